@@ -1,0 +1,1 @@
+"""Generates Python bindings from unmodified C++ headers."""

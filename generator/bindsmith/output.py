@@ -1,0 +1,53 @@
+"""What goes into and comes out of `pipeline.render`, the path from a project to generated files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Host:
+    """What generation needs to know about this machine."""
+
+    system_include_dirs: tuple[Path, ...]  # the compiler's search list, without its builtin folder
+    python_include_dir: Path
+    library_symbols: frozenset[str]  # defined by the project's libraries, its parents', libc, libm and libstdc++
+    cache_dir: Path
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """One declaration and what became of it."""
+
+    name: str  # qualified, as `skip` and `rules` write it
+    declaration: str  # with its parameters, for a function; a `skip` entry for this overload alone
+    kind: str  # function, method, constructor, field, variable, class, enum, alias or macro
+    header: str  # as it is included
+    line: int
+    python_name: str = ""  # dotted, from the top of the module; empty if skipped
+    signatures: tuple[str, ...] = ()  # "(x: int, y: float = ...) -> str", or a field's type
+    ownership: tuple[str, ...] = ()  # the lifetimes assumed, a sentence each
+    reason: str = ""  # a short code that is the same for all skips of one kind; empty if bound
+    detail: str = ""
+    remedy: str = ""
+
+
+@dataclass(frozen=True)
+class Export:
+    """A class or enum that inheriting modules share."""
+
+    module: str
+    path: str
+    named: bool
+
+
+@dataclass(frozen=True)
+class Output:
+    module: str
+    # By path below DIR/<module>/. Every *.cpp is a unit of the module. Each shard_*.cpp includes prelude.hpp
+    # first, and never pybind11; pybind11_*.cpp units need pybind11. Stubs are the *.pyi files, laid out as a package.
+    files: Mapping[str, str]
+    symbols: tuple[Symbol, ...]
+    exports: Mapping[str, Export]  # by C++ type, its parents' included
+    inputs: tuple[Path, ...]  # every header and source that was read
+    warnings: tuple[str, ...]  # such as a rule that matches nothing

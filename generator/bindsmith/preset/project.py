@@ -1,0 +1,38 @@
+"""A preset with its inheritance merged and everything that it names located on this machine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from bindsmith.preset.schema import Preset
+
+
+@dataclass(frozen=True)
+class Instantiation:
+    cpp: str
+    name: str | None  # None derives the Python name
+    where: str  # file:line
+
+
+@dataclass(frozen=True)
+class Project:
+    path: Path
+    # Merged with what it inherits, except `module`, `namespaces`, `declarations`, `only`, `instantiate`,
+    # `sources` and `additions`, which say what this module itself holds.
+    preset: Preset
+    parents: tuple["Project", ...]
+    instantiations: tuple[Instantiation, ...]
+    includes: tuple[str, ...]  # the headers as generated code writes them between <>; never absolute
+    header_paths: tuple[Path, ...]  # the same headers, located
+    include_dirs: tuple[Path, ...]
+    compile_flags: tuple[str, ...]  # the standard, the defines and the rest, without include folders
+    library_dirs: tuple[Path, ...]
+    link_flags: tuple[str, ...]
+    sources: tuple[Path, ...]
+    additions: tuple[Path, ...]
+    pybind11_dir: Path
+    # file:line of a key or list entry, such as ("skip", "geo::Canvas::flush") or ("rules", "geo::f").
+    locations: Mapping[tuple[str, ...], str]
+
+    def where(self, *key: str) -> str:
+        return self.locations.get(key, str(self.path))

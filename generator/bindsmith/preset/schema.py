@@ -1,0 +1,112 @@
+"""What a preset may say. The JSON Schema and the reference page come from these classes."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Rule(Section):
+    """What a header cannot say about a symbol. Parameters go by name, by position from 1, or as `self`."""
+
+    name: str | None = None
+    """The Python name."""
+    readonly: bool = False
+    """The field or variable, or every field of the class, cannot be assigned."""
+    nullable: tuple[str, ...] = ()
+    """Pointer parameters that accept `None`."""
+    returns: Literal["owned", "borrowed", "part", "copy", "static"] | None = None
+    """Python deletes the result (`owned`), or it keeps the receiver's owner alive (`borrowed`), or it also dies
+    with the receiver (`part`), or it is copied (`copy`), or it keeps nothing alive (`static`)."""
+    keeps: tuple[str, ...] | None = None
+    """The parameters that the receiver stores, in place of those inferred from its fields."""
+    takes: tuple[str, ...] = ()
+    """Raw pointer parameters that C++ owns after the call."""
+    destroys: tuple[str, ...] = ()
+    """Parameters that the call deletes. Using one afterwards raises."""
+    release_gil: bool | None = None
+    """Other Python threads run during the call, or during the class's destructor."""
+    abstract: bool = False
+    """The class gets no constructors."""
+    overridable: bool = True
+    """Python subclasses override the class's virtual functions, or this one."""
+    flatten: bool = False
+    """The class is not bound; the classes derived from it get its members."""
+
+
+class Count(Section):
+    """An intrusive reference count. In the expressions, `self` is a pointer to the object."""
+
+    retain: str
+    """Adds one, such as `self->Ref()`."""
+    release: str
+    """Drops one and deletes at zero, such as `self->Unref()`."""
+    starts_at: Literal[0, 1] = 0
+    """The count of a new object."""
+
+
+class Casters(Section):
+    """Types that another pybind11 module owns or converts."""
+
+    headers: tuple[str, ...] = ()
+    """The headers that define the casters."""
+    types: dict[str, str] = {}
+    """C++ type: the Python type that stubs give it, such as `at::Tensor: torch.Tensor`."""
+
+
+class Package(Section):
+    """An installed Python package that holds headers and libraries. Paths are relative to its folder."""
+
+    include_dirs: tuple[str, ...] = ()
+    library_dirs: tuple[str, ...] = ()
+    pybind11: str | None = None
+    """The include folder of its own pybind11, which a module must use to share types with it."""
+    install: str | None = None
+    """The command that installs it, for the message when it is missing."""
+
+
+class Preset(Section):
+    module: str
+    """The import name."""
+    headers: tuple[str, ...] = ()
+    """Looked up beside the preset, then on the include path."""
+    namespaces: tuple[str, ...] = ()
+    """Only these are bound, at the top of the module."""
+    inherit: tuple[str, ...] = ()
+    """Presets whose settings and types this one shares, by name or path."""
+    include_dirs: tuple[str, ...] = ()
+    library_dirs: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    pkg_config: tuple[str, ...] = ()
+    packages: dict[str, Package] = {}
+    imports: tuple[str, ...] = ()
+    """Python modules to import first."""
+    sources: tuple[str, ...] = ()
+    """C or C++ files that are compiled into the module."""
+    additions: dict[str, str] = {}
+    """Hand-written pybind11 code, as function: source file. Each is `void function(pybind11::module_ &)`."""
+    defines: tuple[str, ...] = ()
+    """`NAME` or `NAME=VALUE`."""
+    standard: Literal["c++17", "c++20", "c++23"] = "c++20"
+    compile_flags: tuple[str, ...] = ()
+    link_flags: tuple[str, ...] = ()
+    declarations: bool = True
+    """With `false`, only what `instantiate` and `only` name is bound, with what that needs."""
+    only: tuple[str, ...] = ()
+    """An allow list of qualified names; globs allowed."""
+    skip: tuple[str, ...] = ()
+    """Qualified names, globs allowed. `name(int, double)` picks one overload."""
+    instantiate: dict[str, str] = {}
+    """Python name: C++ type or function."""
+    snake_case: bool = False
+    """Functions, methods, fields and parameters get snake_case names."""
+    rules: dict[str, Rule] = {}
+    """By qualified name, written as in `skip`."""
+    casters: Casters = Casters()
+    counted: dict[str, Count] = {}
+    """Base classes that carry an intrusive reference count."""
+    containers: dict[str, Any] = {}
+    """Kinds of container, as in the files under `presets/containers/`."""

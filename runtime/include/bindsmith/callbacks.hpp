@@ -1,0 +1,72 @@
+// Calls from C++ into Python: overrides of virtual functions, std::function and C function pointers.
+#pragma once
+#include "thunk.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+// One virtual function of one trampoline.
+struct Virtual {
+    const char *name;
+    Object *interned = nullptr;
+};
+
+// A trampoline's second base. The bound class comes first, so that both have one address.
+struct Overrider {
+    // `object` is the bound class's part, whose virtual table is still its own at this point.
+    explicit Overrider(const void *object);
+    Overrider(const Overrider &) = delete;
+    ~Overrider();
+
+    void *const *original_table;
+    Object *self = nullptr;
+    void *life_support[4];  // room for pybind11's trampoline_self_life_support
+};
+
+// The implementation that a trampoline replaced, for a private virtual that it may not name.
+template <class Plain, class Member> Plain *original(const Overrider &overrider, Member member) {
+    Size offset;
+    __builtin_memcpy(&offset, &member, sizeof offset);
+    return reinterpret_cast<Plain *>(overrider.original_table[offset / sizeof(void *)]);
+}
+
+// A Python callable that C++ may copy and drop on any thread, even after the interpreter has gone.
+class Callable {
+public:
+    explicit Callable(const Value &);
+    Callable(const Callable &) noexcept;
+    Callable &operator=(const Callable &) = delete;
+    ~Callable();
+    Object *get() const;
+
+private:
+    struct Shared;
+    Shared *shared;
+};
+
+// One call into Python, from any thread. While it is true it holds the GIL.
+// Wrappers that are made through `call()` raise once it is destroyed.
+class Callback {
+public:
+    Callback(const Overrider &, Virtual &);  // false unless Python overrides the function
+    explicit Callback(Object *callable);
+    Callback(const Callback &) = delete;
+    ~Callback();
+
+    explicit operator bool() const { return target; }
+    Call &call();
+    // Converts what Python returns to `result`, which is null for void; the Value lives as long as this object.
+    // With `keep`, C++ gets a pointer or view, so its source stays alive with the overrider or callable.
+    Value &invoke(Object *const *stolen, Size count, const Type *result, bool keep = false);
+    [[noreturn]] void missing() const;  // for a pure virtual
+
+private:
+    Object *target;
+    alignas(16) unsigned char state[512];
+};
+
+// For `catch (...)` where C++ allows no exception: the bound call in progress raises it when it returns.
+void defer_exception() noexcept;
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

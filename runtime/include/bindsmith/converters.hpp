@@ -1,0 +1,14 @@
+// Types that a pybind11 caster handles. A shard sees only these declarations; caster.hpp defines them.
+#pragma once
+#include "thunk.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+template <class T> struct Converter {
+    static Cost load(const Type &, Object *, Value *, Call &);  // a T, in `pointer`
+    static Object *give(const T &);
+};
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

@@ -1,0 +1,42 @@
+// std::shared_ptr and enable_shared_from_this.
+#pragma once
+#include <memory>
+
+#include "thunk.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+using Shared = std::shared_ptr<void>;
+
+Shared share(Value &);  // empty for None
+Object *give_shared(Call &, Class &, Shared, bool readonly);
+
+template <class T> std::shared_ptr<T> shared(Value &value) {
+    Shared owner = share(value);
+    return {std::move(owner), static_cast<T *>(value.pointer)};
+}
+template <class T> Object *give_shared(Call &call, Class &type, const std::shared_ptr<T> &pointer) {
+    return give_shared(call, type, Shared(pointer, const_cast<std::remove_cv_t<T> *>(pointer.get())), std::is_const_v<T>);
+}
+
+// Only a shared_ptr built from a typed pointer arms shared_from_this(), and a shard cannot name
+// pybind11's deleter. So the shard builds the typed one, and its deleter holds the real owner.
+struct NestedOwner {
+    Shared owner;
+    void operator()(void *) { owner.reset(); }
+};
+
+struct Sharing {
+    Shared (*find_owner)(void *);
+    Shared (*set_owner)(void *, Shared owner);
+};
+template <class T>
+constexpr Sharing sharing{
+    [](void *object) -> Shared { return {static_cast<T *>(object)->weak_from_this().lock(), object}; },
+    [](void *object, Shared owner) -> Shared {
+        return std::shared_ptr<T>(static_cast<T *>(object), NestedOwner{std::move(owner)});
+    }};
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

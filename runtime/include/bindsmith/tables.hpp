@@ -1,0 +1,198 @@
+// The rows of constants that describe a module. Every list ends with an empty row.
+#pragma once
+#include <typeinfo>
+
+#include "types.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+// ---- Functions ----
+
+// Makes one C++ call. `a[0]` is the receiver and `a[1]` the first argument.
+// If its overload names a class that it `makes`, it builds the object at `place` and returns null.
+using Thunk = Object *(*)(Value *a, Call &call, void *place);
+
+struct Parameter {
+    enum Flags : unsigned short {
+        nullable = 1,       // None is a null `pointer`
+        changes = 2,        // a mutable reference or pointer: no read-only view, no implicit conversion
+        lends = 4,          // a borrowed result keeps this argument's owner alive
+        kept = 8,           // the receiver, or the new object, keeps it alive; without either, the module does
+        shares_links = 16,  // the receiver, or the new object, stores a copy and so inherits its links
+        destroyed = 32,     // the call deletes it: its wrapper raises afterwards
+        handed_over = 64,   // C++ owns it after the call; the wrapper stays usable, borrowed from the receiver
+        has_default = 128,  // may be omitted
+        consumed = 256,     // an rvalue reference: costs a little more, so that a copying overload wins
+        output = 512,       // may be omitted, at a cost: the overload with the fewest omitted wins
+    };
+
+    const Type *type;
+    unsigned short flags = 0;
+    // Non-zero for a link that replaces the one last made with this number on the same C++ receiver.
+    unsigned link = 0;
+};
+
+struct Overload {
+    enum Flags : unsigned char {
+        is_virtual = 1,     // super().f() must reach C++ and not the Python override again
+        implicit = 2,       // a constructor that converts its first argument
+        no_gaps = 4,        // an argument may be omitted only if all after it are
+        returns_part = 8,   // the result dies with the receiver, even a borrowed one
+        variadic = 16,      // the last parameter takes the remaining arguments as one tuple
+    };
+
+    Thunk thunk;
+    // Row 0 is the receiver's, with a null type where there is none; `arity` rows follow.
+    const Parameter *parameters;
+    unsigned char arity;
+    unsigned char required;  // the fewest arguments that it can take
+    unsigned char flags = 0;
+    const char *names = "";  // the parameters' keywords, separated by spaces
+    Class *makes = nullptr;
+    Object **keywords = nullptr;  // `names`, interned at first use
+};
+
+// Starts with the layout of a PyMethodDef.
+struct Function {
+    using Entry = Object *(*)(Object *self, Object *const *arguments, long count, Object *keywords);
+    enum Flags : unsigned {
+        is_static = 1,
+        static_or_method = 2,  // some overloads have a receiver and some have none
+        is_operator = 4,       // a mismatch returns NotImplemented
+    };
+
+    const char *name;
+    Entry entry;
+    int calling_convention;
+    // "text signature\n--\n\n", a typed signature a line, then a blank line and the header's comments.
+    const char *doc;
+    Overload *overloads;  // the preferred first: the first that needs no conversion wins outright
+    unsigned short count;
+    unsigned flags = 0;
+};
+constexpr int fastcall = 0x82;  // METH_FASTCALL | METH_KEYWORDS
+
+Object *dispatch(Object *self, Object *const *arguments, long count, Object *keywords, const Function &);
+
+// ---- Data ----
+
+// A number, bool, enum or class at a fixed offset. No code is generated for it.
+struct Field {
+    const char *name;
+    const Type *type;
+    Size offset;
+    bool readonly;
+    const char *doc = nullptr;
+};
+
+// Any other field, static member or global. The setter's `a[1]` is the new value.
+struct Property {
+    enum Flags : unsigned {
+        is_static = 1,
+        constant = 2,  // read once, at import
+    };
+
+    const char *name;
+    Overload *get;
+    Overload *get_const;  // for a read-only receiver, where that gives another result
+    Overload *set;        // null if read-only
+    unsigned flags = 0;
+    const char *doc = nullptr;
+};
+
+// ---- Classes ----
+
+// One inheritance edge. Functions rather than an offset, since a virtual base has no fixed offset.
+struct Base {
+    Class *type;
+    void *(*up)(void *);
+    void *(*down)(void *);  // null without RTTI
+};
+
+// What needs the static type. For a `trivial` class the first four are null and the runtime copies bytes.
+struct Lifecycle {
+    void (*destruct)(void *) = nullptr;  // in place; null if the destructor is trivial
+    void (*copy)(void *place, const void *from) = nullptr;
+    void (*move)(void *place, void *from) = nullptr;  // null where `copy` serves
+    void (*assign)(void *to, const void *from) = nullptr;
+    void (*destroy)(void *) = nullptr;  // `delete`; null where `destruct` and the global operator do the same
+    void (*retain)(void *) = nullptr;   // an intrusive count, of which each wrapper holds one
+    void (*release)(void *) = nullptr;
+};
+
+struct Sharing;    // shared.hpp
+struct Throwable;  // exceptions.hpp
+struct Container;  // containers.hpp
+struct ClassRecord;
+
+struct Class : Type {
+    enum Flags : unsigned {
+        trivial = 1,               // trivially copyable
+        copyable = 2,
+        assignable = 4,
+        indestructible = 8,        // Python never owns one: incomplete, or its destructor is out of reach
+        polymorphic = 16,          // and has RTTI
+        virtual_destructor = 32,
+        holds_pointers = 64,       // a view, handle or iterator: one returned by value is borrowed
+        plain_data = 128,          // pickles
+        final = 256,
+        abstract = 512,            // only a Python subclass can be constructed
+        unnamed = 1024,            // a container that only signatures name; never in pybind11's global registry
+        unlock_to_destroy = 2048,  // its destructor may wait for a thread that calls Python
+        own_allocation = 4096,     // has its own operator new or delete, so `makes` is never used for it
+    };
+
+    const char *path;  // dotted, from the top of the module; outer classes are found by it
+    const char *doc = nullptr;
+    const std::type_info *cpp = nullptr;
+    Size size = 0, align = 0;
+    unsigned flags = 0;
+    Lifecycle lifecycle = {};
+    const Base *bases = nullptr;
+    const Function *constructors = nullptr;  // one row, whose entry is null
+    const Function *methods = nullptr;
+    const Field *fields = nullptr;
+    const Property *properties = nullptr;
+    const std::type_info *trampoline = nullptr;
+    const Sharing *sharing = nullptr;
+    const Throwable *throwable = nullptr;
+    const Container *container = nullptr;
+    const char *imported_from = nullptr;  // the inherited module that binds it at `path`
+    ClassRecord *record = nullptr;
+};
+Cost load_object(const Type &, Object *, Value *, Call &);
+
+// ---- Modules ----
+
+// The part of one namespace that one shard binds.
+struct Scope {
+    const char *path;  // empty for the top of the module
+    const Function *functions;
+    const Property *properties;
+};
+
+// A second name for a class or enum.
+struct Alias {
+    const char *path;
+    const Type *type;
+};
+
+struct Shard {
+    Class *const *classes;
+    Enum *const *enums;
+    const Scope *scopes;
+    const Alias *aliases;
+};
+
+struct Module {
+    const char *name;
+    const char *doc;
+    const char *const *imports;  // Python modules to import first
+    const Shard *const *shards;
+    void (*extend)(Object *module);  // runs the hand-written additions; may be null
+};
+Object *create_module(const Module &);
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

@@ -1,0 +1,100 @@
+// All that every shard includes. A function that returns an Object * returns a new reference;
+// on failure it throws, or returns null with a Python error set.
+#pragma once
+#include <new>
+
+#include "tables.hpp"
+
+#define BINDSMITH_THUNK(name) \
+    static ::bindsmith::Object *name(::bindsmith::Value *a, ::bindsmith::Call &call, void *place)
+
+// CPython gives a builtin no data of its own, so each name needs a function that knows its row.
+#define BINDSMITH_ENTRY(name, row)                                                                  \
+    static ::bindsmith::Object *name(::bindsmith::Object *self, ::bindsmith::Object *const *arguments, \
+                                     long count, ::bindsmith::Object *keywords) {                   \
+        return ::bindsmith::dispatch(self, arguments, count, keywords, row);                        \
+    }
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+template <class T> using Same = T;  // lets any type stand where a declarator cannot
+template <class T> struct Tag {};   // a typeid for a class that has none
+
+// Converts a default argument as a call would.
+template <class T> T implicitly(T value) { return static_cast<T &&>(value); }
+
+// ---- Results ----
+
+Object *give_none();
+Object *give_bool(bool);
+Object *give_signed(long long);
+Object *give_unsigned(unsigned long long);
+Object *give_real(double);
+Object *give_character(char);
+Object *give_wide_character(char32_t);
+Object *give_string(const char *text, Size size);  // bytes that are not UTF-8 become surrogate escapes
+Object *give_c_string(const char *text);           // None for null
+Object *give_char_array(const char *text, Size capacity);  // up to the first NUL
+Object *give_wide_string(const void *units, Size count, Size unit_size);
+Object *give_enum(const Enum &, unsigned long long bits);
+Object *give_address(const void *);  // None for null
+Object *give_again(Object *);        // one more reference
+Object *give_tuple(Object *const *stolen, Size count);
+template <class... Objects> Object *give_all(Objects... stolen) {
+    Object *items[] = {stolen...};
+    return give_tuple(items, sizeof...(stolen));
+}
+
+// Objects of bound classes. A null pointer is None, and a polymorphic object arrives as its most derived class.
+Object *give_borrowed(Call &, Class &, void *);
+Object *give_readonly(Call &, Class &, const void *);
+Object *give_copy(Call &, Class &, const void *);
+Object *give_moved(Call &, Class &, void *);
+Object *give_owned(Call &, Class &, void *);  // made by `new`; of a counted class, Python takes over one count
+
+// ---- Arguments ----
+
+// Finishes a constructor that allocated its object itself. `a[0].source` is the object of __init__, or null.
+struct Overrider;
+Object *construct(Value *a, Call &, Class &, void *made, Overrider * = nullptr);
+bool is_subclassed(const Value &receiver, const Class &);
+
+// Takes an argument away from Python, for a unique_ptr. Returns the address to own, which may differ.
+void *disown(Value &, Class &);
+
+// Gives heap storage a Python owner and makes that the argument's `source`, so that a link can keep it.
+void *retain_storage(Value &, Call &, void *storage, void (*destroy)(void *));
+template <class T> T &retained(Value &value, Call &call, T made) {
+    auto destroy = [](void *storage) { delete static_cast<T *>(storage); };
+    return *static_cast<T *>(retain_storage(value, call, new T(static_cast<T &&>(made)), destroy));
+}
+
+void assign_char_array(char *to, Size capacity, const Value &text);  // ValueError unless it fits with its NUL
+long long checked_bits(const Value &, unsigned width, bool is_signed);  // OverflowError unless a bit-field holds it
+Size checked_index(const Value &, Size size);                           // from the end if negative; else IndexError
+void warn_deprecated(const char *message);
+
+// Releases the GIL while it lives.
+class Unlocked {
+public:
+    Unlocked();
+    Unlocked(const Unlocked &) = delete;
+    ~Unlocked();
+
+private:
+    void *thread;
+};
+
+// ---- What class rows point at ----
+
+template <class T> void destruct(void *object) { static_cast<T *>(object)->~T(); }
+template <class T> void destroy(void *object) { delete static_cast<T *>(object); }
+template <class T> void copy(void *place, const void *from) { ::new (place) T(*static_cast<const T *>(from)); }
+template <class T> void move(void *place, void *from) { ::new (place) T(static_cast<T &&>(*static_cast<T *>(from))); }
+template <class T> void assign(void *to, const void *from) { *static_cast<T *>(to) = *static_cast<const T *>(from); }
+template <class Derived, class B> void *upcast(void *object) { return static_cast<B *>(static_cast<Derived *>(object)); }
+template <class Derived, class B> void *downcast(void *object) { return dynamic_cast<Derived *>(static_cast<B *>(object)); }
+
+}  // namespace bindsmith
+#pragma GCC visibility pop
