@@ -1,0 +1,1 @@
+"""What the C++ declares, as frozen data."""

@@ -1,0 +1,175 @@
+"""C++ declarations."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bindsmith.model.types import VOID, Type
+
+
+class Access(Enum):
+    PUBLIC = auto()
+    PROTECTED = auto()
+    PRIVATE = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    name: str
+    scope: tuple[str, ...] = ()  # enclosing namespaces and classes, without inline and unnamed namespaces
+    header: str = ""  # as it is included
+    line: int = 0
+    doc: str = ""
+    access: Access = Access.PUBLIC
+
+    @property
+    def qualified(self) -> str:
+        return "::".join((*self.scope, self.name))
+
+    @property
+    def declaration(self) -> str:
+        return self.qualified
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str  # empty if it has none
+    type: Type  # an array has decayed to a pointer
+    has_default: bool = False
+    default: str = ""  # the expression, qualified to work at global scope; empty where the compiler hides it
+    array_length: int | None = None  # if it is declared as an array; -1 for `[]`
+    lifetimebound: bool = False
+    nonnull: bool = False
+    nullable: bool = False  # marked _Nullable
+
+
+class Role(Enum):
+    FUNCTION = auto()
+    STATIC = auto()
+    METHOD = auto()
+    CONSTRUCTOR = auto()
+    CONVERSION = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Function(Declaration):
+    role: Role = Role.FUNCTION
+    callee: str = ""  # what a call writes: qualified unless it is a method or a hidden friend
+    parameters: tuple[Parameter, ...] = ()
+    result: Type = VOID
+    const: bool = False
+    ref_qualifier: str = ""  # "", "&" or "&&"
+    noexcept: bool = False
+    virtual: bool = False
+    pure: bool = False
+    final: bool = False
+    explicit: bool = False
+    variadic: bool = False
+    deleted: bool = False
+    is_template: bool = False  # then only its name and place are known
+    deprecated: str | None = None
+    undefined: str = ""  # itself, or something that its body needs, that no library defines
+
+    @property
+    def parameter_list(self) -> str:
+        return ", ".join([*(parameter.type.display for parameter in self.parameters), *["..."] * self.variadic])
+
+    @property
+    def qualifiers(self) -> str:
+        return " const" * self.const + (f" {self.ref_qualifier}" if self.ref_qualifier else "")
+
+    @property
+    def declaration(self) -> str:
+        return self.qualified if self.is_template else f"{self.qualified}({self.parameter_list}){self.qualifiers}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field(Declaration):
+    type: Type
+    bits: int = 0
+    in_union: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variable(Declaration):
+    """A global, a static member, an enumerator of an unnamed enum, or a macro."""
+
+    type: Type
+    expression: str
+    has_address: bool = True
+    is_macro: bool = False
+    undefined: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alias(Declaration):
+    type: Type
+
+
+@dataclass(frozen=True, kw_only=True)
+class TypeName(Declaration):
+    """Where a class or enum is declared. An instantiation has its template's name."""
+
+    type: Type
+    in_library: bool = True
+    outer: Type | None = None  # the class that it is nested in
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassTemplate(Declaration):
+    pass
+
+
+@dataclass(frozen=True)
+class Enumeration:
+    scoped: bool
+    enumerators: tuple[tuple[str, int], ...]
+
+
+@dataclass(frozen=True)
+class Base:
+    type: Type
+    access: Access
+    virtual: bool
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a class holds, whatever the access."""
+
+    complete: bool
+    bases: tuple[Base, ...] = ()
+    fields: tuple[Field, ...] = ()  # with those of its anonymous structs and unions
+    is_union: bool = False
+    user_destructor: bool = False
+    user_copy: bool = False  # it declares a copy or move constructor
+
+
+@dataclass(frozen=True)
+class Members:
+    """What a class declares itself, whatever the access."""
+
+    functions: tuple[Function, ...] = ()  # constructors, methods and friends
+    variables: tuple[Variable, ...] = ()
+    types: tuple[TypeName | Alias | ClassTemplate, ...] = ()
+    using: tuple[tuple[str, Access], ...] = ()  # names brought in from bases
+    inherits_constructors: bool = False
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the compiler and the linker say of a complete class. A yes to copying still needs a probe."""
+
+    trivially_copyable: bool = False
+    trivially_destructible: bool = False
+    default_constructible: bool = False
+    copy_constructible: bool = False
+    move_constructible: bool = False
+    copy_assignable: bool = False
+    destructible: bool = False
+    polymorphic: bool = False
+    virtual_destructor: bool = False
+    abstract: bool = False
+    final: bool = False
+    aggregate: bool = False
+    has_type_info: bool = True
+    has_virtual_table: bool = True  # else only the library's own constructors can make one

@@ -1,0 +1,1 @@
+"""Decides how each declaration is bound, one pass a file."""

@@ -1,0 +1,35 @@
+"""Why a declaration is left out, and what would bind it."""
+
+from enum import Enum
+
+
+class Reason(Enum):
+    """Each value is the remedy."""
+
+    SKIPPED_BY_PRESET = "remove it from `skip`"
+    NEEDS_SKIPPED_TYPE = "remove the type from `skip`"
+    NEEDS_UNBOUND_TYPE = "name the type under `instantiate`, `only` or `casters`"
+    UNSUPPORTED_TYPE = "wrap it in an inline function with other types, or bind it under `additions`"
+    UNKNOWN_LENGTH = "wrap it in an inline function that takes a pointer with its count, or a container"
+    TEMPLATE = "name its arguments under `instantiate`"
+    INSTANTIATION_LIMIT = "name the instantiation under `instantiate`"
+    UNDEFINED = "add what defines it to `libraries` or `sources`"
+    VARIADIC = "wrap it in an inline function with fixed parameters"
+    ILL_FORMED = "C++ cannot call it either with these types; wrap what you need in an inline function"
+    NO_PYTHON_OPERATOR = "give it a `name` under `rules`"
+    RVALUE_ONLY = "call the overload for lvalues, or wrap it in an inline function"
+    NOT_CONSTRUCTIBLE = "get the object from a function that returns one"
+    NAME_TAKEN = "give it another `name` under `rules`"
+    REPLACED = "use the container's Python protocol"
+
+    @property
+    def code(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+class Unbindable(Exception):
+    """Raised anywhere below a declaration's planning; it becomes that declaration's skip."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason, self.detail = reason, detail
