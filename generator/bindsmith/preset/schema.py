@@ -1,12 +1,35 @@
 """What a preset may say. The JSON Schema and the reference page come from these classes."""
 
-from typing import Any, Literal
+import keyword
+import re
+from typing import Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+
+
+def is_python_name(name: str) -> bool:
+    return name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
 
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_as_meant(cls, written: Any) -> Any:
+        """An empty key is an absent one, one value stands for a list of it, and numbers arrive as text."""
+        if not isinstance(written, dict):
+            return {} if written is None else written
+        meant = {key: value for key, value in written.items() if value is not None or key not in cls.model_fields}
+        for key, value in meant.items():
+            if isinstance(value, str) and key in cls.model_fields:
+                annotation = cls.model_fields[key].annotation
+                choices = (annotation, *get_args(annotation))
+                if any(get_origin(choice) is tuple for choice in choices):
+                    meant[key] = [value]
+                elif get_origin(annotation) is Literal:
+                    meant[key] = next((choice for choice in choices if str(choice) == value), value)
+        return meant
 
 
 class Rule(Section):
@@ -68,9 +91,14 @@ class Package(Section):
     """The command that installs it, for the message when it is missing."""
 
 
+Instantiations = dict[str, str | tuple[str, ...]]
+
+
 class Preset(Section):
     module: str
     """The import name."""
+    version: str = "0.1.0"
+    """The version of the wheel."""
     headers: tuple[str, ...] = ()
     """Looked up beside the preset, then on the include path."""
     namespaces: tuple[str, ...] = ()
@@ -99,8 +127,9 @@ class Preset(Section):
     """An allow list of qualified names; globs allowed."""
     skip: tuple[str, ...] = ()
     """Qualified names, globs allowed. `name(int, double)` picks one overload."""
-    instantiate: dict[str, str] = {}
-    """Python name: C++ type or function."""
+    instantiate: Instantiations | tuple[str | Instantiations, ...] = {}
+    """Python name: C++ type or function. A plain list derives the names, and so does a template with a list of
+    arguments for its `$`, as in `std::vector<$>: [int, double]`."""
     snake_case: bool = False
     """Functions, methods, fields and parameters get snake_case names."""
     rules: dict[str, Rule] = {}
@@ -110,3 +139,17 @@ class Preset(Section):
     """Base classes that carry an intrusive reference count."""
     containers: dict[str, Any] = {}
     """Kinds of container, as in the files under `presets/containers/`."""
+
+    @field_validator("module")
+    @classmethod
+    def _importable(cls, name: str) -> str:
+        if not is_python_name(name):
+            raise ValueError("use ASCII letters, digits and _, and no Python keyword")
+        return name
+
+    @field_validator("version")
+    @classmethod
+    def _normal_version(cls, version: str) -> str:
+        if not re.fullmatch(r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z0-9]+(\.[a-z0-9]+)*)?", version):
+            raise ValueError("write a version such as 1.2.0 or 2.0rc1")
+        return version

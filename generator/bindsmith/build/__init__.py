@@ -1,0 +1,1 @@
+"""Compiles generated sources into modules and wheels."""

@@ -1,0 +1,66 @@
+"""The C++ compiler, and what it says about itself."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bindsmith.cache import remembered, signature
+from bindsmith.errors import UserError
+from bindsmith.tools import ask, run, words_of
+
+FIX = "install one, as in `apt install g++`, or name it in CXX"
+FAST_LINKERS = ("mold", "lld", "gold")
+SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: tuple[str, ...]
+    identity: str  # changes when the compiler is replaced
+    is_clang: bool
+    include_dirs: tuple[Path, ...]  # without the folders of its builtin headers
+    library_dirs: tuple[Path, ...]
+    fast_linker: tuple[str, ...]  # the option that selects it, if there is one
+
+
+def find_compiler(flags: tuple[str, ...]) -> Compiler:
+    """`flags` are the user's, which can choose another standard library or system root."""
+    words = words_of("CXX") or (next(filter(shutil.which, ("g++", "clang++")), "c++"),)
+    if not (program := shutil.which(words[0])):
+        raise UserError(f"cannot find the C++ compiler `{words[0]}`", fix=FIX)
+    command = (os.path.abspath(program), *words[1:])
+    programs = [path for word in command if (path := shutil.which(word))]  # as in CXX="ccache g++"
+    linkers = [name for name in FAST_LINKERS if shutil.which(f"ld.{name}")]
+    key = (command, programs, flags, linkers, [os.environ.get(name) for name in SEARCH_VARIABLES])
+    return remembered("compiler", key, lambda: (_describe(command, flags, programs, linkers), [__file__, *programs]))
+
+
+def _describe(command: tuple[str, ...], flags: tuple[str, ...], programs: list[str], linkers: list[str]) -> Compiler:
+    result = run([*command, *flags, "-x", "c++", "-E", "-v", os.devnull], fix=FIX)
+    listed = re.search(r"<\.\.\.> search starts here:\n(.*)End of search list", result.stderr, re.DOTALL)
+    if result.returncode or not listed:
+        said = "".join(f"\n  {line}" for line in result.stderr.splitlines() if "error" in line)
+        raise UserError(f"`{' '.join((*command, *flags))}` does not compile C++{said}", fix="check CXX and CXXFLAGS")
+    builtin = Path(ask([*command, *flags, "-print-file-name=include"], fix=FIX).strip()).resolve()
+    search = ask([*command, *flags, "-print-search-dirs"], fix=FIX).partition("libraries: =")[2].strip()
+    usable = (name for name in linkers if not run([*command, f"-fuse-ld={name}", "-Wl,--version"], fix=FIX).returncode)
+    version = next((line for line in result.stderr.splitlines() if " version " in line), "")
+    return Compiler(
+        command=command,
+        identity=f"{version} {[signature(program) for program in programs]}",
+        is_clang="clang" in version,
+        include_dirs=tuple(
+            folder
+            for folder in _folders(listed[1].splitlines())
+            if folder not in (builtin, builtin.with_name("include-fixed"))
+        ),
+        library_dirs=_folders([*search.split(os.pathsep), "/usr/local/lib"]),  # the last is the linker's own
+        fast_linker=next(((f"-fuse-ld={name}",) for name in usable), ()),
+    )
+
+
+def _folders(names: Iterable[str]) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(Path(name.strip()).resolve() for name in names if os.path.isdir(name.strip())))

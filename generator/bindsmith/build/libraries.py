@@ -1,0 +1,85 @@
+"""Finds libraries, and the symbols that a module linked to them can use."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from bindsmith.cache import remembered
+from bindsmith.errors import UserError
+from bindsmith.preset.flags import absolute, is_library_file
+from bindsmith.tools import ask, run
+
+ALWAYS_LINKED = ("stdc++", "m", "c")
+NEEDS_BINUTILS = "install binutils, and check that the library is one for this machine"
+
+
+def library_names(name: str) -> list[str]:
+    """`name` is what follows -l, or a file."""
+    return [name.removeprefix(":")] if is_library_file(name) else [f"lib{name}.so", f"lib{name}.a"]
+
+
+def find_library(name: str, folders: Iterable[Path]) -> Path | None:
+    paths = (absolute(folder, file) for folder in folders for file in library_names(name))
+    return next((path for path in paths if path.is_file()), None)
+
+
+def is_shared(library: Path) -> bool:
+    return _magic(library) == b"\x7fELF"
+
+
+def dependencies(library: Path, folders: Iterable[Path] = ()) -> dict[str, Path]:
+    """The shared libraries that loading this one loads, by the name that they are asked for."""
+    listing = run(["ldd", library], fix="install ldd", LD_LIBRARY_PATH=":".join(map(str, folders))).stdout
+    return {name: Path(path) for name, path in re.findall(r"^\s*(.+?) => (/.+) \(0x", listing, re.MULTILINE)}
+
+
+def library_files(libraries: Sequence[Path], system_dirs: Sequence[Path]) -> list[Path]:
+    """The libraries, the files that linker scripts among them stand for, and all that gets loaded with them."""
+    folders = [library.parent for library in libraries if library.parent not in system_dirs]
+    standard = filter(None, (find_library(name, system_dirs) for name in ALWAYS_LINKED))
+    files = [file for library in (*libraries, *standard) for file in _expand(library, [*folders, *system_dirs])]
+    loaded = [path for file in files if is_shared(file) for path in _remembered_dependencies(file, folders)]
+    return list(dict.fromkeys([*files, *loaded]))
+
+
+def defined_symbols(files: Iterable[Path]) -> frozenset[str]:
+    binaries = {file.resolve() for file in files if not _is_script(file)}
+    return frozenset(symbol for file in binaries for symbol in _symbols(file).split())
+
+
+def _magic(library: Path) -> bytes:
+    with library.open("rb") as file:
+        return file.read(4)
+
+
+def _is_script(library: Path) -> bool:
+    return _magic(library) not in (b"\x7fELF", b"!<ar", b"!<th")
+
+
+def _expand(library: Path, folders: Sequence[Path]) -> list[Path]:
+    if not _is_script(library):
+        return [library]
+    script = re.sub(r"/\*.*?\*/", "", library.read_text(errors="replace"), flags=re.DOTALL)
+    if not re.search(r"\b(GROUP|INPUT)\b", script):
+        raise UserError(f"{library} is not a library", fix="build or install it again")
+    names = [word for word in re.split(r"[\s(),]+", script) if word.startswith("-l") or is_library_file(word)]
+    members = filter(None, (find_library(name.removeprefix("-l"), [library.parent, *folders]) for name in names))
+    return [library, *(file for member in members if member != library for file in _expand(member, folders))]
+
+
+def _remembered_dependencies(library: Path, folders: Sequence[Path]) -> list[Path]:
+    def compute() -> tuple[list[Path], list[Path]]:
+        found = list(dependencies(library, folders).values())
+        return found, [library, *found, *folders]
+
+    return remembered("dependencies", (library, folders), compute)
+
+
+def _symbols(library: Path) -> str:
+    def compute() -> tuple[str, list[Path]]:
+        table = "--dynamic" if is_shared(library) else "--extern-only"
+        listing = ask(["nm", table, "--defined-only", "--no-sort", "--portability", library], fix=NEEDS_BINUTILS)
+        # A single @ marks an old version of a symbol, which new code cannot link to.
+        return "\n".join(re.findall(r"^([^\s@]+)(?:@@\S+)? [A-Za-z] ", listing, re.MULTILINE)), [library]
+
+    return remembered("symbols", library, compute)

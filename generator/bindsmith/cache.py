@@ -1,0 +1,85 @@
+"""The user's cache folder, and results that are kept there until a file that they came from changes."""
+
+import fcntl
+import hashlib
+import os
+import pickle
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Signature = tuple[int, int, int] | None  # modified, changed, size; None for a file that is absent
+Watched = Mapping[str, Signature]
+
+
+def cache_dir() -> Path:
+    if chosen := os.environ.get("BINDSMITH_CACHE_DIR"):
+        return Path(chosen).absolute()
+    import platformdirs
+
+    return platformdirs.user_cache_path("bindsmith")
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
+
+
+def signature(path: str | Path) -> Signature:
+    """The time of the last change is part of it because, unlike that of modification, no tool can set it back."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+def watch(paths: Iterable[str | Path]) -> dict[str, Signature]:
+    return {str(path): signature(path) for path in paths}
+
+
+def changed(watched: Watched) -> list[str]:
+    return [path for path, seen in watched.items() if signature(path) != seen]
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[int]:
+    """Makes the folder and waits for its other users. A child process that inherits the descriptor holds it too."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield descriptor
+    finally:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        os.close(descriptor)
+
+
+def store(path: Path, value: object) -> None:
+    data = pickle.dumps(value)
+    path.write_bytes(hashlib.sha256(data).digest() + data)
+
+
+def recall(path: Path) -> Any:
+    """None unless `store` wrote the whole file and nothing has damaged it since."""
+    data = path.read_bytes() if path.is_file() else b""
+    checksum, body = data[:32], data[32:]
+    return pickle.loads(body) if checksum == hashlib.sha256(body).digest() else None
+
+
+def remembered(kind: str, key: object, compute: Callable[[], tuple[T, Iterable[str | Path]]]) -> T:
+    """`compute` gives the result and the files that it depends on, including those that must stay absent."""
+    folder = cache_dir() / kind / digest(key, signature(__file__))
+    with locked(folder):
+        entry: tuple[Watched, bytes] | None = recall(folder / "result")
+        if entry and not changed(entry[0]):
+            kept: T = pickle.loads(entry[1])  # only now: a stale entry may name classes that have gone
+            return kept
+        started = time.time_ns()
+        result, paths = compute()
+        watched = watch(paths)
+        if all(seen is None or seen[1] < started for seen in watched.values()):  # else edited while it was read
+            store(folder / "result", (watched, pickle.dumps(result)))
+        return result

@@ -1,0 +1,40 @@
+"""The `bindsmith` command. Each subcommand imports its work when it runs, so that start-up stays quick."""
+
+import signal
+import sys
+
+import click
+
+from bindsmith.cli import producing
+from bindsmith.errors import UserError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="bindsmith", message="%(package)s %(version)s")
+def bindsmith() -> None:
+    """Python bindings for C++ libraries, from unmodified headers.
+
+    PRESET is the path of a YAML file, or the name of a shipped preset.
+    Exit status: 0 success, 1 drift (check only), 2 bad input or a failed build.
+    """
+
+
+for command in (producing.build, producing.generate):
+    bindsmith.add_command(command)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that compilers stop and nothing stays staged
+    try:
+        sys.exit(bindsmith.main(prog_name="bindsmith", standalone_mode=False))
+    except click.Abort:
+        click.echo("interrupted", err=True)
+        sys.exit(130)
+    except click.ClickException as error:
+        error.show()
+    except UserError as error:
+        click.echo(f"error: {error}", err=True)
+    except OSError as error:
+        fix = "check the path, its permissions and the free space; BINDSMITH_CACHE_DIR moves the cache"
+        click.echo(f"error: {UserError(error.strerror or str(error), where=error.filename or '', fix=fix)}", err=True)
+    sys.exit(2)

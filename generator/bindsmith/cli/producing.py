@@ -1,0 +1,65 @@
+"""The commands that write sources, modules and wheels."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bindsmith.cli import options
+
+if TYPE_CHECKING:
+    from bindsmith.generation import Generated
+
+
+@click.command()
+@options.preset
+@options.out("build")
+@options.python
+@options.jobs
+@options.launcher
+def build(preset: Path, out: Path, python: str | None, jobs: int | None, launcher: str | None) -> None:
+    """Generate and compile an importable module, with its stubs."""
+    from bindsmith import generation
+    from bindsmith.build.machine import find_machine
+    from bindsmith.build.module import build_into
+
+    machine = find_machine(python, launcher, jobs)
+    generated = generation.generate(preset, machine)
+    _warn(generated.family())
+    binaries = build_into(out, generated, machine)
+    for member in generated.family():
+        binary = binaries[member.output.module]
+        compiled = sum(name.endswith(".o") for name in binary.made)
+        state = f"{compiled} compiled" if binary.made else "up to date"
+        click.echo(f"{out / binary.path.name}: {_coverage(member)}; {state}")
+
+
+@click.command()
+@options.presets
+@options.out("generated")
+@options.python
+def generate(presets: tuple[Path, ...], out: Path, python: str | None) -> None:
+    """Write sources, stubs, a CMake project and report.json to OUT/<module>/."""
+    from bindsmith.build.machine import find_machine
+    from bindsmith.emit.write import publish
+    from bindsmith.generation import generate_all
+
+    modules = generate_all(presets, find_machine(python))
+    _warn(modules)
+    folders = [member.sources_folder(out) for member in modules]
+    touched = publish(out, folders, {})
+    for member, folder in zip(modules, folders, strict=True):
+        count = sum(folder.path in path.parents for path in touched)
+        click.echo(f"{folder.path}: {_coverage(member)}; {f'{count} files changed' if count else 'up to date'}")
+
+
+def _warn(modules: Iterable["Generated"]) -> None:
+    for member in modules:
+        for warning in member.output.warnings:
+            click.echo(f"warning: {warning}", err=True)
+
+
+def _coverage(generated: "Generated") -> str:
+    skipped = sum(bool(symbol.reason) for symbol in generated.output.symbols)
+    return f"{len(generated.output.symbols) - skipped} declarations bound, {skipped} skipped"

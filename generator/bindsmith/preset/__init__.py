@@ -1,0 +1,1 @@
+"""Reads presets and locates what they name."""

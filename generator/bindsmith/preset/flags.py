@@ -1,0 +1,57 @@
+"""Sorts compiler and linker options, wherever they come from, into folders, libraries and the rest."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+INCLUDE_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
+FILE_OPTIONS = ("-include", "-imacros")
+
+
+def is_library_file(name: str) -> bool:
+    return name.endswith((".a", ".so")) or ".so." in Path(name).name
+
+
+def absolute(folder: Path, name: str) -> Path:
+    return Path(os.path.normpath(folder / os.path.expanduser(name)))
+
+
+@dataclass
+class Flags:
+    include_dirs: list[Path] = field(default_factory=list)
+    defines: list[str] = field(default_factory=list)  # -D and -U
+    compile: list[str] = field(default_factory=list)
+    library_dirs: list[Path] = field(default_factory=list)
+    libraries: list[str] = field(default_factory=list)
+    link: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def parse(compile_words: Iterable[str], link_words: Iterable[str], folder: Path) -> "Flags":
+        """Paths start in `folder`, and are made absolute because the compiler runs elsewhere."""
+        flags = Flags()
+        for option, value in _options(compile_words, (*INCLUDE_OPTIONS, *FILE_OPTIONS, "-D", "-U")):
+            if option in INCLUDE_OPTIONS:
+                flags.include_dirs.append(absolute(folder, value))
+            elif option in FILE_OPTIONS:
+                flags.compile += [option, str(folder / value) if (folder / value).is_file() else value]
+            else:
+                (flags.defines if option else flags.compile).append(option + value)
+        for option, value in _options(link_words, ("-L", "-l")):
+            if option == "-L":
+                flags.library_dirs.append(absolute(folder, value))
+            elif option == "-l":
+                flags.libraries.append(value)
+            elif is_library_file(value) and not value.startswith("-"):
+                flags.libraries.append(str(absolute(folder, value)))
+            else:
+                flags.link.append(value)
+        return flags
+
+
+def _options(words: Iterable[str], known: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """A known option with its value, joined or not; any other word has an empty option."""
+    rest = iter(words)
+    for word in rest:
+        option = next((option for option in known if word.startswith(option)), "")
+        yield option, word.removeprefix(option) or next(rest, "")

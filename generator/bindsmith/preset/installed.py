@@ -1,0 +1,53 @@
+"""Finds what a preset names among the installed software: Python packages and pkg-config's entries."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from bindsmith.build.interpreter import Interpreter
+from bindsmith.errors import UserError
+from bindsmith.preset.flags import Flags
+from bindsmith.preset.schema import Package
+from bindsmith.tools import ask
+
+FIND_PACKAGE = """
+import importlib.util, sys
+sys.path[:] = filter(None, sys.path)
+spec = importlib.util.find_spec(sys.argv[1])
+sys.stdout.buffer.write(next(iter(spec and spec.submodule_search_locations or [""])).encode())
+"""
+
+
+def package_folder(name: str, package: Package, python: Interpreter, where: str) -> Path:
+    top, *inner = name.split(".")  # asking for `a.b` would import `a`
+    folder = ask([python.executable, "-c", FIND_PACKAGE, top], fix="check --python", where=where)
+    if not folder:
+        fix = f"run `{package.install or f'pip install {name}'}`, or name its environment with --python"
+        raise UserError(f"the package `{name}` is not installed for {python.executable}", where=where, fix=fix)
+    return Path(folder, *inner)
+
+
+def own_pybind11() -> Path:
+    spec = find_spec("pybind11")
+    if not spec or not spec.origin:
+        raise UserError("pybind11 is not installed", fix="run `pip install pybind11`")
+    return Path(spec.origin).parent / "include"
+
+
+def pkg_config(names: Sequence[str], where: str = "") -> Flags:
+    compile_words, link_words = (shlex.split(_query(option, names, where)) for option in ("--cflags", "--libs"))
+    return Flags.parse(compile_words, link_words, Path.cwd())
+
+
+def pkg_config_files(name: str) -> list[Path]:
+    """The entry, and the folders in which it or one that it requires could change."""
+    folders = os.environ.get("PKG_CONFIG_PATH", "").split(os.pathsep)
+    folders += _query("--variable=pcfiledir", [name], "").splitlines()
+    return [path for folder in filter(None, folders) for path in (Path(folder), *Path(folder).glob("*.pc"))]
+
+
+def _query(option: str, names: Sequence[str], where: str) -> str:
+    fix = f"install pkg-config and the development package of {', '.join(names)}, or set PKG_CONFIG_PATH"
+    return ask([os.environ.get("PKG_CONFIG", "pkg-config"), option, "--", *names], fix=fix, where=where)

@@ -1,0 +1,165 @@
+"""Finds on this machine everything that a preset names."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from bindsmith.build.libraries import find_library, library_names
+from bindsmith.build.machine import Machine
+from bindsmith.build.recipe import Recipe
+from bindsmith.errors import UserError
+from bindsmith.preset import installed
+from bindsmith.preset.flags import Flags, absolute
+from bindsmith.preset.headers import IncludePath
+from bindsmith.preset.load import Layer
+from bindsmith.preset.lookup import candidates
+from bindsmith.preset.project import Project
+
+
+@dataclass(frozen=True)
+class Located:
+    layer: Layer
+    project: Project
+    recipe: Recipe
+    parents: tuple["Located", ...]
+    external_dirs: frozenset[Path]  # from pkg-config and the environment, which a build elsewhere asks again
+    consulted: tuple[Path, ...]  # the files, present or not, that decided all this
+
+
+def locate(layer: Layer, machine: Machine) -> Located:
+    return _Locator(layer, machine).locate()
+
+
+class _Locator:
+    def __init__(self, layer: Layer, machine: Machine) -> None:
+        self.layer, self.machine = layer, machine
+        self.preset = layer.merged()
+        self.flags = Flags()
+        self.libraries: list[tuple[str, Layer, str]] = []  # name, who names it, and where
+        self.packages: dict[str, Path] = {}
+        self.pybind11 = installed.own_pybind11()
+        self.external_dirs: set[Path] = set()
+        self.consulted: list[Path] = []
+
+    def locate(self) -> Located:
+        layer, preset, lineage = self.layer, self.preset, self.layer.lineage()
+        parents = tuple(locate(parent, self.machine) for parent in layer.parents)
+        for member in reversed(lineage):  # a preset's own folders are searched before those that it inherits
+            self._read(member)
+        self._add(self.machine.flags, layer, "LDFLAGS", external=True)
+        self._require_one_pybind11(parents)
+        search = IncludePath(self.flags.include_dirs, self.machine.compiler.include_dirs)
+        headers = self._headers(search)
+        library_dirs = _unique(self.flags.library_dirs)
+        recipe = Recipe(
+            module=preset.module,
+            version=preset.version,
+            preset_path=layer.document.path,
+            include_dirs=tuple(folder for folder in _unique(search.own) if folder not in search.system),
+            compile_flags=(f"-std={preset.standard}", *self.flags.compile, *self.machine.flags.defines),
+            libraries=_unique(self._library(*entry, library_dirs) for entry in self.libraries),
+            link_flags=tuple(self.flags.link),
+            sources=self._paths(layer, "sources", {name: name for name in preset.sources}),
+            additions=self._paths(layer, "additions", preset.additions),
+            pybind11_dir=self.pybind11,
+            packages=self.packages,
+            imports=preset.imports,
+        )
+        project = Project(
+            path=layer.document.path,
+            preset=preset,
+            parents=tuple(parent.project for parent in parents),
+            instantiations=layer.instantiations(),
+            includes=tuple(headers.values()),
+            header_paths=tuple(headers),
+            include_dirs=recipe.include_dirs,
+            compile_flags=recipe.compile_flags,
+            library_dirs=library_dirs,
+            link_flags=recipe.link_flags,
+            sources=recipe.sources,
+            additions=recipe.additions,
+            pybind11_dir=self.pybind11,
+            locations={key: place for member in lineage for key, place in member.document.locations.items()},
+        )
+        return Located(layer, project, recipe, parents, frozenset(self.external_dirs), tuple(self.consulted))
+
+    def _read(self, layer: Layer) -> None:
+        preset, where = layer.preset, layer.document.where
+        self.consulted += [layer.document.path, *(p for name in preset.inherit for p in candidates(name, layer.folder))]
+        own = Flags.parse(preset.compile_flags, preset.link_flags, layer.folder)
+        beside = [absolute(layer.folder, name) for name in (*preset.headers, *preset.casters.headers)]
+        self.consulted += beside
+        if any(header.is_file() and layer.folder in header.parents for header in beside):
+            self.flags.include_dirs.append(layer.folder)
+        self.flags.include_dirs += self._paths(layer, "include_dirs", {name: name for name in preset.include_dirs})
+        self.flags.library_dirs += self._paths(layer, "library_dirs", {name: name for name in preset.library_dirs})
+        self.libraries += [(name, layer, where("libraries", name)) for name in preset.libraries]
+        own.defines[:0] = [f"-D{define}" for define in preset.defines]
+        self._add(own, layer, where("link_flags"), external=False)
+        for name in preset.pkg_config:
+            place = where("pkg_config", name)
+            self._add(installed.pkg_config([name], place), layer, place, external=True)
+            self.consulted += installed.pkg_config_files(name)
+        for name in preset.packages:
+            if name not in self.packages:
+                self._add_package(name, where("packages", name))
+
+    def _add(self, flags: Flags, layer: Layer, where: str, *, external: bool) -> None:
+        self.flags.include_dirs += flags.include_dirs
+        self.flags.library_dirs += flags.library_dirs
+        self.libraries += [(name, layer, where) for name in flags.libraries]
+        self.flags.link += flags.link
+        if flags is not self.machine.flags:  # CXXFLAGS may hold options that only that compiler knows
+            self.flags.compile[:0] = [*flags.defines, *flags.compile]  # the last word is the heir's
+        if external:
+            self.external_dirs.update(flags.include_dirs, flags.library_dirs)
+
+    def _add_package(self, name: str, where: str) -> None:
+        package, python = self.preset.packages[name], self.machine.python
+        folder = self.packages[name] = installed.package_folder(name, package, python, where)
+        self.flags.include_dirs += [absolute(folder, path) for path in package.include_dirs]
+        self.flags.library_dirs += [absolute(folder, path) for path in package.library_dirs]
+        self.consulted += [entry / name.partition(".")[0] / "__init__.py" for entry in python.search_path]
+        if package.pybind11 is not None:
+            self.pybind11 = absolute(folder, package.pybind11)
+
+    def _require_one_pybind11(self, parents: Iterable[Located]) -> None:
+        for parent in parents:
+            if parent.recipe.pybind11_dir != self.pybind11:
+                raise UserError(
+                    f"`{parent.recipe.module}` is built with another pybind11, so its types cannot be shared",
+                    where=self.layer.document.where("inherit"),
+                    fix=f"give {parent.recipe.preset_path.name} the same `packages`, or let it inherit them",
+                )
+
+    def _headers(self, search: IncludePath) -> dict[Path, str]:
+        written: dict[Path, str] = {}
+        for layer in self.layer.lineage():
+            for name in layer.preset.headers:
+                written.setdefault(search.locate(name, layer.folder, layer.document.where("headers", name)), name)
+        if not written:
+            where = self.layer.document.where("headers")
+            raise UserError("`headers` is missing or empty", where=where, fix="add `headers: [library.hpp]`")
+        self.consulted += written
+        return {header: search.spell(header, name) for header, name in written.items()}
+
+    def _library(self, name: str, layer: Layer, where: str, library_dirs: tuple[Path, ...]) -> Path:
+        folders = (*library_dirs, layer.folder, *self.machine.compiler.library_dirs)
+        self.consulted += [folder / file for folder in folders for file in library_names(name)]
+        if library := find_library(name, folders):
+            return library
+        fix = "install its development package, or add its folder to `library_dirs` (paths start at the preset)"
+        raise UserError(f"cannot find the library `{name}` ({' or '.join(library_names(name))})", where=where, fix=fix)
+
+    def _paths(self, layer: Layer, key: str, entries: Mapping[str, str]) -> tuple[Path, ...]:
+        paths = {entry: absolute(layer.folder, name) for entry, name in entries.items()}
+        for entry, path in paths.items():
+            if not os.path.exists(path):
+                where = layer.document.where(key, entry)
+                raise UserError(f"{path} does not exist", where=where, fix=f"paths in `{key}` start at the preset")
+        return _unique(paths.values())
+
+
+def _unique(paths: Iterable[Path]) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(paths))

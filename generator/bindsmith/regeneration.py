@@ -1,0 +1,37 @@
+"""Runs the pipeline on a preset, and adds to its output what a team needs around the sources."""
+
+from pathlib import Path
+
+from bindsmith.build.libraries import defined_symbols, library_files
+from bindsmith.build.machine import Machine
+from bindsmith.cache import cache_dir
+from bindsmith.generation import Generated, generate
+from bindsmith.output import Host
+from bindsmith.preset.headers import shadows
+from bindsmith.preset.load import load_layer
+from bindsmith.preset.locate import Located, locate
+
+
+def describe_host(located: Located, machine: Machine) -> tuple[Host, list[Path]]:
+    """With the libraries that were read."""
+    libraries = library_files(located.recipe.libraries, machine.compiler.library_dirs)
+    host = Host(machine.compiler.include_dirs, machine.python.include_dir, defined_symbols(libraries), cache_dir())
+    return host, libraries
+
+
+def regenerate(preset: Path, machine: Machine) -> Generated:
+    located = locate(load_layer(preset), machine)
+    project = located.project
+    parents = tuple(generate(parent.path, machine) for parent in project.parents)
+    host, libraries = describe_host(located, machine)
+
+    from bindsmith.pipeline import render  # slow to import, so a bad preset is refused first
+
+    output = render(project, host, [parent.output for parent in parents])
+    inputs = {
+        *map(str, (*located.consulted, *output.inputs, *project.sources, *project.additions, *libraries)),
+        *shadows(output.inputs, (*project.include_dirs, *host.system_include_dirs)),
+        *(path for parent in parents for path in parent.inputs),
+    }
+    extra_files: dict[str, str] = {}
+    return Generated(output, located.recipe, extra_files, parents, tuple(sorted(inputs)))

@@ -1,0 +1,101 @@
+"""Fixtures that build real modules through the `bindsmith` command."""
+
+import hashlib
+import importlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+WORK = ROOT / "build" / "tests"  # outlives the run, so that the next one compiles only what changed
+
+os.environ.setdefault("BINDSMITH_CACHE_DIR", str(WORK / "cache"))
+if shutil.which("ccache"):
+    os.environ.setdefault("BINDSMITH_LAUNCHER", "ccache")
+
+Bindsmith = Callable[..., subprocess.CompletedProcess[str]]
+
+
+def run_bindsmith(
+    *arguments: str | Path, status: int | None = 0, cwd: Path | None = None, env: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "bindsmith", *map(str, arguments)]
+    result = subprocess.run(command, cwd=cwd, env={**os.environ, **(env or {})}, capture_output=True, text=True)
+    if "Traceback" in result.stderr or status not in (None, result.returncode):
+        pytest.fail(f"{' '.join(command[2:])} exited {result.returncode}\n{result.stdout}{result.stderr}", False)
+    return result
+
+
+class Builder:
+    """`build(preset)` is the imported module. A preset is a path, or the name of a shipped one."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, Path] = {}
+
+    def __call__(self, preset: str | Path) -> ModuleType:
+        folder = self.folder(preset)
+        if str(folder) not in sys.path:
+            sys.path.insert(0, str(folder))
+        return importlib.import_module(self.module_name(preset))
+
+    def folder(self, preset: str | Path, env: dict[str, str] | None = None) -> Path:
+        """Where the module and its stubs are. `env` may choose another CXX or CXXFLAGS."""
+        return self._run("build", preset, env)
+
+    def sources(self, preset: str | Path) -> Path:
+        """Where the generated sources and report.json are."""
+        return self._run("generate", preset, None) / self.module_name(preset)
+
+    def preset(self, module: str, text: str, files: dict[str, str] | None = None) -> Path:
+        """Writes a preset (without its `module` line) and files beside it, in the same place on every run."""
+        folder = WORK / "presets" / f"{module}-{_digest(text, files)}"
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in {**(files or {}), f"{module}.yaml": f"module: {module}\n{text}"}.items():
+            if not (folder / name).exists():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (partial := folder / f"{os.getpid()}.partial").write_text(content)
+                partial.replace(folder / name)
+        return folder / f"{module}.yaml"
+
+    @staticmethod
+    def module_name(preset: str | Path) -> str:
+        from bindsmith.preset.document import read_document
+        from bindsmith.preset.lookup import find_preset
+
+        return read_document(find_preset(str(preset))).data["module"]
+
+    def _run(self, command: str, preset: str | Path, env: dict[str, str] | None) -> Path:
+        key = _digest(command, str(preset), env)
+        if key not in self._folders:
+            folder = WORK / command / f"{Path(preset).stem}-{key}"
+            run_bindsmith(command, preset, "--out", folder, env=env)
+            self._folders[key] = folder
+        return self._folders[key]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
+
+
+@pytest.fixture(scope="session")
+def build() -> Builder:
+    return Builder()
+
+
+@pytest.fixture(scope="session")
+def bindsmith() -> Bindsmith:
+    """Runs the command, and fails the test on a traceback or on another exit status than `status`."""
+    return run_bindsmith
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nA skipped test counts as a failure.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
