@@ -1,0 +1,33 @@
+// What the core of the runtime asks of a container. A Container starts with these, so that
+// a module without containers links none of their code.
+#pragma once
+#include "tables.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+struct Slot;
+
+// What a reference or iterator into a container remembers, to tell later whether it is stale.
+struct Guard {
+    const Class *type;    // the container's
+    Slot *slot;           // its wrapper, which outlives the guard
+    void *container;
+    const void *element;  // null for an iterator or view that was returned by value
+    Size words[3];
+};
+
+struct ContainerHooks {
+    // Adds the Python protocol to `Class::python`, after the class's own members.
+    void (*prepare)(Class &);
+    // Rates or loads what is not an instance, such as a list, as a temporary.
+    Cost (*convert)(const Class &, Object *source, Value *out, Call &);
+    // A result borrows from the container: fills in `words`, or returns false if it cannot go stale. May be null.
+    bool (*guard)(Guard &);
+    bool (*is_current)(const Guard &);
+    // A wrapper that is `Slot::watched` is about to be changed, by `Call::overload` if that is set. May throw.
+    void (*before_change)(Slot &, Call &);
+};
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

@@ -1,0 +1,82 @@
+// Wrappers: reaching the C++ object in one, making one, and ending one.
+#pragma once
+#include "call.hpp"
+#include "slot.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+// ---- Reaching the object ----
+
+// The flags that take a wrapper off the fast path.
+constexpr unsigned unready(bool changes) {
+    return Slot::checked | Slot::closed | (changes ? Slot::readonly | Slot::watched : 0);
+}
+// The object of a wrapper of exactly this class that needs no further check; else null.
+inline void *ready_object(Object *source, const Type &type, bool changes) {
+    if (Py_TYPE(source) != type.python) return nullptr;
+    Slot *slot = instance_of(source).slot;
+    return slot && !(slot->flags & unready(changes)) ? slot->value : nullptr;
+}
+// Like load_object, with no conversion. A read-only view is a mismatch if the caller `changes` it.
+Cost load_instance(const Class &, Object *source, Value *out, Call &, bool changes);
+void *checked_object(Object *source, const Class &, bool changes);
+// Throws TypeError for another class or a read-only view, and ValueError if the object is gone.
+inline void *object_of(Object *source, const Class &type, bool changes = false) {
+    void *object = ready_object(source, type, changes);
+    return BINDSMITH_LIKELY(object) ? object : checked_object(source, type, changes);
+}
+bool is_usable(Slot &);
+void require_usable(Slot &);  // ValueError
+inline bool is_readonly(Object *source) {
+    Slot *slot = slot_of(source);
+    return slot && slot->flags & Slot::readonly;
+}
+const Ancestor *find_ancestor(const ClassRecord &, const ClassRecord *base);
+void *cast_up(void *object, const ClassRecord *from, const ClassRecord *to);  // null if `to` is no base
+ClassRecord *record_of(Object *type);  // of a bound class or its Python subclass; else null
+
+// ---- Making wrappers ----
+
+// A wrapper that will own the object built at `place()`. Unless it is finished, nothing is destructed.
+class Fresh {
+public:
+    explicit Fresh(const Class &);
+    Fresh(const Fresh &) = delete;
+    ~Fresh() {
+        if (BINDSMITH_UNLIKELY(slot)) abandon();
+    }
+    void *place() const { return slot->value; }
+    Object *finish();
+
+private:
+    void abandon();
+    Slot *slot;
+};
+
+void copy_construct(const Class &, void *place, const void *from);  // TypeError if it cannot be copied
+void copy_assign(const Class &, void *to, const void *from);        // TypeError if it cannot be assigned
+
+// A wrapper of a member or element of `whole`, which dies with it. It is read-only if `whole` is.
+Object *give_part(Object *whole, Class &, void *object, bool readonly);
+Slot *find_wrapper(const ClassRecord &, void *object);
+
+// A cxx.Address of `address` that calls `destroy(storage)` when it dies or is closed, or if this throws.
+// It counts in the totals and belongs to the open cxx.scope.
+Object *own_storage(void *address, Size bytes, void *storage, void (*destroy)(void *));
+
+// ---- Ending them ----
+
+void close(Slot &);  // as cxx.close
+// While it is pinned, closing it or what it borrows from puts off the destructor. The caller holds a reference.
+void pin(Slot &);
+void unpin(Slot &);
+
+// ---- What the containers define ----
+
+void add_pointer_names(Object *cxx);
+// False unless it is a cxx.Pointer. `owner` is what keeps its memory alive (not a new reference), or null.
+bool inspect_pointer(Object *, void *&address, Object *&owner);
+
+}  // namespace bindsmith
+#pragma GCC visibility pop
