@@ -2,34 +2,16 @@
 
 import keyword
 import re
-from typing import Any, Literal, get_args, get_origin
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import field_validator
+
+from bindsmith.preset.kinds import ContainerKind
+from bindsmith.preset.section import Section
 
 
 def is_python_name(name: str) -> bool:
     return name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read_as_meant(cls, written: Any) -> Any:
-        """An empty key is an absent one, one value stands for a list of it, and numbers arrive as text."""
-        if not isinstance(written, dict):
-            return {} if written is None else written
-        meant = {key: value for key, value in written.items() if value is not None or key not in cls.model_fields}
-        for key, value in meant.items():
-            if isinstance(value, str) and key in cls.model_fields:
-                annotation = cls.model_fields[key].annotation
-                choices = (annotation, *get_args(annotation))
-                if any(get_origin(choice) is tuple for choice in choices):
-                    meant[key] = [value]
-                elif get_origin(annotation) is Literal:
-                    meant[key] = next((choice for choice in choices if str(choice) == value), value)
-        return meant
 
 
 class Rule(Section):
@@ -137,7 +119,7 @@ class Preset(Section):
     casters: Casters = Casters()
     counted: dict[str, Count] = {}
     """Base classes that carry an intrusive reference count."""
-    containers: dict[str, Any] = {}
+    containers: dict[str, ContainerKind] = {}
     """Kinds of container, as in the files under `presets/containers/`."""
 
     @field_validator("module")

@@ -1,0 +1,75 @@
+// Sequences, views, sets, maps and pointer-and-count runs, as arguments and as results by value.
+#pragma once
+#include "composites.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+struct Layout;
+
+struct LayoutMember {
+    const char *name;
+    Size offset;
+    const char *shape;  // such as "(2,3)" for an array, or empty
+    const Layout *layout;
+    Size size;
+};
+
+// How one element lies in a buffer.
+struct Layout {
+    const char *code;  // as the struct module writes a number; null for a structure
+    Size size, align;
+    const LayoutMember *members = nullptr;  // ends with an empty row
+};
+
+// After loading, `size` counts the elements. `pointer` is an array of them if they are packed or borrowed,
+// and otherwise `items` has a Value for each; a map's are keys and values in turn.
+struct Collection : Type {
+    enum Flags : unsigned {
+        holds = Composite::holds,
+        changes = Composite::changes,
+        packed = 4,         // the runtime can write the elements itself
+        borrows = 8,        // a view or a run: it points into a buffer or a bound container
+        writable = 16,      // and never into a copy
+        lone = 32,          // one element stands for a sequence of it
+        run = 64,           // a raw pointer: `length` is a minimum, and a buffer may have any shape
+        any_iterable = 128,  // an iterator is taken unread; see `collected`
+    };
+
+    const Type *element;  // null for void, which counts bytes
+    const Type *mapped = nullptr;
+    const Layout *layout = nullptr;
+    const std::type_info *cpp = nullptr;          // an instance of this bound class is taken whole
+    const std::type_info *element_cpp = nullptr;  // an array of these is borrowed
+    long length = -1;
+    unsigned flags = 0;
+};
+Cost load_sequence(const Type &, Object *, Value *, Call &);
+Cost load_set(const Type &, Object *, Value *, Call &);
+Cost load_mapping(const Type &, Object *, Value *, Call &);
+Value &collected(Value &, Call &, const Type &);  // reads the iterator that `any_iterable` let through
+
+bool has_items(const Value &);
+// Makes an array of the items, with a zeroed element after it, that lives as long as the Value's source.
+void *store(Value &, Call &, Size size, Size align, void (*make)(void *place, Value &, Call &), void (*destruct)(void *));
+template <class T> T *stored(Value &value, Call &call, void (*make)(void *place, Value &, Call &)) {
+    return static_cast<T *>(has_items(value) ? store(value, call, sizeof(T), alignof(T), make, destruct<T>) : value.pointer);
+}
+
+void check_room(Size wanted, Size limit);                        // OverflowError past the limit
+Size checked_count(const Value &run, const Value &count);        // ValueError if negative or past the run
+Size count_of(const Value &run, unsigned long long maximum);     // the run's own length
+Size range_size(const Value &begin, const Value &end);           // ValueError unless `end` lies in the run `begin`
+
+Object *give_numbers(const Layout &, const void *data, Size count);  // a list
+
+// The container inside a standard queue or stack.
+template <class Adaptor> auto &underlying(Adaptor &adaptor) {
+    struct Opened : Adaptor {
+        static auto member() { return &Opened::c; }
+    };
+    return adaptor.*Opened::member();
+}
+
+}  // namespace bindsmith
+#pragma GCC visibility pop
