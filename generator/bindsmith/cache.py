@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import os
 import pickle
+import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +14,9 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Signature = tuple[int, int, int] | None  # modified, changed, size; None for a file that is absent
 Watched = Mapping[str, Signature]
+
+DIGEST_LENGTH = 20
+UNUSED_SECONDS_KEPT = 14 * 24 * 3600
 
 
 def cache_dir() -> Path:
@@ -24,7 +28,7 @@ def cache_dir() -> Path:
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
 def signature(path: str | Path) -> Signature:
@@ -57,6 +61,18 @@ def locked(folder: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
+def entry_folder(kind: str, key: object) -> Path:
+    """Marks an entry as used. Making a new one removes those of its kind that nothing has used for long."""
+    folder = cache_dir() / kind / digest(key)
+    if not folder.is_dir():
+        for other in folder.parent.glob("[0-9a-f]" * DIGEST_LENGTH):
+            if (seen := signature(other)) and time.time() - seen[0] / 1e9 > UNUSED_SECONDS_KEPT:
+                shutil.rmtree(other, ignore_errors=True)
+        folder.mkdir(parents=True, exist_ok=True)
+    os.utime(folder)
+    return folder
+
+
 def store(path: Path, value: object) -> None:
     data = pickle.dumps(value)
     path.write_bytes(hashlib.sha256(data).digest() + data)
@@ -71,7 +87,7 @@ def recall(path: Path) -> Any:
 
 def remembered(kind: str, key: object, compute: Callable[[], tuple[T, Iterable[str | Path]]]) -> T:
     """`compute` gives the result and the files that it depends on, including those that must stay absent."""
-    folder = cache_dir() / kind / digest(key, signature(__file__))
+    folder = entry_folder(kind, (key, signature(__file__)))
     with locked(folder):
         entry: tuple[Watched, bytes] | None = recall(folder / "result")
         if entry and not changed(entry[0]):

@@ -4,16 +4,17 @@ A hit imports neither clang, Jinja nor pydantic.
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from bindsmith.build.machine import Machine
 from bindsmith.build.recipe import Recipe
-from bindsmith.cache import digest, remembered, watch
+from bindsmith.cache import remembered, watch
 from bindsmith.emit.write import Folder
 from bindsmith.errors import UserError
 from bindsmith.output import Output
+from bindsmith.preset.lookup import read_preset
 from bindsmith.resources import shipped
 
 LOOKUP_VARIABLES = ("PKG_CONFIG", "PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR", "PKG_CONFIG_SYSROOT_DIR")
@@ -23,7 +24,7 @@ LOOKUP_VARIABLES = ("PKG_CONFIG", "PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR", "PKG_C
 class Generated:
     output: Output
     recipe: Recipe
-    extra_files: Mapping[str, str]  # the record of the API and the CMake project
+    cmake_project: str
     parents: tuple["Generated", ...]
     inputs: tuple[str, ...]  # every file, present or not, whose change could change this
 
@@ -32,8 +33,13 @@ class Generated:
         members = {member.output.module: member for parent in self.parents for member in parent.family()}
         return [*members.values(), self]
 
+    def coverage(self) -> str:
+        skipped = sum(bool(symbol.reason) for symbol in self.output.symbols)
+        return f"{len(self.output.symbols) - skipped} declarations bound, {skipped} skipped"
+
     def sources_folder(self, out: Path) -> Folder:
-        files = {name: text.encode() for name, text in {**self.output.files, **self.extra_files}.items()}
+        files = {name: text.encode() for name, text in self.output.files.items()}
+        files["CMakeLists.txt"] = self.cmake_project.encode()
         runtime = shipped("runtime")
         files |= {f"runtime/{Path(file).relative_to(runtime)}": Path(file).read_bytes() for file in files_in(runtime)}
         return Folder(out / self.output.module, files, "bindsmith-files.txt")
@@ -43,16 +49,19 @@ class Generated:
         return stubs | {"py.typed": b""}
 
 
-def generate(preset: Path, machine: Machine) -> Generated:
-    def compute() -> tuple[Generated, tuple[str, ...]]:
+def generate(preset: Path, machine: Machine, draft: bytes | None = None) -> Generated:
+    """`draft` stands in for the preset's text, to try an edit before it is saved."""
+    source = read_preset(preset) if draft is None else draft
+
+    def compute() -> tuple[Generated, set[str]]:
         from bindsmith.regeneration import regenerate
 
-        generated = regenerate(preset, machine)
-        return generated, generated.inputs
+        generated = regenerate(preset, source, machine)
+        return generated, set(generated.inputs) - {str(preset)}
 
     compiler, variables = machine.compiler, [os.environ.get(name) for name in LOOKUP_VARIABLES]
     key = (preset, compiler.include_dirs, compiler.library_dirs, machine.python, machine.flags, variables)
-    return remembered("output", (key, _own_version()), compute)
+    return remembered("output", (key, source, watch(own_files())), compute)
 
 
 def generate_all(presets: Iterable[Path], machine: Machine) -> list[Generated]:
@@ -76,6 +85,7 @@ def files_in(folder: Path) -> list[str]:
     return sorted(found)
 
 
-def _own_version() -> str:
+def own_files() -> list[str]:
+    """All of bindsmith that can affect its output."""
     folders = (Path(__file__).parent, shipped("templates"), shipped("runtime"), shipped("presets") / "containers")
-    return digest(watch(file for folder in folders for file in files_in(folder)))
+    return [file for folder in folders for file in files_in(folder)]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from bindsmith.build.cmake import cmake_project
 from bindsmith.build.libraries import defined_symbols, library_files
 from bindsmith.build.machine import Machine
 from bindsmith.cache import cache_dir
@@ -19,8 +20,8 @@ def describe_host(located: Located, machine: Machine) -> tuple[Host, list[Path]]
     return host, libraries
 
 
-def regenerate(preset: Path, machine: Machine) -> Generated:
-    located = locate(load_layer(preset), machine)
+def regenerate(preset: Path, source: bytes, machine: Machine) -> Generated:
+    located = locate(load_layer(preset, source), machine)
     project = located.project
     parents = tuple(generate(parent.path, machine) for parent in project.parents)
     host, libraries = describe_host(located, machine)
@@ -33,5 +34,4 @@ def regenerate(preset: Path, machine: Machine) -> Generated:
         *shadows(output.inputs, (*project.include_dirs, *host.system_include_dirs)),
         *(path for parent in parents for path in parent.inputs),
     }
-    extra_files: dict[str, str] = {}
-    return Generated(output, located.recipe, extra_files, parents, tuple(sorted(inputs)))
+    return Generated(output, located.recipe, cmake_project(located, output), parents, tuple(sorted(inputs)))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from bindsmith.build.workspace import Step
+from bindsmith.build.ninja import Step
 from bindsmith.cache import remembered
 from bindsmith.errors import UserError
 from bindsmith.output import Output

@@ -27,6 +27,21 @@ def is_shared(library: Path) -> bool:
     return _magic(library) == b"\x7fELF"
 
 
+def soname(library: Path) -> str:
+    """The name by which what links to a shared library asks for it."""
+
+    def compute() -> tuple[str, list[Path]]:
+        found = re.search(r"soname: \[(.*)\]", ask(["readelf", "--dynamic", library], fix=NEEDS_BINUTILS))
+        return found[1] if found else library.name, [library]
+
+    return remembered("soname", library, compute)
+
+
+def is_system_folder(folder: Path) -> bool:
+    """Whether the dynamic loader searches it by itself."""
+    return re.fullmatch(r"(/usr)?/lib(64)?(/[^/]+-linux-[^/]+|/gcc/.*)?", str(folder.resolve())) is not None
+
+
 def dependencies(library: Path, folders: Iterable[Path] = ()) -> dict[str, Path]:
     """The shared libraries that loading this one loads, by the name that they are asked for."""
     listing = run(["ldd", library], fix="install ldd", LD_LIBRARY_PATH=":".join(map(str, folders))).stdout

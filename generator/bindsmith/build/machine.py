@@ -3,7 +3,8 @@
 import os
 import shlex
 import shutil
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bindsmith.build.compiler import Compiler, find_compiler
@@ -20,6 +21,7 @@ class Machine:
     flags: Flags  # CXXFLAGS and LDFLAGS
     launcher: tuple[str, ...]
     jobs: int | None
+    started: int = field(default_factory=time.time_ns)
 
     def jobs_for(self, bytes_each: int) -> int:
         return self.jobs or max(1, min(len(os.sched_getaffinity(0)), available_memory() // bytes_each))

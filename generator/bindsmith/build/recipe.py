@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from bindsmith.build.libraries import is_system_folder
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -19,3 +21,15 @@ class Recipe:
     pybind11_dir: Path
     packages: Mapping[str, Path]
     imports: tuple[str, ...]
+
+    def library_dirs(self) -> list[Path]:
+        """Those that the dynamic loader must be told of."""
+        folders = dict.fromkeys(library.parent for library in self.libraries)
+        return [folder for folder in folders if not is_system_folder(folder)]
+
+    def in_package(self, path: Path) -> tuple[str, str] | None:
+        """The package that holds the path, and the path within it."""
+        for name, folder in self.packages.items():
+            if path.resolve().is_relative_to(folder.resolve()):
+                return name, str(path.resolve().relative_to(folder.resolve()))
+        return None

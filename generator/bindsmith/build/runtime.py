@@ -4,11 +4,13 @@ from pathlib import Path
 
 from bindsmith.build.diagnose import explain_failure
 from bindsmith.build.machine import Machine
+from bindsmith.build.ninja import Step
 from bindsmith.build.recipe import Recipe
-from bindsmith.build.workspace import Step, workspace
+from bindsmith.build.workspace import workspace
 from bindsmith.resources import shipped
 
 COMMON_FLAGS = ("-O2", "-fPIC", "-ffunction-sections", "-fdata-sections", "-pipe", "-w")
+RUNTIME_FLAGS = ("-DNDEBUG", "-fvisibility=hidden", "-fno-plt", "-fno-strict-aliasing")
 # Of a preset's options, the runtime shares those that change the layout or the checking of standard types.
 SHARED_PREFIXES = ("-D_GLIBCXX", "-D_LIBCPP", "-DPYBIND11", "-DBINDSMITH", "-stdlib=", "-fsanitize", "-fabi-version")
 BYTES_PER_JOB = 1 << 30
@@ -18,7 +20,7 @@ ARCHIVE = "libbindsmith.a"
 def runtime_archive(recipe: Recipe, machine: Machine) -> Path:
     root = shipped("runtime")
     compiler = [
-        *(*machine.launcher, *machine.compiler.command, "-std=c++17", *COMMON_FLAGS, "-DNDEBUG", "-fvisibility=hidden"),
+        *(*machine.compiler.command, "-std=c++17", *COMMON_FLAGS, *RUNTIME_FLAGS),
         *(flag for flag in recipe.compile_flags if flag.startswith(SHARED_PREFIXES)),
         *machine.flags.compile,
         *(f"-I{folder}" for folder in (root / "include", root / "src", machine.python.include_dir)),
@@ -29,13 +31,13 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> Path:
         units[unit] = units.get(unit, "") + f"#include <{source.relative_to(root / 'src')}>\n"
     steps = []
     for unit in sorted(units, reverse=True):  # pybind11's are the slowest, so they start first
-        pybind11 = [f"-I{recipe.pybind11_dir}"] if unit.startswith("pybind11_") else []
+        pybind11 = [f"-I{recipe.pybind11_dir}", "-Os"] if unit.startswith("pybind11_") else []  # cold code
         steps.append(Step(f"{unit}.o", [*compiler, *pybind11, "-c", unit, "-o", f"{unit}.o"], source=unit))
     objects = [step.output for step in steps]
     # Other builds may be linking to the archive, so it is replaced whole.
     archive = f'rm -f new.a && ar rcs new.a "$@" && mv new.a {ARCHIVE}'
     steps.append(Step(ARCHIVE, ["sh", "-c", archive, "sh", *objects], after=objects))
-    with workspace("runtime", (compiler, machine.compiler.identity, recipe.pybind11_dir)) as space:
+    with workspace("runtime", (compiler, machine.compiler.identity, recipe.pybind11_dir), machine) as space:
         space.write(units)
-        space.run("runtime", steps, machine.jobs_for(BYTES_PER_JOB), explain_failure)
+        space.run("runtime", steps, BYTES_PER_JOB, explain_failure)
     return space.folder / ARCHIVE

@@ -1,127 +1,102 @@
-"""A folder in the cache in which Ninja keeps a set of files up to date."""
+"""A folder in the cache whose files are made again when, and only when, something that went into them has changed.
+
+Ninja's own test, that an input is newer, would trust a damaged object and miss a header replaced by an older one.
+"""
 
 import os
-import shlex
-import subprocess
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import ninja
-
-from bindsmith.build.progress import progress_bar
-from bindsmith.cache import Watched, cache_dir, changed, digest, locked, recall, signature, store, watch
+from bindsmith.build.machine import Machine
+from bindsmith.build.ninja import Step, run_steps
+from bindsmith.cache import Signature, cache_dir, changed, entry_folder, locked, recall, signature, store, watch
 from bindsmith.emit.write import write_if_changed
 from bindsmith.errors import UserError
 
-NINJA = os.path.join(ninja.BIN_DIR, "ninja")
-RULES = """\
-rule run
-  command = $line >$out.log 2>&1
-  description = $out
-rule compile
-  command = $line -MD -MF $out.d >$out.log 2>&1
-  description = $out
-  depfile = $out.d
-  deps = gcc
-"""
 
-
-@dataclass(frozen=True)
-class Step:
-    output: str
-    command: Sequence[str | Path]
-    source: str = ""  # for a compilation, whose other inputs the compiler reports
-    after: Sequence[str] = ()  # outputs of other steps
-    reads: Sequence[Path] = ()  # files from elsewhere
-
-    def statement(self) -> str:
-        # What it reads goes into the command, which Ninja compares exactly; an input would have to be newer.
-        line = f": {digest(watch(self.reads))}; {shlex.join(map(str, self.command))}"
-        if "\n" in line:
-            raise UserError(f"a path or option holds a line break: {line!r}", fix="remove it")
-        rule, inputs = "compile" if self.source else "run", " ".join(map(_escape, self.after))
-        return f"build {_escape(self.output)}: {rule} {inputs}\n  line = {line.replace('$', '$$')}\n"
-
-
-@dataclass(frozen=True)
+@dataclass
 class Workspace:
     folder: Path
     lock: int
+    machine: Machine
+    # Each output here was made by its command, from its files (itself included) as `seen` describes them.
+    current: dict[str, tuple[str, frozenset[str]]] = field(default_factory=dict)
+    seen: dict[str, Signature] = field(default_factory=dict)
 
     def write(self, files: Mapping[str, str]) -> None:
         for name, text in files.items():
             write_if_changed(self.folder / name, text.encode(errors="surrogateescape"))
 
-    def run(self, title: str, steps: Sequence[Step], jobs: int, explain: Callable[[Step, str], UserError]) -> list[str]:
+    def overlook(self, paths: Iterable[str], outputs: Iterable[str]) -> None:
+        """Takes the change in these files as no reason to make these outputs again."""
+        watched, spared = watch(paths), set(outputs)
+        self._forget(watched.keys(), spared)
+        self.seen |= watched
+        self._save()
+
+    def run(
+        self, title: str, steps: Sequence[Step], job_bytes: int, explain: Callable[[Step, str], UserError]
+    ) -> list[str]:
         """Returns the outputs that were made. `explain` is given a step that failed, and what it printed."""
-        self.write({"build.ninja": RULES + "".join(step.statement() for step in steps)})
-        self._discard_doubtful(steps)
-        made, failed, said = [], [], []
-        environment = {**os.environ, "NINJA_STATUS": "step %t ", "LC_ALL": "C"}
-        command = [NINJA, f"-j{jobs}"]
-        with (
-            subprocess.Popen(
-                command,
-                cwd=self.folder,
-                env=environment,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                pass_fds=[self.lock],  # if we are killed, the next build waits for the compilers that still run
-            ) as process,
-            progress_bar(title) as advance,
-        ):
-            try:
-                for line in map(os.fsdecode, process.stdout or ()):
-                    if line.startswith("step "):
-                        _, total, output = line.rstrip().split(" ", 2)
-                        made.append(output)
-                        advance(int(total))
-                    elif line.startswith("FAILED: "):
-                        failed.append(made.pop())
-                    said.append(line)
-            except BaseException:
-                process.terminate()
-                process.wait()
-                raise
-        if made:
-            self._record(steps)
+        self._forget(changed(self.seen))
+        due: dict[str, Step] = {}
         for step in steps:
-            if step.output in failed:
-                raise explain(step, (self.folder / f"{step.output}.log").read_text(errors="replace"))
-        if process.returncode:
-            raise UserError(f"Ninja failed: {''.join(said[-3:]).strip()}", fix=f"check the space in {self.folder}")
-        return made
+            if self.current.get(step.output, ("",))[0] != step.line() or not due.keys().isdisjoint(step.after):
+                due[step.output] = step
+        if not due:
+            return []
+        self._forget(str(self.folder / output) for output in due)
+        jobs = self.machine.jobs_for(job_bytes)
+        outcome = run_steps(self.folder, title, list(due.values()), self.machine.launcher, jobs, self.lock)
+        self._record({output: (due[output], read) for output, read in outcome.made.items()})
+        if outcome.failed:
+            raise explain(
+                due[outcome.failed[0]], (self.folder / f"{outcome.failed[0]}.log").read_text(errors="replace")
+            )
+        if outcome.trouble:
+            raise UserError(f"the build stopped: {outcome.trouble}", fix=f"check the free space in {self.folder}")
+        return list(due)
 
-    def inputs(self) -> list[str]:
-        """Every file that the compiler has read."""
-        listing = subprocess.run([NINJA, "-t", "deps"], cwd=self.folder, capture_output=True).stdout
-        names = {os.fsdecode(line[4:]) for line in set(listing.splitlines()) if line.startswith(b"    ")}
-        return [os.path.join(self.folder, name) for name in names]
+    def inputs(self, outputs: Iterable[str] | None = None) -> list[str]:
+        """The files, outside the cache, that the outputs were made from."""
+        entries = self.current.values() if outputs is None else filter(None, map(self.current.get, outputs))
+        cache = os.path.join(cache_dir(), "")
+        return sorted(path for path in set().union(*(files for _, files in entries)) if not path.startswith(cache))
 
-    def _record(self, steps: Sequence[Step]) -> None:
-        outputs = watch(self.folder / step.output for step in steps)
-        store(self.folder / "record", (outputs, watch(self.inputs())))
+    def _forget(self, paths: Iterable[str], spared: Iterable[str] = ()) -> None:
+        stale = set(paths)
+        for output in self.current.keys() - set(spared):
+            if not stale.isdisjoint(self.current[output][1]):
+                del self.current[output]
 
-    def _discard_doubtful(self, steps: Sequence[Step]) -> None:
-        """Ninja trusts an output that was damaged, and misses an input that was replaced by an older file."""
-        record: tuple[Watched, Watched] = recall(self.folder / "record") or ({}, {})
-        outputs, inputs = record
-        built = max((seen[0] for seen in outputs.values() if seen), default=0)
-        backdated = any((now := signature(path)) and now[0] <= built for path in changed(inputs))
-        for step in steps:
-            path = self.folder / step.output
-            if backdated or signature(path) != outputs.get(str(path)):
-                path.unlink(missing_ok=True)
+    def _record(self, made: Mapping[str, tuple[Step, list[str]]]) -> None:
+        known = {path: self.seen[path] for path in set().union(*(files for _, files in self.current.values()))}
+        cache = os.path.join(cache_dir(), "")
+        names: dict[str | Path, str] = {}  # one string for each file, however many outputs share it
+        now: dict[str, Signature] = {}
+        for output, (step, read) in made.items():
+            written = (output, *read, *step.after, *step.reads)
+            names |= {name: os.path.join(self.folder, name) for name in written if name not in names}
+            files = frozenset(names[name] for name in written)
+            now |= {path: signature(path) for path in files - now.keys()}
+            self.current[output] = (step.line(), files)
+        self.seen = now | known
+        # A file that was saved during this command may have been read before or after.
+        self._forget(
+            path
+            for path, seen in now.items()
+            if not seen or (seen[1] >= self.machine.started and not path.startswith(cache))
+        )
+        self._save()
+
+    def _save(self) -> None:
+        store(self.folder / "record", (self.current, self.seen))
 
 
 @contextmanager
-def workspace(kind: str, key: object) -> Iterator[Workspace]:
-    folder = cache_dir() / kind / digest(key)
+def workspace(kind: str, key: object, machine: Machine) -> Iterator[Workspace]:
+    folder = entry_folder(kind, (key, Path(__file__).read_bytes()))  # another version keeps another record
     with locked(folder) as lock:
-        yield Workspace(folder, lock)
-
-
-def _escape(path: str) -> str:
-    return path.replace("$", "$$").replace(" ", "$ ").replace(":", "$:")
+        yield Workspace(folder, lock, machine, *(recall(folder / "record") or ()))

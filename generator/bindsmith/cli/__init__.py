@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from bindsmith.cli import producing
+from bindsmith.cli import authoring, inspecting, producing
 from bindsmith.errors import UserError
 
 
@@ -19,7 +19,7 @@ def bindsmith() -> None:
     """
 
 
-for command in (producing.build, producing.generate):
+for command in (*authoring.COMMANDS, *producing.COMMANDS, *inspecting.COMMANDS):
     bindsmith.add_command(command)
 
 

@@ -18,21 +18,28 @@ if TYPE_CHECKING:
 @options.python
 @options.jobs
 @options.launcher
-def build(preset: Path, out: Path, python: str | None, jobs: int | None, launcher: str | None) -> None:
+@click.option(
+    "--depfile", type=click.Path(dir_okay=False, path_type=Path), help="List the inputs here, for Make or CMake."
+)
+def build(
+    preset: Path, out: Path, python: str | None, jobs: int | None, launcher: str | None, depfile: Path | None
+) -> None:
     """Generate and compile an importable module, with its stubs."""
     from bindsmith import generation
     from bindsmith.build.machine import find_machine
-    from bindsmith.build.module import build_into
+    from bindsmith.build.module import build_into, write_depfile
 
     machine = find_machine(python, launcher, jobs)
     generated = generation.generate(preset, machine)
     _warn(generated.family())
     binaries = build_into(out, generated, machine)
+    if depfile:
+        write_depfile(depfile, out, generated, binaries)
     for member in generated.family():
         binary = binaries[member.output.module]
         compiled = sum(name.endswith(".o") for name in binary.made)
         state = f"{compiled} compiled" if binary.made else "up to date"
-        click.echo(f"{out / binary.path.name}: {_coverage(member)}; {state}")
+        click.echo(f"{out / binary.path.name}: {member.coverage()}; {state}")
 
 
 @click.command()
@@ -51,15 +58,37 @@ def generate(presets: tuple[Path, ...], out: Path, python: str | None) -> None:
     touched = publish(out, folders, {})
     for member, folder in zip(modules, folders, strict=True):
         count = sum(folder.path in path.parents for path in touched)
-        click.echo(f"{folder.path}: {_coverage(member)}; {f'{count} files changed' if count else 'up to date'}")
+        click.echo(f"{folder.path}: {member.coverage()}; {f'{count} files changed' if count else 'up to date'}")
+
+
+@click.command()
+@options.preset
+@options.out("dist")
+@options.python
+@options.jobs
+@options.launcher
+def wheel(preset: Path, out: Path, python: str | None, jobs: int | None, launcher: str | None) -> None:
+    """Build an installable wheel, which does not need bindsmith."""
+    from bindsmith import generation
+    from bindsmith.build.machine import find_machine
+    from bindsmith.build.wheel import build_wheel
+
+    machine = find_machine(python, launcher, jobs)
+    generated = generation.generate(preset, machine)
+    _warn(generated.family())
+    click.echo(f"{build_wheel(out, generated, machine)}: {generated.coverage()}")
+
+
+@click.command("cmake-dir")
+def cmake_dir() -> None:
+    """Print the folder to give CMake as bindsmith_DIR."""
+    click.echo(Path(__file__).parents[1] / "cmake")
+
+
+COMMANDS = (build, generate, wheel, cmake_dir)
 
 
 def _warn(modules: Iterable["Generated"]) -> None:
     for member in modules:
         for warning in member.output.warnings:
             click.echo(f"warning: {warning}", err=True)
-
-
-def _coverage(generated: "Generated") -> str:
-    skipped = sum(bool(symbol.reason) for symbol in generated.output.symbols)
-    return f"{len(generated.output.symbols) - skipped} declarations bound, {skipped} skipped"

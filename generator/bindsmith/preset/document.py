@@ -7,8 +7,8 @@ from typing import Any
 import yaml
 
 from bindsmith.errors import UserError
+from bindsmith.preset.lookup import MAX_BYTES, read_preset
 
-MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # with aliases expanded
 
@@ -31,23 +31,15 @@ class Document:
         return self.locations.get(key, f"{self.path}:1")
 
 
-def read_document(path: Path) -> Document:
-    with path.open("rb") as file:
-        return parse_document(path, file.read(MAX_BYTES + 1))
-
-
-def parse_document(path: Path, source: bytes) -> Document:
+def read_document(path: Path, source: bytes | None = None) -> Document:
+    """`source` is the file's content, if that is at hand."""
     document = Document(path)
-    if root := compose(path, source):
+    if root := _compose(path, read_preset(path) if source is None else source):
         document.data = _convert(document, root, ())
     return document
 
 
-def compose(path: Path, source: bytes) -> yaml.Node | None:
-    if len(source) > MAX_BYTES:
-        raise UserError(
-            f"a preset may hold {MAX_BYTES >> 20} MiB at most", where=f"{path}:1", fix="split it, and use `inherit`"
-        )
+def _compose(path: Path, source: bytes) -> yaml.Node | None:
     try:
         depth = 0
         for event in yaml.parse(source, yaml.CBaseLoader):  # composing recurses, so look before it does

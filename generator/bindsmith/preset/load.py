@@ -79,8 +79,8 @@ class Layer:
                     raise UserError(f"`{key}` has a list of arguments but no {PLACEHOLDER}", where=where, fix=fix)
 
 
-def load_layer(path: Path) -> Layer:
-    layer = _load(path, (), {})
+def load_layer(path: Path, source: bytes | None = None) -> Layer:
+    layer = _load(path, source, (), {})
     modules: dict[str, Layer] = {}
     for member in layer.lineage():
         if (other := modules.setdefault(member.preset.module, member)) is not member:
@@ -89,9 +89,9 @@ def load_layer(path: Path) -> Layer:
     return layer
 
 
-def _load(path: Path, heirs: tuple[Path, ...], loaded: dict[Path, Layer]) -> Layer:
+def _load(path: Path, source: bytes | None, heirs: tuple[Path, ...], loaded: dict[Path, Layer]) -> Layer:
     if path not in loaded:
-        document = read_document(path)
+        document = read_document(path, source)
         preset = validate(Preset, document)
         parents = {}
         for name in preset.inherit:
@@ -100,7 +100,7 @@ def _load(path: Path, heirs: tuple[Path, ...], loaded: dict[Path, Layer]) -> Lay
             if parent in (*heirs, path):
                 cycle = " -> ".join(step.name for step in (*heirs, path, parent))
                 raise UserError(f"inheritance cycle: {cycle}", where=where, fix=f"remove `{name}` from `inherit`")
-            parents[parent] = _load(parent, (*heirs, path), loaded)
+            parents[parent] = _load(parent, None, (*heirs, path), loaded)
         loaded[path] = Layer(document, preset, tuple(parents.values()))
     return loaded[path]
 

@@ -22,8 +22,6 @@ class Located:
     layer: Layer
     project: Project
     recipe: Recipe
-    parents: tuple["Located", ...]
-    external_dirs: frozenset[Path]  # from pkg-config and the environment, which a build elsewhere asks again
     consulted: tuple[Path, ...]  # the files, present or not, that decided all this
 
 
@@ -39,7 +37,6 @@ class _Locator:
         self.libraries: list[tuple[str, Layer, str]] = []  # name, who names it, and where
         self.packages: dict[str, Path] = {}
         self.pybind11 = installed.own_pybind11()
-        self.external_dirs: set[Path] = set()
         self.consulted: list[Path] = []
 
     def locate(self) -> Located:
@@ -47,7 +44,7 @@ class _Locator:
         parents = tuple(locate(parent, self.machine) for parent in layer.parents)
         for member in reversed(lineage):  # a preset's own folders are searched before those that it inherits
             self._read(member)
-        self._add(self.machine.flags, layer, "LDFLAGS", external=True)
+        self._add(self.machine.flags, layer, "LDFLAGS")
         self._require_one_pybind11(parents)
         search = IncludePath(self.flags.include_dirs, self.machine.compiler.include_dirs)
         headers = self._headers(search)
@@ -82,7 +79,7 @@ class _Locator:
             pybind11_dir=self.pybind11,
             locations={key: place for member in lineage for key, place in member.document.locations.items()},
         )
-        return Located(layer, project, recipe, parents, frozenset(self.external_dirs), tuple(self.consulted))
+        return Located(layer, project, recipe, tuple(self.consulted))
 
     def _read(self, layer: Layer) -> None:
         preset, where = layer.preset, layer.document.where
@@ -96,24 +93,22 @@ class _Locator:
         self.flags.library_dirs += self._paths(layer, "library_dirs", {name: name for name in preset.library_dirs})
         self.libraries += [(name, layer, where("libraries", name)) for name in preset.libraries]
         own.defines[:0] = [f"-D{define}" for define in preset.defines]
-        self._add(own, layer, where("link_flags"), external=False)
+        self._add(own, layer, where("link_flags"))
         for name in preset.pkg_config:
             place = where("pkg_config", name)
-            self._add(installed.pkg_config([name], place), layer, place, external=True)
+            self._add(installed.pkg_config([name], place), layer, place)
             self.consulted += installed.pkg_config_files(name)
         for name in preset.packages:
             if name not in self.packages:
                 self._add_package(name, where("packages", name))
 
-    def _add(self, flags: Flags, layer: Layer, where: str, *, external: bool) -> None:
+    def _add(self, flags: Flags, layer: Layer, where: str) -> None:
         self.flags.include_dirs += flags.include_dirs
         self.flags.library_dirs += flags.library_dirs
         self.libraries += [(name, layer, where) for name in flags.libraries]
         self.flags.link += flags.link
         if flags is not self.machine.flags:  # CXXFLAGS may hold options that only that compiler knows
             self.flags.compile[:0] = [*flags.defines, *flags.compile]  # the last word is the heir's
-        if external:
-            self.external_dirs.update(flags.include_dirs, flags.library_dirs)
 
     def _add_package(self, name: str, where: str) -> None:
         package, python = self.preset.packages[name], self.machine.python

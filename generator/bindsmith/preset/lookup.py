@@ -5,6 +5,17 @@ from pathlib import Path
 from bindsmith.errors import UserError
 from bindsmith.resources import shipped
 
+MAX_BYTES = 1 << 20
+
+
+def read_preset(path: Path) -> bytes:
+    with path.open("rb") as file:
+        source = file.read(MAX_BYTES + 1)
+    if len(source) > MAX_BYTES:
+        problem = f"a preset may hold {MAX_BYTES >> 20} MiB at most"
+        raise UserError(problem, where=f"{path}:1", fix="split it, and use `inherit`")
+    return source
+
 
 def shipped_presets() -> list[str]:
     return sorted(path.stem for path in shipped("presets").glob("*.yaml"))

@@ -66,7 +66,9 @@ class Package(Section):
     """An installed Python package that holds headers and libraries. Paths are relative to its folder."""
 
     include_dirs: tuple[str, ...] = ()
+    """Folders to search for headers."""
     library_dirs: tuple[str, ...] = ()
+    """Folders to search for libraries."""
     pybind11: str | None = None
     """The include folder of its own pybind11, which a module must use to share types with it."""
     install: str | None = None
@@ -77,6 +79,8 @@ Instantiations = dict[str, str | tuple[str, ...]]
 
 
 class Preset(Section):
+    """One module. Paths are relative to the preset, and one value can stand for a list."""
+
     module: str
     """The import name."""
     version: str = "0.1.0"
@@ -88,10 +92,15 @@ class Preset(Section):
     inherit: tuple[str, ...] = ()
     """Presets whose settings and types this one shares, by name or path."""
     include_dirs: tuple[str, ...] = ()
+    """Folders to search for headers."""
     library_dirs: tuple[str, ...] = ()
+    """Folders to search for libraries."""
     libraries: tuple[str, ...] = ()
+    """Libraries to link to: a name as after `-l`, or a file."""
     pkg_config: tuple[str, ...] = ()
+    """pkg-config entries that give flags and libraries."""
     packages: dict[str, Package] = {}
+    """Installed Python packages that hold headers and libraries, by import name."""
     imports: tuple[str, ...] = ()
     """Python modules to import first."""
     sources: tuple[str, ...] = ()
@@ -101,8 +110,11 @@ class Preset(Section):
     defines: tuple[str, ...] = ()
     """`NAME` or `NAME=VALUE`."""
     standard: Literal["c++17", "c++20", "c++23"] = "c++20"
+    """The language standard."""
     compile_flags: tuple[str, ...] = ()
+    """More options for the parser and the compiler, a word each."""
     link_flags: tuple[str, ...] = ()
+    """More options for the linker, a word each."""
     declarations: bool = True
     """With `false`, only what `instantiate` and `only` name is bound, with what that needs."""
     only: tuple[str, ...] = ()
@@ -117,6 +129,7 @@ class Preset(Section):
     rules: dict[str, Rule] = {}
     """By qualified name, written as in `skip`."""
     casters: Casters = Casters()
+    """Types that another pybind11 module owns or converts."""
     counted: dict[str, Count] = {}
     """Base classes that carry an intrusive reference count."""
     containers: dict[str, ContainerKind] = {}

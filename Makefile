@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SHIPPED := torch torch_cuda tensorflow
+
+.PHONY: demo test lint generated check bench
+
+demo: $(VENV)/.has-bindsmith
+	$(BIN)/bindsmith build examples/demo/stats.yaml --out build/demo
+	PYTHONPATH=build/demo $(BIN)/python examples/demo/use.py
+
+test: $(VENV)/.has-tests
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: $(VENV)/.has-tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+generated: $(VENV)/.has-tests
+	$(BIN)/bindsmith generate $(SHIPPED)
+	$(BIN)/bindsmith schema > docs/preset.schema.json
+	$(BIN)/bindsmith schema --format markdown > docs/preset-reference.md
+
+check: $(VENV)/.has-tests
+	$(BIN)/bindsmith check $(SHIPPED)
+
+bench: $(VENV)/.has-benchmarks
+	$(BIN)/python benchmarks/run.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-bindsmith: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+# TensorFlow's dependencies include a libclang that would overwrite libclang-ng; only its headers and library are used.
+$(VENV)/.has-tests: $(VENV)/.has-bindsmith .ci/apt-packages.txt
+	.ci/install-apt-packages
+	$(BIN)/python -m pip install --quiet --editable '.[test]' torch==2.13.0
+	$(BIN)/python -m pip install --quiet --no-deps tensorflow-cpu==2.22.1
+	touch $@
+
+$(VENV)/.has-benchmarks: $(VENV)/.has-tests
+	$(BIN)/python -m pip install --quiet --editable '.[bench]'
+	touch $@

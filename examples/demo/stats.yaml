@@ -1,0 +1,4 @@
+module: stats
+headers: [stats.hpp]
+instantiate:
+  Series: stats::Series<double>

@@ -1,0 +1,2 @@
+module: greeter
+headers: [greeter.hpp]

@@ -1,0 +1,150 @@
+"""`bindsmith init`: a first preset, from the headers and what lies around them."""
+
+import keyword
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bindsmith.authoring.compile_commands import Compilation, is_program, library_compilations
+from bindsmith.authoring.edit import scalar
+from bindsmith.build.libraries import find_library, library_names
+from bindsmith.build.machine import Machine
+from bindsmith.build.templates import render
+from bindsmith.emit.write import publish
+from bindsmith.errors import UserError
+from bindsmith.preset.flags import FILE_OPTIONS, Flags, absolute
+from bindsmith.preset.headers import IncludePath
+from bindsmith.preset.installed import pkg_config
+from bindsmith.preset.schema import Preset, is_python_name
+
+SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c")
+STANDARDS = {"17": "c++17", "1z": "c++17", "23": "c++23", "2b": "c++23", "14": "c++17", "11": "c++17"}
+EXAMPLES = {
+    "namespaces": "[library]",
+    "include_dirs": "[include]",
+    "libraries": "[library]",
+    "sources": "[library.cpp]",
+    "skip": '["library::detail::*"]',
+}
+
+
+@dataclass(frozen=True)
+class Wishes:
+    headers: Sequence[str]
+    module: str | None
+    compile_commands: Path | None
+    pkg_config: Sequence[str]
+    include_dirs: Sequence[str]
+    libraries: Sequence[str]
+
+
+def write_preset(wishes: Wishes, machine: Machine) -> Path:
+    module = wishes.module or _module_name(Path(wishes.headers[0]))
+    if not is_python_name(module):
+        raise UserError(f"`{module}` cannot be a module's name", fix="give --module ASCII letters, digits and _")
+    path = Path(f"{module}.yaml")
+    if path.exists():
+        raise UserError(f"{path} already exists", fix="move it, or choose another name with --module")
+    values = {key: value for key, value in _settings(wishes, machine).items() if value}
+    text = render(
+        "preset.yaml",
+        module=scalar(module),
+        settings=[(key, _meaning(key), _yaml(value)) for key, value in values.items()],
+        examples=[(key, _meaning(key), value) for key, value in EXAMPLES.items() if key not in values],
+    )
+    publish(Path(), [], {path: text.encode()})
+    return path
+
+
+def _settings(wishes: Wishes, machine: Machine) -> dict[str, str | list[str]]:
+    here, system = Path.cwd(), machine.compiler.include_dirs
+    compiled = _compilations(wishes)
+    flags = compiled[0].flags if compiled else Flags()
+    include_dirs = [*(absolute(here, name) for name in wishes.include_dirs), *flags.include_dirs]
+    found_anyway = [*(pkg_config(wishes.pkg_config).include_dirs if wishes.pkg_config else ()), *system]
+    search = IncludePath(include_dirs, found_anyway)
+    headers = [search.locate(name, here, "") for name in wishes.headers]
+    names = []
+    for header in headers:
+        # A library's headers include each other from its `include` folder.
+        root = next((folder for folder in header.parents if folder in found_anyway or folder.name == "include"), None)
+        if root and root not in found_anyway:
+            include_dirs.append(root)
+        names.append(str(header.relative_to(root)) if root in found_anyway and root else os.path.relpath(header))
+
+    libraries, sources = list(wishes.libraries), []
+    if not libraries and not wishes.pkg_config:
+        sources = [entry.file for entry in compiled if not is_program(entry.file)] or _sources_near(headers)
+        libraries = [] if sources else _libraries_named_like(headers, machine)
+    standard = next((STANDARDS.get(flag[-2:], "") for flag in flags.compile if re.match(r"-std=\w+\+\+", flag)), "")
+    forced = [
+        (option, file) for option, file in zip(flags.compile, flags.compile[1:], strict=False) if option in FILE_OPTIONS
+    ]
+    return {
+        "headers": names,
+        "include_dirs": _relative(folder for folder in include_dirs if folder.is_dir() and folder not in found_anyway),
+        "defines": [flag[2:] for flag in flags.defines if flag.startswith("-D")],
+        "standard": standard,
+        "compile_flags": [word for option, file in forced for word in (option, *_relative([Path(file)]))],
+        "pkg_config": list(wishes.pkg_config),
+        "libraries": libraries,
+        "sources": sorted(_relative(sources)),
+    }
+
+
+def _compilations(wishes: Wishes) -> list[Compilation]:
+    folders = [wishes.compile_commands] if wishes.compile_commands else [Path(), Path("build")]
+    databases = [path / "compile_commands.json" if path.is_dir() else path for path in folders]
+    local = any(
+        absolute(Path.cwd(), name).is_relative_to(Path.cwd()) and os.path.isfile(name) for name in wishes.headers
+    )
+    for database in databases:
+        if wishes.compile_commands or (local and database.is_file()):
+            return library_compilations(database, [Path(name) for name in wishes.headers])
+    return []
+
+
+def _sources_near(headers: Iterable[Path]) -> list[Path]:
+    found = []
+    for header in headers:
+        folders = [header.parent, *(folder.parent / "src" for folder in header.parents if folder.name == "include")]
+        found += [folder / (header.stem + suffix) for folder in folders for suffix in SOURCE_SUFFIXES]
+    return [path for path in found if path.is_file() and not re.search(rb"\bint\s+main\s*\(", path.read_bytes())]
+
+
+def _libraries_named_like(headers: Iterable[Path], machine: Machine) -> list[str]:
+    found = []
+    for header in headers:
+        installed = any(folder in header.parents for folder in machine.compiler.include_dirs)
+        near = [header.parent, *(folder.parent / "lib" for folder in header.parents if folder.name == "include")]
+        for name in (header.stem, header.parent.name, header.stem.removesuffix("lib"), header.stem.removeprefix("lib")):
+            if library := find_library(name, machine.compiler.library_dirs if installed else [*near, Path.cwd()]):
+                found.append(
+                    name if installed or os.path.relpath(library) in library_names(name) else os.path.relpath(library)
+                )
+                break
+    return list(dict.fromkeys(found))
+
+
+def _module_name(header: Path) -> str:
+    letters = unicodedata.normalize("NFKD", header.name.partition(".")[0]).encode("ascii", "ignore").decode()
+    name = re.sub(r"\W+", "_", letters).strip("_")
+    if not name[:1].isalpha():
+        return f"lib{name}"
+    return f"{name}_cpp" if keyword.iskeyword(name) or name in sys.stdlib_module_names else name
+
+
+def _relative(paths: Iterable[Path]) -> list[str]:
+    return list(dict.fromkeys(map(os.path.relpath, paths)))
+
+
+def _meaning(key: str) -> str:
+    return " ".join((Preset.model_fields[key].description or "").split())
+
+
+def _yaml(value: str | list[str]) -> str:
+    return scalar(value) if isinstance(value, str) else f"[{', '.join(scalar(item, flow=True) for item in value)}]"

@@ -1,0 +1,1 @@
+"""Tells users about their bindings: what is bound, and what has changed."""

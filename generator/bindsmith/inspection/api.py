@@ -1,0 +1,124 @@
+"""A module's Python API, as its stubs state it, and the difference between two."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Literal
+
+# By dotted name, what callers may rely on: a signature for each overload, a type, a value, a base, "assignable".
+Api = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Literal["added", "removed", "changed"]
+    name: str
+    before: Sequence[str]
+    after: Sequence[str]
+    breaking: bool
+
+
+def read_api(files: Mapping[str, bytes]) -> Api:
+    api: Api = defaultdict(list)
+    for name, text in files.items():
+        path = PurePosixPath(name)
+        if path.suffix != ".pyi":
+            continue
+        try:
+            body = ast.parse(text).body
+        except (SyntaxError, ValueError):
+            continue  # edited by hand: all that it should hold shows as added
+        for member, fact in _facts(
+            body, "".join(f"{part}." for part in (*path.parent.parts, path.stem) if part != "__init__")
+        ):
+            api[member].append(fact)
+    return dict(api)
+
+
+def compare(old: Api, new: Api) -> list[Change]:
+    """The members of a class that came or went as a whole are not listed."""
+    changes = []
+    whole = old.keys() ^ new.keys()
+    for name in sorted(old.keys() | new.keys()):
+        before, after = old.get(name, []), new.get(name, [])
+        if name.rpartition(".")[0] in whole or set(before) == set(after):
+            continue
+        lost, gained = [fact for fact in before if fact not in after], [fact for fact in after if fact not in before]
+        breaking = not all(any(_extends(fact, other) for other in after) for fact in lost)
+        changes.append(
+            Change("added" if not before else "changed" if after else "removed", name, lost, gained, breaking)
+        )
+    return changes
+
+
+def _facts(body: Sequence[ast.stmt], prefix: str) -> Iterator[tuple[str, str]]:
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            yield prefix + node.name, "class"
+            yield from ((prefix + node.name, f"derives from {ast.unparse(base)}") for base in node.bases)
+            yield from _facts(node.body, f"{prefix}{node.name}.")
+        elif isinstance(node, ast.FunctionDef):
+            yield prefix + node.name, _function_fact(node)
+        elif isinstance(node, ast.AnnAssign):
+            name, annotation = prefix + ast.unparse(node.target), ast.unparse(node.annotation)
+            yield name, f"{annotation} = {ast.unparse(node.value)}" if node.value else annotation
+            if "Final" not in annotation and not node.value:
+                yield name, "assignable"
+        elif isinstance(node, ast.Assign) and not (name := ast.unparse(node.targets[0])).startswith("_"):
+            yield prefix + name, f"= {ast.unparse(node.value)}"
+
+
+def _function_fact(node: ast.FunctionDef) -> str:
+    decorators = {ast.unparse(decorator).rpartition(".")[2] for decorator in node.decorator_list}
+    result = ast.unparse(node.returns) if node.returns else "None"
+    if "setter" in decorators:
+        return "assignable"
+    return result if "property" in decorators else f"({ast.unparse(node.args)}) -> {result}"
+
+
+def _extends(old: str, new: str) -> bool:
+    """Whether every call that fits the old signature fits the new one, and gets the same type back."""
+    if not (old.startswith("(") and new.startswith("(")):
+        return False
+    (before, old_result), (after, new_result) = _parse_signature(old), _parse_signature(new)
+    return (
+        old_result == new_result
+        and len(before) <= len(after)
+        and all(mine.accepts_all_of(theirs) for mine, theirs in zip(after, before, strict=False))
+        and all(parameter.optional for parameter in after[len(before) :])
+    )
+
+
+@dataclass(frozen=True)
+class _Parameter:
+    keyword: str  # empty if it goes by position only
+    types: frozenset[str]
+    optional: bool
+
+    def accepts_all_of(self, old: "_Parameter") -> bool:
+        return old.keyword in ("", self.keyword) and old.types <= self.types and old.optional <= self.optional
+
+
+def _parse_signature(signature: str) -> tuple[list[_Parameter], str]:
+    function = ast.parse(f"def f{signature}: ...").body[0]
+    assert isinstance(function, ast.FunctionDef) and function.returns
+    arguments = function.args
+    positional = [*arguments.posonlyargs, *arguments.args]
+    required = len(positional) - len(arguments.defaults)
+    parameters = [
+        _Parameter(argument.arg if argument in arguments.args else "", _union(argument.annotation), index >= required)
+        for index, argument in enumerate(positional)
+    ]
+    if arguments.vararg:
+        parameters.append(_Parameter("*", _union(arguments.vararg.annotation), True))
+    for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        parameters.append(_Parameter(f"*{argument.arg}", _union(argument.annotation), default is not None))
+    return parameters, ast.unparse(function.returns)
+
+
+def _union(annotation: ast.expr | None) -> frozenset[str]:
+    if isinstance(annotation, ast.BinOp):
+        return _union(annotation.left) | _union(annotation.right)
+    return frozenset([ast.unparse(annotation)] if annotation else [])

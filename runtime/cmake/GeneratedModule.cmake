@@ -1,0 +1,120 @@
+# What the CMakeLists.txt of a generated module calls. It needs a compiler, Python and pybind11, and not bindsmith.
+include_guard(GLOBAL)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+
+# Sets <module>_PRESET_DIR to the folder that the preset's paths start at, known by a file that it names.
+function(bindsmith_find_preset_dir module mark)
+  find_path(${module}_PRESET_DIR NAMES "${mark}" NO_DEFAULT_PATH DOC "The folder of the preset of ${module}"
+    PATHS "${${module}_PRESET_HINT}" "${PROJECT_SOURCE_DIR}/../.." "${PROJECT_SOURCE_DIR}/.."
+          "${PROJECT_SOURCE_DIR}/../../presets" "${PROJECT_SOURCE_DIR}/../../.." "${CMAKE_SOURCE_DIR}" ${CMAKE_INCLUDE_PATH})
+  if(NOT ${module}_PRESET_DIR)
+    message(FATAL_ERROR "Cannot find ${mark}. Pass -D${module}_PRESET_DIR=<the folder of the preset>.")
+  endif()
+endfunction()
+
+function(_bindsmith_locate_package result package)
+  execute_process(OUTPUT_VARIABLE folder ERROR_QUIET OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND "${Python_EXECUTABLE}" -c
+    "import importlib.util, sys\nprint(importlib.util.find_spec(sys.argv[1]).submodule_search_locations[0])" "${package}")
+  set(${result} "${folder}" PARENT_SCOPE)
+endfunction()
+
+# Sets <package>_PACKAGE_DIR to the folder of an installed Python package.
+function(bindsmith_find_package_dir package)
+  _bindsmith_locate_package(folder "${package}")
+  if(NOT folder)
+    message(FATAL_ERROR "${Python_EXECUTABLE} has no package ${package}. Install it, or pass -DPython_EXECUTABLE.")
+  endif()
+  set(${package}_PACKAGE_DIR "${folder}" PARENT_SCOPE)
+endfunction()
+
+function(_bindsmith_runtime result pybind11 flags)
+  string(MD5 variant "${pybind11};${flags}")
+  set(target bindsmith_runtime_${variant})
+  set(${result} ${target} PARENT_SCOPE)
+  if(TARGET ${target})
+    return()
+  endif()
+  set(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/..")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${root}/src/*.cpp")
+  foreach(source IN LISTS sources)
+    if(NOT source MATCHES "/pybind11_[^/]*$" AND source MATCHES "([^/]+)/[^/]+$")
+      set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${CMAKE_MATCH_1}")
+    endif()
+  endforeach()
+  add_library(${target} STATIC ${sources})
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_MODE GROUP POSITION_INDEPENDENT_CODE ON
+    CXX_STANDARD 17 CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PUBLIC "${root}/include" "${pybind11}" ${Python_INCLUDE_DIRS} PRIVATE "${root}/src")
+  target_compile_options(${target} PUBLIC -O2 -w -ffunction-sections -fdata-sections
+    PRIVATE -DNDEBUG -fno-plt -fno-strict-aliasing ${flags})
+endfunction()
+
+function(bindsmith_module module)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "STANDARD;PYBIND11" "RUNTIME_FLAGS;UNITS")
+  if(NOT ARG_PYBIND11)
+    _bindsmith_locate_package(folder pybind11)
+    find_path(PYBIND11_INCLUDE_DIR pybind11/pybind11.h REQUIRED HINTS "${pybind11_DIR}/../../../include" "${folder}/include")
+    set(ARG_PYBIND11 "${PYBIND11_INCLUDE_DIR}")
+  endif()
+  _bindsmith_runtime(runtime "${ARG_PYBIND11}" "${ARG_RUNTIME_FLAGS}")
+
+  add_library(${module} SHARED ${ARG_UNITS})  # not MODULE: those that inherit it link to it
+  set_target_properties(${module} PROPERTIES
+    PREFIX "" SUFFIX ".${Python_SOABI}.so" DEFINE_SYMBOL "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}"
+    CXX_STANDARD ${ARG_STANDARD} CXX_EXTENSIONS OFF VISIBILITY_INLINES_HIDDEN ON
+    INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+  target_compile_options(${module} PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  target_link_libraries(${module} PRIVATE ${runtime})
+  target_link_options(${module} PRIVATE LINKER:--gc-sections,--no-as-needed,-Bsymbolic-functions,--disable-new-dtags
+    "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../exports.map")
+  install(TARGETS ${module} LIBRARY DESTINATION .)
+  file(GLOB_RECURSE stubs RELATIVE "${PROJECT_SOURCE_DIR}" *.pyi)
+  foreach(stub IN LISTS stubs)
+    get_filename_component(folder "${module}/${stub}" DIRECTORY)
+    install(FILES "${stub}" DESTINATION "${folder}")
+  endforeach()
+endfunction()
+
+function(bindsmith_source module source)
+  if(NOT IS_ABSOLUTE "${source}")
+    string(MAKE_C_IDENTIFIER "${module}_${source}" variable)
+    find_file(${variable} "${source}" REQUIRED)
+    set(source "${${variable}}")
+  endif()
+  target_sources(${module} PRIVATE "${source}")
+endfunction()
+
+# `folder` is that of the parent's preset, from this one's.
+function(bindsmith_inherit module parent folder)
+  if(NOT TARGET ${parent})
+    set(${parent}_PRESET_HINT "${${module}_PRESET_DIR}/${folder}")
+    add_subdirectory("${PROJECT_SOURCE_DIR}/../${parent}" "${CMAKE_BINARY_DIR}/inherited/${parent}")
+  endif()
+  target_link_libraries(${module} PUBLIC ${parent})
+  target_link_options(${module} PUBLIC "LINKER:--auxiliary=$<TARGET_FILE_NAME:${parent}>")
+  get_target_property(folders ${parent} INTERFACE_LINK_DIRECTORIES)
+  if(folders)
+    target_link_directories(${module} PUBLIC ${folders})
+  endif()
+endfunction()
+
+function(bindsmith_pkg_config module name)
+  find_package(PkgConfig REQUIRED)
+  string(MAKE_C_IDENTIFIER "${module}_${name}" prefix)
+  pkg_check_modules(${prefix} REQUIRED IMPORTED_TARGET GLOBAL "${name}")
+  target_link_libraries(${module} PUBLIC PkgConfig::${prefix})
+endfunction()
+
+# The arguments after `module` are the file names that the library may have.
+function(bindsmith_library module)
+  string(MAKE_C_IDENTIFIER "${module}_${ARGV1}" variable)
+  get_target_property(folders ${module} LINK_DIRECTORIES)
+  find_library(${variable} NAMES ${ARGN} NAMES_PER_DIR HINTS ${folders} REQUIRED)
+  target_link_libraries(${module} PUBLIC "${${variable}}")
+  get_filename_component(file "${${variable}}" NAME)
+  file(READ "${${variable}}" magic LIMIT 4 HEX)
+  if(magic STREQUAL "7f454c46")  # a shared library, whose copy of a header's variable must be the one in use
+    target_link_options(${module} PUBLIC "LINKER:--auxiliary=${file}")
+  endif()
+endfunction()
