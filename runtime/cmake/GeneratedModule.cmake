@@ -85,6 +85,15 @@ function(bindsmith_source module source)
   target_sources(${module} PRIVATE "${source}")
 endfunction()
 
+# Has the loader search a shared library before the module, so that its copy of a header's variable is the one in use.
+# Older versions of glibc cannot import such a module.
+function(_bindsmith_search_first module file)
+  execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE libc ERROR_QUIET)
+  if(libc MATCHES "glibc ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 2.32)
+    target_link_options(${module} PUBLIC "LINKER:--auxiliary=${file}")
+  endif()
+endfunction()
+
 # `folder` is that of the parent's preset, from this one's.
 function(bindsmith_inherit module parent folder)
   if(NOT TARGET ${parent})
@@ -92,7 +101,7 @@ function(bindsmith_inherit module parent folder)
     add_subdirectory("${PROJECT_SOURCE_DIR}/../${parent}" "${CMAKE_BINARY_DIR}/inherited/${parent}")
   endif()
   target_link_libraries(${module} PUBLIC ${parent})
-  target_link_options(${module} PUBLIC "LINKER:--auxiliary=$<TARGET_FILE_NAME:${parent}>")
+  _bindsmith_search_first(${module} "$<TARGET_FILE_NAME:${parent}>")
   get_target_property(folders ${parent} INTERFACE_LINK_DIRECTORIES)
   if(folders)
     target_link_directories(${module} PUBLIC ${folders})
@@ -114,7 +123,7 @@ function(bindsmith_library module)
   target_link_libraries(${module} PUBLIC "${${variable}}")
   get_filename_component(file "${${variable}}" NAME)
   file(READ "${${variable}}" magic LIMIT 4 HEX)
-  if(magic STREQUAL "7f454c46")  # a shared library, whose copy of a header's variable must be the one in use
-    target_link_options(${module} PUBLIC "LINKER:--auxiliary=${file}")
+  if(magic STREQUAL "7f454c46")  # ELF
+    _bindsmith_search_first(${module} "${file}")
   endif()
 endfunction()

@@ -12,7 +12,7 @@ COMMENT_OR_LITERAL = re.compile(
     r"""//(?:\\\r?\n|[^\n])*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL
 )
 DEFINITION = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\r?\n|.)*)", re.MULTILINE)
-FUNCTION = re.compile(r"[^;=@`]*?\b(\w+)\s*@[^;=@`]*(?:;|`\s*;?)\s*")  # once `@` is a (list) and "`" a {body}
+FUNCTION = re.compile(r"[^;=,@`]*?\b(\w+)\s*@[^;=,@`]*(?:;|`\s*;?)\s*")  # once `@` is a (list) and "`" a {body}
 WORD = re.compile(r"\w+")
 MAX_PLACES = 16
 
@@ -50,11 +50,11 @@ def _code(text: str) -> str:
 
 
 def _outline(text: str) -> str:
-    """The text with each outermost (list) and {body} made one character; nothing if it is not plain code."""
+    """The text with each (list), {body} and <arguments> made one character; nothing if it is not plain code."""
     code = _code(text)
     if re.search(r"""[#@`\\"']|/\*|\*/""", code):
         return ""
-    for brackets, mark in ((r"\{[^{}]*\}", "`"), (r"\([^()]*\)", "@")):
+    for brackets, mark in ((r"\{[^{}]*\}", "`"), (r"\([^()]*\)", "@"), (r"<[^<>;`]*>", " ")):
         found = 1
         while found:
             code, found = re.subn(brackets, mark, code)

@@ -42,18 +42,12 @@ def is_system_folder(folder: Path) -> bool:
     return re.fullmatch(r"(/usr)?/lib(64)?(/[^/]+-linux-[^/]+|/gcc/.*)?", str(folder.resolve())) is not None
 
 
-def dependencies(library: Path, folders: Iterable[Path] = ()) -> dict[str, Path]:
-    """The shared libraries that loading this one loads, by the name that they are asked for."""
-    listing = run(["ldd", library], fix="install ldd", LD_LIBRARY_PATH=":".join(map(str, folders))).stdout
-    return {name: Path(path) for name, path in re.findall(r"^\s*(.+?) => (/.+) \(0x", listing, re.MULTILINE)}
-
-
 def library_files(libraries: Sequence[Path], system_dirs: Sequence[Path]) -> list[Path]:
     """The libraries, the files that linker scripts among them stand for, and all that gets loaded with them."""
     folders = [library.parent for library in libraries if library.parent not in system_dirs]
     standard = filter(None, (find_library(name, system_dirs) for name in ALWAYS_LINKED))
     files = [file for library in (*libraries, *standard) for file in _expand(library, [*folders, *system_dirs])]
-    loaded = [path for file in files if is_shared(file) for path in _remembered_dependencies(file, folders)]
+    loaded = [path for file in files if is_shared(file) for path in _loaded_with(file, folders)]
     return list(dict.fromkeys([*files, *loaded]))
 
 
@@ -82,9 +76,10 @@ def _expand(library: Path, folders: Sequence[Path]) -> list[Path]:
     return [library, *(file for member in members if member != library for file in _expand(member, folders))]
 
 
-def _remembered_dependencies(library: Path, folders: Sequence[Path]) -> list[Path]:
+def _loaded_with(library: Path, folders: Sequence[Path]) -> list[Path]:
     def compute() -> tuple[list[Path], list[Path]]:
-        found = list(dependencies(library, folders).values())
+        listing = run(["ldd", library], fix="install ldd", LD_LIBRARY_PATH=":".join(map(str, folders))).stdout
+        found = [Path(path) for path in re.findall(r" => (/.+) \(0x", listing)]
         return found, [library, *found, *folders]
 
     return remembered("dependencies", (library, folders), compute)

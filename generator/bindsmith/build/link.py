@@ -22,7 +22,7 @@ def link_step(
         *("--gc-sections", "--no-as-needed", "-Bsymbolic-functions", f"--version-script={exports}"),
         *(f"-soname={os.path.basename(target)}", "--disable-new-dtags", f"-rpath={':'.join(['$ORIGIN', *run_path])}"),
         # The loader searches these before the module, so their copy of a header's variable is the one in use.
-        *(f"--auxiliary={soname(library)}" for library in libraries if is_shared(library)),
+        *(f"--auxiliary={soname(library)}" for library in libraries if is_shared(library) and _can_import_filters()),
         *([] if keeps_debug_information(chosen) else ["--strip-all"]),
     ]
     command = [
@@ -40,6 +40,12 @@ def link_step(
 
 def keeps_debug_information(flags: Sequence[str]) -> bool:
     return any(flag.startswith(("-g", "-fsanitize")) and flag != "-g0" for flag in flags)
+
+
+def _can_import_filters() -> bool:
+    """Before glibc 2.32, dlopen did not relocate a library that --auxiliary names."""
+    version = (os.confstr("CS_GNU_LIBC_VERSION") or "").removeprefix("glibc ")
+    return [int(part) for part in version.split(".")[:2]] >= [2, 32]
 
 
 def _naming(library: Path) -> list[str]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from importlib.metadata import distributions
 from pathlib import Path
 
-from bindsmith.build.libraries import dependencies, is_shared, is_system_folder
+from bindsmith.build.libraries import is_shared, is_system_folder, library_files, soname
 from bindsmith.build.machine import Machine
 from bindsmith.build.module import compile_family
 from bindsmith.build.recipe import Recipe
@@ -24,9 +24,9 @@ def build_wheel(out: Path, generated: Generated, machine: Machine) -> Path:
     bundled = f"{name}.libs"
     binaries = compile_family(generated, machine, run_path=[f"$ORIGIN/{bundled}"])
     files = {binary.path.name: binary.data for binary in binaries.values()}
-    for needed, library in dependencies(binaries[recipe.module].path, recipe.library_dirs()).items():
-        if needed not in files and not is_system_folder(library.parent) and not recipe.in_package(library):
-            files[f"{bundled}/{needed}"] = library.read_bytes()
+    for library in library_files(recipe.libraries, machine.compiler.library_dirs):
+        if is_shared(library) and not is_system_folder(library.parent) and not recipe.in_package(library):
+            files[f"{bundled}/{soname(library)}"] = library.read_bytes()
     for member in generated.family():
         module = member.recipe.module
         files |= {f"{module}/{stub}": data for stub, data in member.stubs().items()}

@@ -40,6 +40,9 @@ def read_document(path: Path, source: bytes | None = None) -> Document:
 
 
 def _compose(path: Path, source: bytes) -> yaml.Node | None:
+    if len(source) > MAX_BYTES:
+        problem = f"a preset may hold {MAX_BYTES >> 20} MiB at most"
+        raise UserError(problem, where=f"{path}:1", fix="split it, and use `inherit`")
     try:
         depth = 0
         for event in yaml.parse(source, yaml.CBaseLoader):  # composing recurses, so look before it does

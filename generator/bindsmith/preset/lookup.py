@@ -9,12 +9,9 @@ MAX_BYTES = 1 << 20
 
 
 def read_preset(path: Path) -> bytes:
+    """No more of it than shows that it is too long."""
     with path.open("rb") as file:
-        source = file.read(MAX_BYTES + 1)
-    if len(source) > MAX_BYTES:
-        problem = f"a preset may hold {MAX_BYTES >> 20} MiB at most"
-        raise UserError(problem, where=f"{path}:1", fix="split it, and use `inherit`")
-    return source
+        return file.read(MAX_BYTES + 1)
 
 
 def shipped_presets() -> list[str]:

@@ -1,0 +1,93 @@
+"""`init` and `add`."""
+
+import json
+
+import yaml
+
+HEADER = '#pragma once\n#include "calc/base.hpp"\nnamespace calc { int twice(int x); constexpr int level = LEVEL; }\n'
+
+
+def test_init_finds_the_source_beside_a_header(sandbox):
+    sandbox.write({"my-lib.h": "int twice(int x);\n", "my-lib.cpp": "int twice(int x) { return 2 * x; }\n"})
+    assert "next: bindsmith build my_lib.yaml" in sandbox.bindsmith("init", "my-lib.h")
+    sandbox.bindsmith("build", "my_lib.yaml")
+    assert sandbox.evaluate("my_lib", "my_lib.twice(4)") == "8"
+    before = (sandbox / "my_lib.yaml").read_text()
+    assert "already exists" in sandbox.bindsmith("init", "my-lib.h", status=2)
+    assert "cannot find the header" in sandbox.bindsmith("init", "absent.h", status=2)
+    assert "cannot be a module's name" in sandbox.bindsmith("init", "my-lib.h", "--module", "../up", status=2)
+    assert list(sandbox.folder.glob("*.yaml")) == [sandbox / "my_lib.yaml"] and before.startswith("# ")
+
+
+def test_init_reads_compile_commands(sandbox):
+    def entry(target, file):
+        command = f"c++ -DLEVEL=3 -I../include -std=gnu++17 -O2 -o CMakeFiles/{target}.dir/x.o -c {file}"
+        return {"directory": str(sandbox / "build"), "file": file, "command": command}
+
+    entries = [entry("app", "../app.cpp"), entry("calc", "../src/a.cpp"), entry("calc", "../src/b.cpp")]
+    sandbox.write(
+        {
+            "include/calc/calc.hpp": HEADER,
+            "include/calc/base.hpp": "",
+            "app.cpp": "#include <calc/calc.hpp>\nint main() {}\n",
+            "src/a.cpp": "#include <calc/calc.hpp>\nint factor();\nint calc::twice(int x) { return factor() * x; }\n",
+            "src/b.cpp": "int factor() { return 2; }\n",
+            "build/compile_commands.json": json.dumps(entries),
+        }
+    )
+    sandbox.bindsmith("init", "include/calc/calc.hpp", "--compile-commands", "build")
+    assert yaml.safe_load((sandbox / "calc.yaml").read_text())["sources"] == ["src/a.cpp", "src/b.cpp"]
+    sandbox.bindsmith("build", "calc.yaml")
+    assert sandbox.evaluate("calc", "calc.twice(calc.level)") == "6"
+
+
+def test_init_and_build_take_flags_from_pkg_config(sandbox):
+    prefix = sandbox / "prefix"
+    entry = f"Name: calc\nDescription: x\nVersion: 1\nCflags: -I{prefix} -DLEVEL=4\nLibs: -L{prefix} -lcalc\n"
+    source = "namespace calc { int twice(int x) { return 2 * x; } }"
+    sandbox.write(
+        {"prefix/calc/calc.hpp": HEADER, "prefix/calc/base.hpp": "", "prefix/calc.pc": entry, "c.cpp": source}
+    )
+    sandbox.run("g++", "-shared", "-fPIC", "c.cpp", "-o", "prefix/libcalc.so")
+    sandbox.bindsmith("init", "calc/calc.hpp", "--pkg-config", "calc", PKG_CONFIG_PATH=str(prefix))
+    preset = yaml.safe_load((sandbox / "calc.yaml").read_text())
+    assert preset == {"module": "calc", "headers": ["calc/calc.hpp"], "pkg_config": ["calc"]}
+    sandbox.bindsmith("build", "calc.yaml", PKG_CONFIG_PATH=str(prefix))
+    assert sandbox.evaluate("calc", "calc.twice(calc.level)") == "8"
+
+
+def test_init_finds_an_installed_library(sandbox):
+    sandbox.bindsmith("init", "/usr/include/tinyxml2.h")
+    preset = yaml.safe_load((sandbox / "tinyxml2.yaml").read_text())
+    assert preset == {"module": "tinyxml2", "headers": ["tinyxml2.h"], "libraries": ["tinyxml2"]}
+
+
+def test_add(geo):
+    start = (
+        "# mine\nmodule: geo\ninstantiate:\n    PointBox: geo::Box<geo::Point>  # first\n\nheaders: [geo.hpp, vector]\n"
+    )
+    geo.write({"geo.yaml": start.replace(", vector", "")}).edit("geo.hpp", "once\n", "once\n#include <vector>\n")
+    start = (geo / "geo.yaml").read_text()
+
+    said = geo.bindsmith("add", "geo.yaml", "std::vector<long>")
+    assert "LongVector" in said and "push_back" in said
+    assert (geo / "geo.yaml").read_text() == start.replace("first\n", "first\n    LongVector: std::vector<long>\n")
+    said = geo.bindsmith("add", "geo.yaml", "geo::Box<geo::Point*>", "--name", "Holder")
+    assert "twice" in said.partition("left out:")[2]
+
+    before = (geo / "geo.yaml").read_bytes()
+    for arguments, words in [
+        (
+            ["std::vector<signed long int>"],
+            "geo.yaml:5: std::vector<signed long int> is already there, as `geo.LongVector`",
+        ),
+        (["geo::Box<geo::Piont>"], "Point"),
+        (["geo::Box<int>", "--name", "Holder"], "`Holder` already names"),
+        (["geo::Box<int>", "--name", "Point"], "Point"),
+        (["geo::Box<int>", "--name", "a b"], "cannot be a Python name"),
+    ]:
+        assert words in geo.bindsmith("add", "geo.yaml", *arguments, status=2)
+    assert (geo / "geo.yaml").read_bytes() == before
+
+    assert " clang\n" not in geo.bindsmith("build", "geo.yaml", PYTHONPROFILEIMPORTTIME="1")  # add has generated it
+    assert geo.evaluate("geo", "list(geo.LongVector([1, 2])), geo.Holder().value") == "[1, 2] None"

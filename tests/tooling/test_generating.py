@@ -1,0 +1,125 @@
+"""`generate`, `check` and `explain`."""
+
+import codecs
+import json
+import os
+import sys
+
+import pytest
+
+SLOW_IMPORTS = ("clang", "jinja2", "pydantic", "yaml", "rich")
+
+
+def test_check_reports_the_api_difference_and_writes_nothing(geo):
+    assert "added   answer" in geo.bindsmith("check", "geo.yaml", status=1)
+    assert not (geo / "generated").exists()
+    geo.bindsmith("generate", "geo.yaml")
+    before = geo.times("generated")
+
+    geo.edit("geo.hpp", "namespace geo {", "\n\n\nnamespace geo {\n")
+    assert geo.bindsmith("check", "geo.yaml") == "geo is up to date\n"
+
+    geo.edit("geo.hpp", "answer()", "question()")
+    geo.edit("geo.hpp", "scale(int value)", "scale(int value, int unused = 0)")
+    lines = geo.bindsmith("check", "geo.yaml", status=1).splitlines()
+    assert {"  removed answer  (breaking)", "  added   question", "  changed scale"} <= set(lines)
+    assert "| removed, **breaking** | `answer` | `() -> int` |" in geo.bindsmith(
+        "check", "geo.yaml", "--format", "markdown", status=1
+    )
+    assert geo.times("generated") == before
+
+
+def test_nothing_changed_means_nothing_is_touched_or_imported(geo):
+    geo.bindsmith("build", "geo.yaml")
+    geo.bindsmith("generate", "geo.yaml")
+    before = geo.times(".")
+    for command in ("generate", "build"):
+        said = geo.bindsmith(command, "geo.yaml", PYTHONPROFILEIMPORTTIME="1")
+        assert "up to date" in said and not any(f" {name}\n" in said for name in SLOW_IMPORTS)
+    assert geo.times(".") == before
+
+
+def test_the_output_is_the_same_bytes_everywhere(geo):
+    header = (geo / "geo.hpp").read_text()
+    geo.write(
+        {
+            "é $x y/geo.hpp": codecs.BOM_UTF8 + f"// caf\xe9\n\n{header}".replace("\n", "\r\n").encode("latin-1"),
+            "é $x y/other.yaml": "module: geo\r\nskip:\r\nheaders: geo.hpp\r\n".encode("utf-16"),
+        }
+    )
+    geo.bindsmith("generate", "geo.yaml", "--out", "a", PYTHONHASHSEED="1", CXX="g++")
+    elsewhere = {"PYTHONHASHSEED": "2", "CXX": "clang++", "LC_ALL": "C", "USER": "other", "TZ": "Asia/Tokyo"}
+    geo.bindsmith("generate", "é $x y/other.yaml", "--out", "b/c", **elsewhere)
+    assert geo.contents("a") == geo.contents("b/c")
+    assert not any(os.fsencode(geo.folder) in data for data in geo.contents("a").values())
+
+
+def test_a_change_anywhere_is_noticed(sandbox):
+    sandbox.write(
+        {
+            "base.yaml": "module: base\nheaders: base.hpp\n",
+            "base.hpp": "struct Base {};\n",
+            "heir.yaml": "module: heir\ninherit: base\nheaders: heir.hpp\n"
+            "include_dirs: [first, second]\nlibraries: x\n",
+            "heir.hpp": "#include <inner.hpp>\nint linked();\n#ifdef MORE\ninline void more() {}\n#endif\n",
+            "first/.keep": "",
+            "second/inner.hpp": "inline void one() {}\n",
+            "x.cpp": "int other() { return 1; }\n",
+        }
+    )
+
+    def stubs_after(files):
+        sandbox.write(files)
+        if "x.cpp" in files:
+            sandbox.run("g++", "-shared", "-fPIC", "x.cpp", "-o", "libx.so")
+        sandbox.bindsmith("generate", "heir.yaml")
+        return (sandbox / "generated/heir/__init__.pyi").read_text()
+
+    assert "def linked" not in stubs_after({"x.cpp": "int other() { return 1; }\n"})
+    assert "def linked" in stubs_after({"x.cpp": "int linked() { return 1; }\n"})
+    assert "def two" in stubs_after({"second/inner.hpp": "inline void two() {}\n"})
+    assert "def hiding" in stubs_after({"first/inner.hpp": "inline void hiding() {}\n"})
+    assert "def more" in stubs_after({"base.yaml": "module: base\nheaders: base.hpp\ndefines: MORE\n"})
+
+
+def test_a_failure_leaves_earlier_output_whole(geo):
+    geo.bindsmith("generate", "geo.yaml")
+    before = geo.contents("generated")
+    assert "cannot find the C++ compiler `absent++`" in geo.bindsmith("generate", "geo.yaml", status=2, CXX="absent++")
+    assert "there is no Python at" in geo.bindsmith("generate", "geo.yaml", "--python", "absent", status=2)
+    geo.edit("geo.hpp", "return 42;", "return undeclared;")
+    said = geo.bindsmith("generate", "geo.yaml", status=2)
+    assert "geo.hpp:12" in said and "undeclared" in said and "fix:" in said
+    geo.write({"geo.hpp": "// nothing\n"})
+    assert "geo.yaml:" in geo.bindsmith("generate", "geo.yaml", status=2)
+    assert geo.contents("generated") == before
+
+
+def test_explain(geo):
+    said = geo.bindsmith("explain", "geo.yaml", "geo::scale")
+    assert "geo.hpp:13" in said and "scale(value: int) -> int" in said
+    assert "ownership" in geo.bindsmith("explain", "geo.yaml", "origin")
+    assert "Point::sum" in geo.bindsmith("explain", "geo.yaml", "geo.Point.sum")
+    (skipped,) = json.loads(geo.bindsmith("explain", "geo.yaml", "never_defined", "--json"))
+    assert (skipped["bound"], skipped["line"]) == (False, 15) and "libraries" in skipped["remedy"]
+    assert skipped["remedy"] in geo.bindsmith("explain", "geo.yaml", skipped["reason"])
+    assert skipped["reason"] in geo.bindsmith("explain", "geo.yaml")
+    coverage = json.loads(geo.bindsmith("explain", "geo.yaml", "--json"))
+    assert coverage["skipped"] == sum(reason["count"] for reason in coverage["reasons"]) > 0
+    assert "did you mean `geo::scale`?" in geo.bindsmith("explain", "geo.yaml", "geo::scael", status=2)
+
+
+def test_help_and_version_import_no_work(sandbox):
+    said = sandbox.bindsmith("--help", PYTHONPROFILEIMPORTTIME="1")
+    assert all(f"  {name} " in said for name in ("add", "build", "check", "explain", "generate", "init", "wheel"))
+    assert not any(f" {name}\n" in said for name in (*SLOW_IMPORTS, "bindsmith.generation"))
+    assert sandbox.bindsmith("--version").startswith("bindsmith 0.")
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"), [("gen", "generate"), ("build ge", "geo.yaml"), ("build ten", "tensorflow")]
+)
+def test_shell_completion(geo, words, expected):
+    variables = {"COMP_WORDS": f"bindsmith {words}", "COMP_CWORD": str(len(words.split()))}
+    said = geo.run(sys.executable, "-m", "bindsmith", _BINDSMITH_COMPLETE="bash_complete", **variables)
+    assert said == f"plain,{expected}\n"
