@@ -16,17 +16,23 @@ struct Edge {
 };
 void attach(Edge &, Slot &source, Object *target);
 Object *detach(Edge &);        // returns the reference to the target
-void let_go(Object *target);  // drops that reference without deep recursion
+// Drops that reference without deep recursion. The end of a link may let a closed target be destroyed.
+void let_go(Object *target, bool was_link = false);
+
+// An object's pointers are not known one by one, so any word of it that looks like one counts.
+bool any_word_points_into(const void *start, Size size, const Slot &target);
 
 // ---- Borrowing ----
 
 // Makes a new wrapper borrow from `source`, or from its owners if `source` may be skipped.
 // A `part` never skips it.
 void borrow(Slot &borrower, Object *source, bool part = false);
+void borrow_like(Slot &copy, Slot &original);  // gives a copy the same owners and guard
 void borrow_from_call(Slot &borrower, Call &);
 void borrow_again(Slot &borrower, Call &);  // for a wrapper that existed before the call
 void drop_owners(Slot &);
 void add_owner(Slot &borrower, Object *owner);
+bool borrows_from(Object *, const Slot &owner);  // directly or not
 
 // Calls `visit(Object *)` for the nearest Python-owned objects of `object`; false if there are none.
 template <class Visit> bool for_each_root(Object *object, const Visit &visit) {
@@ -41,14 +47,22 @@ template <class Visit> bool for_each_root(Object *object, const Visit &visit) {
 
 // ---- Links ----
 
+constexpr unsigned first_container_link = 1u << 30;  // containers number their links from here
+
 // Keeps `target`, any object, alive with the C++ object of `keeper`, or for good if `keeper` is null.
 // With a `number`, it replaces the link last made with that number and `address`, and None clears that link.
 void link(Object *keeper, Object *target, const void *address = nullptr, unsigned number = 0);
+Object *linked(Object *keeper, const void *address, unsigned number);  // not a new reference; null if none
 // `keeper` now holds a copy of the object of `source`, so it keeps all that the original may point at.
 void share_links(Object *keeper, Object *source);
+Ref links_to_share(Object *source);  // a list of what that keeps; null if nothing
 // The same for a copy at a known place, whose links replace those of the value that it overwrote.
 void copy_links(Object *keeper, const void *to, const Value &from, const Class &);
+// `heir` takes the value at `from`, whose links the owners of `source` hold. If it also leaves those
+// owners, it needs their links that belong to no one place.
+void inherit_links(Slot &heir, Object *source, const void *from, bool leaves);
 
+void add_link(Slot &holder, Object *target, const void *address = nullptr, unsigned number = 0);
 bool has_links(const Slot &);
 void drop_links(Slot &);
 void drop_links_to(Slot &);

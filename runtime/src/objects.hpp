@@ -10,7 +10,7 @@ namespace bindsmith {
 
 // The flags that take a wrapper off the fast path.
 constexpr unsigned unready(bool changes) {
-    return Slot::checked | Slot::closed | (changes ? Slot::readonly | Slot::watched : 0);
+    return Slot::checked | Slot::closed | (changes ? +Slot::readonly : 0);
 }
 // The object of a wrapper of exactly this class that needs no further check; else null.
 inline void *ready_object(Object *source, const Type &type, bool changes) {
@@ -35,23 +35,51 @@ inline bool is_readonly(Object *source) {
 const Ancestor *find_ancestor(const ClassRecord &, const ClassRecord *base);
 void *cast_up(void *object, const ClassRecord *from, const ClassRecord *to);  // null if `to` is no base
 ClassRecord *record_of(Object *type);  // of a bound class or its Python subclass; else null
+const Enum *enum_of(Object *type);     // null unless it is a bound enum
 
 // ---- Making wrappers ----
+
+constexpr unsigned free_spares = 8;  // each class may keep so many dead wrappers, whatever the budget
+inline Size spare_size(const ClassRecord &record, bool stored) { return sizeof(Shell) + (stored ? record.type->size : 0); }
+inline Shell *take_spare(Shell *&list, const ClassRecord &record, bool stored) {
+    Shell *shell = list;
+    list = shell->next_spare;
+    if (BINDSMITH_UNLIKELY(shell->spares_below >= free_spares)) state->spare_bytes -= spare_size(record, stored);
+    return shell;
+}
+inline Object *revive(Shell &shell, const Class &type) {
+    Object *self = as_object(&shell);
+    self->ob_type = type.python;  // bound classes never die, so a shell holds no reference to its own
+    self->ob_refcnt = 1;
+    return self;
+}
+Shell *new_stored_shell(ClassRecord &);
+void settle(Slot &);  // what a new wrapper needs beyond its object
 
 // A wrapper that will own the object built at `place()`. Unless it is finished, nothing is destructed.
 class Fresh {
 public:
-    explicit Fresh(const Class &);
+    explicit Fresh(const Class &type)
+        : record(*type.record),
+          shell(record.spare_stored ? take_spare(record.spare_stored, record, true) : new_stored_shell(record)) {}
     Fresh(const Fresh &) = delete;
     ~Fresh() {
-        if (BINDSMITH_UNLIKELY(slot)) abandon();
+        if (BINDSMITH_UNLIKELY(shell)) abandon(*shell);
     }
-    void *place() const { return slot->value; }
-    Object *finish();
+    void *place() const { return shell->slot.value; }
+    Object *finish() {
+        Shell &made = *std::exchange(shell, nullptr);
+        ++record.owned;
+        Object *self = revive(made, *record.type);
+        if (BINDSMITH_UNLIKELY(!record.is_simple || state->scopes)) settle(made.slot);
+        return self;
+    }
+    void *release();  // gives up the storage instead, for another wrapper to own
 
 private:
-    void abandon();
-    Slot *slot;
+    static void abandon(Shell &);
+    ClassRecord &record;
+    Shell *shell;
 };
 
 void copy_construct(const Class &, void *place, const void *from);  // TypeError if it cannot be copied
@@ -60,6 +88,8 @@ void copy_assign(const Class &, void *to, const void *from);        // TypeError
 // A wrapper of a member or element of `whole`, which dies with it. It is read-only if `whole` is.
 Object *give_part(Object *whole, Class &, void *object, bool readonly);
 Slot *find_wrapper(const ClassRecord &, void *object);
+// A cxx.Address that stands for all that the call's result borrows from, and is usable as long as they are.
+Object *give_anchor(Call &);
 
 // A cxx.Address of `address` that calls `destroy(storage)` when it dies or is closed, or if this throws.
 // It counts in the totals and belongs to the open cxx.scope.
@@ -67,7 +97,12 @@ Object *own_storage(void *address, Size bytes, void *storage, void (*destroy)(vo
 
 // ---- Ending them ----
 
-void close(Slot &);  // as cxx.close
+void close(Slot &);   // as cxx.close
+void expire(Slot &);  // a borrowed wrapper, and all that borrows from it, raises from now on
+// A borrowed object has moved. Its parts move with it, and other borrowers expire unless a guard will judge them.
+void relocate(Slot &, void *to);
+// A borrowed object is about to be overwritten or destroyed: the wrapper moves the value out and owns it.
+void take_over(Slot &);
 // While it is pinned, closing it or what it borrows from puts off the destructor. The caller holds a reference.
 void pin(Slot &);
 void unpin(Slot &);
@@ -77,6 +112,7 @@ void unpin(Slot &);
 void add_pointer_names(Object *cxx);
 // False unless it is a cxx.Pointer. `owner` is what keeps its memory alive (not a new reference), or null.
 bool inspect_pointer(Object *, void *&address, Object *&owner);
+Size element_size(Object *type_or_pointer);  // zero if it is unknown
 
 }  // namespace bindsmith
 #pragma GCC visibility pop

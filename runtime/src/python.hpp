@@ -3,7 +3,9 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include <cstring>
 #include <exception>
+#include <memory>
 #include <utility>
 
 #include "bindsmith/callbacks.hpp"
@@ -94,6 +96,9 @@ public:
     const char *what() const noexcept override;
 
     Callable exception;
+
+private:
+    mutable std::shared_ptr<void> message;  // a std::string, once it has been asked for
 };
 
 }  // namespace bindsmith

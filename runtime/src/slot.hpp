@@ -21,7 +21,8 @@ struct Extras {
     std::vector<void *> base_addresses;  // where it is registered besides `value`
     Guard guard = {};
     unsigned pins = 0;
-    Size version = 0, exports = 0;       // a container's own counters
+    Size version = 0, known_size = 0;    // a container's own counters
+    Shared python_half;                  // held while C++ has only weak_ptrs to it
     Object *deleter = nullptr;           // of cxx.adopt; a link owns it
     void (*destroy)(void *) = nullptr;   // of own_storage
     void *storage = nullptr;             // what `destroy` takes, or memory that outlasts a destructor
@@ -34,7 +35,7 @@ struct Slot {
         readonly = 1,
         checked = 2,      // it, or something it borrows from, has a guard
         closed = 4,       // unusable, though its destructor may still be waiting
-        watched = 8,      // ContainerHooks::before_change wants to hear of each change
+        waiting = 8,      // listed in State::closing
         owning = 16,      // Python owns the object, a share of it or a count
         lazy = 32,        // owning, with no control block yet
         stored = 64,      // exactly its class, in storage that the runtime allocated
@@ -43,7 +44,6 @@ struct Slot {
         tracked = 512,    // by the cycle collector
         finalized = 1024,
         visiting = 2048,
-        waiting = 4096,   // listed in State::closing
     };
 
     void *value;  // null once the object is gone
@@ -76,13 +76,24 @@ struct Located {
     std::ptrdiff_t offset;
 };
 
+// A wrapper and its only part, in one allocation. A dead one waits in its class's list for reuse. It stays in
+// pybind11's map of addresses, where its type, the tombstone, matches no search.
+struct Shell {
+    Instance instance;
+    Slot slot;
+    Shell *next_spare;
+    unsigned spares_below;
+    unsigned char status;
+};
+
 struct ClassRecord {
     Class *type;
     void *info = nullptr;            // pybind11's record
     Size owned = 0;                  // how many Python owns now
-    Slot *spare_stored = nullptr;    // dead wrappers that await reuse, with storage
-    Slot *spare_bare = nullptr;      // and without
+    Shell *spare_stored = nullptr;   // dead wrappers that await reuse, with storage
+    Shell *spare_bare = nullptr;     // and without
     bool is_simple = false;          // a new one needs nothing but its constructor
+    bool converts = false;           // it has an implicit constructor
     bool has_plain_base = false;     // a pointer to that base cannot be traced back by RTTI
     const Class *container = nullptr;  // itself or a base
     Object *exception = nullptr;       // the class that Python sees, if it is Throwable
@@ -104,14 +115,15 @@ struct State {
     Object *scopes = nullptr;    // the innermost open cxx.scope of any thread
     Size spare_bytes = 0;        // in the classes' lists of dead wrappers
     Size storage_bytes = 0;      // of own_storage
-    PyTypeObject *instance_base = nullptr, *metaclass = nullptr, *tombstone = nullptr;
+    PyTypeObject *instance_base = nullptr, *metaclass = nullptr, *lenient_metaclass = nullptr, *tombstone = nullptr;
     PyTypeObject *method_type = nullptr, *static_property_type = nullptr;
     Object *scoped_enum = nullptr, *unscoped_enum = nullptr;
-    Object *types = nullptr;  // dict: "module.path" to the address of a Class or Enum
+    Object *exports = nullptr;  // dict: "module.path" to the address of a Type, and "module" to that of its throwables
     Class *address_class = nullptr;
+    void *containers = nullptr;  // what the containers share
     std::vector<ClassRecord *> records;
-    std::vector<ClassRecord *> throwables;
     std::vector<Slot *> closing;  // closed during a call
+    std::vector<Shared> lent;     // Python halves that C++ received during a call
     Slot forever = {};            // holds the links of objects that Python does not own
 
     Object *deferred = nullptr;  // an exception that could not pass through C++

@@ -40,6 +40,7 @@ public:
     Object *get() const;
 
 private:
+    friend class Callback;
     struct Shared;
     Shared *shared;
 };
@@ -49,6 +50,7 @@ private:
 class Callback {
 public:
     Callback(const Overrider &, Virtual &);  // false unless Python overrides the function
+    explicit Callback(const Callable &);
     explicit Callback(Object *callable);
     Callback(const Callback &) = delete;
     ~Callback();
@@ -61,6 +63,9 @@ public:
     [[noreturn]] void missing() const;  // for a pure virtual
 
 private:
+    struct Frame;
+    Frame &frame();
+
     Object *target;
     alignas(16) unsigned char state[512];
 };

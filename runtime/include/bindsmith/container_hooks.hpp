@@ -20,13 +20,10 @@ struct Guard {
 struct ContainerHooks {
     // Adds the Python protocol to `Class::python`, after the class's own members.
     void (*prepare)(Class &);
-    // Rates or loads what is not an instance, such as a list, as a temporary.
-    Cost (*convert)(const Class &, Object *source, Value *out, Call &);
     // A result borrows from the container: fills in `words`, or returns false if it cannot go stale. May be null.
     bool (*guard)(Guard &);
-    bool (*is_current)(const Guard &);
-    // A wrapper that is `Slot::watched` is about to be changed, by `Call::overload` if that is set. May throw.
-    void (*before_change)(Slot &, Call &);
+    // Asked at each use of the borrower, which it may `relocate`.
+    bool (*is_current)(Guard &, Slot &borrower);
 };
 
 }  // namespace bindsmith

@@ -10,5 +10,10 @@ template <class T> struct Converter {
     static Object *give(const T &);
 };
 
+// What caster.hpp needs of a call.
+void *allocate_temporary(Call &, Size size, Size align);
+void at_end_of(Call &, void (*action)(void *), void *argument);
+constexpr Cost converted_by_caster = 1024;
+
 }  // namespace bindsmith
 #pragma GCC visibility pop

@@ -86,11 +86,14 @@ struct Field {
     const char *doc = nullptr;
 };
 
+constexpr Size no_offset = ~Size{0};
+
 // Any other field, static member or global. The setter's `a[1]` is the new value.
 struct Property {
     enum Flags : unsigned {
         is_static = 1,
         constant = 2,  // read once, at import
+        shown = 4,     // repr may read it: that follows no raw pointer
     };
 
     const char *name;
@@ -99,6 +102,7 @@ struct Property {
     Overload *set;        // null if read-only
     unsigned flags = 0;
     const char *doc = nullptr;
+    Size offset = no_offset;  // of a field, for cxx.offsetof
 };
 
 // ---- Classes ----

@@ -1,0 +1,92 @@
+// The fast path: positional arguments that need no conversion, and a call with no effect on lifetimes.
+#include "dispatch.hpp"
+
+#include "exact.hpp"
+
+namespace bindsmith {
+namespace {
+
+// Whether the keywords name the very parameters that their values would fill by position.
+inline bool keywords_are_in_order(const Overload &overload, long count, Object *keywords) {
+    if (!overload.keywords) return false;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(keywords); ++i)
+        if (PyTuple_GET_ITEM(keywords, i) != overload.keywords[count + i]) return false;
+    return true;
+}
+
+[[gnu::always_inline]] inline Object *try_quickly(Object *self, Object *const *arguments, long count, Object *keywords,
+                                                  const Function &function, Value *values, Call &call) {
+    long given = keywords ? count + PyTuple_GET_SIZE(keywords) : count;
+    // With no rival, any conversion will do.
+    bool is_alone = function.count == 1;
+    for (const Overload *overload = function.overloads, *end = overload + function.count; overload != end; ++overload) {
+        const Parameter *parameters = overload->parameters;
+        if (BINDSMITH_UNLIKELY(overload->flags & Overload::variadic || (!self && parameters->type))) break;
+        if (given > overload->arity || given < overload->required) continue;
+        if (keywords && !keywords_are_in_order(*overload, count, keywords)) break;
+
+        unsigned flags = parameters->flags;
+        values->source = self;
+        if (parameters->type && !(values->pointer = ready_object(self, *parameters->type, flags & Parameter::changes))) {
+            if (load_parameter(*parameters, self, values, call) == mismatch) continue;
+            if (overload->flags & Overload::is_virtual) flags |= affects_lifetimes;
+        }
+        long i = 1;
+        for (; i <= given; ++i) {
+            flags |= parameters[i].flags;
+            Fit fit = load_exactly(parameters[i], arguments[i - 1], values[i]);
+            if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
+            if (is_alone && load_parameter(parameters[i], arguments[i - 1], values + i, call) != mismatch) continue;
+            if (fit == Fit::unknown) goto undecided;
+            break;
+        }
+        if (i <= given) continue;
+        for (; i <= overload->arity; ++i) {
+            if (!(parameters[i].flags & (is_alone ? Parameter::has_default | Parameter::output : Parameter::has_default))) goto undecided;
+            values[i] = {};
+        }
+
+        call.overload = overload;
+        call.values = values;
+        if (BINDSMITH_UNLIKELY(flags & affects_lifetimes)) return invoke(function, *overload, values, call);
+        if (!overload->makes) return overload->thunk(values, call, nullptr);
+        const Class &made = *overload->makes;
+        if (BINDSMITH_UNLIKELY(made.flags & Class::holds_pointers || made.throwable || (self && !function.entry)))
+            return invoke(function, *overload, values, call);
+        Fresh fresh(made);
+        if (!function.entry) std::memset(fresh.place(), 0, made.size);  // a constructor may leave members unset
+        overload->thunk(values, call, fresh.place());
+        return fresh.finish();
+    }
+undecided:
+    return choose_and_invoke(function, {self, arguments, count, keywords}, values, call);
+}
+
+}  // namespace
+
+Object *dispatch(Object *self, Object *const *arguments, long count, Object *keywords, const Function &function) {
+    Object *result;
+    ++state->calls;
+    try {
+        Value values[max_arity + 1];
+        Call call;
+        result = try_quickly(self, arguments, count, keywords, function, values, call);
+    } catch (...) {
+        set_python_error();
+        result = nullptr;
+    }
+    --state->calls;
+    return BINDSMITH_UNLIKELY(state->has_errands) ? finish_errands(result) : result;
+}
+
+Object *dispatch_tuple(Object *self, Object *arguments, Object *keywords, const Function &function) {
+    long count = PyTuple_GET_SIZE(arguments);
+    if (!keywords || !PyDict_GET_SIZE(keywords)) return dispatch(self, PySequence_Fast_ITEMS(arguments), count, nullptr, function);
+    Ref names(PySequence_Tuple(keywords));
+    Ref all(names ? PySequence_List(arguments) : nullptr);
+    Ref values(all ? PyDict_Values(keywords) : nullptr);
+    if (!values || PyList_SetSlice(all, count, count, values) < 0) return nullptr;
+    return dispatch(self, PySequence_Fast_ITEMS(all.get()), count, names, function);
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,210 @@
+// Methods, constructors, fields and properties.
+#include "dispatch.hpp"
+#include "exact.hpp"
+#include "module.hpp"
+#include "ownership.hpp"
+
+namespace bindsmith {
+namespace {
+
+PyMethodDef *as_definition(const Function &function) { return reinterpret_cast<PyMethodDef *>(const_cast<Function *>(&function)); }
+
+// ---- __init__, and methods that are static too ----
+
+// A builtin method cannot know its class, nor be called without an instance.
+struct Method {
+    PyObject_HEAD
+    vectorcallfunc vectorcall;
+    const Class *type;
+    const Function *function;  // null for the __init__ of a class without constructors
+};
+Method &method_of(Object *self) { return *reinterpret_cast<Method *>(self); }
+
+[[gnu::cold]] Object *refuse_construction(const Class &type) {
+    const char *reason = type.flags & Class::abstract ? "it is abstract" : "it has no usable constructor";
+    return PyErr_Format(PyExc_TypeError, "cannot create a %s: %s", type.python->tp_name, reason);
+}
+
+Object *call_method(Object *self, Object *const *arguments, size_t flags, Object *keywords) {
+    const auto &[head, vectorcall, type, function] = method_of(self);
+    long count = PyVectorcall_NARGS(flags);
+    if (function && function->entry) return function->entry(nullptr, arguments, count, keywords);
+    if (!count) return PyErr_Format(PyExc_TypeError, "%s.__init__() needs an instance", type->python->tp_name);
+    if (!function || (type->flags & Class::abstract && Py_IS_TYPE(*arguments, type->python))) return refuse_construction(*type);
+    if (guarded([&, type = type] { return part_to_initialize(*arguments, *type->record), 0; })) return nullptr;
+    return Ref(dispatch(*arguments, arguments + 1, count - 1, keywords, *function)) ? give_none() : nullptr;
+}
+
+Object *bind_method(Object *self, Object *instance, Object *) {
+    if (!instance || instance == Py_None) return Py_NewRef(self);
+    const Function *function = method_of(self).function;
+    return function && function->entry ? PyCFunction_New(as_definition(*function), instance) : PyMethod_New(self, instance);
+}
+
+// Docstrings and signatures are read as a builtin would have them.
+Object *describe_method(Object *self, void *name) {
+    const Function *function = method_of(self).function;
+    PyMethodDef definition{"__init__", nullptr, METH_NOARGS, nullptr};
+    if (function && function->entry) definition.ml_name = function->name;
+    const char *doc = function ? function->doc : nullptr;
+    const char *parameters = doc && std::strstr(doc, ")\n--\n\n") ? std::strchr(doc, '(') : nullptr;
+    bool lacks_self = parameters && !function->entry && std::strncmp(parameters, "($self", 6) && std::strncmp(parameters, "(self", 5);
+    const char *self_text = !lacks_self ? "" : parameters[1] == ')' ? "$self" : "$self, ";
+    Ref text(parameters ? PyBytes_FromFormat("%s(%s%s", definition.ml_name, self_text, parameters + 1) : PyBytes_FromString(doc ? doc : ""));
+    if (!text) return nullptr;
+    definition.ml_doc = PyBytes_AS_STRING(text.get());
+    Ref builtin(PyDescr_NewMethod(method_of(self).type->python, &definition));
+    return builtin ? PyObject_GetAttrString(builtin, static_cast<const char *>(name)) : nullptr;
+}
+
+Ref make_method(const Class &type, const Function *function) {
+    Method *method = check(PyObject_New(Method, state->method_type));
+    method->vectorcall = call_method;
+    method->type = &type;
+    method->function = function;
+    return Ref(as_object(method));
+}
+
+// ---- Properties ----
+
+Object *access(Object *self, const Property &property, Overload *overload, Object *value) {
+    Function function{property.name, nullptr, 0, nullptr, overload, 1, is_accessor};
+    return dispatch(overload->parameters->type ? self : nullptr, &value, value != nullptr, nullptr, function);
+}
+
+Object *get_property(Object *self, void *row) {
+    auto &property = *static_cast<const Property *>(row);
+    return access(self, property, property.get_const && self && is_readonly(self) ? property.get_const : property.get, nullptr);
+}
+
+int refuse_assignment(const char *name, Object *value) {
+    PyErr_Format(PyExc_AttributeError, value ? "'%s' is read-only" : "'%s' cannot be deleted", name);
+    return -1;
+}
+
+int set_property(Object *self, Object *value, void *row) {
+    auto &property = *static_cast<const Property *>(row);
+    if (!value || !property.set) return refuse_assignment(property.name, value);
+    return Ref(access(self, property, property.set, value)) ? 0 : -1;
+}
+
+struct StaticProperty {
+    PyObject_HEAD
+    Property *row;
+};
+Object *get_static(Object *self, Object *, Object *) { return get_property(nullptr, reinterpret_cast<StaticProperty *>(self)->row); }
+int set_static(Object *self, Object *, Object *value) { return set_property(nullptr, value, reinterpret_cast<StaticProperty *>(self)->row); }
+
+// ---- Fields ----
+
+struct FieldAccess {
+    PyGetSetDef definition;
+    const Class &owner;
+    const Field &field;
+};
+
+Object *get_field(Object *self, void *closure) {
+    auto &[definition, owner, field] = *static_cast<FieldAccess *>(closure);
+    return guarded([&, &owner = owner, &field = field] {
+        void *address = static_cast<char *>(object_of(self, owner)) + field.offset;
+        if (field.type->kind != Kind::object) return read_scalar(*field.type, address);
+        return give_part(self, *static_cast<Class *>(const_cast<Type *>(field.type)), address, field.readonly);
+    });
+}
+
+[[gnu::noinline]] int assign_field(Object *self, Object *source, const Class &owner, const Field &field) {
+    if (!source || field.readonly) return refuse_assignment(field.name, source);
+    return guarded([&] {
+        Call call;
+        Value value = load_or_reject(*field.type, source, call, field.name);
+        void *address = static_cast<char *>(object_of(self, owner, true)) + field.offset;
+        if (field.type->kind != Kind::object) return write_scalar(*field.type, address, value), 0;
+        auto &type = static_cast<const Class &>(*field.type);
+        if (address != value.pointer) copy_assign(type, address, value.pointer);  // `a.b += c` assigns it to itself
+        copy_links(self, address, value, type);
+        return 0;
+    });
+}
+
+int set_field(Object *self, Object *source, void *closure) {
+    auto &[definition, owner, field] = *static_cast<FieldAccess *>(closure);
+    Value value;
+    void *object = source && !field.readonly && is_scalar(*field.type) ? ready_object(self, owner, true) : nullptr;
+    if (!object || load_exactly({field.type}, source, value) != Fit::exact) return assign_field(self, source, owner, field);
+    write_scalar(*field.type, static_cast<char *>(object) + field.offset, value);
+    return 0;
+}
+
+}  // namespace
+
+void create_descriptor_types() {
+    auto described = [](const char *name) { return PyGetSetDef{name, describe_method, nullptr, nullptr, const_cast<char *>(name)}; };
+    static PyGetSetDef descriptions[] = {described("__name__"), described("__qualname__"), described("__doc__"),
+                                         described("__text_signature__"), described("__objclass__"), {}};
+    PyType_Slot method_slots[] = {
+        {Py_tp_call, as_slot(PyVectorcall_Call)}, {Py_tp_descr_get, as_slot(bind_method)}, {Py_tp_getset, descriptions}, {}};
+    state->method_type = as_type(make_type("bindsmith.method", sizeof(Method), Py_TPFLAGS_DISALLOW_INSTANTIATION, method_slots).release());
+    state->method_type->tp_vectorcall_offset = offsetof(Method, vectorcall);
+    state->method_type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+    PyType_Slot static_slots[] = {{Py_tp_descr_get, as_slot(get_static)}, {Py_tp_descr_set, as_slot(set_static)}, {}};
+    state->static_property_type =
+        as_type(make_type("bindsmith.static_property", sizeof(StaticProperty), Py_TPFLAGS_DISALLOW_INSTANTIATION, static_slots).release());
+}
+
+Object *construct_by_vectorcall(Object *python, Object *const *arguments, size_t count, Object *keywords) {
+    const Class &type = *reinterpret_cast<BoundType *>(python)->record->type;
+    if (BINDSMITH_UNLIKELY(!type.constructors || type.flags & Class::abstract)) return refuse_construction(type);
+    return dispatch(nullptr, arguments, PyVectorcall_NARGS(count), keywords, *type.constructors);
+}
+
+void set_member(PyTypeObject *type, const char *name, Ref value) {
+    Ref key = checked(PyUnicode_InternFromString(name));
+    bool is_special = name[0] == '_' && name[1] == '_';
+    check(is_special ? PyType_Type.tp_setattro(as_object(type), key, value) : PyDict_SetItem(type->tp_dict, key, value));
+}
+
+void add_builtin_methods(PyTypeObject *type, PyMethodDef *methods) {
+    for (; methods->ml_name; ++methods) set_member(type, methods->ml_name, checked(PyDescr_NewMethod(type, methods)));
+}
+
+Ref make_function(const Function &function, Object *module) {
+    return checked(PyCFunction_NewEx(as_definition(function), module, module ? PyDict_GetItemString(PyModule_GetDict(module), "__name__") : nullptr));
+}
+
+Ref make_static_property(const Property &property) {
+    StaticProperty *made = check(PyObject_New(StaticProperty, state->static_property_type));
+    made->row = const_cast<Property *>(&property);
+    return Ref(as_object(made));
+}
+
+Ref read_property(Object *self, const Property &property) { return checked(get_property(self, const_cast<Property *>(&property))); }
+
+void add_methods(Class &type) {
+    set_member(type.python, "__init__", make_method(type, type.constructors));
+    for (const Function *method = type.methods; method && method->name; ++method) {
+        Ref member;
+        if (method->flags & Function::static_or_method) member = make_method(type, method);
+        else if (method->flags & Function::is_static) member = checked(PyStaticMethod_New(make_function(*method, nullptr)));
+        else member = checked(PyDescr_NewMethod(type.python, as_definition(*method)));
+        set_member(type.python, method->name, std::move(member));
+    }
+}
+
+void add_data(Class &type) {
+    for (const Field *field = type.fields; field && field->name; ++field) {
+        auto *access = new FieldAccess{{field->name, get_field, set_field, field->doc, nullptr}, type, *field};
+        access->definition.closure = access;
+        set_member(type.python, field->name, checked(PyDescr_NewGetSet(type.python, &access->definition)));
+    }
+    for (const Property *property = type.properties; property && property->name; ++property) {
+        if (property->flags & (Property::is_static | Property::constant)) {  // a descriptor, so that assigning to a constant raises
+            set_member(type.python, property->name, make_static_property(*property));
+            continue;
+        }
+        auto *definition = new PyGetSetDef{property->name, get_property, property->set ? set_property : nullptr, property->doc,
+                                           const_cast<Property *>(property)};
+        set_member(type.python, property->name, checked(PyDescr_NewGetSet(type.python, definition)));
+    }
+}
+
+}  // namespace bindsmith

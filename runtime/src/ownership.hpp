@@ -1,0 +1,56 @@
+// How wrappers gain, pass on and lose their objects.
+#pragma once
+#include "links.hpp"
+#include "objects.hpp"
+#include "registry.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+// ---- shells.cpp ----
+
+void *allocate_storage(const Class &);
+void free_storage(const Class &, void *);
+// A live wrapper that borrows `object` from nothing yet.
+Slot &new_wrapper(ClassRecord &, void *object);
+// The same in the part of an instance that Python has allocated.
+Slot &install(const Part &, ClassRecord &, void *object);
+Part part_to_initialize(Object *self, const ClassRecord &);  // TypeError unless __init__ may run
+void set_address(Slot &, void *object);  // null: it is found no more
+void deallocate(Object *);
+
+// ---- ownership.cpp ----
+
+void own(Slot &);                  // the object was made by `new`, or brings one count
+void own_shared(Slot &, Shared);
+void own_stored(Slot &);           // it was built in allocate_storage()
+void give_control_block(Slot &);   // ends `lazy`
+void dispose(const ClassRecord &, void *object, bool is_stored, void **remains = nullptr);
+void require_sole_owner(Slot &, const char *action);
+void relinquish(Slot &);  // C++ owns the object now; the wrapper borrows it, or a Python subclass lives on with it
+void forget_object(Slot &);  // C++ is deleting it, whoever owned it
+void reclaim(Slot &);     // a Python subclass comes back
+Shared share_python_half(Slot &);
+void keep_weakly_held_halves();
+bool is_shared_with_cpp(const Slot &);
+Slot *slot_holding(const Value &);  // null if it is a hand-written class's
+inline Part &life_support_of(Overrider &overrider) { return *reinterpret_cast<Part *>(overrider.life_support); }
+
+// ---- closing.cpp ----
+
+// Ends the wrapper's hold on its object, and then on all that the object needed.
+void empty(Slot &);
+void mark_destroyed(Slot &);  // C++ has deleted the object
+bool is_exported(Slot &);     // it, or a borrower, is pinned
+void resume_closing(Slot &);
+void close_waiting();
+int traverse(Object *, visitproc, void *argument);
+void finalize(Object *);
+
+// ---- scopes.cpp and addresses.cpp ----
+
+void add_to_scope(Slot &);
+Class &address_class();
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

@@ -1,0 +1,246 @@
+// The only unit of the runtime that includes pybind11, and all use of its internals.
+#include "registry.hpp"
+
+#include <pybind11/pybind11.h>
+
+namespace bindsmith {
+namespace {
+
+namespace py = pybind11;
+namespace pd = pybind11::detail;
+using py::memory::guarded_delete;
+
+#ifdef Py_GIL_DISABLED
+#error "bindsmith needs a Python with the GIL"
+#endif
+
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+static_assert(sizeof(Instance) == sizeof(pd::instance));
+static_assert(offsetof(Instance, parts) == offsetof(pd::instance, nonsimple.values_and_holders));
+static_assert(offsetof(Instance, status) == offsetof(pd::instance, nonsimple.status));
+static_assert(offsetof(Instance, slot) == offsetof(pd::instance, nonsimple) + sizeof(pd::instance::nonsimple));
+static_assert(offsetof(Instance, weak_references) == offsetof(pd::instance, weakrefs));
+static_assert(holder_constructed == pd::instance::status_holder_constructed);
+static_assert(sizeof(Holder) == sizeof(py::smart_holder));
+static_assert(offsetof(Holder, pointer) == offsetof(py::smart_holder, vptr));
+static_assert(sizeof(DeleterSwitch) == sizeof(guarded_delete));
+static_assert(offsetof(DeleterSwitch, python_half) == offsetof(guarded_delete, released_ptr));
+static_assert(offsetof(DeleterSwitch, uses_function) == offsetof(guarded_delete, use_del_fun));
+static_assert(offsetof(DeleterSwitch, armed) == offsetof(guarded_delete, armed_flag));
+static_assert(sizeof(Part) == sizeof(py::trampoline_self_life_support) && sizeof(Part) == sizeof Overrider::life_support);
+static_assert(offsetof(Part, slot) == offsetof(pd::value_and_holder, vh));
+
+// Bit-fields have no offsetof.
+bool bits_match() {
+    pd::instance theirs{};
+    theirs.simple_layout = theirs.has_patients = true;
+    Instance ours;
+    std::memcpy(&ours, &theirs, sizeof ours);
+    py::smart_holder holder;
+    holder.vptr_is_using_std_default_delete = holder.is_populated = true;
+    auto &mirror = reinterpret_cast<Holder &>(holder);
+    return !ours.owned && ours.simple_layout && ours.has_patients && !ours.is_alias && !mirror.is_borrowed &&
+           mirror.can_disown && !mirror.is_external && mirror.is_populated && !mirror.is_disowned;
+}
+
+pd::internals *cached_internals;
+
+pd::internals &internals() { return *cached_internals; }
+pd::instance *as_instance(Object *object) { return reinterpret_cast<pd::instance *>(object); }
+pd::type_info *as_info(const void *info) { return static_cast<pd::type_info *>(const_cast<void *>(info)); }
+
+struct Opaque {};  // stands for any class where pybind11 wants a static type
+
+void register_type(const std::type_info &cpp, pd::type_info *info) {
+    if (info->module_local) pd::get_local_internals().registered_types_cpp[&cpp] = info;
+    else internals().registered_types_cpp[cpp] = info;
+}
+
+// The part of a hand-written class's instance that holds `object`.
+pd::value_and_holder foreign_part(Object *self, void *object) {
+    pd::value_and_holder found;
+    for (pd::value_and_holder &part : pd::values_and_holders(self)) {
+        auto offset = static_cast<Size>(static_cast<char *>(object) - static_cast<char *>(part.value_ptr()));
+        if (!found.inst || offset < part.type->type_size) found = part;
+    }
+    return found;
+}
+
+pd::smart_holder_type_caster_support::load_helper<Opaque> foreign_loader(const Value &value) {
+    pd::smart_holder_type_caster_support::load_helper<Opaque> loader;
+    loader.loaded_v_h = foreign_part(value.source, value.pointer);
+    if (loader.loaded_v_h.type->holder_enum_v != pd::holder_enum_t::smart_holder)
+        fail(PyExc_TypeError, "%s must be bound with py::smart_holder to pass on its ownership", Py_TYPE(value.source)->tp_name);
+    return loader;
+}
+
+}  // namespace
+
+void *&shared_data(const char *key) {
+    cached_internals = &pd::get_internals();
+    return internals().shared_data[key];
+}
+PyTypeObject *registry_instance_base() { return as_type(internals().instance_base); }
+PyTypeObject *registry_metaclass() { return internals().default_metaclass; }
+
+void prepare_registry(PyTypeObject *tombstone) {
+    if (!bits_match()) fail(PyExc_ImportError, "this version of pybind11 lays out its objects in an unknown way");
+    auto *info = new pd::type_info();
+    info->type = tombstone;
+    info->cpptype = &typeid(Opaque);
+    internals().registered_types_py[tombstone].push_back(info);
+
+    // Just before the default one, so that other libraries' exceptions do not pay for it.
+    auto &translators = internals().registered_exception_translators;
+    auto place = translators.before_begin();
+    while (std::next(place, 2) != translators.end()) ++place;
+    translators.insert_after(place, [](std::exception_ptr thrown) {
+        try {
+            std::rethrow_exception(thrown);
+        } catch (const PythonError &) {
+            set_python_error();
+        }
+    });
+}
+
+void *register_class(const Class &type) {
+    auto *info = new pd::type_info();
+    info->type = type.python;
+    info->cpptype = type.cpp;
+    info->type_size = type.size;
+    info->type_align = type.align;
+    info->holder_size_in_ptrs = sizeof(Slot) / sizeof(void *) - 1;
+    info->holder_enum_v = pd::holder_enum_t::smart_holder;
+    info->direct_conversions = &internals().direct_conversions[*type.cpp];
+    info->simple_type = true;
+    info->simple_ancestors = true;  // or pybind11 would upcast dead objects; the runtime tracks their bases itself
+    info->init_instance = [](pd::instance *self, const void *given) {
+        install_given(as_object(self), static_cast<Holder *>(const_cast<void *>(given)));
+    };
+    info->dealloc = [](pd::value_and_holder &part) {
+        if (part.holder_constructed()) release_part(*reinterpret_cast<Slot *>(part.vh));
+    };
+    info->get_memory_guarded_delete = [](const Shared &pointer) {
+        return reinterpret_cast<guarded_delete *>(deleter_for_registry(pointer));
+    };
+    info->get_trampoline_self_life_support = [](void *object) {
+        return reinterpret_cast<py::trampoline_self_life_support *>(life_support_for_registry(object));
+    };
+    for (const Base *base = type.bases; base && base->type; ++base) {
+        pd::type_info *parent = as_info(base->type->record->info);
+        parent->implicit_casts.emplace_back(type.cpp, base->up);
+        parent->simple_type = false;  // or pybind11 would assume that the base is at offset zero
+    }
+    info->module_local = type.flags & Class::unnamed || internals().registered_types_cpp.count(*type.cpp);
+    register_type(*type.cpp, info);
+    if (type.trampoline) register_type(*type.trampoline, info);
+    internals().registered_types_py[type.python].push_back(info);
+    return info;
+}
+
+void register_enum(const Enum &type) {
+    auto *cpp = static_cast<const std::type_info *>(type.cpp);
+    if (cpp && !internals().registered_types_cpp.count(*cpp)) internals().native_enum_type_map.emplace(*cpp, as_object(type.python));
+}
+
+// pybind11 caches a subclass's bound bases by its address and evicts them from a weak reference's callback.
+// An entry that is made while the subclass is being collected would stay, for the next class at that address.
+void forget_subclass(PyTypeObject *type) {
+    pd::with_internals_if_internals([&](pd::internals &all) { all.registered_types_py.erase(type); });
+}
+
+[[gnu::hot]] void move_address(Object *self, const void *from, const void *to) {
+    auto &instances = internals().registered_instances;
+    if (from)
+        for (auto it = instances.find(from); it != instances.end() && it->first == from; ++it) {
+            if (it->second != as_instance(self)) continue;
+            auto node = instances.extract(it);
+            node.key() = to;
+            if (to) instances.insert(std::move(node));
+            return;
+        }
+    if (to) instances.emplace(to, as_instance(self));
+}
+
+[[gnu::hot]] Object *find_instance(const void *address, bool (*matches)(Object *, const void *), const void *context) {
+    auto &instances = internals().registered_instances;
+    for (auto it = instances.find(address); it != instances.end() && it->first == address; ++it)
+        if (Object *self = as_object(it->second); Py_REFCNT(self) > 0 && matches(self, context)) return self;
+    return nullptr;
+}
+
+Part part_of(Object *self, const void *info) {
+    pd::value_and_holder part = as_instance(self)->get_value_and_holder(as_info(info), false);
+    return {as_object(part.inst), part.index, part.type, reinterpret_cast<Slot *>(part.vh)};
+}
+
+DeleterSwitch *registry_deleter(const Shared &pointer) {
+    return reinterpret_cast<DeleterSwitch *>(py::memory::get_guarded_delete(pointer));
+}
+
+void add_patient(Object *nurse, Object *patient) {
+    if (as_instance(nurse)->has_patients)
+        for (Object *known : internals().patients[nurse])
+            if (known == patient) return;
+    pd::add_patient(nurse, patient);
+}
+void clear_patients(Object *nurse) { pd::clear_patients(nurse); }
+
+bool has_custom_translators() {
+    auto &all = internals().registered_exception_translators;  // the default one and ours are always there
+    return std::next(all.begin(), 2) != all.end() || !pd::get_local_internals().registered_exception_translators.empty();
+}
+void run_translators() { pd::try_translate_exceptions(); }
+
+const void *foreign_class(const std::type_info &cpp, PyTypeObject *base) {
+    const pd::type_info *info = pd::get_type_info(cpp);
+    bool is_foreign = info && !PyType_IsSubtype(Py_TYPE(info->type), state->metaclass);
+    return is_foreign && info->holder_enum_v == pd::holder_enum_t::smart_holder && PyType_IsSubtype(info->type, base) ? info : nullptr;
+}
+
+void *load_foreign(Object *source, const Class &type) {
+    // pybind11's caster would hand out raw memory for a part that was never constructed.
+    for (pd::value_and_holder &part : pd::values_and_holders(source))
+        if (PyType_IsSubtype(part.type->type, type.python)) {
+            pd::type_caster_generic caster(as_info(type.record->info));
+            return part.value_ptr() && caster.load(source, false) ? caster.value : nullptr;
+        }
+    return nullptr;
+}
+
+Object *give_foreign(const void *info, void *object, bool owned) {
+    if (Ref existing{owned ? pd::find_registered_python_instance(object, as_info(info)).ptr() : nullptr}) {
+        py::trampoline_self_life_support *support = as_info(info)->get_trampoline_self_life_support(object);
+        if (!support || !support->v_h.inst) fail(PyExc_ValueError, "C++ handed over an object that already has a wrapper");
+        support->v_h.holder<py::smart_holder>().reclaim_disowned(as_info(info)->get_memory_guarded_delete);
+        support->deactivate_life_support();
+        return existing.release();
+    }
+    auto policy = owned ? py::return_value_policy::take_ownership : py::return_value_policy::reference;
+    return check(pd::type_caster_generic::cast(object, policy, {}, as_info(info), nullptr, nullptr).ptr());
+}
+
+Object *give_foreign_shared(const void *info, const Shared &object) {
+    auto holder = py::smart_holder::from_shared_ptr(object);
+    auto policy = py::return_value_policy::take_ownership;
+    return check(pd::type_caster_generic::cast(object.get(), policy, {}, as_info(info), nullptr, nullptr, &holder).ptr());
+}
+
+Shared share_foreign(const Value &value) {
+    auto loader = foreign_loader(value);
+    if (as_instance(value.source)->is_alias || loader.holder().vptr_is_using_noop_deleter) return nullptr;
+    return loader.holder().vptr;
+}
+
+void disown_foreign(const Value &value) {
+    auto loader = foreign_loader(value);
+    pd::value_and_holder &part = loader.loaded_v_h;
+    loader.load_as_unique_ptr<std::default_delete<Opaque>>(part.type, part.value_ptr()).release();
+}
+
+Part *foreign_life_support(Object *self, void *object) {
+    pd::value_and_holder part = foreign_part(self, object);
+    return reinterpret_cast<Part *>(part.type->get_trampoline_self_life_support(part.value_ptr()));
+}
+
+}  // namespace bindsmith
