@@ -185,6 +185,7 @@ Naming unscoped_naming(const char *name) { return {Ref(Py_NewRef(module_name)), 
 Object *create_module(const Module &definition) {
     try {
         find_state();
+        prepare_containers();
     } catch (const PythonError &error) {
         return restore_error(Ref(Py_NewRef(error.exception.get()))), nullptr;
     }

@@ -34,6 +34,8 @@ inline bool is_readonly(Object *source) {
 }
 const Ancestor *find_ancestor(const ClassRecord &, const ClassRecord *base);
 void *cast_up(void *object, const ClassRecord *from, const ClassRecord *to);  // null if `to` is no base
+// `subject` is an object of the class, or its type if the base is not virtual.
+Size offset_of_base(const ClassRecord &, const ClassRecord &base, Object *subject);
 ClassRecord *record_of(Object *type);  // of a bound class or its Python subclass; else null
 const Enum *enum_of(Object *type);     // null unless it is a bound enum
 
@@ -109,6 +111,7 @@ void unpin(Slot &);
 
 // ---- What the containers define ----
 
+void prepare_containers();  // before any class is made
 void add_pointer_names(Object *cxx);
 // False unless it is a cxx.Pointer. `owner` is what keeps its memory alive (not a new reference), or null.
 bool inspect_pointer(Object *, void *&address, Object *&owner);

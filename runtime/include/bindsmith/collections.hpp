@@ -49,11 +49,32 @@ Cost load_set(const Type &, Object *, Value *, Call &);
 Cost load_mapping(const Type &, Object *, Value *, Call &);
 Value &collected(Value &, Call &, const Type &);  // reads the iterator that `any_iterable` let through
 
+template <class T> struct Innermost {
+    using type = T;
+};
+template <class T, Size length> struct Innermost<T[length]> : Innermost<T> {};
+template <class T> void destruct_all(void *object) {
+    using Part = typename Innermost<T>::type;
+    for (Size i = 0; i < sizeof(T) / sizeof(Part); ++i) static_cast<Part *>(object)[i].~Part();
+}
+
 bool has_items(const Value &);
+using Place = void (*)(void *place, Value &, Call &);
 // Makes an array of the items, with a zeroed element after it, that lives as long as the Value's source.
-void *store(Value &, Call &, Size size, Size align, void (*make)(void *place, Value &, Call &), void (*destruct)(void *));
-template <class T> T *stored(Value &value, Call &call, void (*make)(void *place, Value &, Call &)) {
-    return static_cast<T *>(has_items(value) ? store(value, call, sizeof(T), alignof(T), make, destruct<T>) : value.pointer);
+void *store(Value &, Call &, Size size, Size align, Place, void (*destruct)(void *));
+template <class T> T *stored(Value &value, Call &call, Place place) {
+    if (!has_items(value)) return static_cast<T *>(value.pointer);
+    if constexpr (__is_trivially_copyable(T)) return static_cast<T *>(store(value, call, sizeof(T), alignof(T), place, nullptr));
+    else return static_cast<T *>(store(value, call, sizeof(T), alignof(T), place, destruct_all<T>));
+}
+
+template <class T> void assign_elements(T &to, T &from) { to = moved(from); }
+template <class T, Size length> void assign_elements(T (&to)[length], T (&from)[length]) {
+    for (Size i = 0; i < length; ++i) assign_elements(to[i], from[i]);
+}
+template <class T, Size length> void assign_array(T (&to)[length], T *from) {
+    if constexpr (__is_trivially_copyable(T)) __builtin_memmove((void *)to, from, sizeof to);
+    else assign_elements(to, *reinterpret_cast<T(*)[length]>(from));
 }
 
 void check_room(Size wanted, Size limit);                        // OverflowError past the limit

@@ -66,14 +66,13 @@ Object *give_path(const char *text, Size size);
 // Collects new references, and drops them if a later one fails.
 class Gathered {
 public:
-    explicit Gathered(Size expected);
+    explicit Gathered(Size expected, bool is_tuple = false);
     Gathered(const Gathered &) = delete;
     ~Gathered();
 
     void add(Object *stolen);
-    Object *list();
-    Object *tuple();
-    Object *pairs();  // of keys and values added in turn
+    Object *sequence();
+    Object *pairs();  // a list, of keys and values added in turn
     Object *set();    // a list, if Python cannot hash the elements
     Object *dict();   // pairs, if Python cannot hash the keys
 
@@ -86,13 +85,13 @@ private:
 class Watch {
 public:
     Watch(Call &, const void *holder, Size (*state)(const void *));
-    Watch(Call &, const Value &container);  // watches a bound container's size and storage
     Watch(const Watch &) = delete;
     ~Watch();
 
 private:
     Call &call;
-    Object *before;
+    Object *lender;
+    const Overload *overload;
 };
 
 template <class T> T &&moved(T &value) { return static_cast<T &&>(value); }

@@ -1,0 +1,138 @@
+// Reaching a bound container and its elements from Python.
+#pragma once
+#include <algorithm>
+
+#include "storage.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith::containers {
+
+// A container, as it is now. Anything that may run Python code ends its validity.
+struct Access {
+    Slot &slot;
+    const Class &type;
+    const Container &table;
+    void *object;
+
+    Span span() const { return table.span(object); }
+    Size size() const { return span().size; }
+    bool is(Container::Flags flag) const { return table.flags & flag; }
+    // A view's own constness says nothing of its elements.
+    bool is_readonly() const { return is(Container::constant) || (slot.flags & Slot::readonly && !is(Container::view)); }
+    const Element &element(Size index = 0) const { return *table.elements[is(Container::tuple) ? index : 0]; }
+    const Element &key() const { return *table.elements[0]; }
+    const Element &mapped() const { return *table.elements[1]; }
+
+    Found at(const Span &span, Size index, void *place) const {
+        if (table.at) return table.at(object, index, place);
+        return {const_cast<char *>(static_cast<const char *>(span.data)) + index * element().size, false};
+    }
+};
+
+Access find_access(Object *self, Family, bool changes);
+inline Access access(Object *self, Family family, bool changes = false) {
+    Slot *slot = Py_TYPE(Py_TYPE(self)) == state->metaclass ? instance_of(self).slot : nullptr;
+    if (BINDSMITH_LIKELY(slot && !(slot->flags & unready(changes)) && slot->value)) {
+        const Class &type = *slot->record->type;
+        if (BINDSMITH_LIKELY(type.container && type.container->hooks.family == family)) return {*slot, type, *type.container, slot->value};
+    }
+    return find_access(self, family, changes);
+}
+const Class *container_class(Object *, Family);  // null unless it is an instance of a bound container
+
+inline bool is_number(const Element &element) { return !element.give && element.type->kind != Kind::object; }
+inline const Class *class_of(const Element &element) {
+    return element.give || is_number(element) ? nullptr : static_cast<const Class *>(element.type);
+}
+
+// ---- elements.cpp ----
+
+Object *give_element(Call &, const Element &, void *, Giving);
+Giving giving_for(const Element &, bool is_const, bool in_readonly);
+bool can_move(const Element &);
+void move_element(const Element &, void *place, void *from);
+void destruct_element(const Element &, void *);
+
+// New elements on their way into a container, or old ones on their way out.
+class Batch {
+public:
+    Batch(const Element &, Size capacity);
+    Batch(const Element &, Object *iterable);
+    Batch(const Batch &) = delete;
+    ~Batch();
+
+    void add(Object *source);
+    bool try_add(Object *source);  // false if it is of the wrong type
+    void add(Value &, Call &);
+    void add_default();
+    void add_moved(void *from) { move_element(element, place(), from), ++size; }
+    // For an operation that may copy an element to `place()`; `adopt` then says whether it did.
+    void *place() const { return (*this)[size]; }
+    bool adopt(const Found &found) { return found.element == place() && (++size, true); }
+    void *operator[](Size index) const { return data + index * element.size; }
+
+    const Element &element;
+    Size size = 0;
+    std::vector<Object *> sources;  // if the elements point into Python objects
+    Call call;
+
+private:
+    void reserve(Size capacity);
+    char *data;
+};
+
+// Replaces the element. The old one goes to `dropped`, so that its destructor runs when the container is whole again.
+void overwrite(const Element &, void *element, void *from, Batch &dropped);
+// `wrapper` keeps alive what the elements of its `container` point at.
+void link_element(Object *wrapper, const void *container, const Batch &, Size index);
+Ref unlink_element(Object *wrapper, const void *container, const Element &, const void *element);
+void share_element_link(Object *wrapper, const void *container, const Element &, const void *element, Object *copy);
+
+// ---- references.cpp ----
+
+// `place` is the element's index, or the address of its key, which then moves into storage of its own.
+Object *lend_element(const Access &, const Element &, void *element, Giving, Size place, Batch *key = nullptr);
+Object *get_item(const Access &, const Span &, Size index);
+void notice_resizing(const Access &, Size size);  // that C++ may have done since Python last looked
+// References to what is about to be overwritten or erased take its value with them.
+void release_element(const Access &, const Element &, void *element);
+void release_elements(const Access &, Size first, Size count);
+// References follow their elements. `to` gives each index's new value.
+void renumber(const Access &, Size (*to)(const void *context, Size index), const void *context);
+
+// Extras::version counts assignments in its low half, and changes of structure in its high half.
+constexpr Size structural = Size{1} << 32;
+inline Size structure_of(Slot &slot) { return extras_of(slot).version / structural; }
+inline void note_change(const Access &container, Size weight) {
+    if (container.slot.extras) container.slot.extras->version += weight;
+}
+
+// ---- loading.cpp ----
+
+// Rates an instance of the bound class `cpp`, and finds its object if asked.
+Cost find_bound(Object *source, const std::type_info &cpp, void **object, bool changes);
+Ref snapshot(Object *sequence);  // a tuple
+
+// ---- pointers.cpp ----
+
+constexpr Size unknown = ~Size{0} >> 1;
+
+struct Pointer {
+    PyObject_HEAD
+    Object *owner;  // a container's wrapper, or the cxx.Address that stands for the owners of `data`
+    char *data;     // null for a container, whose storage may move
+    Element element;
+    Py_ssize_t position;
+    Size limit, capacity;  // a container's capacity is its size
+    bool readonly;
+    Size structure;  // an iterator's container's, when it was made
+};
+inline Pointer *as_pointer(Object *object) {
+    return PyObject_TypeCheck(object, common->pointer) ? reinterpret_cast<Pointer *>(object) : nullptr;
+}
+Object *new_pointer(PyTypeObject *, Object *owner, void *data, const Element &, Size position, Size capacity, bool readonly);
+Span remainder(Pointer &);  // from its position to its limit; throws if it is stale
+void make_pointer_types();
+
+}  // namespace bindsmith::containers
+#pragma GCC visibility pop

@@ -1,0 +1,49 @@
+// Checks the counts that come with runs and containers.
+#include "access.hpp"
+
+namespace bindsmith {
+using namespace containers;
+
+namespace {
+
+Cost load_count(const Type &, Object *source, Value *out, Call &call) {
+    bool is_count = !PyBool_Check(source) && !PySequence_Check(source) && load(int64, source, out, call) != mismatch;
+    return is_count ? cost::exact : mismatch;
+}
+
+}  // namespace
+
+const Type element_count{Kind::other, load_count, "int"};
+
+void require(bool precondition, const char *text) {
+    if (!precondition) fail(PyExc_IndexError, "%s", text);
+}
+
+void check_room(Size wanted, Size limit) {
+    if (wanted > limit) fail(PyExc_OverflowError, "this container holds %zu elements at most, not %zu", limit, wanted);
+}
+
+Size checked_count(const Value &run, const Value &count) {
+    Size size = run.source && run.source != Py_None ? run.size : 0;
+    if (count.integer < 0) fail(PyExc_ValueError, "a count cannot be %lld", count.integer);
+    if (Size(count.integer) > size) fail(PyExc_ValueError, "the count is %lld, but there are only %zu elements", count.integer, size);
+    return count.integer;
+}
+
+Size count_of(const Value &run, unsigned long long maximum) {
+    if (!run.source || run.source == Py_None) return 0;
+    if (run.size == unknown) fail(PyExc_ValueError, "this Pointer has no limit: set one, or give the count");
+    if (run.size > maximum) fail(PyExc_OverflowError, "%zu elements are more than the count can hold", run.size);
+    return run.size;
+}
+
+Size range_size(const Value &begin, const Value &end) {
+    Storage *storage = storage_of(begin.source);
+    Size bytes = static_cast<char *>(end.pointer) - static_cast<char *>(begin.pointer);
+    Size step = storage ? storage->element_size : 0;
+    if (!storage_of(end.source) || !step || bytes % step || bytes > unknown || bytes / step > begin.size)
+        fail(PyExc_ValueError, "`end` must point into the same elements as `begin`, and not before it");
+    return bytes / step;
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,189 @@
+// Makes, moves and gives single elements, and keeps alive what they point at.
+#include "access.hpp"
+
+namespace bindsmith::containers {
+namespace {
+
+// A pointer or a small view is known by its bytes, so its link can be dropped when it leaves. Equal ones
+// in one container get consecutive numbers.
+constexpr unsigned first_element_link = 1 << 30;
+
+bool is_counted_by_bytes(const Element &element) {
+    constexpr unsigned needed = Element::trivial | Element::holds;
+    return (element.flags & needed) == needed && element.give && element.size % sizeof(Size) == 0 && element.size <= 3 * sizeof(Size);
+}
+
+const void *link_key(const void *container, const Element &type, const void *element) {
+    Size key = reinterpret_cast<Size>(container);
+    for (Size i = 0; i < type.size / sizeof key; ++i) key = key * 0x9E3779B97F4A7C15 + static_cast<const Size *>(element)[i];
+    return reinterpret_cast<const void *>(key);
+}
+
+unsigned count_links(Object *wrapper, const void *key) {
+    auto has = [&](unsigned count) { return linked(wrapper, key, first_element_link + count - 1); };
+    unsigned low = 0, high = 1;
+    while (has(high)) low = std::exchange(high, 2 * high);
+    while (high - low > 1) (has((low + high) / 2) ? low : high) = (low + high) / 2;
+    return low;
+}
+
+// An owning container has copied its elements out of their Storage, so only what they point at is needed.
+void link_targets(Object *wrapper, Object *source) {
+    Storage *storage = storage_of(source);
+    if (!storage || storage->is_borrowed) return link(wrapper, source);
+    std::vector<Ref> targets;
+    auto gather = [](Object *target, void *list) { return static_cast<std::vector<Ref> *>(list)->emplace_back(Py_NewRef(target)), 0; };
+    if (storage->keeper) visit_links(*storage->keeper, gather, &targets);
+    for (Object *target : targets) link_targets(wrapper, target);
+}
+
+}  // namespace
+
+const Class *container_class(Object *object, Family family) {
+    for (Slot *slot = slot_of(object); slot; slot = next_part(*slot)) {
+        auto fits = [&](const Class *type) { return type->container && type->container->hooks.family == family; };
+        if (fits(slot->record->type)) return slot->record->type;
+        for (const Ancestor &ancestor : slot->record->ancestors)
+            if (fits(ancestor.record->type)) return ancestor.record->type;
+    }
+    return nullptr;
+}
+
+Access find_access(Object *self, Family family, bool changes) {
+    const Class *type = container_class(self, family);
+    if (!type) fail(PyExc_ValueError, "this %s has no C++ object: __init__() has not run", Py_TYPE(self)->tp_name);
+    void *object = checked_object(self, *type, changes && !(type->container->flags & Container::view));
+    Slot *slot = slot_of(self);
+    while (slot->record != type->record && !find_ancestor(*slot->record, type->record)) slot = next_part(*slot);
+    return {*slot, *type, *type->container, object};
+}
+
+Giving giving_for(const Element &element, bool is_const, bool in_readonly) {
+    if (is_const && element.flags & Element::trivial && !(element.flags & Element::consumes)) return Giving::copy;
+    return is_const || in_readonly ? Giving::readonly : Giving::live;
+}
+
+Object *give_element(Call &call, const Element &element, void *address, Giving giving) {
+    if (element.give) return check(element.give(call, address, giving));
+    if (element.type->kind == Kind::enumeration) return check(read_scalar(*element.type, address));
+    if (is_number(element)) return check(read_number(*element.layout, address));
+    auto &type = const_cast<Class &>(*class_of(element));
+    if (giving == Giving::moved) return check(give_moved(call, type, address));
+    if (giving == Giving::copy && !(element.flags & Element::consumes)) return check(give_copy(call, type, address));
+    return check(giving == Giving::live ? give_borrowed(call, type, address) : give_readonly(call, type, address));
+}
+
+bool can_move(const Element &element) {
+    const Class *type = class_of(element);
+    return element.flags & Element::trivial || element.move || (type && type->lifecycle.move);
+}
+
+void move_element(const Element &element, void *place, void *from) {
+    const Class *type = class_of(element);
+    if (element.flags & Element::trivial) std::memcpy(place, from, element.size);
+    else if (element.move) element.move(place, from);
+    else if (!type) fail(PyExc_TypeError, "the elements of this container cannot be moved");
+    else if (type->lifecycle.move) type->lifecycle.move(place, from);
+    else copy_construct(*type, place, from);
+}
+
+void destruct_element(const Element &element, void *address) {
+    const Class *type = class_of(element);
+    if (auto destruct = type ? type->lifecycle.destruct : element.destruct) destruct(address);
+}
+
+void overwrite(const Element &element, void *address, void *from, Batch &dropped) {
+    if (element.flags & Element::trivial) return void(std::memmove(address, from, element.size));
+    if (const Class *type = class_of(element); type && !can_move(element)) return copy_assign(*type, address, from);
+    dropped.add_moved(address);
+    destruct_element(element, address);
+    move_element(element, address, from);
+}
+
+// ---- Batches ----
+
+Batch::Batch(const Element &element, Size capacity) : element(element) { reserve(capacity); }
+
+// Delegating makes the destructor run if an element fails.
+Batch::Batch(const Element &element, Object *iterable) : Batch(element, Size{0}) {
+    if (!element.type) fail(PyExc_TypeError, "Python cannot supply the elements of this container");
+    if (!element.give && element.layout) {
+        Collection row{{Kind::other, load_sequence, element.type->name}, element.type, nullptr, element.layout};
+        row.flags = Collection::packed;
+        if (Value packed; load(row, iterable, &packed, call) != mismatch) {
+            data = static_cast<char *>(packed.pointer), size = packed.size;
+            return;
+        }
+    }
+    Object *items = call.hold(PySequence_Tuple(iterable));
+    Size count = PyTuple_GET_SIZE(items);
+    for (Size i = 0; element.flags & Element::consumes && i < count; ++i)  // none is taken unless all can be
+        if (load(*element.type, PyTuple_GET_ITEM(items, i), nullptr, call) == mismatch)
+            reject(*element.type, PyTuple_GET_ITEM(items, i), "an element");
+    reserve(count);
+    for (Size i = 0; i < count; ++i) add(PyTuple_GET_ITEM(items, i));
+}
+
+Batch::~Batch() {
+    for (Size i = 0; !(element.flags & Element::trivial) && i < size; ++i) destruct_element(element, (*this)[i]);
+}
+
+void Batch::reserve(Size capacity) {
+    if (capacity > unknown / element.size) throw std::bad_alloc();
+    data = static_cast<char *>(call.allocate(capacity * element.size, element.align));
+}
+
+bool Batch::try_add(Object *source) {
+    if (!element.type) fail(PyExc_TypeError, "Python cannot supply the elements of this container");
+    Value value;
+    if (load(*element.type, source, &value, call) == mismatch) return false;
+    return add(value, call), true;
+}
+
+void Batch::add(Object *source) {
+    if (!try_add(source)) reject(*element.type, source, "an element");
+}
+
+void Batch::add(Value &value, Call &owner) {
+    if (element.make) element.make(place(), value, owner);
+    else if (is_number(element)) pack(*element.layout, place(), value);
+    else if (element.flags & Element::consumes) move_element(element, place(), changing(value, element.size));
+    else copy_construct(*class_of(element), place(), value.pointer);
+    ++size;
+    if (element.flags & Element::holds) sources.push_back(value.source);
+}
+
+void Batch::add_default() {
+    if (element.make_default) element.make_default(place());
+    else if (is_number(element)) std::memset(place(), 0, element.size);
+    else fail(PyExc_TypeError, "the elements of this container have no default value");
+    ++size;
+}
+
+// ---- Links ----
+
+void link_element(Object *wrapper, const void *container, const Batch &batch, Size index) {
+    Object *source = index < batch.sources.size() ? batch.sources[index] : Py_None;
+    if (source == Py_None) return;
+    if (class_of(batch.element)) return share_links(wrapper, source);
+    if (!is_counted_by_bytes(batch.element)) return link_targets(wrapper, source);
+    const void *key = link_key(container, batch.element, batch[index]);
+    link(wrapper, source, key, first_element_link + count_links(wrapper, key));
+}
+
+Ref unlink_element(Object *wrapper, const void *container, const Element &type, const void *element) {
+    const void *key = is_counted_by_bytes(type) ? link_key(container, type, element) : nullptr;
+    unsigned count = key ? count_links(wrapper, key) : 0;
+    if (!count) return {};
+    Ref source(Py_NewRef(linked(wrapper, key, first_element_link + count - 1)));
+    link(wrapper, Py_None, key, first_element_link + count - 1);
+    return source;
+}
+
+void share_element_link(Object *wrapper, const void *container, const Element &type, const void *element, Object *copy) {
+    Slot *slot = is_counted_by_bytes(type) ? slot_of(copy) : nullptr;
+    if (!slot || *slot->record->type->cpp != *type.cpp) return;
+    if (Object *source = linked(wrapper, link_key(container, type, element), first_element_link)) add_link(*slot, source);
+}
+
+}  // namespace bindsmith::containers

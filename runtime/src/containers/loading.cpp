@@ -1,0 +1,277 @@
+// Sequences, sets, mappings, buffers and pointers as arguments.
+#include "access.hpp"
+
+namespace bindsmith::containers {
+namespace {
+
+constexpr Size unread = whole - 1;  // the size of an iterator that `any_iterable` let through
+
+Cost plus(Cost base, Cost more) { return more == mismatch ? mismatch : base + more; }
+
+// One argument on its way into one Collection.
+struct Loader {
+    const Collection &row;
+    Object *source;
+    Value *out;
+    Call &call;
+
+    bool has(Collection::Flags flag) const { return row.flags & flag; }
+    bool fits(Size count) const { return row.length < 0 || (has(Collection::run) ? count >= Size(row.length) : count == Size(row.length)); }
+
+    // A copy must keep alive what its elements point at, whatever becomes of the original: so it is read one by one.
+    Cost take_whole() const {
+        if (!row.cpp || (has(Collection::holds) && !has(Collection::changes))) return mismatch;
+        Cost found = find_bound(source, *row.cpp, out ? &out->pointer : nullptr, has(Collection::changes));
+        if (out) out->size = whole;
+        return found;
+    }
+
+    Cost borrow(Object *wrapper, Span span, Size element_size, bool readonly) const {
+        if ((readonly && has(Collection::writable)) || !(span.size == unknown || fits(span.size))) return mismatch;
+        if (!out) return cost::exact;
+        Storage &storage = new_storage(*out, call, 0);
+        storage.is_borrowed = true;
+        storage.element_size = element_size;
+        storage.exported = new Export(wrapper);
+        set_source(storage, wrapper);
+        out->pointer = const_cast<void *>(span.data), out->size = span.size;
+        return cost::exact;
+    }
+
+    bool is_element(const Element &element) const {
+        if (!row.element) return element.flags & Element::trivial;
+        bool is_same_number = row.layout && row.layout->code && element.layout && element.layout->code && is_number(element) &&
+                              !std::strcmp(row.layout->code, element.layout->code);
+        return is_same_number || (row.element_cpp && element.cpp && *row.element_cpp == *element.cpp);
+    }
+
+    Cost borrow_elements(Object *wrapper, const Element &element, Span span, bool readonly) const {
+        if (!row.element && span.size != unknown) span.size *= element.size;
+        return borrow(wrapper, span, row.element ? element.size : 1, readonly);
+    }
+
+    Cost take_pointer(Pointer &pointer) const {
+        if (!is_element(pointer.element)) return mismatch;
+        if (!pointer.data && !access(pointer.owner, Family::sequence).is(Container::contiguous)) return mismatch;
+        Span span = remainder(pointer);
+        if (span.size == unknown && !has(Collection::run)) return mismatch;
+        return borrow_elements(pointer.owner, pointer.element, span, pointer.readonly);
+    }
+
+    Cost take_container() const {
+        const Class *type = container_class(source, Family::sequence);
+        if (!type || !(type->container->flags & Container::contiguous) || !is_element(*type->container->elements[0])) return mismatch;
+        Access container = access(source, Family::sequence);
+        if (has(Collection::holds) && !has(Collection::writable) && !container.is(Container::view)) return mismatch;
+        return borrow_elements(source, container.element(), container.span(), container.is_readonly());
+    }
+
+    // A bound object is a run of one.
+    Cost take_object() const {
+        if (!row.element || row.element->kind != Kind::object || !fits(1)) return mismatch;
+        Cost found = load_instance(*static_cast<const Class *>(row.element), source, out, call, has(Collection::writable));
+        if (out) out->size = 1;
+        return plus(cost::slight, found);
+    }
+
+    Cost take_text() const {
+        bool is_text = !row.element || (row.layout && row.layout->code && row.layout->code[0] == 'c');
+        Value text;
+        if (!is_text || has(Collection::writable) || load(string, source, &text, call) == mismatch || !fits(text.size)) return mismatch;
+        if (out) *out = text, set_source(new_storage(*out, call, 0), text.source), storage_of(out->source)->is_borrowed = true;
+        return has(Collection::run) ? cost::slight : cost::conversion;
+    }
+
+    Cost take_buffer() const {
+        Value unused;
+        Storage &storage = new_storage(unused, call, sizeof(Py_buffer));
+        Py_buffer &buffer = *storage.tail<Py_buffer>();
+        if (PyObject_GetBuffer(source, &buffer, has(Collection::writable) ? PyBUF_RECORDS : PyBUF_RECORDS_RO) < 0) return PyErr_Clear(), mismatch;
+        Size size = storage.element_size = row.layout ? row.layout->size : 1;
+        bool is_array = row.layout ? is_array_of(buffer, *row.layout, has(Collection::run))
+                                   : PyBuffer_IsContiguous(&buffer, 'C') && !(buffer.format && std::strchr(buffer.format, 'O'));
+        bool matches = is_array && fits(buffer.len / size);
+        if (matches && out) {
+            storage.has_buffer = storage.is_borrowed = true;
+            out->source = as_object(&storage), out->pointer = buffer.buf, out->size = buffer.len / size;
+        } else {
+            PyBuffer_Release(&buffer);
+        }
+        // Raw integers are enumerators only by conversion.
+        return !matches ? mismatch : has(Collection::packed) || !row.layout || !row.layout->code ? cost::exact : cost::reluctant;
+    }
+
+    // `items` is a list or a tuple. A conversion may run Python code that changes a list.
+    Cost take_packed(Object *items) const {
+        Size count = Py_SIZE(items), size = row.layout->size;
+        char *array = nullptr;
+        if (out) {
+            Size align = row.layout->align > alignof(Storage) ? row.layout->align : 1;
+            Storage &storage = new_storage(*out, call, count * size + align);
+            storage.is_borrowed = has(Collection::borrows);
+            storage.element_size = size;
+            array = reinterpret_cast<char *>((reinterpret_cast<Size>(storage.tail<char>()) + align - 1) & ~(align - 1));
+            out->pointer = array, out->size = count;
+        }
+        Cost worst = cost::exact;
+        for (Size i = 0;; ++i) {
+            if (Size(Py_SIZE(items)) != count) fail(PyExc_RuntimeError, "a list changed size while it was converted");
+            i = pack_plain(*row.layout, array, PySequence_Fast_ITEMS(items), i, count);
+            if (i == count) return worst;
+            Ref item(Py_NewRef(PySequence_Fast_GET_ITEM(items, i)));
+            Value value;
+            worst = std::max(worst, load(*row.element, item, out ? &value : nullptr, call));
+            if (worst == mismatch) return mismatch;
+            if (out) pack(*row.layout, array + i * size, value);
+        }
+    }
+
+    // `items` is a tuple; a map's has keys and values in turn.
+    Cost take_items(Object *items) const {
+        Size count = PyTuple_GET_SIZE(items);
+        Storage *storage = out ? &new_storage(*out, call, count * sizeof(Value)) : nullptr;
+        if (storage) {
+            set_source(*storage, items);
+            storage->has_items = true, storage->is_borrowed = has(Collection::borrows);
+            out->items = storage->tail<Value>(), out->size = row.mapped ? count / 2 : count;
+        }
+        Cost worst = cost::exact;
+        for (Size i = 0; i < count; ++i) {
+            const Type &type = row.mapped && i % 2 ? *row.mapped : *row.element;
+            worst = std::max(worst, load(type, PyTuple_GET_ITEM(items, i), out ? &out->items[i] : nullptr, call));
+            if (worst == mismatch) return mismatch;
+            if (out && has(Collection::holds)) hold_target(*storage, out->items[i]);
+        }
+        return worst;
+    }
+
+    Cost take_elements(Object *items, Cost base) const {
+        if (!items || !fits(Py_SIZE(items))) return mismatch;
+        return plus(base, has(Collection::packed) ? take_packed(items) : take_items(snapshot(items)));
+    }
+
+    // Something large that only looks like a sequence of these, such as a tensor, is ruled out by its first element.
+    Ref read_other() const {
+        if (PyUnicode_Check(source) || PyBytes_Check(source) || PyDict_Check(source) || !(Py_TYPE(source)->tp_iter || PySequence_Check(source))) return {};
+        if (PyIter_Check(source) || container_class(source, Family::map)) return {};
+        if (Py_TYPE(source)->tp_flags & Py_TPFLAGS_MAPPING || PyObject_Size(source) < 0) return PyErr_Clear(), Ref();
+        if (PyObject_CheckBuffer(source) && row.layout && row.layout->code && !slot_of(source))
+            if (Ref view{PyMemoryView_FromObject(source)}; view && PyMemoryView_GET_BUFFER(view.get())->ndim == 1)
+                if (Ref list{PyObject_CallMethod(view, "tolist", nullptr)}) return list;
+        PyErr_Clear();
+        Ref iterator(PyObject_GetIter(source)), first(iterator ? PyIter_Next(iterator) : nullptr);
+        if (PyErr_Occurred() || (first && load(*row.element, first, nullptr, call) == mismatch)) return PyErr_Clear(), Ref();
+        return snapshot(source);
+    }
+
+    Cost take_iterator() const {
+        if (!has(Collection::any_iterable) || !PyIter_Check(source)) return mismatch;
+        if (out) out->source = source, out->size = unread;
+        return cost::exact;
+    }
+
+    Cost take_lone() const {
+        if (!has(Collection::lone) || load(*row.element, source, nullptr, call) == mismatch) return mismatch;
+        return take_elements(checked(PyTuple_Pack(1, source)), cost::conversion);
+    }
+
+    // Nothing that is copied can be written through.
+    Cost take_copy(Cost of_list, Cost of_set) const {
+        if (!row.element || has(Collection::writable)) return mismatch;
+        if (PyList_Check(source) || PyTuple_Check(source)) return take_elements(source, of_list + PyTuple_Check(source));
+        if (Cost found = take_iterator(); found != mismatch) return found;
+        if (Cost found = slot_of(source) ? mismatch : take_lone(); found < 2 * cost::conversion) return found;
+        bool is_set = PyAnySet_Check(source) || container_class(source, Family::set);
+        bool is_same = row.cpp && find_bound(source, *row.cpp, nullptr, false) != mismatch;
+        if (is_same && has(Collection::changes)) return mismatch;  // it is read-only
+        return take_elements(read_other(), is_same ? cost::exact : is_set ? of_set : cost::promotion);
+    }
+
+    Cost take_sequence() const {
+        Cost found = mismatch;
+        if (PyUnicode_Check(source)) found = take_text();
+        else if (!PyList_CheckExact(source) && !PyTuple_CheckExact(source)) found = take_in_place();
+        if (found == mismatch) found = take_copy(cost::exact, cost::conversion);
+        return found == mismatch && !has(Collection::writable) ? take_lone() : found;
+    }
+
+    Cost take_in_place() const {
+        Cost found = take_whole();
+        if (found == mismatch && has(Collection::borrows)) {
+            if (Pointer *pointer = as_pointer(source)) found = take_pointer(*pointer);
+            else if (slot_of(source)) found = take_container();
+            if (found == mismatch && (has(Collection::run) || has(Collection::lone))) found = take_object();
+        }
+        bool is_bound = row.cpp && find_bound(source, *row.cpp, nullptr, false) != mismatch;
+        if (found != mismatch || is_bound || !(row.layout || !row.element) || !PyObject_CheckBuffer(source)) return found;
+        return plus(slot_of(source) ? cost::slight : cost::exact, take_buffer());
+    }
+};
+
+// Keys and values in turn, from a mapping or from pairs.
+Ref read_entries(Object *source, bool &is_mapping) {
+    is_mapping = PyDict_Check(source) || Py_TYPE(source)->tp_flags & Py_TPFLAGS_MAPPING || container_class(source, Family::map);
+    if (!is_mapping && !PyList_Check(source) && !PyTuple_Check(source)) return {};
+    Ref pairs = snapshot(is_mapping ? checked(PyMapping_Items(source)).get() : source);
+    Py_ssize_t count = PyTuple_GET_SIZE(pairs.get());
+    Ref entries = checked(PyTuple_New(2 * count));
+    for (Py_ssize_t i = 0; i < count; ++i) {
+        Object *given = PyTuple_GET_ITEM(pairs.get(), i);
+        Ref pair = PyTuple_Check(given) || PyList_Check(given) || container_class(given, Family::sequence) ? snapshot(given) : Ref();
+        if (!pair || PyTuple_GET_SIZE(pair.get()) != 2) return {};
+        for (int part : {0, 1}) PyTuple_SET_ITEM(entries.get(), 2 * i + part, Py_NewRef(PyTuple_GET_ITEM(pair.get(), part)));
+    }
+    return entries;
+}
+
+}  // namespace
+
+Cost find_bound(Object *source, const std::type_info &cpp, void **object, bool changes) {
+    for (Slot *slot = slot_of(source); slot; slot = next_part(*slot)) {
+        Ancestor found{slot->record, nullptr, 0};
+        auto is_wanted = [&](const Ancestor &each) { return each.record->type->cpp && *each.record->type->cpp == cpp; };
+        if (!is_wanted(found)) {
+            auto ancestor = std::find_if(slot->record->ancestors.begin(), slot->record->ancestors.end(), is_wanted);
+            if (ancestor == slot->record->ancestors.end()) continue;
+            found = *ancestor;
+        }
+        if (changes && slot->flags & Slot::readonly) return mismatch;
+        if (object) *object = object_of(source, *found.record->type);
+        return found.depth * cost::base;
+    }
+    return mismatch;
+}
+
+Ref snapshot(Object *sequence) { return checked(PySequence_Tuple(sequence)); }
+
+}  // namespace bindsmith::containers
+
+namespace bindsmith {
+using namespace containers;
+
+Cost load_sequence(const Type &type, Object *source, Value *out, Call &call) {
+    return Loader{static_cast<const Collection &>(type), source, out, call}.take_sequence();
+}
+
+Cost load_set(const Type &type, Object *source, Value *out, Call &call) {
+    Loader loader{static_cast<const Collection &>(type), source, out, call};
+    Cost found = loader.take_whole();
+    return found == mismatch ? loader.take_copy(cost::conversion, cost::exact) : found;
+}
+
+Cost load_mapping(const Type &type, Object *source, Value *out, Call &call) {
+    Loader loader{static_cast<const Collection &>(type), source, out, call};
+    if (Cost found = std::min(loader.take_iterator(), loader.take_whole()); found != mismatch) return found;
+    if (loader.has(Collection::changes) && is_readonly(source)) return mismatch;
+    bool is_mapping;
+    Ref entries = read_entries(source, is_mapping);
+    if (!entries) return mismatch;
+    return plus(PyDict_Check(source) ? cost::exact : is_mapping ? cost::promotion : cost::conversion, loader.take_items(entries));
+}
+
+Value &collected(Value &value, Call &call, const Type &type) {
+    if (value.size == unread && !storage_of(value.source)) value = load_or_reject(type, call.hold(PySequence_List(value.source)), call, "values");
+    return value;
+}
+
+}  // namespace bindsmith

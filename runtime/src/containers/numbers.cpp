@@ -1,0 +1,119 @@
+// Arrays of numbers, to and from Python.
+#include <cmath>
+#include <limits>
+
+#include "storage.hpp"
+
+namespace bindsmith::containers {
+namespace {
+
+template <class T> T number_at(const void *address, Size index = 0) { return static_cast<const T *>(address)[index]; }
+
+// Calls `use` with a zero of the type that the code names; `bool` stands for any that is no plain int or float.
+template <class Use> auto with_number_type(const Layout &layout, const Use &use) {
+    switch (layout.code[0]) {
+        case 'b': return use(std::int8_t());
+        case 'B': return use(std::uint8_t());
+        case 'h': return use(std::int16_t());
+        case 'H': return use(std::uint16_t());
+        case 'i': return use(std::int32_t());
+        case 'I': return use(std::uint32_t());
+        case 'l': return use(std::int64_t());
+        case 'L': return use(std::uint64_t());
+        case 'f': return use(float());
+        case 'd': return use(double());
+        default: return use(bool());
+    }
+}
+
+template <class T> Object *from_number(T number) {
+    if constexpr (std::is_floating_point_v<T>) return PyFloat_FromDouble(number);
+    else if constexpr (std::is_same_v<T, std::uint64_t>) return PyLong_FromUnsignedLong(number);
+    else return PyLong_FromLong(number);
+}
+
+Object *read_other_number(const Layout &layout, const void *address) {
+    if (layout.code[0] == '?') return PyBool_FromLong(number_at<unsigned char>(address));
+    if (layout.code[0] == 'c') return give_character(number_at<char>(address));
+    if (layout.code[1] == 'f') return give_complex(number_at<float>(address), number_at<float>(address, 1));
+    return give_complex(number_at<double>(address), number_at<double>(address, 1));
+}
+
+template <class T> bool read_plain(Object *item, T &number) {
+    if constexpr (std::is_same_v<T, bool>) {
+        return false;
+    } else if constexpr (std::is_floating_point_v<T>) {
+        if (!PyFloat_CheckExact(item)) return false;
+        number = static_cast<T>(PyFloat_AS_DOUBLE(item));
+        return sizeof(T) == sizeof(double) || !std::isinf(number);
+    } else {
+        long long integer;
+        if (!PyLong_CheckExact(item) || !read_small_int(item, integer)) return false;
+        number = static_cast<T>(integer);
+        return static_cast<long long>(number) == integer && (std::is_signed_v<T> || integer >= 0);
+    }
+}
+
+template <class T> void pack_complex(void *place, const Value &value) {
+    static_cast<T *>(place)[0] = static_cast<T>(value.real);
+    static_cast<T *>(place)[1] = static_cast<T>(imaginary(value));
+}
+
+}  // namespace
+
+Object *read_number(const Layout &layout, const void *address) {
+    return with_number_type(layout, [&](auto zero) {
+        if constexpr (std::is_same_v<decltype(zero), bool>) return read_other_number(layout, address);
+        else return from_number(number_at<decltype(zero)>(address));
+    });
+}
+
+void pack(const Layout &layout, void *place, const Value &value) {
+    if (!layout.code) return void(std::memcpy(place, value.pointer, layout.size));
+    if (layout.code[0] == 'Z') return layout.code[1] == 'f' ? pack_complex<float>(place, value) : pack_complex<double>(place, value);
+    with_number_type(layout, [&](auto zero) {
+        using T = decltype(zero);
+        if constexpr (std::is_floating_point_v<T>) *static_cast<T *>(place) = static_cast<T>(value.real);
+        else if constexpr (std::is_same_v<T, bool>) *static_cast<char *>(place) = static_cast<char>(value.integer);
+        else *static_cast<T *>(place) = static_cast<T>(value.integer);
+    });
+}
+
+Size pack_plain(const Layout &layout, void *array, Object *const *items, Size first, Size count) {
+    if (!layout.code) return first;
+    return with_number_type(layout, [=](auto number) {
+        Size i = first;
+        for (; i < count && read_plain(items[i], number); ++i)
+            if (array) static_cast<decltype(number) *>(array)[i] = number;
+        return i;
+    });
+}
+
+}  // namespace bindsmith::containers
+
+namespace bindsmith {
+
+double imaginary(const Value &value) {
+    double part;
+    std::memcpy(&part, &value.size, sizeof part);
+    return part;
+}
+
+Object *give_complex(double real, double imaginary) { return PyComplex_FromDoubles(real, imaginary); }
+
+Object *give_numbers(const Layout &layout, const void *data, Size count) {
+    Ref list = checked(PyList_New(count));
+    Object **items = reinterpret_cast<PyListObject *>(list.get())->ob_item;
+    with_number_type(layout, [&](auto zero) {
+        using T = decltype(zero);
+        for (Size i = 0; i < count; ++i) {
+            if constexpr (std::is_same_v<T, bool>)
+                items[i] = check(read_other_number(layout, static_cast<const char *>(data) + i * layout.size));
+            else
+                items[i] = check(from_number(number_at<T>(data, i)));
+        }
+    });
+    return list.release();
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,83 @@
+// Iteration, length and buffers for classes of no listed kind.
+#include "protocols.hpp"
+
+namespace bindsmith::containers::range {
+namespace {
+
+constexpr Family family = Family::members;
+
+struct WalkIterator {
+    PyObject_HEAD
+    Object *range;
+    const Walker *walker;
+    void *walk;  // null before it starts and after it ends
+    void *object;
+    Size size;
+    bool is_behind;  // it has yet to step past the element that it last gave
+
+    void stop() {
+        if (!walk) return;
+        walker->destruct(walk);
+        ::operator delete(std::exchange(walk, nullptr), std::align_val_t(walker->align));
+    }
+    ~WalkIterator() { stop(); }
+};
+
+// Stepping before the element is given lets the loop's body remove that element.
+Object *next(Object *self) {
+    auto &iterator = *reinterpret_cast<WalkIterator *>(self);
+    if (!iterator.walk) return nullptr;
+    return guarded([&]() -> Object * {
+        Access range = access(iterator.range, family);
+        const Walker &walker = *iterator.walker;
+        if (range.object != iterator.object || (range.table.span && range.size() != iterator.size))
+            fail(PyExc_RuntimeError, "%s changed during iteration", range.type.name);
+        if (std::exchange(iterator.is_behind, false)) walker.advance(iterator.walk);
+        if (walker.done(iterator.walk)) return iterator.stop(), nullptr;
+        Call call(iterator.range);
+        Ref item = checked(walker.give(call, iterator.walk, range.is_readonly()));
+        if (walker.looks_ahead) walker.advance(iterator.walk);
+        else iterator.is_behind = true;
+        return item.release();
+    });
+}
+
+Object *iterate(Object *self) {
+    return guarded([&] {
+        static PyTypeObject *const type = holder_type<WalkIterator, &WalkIterator::range>("cxx.RangeIterator", next);
+        const Walker *walker = access(self, family).table.walker;
+        if (!walker) return iterate_by_index(self, family);
+        auto &iterator = new_object<WalkIterator>(type);
+        Ref held(as_object(&iterator));
+        Access range = access(self, family);
+        iterator.range = Py_NewRef(self), iterator.walker = walker, iterator.object = range.object;
+        iterator.size = range.table.span ? range.size() : 0;
+        void *walk = ::operator new(walker->size, std::align_val_t(walker->align));
+        try {
+            walker->start(walk, range.object);
+        } catch (...) {
+            ::operator delete(walk, std::align_val_t(walker->align));
+            throw;
+        }
+        iterator.walk = walk;
+        return held.release();
+    });
+}
+
+}  // namespace
+}  // namespace bindsmith::containers::range
+
+namespace bindsmith {
+using namespace containers;
+
+void prepare_members(Class &type) {
+    static PyType_Slot iterable[] = {{Py_tp_iter, as_slot(range::iterate)}, {}};
+    static PyType_Slot sized[] = {{Py_sq_length, as_slot(length_slot<Family::members>)}, {}};
+    static PyType_Slot buffer[] = {{Py_bf_getbuffer, as_slot(buffer_slot<Family::members>)}, {Py_bf_releasebuffer, as_slot(release_array)}, {}};
+    const Container &table = *type.container;
+    if (table.walker || table.at) add_slots(type, iterable);
+    if (!(table.flags & Container::unsized)) add_slots(type, sized);
+    if (table.flags & Container::contiguous) add_slots(type, buffer);
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,102 @@
+// What owns a converted argument, and how numbers lie in memory and in buffers.
+#pragma once
+#include <map>
+#include <string>
+
+#include "bindsmith/containers.hpp"
+#include "ownership.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith::containers {
+
+// The element that is being given to Python, for the hook that guards its wrapper.
+struct Lending {
+    const Slot *container;
+    const Element *type;
+    void *element;
+    Size place;  // its index, or the address of its key
+    bool is_copy, was_guarded;
+};
+
+// One for the process, like the runtime's State.
+struct Common {
+    PyTypeObject *storage = nullptr, *pointer = nullptr, *iterator = nullptr;
+    std::map<const void *, Size> exports;  // the containers that may not be resized now
+    Lending *lending = nullptr;
+};
+extern Common *common;
+
+PyTypeObject *new_type(const char *name, Size size, PyType_Slot *, unsigned flags = 0, PyTypeObject *base = nullptr);
+void free_object(Object *);  // the end of a deallocator
+template <class T> T &new_object(PyTypeObject *type) { return *reinterpret_cast<T *>(check(type->tp_alloc(type, 0))); }
+
+// While it lives, the memory of a wrapper's object stays where it is.
+class Export {
+public:
+    explicit Export(Object *wrapper);
+    Export(const Export &) = delete;
+    ~Export();
+
+private:
+    Ref wrapper;
+    std::vector<const void *> containers;
+};
+void refuse_if_exported(const void *object, Size size);
+inline void before_resize(const void *object, Size size) {
+    if (BINDSMITH_UNLIKELY(!common->exports.empty())) refuse_if_exported(object, size);
+}
+
+// The source of a converted argument. Values, packed elements or a Py_buffer follow it.
+struct alignas(16) Storage {
+    PyObject_VAR_HEAD
+    Object *source;    // what the Values came from
+    Slot *keeper;      // links to what the elements point at
+    Export *exported;  // of a borrowed container
+    bool has_items, has_buffer, is_borrowed;
+    Size element_size;
+
+    void *array;  // what `store` made
+    Size count;
+    void (*destruct_element)(void *);
+
+    void *room, *allocation;
+    void (*destruct_room)(void *);
+    alignas(16) unsigned char small_room[64];
+
+    template <class T> T *tail() { return reinterpret_cast<T *>(this + 1); }
+};
+Storage &new_storage(Size bytes);
+// It becomes the source of the Value, and lasts at least until the call ends.
+Storage &new_storage(Value &, Call &, Size bytes);
+inline Storage *storage_of(Object *source) {
+    return source && Py_TYPE(source) == common->storage ? reinterpret_cast<Storage *>(source) : nullptr;
+}
+void set_source(Storage &, Object *);
+void hold_target(Storage &, const Value &part);  // keeps alive what a copy of the part points at
+
+// ---- numbers.cpp ----
+
+Object *read_number(const Layout &, const void *);
+void pack(const Layout &, void *place, const Value &);  // a number, or a plain structure
+// Packs the list's or tuple's elements from `first` for as long as they are plain ints or floats that fit exactly.
+// Returns where it stopped. With a null array it only checks them.
+Size pack_plain(const Layout &, void *array, Object *const *items, Size first, Size count);
+
+inline Object *read_common_number(const Layout &layout, const void *address) {
+    if (layout.code[0] == 'i') return PyLong_FromLong(*static_cast<const int *>(address));
+    if (layout.code[0] == 'd') return PyFloat_FromDouble(*static_cast<const double *>(address));
+    return read_number(layout, address);
+}
+
+// ---- buffers.cpp ----
+
+std::string format_of(const Layout &);
+// Whether the buffer is an aligned array of such elements. A row of numbers may stand for a structure of them.
+bool is_array_of(const Py_buffer &, const Layout &, bool any_shape);
+const Layout *layout_of_format(const char *format, Size size);  // of one number; null if there is none
+// Fills in a buffer of `count` elements, or of their bytes without a layout.
+void export_array(Object *exporter, Object *wrapper, Py_buffer *, int flags, const Element &, Span, bool readonly);
+void release_array(Object *exporter, Py_buffer *);
+
+}  // namespace bindsmith::containers
+#pragma GCC visibility pop
