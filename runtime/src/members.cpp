@@ -181,7 +181,8 @@ Ref read_property(Object *self, const Property &property) { return checked(get_p
 
 void add_methods(Class &type) {
     set_member(type.python, "__init__", make_method(type, type.constructors));
-    for (const Function *method = type.methods; method && method->name; ++method) {
+    for (const Function *const *row = type.methods; row && *row; ++row) {
+        const Function *method = *row;
         Ref member;
         if (method->flags & Function::static_or_method) member = make_method(type, method);
         else if (method->flags & Function::is_static) member = checked(PyStaticMethod_New(make_function(*method, nullptr)));

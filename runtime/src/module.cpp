@@ -165,8 +165,8 @@ private:
 
     void fill(const Scope &row) {
         Object *scope = scope_at(row.path);
-        for (const Function *function = row.functions; function && function->name; ++function)
-            put(scope, text_of(function->name), make_function(*function, scope), true);
+        for (const Function *const *function = row.functions; function && *function; ++function)
+            put(scope, text_of((*function)->name), make_function(**function, scope), true);
         for (const Property *property = row.properties; property && property->name; ++property)
             if (property->flags & Property::constant) put(scope, text_of(property->name), read_property(nullptr, *property), true);
             else add_variable(scope, *property);

@@ -73,5 +73,11 @@ private:
 // For `catch (...)` where C++ allows no exception: the bound call in progress raises it when it returns.
 void defer_exception() noexcept;
 
+// What such a function returns meanwhile, when it has no C++ implementation to fall back on.
+template <class T> T placeholder() {
+    if constexpr (__is_same(T, void) || __is_constructible(T)) return T();
+    else __builtin_abort();  // as C++ does when an exception leaves a noexcept function
+}
+
 }  // namespace bindsmith
 #pragma GCC visibility pop

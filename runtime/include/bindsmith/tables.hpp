@@ -155,7 +155,7 @@ struct Class : Type {
     Lifecycle lifecycle = {};
     const Base *bases = nullptr;
     const Function *constructors = nullptr;  // one row, whose entry is null
-    const Function *methods = nullptr;
+    const Function *const *methods = nullptr;
     const Field *fields = nullptr;
     const Property *properties = nullptr;
     const std::type_info *trampoline = nullptr;
@@ -172,7 +172,7 @@ Cost load_object(const Type &, Object *, Value *, Call &);
 // The part of one namespace that one shard binds.
 struct Scope {
     const char *path;  // empty for the top of the module
-    const Function *functions;
+    const Function *const *functions;
     const Property *properties;
 };
 

@@ -9,11 +9,14 @@
     static ::bindsmith::Object *name(::bindsmith::Value *a, ::bindsmith::Call &call, void *place)
 
 // CPython gives a builtin no data of its own, so each name needs a function that knows its row.
-#define BINDSMITH_ENTRY(name, row)                                                                  \
-    static ::bindsmith::Object *name(::bindsmith::Object *self, ::bindsmith::Object *const *arguments, \
-                                     long count, ::bindsmith::Object *keywords) {                   \
-        return ::bindsmith::dispatch(self, arguments, count, keywords, row);                        \
-    }
+#define BINDSMITH_ENTRY(id) \
+    static ::bindsmith::Object *entry_##id(::bindsmith::Object *self, ::bindsmith::Object *const *arguments, long count, \
+                                           ::bindsmith::Object *keywords)
+#define BINDSMITH_FUNCTION(id, name, flags, doc)                                                           \
+    BINDSMITH_ENTRY(id);                                                                                   \
+    static const ::bindsmith::Function function_##id{name, entry_##id, ::bindsmith::fastcall, doc, overloads_##id, \
+                                                     sizeof overloads_##id / sizeof *overloads_##id, flags}; \
+    BINDSMITH_ENTRY(id) { return ::bindsmith::dispatch(self, arguments, count, keywords, function_##id); }
 
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
@@ -87,6 +90,16 @@ private:
 };
 
 // ---- What class rows point at ----
+
+// A Class or an Enum that an inherited module binds.
+template <class Row> constexpr Row inherited(const char *module, const char *path) {
+    Row row{};
+    row.path = row.name = path;
+    row.imported_from = module;
+    if constexpr (__is_same(Row, Class)) row.kind = Kind::object, row.load = load_object;
+    else row.kind = Kind::enumeration, row.load = load_enum;
+    return row;
+}
 
 template <class T> void destruct(void *object) { static_cast<T *>(object)->~T(); }
 template <class T> void destroy(void *object) { delete static_cast<T *>(object); }
