@@ -48,12 +48,14 @@ containers:
     length: $0
     at: self.test($i)
     set: self.set($i, $value)
+    own: count
 
   deque:
     shape: sequence
     templates: std::deque
     append: self.push_back($value)
     pop: self.pop_back()
+    insert: self.insert(self.begin() + $i, $value)
     erase: self.erase(self.begin() + $i, self.begin() + $i + $n)
     preconditions:
       pop_front: self.size() > 0

@@ -42,7 +42,7 @@ _KEYS: dict[str, tuple[str, str]] = {
     "tuple": ("at make", "names"),
     "optional": ("index at make", "element"),
     "variant": ("index at make", ""),
-    "pointer": ("at make", "element nullable counted"),
+    "pointer": ("at make", "element"),
     "complex": ("at make", "element"),
     "duration": ("at make", ""),
     "time_point": ("at make", ""),
@@ -111,10 +111,6 @@ class ContainerKind(Section):
     """Attributes for a tuple's parts."""
     lone: bool = False
     """One element is accepted for a view of one."""
-    nullable: bool = True
-    """A pointer may be null, which is `None`."""
-    counted: bool = False
-    """A pointer shares an intrusive count, so its target must be listed under `counted`."""
     preconditions: dict[str, str] = {}
     """Member: what must hold before it is called, or else `IndexError`. `$a` and `$b` are its integer arguments."""
     own: tuple[str, ...] = ()

@@ -95,7 +95,7 @@ private:
 };
 
 template <class T> T &&moved(T &value) { return static_cast<T &&>(value); }
-template <class T> void *address_of(const T &value) { return const_cast<T *>(__builtin_addressof(value)); }
+template <class T> void *pointer_to(const T &value) { return const_cast<T *>(__builtin_addressof(value)); }
 
 // An element of a temporary: moved from if it is mutable, and else copied or converted from its proxy.
 template <class T> struct Taken {

@@ -37,7 +37,7 @@ struct Found {
 };
 template <class T> struct Finder {
     static Found of(T &element, void *) { return {__builtin_addressof(element), false}; }
-    static Found of(const T &element, void *) { return {address_of(element), true}; }
+    static Found of(const T &element, void *) { return {pointer_to(element), true}; }
     template <class Proxy> static Found of(Proxy &&proxy, void *place) {
         return {::new (place) T(implicitly<T>(static_cast<Proxy &&>(proxy))), false};
     }
@@ -143,6 +143,12 @@ template <Size length> Span fixed_span(void *array) { return {array, length}; }
 void will_resize(const void *object, Size size);
 void require(bool precondition, const char *text);  // IndexError
 extern const Type element_count;                    // an int that is not a bool, in `integer`
+
+// Rates an argument as `inner` would, and leaves it in `source`.
+struct Unread : Type {
+    const Type *inner;
+};
+Cost load_unread(const Type &, Object *, Value *, Call &);
 
 // These finish a constructor: they take over the new, empty container and return it.
 Object *resized(Object *stolen, const Value &count, Object *value);  // with default elements if `value` is null

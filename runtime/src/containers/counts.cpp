@@ -15,6 +15,11 @@ Cost load_count(const Type &, Object *source, Value *out, Call &call) {
 
 const Type element_count{Kind::other, load_count, "int"};
 
+Cost load_unread(const Type &type, Object *source, Value *out, Call &call) {
+    if (out) out->source = source;
+    return load(*static_cast<const Unread &>(type).inner, source, nullptr, call);
+}
+
 void require(bool precondition, const char *text) {
     if (!precondition) fail(PyExc_IndexError, "%s", text);
 }
