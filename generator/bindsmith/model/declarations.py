@@ -65,6 +65,7 @@ class Function(Declaration):
     explicit: bool = False
     variadic: bool = False
     deleted: bool = False
+    inline: bool = True  # the headers define it
     is_template: bool = False  # then only its name and place are known
     deprecated: str | None = None
     undefined: str = ""  # itself, or something that its body needs, that no library defines
@@ -97,6 +98,7 @@ class Variable(Declaration):
     expression: str
     has_address: bool = True
     is_macro: bool = False
+    per_unit: bool = False  # each source file that includes the header has its own
     undefined: str = ""
 
 

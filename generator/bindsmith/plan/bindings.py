@@ -57,7 +57,8 @@ class Candidate:
     variants: tuple[tuple[Overload, ...], ...]
     declaration: Declaration | None = None  # None for what no header declares: its failure is no skip
     purpose: Purpose = Purpose.CALL
-    constant: bool = False
+    flags: frozenset[str] = frozenset()  # of bs::Property
+    chosen_at: str = ""  # where the preset gives it its name, other than by a rule
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class Field:
     readonly: bool
     doc: str
     needs: tuple[Fragment, ...]
+    check: Fragment  # compiles if the row will
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Property:
     get: Overload
     get_const: Overload | None
     set: Overload | None
-    constant: bool
+    flags: frozenset[str]  # of bs::Property
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,6 @@ class Class:
     fields: tuple[Field, ...] = ()
     properties: tuple[Property, ...] = ()
     trampoline: str = ""
-    overridable: tuple[tuple[str, str], ...] = ()  # virtuals that Python cannot call, each with its signature
     shares_itself: bool = False
     throwable: Fragment | None = None
     builtin_exception: str = ""

@@ -1,6 +1,6 @@
 """All that the planner may ask of the compiler. Each question costs a parse, so it asks many at once."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from bindsmith.model.declarations import Declaration, Enumeration, Function, Layout, Members, Traits, TypeName
@@ -9,14 +9,17 @@ from bindsmith.plan.fragments import Fragment
 
 
 class Compiler(Protocol):
-    def declarations(self) -> Sequence[Declaration]:
-        """What the library declares at namespace scope, in order, then its value macros."""
+    def declarations(self, wanted: Callable[[tuple[str, ...]], bool]) -> Sequence[Declaration]:
+        """What the library declares at namespace scope, in order, then its value macros, by qualified name."""
 
     def namespaces(self) -> frozenset[tuple[str, ...]]:
         """The namespaces that the library opens."""
 
     def uses_threads(self) -> bool:
         """Whether the library's headers start threads."""
+
+    def thrown_names(self) -> frozenset[str]:
+        """The unqualified names of the classes that the library's headers throw."""
 
     def prepare(self, types: Iterable[Type]) -> None:
         """Instantiates these classes in one go, so that the next five methods answer at once."""
@@ -31,8 +34,11 @@ class Compiler(Protocol):
 
     def traits(self, type_: Type) -> Traits: ...
 
-    def resolve_types(self, spellings: Sequence[str]) -> list[Type | str]:
-        """Each type, or the compiler's error. `::bindsmith::declval<T>()` is at hand."""
+    def resolve_types(self, spellings: Sequence[str], *, suggest: bool = False) -> list[Type | str]:
+        """Each type, or the compiler's error, with the name that was meant if asked to `suggest`.
+
+        `::bindsmith::declval<T>()` is at hand.
+        """
 
     def resolve_functions(self, expressions: Sequence[str]) -> list[Function | str]:
         """The function that each call or `&name` picks, or the compiler's error."""

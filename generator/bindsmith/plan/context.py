@@ -18,12 +18,23 @@ if TYPE_CHECKING:
 
 
 class Converter(Protocol):
-    """Both methods take any type that is not a reference, and raise Unbindable."""
+    """Takes any type that is not a reference, and raises Unbindable."""
+
+    def is_class(self, type_: Type) -> bool:
+        """Whether it is bound as an ordinary class, and not converted to a Python value or a container."""
+
+    def is_nullable(self, type_: Type) -> bool:
+        """Whether it has a null value, which None may stand for."""
+
+    def required(self, type_: Type) -> Incoming:
+        """As a parameter takes it. Its row refuses None, but its expression copes with it."""
 
     def incoming(self, type_: Type) -> Incoming:
         """As an element or a field takes it: a pointer accepts None."""
 
     def outgoing(self, type_: Type, passing: Passing) -> Outgoing: ...
+
+    def forget(self) -> None: ...
 
 
 @dataclass(init=False)

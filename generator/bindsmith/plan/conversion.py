@@ -19,9 +19,13 @@ class Incoming:
     rank: int = 50  # of two overloads that fit equally, the lower wins
     is_object: bool = False  # an instance of a bound class, which a reference can bind to in place
     borrows: bool = False  # the value points into its Python source, or into objects that the source holds
+    by_value: str = ""  # a prvalue, where an object has a cheaper one than a copy of `expression`
 
     def of(self, value: str) -> str:
         return self.expression.replace("$", value)
+
+    def value_of(self, value: str) -> str:
+        return (self.by_value or self.expression).replace("$", value)
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,15 @@ def include(header: str) -> Fragment:
     return Fragment(header, _INCLUDE)
 
 
+ARGUMENTS = include("bindsmith/arguments.hpp")
+
+
+def thunk(identifier: str, comment: str, statements: Iterable[str], needs: Iterable[Fragment]) -> Fragment:
+    """A bs::Thunk. Its comment names the declaration, so that a compiler's error can be traced to it."""
+    values = {"comment": comment, "statements": tuple(statements)}
+    return Fragment(identifier, "cpp/thunk.cpp.j2", values, tuple(dict.fromkeys(needs)))
+
+
 def with_needs(fragments: Iterable[Fragment]) -> list[Fragment]:
     """The fragments and all that they need, each once and after its needs."""
     ordered: dict[Fragment, None] = {}

@@ -17,10 +17,8 @@ class Reason(Enum):
     VARIADIC = "wrap it in an inline function with fixed parameters"
     ILL_FORMED = "C++ cannot call it either with these types; wrap what you need in an inline function"
     NO_PYTHON_OPERATOR = "give it a `name` under `rules`"
-    RVALUE_ONLY = "call the overload for lvalues, or wrap it in an inline function"
     NOT_CONSTRUCTIBLE = "get the object from a function that returns one"
     NAME_TAKEN = "give it another `name` under `rules`"
-    REPLACED = "use the container's Python protocol"
 
     @property
     def code(self) -> str:

@@ -1,0 +1,1 @@
+"""Renders a plan through the templates."""

@@ -1,0 +1,39 @@
+"""Renders templates and fragments."""
+
+from functools import cache
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from bindsmith.plan.fragments import Fragment
+from bindsmith.plan.literals import cpp_string, python_docstring
+from bindsmith.resources import shipped
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(shipped("templates")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"cpp_string": cpp_string, "docstring": python_docstring}
+    return environment
+
+
+def render(template: str, /, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+class FragmentRenderer:
+    """Each fragment is rendered once, for its probe and its shard alike."""
+
+    def __init__(self) -> None:
+        self._code: dict[Fragment, str] = {}
+
+    def __call__(self, fragment: Fragment) -> str:
+        if fragment not in self._code:
+            self._code[fragment] = render(fragment.template, name=fragment.name, **fragment.values).rstrip("\n") + "\n"
+        return self._code[fragment]

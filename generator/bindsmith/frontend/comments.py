@@ -1,0 +1,37 @@
+"""Turns a header's comment into a docstring."""
+
+import inspect
+import re
+
+_START = r"(?<![^\s(])[\\@]"  # a command starts a word; a backslash inside one is text
+_MARKERS = (
+    (r"/\*[*!]*<?|\*+/", ""),
+    (r"^[ \t]*//[/!]*<?", ""),
+    (r"^[ \t]*\*+(?=\s|$)", ""),
+)
+_MARKUP = (
+    (rf"{_START}(?:name|addtogroup|defgroup|ingroup|file|class|struct|fn|def|enum|typedef|anchor)\b.*$", ""),
+    (rf"{_START}[{{}}]", ""),
+    (rf"{_START}(?:brief|short|details|c|p|a|b|e|em|ref|link)[ \t]+", ""),
+    (rf"{_START}(?:(?:end)?(?:code|verbatim|internal)|endlink)\b(?:\{{[.\w]*\}})?", ""),
+    (rf"{_START}t?param(?:\s*\[[a-z, ]+\])?\s+(\w+)[ \t]*", r"\1: "),
+    (rf"{_START}(?:returns?|retval|result)\b:?", "Returns:"),
+    (rf"{_START}(?:throws?|exception)\b:?", "Throws:"),
+    (rf"{_START}(?:sa|see)\b:?", "See:"),
+    (rf"{_START}li\b", "-"),
+    (r"</?(?:b|i|em|strong|tt|code|pre|p|br|ul|ol|li|summary|remarks)\s*/?>", ""),
+    (r"^[ \t]*[-=*/_#~]{4,}[ \t]*$", ""),
+    (r"[ \t]+$|[\x00-\x08\x0b-\x1f]", ""),
+    (r"\n{3,}", "\n\n"),
+)
+_HEADING = re.compile(rf"{_START}(note|warning|attention|remarks?|since|deprecated|pre|post|todo)\b:?")
+_STEPS = [(re.compile(pattern, re.MULTILINE), replacement) for pattern, replacement in (*_MARKERS, *_MARKUP)]
+
+
+def clean(comment: str) -> str:
+    if not comment:
+        return ""
+    text = _HEADING.sub(lambda found: f"{found[1].capitalize()}:", comment.replace("\r", ""))
+    for pattern, replacement in _STEPS:
+        text = pattern.sub(replacement, text)
+    return inspect.cleandoc(text).strip()

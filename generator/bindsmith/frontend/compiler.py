@@ -1,0 +1,100 @@
+"""libclang's answers to the planner's questions."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from bindsmith.frontend import questions
+from bindsmith.frontend.functions import DeclarationReader
+from bindsmith.frontend.headers import Headers
+from bindsmith.frontend.libclang import CursorKind, kind_of
+from bindsmith.frontend.linkage import Linkage, defined_by_sources
+from bindsmith.frontend.parser import Parser
+from bindsmith.frontend.records import RecordReader
+from bindsmith.frontend.scopes import ScopeReader, hidden_tags, library_cursors
+from bindsmith.frontend.types import TypeReader, is_transparent, scope_of
+from bindsmith.model.declarations import Declaration, Enumeration, Function, Layout, Members, Traits, TypeName
+from bindsmith.model.types import Type
+from bindsmith.output import Host
+from bindsmith.preset.project import Project
+
+
+class ClangCompiler:
+    def __init__(self, project: Project, host: Host, render_prelude: Callable[[frozenset[str]], str]) -> None:
+        """`render_prelude` is given the headers that need `extern "C"` around them."""
+        self._project, self._host = project, host
+        self._source_symbols, self._sources_read = defined_by_sources(project, host)
+        self._load(render_prelude(frozenset()))
+        if c_headers := self._c_headers():
+            self._load(render_prelude(c_headers))
+        self._types = TypeReader()
+        self._types.hidden_tags = hidden_tags(self._cursors, self._types)
+        self._reader = DeclarationReader(self._types, self._headers, self._linkage)
+        self._scopes = ScopeReader(self._types, self._headers, self._reader)
+        self._records = RecordReader(self.parser, self._types, self._reader, self._scopes, self._linkage)
+        self._name_of, self._enumeration = cache(self._records.name_of), cache(self._records.enumeration)
+        self._layout, self._members = cache(self._records.layout), cache(self._records.members)
+        self._traits, self._uses_threads = cache(self._records.traits), cache(self._headers.use_threads)
+        self._thrown_names = cache(self._headers.thrown_names)
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys([*map(Path, self._headers.read), *self._sources_read]))
+
+    def declarations(self, wanted: Callable[[tuple[str, ...]], bool]) -> Sequence[Declaration]:
+        found = self._scopes.read_all(
+            [cursor for cursor in self._cursors if wanted((*scope_of(cursor), cursor.spelling))]
+        )
+        return [*found, *questions.value_macros(self.parser, self._types, self._headers, wanted)]
+
+    def namespaces(self) -> frozenset[tuple[str, ...]]:
+        opened = (cursor for cursor in self._cursors if kind_of(cursor) is CursorKind.NAMESPACE)
+        return frozenset((*scope_of(cursor), cursor.spelling) for cursor in opened if not is_transparent(cursor))
+
+    def uses_threads(self) -> bool:
+        return self._uses_threads()
+
+    def thrown_names(self) -> frozenset[str]:
+        return self._thrown_names()
+
+    def prepare(self, types: Iterable[Type]) -> None:
+        self._records.prepare(types)
+
+    def name_of(self, type_: Type) -> TypeName:
+        return self._name_of(type_.plain)
+
+    def enumeration(self, type_: Type) -> Enumeration:
+        return self._enumeration(type_.plain)
+
+    def layout(self, type_: Type) -> Layout:
+        return self._layout(type_.plain)
+
+    def members(self, type_: Type) -> Members:
+        return self._members(type_.plain) if self.layout(type_).complete else Members()
+
+    def traits(self, type_: Type) -> Traits:
+        return self._traits(type_.plain)
+
+    def resolve_types(self, spellings: Sequence[str], *, suggest: bool = False) -> list[Type | str]:
+        return questions.resolve_types(self.parser, self._types, spellings, suggest=suggest)
+
+    def resolve_functions(self, expressions: Sequence[str]) -> list[Function | str]:
+        return questions.resolve_functions(self.parser, self._reader, expressions)
+
+    def _load(self, prelude: str) -> None:
+        self.prelude = prelude
+        self.parser = Parser(self._project, self._host, prelude)
+        self._headers = Headers(self._project, self._host, self.parser.inclusions)
+        self._linkage = Linkage(self._headers, self._host.library_symbols, self._source_symbols)
+        self._cursors = list(library_cursors(self.parser.root.cursor, self._headers))
+
+    def _c_headers(self) -> frozenset[str]:
+        """A C header without `extern "C"` shows itself by functions that only have their plain names defined."""
+        candidates = frozenset(filter(self._headers.could_be_c, self._project.includes))
+        functions = [cursor for cursor in self._cursors if candidates and kind_of(cursor) is CursorKind.FUNCTION_DECL]
+        plain = sum(map(self._linkage.lacks_c_linkage, functions))
+        mangled = sum(
+            f.get_definition() is None and f.mangled_name != f.spelling and not self._linkage.missing(f)
+            for f in functions
+        )
+        return candidates if plain > mangled else frozenset()

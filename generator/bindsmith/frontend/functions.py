@@ -1,0 +1,219 @@
+"""Reads one function or variable into the model."""
+
+import re
+from typing import Any
+
+from bindsmith.frontend import comments
+from bindsmith.frontend.headers import Headers
+from bindsmith.frontend.libclang import (
+    RECORDS,
+    Cursor,
+    CursorKind,
+    TypeKind,
+    cindex,
+    descendants,
+    initializer,
+    kind_of,
+    lib,
+    pattern_of,
+    printed,
+)
+from bindsmith.frontend.linkage import Linkage, has_body
+from bindsmith.frontend.types import TypeReader, is_transparent, scope_of
+from bindsmith.model.declarations import Access, Function, Parameter, Role, Variable
+from bindsmith.model.types import VOID, Kind, Type
+
+_ACCESS = {cindex.AccessSpecifier.PROTECTED: Access.PROTECTED, cindex.AccessSpecifier.PRIVATE: Access.PRIVATE}
+_ROLES = {
+    CursorKind.CXX_METHOD: Role.METHOD,
+    CursorKind.CONSTRUCTOR: Role.CONSTRUCTOR,
+    CursorKind.CONVERSION_FUNCTION: Role.CONVERSION,
+}
+_REF_QUALIFIERS = {cindex.RefQualifierKind.LVALUE: "&", cindex.RefQualifierKind.RVALUE: "&&"}
+_MAY_THROW = {-1, 0, 2, 3}  # CXCursor_ExceptionSpecificationKind: invalid, none, dynamic, any
+_NONNULL, _NULLABLE = 0, 1  # CXTypeNullabilityKind
+_NAMES_IN_DEFAULT = frozenset({CursorKind.DECL_REF_EXPR, CursorKind.TYPE_REF})
+_STRING = r'"(?:\\.|[^"\\])*"'
+
+
+def access_of(cursor: Cursor) -> Access:
+    return _ACCESS.get(cursor.access_specifier, Access.PUBLIC)
+
+
+class DeclarationReader:
+    def __init__(self, types: TypeReader, headers: Headers, linkage: Linkage) -> None:
+        self._types, self._headers, self._linkage = types, headers, linkage
+        self.function_macros = {name for name, takes_arguments, *_ in headers.macros() if takes_arguments}
+
+    def common(self, cursor: Cursor, **overrides: object) -> dict[str, Any]:
+        """The fields of every Declaration."""
+        header, line, _ = self._headers.locate(cursor)
+        return {
+            "name": cursor.spelling,
+            "scope": self._scope(cursor),
+            "header": header,
+            "line": line,
+            "doc": comments.clean(cursor.raw_comment or ""),
+            "access": access_of(cursor),
+            **overrides,
+        }
+
+    def variable(self, cursor: Cursor) -> Variable:
+        type_ = self._types.read(cursor.type)
+        return Variable(
+            **self.common(cursor),
+            type=type_,
+            expression=self._types.prefix(cursor) + cursor.spelling,
+            has_address=not type_.const or initializer(cursor) is None or cursor.get_definition() is not None,
+            per_unit=cursor.linkage is cindex.LinkageKind.INTERNAL,
+            undefined=self._linkage.missing(cursor),
+        )
+
+    def enumerators(self, unnamed_enum: Cursor) -> list[Variable]:
+        type_ = self._types.read(unnamed_enum.enum_type).with_const(True)
+        prefix = self._types.prefix(unnamed_enum)
+        place = {"scope": self._scope(unnamed_enum), "access": access_of(unnamed_enum)}
+        return [
+            Variable(**self.common(child, **place), type=type_, expression=prefix + child.spelling, has_address=False)
+            for child in unnamed_enum.get_children()
+            if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL
+        ]
+
+    def function(self, cursor: Cursor, *, hidden_friend: bool = False) -> Function:
+        common = self.common(cursor)
+        if kind_of(cursor) is CursorKind.FUNCTION_TEMPLATE:
+            deleted = cursor.availability is cindex.AvailabilityKind.NOT_AVAILABLE
+            return Function(
+                **self.common(cursor, name=_without_arguments(common["name"])), is_template=True, deleted=deleted
+            )
+        role = _ROLES.get(kind_of(cursor), Role.FUNCTION)
+        if role is Role.METHOD and cursor.is_static_method():
+            role = Role.STATIC
+        signature = cursor.type.get_canonical()
+        result = VOID if role is Role.CONSTRUCTOR else self._types.read(signature.get_result())
+        callee = common["name"]
+        if role is Role.CONVERSION:
+            callee, common["name"] = f"operator {result.spelling}", f"operator {result.display}"
+        elif role is Role.CONSTRUCTOR:
+            common["name"] = _without_arguments(callee)
+        elif role is not Role.METHOD and not hidden_friend:
+            callee = self._types.prefix(cursor) + callee
+            callee = f"({callee})" if common["name"] in self.function_macros else callee
+        is_member = role not in (Role.FUNCTION, Role.STATIC)
+        virtual = is_member and cursor.is_virtual_method()
+        deleted = cursor.availability is cindex.AvailabilityKind.NOT_AVAILABLE
+        pure = virtual and cursor.is_pure_virtual_method()
+        attributes = printed(cursor) if cursor.has_attrs() else ""
+        return Function(
+            **common,
+            role=role,
+            callee=callee,
+            parameters=self._parameters(cursor, attributes, first_index=1 + is_member),
+            result=result,
+            const=is_member and cursor.is_const_method(),
+            ref_qualifier=_REF_QUALIFIERS.get(signature.get_ref_qualifier(), ""),
+            noexcept=lib.clang_getCursorExceptionSpecificationType(cursor) not in _MAY_THROW,
+            virtual=virtual,
+            pure=pure,
+            final=virtual
+            and bool(attributes)
+            and any(kind_of(c) is CursorKind.CXX_FINAL_ATTR for c in cursor.get_children()),
+            explicit=is_member and cursor.is_explicit_method(),
+            variadic=bool(lib.clang_isFunctionTypeVariadic(signature)),
+            deleted=deleted,
+            inline=has_body(cursor),
+            deprecated=_deprecation(attributes) if cursor.availability is cindex.AvailabilityKind.DEPRECATED else None,
+            undefined="" if pure or deleted else self._linkage.missing(cursor),
+        )
+
+    def _scope(self, cursor: Cursor) -> tuple[str, ...]:
+        """As `scope_of`, but a class that is an instantiation has its arguments."""
+        parent = cursor.semantic_parent
+        if kind_of(parent) not in RECORDS:
+            return scope_of(cursor)
+        if is_transparent(parent):
+            return self._scope(parent)
+        outer = self._scope(parent)
+        owner = self._types.read(parent.type)
+        own = owner.display.removeprefix("::".join((*outer, ""))) if owner.template else parent.spelling
+        return (*outer, own if not parent.is_anonymous() else "(unnamed)")
+
+    def _parameters(self, function: Cursor, attributes: str, first_index: int) -> tuple[Parameter, ...]:
+        cursors = list(function.get_arguments())
+        if not cursors:
+            return ()
+        pattern = pattern_of(function)
+        written = (
+            cursors
+            if pattern == function
+            else [c for c in pattern.get_children() if kind_of(c) is CursorKind.PARM_DECL]
+        )
+        nonnull = re.findall(r"nonnull(?:\(([\d, ]*)\))?\s*[)\]]", attributes.replace("returns_nonnull", ""))
+        # Those that stand in the parameter list are the parameters' own.
+        nonnull = nonnull[sum("nonnull" in printed(cursor) for cursor in cursors if nonnull and cursor.has_attrs()) :]
+        parameters = []
+        for index, (cursor, type_) in enumerate(
+            zip(cursors, function.type.get_canonical().argument_types(), strict=True)
+        ):
+            own = printed(cursor) if cursor.has_attrs() else ""
+            declared = cursor.type
+            is_array = declared.get_canonical().kind in (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)
+            has_default = len(written) == len(cursors) and initializer(written[index]) is not None
+            nullability = lib.clang_Type_getNullability(declared)
+            listed = any(not numbers or str(index + first_index) in re.findall(r"\d+", numbers) for numbers in nonnull)
+            parameter = Parameter(
+                name=cursor.spelling,
+                type=self._decayed(self._types.read(type_)),
+                has_default=has_default,
+                default=self._default(cursor)
+                if has_default and written is cursors
+                else _literal(written[index])
+                if has_default
+                else "",
+                array_length=declared.get_canonical().get_array_size() if is_array else None,
+                lifetimebound="lifetimebound" in own,
+                nonnull=listed or "nonnull" in own or nullability == _NONNULL,
+                nullable=nullability == _NULLABLE,
+            )
+            parameters.append(parameter)
+        return tuple(parameters)
+
+    @staticmethod
+    def _decayed(type_: Type) -> Type:
+        return type_.target.pointer() if type_.kind is Kind.ARRAY else type_.plain
+
+    def _default(self, parameter: Cursor) -> str:
+        """Clang prints a name as it was written, so each is replaced with what it refers to."""
+        text = printed(parameter).partition(" = ")[2]
+        qualified = {}
+        for use in descendants(initializer(parameter), _NAMES_IN_DEFAULT):
+            used = use.referenced
+            if used is None or not used.spelling.isidentifier() or used.spelling.startswith("__builtin"):
+                continue
+            if (
+                kind_of(used) in (CursorKind.FUNCTION_DECL, CursorKind.VAR_DECL)
+                and self._headers.locate(used)[2]
+                and self._linkage.missing(used)
+            ):
+                return ""
+            qualified[used.spelling] = self._types.prefix(used) + used.spelling
+
+        def qualify(found: re.Match[str]) -> str:
+            return qualified.get(found[1], found[0]) if found[1] else found[0]
+
+        return re.sub(rf"{_STRING}|'(?:\\.|[^'\\])+'|(?<![\w.>:])(?:::)?(?:\w+::)*(\w+)", qualify, text)
+
+
+def _literal(parameter: Cursor) -> str:
+    """A template's default, if it means the same for every instantiation."""
+    text = printed(parameter).partition(" = ")[2]
+    return text if re.fullmatch(rf"-?\d[\w.]*|true|false|nullptr|__null|\{{\}}|{_STRING}", text) else ""
+
+
+def _without_arguments(name: str) -> str:
+    return name if name.startswith("operator") else name.partition("<")[0]
+
+
+def _deprecation(attributes: str) -> str:
+    found = re.search(rf"deprecated\(({_STRING})", attributes)
+    return re.sub(r"\\(.)", r"\1", found[1][1:-1]) if found else ""

@@ -1,0 +1,112 @@
+"""Tells the library's own headers from the others that they include."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path, PurePath
+
+from bindsmith.frontend.libclang import Cursor, file_and_line
+from bindsmith.output import Host
+from bindsmith.preset.project import Project
+
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]', re.MULTILINE)
+_DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\n)*.*)", re.MULTILINE)
+_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
+_CPP_ONLY = re.compile(r"^\s*(?:namespace\s|template\s*<|class\s)", re.MULTILINE)
+_THREADS = re.compile(r"\bstd::(?:thread|jthread|async|future)\b|\bpthread_(?:create|t)\b")
+_THROW = re.compile(r"\bthrow\s+(?:\w*::)*(\w+)\s*[({]")
+_C_STANDARD = re.compile(
+    r"(?:std\w+|assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|string|time|wchar)\.h"
+)
+_SHARED_PREFIX = 3  # letters that mark `pngconf.h` as a part of `png.h`
+
+
+class Headers:
+    def __init__(self, project: Project, host: Host, inclusions: Sequence[tuple[str, str]]) -> None:
+        self._system_dirs = [os.path.normpath(folder) for folder in host.system_include_dirs]
+        own_dirs = [os.path.normpath(folder) for folder in project.include_dirs]
+        self._search_dirs = sorted({*own_dirs, *self._system_dirs}, key=len, reverse=True)
+        self._own_dirs = [folder for folder in own_dirs if folder not in self._system_dirs]
+        self._included: dict[str, list[str]] = {}
+        for includer, included in inclusions:
+            self._included.setdefault(os.path.normpath(includer), []).append(os.path.normpath(included))
+        self.read = sorted({path for paths in self._included.values() for path in paths})
+        self.text = cache(self._text)
+        self.reached = {
+            include: self._reach(os.path.normpath(path))
+            for include, path in zip(project.includes, project.header_paths, strict=True)
+        }
+        self.library = {path: None for paths in self.reached.values() for path in paths}
+        self._by_handle: dict[tuple[int, int], tuple[str, bool]] = {}
+
+    def locate(self, cursor: Cursor) -> tuple[str, int, bool]:
+        """The header as it is included, the line, and whether the header is the library's."""
+        handle, line = file_and_line(cursor)
+        key = id(cursor._tu), handle
+        if key not in self._by_handle:
+            path = os.path.normpath(cursor.location.file.name) if handle else ""
+            self._by_handle[key] = self.as_included(path), path in self.library
+        header, in_library = self._by_handle[key]
+        return header, line, in_library
+
+    def as_included(self, path: str) -> str:
+        folder = self._folder_of(path, self._search_dirs)
+        return path[len(folder) + 1 :] if folder else os.path.basename(path)
+
+    def macros(self) -> Iterator[tuple[str, bool, str, str, int]]:
+        """Each #define of the library: its name, whether it takes arguments, its body, header and line."""
+        for path in self.library:
+            text, line, counted = self.text(path), 1, 0
+            for found in _DEFINE.finditer(text):
+                line, counted = line + text.count("\n", counted, found.start()), found.start()
+                yield found[1], bool(found[2]), found[3].replace("\\\n", " ").strip(), self.as_included(path), line
+
+    def could_be_c(self, include: str) -> bool:
+        return include.endswith(".h") and not any(_CPP_ONLY.search(self.text(path)) for path in self.reached[include])
+
+    def use_threads(self) -> bool:
+        return any(_THREADS.search(self.text(path)) for path in self.library)
+
+    def thrown_names(self) -> frozenset[str]:
+        return frozenset(name for path in self.library for name in _THROW.findall(self.text(path)))
+
+    @staticmethod
+    def _text(path: str) -> str:
+        """Without comments, but with every line in its place."""
+        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
+        return _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
+
+    @staticmethod
+    def _folder_of(path: str, folders: Sequence[str]) -> str:
+        return next((folder for folder in folders if path.startswith(folder + os.sep)), "")
+
+    def _reach(self, named: str) -> list[str]:
+        reached = {named: None}
+        waiting = [named]
+        while waiting:
+            includer = waiting.pop()
+            for path in self._included.get(includer, ()):
+                if path not in reached and self._belongs(path, includer, named):
+                    reached[path] = None
+                    waiting.append(path)
+        return list(reached)
+
+    def _belongs(self, path: str, includer: str, named: str) -> bool:
+        if self._folder_of(named, self._own_dirs) or not self._folder_of(named, self._system_dirs):
+            return bool(self._folder_of(path, self._own_dirs)) or (
+                not self._folder_of(path, self._search_dirs) and self._quoted(path, includer)
+            )
+        # A system folder holds many libraries, each in a folder or under a prefix of its own.
+        mine, other = (PurePath(self.as_included(file)).parts for file in (named, path))
+        if _C_STANDARD.fullmatch(other[0]) or "c++" in PurePath(path).parts:
+            return False
+        if len(mine) > 1:
+            return other[0] == mine[0]
+        prefix = mine[0].removeprefix("lib")[:_SHARED_PREFIX].lower()
+        return other[0].removeprefix("lib").lower().startswith(prefix) or self._quoted(path, includer)
+
+    def _quoted(self, path: str, includer: str) -> bool:
+        name = os.path.basename(path)
+        found = _INCLUDE.findall(self.text(includer))
+        return any(quote == '"' and os.path.basename(included) == name for quote, included in found)

@@ -1,0 +1,107 @@
+"""Loads libclang, and adds what its Python binding lacks. The rest of the front end takes `cindex` from here."""
+
+import ctypes
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from bindsmith.errors import UserError
+
+REQUIREMENT = "libclang-ng==22.1.4.2"
+
+try:
+    from clang import cindex
+
+    lib = cindex.conf.lib
+    lib.clang_visitCXXMethods  # noqa: B018
+    cindex.Type.get_methods  # noqa: B018
+except Exception as error:
+    raise UserError(
+        "libclang-ng is missing, or the `libclang` package has overwritten it (both install `clang/`)",
+        fix=f"{sys.executable} -m pip install --force-reinstall --no-deps {REQUIREMENT}",
+    ) from error
+
+__all__ = ["CursorKind", "TypeKind", "cindex", "lib"]
+
+# cindex has no type annotations that a checker can use.
+Cursor = Any
+ClangType = Any
+Unit = Any
+CursorKind = cindex.CursorKind
+TypeKind = cindex.TypeKind
+
+RECORDS = frozenset({CursorKind.CLASS_DECL, CursorKind.STRUCT_DECL, CursorKind.UNION_DECL})
+ALIASES = frozenset({CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL})
+METHODS = frozenset(
+    {CursorKind.CXX_METHOD, CursorKind.CONSTRUCTOR, CursorKind.DESTRUCTOR, CursorKind.CONVERSION_FUNCTION}
+)
+FUNCTIONS = METHODS | {CursorKind.FUNCTION_DECL}
+
+for _name, _arguments, _result in (
+    ("clang_getCString", [cindex._CXString], ctypes.c_char_p),
+    ("clang_Cursor_isInlineNamespace", [cindex.Cursor], ctypes.c_uint),
+    ("clang_Cursor_getVarDeclInitializer", [cindex.Cursor], cindex.Cursor),
+    ("clang_Type_getNullability", [cindex.Type], ctypes.c_int),
+    ("clang_getExpansionLocation", [cindex.SourceLocation, *[ctypes.c_void_p] * 4], None),
+):
+    getattr(lib, _name).argtypes, getattr(lib, _name).restype = _arguments, _result
+
+# cindex's own decoder raises on a comment that is not UTF-8.
+cindex._CXString.from_result = staticmethod(lambda text: (lib.clang_getCString(text) or b"").decode(errors="replace"))
+
+_KINDS = {kind.value: kind for kind in CursorKind}
+
+
+def kind_of(cursor: Cursor) -> Any:
+    """Unlike `cursor.kind`, it is quick and accepts the kinds that cindex does not list."""
+    return _KINDS.get(cursor._kind_id)
+
+
+def file_and_line(cursor: Cursor) -> tuple[int, int]:
+    """The file is a handle that is unique within its translation unit, or 0."""
+    file, line = ctypes.c_void_p(), ctypes.c_uint()
+    location = lib.clang_getCursorLocation(cursor)
+    lib.clang_getExpansionLocation(location, ctypes.byref(file), ctypes.byref(line), None, None)
+    return file.value or 0, line.value
+
+
+def initializer(cursor: Cursor) -> Cursor | None:
+    """A variable's initializer, or a parameter's default."""
+    return cindex.Cursor.from_cursor_result(lib.clang_Cursor_getVarDeclInitializer(cursor), cursor)
+
+
+def used_declarations(using: Cursor) -> Iterator[Cursor]:
+    """What a using-declaration brings in."""
+    overloads = using.referenced
+    for index in range(lib.clang_getNumOverloadedDecls(overloads)):
+        yield cindex.Cursor.from_result(lib.clang_getOverloadedDecl(overloads, index), using)
+
+
+def descendants(cursor: Cursor, kinds: frozenset[Any]) -> list[Cursor]:
+    """Every cursor of these kinds at or below `cursor`, in one native traversal."""
+    wanted = {kind.value for kind in kinds}
+    found = [cursor] if cursor._kind_id in wanted else []
+
+    def visit(child: Cursor, _parent: Cursor, _data: object) -> int:
+        if child._kind_id in wanted:
+            child._tu = cursor._tu
+            found.append(child)
+        return 2  # CXChildVisit_Recurse
+
+    lib.clang_visitChildren(cursor, cindex.cursor_visit_callback(visit), found)
+    return found
+
+
+def printed(cursor: Cursor) -> str:
+    """The declaration without its body, and with qualified names."""
+    policy = cindex.PrintingPolicy.create(cursor)
+    policy.set_property(cindex.PrintingPolicyProperty.TerseOutput, 1)
+    policy.set_property(cindex.PrintingPolicyProperty.FullyQualifiedName, 1)
+    return str(cursor.pretty_printed(policy))
+
+
+def pattern_of(cursor: Cursor) -> Cursor:
+    """The declaration in the header that an instantiated one comes from; any other is itself."""
+    while (pattern := cursor.specialized_template) is not None and pattern != cursor:
+        cursor = pattern
+    return cursor

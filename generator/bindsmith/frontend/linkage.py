@@ -1,0 +1,149 @@
+"""Finds what is declared but defined nowhere. One use of such a symbol would stop the module from importing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from bindsmith.frontend.headers import Headers
+from bindsmith.frontend.libclang import (
+    FUNCTIONS,
+    METHODS,
+    RECORDS,
+    ClangType,
+    Cursor,
+    CursorKind,
+    TypeKind,
+    cindex,
+    descendants,
+    initializer,
+    kind_of,
+    pattern_of,
+)
+from bindsmith.frontend.parser import parse_file, search_flags
+from bindsmith.frontend.types import scope_of
+from bindsmith.output import Host
+from bindsmith.preset.project import Project
+
+_USES = frozenset({CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR, CursorKind.CALL_EXPR})
+_SCOPES = RECORDS | {CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
+_MAX_DEPTH = 60  # of inline calls followed
+
+
+def defined_by_sources(project: Project, host: Host) -> tuple[frozenset[str], list[Path]]:
+    """The symbols that the preset's `sources` define, and every file that they read."""
+    symbols: set[str] = set()
+    read = list(project.sources)
+
+    def collect(scope: Cursor) -> None:
+        for child in scope.get_children():
+            if child.location.is_in_system_header:
+                continue
+            if kind_of(child) in _SCOPES:
+                collect(child)
+            elif kind_of(child) in FUNCTIONS | {CursorKind.VAR_DECL} and child.linkage is cindex.LinkageKind.EXTERNAL:
+                if child.is_definition() or child.get_definition() is not None or _is_tentative(child):
+                    symbols.add(child.mangled_name)
+
+    for source in project.sources:
+        flags = [flag for flag in project.compile_flags if source.suffix != ".c" or not flag.startswith("-std=")]
+        unit = parse_file(source, [*flags, *search_flags(project, host)])
+        collect(unit.cursor)
+        read += [Path(found.include.name) for found in unit.get_includes()]
+    return frozenset(symbols), read
+
+
+def _is_tentative(cursor: Cursor) -> bool:
+    """C's `int count;`, which clang does not call a definition."""
+    at_file_scope = kind_of(cursor.semantic_parent) is CursorKind.TRANSLATION_UNIT
+    return kind_of(cursor) is CursorKind.VAR_DECL and at_file_scope and cursor.storage_class is cindex.StorageClass.NONE
+
+
+def has_body(function: Cursor) -> bool:
+    if function.get_definition() is not None or (kind_of(function) in METHODS and function.is_default_method()):
+        return True
+    pattern = pattern_of(function)
+    return pattern != function and pattern.get_definition() is not None
+
+
+class Linkage:
+    def __init__(self, headers: Headers, library_symbols: frozenset[str], source_symbols: frozenset[str]) -> None:
+        self._headers, self._in_sources = headers, source_symbols
+        self._symbols = library_symbols | source_symbols
+        self._missing: dict[str, str] = {}
+
+    def lacks_c_linkage(self, function: Cursor) -> bool:
+        """Whether only its plain C name is defined."""
+        return not has_body(function) and not self._is_exported(function) and function.spelling in self._symbols
+
+    def missing(self, declaration: Cursor, depth: int = 0) -> str:
+        """The first undefined function or variable that using this one needs, if any."""
+        if kind_of(declaration) is CursorKind.VAR_DECL:
+            defined = declaration.get_definition() is not None or self._is_exported(declaration)
+            defined = defined or initializer(declaration) is not None or pattern_of(declaration) != declaration
+            return "" if defined else self._name(declaration)
+        if not has_body(declaration):
+            return "" if self._is_exported(declaration) else self._name(declaration)
+        key = declaration.get_usr()
+        if key not in self._missing and depth < _MAX_DEPTH:
+            self._missing[key] = ""  # for recursive functions
+            self._missing[key] = next(
+                filter(None, (self.missing(used, depth + 1) for used in self._uses(declaration))), ""
+            )
+        return self._missing.get(key, "")
+
+    def special_member_links(self, record: ClangType, test: str) -> bool:
+        """Whether the destructor, or the constructor or assignment that passes `test`, links down to the last member."""
+        methods = [method for method in record.get_methods() if _is_special(method, test)]
+        if any(self.missing(method) for method in methods if not method.is_deleted_method()):
+            return False
+        if test != "destructor" and any(not method.is_default_method() for method in methods):
+            return True
+        return all(self.special_member_links(part, test) for part in self._parts(record))
+
+    def has_tables(self, record: ClangType, mangled: str) -> tuple[bool, bool]:
+        """Whether a polymorphic class's type_info and virtual table can be linked."""
+        virtuals = [method for method in record.get_methods() if method.is_virtual_method()]
+        bodiless = [method for method in virtuals if not method.is_pure_virtual_method() and not has_body(method)]
+        if not bodiless:  # then each module emits its own
+            bases = [base.type.get_canonical() for base in record.get_bases()]
+            return all(self._base_has_type_info(base) for base in bases), True
+        if bodiless[0].mangled_name in self._in_sources or (not self._headers.locate(bodiless[0])[2] and not mangled):
+            return True, True
+        return f"_ZTI{mangled}" in self._symbols, f"_ZTV{mangled}" in self._symbols
+
+    def _base_has_type_info(self, base: ClangType) -> bool:
+        """A base's mangled name is not at hand, so its key function's stands in for it."""
+        for method in base.get_methods():
+            if method.is_virtual_method() and not method.is_pure_virtual_method() and not has_body(method):
+                if method.mangled_name in self._in_sources or not self._headers.locate(method)[2]:
+                    return True
+                names = (*scope_of(base.get_declaration()), base.get_declaration().spelling)
+                ending = f"{len(names[-1])}{names[-1]}" + "E" * (len(names) > 1)
+                return any(symbol.startswith("_ZTI") and symbol.endswith(ending) for symbol in self._symbols)
+        return all(self._base_has_type_info(further.type.get_canonical()) for further in base.get_bases())
+
+    def _is_exported(self, declaration: Cursor) -> bool:
+        return declaration.mangled_name.lstrip("\x01") in self._symbols
+
+    def _uses(self, function: Cursor) -> Iterator[Cursor]:
+        for use in descendants(function.get_definition() or function, _USES):
+            used = use.referenced
+            kind = kind_of(used) if used is not None else None
+            if (kind in FUNCTIONS or kind is CursorKind.VAR_DECL) and self._headers.locate(used)[2]:
+                if not (kind in METHODS and used.is_virtual_method()):
+                    yield used
+
+    def _parts(self, record: ClangType) -> Iterator[ClangType]:
+        for part in (*record.get_bases(), *record.get_fields()):
+            type_ = part.type.get_canonical()
+            while type_.kind is TypeKind.CONSTANTARRAY:
+                type_ = type_.element_type
+            if type_.kind is TypeKind.RECORD and self._headers.locate(type_.get_declaration())[2]:
+                yield type_
+
+    @staticmethod
+    def _name(declaration: Cursor) -> str:
+        return "::".join((*scope_of(declaration), declaration.spelling))
+
+
+def _is_special(method: Cursor, test: str) -> bool:
+    return kind_of(method) is CursorKind.DESTRUCTOR if test == "destructor" else bool(getattr(method, test)())

@@ -1,0 +1,112 @@
+"""Finds the pieces of generated code that do not compile."""
+
+import hashlib
+import json
+import os
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from bindsmith.frontend.parser import QUESTION_FILE, Error, Parser, errors_of
+
+_BATCH = 400  # probes in one parse
+_THREADS = min(4, os.cpu_count() or 1)  # libclang runs without the GIL
+
+
+@dataclass(frozen=True)
+class Piece:
+    code: str
+    is_include: bool = False
+
+
+# The pieces that one probe needs, in order, and last the piece that it tests.
+Probe = tuple[Piece, ...]
+Verdicts = dict[Probe, str]
+
+
+def blamed_line(error: Error, file: str) -> int:
+    """The line of `file` that holds the error or asked for the instantiation that failed; else 0."""
+    if error.file == file:
+        return error.line
+    requests = [line for text, where, line in error.notes if where == file and text.startswith(("in ", "while "))]
+    return requests[-1] if requests else 0
+
+
+class ProbeRunner:
+    """Remembers each verdict for as long as the headers stay the same."""
+
+    def __init__(self, parser: Parser, wrap: Callable[[str], str], runtime_version: str) -> None:
+        self._parser, self._wrap = parser, wrap
+        self._path = parser.folder / "verdicts.json"
+        self._version = parser.fingerprint + runtime_version
+        try:
+            self._known: dict[str, str] = dict(json.loads(self._path.read_text())[self._version])
+        except (OSError, ValueError, KeyError, TypeError):
+            self._known = {}
+
+    def failures(self, groups: Sequence[Sequence[Probe]]) -> Verdicts:
+        keys = {probe: _key(probe) for group in groups for probe in group}
+        new = [[probe for probe in group if keys[probe] not in self._known] for group in groups]
+        with ThreadPoolExecutor(_THREADS) as pool:
+            for batch, failed in zip(batches := list(_batches(new)), pool.map(self._settle, batches), strict=True):
+                self._known |= {keys[probe]: failed.get(probe, "") for group in batch for probe in group}
+        return {probe: self._known[key] for probe, key in keys.items() if self._known[key]}
+
+    def save(self) -> None:
+        scratch = self._path.with_suffix(f".{os.getpid()}")
+        scratch.write_text(json.dumps({self._version: self._known}))
+        scratch.replace(self._path)
+
+    def _settle(self, groups: list[list[Probe]]) -> Verdicts:
+        """A failed instantiation is reported only once, so nothing but a clean parse is proof."""
+        failed: Verdicts = {}
+        waiting = [groups]
+        while waiting:
+            batch = [group for group in waiting.pop() if group]
+            probes = [probe for group in batch for probe in group]
+            blamed, error = self._parse(probes) if probes else ({}, "")
+            failed |= blamed
+            if blamed:
+                suspect = [group for group in batch if not blamed.keys().isdisjoint(group)]
+                waiting.append([group for group in batch if blamed.keys().isdisjoint(group)])
+                waiting += [[[probe for probe in group if probe not in blamed]] for group in suspect]
+            elif error and len(probes) == 1:
+                failed[probes[0]] = error
+            elif error:
+                waiting += [[probes[: len(probes) // 2]], [probes[len(probes) // 2 :]]]
+        return failed
+
+    def _parse(self, probes: list[Probe]) -> tuple[Verdicts, str]:
+        """The probes that errors name, and the first error."""
+        pieces = list(dict.fromkeys(piece for probe in probes for piece in probe))
+        body = [piece for piece in pieces if not piece.is_include]
+        head, _, tail = self._wrap("\0").partition("\0")
+        head = "".join(piece.code for piece in pieces if piece.is_include) + head
+        starts = [head.count("\n") + 1]
+        for piece in body:
+            starts.append(starts[-1] + piece.code.count("\n"))
+        errors = errors_of(self._parser.parse(head + "".join(piece.code for piece in body) + tail))
+        wrong: dict[Piece, str] = {}
+        for error in errors:
+            if 0 <= (index := bisect_right(starts, blamed_line(error, QUESTION_FILE)) - 1) < len(body):
+                wrong.setdefault(body[index], error.text)
+        blamed = {probe: wrong[piece] for probe in probes for piece in reversed(probe) if piece in wrong}
+        return blamed, errors[0].text if errors else ""
+
+
+def _key(probe: Probe) -> str:
+    return hashlib.blake2b("".join(piece.code for piece in probe).encode(), digest_size=12).hexdigest()
+
+
+def _batches(groups: list[list[Probe]]) -> Iterator[list[list[Probe]]]:
+    batch: list[list[Probe]] = []
+    size = 0
+    for group in filter(None, groups):
+        batch.append(group)
+        size += len(group)
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

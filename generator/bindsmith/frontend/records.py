@@ -1,0 +1,252 @@
+"""Reads classes and enums, instantiating them where that is needed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from bindsmith.frontend.functions import DeclarationReader, access_of
+from bindsmith.frontend.libclang import RECORDS, ClangType, Cursor, CursorKind, kind_of, pattern_of
+from bindsmith.frontend.linkage import Linkage
+from bindsmith.frontend.parser import Parser
+from bindsmith.frontend.questions import ask, resolve_types
+from bindsmith.frontend.scopes import ScopeReader
+from bindsmith.frontend.types import TypeReader
+from bindsmith.model.declarations import (
+    Access,
+    Alias,
+    Base,
+    ClassTemplate,
+    Enumeration,
+    Field,
+    Function,
+    Layout,
+    Members,
+    Role,
+    Traits,
+    TypeName,
+    Variable,
+)
+from bindsmith.model.types import Kind, Type
+
+_TRAITS = {
+    "trivially_copyable": "__is_trivially_copyable(T)",
+    "trivially_destructible": "__is_trivially_destructible(T)",
+    "default_constructible": "__is_constructible(T)",
+    "copy_constructible": "__is_constructible(T, const T &)",
+    "move_constructible": "__is_constructible(T, T &&)",
+    "copy_assignable": "__is_assignable(T &, const T &)",
+    "destructible": "__is_destructible(T)",
+    "polymorphic": "__is_polymorphic(T)",
+    "virtual_destructor": "__has_virtual_destructor(T)",
+    "abstract": "__is_abstract(T)",
+    "final": "__is_final(T)",
+    "aggregate": "__is_aggregate(T)",
+}
+_SPECIAL_MEMBERS = {
+    "destructible": "destructor",
+    "default_constructible": "is_default_constructor",
+    "copy_constructible": "is_copy_constructor",
+    "move_constructible": "is_move_constructor",
+    "copy_assignable": "is_copy_assignment_operator_method",
+}
+
+
+class RecordReader:
+    def __init__(
+        self, parser: Parser, types: TypeReader, reader: DeclarationReader, scopes: ScopeReader, linkage: Linkage
+    ) -> None:
+        self._parser, self._types, self._reader, self._scopes, self._linkage = parser, types, reader, scopes, linkage
+        self._answers: dict[str, tuple[Cursor, str] | None] = {}  # its traits and mangled name; None if incomplete
+
+    def prepare(self, types: Iterable[Type]) -> None:
+        new = list(
+            {
+                type_.bare: type_ for type_ in types if type_.kind is Kind.RECORD and type_.bare not in self._answers
+            }.values()
+        )
+        traits = ", ".join(f"{name} = {test}" for name, test in _TRAITS.items())
+        lines = []
+        for type_ in new:
+            lines.append(f"void $({type_.bare} *); static_assert(sizeof({type_.bare}));")
+            lines.append(f"namespace $ {{ using T = {type_.bare}; enum {{ {traits} }}; }}")
+        answers = ask(self._parser, lines)
+        for type_, function, namespace in zip(new, answers[::2], answers[1::2], strict=True):
+            if isinstance(function, str) or isinstance(namespace, str):
+                self._answers[type_.bare] = None
+                continue
+            if not self._is_defined(type_):
+                self._types.prefer(type_, next(function.get_arguments()).type.get_pointee())
+            self._answers[type_.bare] = (
+                list(namespace.get_children())[-1],
+                function.mangled_name.partition(f"{function.spelling}P")[2],
+            )
+
+    def traits(self, type_: Type) -> Traits:
+        self.prepare([type_])
+        if not (answer := self._answers[type_.bare]):
+            return Traits()
+        record = self._types.clang_type(type_)
+        values = {child.spelling: bool(child.enum_value) for child in answer[0].get_children()}
+        for trait, test in _SPECIAL_MEMBERS.items():
+            values[trait] = values[trait] and self._linkage.special_member_links(record, test)
+        has_type_info, has_table = (
+            self._linkage.has_tables(record, answer[1]) if values["polymorphic"] else (True, True)
+        )
+        return Traits(**values, has_type_info=has_type_info, has_virtual_table=has_table)
+
+    def layout(self, type_: Type) -> Layout:
+        if not self._is_defined(type_) and self._declaration(type_).specialized_template is not None:
+            self.prepare([type_])
+        if not self._is_defined(type_) or self._answers.get(type_.bare, True) is None:
+            return Layout(complete=False)
+        record = self._types.clang_type(type_)
+        written = [
+            method
+            for method in record.get_methods()
+            if kind_of(method) is not CursorKind.CXX_METHOD and not _is_implicit(method)
+        ]
+        return Layout(
+            complete=True,
+            bases=tuple(
+                Base(self._types.read(base.type), access_of(base), base.is_virtual_base())
+                for base in record.get_bases()
+            ),
+            fields=tuple(self._fields(record, None, in_union=False)),
+            is_union=kind_of(record.get_declaration()) is CursorKind.UNION_DECL,
+            user_destructor=any(kind_of(m) is CursorKind.DESTRUCTOR and not m.is_default_method() for m in written),
+            user_copy=any(method.is_copy_constructor() or method.is_move_constructor() for method in written),
+        )
+
+    def members(self, type_: Type) -> Members:
+        declaration = self._declaration(type_)
+        written = list(declaration.get_children())
+        variables: list[Variable] = []
+        cursors = written
+        if declaration.specialized_template is not None and not any(
+            kind_of(c) and kind_of(c).is_declaration() for c in written
+        ):
+            # An instantiation has no children: its methods come from its type, and the rest from its template.
+            pattern = pattern_of(declaration)
+            written = list((pattern.get_definition() or pattern).get_children())
+            cursors = [method for method in self._types.clang_type(type_).get_methods() if not _is_implicit(method)]
+            cursors += [child for child in written if kind_of(child) is CursorKind.FUNCTION_TEMPLATE]
+            variables = self._static_members(type_, written)
+        found = self._scopes.read_all(cursors)
+        using = [
+            (child.spelling, access_of(child)) for child in written if kind_of(child) is CursorKind.USING_DECLARATION
+        ]
+        own_name = declaration.spelling
+        return Members(
+            functions=self._deduced(
+                type_, [self._in_scope_of(type_, item) for item in found if isinstance(item, Function)]
+            ),
+            variables=(*variables, *(item for item in found if isinstance(item, Variable))),
+            types=tuple(item for item in found if isinstance(item, TypeName | Alias | ClassTemplate)),
+            using=tuple(using),
+            inherits_constructors=any(
+                name.partition("<")[0] == own_name or self._names_base(type_, name) for name, _ in using
+            ),
+        )
+
+    def enumeration(self, type_: Type) -> Enumeration:
+        declaration = self._declaration(type_)
+        if declaration.get_definition() is None and declaration.specialized_template is None and "<" in type_.bare:
+            self._instantiate_enum(type_)
+            declaration = self._declaration(type_)
+        children = (child for child in declaration.get_children() if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL)
+        modulus = 2 if type_.target.kind is Kind.BOOL else 1 << 8 * type_.size
+        values = (
+            (child.spelling, child.enum_value if type_.signed else child.enum_value % modulus) for child in children
+        )
+        return Enumeration(declaration.is_scoped_enum(), tuple(values))
+
+    def name_of(self, type_: Type) -> TypeName:
+        return self._scopes.type_name(self._declaration(type_))
+
+    def _instantiate_enum(self, type_: Type) -> None:
+        """A template's scoped enum gets its enumerators only when one is looked up."""
+        unit_answers = ask(self._parser, [f"using $ = {type_.bare};", f"auto $ = {type_.bare}::bindsmith_absent;"])
+        if not isinstance(unit_answers[0], str):
+            self._types.prefer(type_, unit_answers[0].type)
+
+    def _declaration(self, type_: Type) -> Cursor:
+        declaration = self._types.clang_type(type_).get_declaration()
+        return declaration.get_definition() or declaration
+
+    def _is_defined(self, type_: Type) -> bool:
+        return self._types.clang_type(type_).get_declaration().get_definition() is not None
+
+    def _names_base(self, type_: Type, name: str) -> bool:
+        bases = self._types.clang_type(type_).get_bases()
+        return any(base.type.get_canonical().get_declaration().spelling == name for base in bases)
+
+    def _in_scope_of(self, type_: Type, function: Function) -> Function:
+        """A member template is read from the class's template, whose name has no arguments."""
+        if not function.is_template:
+            return function
+        name = self.name_of(type_)
+        return replace(function, scope=(*name.scope, type_.display.removeprefix("::".join((*name.scope, "")))))
+
+    def _fields(self, record: ClangType, access: Access | None, *, in_union: bool) -> Iterator[Field]:
+        in_union = in_union or kind_of(record.get_declaration()) is CursorKind.UNION_DECL
+        for cursor in record.get_fields():
+            canonical = cursor.type.get_canonical()
+            tag = canonical.get_declaration()
+            if tag is not None and kind_of(tag) in RECORDS and tag.is_anonymous_record_decl():
+                yield from self._fields(canonical, access or access_of(cursor), in_union=in_union)
+            elif cursor.spelling:
+                type_ = self._types.read(canonical)
+                if type_.kind is Kind.RECORD and not self._is_defined(type_):
+                    self._types.prefer(type_, canonical)
+                common = self._reader.common(cursor, access=access or access_of(cursor))
+                bits = cursor.get_bitfield_width() if cursor.is_bitfield() else 0
+                yield Field(**common, type=type_, bits=bits, in_union=in_union)
+
+    def _static_members(self, type_: Type, pattern: list[Cursor]) -> list[Variable]:
+        public = [child for child in pattern if access_of(child) is Access.PUBLIC]
+        cursors = [child for child in public if kind_of(child) is CursorKind.VAR_DECL]
+        for enum in (child for child in public if kind_of(child) is CursorKind.ENUM_DECL and child.is_anonymous()):
+            cursors += [child for child in enum.get_children() if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL]
+        plus = ["+" * (kind_of(cursor) is CursorKind.ENUM_CONSTANT_DECL) for cursor in cursors]
+        spellings = [
+            f"decltype({sign}{type_.bare}::{cursor.spelling})" for sign, cursor in zip(plus, cursors, strict=True)
+        ]
+        return [
+            Variable(
+                **self._reader.common(cursor, scope=(type_.display,)),
+                type=found.with_const(found.const or bool(sign)),
+                expression=f"{type_.bare}::{cursor.spelling}",
+                has_address=not sign and not found.const,
+            )
+            for sign, cursor, found in zip(
+                plus, cursors, resolve_types(self._parser, self._types, spellings), strict=True
+            )
+            if isinstance(found, Type)
+        ]
+
+    def _deduced(self, owner: Type, functions: list[Function]) -> tuple[Function, ...]:
+        """An instantiation's `auto` results stay unknown until a call needs them."""
+
+        def call(function: Function) -> str:
+            arguments = ", ".join(
+                f"::bindsmith::declval<{parameter.type.spelling}>()" for parameter in function.parameters
+            )
+            receiver = f"::bindsmith::declval<{owner.with_const(function.const).spelling} &>()."
+            return f"decltype({'' if function.role is Role.STATIC else receiver}{function.callee}({arguments}))"
+
+        unknown = [
+            f
+            for f in functions
+            if f.access is Access.PUBLIC and any(p.kind is Kind.UNDEDUCED for p in f.result.parts())
+        ]
+        results = dict(zip(unknown, resolve_types(self._parser, self._types, list(map(call, unknown))), strict=True))
+        return tuple(replace(f, result=found) if isinstance(found := results.get(f), Type) else f for f in functions)
+
+
+def _is_implicit(method: Cursor) -> bool:
+    """The compiler declares these only once something uses them, so they must never count."""
+    if (
+        kind_of(method) is CursorKind.CONSTRUCTOR
+        and method.spelling.partition("<")[0] != method.semantic_parent.spelling
+    ):
+        return True  # inherited
+    return bool(method.location == method.semantic_parent.location or method.extent.start == method.extent.end)

@@ -1,0 +1,198 @@
+"""Reads clang's types into the model, spelled so that they compile at global scope."""
+
+from dataclasses import replace
+
+from bindsmith.frontend.libclang import ALIASES, RECORDS, ClangType, Cursor, CursorKind, TypeKind, cindex, kind_of, lib
+from bindsmith.model.types import Kind, Type
+
+_K = TypeKind
+_SIGNED = {_K.SCHAR, _K.SHORT, _K.INT, _K.LONG, _K.LONGLONG, _K.CHAR_S, _K.WCHAR}
+_BUILTINS = {
+    _K.VOID: Kind.VOID,
+    _K.BOOL: Kind.BOOL,
+    _K.NULLPTR: Kind.NULLPTR,
+    _K.AUTO: Kind.UNDEDUCED,
+    **dict.fromkeys((_K.CHAR_S, _K.CHAR_U), Kind.CHAR),
+    **dict.fromkeys((_K.WCHAR, _K.CHAR16, _K.CHAR32), Kind.WIDE_CHAR),
+    **dict.fromkeys((_K.SCHAR, _K.SHORT, _K.INT, _K.LONG, _K.LONGLONG), Kind.INTEGER),
+    **dict.fromkeys((_K.UCHAR, _K.USHORT, _K.UINT, _K.ULONG, _K.ULONGLONG), Kind.INTEGER),
+    **dict.fromkeys((_K.FLOAT, _K.DOUBLE, _K.LONGDOUBLE), Kind.REAL),
+}
+_TYPE_KINDS = {kind.value: kind for kind in TypeKind}
+_DECLARATORS = {CursorKind.FIELD_DECL, CursorKind.VAR_DECL}
+_FAMILIAR = {"::std::basic_string<char>": "::std::string", "::std::basic_string_view<char>": "::std::string_view"}
+_TRANSPARENT = {CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
+
+
+class _UnnameableError(Exception):
+    """A lambda, a local class or another type that code outside cannot write."""
+
+
+def scope_of(cursor: Cursor) -> tuple[str, ...]:
+    """The namespaces and classes around a declaration, by their bare names."""
+    parent = cursor.semantic_parent
+    if parent is None or kind_of(parent) is CursorKind.TRANSLATION_UNIT:
+        return ()
+    return scope_of(parent) if is_transparent(parent) else (*scope_of(parent), parent.spelling)
+
+
+def is_transparent(scope: Cursor) -> bool:
+    """Whether its names belong to the scope around it."""
+    kind = kind_of(scope)
+    if kind is CursorKind.NAMESPACE:
+        return not scope.spelling or bool(lib.clang_Cursor_isInlineNamespace(scope))
+    return kind in _TRANSPARENT or (kind in RECORDS and scope.is_anonymous_record_decl())
+
+
+def split_arguments(spelling: str) -> list[str]:
+    """The template arguments that end a type's spelling."""
+    arguments: list[str] = []
+    depth, end = 0, len(spelling) - 1
+    for index in reversed(range(len(spelling) if spelling.endswith(">") else 0)):
+        depth += (spelling[index] in ">)]}") - (spelling[index] in "<([{")
+        if depth == 0 or (depth == 1 and spelling[index] == ","):
+            arguments.insert(0, spelling[index + 1 : end].strip())
+            end = index
+        if depth == 0:
+            break
+    return [argument for argument in arguments if argument]
+
+
+def declarator_of(tag: Cursor) -> tuple[Cursor, int] | None:
+    """The first field or variable of an unnamed class or enum, and how many `[0]` lead from it to one."""
+    for sibling in tag.lexical_parent.get_children():
+        if kind_of(sibling) in _DECLARATORS | ALIASES:
+            type_, depth = sibling.type.get_canonical(), 0
+            while type_.kind in (_K.CONSTANTARRAY, _K.POINTER):
+                type_, depth = type_.get_pointee() if type_.kind is _K.POINTER else type_.element_type, depth + 1
+            if type_.get_declaration() == tag:
+                return sibling, depth
+    return None
+
+
+class TypeReader:
+    def __init__(self) -> None:
+        self._read: dict[tuple[int, int], tuple[Type, ClangType]] = {}  # the clang type keeps its unit alive
+        self._tags: dict[str, ClangType] = {}
+        self.hidden_tags: set[str] = set()  # classes that share their name with a function or variable
+
+    def clang_type(self, type_: Type) -> ClangType:
+        return self._tags[type_.bare]
+
+    def prefer(self, type_: Type, instantiated: ClangType) -> None:
+        self._tags[type_.bare] = instantiated.get_canonical()
+
+    def read(self, written: ClangType) -> Type:
+        canonical = written.get_canonical()
+        key = canonical.data[0], canonical.data[1]
+        if key not in self._read:
+            self._read[key] = self._describe(canonical), canonical
+        return self._read[key][0]
+
+    def prefix(self, cursor: Cursor) -> str:
+        """What qualifies a declaration's name, `::` included."""
+        parent = cursor.semantic_parent
+        kind = kind_of(parent)
+        if kind is CursorKind.TRANSLATION_UNIT:
+            return "::"
+        if is_transparent(parent) or (kind is CursorKind.ENUM_DECL and not parent.is_scoped_enum()):
+            return self.prefix(parent)
+        if kind is CursorKind.NAMESPACE:
+            return f"{self.prefix(parent)}{parent.spelling}::"
+        return f"{self.read(parent.type).bare}::"
+
+    def _describe(self, canonical: ClangType) -> Type:
+        kind, const = _TYPE_KINDS.get(canonical._kind_id), canonical.is_const_qualified()
+        written = canonical.spelling.removeprefix("const ").removeprefix("volatile ")
+        if kind in _BUILTINS:
+            bare = "decltype(nullptr)" if kind is _K.NULLPTR else written
+            size = 0 if kind in (_K.VOID, _K.AUTO) else canonical.get_size()
+            return Type(_BUILTINS[kind], bare, const, size=size, signed=kind in _SIGNED)
+        if kind is _K.POINTER:
+            return self.read(canonical.get_pointee()).pointer().with_const(const)
+        if kind is _K.LVALUEREFERENCE:
+            return self.read(canonical.get_pointee()).reference()
+        if kind is _K.RVALUEREFERENCE:
+            return self.read(canonical.get_pointee()).rvalue_reference()
+        if kind in (_K.CONSTANTARRAY, _K.INCOMPLETEARRAY):
+            element, length = _with_const(self.read(canonical.element_type), const), canonical.get_array_size()
+            return _array(element, length)
+        if kind is _K.FUNCTIONPROTO and not canonical.is_function_variadic():
+            result, parameters = self.read(canonical.get_result()), tuple(map(self.read, canonical.argument_types()))
+            bare = f"{result.spelling}({', '.join(parameter.spelling for parameter in parameters)})"
+            bare += " noexcept" * written.endswith("noexcept")
+            return Type(Kind.FUNCTION, f"::bindsmith::Same<{bare}>", inner=result, arguments=parameters)
+        if kind in (_K.RECORD, _K.ENUM):
+            try:
+                return self._tag(canonical).with_const(const)
+            except _UnnameableError:
+                written = "unnamed type"  # clang's spelling holds a path and a line
+        if written == "char8_t":
+            return Type(Kind.CHAR, written, const, size=1)
+        return Type(Kind.OTHER, written, const)
+
+    def _tag(self, canonical: ClangType) -> Type:
+        declaration = canonical.get_declaration()
+        parent = declaration.semantic_parent
+        in_class = kind_of(parent) in RECORDS
+        if not (in_class or kind_of(parent) in {CursorKind.NAMESPACE, CursorKind.TRANSLATION_UNIT, *_TRANSPARENT}):
+            raise _UnnameableError
+        if in_class and not is_transparent(parent) and self.read(parent.type).kind is Kind.OTHER:
+            raise _UnnameableError
+        found = Type(Kind.RECORD, self._name(declaration))
+        if kind_of(declaration) is CursorKind.ENUM_DECL:
+            underlying = self.read(declaration.enum_type)
+            found = Type(Kind.ENUM, found.bare, inner=underlying, size=underlying.size, signed=underlying.signed)
+        elif canonical.get_num_template_arguments() >= 0:
+            found = self._instantiation(canonical, declaration)
+        self._tags.setdefault(found.bare, canonical)
+        return found
+
+    def _name(self, declaration: Cursor) -> str:
+        prefix = self.prefix(declaration)
+        if declaration.is_anonymous():
+            if not (found := declarator_of(declaration)):
+                raise _UnnameableError
+            declarator, depth = found
+            name = prefix + declarator.spelling
+            if kind_of(declarator) in ALIASES:
+                name = f"({name}())"
+            return f"::bindsmith::Same<__typeof__({name}{'[0]' * depth})>"
+        if declaration.access_specifier in (cindex.AccessSpecifier.PRIVATE, cindex.AccessSpecifier.PROTECTED):
+            for sibling in declaration.semantic_parent.get_children():
+                public_alias = kind_of(sibling) in ALIASES and sibling.access_specifier is cindex.AccessSpecifier.PUBLIC
+                if public_alias and sibling.type.get_canonical() == declaration.type.get_canonical():
+                    return prefix + str(sibling.spelling)
+        name = prefix + str(declaration.spelling)
+        if name in self.hidden_tags:
+            keyword = {CursorKind.ENUM_DECL: "enum", CursorKind.UNION_DECL: "union"}.get(kind_of(declaration), "struct")
+            return f"::bindsmith::Same<{keyword} {name}>"
+        return name
+
+    def _instantiation(self, canonical: ClangType, declaration: Cursor) -> Type:
+        texts = split_arguments(canonical.spelling)  # leaves out the arguments that are at their defaults
+        arguments: list[Type | str] = []
+        for index in range(canonical.get_num_template_arguments()):
+            argument = canonical.get_template_argument_type(index)
+            arguments.append(self.read(argument) if argument._kind_id else "".join(texts[index : index + 1]))
+        written = (item.spelling if isinstance(item, Type) else item for item in arguments[: len(texts)])
+        bare = f"{self.prefix(declaration)}{declaration.spelling}<{', '.join(written)}>"
+        bare = _FAMILIAR.get(bare, bare)
+        template = "::".join((*scope_of(declaration), declaration.spelling))
+        return Type(Kind.RECORD, bare, template=template, arguments=tuple(arguments))
+
+
+def _array(element: Type, length: int) -> Type:
+    bare = f"::bindsmith::Same<{element.spelling}[{length if length >= 0 else ''}]>"
+    return Type(Kind.ARRAY, bare, element.const, inner=element, size=length)
+
+
+def _with_const(element: Type, const: bool) -> Type:
+    """Clang puts a canonical array's const on the outermost array, not on its elements."""
+    if not const:
+        return element
+    return (
+        _array(_with_const(element.target, True), element.size)
+        if element.kind is Kind.ARRAY
+        else replace(element, const=True)
+    )

@@ -1,0 +1,180 @@
+"""Plans a wave of classes together, so that each kind of question costs one parse."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from bindsmith.model.declarations import Function, Role
+from bindsmith.model.types import Kind, Type
+from bindsmith.plan import callbacks, operators
+from bindsmith.plan.bindings import Class, Field
+from bindsmith.plan.class_rows import builtin_exception, describe
+from bindsmith.plan.context import Context
+from bindsmith.plan.hierarchy import Visible, ancestors, is_standard, visible_members
+from bindsmith.plan.ledger import Ledger
+from bindsmith.plan.members import MemberPlanner, Planned
+from bindsmith.plan.overloads import gather, settle
+from bindsmith.plan.overrides import plan_trampolines
+from bindsmith.plan.scopes import Scopes, joined
+from bindsmith.plan.selection import Selection
+from bindsmith.plan.skips import Reason, Unbindable
+
+
+def mentioned(functions: Iterable[Function]) -> Iterator[Type]:
+    """The classes whose abilities these signatures will turn on."""
+    for function in functions:
+        for type_ in (function.result, *(parameter.type for parameter in function.parameters)):
+            yield from (part.plain for part in type_.parts() if part.kind is Kind.RECORD)
+
+
+def prepare(context: Context, types: Iterable[Type]) -> None:
+    wanted = [type_ for type_ in dict.fromkeys(types) if not context.registry.has_caster(type_)]
+    context.compiler.prepare(wanted)
+    context.abilities.prepare(type_ for type_ in wanted if context.convert.is_class(type_) and not is_standard(type_))
+
+
+class ClassPlanner:
+    def __init__(self, context: Context, scopes: Scopes, ledger: Ledger, selection: Selection) -> None:
+        self._context, self._scopes, self._ledger, self._selection = context, scopes, ledger, selection
+        self._free_operators: dict[str, Function] = {}
+        self._by_operand: dict[Type, dict[str, Function]] = {}
+        self.friends: list[Function] = []  # that are not operators, and so belong to their namespaces
+        self.bases: list[Type] = []  # that the classes planned so far need bound
+
+    def add_operator(self, function: Function) -> None:
+        """A free operator becomes a method of the first operand whose class is this module's."""
+        context = self._context
+        own = [t for t in operators.operands(function) if context.convert.is_class(t) or context.registry.is_named(t)]
+        own = [
+            t
+            for t in own
+            if not context.registry.is_inherited(t) and (not is_standard(t) or context.registry.is_named(t))
+        ]
+        self._free_operators.setdefault(function.declaration, function)
+        for type_ in own[:1]:
+            self._by_operand.setdefault(type_, {}).setdefault(function.declaration, function)
+
+    def free_operators(self) -> Iterable[Function]:
+        return self._free_operators.values()
+
+    def plan(self, types: Sequence[Type]) -> list[Class]:
+        context, registry = self._context, self._context.registry
+        context.compiler.prepare(base for type_ in types for base in ancestors(context.compiler, type_))
+        visible = {type_: self._visible(type_) for type_ in types}
+        functions = [function for found in visible.values() for function, _ in found.functions]
+        functions += [function for type_ in types for function in self._by_operand.get(type_, {}).values()]
+        data = [
+            part.plain
+            for found in visible.values()
+            for datum, _ in found.data
+            for part in datum.type.parts()
+            if part.kind is Kind.RECORD
+        ]
+        prepare(
+            context,
+            [
+                *(part for type_ in types for part in type_.parts() if part.kind is Kind.RECORD),
+                *mentioned(functions),
+                *data,
+            ],
+        )
+        context.abilities.prepare(types)
+        context.containers.prepare(types)
+        complete = [
+            type_ for type_ in types if context.convert.is_class(type_) and context.compiler.layout(type_).complete
+        ]
+        trampolines = plan_trampolines(context, [type_ for type_ in complete if not builtin_exception(context, type_)])
+        hashes = operators.hashes(context, complete)
+        guessed = operators.found_by_asking(context, [type_ for type_ in complete if "<" in type_.bare])
+        planned, protocols = [], []
+        for type_ in types:
+            with registry.asked_by(registry.distance(type_)):
+                planner = MemberPlanner(
+                    context, self._ledger, registry.want(type_), visible[type_], trampolines.get(type_)
+                )
+                free = list(self._by_operand.get(type_, {}).values())
+                planned.append(planner.plan(free, guessed.get(type_, ()), self._selection.functions.get(type_, ())))
+                protocols.append(context.containers.protocols(type_))
+                planned[-1].candidates += protocols[-1].candidates
+                if type_ in hashes:
+                    planned[-1].candidates.append(operators.plan_hash(context, type_, hashes[type_]))
+        bad_fields = context.probe([[field.check for field, _ in found.fields] for found in planned])
+        classes = []
+        for type_, found, protocol, settled in zip(
+            types, planned, protocols, settle(context, self._ledger, [p.candidates for p in planned]), strict=True
+        ):
+            described = describe(context, registry.want(type_), trampolines.get(type_))
+            path = described.reference.path
+            fields = tuple(
+                self._fields(
+                    path,
+                    found,
+                    {field.name: bad_fields[field.check] for field, _ in found.fields if field.check in bad_fields},
+                )
+            )
+            members = gather(context, self._scopes, self._ledger, path, settled, in_class=True)
+            classes.append(
+                replace(
+                    described,
+                    constructors=members.constructors,
+                    methods=members.functions,
+                    fields=fields,
+                    properties=members.properties,
+                    protocols=protocol,
+                )
+            )
+        return classes
+
+    def _visible(self, type_: Type) -> Visible:
+        context, registry = self._context, self._context.registry
+        is_container = context.containers.kind_of(type_) is not None
+        if is_container and not registry.is_named(type_):
+            return Visible((), ())
+        with registry.asked_by(registry.distance(type_)):
+            found = visible_members(
+                context.compiler, type_, lambda base: not is_container and self._binds_base(type_, base)
+            )
+            # What a class holds by value is as near to the preset as the class itself.
+            for datum, _ in found.data:
+                registry.bring_along(datum.type)
+        for function, _ in found.functions:
+            if function.role is Role.FUNCTION and not function.is_template and not function.deleted:
+                if operators.symbol_of(function):
+                    self.add_operator(function)
+                else:
+                    self.friends.append(function)
+        return Visible(
+            tuple(pair for pair in found.functions if pair[0].role is not Role.FUNCTION or pair[0].is_template),
+            found.data,
+        )
+
+    def _binds_base(self, derived: Type, base: Type) -> bool:
+        """Otherwise the derived class gets its members, as it does those of a CRTP base."""
+        context, registry = self._context, self._context.registry
+        if derived.template == callbacks.FUNCTION or bool(builtin_exception(context, derived)) != bool(
+            builtin_exception(context, base)
+        ):
+            return False
+        try:
+            if context.containers.changed(base):
+                registry.want(base, unnamed=True)
+            elif not context.convert.is_class(base) or (
+                "<" in base.bare and not (base in self._selection.types or registry.is_inherited(base))
+            ):
+                return False
+            else:
+                registry.want(base)
+        except Unbindable:
+            return False
+        self.bases.append(base)
+        return True
+
+    def _fields(self, path: str, planned: Planned, errors: dict[str, str]) -> Iterator[Field]:
+        for field, declared in planned.fields:
+            with self._ledger.attempt(declared):
+                if field.name in errors:
+                    raise Unbindable(Reason.ILL_FORMED, errors[field.name])
+                self._scopes.claim(
+                    joined(path, field.name), declared.qualified, self._context.rules.chosen_at(declared)
+                )
+                self._ledger.bound(declared, joined(path, field.name), [f": {field.hint}"])
+                yield field

@@ -1,0 +1,186 @@
+"""Plans fields, static members, globals and constants."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bindsmith.model import declarations
+from bindsmith.model.declarations import Variable
+from bindsmith.model.types import NUMBERS, Kind, Type
+from bindsmith.plan import smart_pointers, strings
+from bindsmith.plan.bindings import Candidate, Field, Overload, Purpose, Reference, Slot
+from bindsmith.plan.context import Context
+from bindsmith.plan.conversion import Outgoing, Passing
+from bindsmith.plan.fragments import ARGUMENTS, Fragment, thunk
+from bindsmith.plan.lifetimes import link_number
+from bindsmith.plan.results import reference_result
+from bindsmith.plan.skips import Reason, Unbindable
+
+Datum = declarations.Field | Variable
+
+
+@dataclass(frozen=True)
+class Assignment:
+    slot: Slot
+    statements: tuple[str, ...]
+    needs: tuple[Fragment, ...]
+
+
+def direct_field(
+    context: Context, field: declarations.Field, name: str, owner: Reference, *, readonly: bool
+) -> Field | None:
+    """A field that the runtime can reach by its offset alone."""
+    type_ = field.type
+    is_number = type_.kind in (Kind.BOOL, Kind.INTEGER, Kind.REAL, Kind.ENUM) and type_.bare != "long double"
+    is_object = context.convert.is_class(type_) and not context.containers.before_assignment(type_).prologue
+    if field.bits or not (is_number or (is_object and not field.in_union)):
+        return None
+    value = context.convert.required(type_)
+    readonly = readonly or type_.const or not context.abilities.of(type_).assignable
+    identifier = context.identifiers.unique(f"offset {field.qualified}", field.qualified)
+    check = thunk(
+        identifier,
+        field.declaration,
+        [f"(void)__builtin_offsetof({owner.type.bare}, {field.name});", "return nullptr;"],
+        (),
+    )
+    return Field(name, field.name, value.row, value.hint, readonly, field.doc, value.needs, check)
+
+
+def plan_assignment(context: Context, datum: Datum, name: str, target: str, value: str) -> Assignment:
+    """Stores the bs::Value `value` in the lvalue `target`."""
+    type_ = datum.type.referent
+    if type_.const or (datum.type.is_reference and not context.abilities.of(type_).assignable):
+        raise Unbindable(Reason.ILL_FORMED, "it is const")
+    if strings.is_char_array(type_):
+        statement = f"bs::assign_char_array({target}, {type_.size}, {value});"
+        return Assignment(Slot(name, "&bs::c_string", "str | bytes"), (statement,), ())
+    if type_.kind is Kind.ARRAY:
+        incoming = context.containers.assign_array(type_)
+        statements = [incoming.of(value).replace("@", target).removesuffix(";") + ";"]
+    else:
+        if context.convert.is_class(type_) and not context.abilities.of(type_).assignable:
+            raise Unbindable(Reason.ILL_FORMED, "it cannot be assigned")
+        incoming = context.convert.incoming(type_)
+        converted = incoming.value_of(value)
+        if isinstance(datum, declarations.Field) and datum.bits and type_.kind is Kind.INTEGER:
+            converted = f"bs::checked_bits({value}, {datum.bits}, {str(type_.signed).lower()})"
+        statements = [f"{target} = {converted};"]
+    needs = incoming.needs
+    if type_.template == smart_pointers.UNIQUE and smart_pointers.pointee_class(context, type_):
+        # Python may still name the old object, so its wrapper takes it over.
+        old = context.convert.outgoing(type_, Passing.TEMPORARY)
+        statements = [
+            f"auto next = {incoming.value_of(value)};",
+            f"{target}.swap(next);",
+            f"Py_DecRef({old.of('next')});",
+        ]
+        needs += (*old.needs, ARGUMENTS)
+    guard = context.containers.before_assignment(type_)
+    flags = {"shares_links" if context.convert.is_class(type_) else "kept"} if incoming.borrows else set()
+    link = link_number(f"{'::'.join(datum.scope)}.{datum.name}") if "kept" in flags else 0
+    slot = Slot(name, incoming.row, incoming.hint, frozenset(flags), link)
+    return Assignment(
+        slot, (*(line.replace("@", target) for line in guard.prologue), *statements), (*needs, *guard.needs)
+    )
+
+
+def plan_property(
+    context: Context, datum: Datum, name: str, owner: Reference | None, *, readonly: bool
+) -> Iterator[Candidate]:
+    """Its getter, the getter for a read-only receiver where that differs, and its setter."""
+    type_ = datum.type.referent
+    is_field = isinstance(datum, declarations.Field)
+    if isinstance(datum, Variable) and datum.undefined:
+        raise Unbindable(Reason.UNDEFINED, "no library defines it")
+    if (
+        isinstance(datum, declarations.Field)
+        and datum.in_union
+        and not all(
+            context.abilities.of(part).trivial
+            for part in type_.parts()
+            if part.kind is Kind.RECORD and type_.kind is not Kind.POINTER
+        )
+    ):
+        raise Unbindable(Reason.UNSUPPORTED_TYPE, "a union does not say whether this member has been constructed")
+    target = (
+        datum.expression
+        if isinstance(datum, Variable)
+        else f"static_cast<{owner.type.bare if owner else ''} *>(a[0].pointer)->{datum.name}"
+    )
+    flags = {"is_static"} if owner and not is_field else set()
+    if not is_field and datum.type.const:
+        flags.add("constant")
+    if is_field and not datum.type.is_reference and _is_shown(context, type_):
+        flags.add("shown")
+
+    def candidate(
+        purpose: Purpose,
+        statements: tuple[str, ...],
+        needs: tuple[Fragment, ...],
+        hint: str,
+        *slots: Slot,
+        self_flags: tuple[str, ...],
+    ) -> Candidate:
+        receiver = Slot("self", f"&{owner.row}", owner.hint, frozenset(self_flags)) if owner and is_field else None
+        identifier = context.identifiers.unique(
+            f"{purpose.name.lower()} {datum.qualified}", f"{owner and owner.row} {datum.qualified}"
+        )
+        code = thunk(identifier, datum.declaration, statements, (*needs, *([owner.declaration] if owner else [])))
+        overload = Overload(
+            code,
+            receiver,
+            slots,
+            hint,
+            doc=datum.doc,
+            flags=frozenset(["returns_part"] * (is_field and type_.kind is not Kind.POINTER)),
+        )
+        return Candidate(name, ((overload,),), datum if purpose is Purpose.GET else None, purpose, frozenset(flags))
+
+    def getter(purpose: Purpose, value: Outgoing, operand: str) -> Candidate:
+        return candidate(
+            purpose, (f"return {value.of(operand)};",), value.needs, value.hint, self_flags=("lends",) * value.borrows
+        )
+
+    can_be_written_through = not type_.const and not (readonly and type_.kind is not Kind.POINTER)
+    if isinstance(datum, Variable) and not datum.has_address and type_.kind not in (Kind.RECORD, Kind.ARRAY):
+        live = context.convert.outgoing(type_, Passing.COPY)
+    elif can_be_written_through:
+        live = context.convert.outgoing(type_, Passing.LIVE)
+    else:
+        live = (
+            context.convert.outgoing(type_, Passing.READONLY)
+            if is_field or not type_.const
+            else reference_result(context, type_)
+        )
+    yield getter(Purpose.GET, live, target)
+    if (
+        is_field
+        and can_be_written_through
+        and not datum.type.is_reference
+        and (view := context.convert.outgoing(type_, Passing.READONLY)) != live
+    ):
+        yield getter(Purpose.GET_CONST, view, target)
+    try:
+        if not readonly:
+            stored = plan_assignment(context, datum, "value", target, "a[1]")
+            yield candidate(
+                Purpose.SET,
+                (*stored.statements, "return bs::give_none();"),
+                stored.needs,
+                "None",
+                stored.slot,
+                self_flags=("changes",),
+            )
+    except Unbindable:
+        return
+
+
+def _is_shown(context: Context, type_: Type) -> bool:
+    """Whether `repr` can read it without following a raw pointer."""
+    if type_.kind is Kind.ARRAY:
+        return type_.size >= 0 and _is_shown(context, type_.target)
+    if type_.kind is not Kind.RECORD:
+        return type_.kind in NUMBERS or type_.kind is Kind.ENUM
+    return context.convert.is_class(type_) or not (
+        context.storage.holds_pointers(type_) or context.convert.is_nullable(type_)
+    )

@@ -1,0 +1,62 @@
+"""The module's tree of Python names: where a namespace lands, and which names are taken."""
+
+from difflib import get_close_matches
+from typing import NoReturn
+
+from bindsmith.errors import UserError
+from bindsmith.plan.names import python_name
+from bindsmith.plan.skips import Reason, Unbindable
+from bindsmith.preset.project import Project
+
+Path = tuple[str, ...]
+
+
+def joined(scope: str, name: str) -> str:
+    return f"{scope}.{name}" if scope else name
+
+
+class Scopes:
+    def __init__(self, project: Project, namespaces: frozenset[Path]) -> None:
+        self._project = project
+        self._tops = [self._checked(written, namespaces) for written in project.preset.namespaces]
+        if not self._tops:
+            outermost = {namespace[:1] for namespace in namespaces if not namespace[0].startswith("__")}
+            self._tops = [(), *outermost] if len(outermost) == 1 else [()]
+        self._tops.sort(key=len, reverse=True)
+        self._owners: dict[str, tuple[str, str]] = {"cxx": ("the cxx submodule", "")}
+
+    def contains(self, namespace: Path) -> bool:
+        return self.path_of(namespace) is not None
+
+    def path_of(self, namespace: Path) -> str | None:
+        """None if it is not bound."""
+        for top in self._tops:
+            if namespace[: len(top)] == top:
+                return ".".join(f"{part}_" if part == "cxx" else python_name(part) for part in namespace[len(top) :])
+        return None
+
+    def is_free(self, path: str) -> bool:
+        return path not in self._owners
+
+    def claim(self, path: str, owner: str, chosen_at: str = "") -> None:
+        """`chosen_at` is where the preset chose this name. A clash is then its error, and otherwise a skip."""
+        other, other_chosen_at = self._owners.setdefault(path, (owner, chosen_at))
+        if other != owner:
+            self.clash(path, other, owner, chosen_at or other_chosen_at)
+
+    def clash(self, path: str, other: str, owner: str, where: str) -> NoReturn:
+        if where:
+            fix = "give one of them another name, under `instantiate` or as `name` under `rules`, or `skip` it"
+            raise UserError(f"{other} and {owner} are both named `{path}` in Python", where=where, fix=fix)
+        raise Unbindable(Reason.NAME_TAKEN, f"{other} is named `{path}` already")
+
+    def _checked(self, written: str, namespaces: frozenset[Path]) -> Path:
+        path = tuple(part for part in written.replace(" ", "").split("::") if part)
+        if path and path not in namespaces:
+            known = sorted("::".join(namespace) for namespace in namespaces)
+            close = get_close_matches(written, known, 1)
+            fix = f"did you mean `{close[0]}`?" if close else f"the headers have: {', '.join(known[:12]) or 'none'}"
+            raise UserError(
+                f"the headers open no namespace `{written}`", where=self._project.where("namespaces", written), fix=fix
+            )
+        return path

@@ -1,0 +1,197 @@
+"""Chooses what the module binds, and gives its namespaces, classes and enums their Python names."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+
+from bindsmith.errors import UserError
+from bindsmith.model.declarations import Access, Alias, ClassTemplate, Declaration, Function, TypeName, Variable
+from bindsmith.model.types import Kind, Type
+from bindsmith.plan import instantiations
+from bindsmith.plan.context import Context
+from bindsmith.plan.hierarchy import is_standard
+from bindsmith.plan.ledger import Ledger
+from bindsmith.plan.names import derived_name
+from bindsmith.plan.rules import name_of
+from bindsmith.plan.scopes import Scopes, joined
+from bindsmith.plan.skips import Reason, Unbindable
+
+
+@dataclass(frozen=True)
+class NamedFunction:
+    """An instantiation of a function template."""
+
+    function: Function
+    name: str
+    where: str
+
+
+@dataclass
+class Selection:
+    types: list[Type] = field(default_factory=list)
+    values: list[Function | Variable] = field(default_factory=list)
+    aliases: list[tuple[str, Type]] = field(default_factory=list)
+    functions: dict[Type | None, list[NamedFunction]] = field(default_factory=dict)  # by class
+    templates: list[ClassTemplate] = field(default_factory=list)
+
+
+def refuse_skipped(context: Context, *declarations: Declaration) -> None:
+    if any([context.rules.is_skipped(declaration) for declaration in declarations]):
+        raise Unbindable(Reason.SKIPPED_BY_PRESET, "the preset skips it")
+
+
+class Selector:
+    def __init__(self, context: Context, scopes: Scopes, ledger: Ledger, inherited: frozenset[str]) -> None:
+        """`inherited` holds the declarations that the inherited modules bind."""
+        self._context, self._scopes, self._ledger, self._inherited = context, scopes, ledger, inherited
+        self._preset, self._rules, self._registry = context.project.preset, context.rules, context.registry
+        self._is_open = cache(self._namespace_is_open)
+        self._selection = Selection()
+        self._alias_declarations: list[tuple[str, Alias]] = []
+
+    def select(self) -> Selection:
+        declarations = [
+            d for d in self._context.compiler.declarations(self._is_wanted) if d.declaration not in self._inherited
+        ]
+        for scope in sorted(
+            {declaration.scope[:count] for declaration in declarations for count in range(len(declaration.scope) + 1)}
+        ):
+            if path := self._scopes.path_of(scope):
+                self._scopes.claim(path, f"the namespace {scope[-1]}")
+        self._select_named()
+        self._select_all(None, declarations)
+        while self._alias_declarations:
+            path, alias = self._alias_declarations.pop(0)
+            with self._ledger.attempt(alias):
+                self._select_alias(path, alias)
+        return self._selection
+
+    def _is_wanted(self, name: tuple[str, ...]) -> bool:
+        """A name with no scope may be a macro's, which belongs to no namespace."""
+        if not (self._preset.declarations or self._preset.only) or (len(name) > 1 and not self._is_open(name[:-1])):
+            return False
+        qualified = "::".join(name)
+        return not self._preset.only or self._rules.is_listed(qualified) or self._rules.lists_within(qualified)
+
+    def _namespace_is_open(self, namespace: tuple[str, ...]) -> bool:
+        for count in range(1, len(namespace) + 1):
+            if self._rules.skips_namespace(namespace[:count]):
+                whole = Declaration(name=namespace[count - 1], scope=namespace[: count - 1])
+                self._ledger.skipped(whole, Unbindable(Reason.SKIPPED_BY_PRESET, "the preset skips all of it"))
+                return False
+        return self._scopes.contains(namespace)
+
+    def _select_named(self) -> None:
+        entries = self._context.project.instantiations
+        resolved = instantiations.resolve(self._context.compiler, [(entry.cpp, entry.where) for entry in entries])
+        for entry, found in zip(entries, resolved, strict=True):
+            name = entry.name or found.name
+            if found.function:
+                self._selection.functions.setdefault(found.type, []).append(
+                    NamedFunction(found.function, name, entry.where)
+                )
+                continue
+            assert found.type is not None
+            if self._registry.has_caster(found.type) or not (
+                found.type.kind is Kind.ENUM or self._can_be_class(found.type, named=True)
+            ):
+                raise UserError(
+                    f"`{entry.cpp}` becomes a Python value, so it can have no class", where=entry.where, fix="remove it"
+                )
+            self._scopes.claim(name, found.type.display, entry.where)
+            if self._registry.has_own_name(found.type):
+                self._selection.aliases.append((name, found.type))
+            else:
+                self._select_type(found.type, name, named=True)
+
+    def _can_be_class(self, type_: Type, *, named: bool) -> bool:
+        containers = self._context.containers
+        if self._context.convert.is_class(type_):
+            return named or not is_standard(type_)
+        if named:
+            return containers.kind_of(type_) is not None or type_.template == "std::function"
+        return containers.kind_of(type_) is not None and (
+            containers.is_view(type_) or containers.changed(type_) is not None
+        )
+
+    def _select_all(self, outer_path: str | None, declarations: Iterable[Declaration]) -> None:
+        for declaration in declarations:
+            is_macro = isinstance(declaration, Variable) and declaration.is_macro
+            scope = (
+                outer_path if outer_path is not None else "" if is_macro else self._scopes.path_of(declaration.scope)
+            )
+            if scope is None or declaration.access is not Access.PUBLIC:
+                continue
+            with self._ledger.attempt(declaration):
+                if isinstance(declaration, Function) and declaration.deleted:
+                    continue
+                if (
+                    self._preset.only
+                    and outer_path is None
+                    and isinstance(declaration, Function)
+                    and not self._rules.is_listed(declaration.qualified, declaration)
+                ):
+                    continue
+                refuse_skipped(self._context, declaration)
+                if isinstance(declaration, Function | Variable):
+                    self._selection.values.append(declaration)
+                elif isinstance(declaration, ClassTemplate):
+                    self._selection.templates.append(declaration)
+                elif isinstance(declaration, Alias):
+                    self._alias_declarations.append((joined(scope, self._rules.python_name(declaration)), declaration))
+                elif isinstance(declaration, TypeName):
+                    self._select_declared(scope, declaration)
+
+    def _select_declared(self, scope: str, name: TypeName) -> None:
+        type_, rule = name.type, self._rules.of(name)
+        if self._registry.known(type_) or self._registry.has_caster(type_) or rule.flatten or not name.in_library:
+            return
+        if type_.kind is Kind.RECORD and not self._context.compiler.layout(type_).complete:
+            return  # a handle is bound if a signature needs it
+        if type_.kind is Kind.RECORD and not self._can_be_class(type_, named=False):
+            return
+        path = joined(scope, rule.name or (derived_name(type_) if type_.template else self._rules.python_name(name)))
+        several = len(self._preset.namespaces) > 1 and name.outer is None
+        self._scopes.claim(
+            path, name_of(name), self._rules.chosen_at(name) or self._context.project.where("namespaces") * several
+        )
+        self._select_type(type_, path)
+
+    def _select_type(self, type_: Type, path: str, *, named: bool = False) -> None:
+        self._registry.select(
+            type_,
+            path,
+            named=named,
+            unnamed=not named and self._context.containers.kind_of(type_) is not None and is_standard(type_),
+        )
+        self._selection.types.append(type_)
+        if self._context.convert.is_class(type_):
+            self._select_all(path, self._context.compiler.members(type_).types)
+
+    def _select_alias(self, path: str, alias: Alias) -> None:
+        type_ = alias.type.plain
+        if type_.kind not in (Kind.RECORD, Kind.ENUM) or self._registry.has_caster(type_):
+            return
+        if known := self._registry.known(type_):
+            if known.path != path or known.module != self._preset.module:
+                self._scopes.claim(path, alias.qualified, self._rules.chosen_at(alias))
+                self._selection.aliases.append((path, type_))
+            if known.path != path:
+                self._ledger.bound(alias, path, [f" = {known.path}"])
+            return
+        # A class's own aliases of containers are mostly its machinery.
+        is_member = alias.scope not in self._context.compiler.namespaces() and bool(alias.scope)
+        if type_.kind is Kind.RECORD and not (
+            self._context.convert.is_class(type_) and not is_standard(type_)
+            if is_member
+            else self._can_be_class(type_, named=False)
+        ):
+            return
+        name = self._context.compiler.name_of(type_)
+        if not (type_.template or name.in_library) or name.access is not Access.PUBLIC:
+            return
+        if self._registry.is_skipped(name):
+            raise Unbindable(Reason.NEEDS_SKIPPED_TYPE, f"it names {type_.display}, which the preset skips")
+        self._scopes.claim(path, alias.qualified, self._rules.chosen_at(alias))
+        self._ledger.bound(alias, path)
+        self._select_type(type_, path)

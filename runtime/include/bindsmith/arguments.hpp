@@ -1,0 +1,71 @@
+// Small helpers for the less common shapes of thunk.
+#pragma once
+#include "thunk.hpp"
+
+extern "C" {
+extern _object _Py_NoneStruct;
+_object *PyBytes_FromStringAndSize(const char *, long);
+_object *PyList_New(long);
+int PyList_SetItem(_object *, long, _object *);
+void Py_DecRef(_object *);
+}
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+inline bool is_none(const Value &value) { return value.source == &_Py_NoneStruct; }
+
+// The address of a temporary, which lives until the end of the full expression.
+template <class T> void *address_of(T &&value) {
+    return const_cast<void *>(static_cast<const void *>(__builtin_addressof(value)));
+}
+
+template <class Pointer, class Give> Object *give_or_none(const Pointer &pointer, Give give) {
+    return pointer ? give(*pointer) : give_none();
+}
+
+template <class Unit> Object *give_wide_c_string(const Unit *text) {
+    if (!text) return give_none();
+    Size count = 0;
+    while (text[count]) ++count;
+    return give_wide_string(text, count, sizeof(Unit));
+}
+
+// For text that the library has allocated with malloc, and the caller must free.
+inline Object *give_allocated_string(const char *text) {
+    Object *copy = give_c_string(text);
+    __builtin_free(const_cast<char *>(text));
+    return copy;
+}
+
+inline Object *give_bytes(const void *data, Size size) {
+    return PyBytes_FromStringAndSize(static_cast<const char *>(data), data ? long(size) : 0);
+}
+
+template <class T, class Give> Object *give_list(T *elements, Size count, Give give) {
+    struct Guard {
+        Object *list;
+        ~Guard() { Py_DecRef(list); }
+    } guard{PyList_New(elements ? long(count) : 0)};
+    for (Size index = 0; guard.list && elements && index < count; ++index) {
+        Object *item = give(elements[index]);
+        if (!item) return nullptr;
+        PyList_SetItem(guard.list, long(index), item);
+    }
+    return guard.list ? give_again(guard.list) : nullptr;
+}
+
+// Shows an object as a unique_ptr for the length of a call, without giving it away.
+template <class Unique> struct Lent {
+    Unique pointer;
+    ~Lent() { (void)pointer.release(); }
+};
+
+// Deletes an object whose class has no virtual destructor, and which may be a trampoline.
+template <class T, class Trampoline, bool destructible> void destroy_either(void *object) {
+    if (typeid(*static_cast<T *>(object)) == typeid(Trampoline)) delete static_cast<Trampoline *>(static_cast<T *>(object));
+    else if constexpr (destructible) delete static_cast<T *>(object);
+}
+
+}  // namespace bindsmith
+#pragma GCC visibility pop
