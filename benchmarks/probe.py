@@ -1,0 +1,36 @@
+"""Prints the nanoseconds that each statement takes, loop included, as JSON: probe.py MODULE SETUP CASES."""
+
+import importlib
+import json
+import re
+import sys
+from timeit import Timer
+
+BURST_SECONDS, BURSTS = 0.001, 7
+
+
+def nanoseconds(timer: Timer) -> float:
+    number = 1
+    timer.timeit(number)
+    while timer.timeit(number) < BURST_SECONDS:
+        number *= 4
+    return min(timer.repeat(BURSTS, number)) / number * 1e9
+
+
+def main(name: str, setup: str, cases: dict[str, str]) -> None:
+    sys.path.insert(0, "")
+    module = importlib.import_module(name)
+    times = {}
+    for case, statement in cases.items():
+        # Local names keep the loop cheap, and the collector stays on because it is part of what an object costs.
+        used = [word for word in set(re.findall(r"\w+", f"{setup} {statement}")) if hasattr(module, word)]
+        lines = ["import gc; gc.enable()", *(f"from {name} import {word}" for word in used), setup]
+        try:
+            times[case] = nanoseconds(Timer(statement, "\n".join(lines)))
+        except (TypeError, NameError, AttributeError) as error:
+            print(f"{name} cannot run {case!r}: {type(error).__name__}", file=sys.stderr)
+    print(json.dumps(times))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], json.loads(sys.argv[3]))

@@ -1,0 +1,52 @@
+"""Times imports and calls. Each round gives every tool a new process, in turn, and the best round counts."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+PROBE = Path(__file__).with_name("probe.py")
+# Without the probe's own imports, which would pay in advance for what a module loads from the standard library.
+IMPORT = "{before}\nimport time\nstart = time.perf_counter()\nimport {module}\nprint(time.perf_counter() - start)"
+COUNT = """
+import inspect, {module}
+def count(scope):
+    names = [name for name in {{*vars(scope), *dir({module})}} if name[0] != "_" and name in vars(scope)]
+    members = [getattr(scope, name) for name in names]
+    classes = [member for member in members if inspect.isclass(member) and scope is {module}]
+    return sum(callable(member) and not inspect.isclass(member) for member in members) + sum(map(count, classes))
+dir({module})
+print(count({module}))
+"""
+
+
+def time_cases(
+    modules: Mapping[str, Path], setup: str, cases: Mapping[str, str], rounds: int
+) -> dict[str, dict[str, float]]:
+    """Nanoseconds by case and tool. A module is given as its folder and import name, and its names are in scope."""
+    best: dict[str, dict[str, float]] = {name: {} for name in cases}
+    for _ in range(rounds):
+        for tool, module in modules.items():
+            times = json.loads(_python(module, PROBE, module.name, setup, json.dumps(cases)))
+            for name, nanoseconds in times.items():
+                best[name][tool] = min(nanoseconds, best[name].get(tool, nanoseconds))
+    return best
+
+
+def time_imports(modules: Mapping[str, Path], rounds: int, before: str = "") -> dict[str, float]:
+    """In milliseconds."""
+    times: dict[str, list[float]] = {tool: [] for tool in modules}
+    for _ in range(rounds):
+        for tool, module in modules.items():
+            times[tool].append(float(_python(module, "-c", IMPORT.format(before=before, module=module.name))))
+    return {tool: 1000 * min(seconds) for tool, seconds in times.items()}
+
+
+def count_functions(module: Path) -> float:
+    """The names of public functions and methods."""
+    return float(_python(module, "-c", COUNT.format(module=module.name)))
+
+
+def _python(module: Path, *arguments: str | Path) -> str:
+    return subprocess.check_output([sys.executable, *arguments], cwd=module.parent, text=True)
