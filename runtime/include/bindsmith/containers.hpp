@@ -8,6 +8,8 @@ namespace bindsmith {
 
 // ---- Elements ----
 
+template <class T> T &some() noexcept;  // only where it is not evaluated
+
 enum class Giving { live, readonly, copy, moved };
 
 struct Element {
@@ -29,6 +31,12 @@ struct Element {
     void (*move)(void *place, void *from) = nullptr;
     void (*destruct)(void *) = nullptr;
 };
+
+// Null if it may throw: the runtime then assigns, which leaves an element whole whatever happens.
+template <class T> constexpr auto safe_move() -> void (*)(void *, void *) {
+    if constexpr (noexcept(T(static_cast<T &&>(some<T>())))) return move<T>;
+    else return nullptr;
+}
 
 // Where an element is. One that is reached through a proxy has been copied to the caller's `place`.
 struct Found {
@@ -168,8 +176,6 @@ Object *give_array(Call &, Array &, const void *, bool readonly);
 Object *give_array_copy(Call &, const Array &, const void *);  // a list
 
 // ---- Walks ----
-
-template <class T> T &some();
 
 template <class T> struct Walk {
     using Iterator = decltype(some<T>().begin());

@@ -82,7 +82,7 @@ int assign_subscript(Object *self, Object *key, Object *value) {
         if (!value) fail(PyExc_TypeError, "a Pointer's elements cannot be deleted");
         require_writable(pointer);
         Py_ssize_t offset = integer(key, PyExc_IndexError);
-        if (!pointer.data) return PySequence_SetItem(pointer.owner, moved_position(pointer, offset, extent_of(pointer).limit), value);
+        if (!pointer.data) return PyObject_SetItem(pointer.owner, checked(PyLong_FromSsize_t(moved_position(pointer, offset, extent_of(pointer).limit))), value);
         if (class_of(pointer.element) && Ref(element_at(pointer, offset)).get() == value) return 0;
         Batch batch(pointer.element, 1);
         batch.add(value);

@@ -82,10 +82,12 @@ constexpr Method value_methods[] = {
     {},
 };
 
-// Before Python 3.12 no special method stands for these slots.
-void add_buffer(ClassRecord &record, const PyBufferProcs &slots) {
-    *record.type->python->tp_as_buffer = slots;
-    for (const Descendant &child : record.children) add_buffer(*child.record, slots);
+// These slots do not follow from a special method: the buffer's before Python 3.12, and a sequence's item.
+void copy_slots(ClassRecord &record, const PyTypeObject &from) {
+    PyTypeObject &to = *record.type->python;
+    if (from.tp_as_buffer->bf_getbuffer) *to.tp_as_buffer = *from.tp_as_buffer;
+    if (from.tp_as_sequence->sq_item) to.tp_as_sequence->sq_item = from.tp_as_sequence->sq_item;
+    for (const Descendant &child : record.children) copy_slots(*child.record, from);
 }
 
 }  // namespace
@@ -123,7 +125,7 @@ void add_slots(const Class &type, PyType_Slot *slots) {
             set_attribute(type, "__hash__", value);
         }
     }
-    if (scratch->tp_as_buffer->bf_getbuffer) add_buffer(*type.record, *scratch->tp_as_buffer);
+    copy_slots(*type.record, *scratch);
 }
 
 void add_method(const Class &type, const PyMethodDef &shared) {

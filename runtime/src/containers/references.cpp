@@ -62,11 +62,12 @@ void take_parts(Slot &anchor, const Element &type, void *element) {
 }
 
 void release_reference(const Access &container, const Element &type, Slot &reference) {
-    if (!is_usable(reference)) return;
-    const Guard &guard = reference.extras->guard;
+    Guard &guard = reference.extras->guard;
+    if (!guard.type || !is_usable(reference)) return;
     void *element = locate_element(guard);
     if (guard.words[relation] == inside) return take_over(reference);
     if (guard.words[relation] == pointee) {
+        guard.type = nullptr;
         Ref owner(lend_element(container, type, element, Giving::moved, 0));  // the same wrapper, now owning
         if (reference.flags & Slot::owning) return;
     }

@@ -72,6 +72,11 @@ Object *subscript(Object *self, Object *key) {
     });
 }
 
+// Python has added the length to a negative index already.
+Object *item_slot(Object *self, Py_ssize_t index) {
+    return guarded([&] { return item_at(self, index < 0 ? PY_SSIZE_T_MIN : index); });
+}
+
 int assign_subscript(Object *self, Object *key, Object *value) {
     return guarded([&] {
         if (PySlice_Check(key)) {
@@ -192,6 +197,7 @@ void prepare_sequence(Class &type) {
     static PyType_Slot every[] = {
         {Py_sq_length, as_slot(length_slot<Family::sequence>)},
         {Py_mp_subscript, as_slot(subscript)},
+        {Py_sq_item, as_slot(item_slot)},
         {Py_tp_iter, as_slot(iterate)},
         {Py_tp_richcompare, as_slot(compare)},
         {Py_nb_add, as_slot(concatenate)},

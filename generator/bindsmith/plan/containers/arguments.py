@@ -45,7 +45,7 @@ class Arguments:
     def run(self, element: Type, writable: bool, minimum: int) -> Incoming:
         tools = self._tools
         parts = () if element.kind is Kind.VOID else (element,)
-        inner = tools.incoming(element) if parts else None
+        inner = self.element(element) if parts else None
         hint = self._run_hint(element, inner, writable)
         prefix = f"{'fills' if writable else 'reads'}{minimum or ''}"
         row = self._row(
@@ -67,12 +67,20 @@ class Arguments:
         tools, element = self._tools, array.target.plain
         if array.size < 0:
             raise Unbindable(Reason.UNKNOWN_LENGTH, f"{array.display} has no length")
-        hint = f"collections.abc.Collection[{tools.incoming(element).hint}]"
+        hint = f"collections.abc.Collection[{self.element(element).hint}]"
         head = code.type_row("load_sequence", hint)
         row = self._row(tools.name("takes", array), head, (element,), length=str(array.size), in_bulk=True)
         data, needs = self._array(element, "$")
         statement = f"bs::assign_array(@, {data})"
         return Incoming(f"&{row.name}", statement, hint, (row, *needs), borrows=tools.points_elsewhere(element))
+
+    def element(self, type_: Type) -> Incoming:
+        """Only the row and the hint hold for an element that is a C array itself."""
+        if type_.kind is not Kind.ARRAY:
+            return self._tools.incoming(type_)
+        return (
+            Incoming("&bs::c_string", "", "str | bytes") if type_.target.kind is Kind.CHAR else self.assign_array(type_)
+        )
 
     def placer(self, type_: Type) -> Fragment:
         """Constructs one element from its Value."""
@@ -165,7 +173,7 @@ class Arguments:
         **flags: bool,
     ) -> Fragment:
         tools = self._tools
-        incomings = [tools.incoming(part) for part in parts]
+        incomings = [self.element(part) for part in parts]
         layout = tools.layouts.of(parts[0]) if parts and in_bulk else None
         packed = bool(layout) and self._is_packed(parts[0])
         fields = [

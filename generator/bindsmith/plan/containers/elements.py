@@ -29,8 +29,8 @@ class Elements:
         working = {member: made for member, made in functions.items() if member == "give" or works(made)}
         row, needs = "nullptr", [code.CONTAINERS, *working.values()]
         if "make" in working or "give" not in functions:
-            row, row_needs = self._row(type_)
-            needs += row_needs
+            incoming = self._arguments.element(type_)
+            row, needs = incoming.row, [*needs, *incoming.needs]
         if layout := tools.layouts.of(type_):
             needs.append(layout)
         is_class = tools.is_bound_class(type_)
@@ -47,6 +47,7 @@ class Elements:
                 consumes=not tools.is_copyable(type_),
             ),
             **{member: made.name for member, made in working.items()},
+            **({"move": f"bs::safe_move<{type_.bare}>()"} if is_class and self._needs_moving(type_) else {}),
             "destruct": "" if is_class or tools.is_trivial(type_) else f"bs::destruct_all<{type_.bare}>",
         }
         lacking = "".join(f"_no_{member}" for member in functions if member not in working)
@@ -82,11 +83,9 @@ class Elements:
         hint = f"collections.abc.{'Mutable' * mutable}Sequence[{inner}]"
         return Outgoing(f"bs::give_array(call, {row.name}, $, {str(not mutable).lower()})", hint, (row,), borrows=True)
 
-    def _row(self, type_: Type) -> tuple[str, tuple[Fragment, ...]]:
-        if type_.kind is Kind.ARRAY and type_.target.kind is Kind.CHAR:
-            return "&bs::string", ()
-        incoming = self._arguments.assign_array(type_) if type_.kind is Kind.ARRAY else self._tools.incoming(type_)
-        return incoming.row, incoming.needs
+    def _needs_moving(self, type_: Type) -> bool:
+        abilities = self._tools.context.abilities.of(type_)
+        return abilities.movable and abilities.destructible and not abilities.trivial
 
     def _functions(self, type_: Type) -> dict[str, Fragment]:
         """Numbers and bound classes need almost none: the runtime knows them already."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bindsmith.model.declarations import Access, ClassTemplate, Function, Role
+from bindsmith.model.declarations import Access, Function, Role
 from bindsmith.model.types import Kind, Type
 from bindsmith.plan.compiler import Compiler
 from bindsmith.plan.containers import code
@@ -16,7 +16,7 @@ from bindsmith.plan.hierarchy import ancestors
 from bindsmith.plan.literals import cpp_string
 
 # By the standard library's conventions, these name a container's machinery rather than its contents.
-_MACHINERY = re.compile(r".*(iterator|allocator_type|node_type|_compare|hasher|key_equal|insert_return_type)|reference")
+_MACHINERY = re.compile(r"iterator|allocator|node_|_compare|_reference|initializer_list", re.IGNORECASE)
 _PROTOCOL_OPERATORS = re.compile(r"operator ?(\[\]|=|==|!=|<=?>?|>=?|->)")
 _RESIZES = re.compile(
     r"_*(add|append|assign|clear|delete|emplace|erase|extend|grow|insert|load|pop|push|"
@@ -53,10 +53,11 @@ class Adjuster:
         self._tools, self._container = tools, container
         self._served = {method.name for method in served}
         compiler = tools.context.compiler
-        classes = list(ancestors(compiler, container.type))
-        nested = [entry for type_ in classes for entry in compiler.members(type_).types]
-        machinery = {e.type for e in nested if not isinstance(e, ClassTemplate) and _MACHINERY.fullmatch(e.name)}
-        self._machinery = (machinery | set(classes[1:])) - {part.plain for part in container.parts}
+        positions = (f.result for f in public_functions(compiler, container.type) if f.name in ("begin", "end"))
+        # Its other template arguments are comparisons, hashes and allocators.
+        machinery = {*positions, *container.type.type_arguments, *ancestors(compiler, container.type)}
+        self._contents = {container.type, *(part.plain for part in container.parts)}
+        self._machinery = {type_.plain for type_ in machinery if type_.kind in (Kind.RECORD, Kind.POINTER)}
 
     def adjust(self, function: Function) -> MemberAdjustment:
         if self._is_replaced(function):
@@ -112,10 +113,13 @@ class Adjuster:
     def _shows_machinery(self, function: Function) -> bool:
         written = [type_.referent.plain for type_ in (function.result, *(p.type for p in function.parameters))]
         # Insertions and searches return an iterator as the first of a pair.
-        paired = [part for type_ in written if type_ != self._container.type for part in type_.type_arguments[:1]]
-        if any(type_.template == "std::initializer_list" for type_ in written):
+        paired = [part for type_ in written if type_.template == "std::pair" for part in type_.type_arguments[:1]]
+        return any(self._is_machinery(type_) for type_ in (*written, *paired) if type_ not in self._contents)
+
+    def _is_machinery(self, type_: Type) -> bool:
+        if type_ in self._machinery:
             return True
-        return not self._machinery.isdisjoint([*written, *paired])
+        return type_.kind is Kind.RECORD and bool(_MACHINERY.search(self._tools.context.compiler.name_of(type_).name))
 
 
 def _integer_argument(function: Function, index: int) -> str:

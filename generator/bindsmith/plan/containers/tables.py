@@ -19,6 +19,7 @@ from bindsmith.plan.literals import cpp_string
 from bindsmith.plan.skips import Unbindable
 
 _HOOKS = {"sequence": "sequence", "view": "sequence", "tuple": "sequence", "set": "set", "map": "map"}
+_ABSTRACT = ("insert", "add", "discard")
 
 
 class Table:
@@ -37,9 +38,13 @@ class Table:
         if not self.features:
             return Protocols()
         if not tools.is_named(container.type):
-            return Protocols(self._table(None))
+            # Its stub is seen only as the base of a library's own class.
+            abstract = [method for method in self.served if method.name.startswith("__") or method.name in _ABSTRACT]
+            return Protocols(self._table(None), (), self._stub_bases(), self._stub_lines(abstract))
         constructors = Constructors(tools, self._arguments, Composites(tools), container).candidates(self.features)
-        return Protocols(self._table(self._comments()), tuple(constructors), self._stub_bases(), self._stub_lines())
+        return Protocols(
+            self._table(self._comments()), tuple(constructors), self._stub_bases(), self._stub_lines(self.served)
+        )
 
     def _features(self) -> set[str]:
         container, has = self._container, self._operations.keys()
@@ -106,7 +111,7 @@ class Table:
         mutable = not self.features.isdisjoint(("resizable", "keyed"))
         return (Results(self._tools).live_hint(self._container, mutable),)
 
-    def _stub_lines(self) -> tuple[str, ...]:
+    def _stub_lines(self, served: list[methods.Method]) -> tuple[str, ...]:
         tools, container = self._tools, self._container
         given = [tools.outgoing(part, Passing.LIVE).hint for part in self._held] or ["typing.Any"]
         if "keyed" in self.features:
@@ -128,7 +133,7 @@ class Table:
             "Position": f"{cxx}.{'Iterator' if has_iterator else 'Pointer'}[{given[-1]}]",
             "cxx": cxx,
         }
-        lines = methods.stub_lines(self.served, hints)
+        lines = methods.stub_lines(served, hints)
         if "sequence" in self.features and has_iterator:
             lines.append(f"Iterator: typing.TypeAlias = {hints['Position']}")
         if "tuple" in self.features:

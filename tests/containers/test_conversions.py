@@ -1,0 +1,152 @@
+"""Containers without a name, and the classes that cross as plain Python values."""
+
+import array
+import datetime
+import pathlib
+
+import numpy as np
+import pytest
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        [1, 2, 3],
+        (1, 2, 3),
+        range(1, 4),
+        {1: 0, 2: 0, 3: 0}.keys(),
+        array.array("h", [1, 2, 3]),
+        array.array("q", [1, 2, 3]),
+        np.array([1, 9, 2, 9, 3], np.int16)[::2],
+        np.array([3, 2, 1], np.int16)[::-1],
+        np.array([1, 2, 3], ">i2"),
+        np.array([1, 2, 3], object),
+        np.frombuffer(b"\0\1\0\2\0\3\0", "<i2", offset=1),
+    ],
+    ids=repr,
+)
+def test_a_sequence_comes_from_anything_that_fits(zoo, given):
+    result = zoo.shorts(given)
+    assert type(result) is list and result == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "given",
+    ["123", b"12", {1: 2}, 5, None, [1, "2"], [1.5], [1 << 20], np.ones(2), np.ones((2, 2), np.int16), np.int16(1)],
+    ids=repr,
+)
+def test_what_does_not_fit_is_refused(zoo, given):
+    with pytest.raises((TypeError, OverflowError)):
+        zoo.shorts(given)
+
+
+def test_a_refused_call_does_not_consume_an_iterator(zoo):
+    numbers = iter([1, 2])
+    with pytest.raises(TypeError):
+        zoo.shorts(numbers)
+    assert list(numbers) == [1, 2]
+
+
+def test_a_list_that_changes_while_it_is_converted(zoo):
+    class Shrinks:
+        def __index__(self):
+            numbers.clear()
+            return 1
+
+    numbers = [Shrinks(), *range(100)]
+    with pytest.raises(RuntimeError, match="changed size"):
+        zoo.shorts(numbers)
+
+
+def test_elements_of_every_sort(zoo):
+    assert zoo.floats([1, 2.5]) == [1.0, 2.5]
+    assert zoo.colours([zoo.Colour.blue]) == [zoo.Colour.blue]
+    assert zoo.words(("a", "é")) == ["a", "é"]
+    assert zoo.points([zoo.Point(1, 2)]) == [zoo.Point(1, 2)]
+    assert zoo.flags([True, False, True]) == [True, False, True]
+    assert zoo.total_length([1, zoo.Metres(2)]) == 3
+    assert zoo.nested({"a": [1, None], "b": []}) == {"a": [1, None], "b": []}
+    assert zoo.record((1, "x", zoo.Point(1, 2))) == (1, "x", zoo.Point(1, 2))
+    for function, wrong in [(zoo.words, "abc"), (zoo.flags, [True]), (zoo.record, (1, "x")), (zoo.points, [None])]:
+        with pytest.raises(TypeError):
+            function(wrong)
+
+
+def test_keys_are_made_hashable_and_repeated_ones_survive(zoo):
+    assert zoo.paths([[1, 2], [1, 2], []]) == {(1, 2), ()}
+    assert zoo.pairs([(1, 2), (1, 3)]) == [(1, 2), (1, 3)]
+    assert zoo.pairs({4: 5}) == [(4, 5)]
+
+
+def test_ownership_moves_only_when_the_call_is_made(zoo):
+    pet = zoo.Pet(3)
+    with pytest.raises(TypeError):
+        zoo.litter([pet, "no"])
+    assert pet.age == 3
+    assert [each.age for each in zoo.litter([pet])] == [3, 0]
+    with pytest.raises(ValueError):
+        pet.age  # noqa: B018
+
+
+def test_overloads_go_by_the_elements(zoo):
+    cases = {"shorts": [1, 2], "floats": [1, 2.5], "words": ["a"], "pair": (1, 2)}
+    assert {zoo.which(given): given for given in cases.values()} == cases
+    assert zoo.which(np.ones(2, np.float32)) == "floats"
+    assert zoo.which(np.ones(2, np.int16)) == "shorts"
+
+
+def test_a_mutable_reference(zoo):
+    numbers = [1]
+    assert zoo.grow(numbers) == (2, [1, 7]) and numbers == [1]
+    assert zoo.grow() == (1, [7])
+    bound = zoo.IntVector([1])
+    assert zoo.grow(bound)[0] == 2 and bound == [1, 7]
+
+
+def test_optionals_and_variants(zoo):
+    assert [zoo.twice(), zoo.twice(None), zoo.twice(2), zoo.twice(zoo.OptionalInt(4))] == [None, None, 4, 8]
+    for value in (None, 1, 1.0, "a"):
+        assert zoo.either(value) == value and type(zoo.either(value)) is type(value)
+    with pytest.raises(TypeError):
+        zoo.either([])
+
+
+def test_named_optionals_and_variants(zoo):
+    maybe = zoo.OptionalInt()
+    assert not maybe and not maybe.has_value() and maybe.get() is None
+    with pytest.raises(ValueError):
+        maybe.value()
+    assert maybe.put(3).value() == 3 and maybe == 3 and repr(maybe) == "OptionalInt(3)"
+    assert (zoo.Number(2).index(), zoo.Number(2.5).index(), zoo.Number(2.5).get()) == (0, 1, 2.5)
+
+
+def test_complex_numbers_times_and_paths(zoo):
+    assert [zoo.conjugate(z) for z in (1 + 2j, 3, np.complex64(1j))] == [1 - 2j, 3, -1j]
+    assert zoo.doubled(datetime.timedelta(days=-400, milliseconds=1)) == datetime.timedelta(days=-800, milliseconds=2)
+    assert zoo.doubled(0.3) == datetime.timedelta(milliseconds=600)
+    moment = datetime.datetime(2020, 1, 15, 1, 2, 3, 456789)
+    assert zoo.tomorrow(moment) == moment + datetime.timedelta(days=1)
+    assert zoo.child("a") == zoo.child(pathlib.Path("a")) == pathlib.Path("a/child")
+    for function, too_far in [
+        (zoo.doubled, 1e30),
+        (zoo.doubled, float("nan")),
+        (zoo.tomorrow, datetime.datetime(9000, 1, 1)),
+    ]:
+        with pytest.raises(OverflowError):
+            function(too_far)
+
+
+def test_runs(zoo):
+    out = np.zeros(4, np.int32)
+    zoo.iota(out, 3)
+    assert out.tolist() == [0, 1, 2, 0]
+    vector = zoo.IntVector(2)
+    zoo.iota(vector)
+    assert vector == [0, 1]
+    assert zoo.join(["a", "bc"]) == "abc"
+    for count in (5, -1):
+        with pytest.raises((ValueError, OverflowError, TypeError)):
+            zoo.iota(out, count)
+    for unwritable in ([0, 0], np.zeros(2), bytes(8), out[::2]):
+        with pytest.raises(TypeError):
+            zoo.iota(unwritable)

@@ -1,0 +1,40 @@
+"""A class of no listed kind gets the protocols that its members allow."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+
+def test_data_and_size_give_a_buffer(zoo):
+    samples = zoo.Samples()
+    samples.resize(3)
+    shared = np.asarray(samples)
+    shared[1] = 2
+    assert (len(samples), samples.data()[1]) == (3, 2)
+    with pytest.raises(BufferError):
+        samples.resize(1000)
+
+
+def test_iterating_survives_growth(zoo, item):
+    crowd, seen = zoo.Crowd(), []
+    crowd.join(item("a"))
+    next(iter(crowd)).name = "b"
+    for each in crowd:
+        seen.append(each.name)
+        if len(seen) < 40:
+            crowd.join(item("c"))
+    assert "".join(seen) == "b" + "c" * 39 and not hasattr(crowd, "__len__")
+
+
+def test_an_element_inside_its_iterator_is_copied(zoo):
+    assert [point.x for point in list(itertools.islice(zoo.Diagonal(), 3))] == [0, 1, 2]
+
+
+def test_a_change_of_size_ends_a_walk(zoo):
+    index = zoo.Index()
+    index.put(2), index.put(1)
+    assert list(index) == [1, 2] and 2 in index
+    with pytest.raises(RuntimeError):
+        for key in index:
+            index.put(key + 10)
