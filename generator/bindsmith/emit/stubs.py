@@ -12,8 +12,14 @@ from bindsmith.plan.scopes import joined
 from bindsmith.plan.spelling import parameter_list
 
 # Text in quotes, or a name that is neither an attribute, a keyword argument nor being declared.
-_NAME = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|(?<![\w.*])(?<!def )([A-Za-z_][\w.]*)(?![\w.:(])""")
+_NAME = re.compile(
+    r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|(?<![\w.*])(?<!def )([A-Za-z_][\w.]*)(?![\w.(]|:(?! \.))"""
+)
 _TYPE_NAMES = frozenset(name for name, value in vars(builtins).items() if isinstance(value, type))
+_COPYING = (
+    "def __copy__(self) -> typing_extensions.Self: ...",
+    "def __deepcopy__(self, memo: object, /) -> typing_extensions.Self: ...",
+)
 _PACKAGES = ("collections.abc",)  # modules whose own names have a dot
 
 
@@ -138,10 +144,12 @@ class _StubWriter:
     def _class(self, name: str, node: _Node, outer_hidden: frozenset[str]) -> str:
         assert node.bound is not None
         bound = node.bound
-        served = re.findall(r"def (\w+)", "\n".join(bound.protocols.stub_lines))
+        lines = [*bound.protocols.stub_lines, *_COPYING * ("copyable" in bound.flags and not bound.throwable)]
+        served = re.findall(r"def (\w+)", "\n".join(lines))
         hidden = frozenset(node.names() | node.enumerators().keys() | set(served))
         bases = (
             [base.hint for base, _ in bound.bases]
+            + [f"{self._module}.cxx._Exporter"] * ("__buffer__" in served)
             + list(bound.protocols.stub_bases)
             + [bound.builtin_exception] * bool(bound.builtin_exception)
         )
@@ -161,11 +169,13 @@ class _StubWriter:
             parts.append(self._function(bound.constructors, hidden, in_class=True))
         parts += self.body(node, hidden)
         parts += [
-            self._resolved(line, hidden) + "\n"
-            for line in self._unless_declared(bound.protocols.stub_lines, node.names())
+            self._resolved(line, hidden) + "\n" for line in self._unless_declared(lines, node.names() | {"__buffer__"})
         ]
         decorators = [self._resolved("typing.final", outer_hidden)] * ("final" in bound.flags)
+        decorators += [self._resolved("typing.type_check_only", outer_hidden)] * ("unnamed" in bound.flags)
         resolved = [self._resolved(base, outer_hidden) for base in bases]
+        if not (bound.bases or bound.protocols.stub_bases or bound.throwable):  # stubtest wants pybind11's acknowledged
+            resolved.append(f"metaclass={self._resolved('type', outer_hidden)}")
         return render(
             "stubs/class.pyi.j2",
             name=name,

@@ -25,6 +25,7 @@ from bindsmith.preset.project import Project
 
 _USES = frozenset({CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR, CursorKind.CALL_EXPR})
 _SCOPES = RECORDS | {CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
+_BUILTINS = ("__builtin", "__atomic", "__sync", "__c11")  # clang declares these where they are first used
 _MAX_DEPTH = 60  # of inline calls followed
 
 
@@ -43,6 +44,10 @@ def defined_by_sources(project: Project, host: Host) -> tuple[frozenset[str], li
                 if child.is_definition() or child.get_definition() is not None or _is_tentative(child):
                     symbols.add(child.mangled_name)
 
+    for parent in project.parents:  # whose modules this one links to
+        inherited, also_read = defined_by_sources(parent, host)
+        symbols |= inherited
+        read += also_read
     for source in project.sources:
         flags = [flag for flag in project.compile_flags if source.suffix != ".c" or not flag.startswith("-std=")]
         unit = parse_file(source, [*flags, *search_flags(project, host)])
@@ -80,6 +85,8 @@ class Linkage:
             defined = declaration.get_definition() is not None or self._is_exported(declaration)
             defined = defined or initializer(declaration) is not None or pattern_of(declaration) != declaration
             return "" if defined else self._name(declaration)
+        if declaration.spelling.startswith(_BUILTINS):
+            return ""
         if not has_body(declaration):
             return "" if self._is_exported(declaration) else self._name(declaration)
         key = declaration.get_usr()

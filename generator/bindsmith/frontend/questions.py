@@ -46,7 +46,23 @@ def resolve_types(
 ) -> list[Type | str]:
     lines = [f"using $ = {spelling if is_balanced(spelling) else ''};" for spelling in spellings]
     answers = ask(parser, lines, suggest=suggest)
+    if suggest:
+        answers = [_with_suggestion(parser, *asked) for asked in zip(spellings, answers, strict=True)]
     return [answer if isinstance(answer, str) else types.read(answer.type) for answer in answers]
+
+
+def _with_suggestion(parser: Parser, spelling: str, answer: Cursor | str) -> Cursor | str:
+    """Clang reads an unknown template argument as a value, and suggests only where it expects a type."""
+    if not isinstance(answer, str) or "did you mean" in answer or not (unknown := re.search(r"'(\w+)'", answer)):
+        return answer
+    for name in re.findall(rf"[<,]\s*(?:const\s+)?((?:\w*::)*{unknown[1]})\b", spelling)[:1]:
+        if isinstance(alone := ask(parser, [f"using $ = {name};"], suggest=True)[0], str) and "did you mean" in alone:
+            return alone
+    word = unknown[1]  # and to clang, two swapped letters are too far from a short name
+    swaps = [word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1) if is_balanced(spelling)]
+    tried = ask(parser, ["using $ = " + re.sub(rf"\b{word}\b", swap, spelling) + ";" for swap in swaps])
+    meant = next((swap for swap, found in zip(swaps, tried, strict=True) if not isinstance(found, str)), None)
+    return f"{answer}; did you mean '{meant}'?" if meant else answer
 
 
 def resolve_functions(parser: Parser, reader: DeclarationReader, expressions: Sequence[str]) -> list[Function | str]:
