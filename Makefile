@@ -26,7 +26,7 @@ check: $(VENV)/.has-tests
 	$(BIN)/bindsmith check $(SHIPPED)
 
 bench: $(VENV)/.has-benchmarks
-	$(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/run.py $(SUITES)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

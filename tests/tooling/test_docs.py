@@ -41,7 +41,7 @@ def test_the_examples_run(page, sandbox):
             run_session()
             for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
                 # A command whose output is shown may fail, as `check` does; one without must succeed.
-                said = sandbox.run("bash", "-c", f"({command}) 2>&1" + " || true" * bool(expected))
+                said = sandbox.run("bash", "-c", f"({command}\n) 2>&1" + " || true" * bool(expected))
                 assert not expected or doctest.OutputChecker().check_output(expected, said, OPTIONS), said
     run_session()
 

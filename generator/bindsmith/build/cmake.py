@@ -89,7 +89,7 @@ class _Places:
         for word in words:
             text = self._spell(Path(word)) if os.path.isabs(word) else None
             text = text or _escaped(re.sub(r'["\\]', r"\\\g<0>", word)).replace(r"\$<", "$<1:$><")
-            spelled.append(rf"\"{text.replace(';', '$<SEMICOLON>')}\"")
+            spelled.append(r"\"" + text.replace(";", r"\;") + r"\"")
         return [f'"SHELL:{" ".join(spelled)}"'] if spelled else []
 
     def _spell(self, path: Path) -> str | None:

@@ -75,8 +75,7 @@ def describe_symbol(symbol: Symbol, left_out: Sequence[Symbol]) -> str:
     if symbol.reason:
         rows += [("skipped", why(symbol)), ("remedy", symbol.remedy)]
     else:
-        signatures = [text if text.startswith("(") else f": {text}" for text in symbol.signatures]
-        rows += [("Python", symbol.python_name + signature) for signature in signatures or [""]]
+        rows += [("Python", symbol.python_name + signature) for signature in symbol.signatures or [""]]
         rows += [("ownership", sentence) for sentence in symbol.ownership]
         rows += [("left out", f"{member.declaration}: {why(member)}") for member in left_out]
     return "\n".join([symbol.declaration, *(f"  {label:11}{text}" for label, text in rows)])
