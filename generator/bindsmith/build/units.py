@@ -90,7 +90,7 @@ class Units:
         output = f"{PRELUDE}.gch"  # both compilers look for this beside a header that -include names
         eager = ["-fpch-instantiate-templates"] if compiler.is_clang else []
         with workspace("prelude", (prelude, self.compiler, compiler.identity), self.machine) as space:
-            space.write({PRELUDE: f"#ifndef BINDSMITH_PRELUDE\n#define BINDSMITH_PRELUDE\n{prelude}\n#endif\n"})
+            space.write({PRELUDE: f"#ifndef BINDSMITH_PRECOMPILED\n#define BINDSMITH_PRECOMPILED\n{prelude}\n#endif\n"})
             step = Step(output, [*self.compiler, *eager, "-x", "c++-header", "-c", PRELUDE, "-o", output], PRELUDE)
             space.run("headers", [step], 1, explain_failure)
         self.files[PRELUDE] = f'#include "{space.folder / PRELUDE}"\n'
