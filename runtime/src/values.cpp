@@ -11,10 +11,16 @@ constexpr unsigned static_flags = Property::is_static | Property::constant;
 Ref data_names(const ClassRecord &record) {
     Ref names = checked(PyDict_New());
     auto add = [&](const Class &type) {
-        for (const Field *field = type.fields; field && field->name; ++field) check(PyDict_SetItemString(names, field->name, Py_None));
-        for (const Property *property = type.properties; property && property->name; ++property)
+        const Field *field = type.fields;
+        auto add_fields_before = [&](Size offset) {
+            for (; field && field->name && field->offset < offset; ++field) check(PyDict_SetItemString(names, field->name, Py_None));
+        };
+        for (const Property *property = type.properties; property && property->name; ++property) {
+            if (property->offset != no_offset) add_fields_before(property->offset);
             if (!(property->flags & static_flags) && (property->flags & Property::shown || record.type->flags & Class::plain_data))
                 check(PyDict_SetItemString(names, property->name, Py_None));
+        }
+        add_fields_before(no_offset);
     };
     for (unsigned depth = record.ancestors.empty() ? 0 : record.ancestors.back().depth; depth; --depth)
         for (const Ancestor &ancestor : record.ancestors)

@@ -61,6 +61,7 @@ class _PropertyRow:
     overloads: list[str]
     accessors: str
     flags: str
+    offset: str
     doc: str
 
 
@@ -165,6 +166,7 @@ class _ShardWriter:
             list(map(self._overload, present)),
             pointers,
             _flags("Property", found.flags),
+            found.offset,
             found.get.doc,
         )
 

@@ -1,17 +1,15 @@
 """Parses the headers once into a cached precompiled header; every later question is a small unit on top of it."""
 
-import hashlib
-import json
-import os
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
+from bindsmith.cache import Watched, changed, digest, entry_folder, locked, recall, store, untouched_since, watch
 from bindsmith.errors import UserError
 from bindsmith.frontend.libclang import REQUIREMENT, Unit, cindex
 from bindsmith.output import Host
+from bindsmith.preset.headers import shadows
 from bindsmith.preset.project import Project
 from bindsmith.resources import shipped
 
@@ -78,25 +76,16 @@ def parse_file(path: Path, flags: Sequence[str], options: int = 0) -> Unit:
     return unit
 
 
-def _stamp(path: str) -> list[int]:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return []
-    return [status.st_mtime_ns, status.st_ctime_ns, status.st_size]
-
-
 class Parser:
     def __init__(self, project: Project, host: Host, prelude: str) -> None:
         self._flags = [*project.compile_flags, *search_flags(project, host)]
-        key = hashlib.sha256(json.dumps([REQUIREMENT, _FLAGS, self._flags, prelude]).encode()).hexdigest()
-        self.folder = host.cache_dir / "parsed" / key[:24]
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self._precompiled, self._record = self.folder / "prelude.pch", self.folder / "files.json"
+        self._search = (*project.include_dirs, *host.system_include_dirs)
+        self.folder = entry_folder("parsed", (REQUIREMENT, _FLAGS, self._flags, prelude))
+        self._precompiled, self._record = self.folder / "prelude.pch", self.folder / "record"
         self.prelude_path = self.folder / "prelude.hpp"
         self.inclusions: list[tuple[str, str]] = []  # includer and included
         self.fingerprint = ""  # changes with any file that was read
-        with FileLock(self.folder / "lock"):
+        with locked(self.folder):
             if not self._reuse():
                 self._precompile(prelude)
                 self.root = self._parse("", with_library=True)
@@ -114,14 +103,13 @@ class Parser:
         return index.parse(QUESTION_FILE, flags, [(QUESTION_FILE, source)], _KEEP_GOING)
 
     def _reuse(self) -> bool:
+        record = recall(self._record)
+        if not record or changed(record[1]):
+            return False
+        self._adopt(*record)
         try:
-            text = self._record.read_text()
-            record = json.loads(text)
-            if any(_stamp(path) != stamp for path, stamp in record["stamps"].items()):
-                return False
-            self._adopt(text)
             self.root = self._parse("", with_library=True)
-        except (OSError, ValueError, KeyError, TypeError, cindex.TranslationUnitLoadError):
+        except cindex.TranslationUnitLoadError:
             return False
         return True
 
@@ -129,32 +117,19 @@ class Parser:
         self._record.unlink(missing_ok=True)
         self.prelude_path.write_text(prelude, encoding="utf-8")
         flags = ["-xc++-header", "-fpch-instantiate-templates", "-fno-spell-checking", *self._flags]
+        started = time.time_ns()
         unit = parse_file(self.prelude_path, flags, _FOR_SERIALIZATION)
         try:
             unit.save(self._precompiled)
         except cindex.TranslationUnitSaveError as error:
             raise UserError(f"cannot write {self._precompiled}", fix="free some space there") from error
         inclusions = [(found.source.name, found.include.name) for found in unit.get_includes() if found.source]
-        read = [str(self._precompiled), str(self.prelude_path), *(included for _, included in inclusions)]
-        # A new header may hide one further down the include path.
-        hiding = [flag[2:] for flag in self._flags if flag.startswith("-I")]
-        text = json.dumps(
-            {"inclusions": inclusions, "stamps": {path: _stamp(path) for path in (*read, *_absent(read, hiding))}}
-        )
-        self._record.write_text(text)
-        self._adopt(text)
+        read = [Path(included) for _, included in inclusions]
+        headers = watch([*read, *sorted(shadows(read, self._search))])
+        watched = headers | watch([self._precompiled, self.prelude_path])
+        if untouched_since(started, headers):
+            store(self._record, (inclusions, watched))
+        self._adopt(inclusions, watched)
 
-    def _adopt(self, text: str) -> None:
-        self.inclusions = [(includer, included) for includer, included in json.loads(text)["inclusions"]]
-        self.fingerprint = hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def _absent(read: Sequence[str], folders: Sequence[str]) -> list[str]:
-    """Where a header that was found in one of the folders would be in each earlier one."""
-    return [
-        earlier + path[len(folder) :]
-        for index, folder in enumerate(folders)
-        for path in read
-        if path.startswith(folder + os.sep)
-        for earlier in folders[:index]
-    ]
+    def _adopt(self, inclusions: list[tuple[str, str]], watched: Watched) -> None:
+        self.inclusions, self.fingerprint = inclusions, digest(watched)

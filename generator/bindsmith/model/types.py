@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cache
+from itertools import accumulate
 
 
 class Kind(Enum):
@@ -27,12 +29,19 @@ class Kind(Enum):
 
 NUMBERS = frozenset({Kind.BOOL, Kind.CHAR, Kind.WIDE_CHAR, Kind.INTEGER, Kind.REAL})
 _GLOBAL_PREFIX = re.compile(r"(?<![\w>)])::")
-_DECLARATOR_WRAPPER = re.compile(r"::bindsmith::Same<(?:(?:struct|union|enum) )?([^<>]*)>")
+_WRAPPER = "::bindsmith::Same<"
+_KEYWORD = re.compile(r"^(?:struct|union|enum) ")
 
 
+@cache
 def readable(spelling: str) -> str:
     """Drops what generated code needs in a spelling and a reader does not."""
-    return _GLOBAL_PREFIX.sub("", _DECLARATOR_WRAPPER.sub(r"\1", spelling))
+    while _WRAPPER in spelling:
+        head, _, rest = spelling.rpartition(_WRAPPER)
+        depths = accumulate((character == "<") - (character == ">") for character in rest)
+        end = next((index for index, depth in enumerate(depths) if depth < 0), len(rest))
+        spelling = head + _KEYWORD.sub("", rest[:end]) + rest[end + 1 :]
+    return _GLOBAL_PREFIX.sub("", spelling)
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,10 @@ class Type:
 
     @property
     def display(self) -> str:
+        """As a person writes it."""
+        if self.inner and self.inner.kind in (Kind.FUNCTION, Kind.ARRAY) and self.kind is not Kind.ARRAY:
+            declarator = self.bare.rpartition(" ")[2]
+            return re.sub(r"(\(.*\)(?: noexcept)?|(?:\[\d*\])+)$", rf" ({declarator})\1", self.inner.display, count=1)
         return readable(self.spelling)
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import NUMBERS, Kind, Type
-from bindsmith.plan import smart_pointers, strings
+from bindsmith.plan import smart_pointers, streams, strings
 from bindsmith.plan.bindings import Slot
 from bindsmith.plan.context import Context
 from bindsmith.plan.conversion import Incoming, Outgoing, Passing
@@ -31,6 +31,7 @@ class Argument:
     pointee: Type | None = None  # what C++ gets the address of, and so could store
     is_temporary: bool = False  # that is gone after the call, unless it is retained
     borrows: bool = False  # the value itself points to other things
+    is_c_callback: bool = False
     value: str = ""  # its bs::Value, once the slots are numbered
 
 
@@ -188,7 +189,7 @@ def _mutable(context: Context, parameter: Parameter, target: Type, address_of: s
         )
 
     needs = (ARGUMENTS,) * bool(address_of)
-    if context.convert.is_class(target) or context.registry.has_caster(target):
+    if context.convert.is_class(target) or context.registry.has_caster(target) or streams.is_stream(target):
         value = context.convert.required(target)
         flags = ["changes"] * context.convert.is_class(target)
         slot = slot_for(context, parameter, value, *flags)
@@ -199,7 +200,7 @@ def _mutable(context: Context, parameter: Parameter, target: Type, address_of: s
             needs=(*value.needs, *needs),
             pointee=target,
             borrows=value.borrows,
-            is_temporary=not flags,
+            is_temporary=context.registry.has_caster(target),
         )
     if target.kind is Kind.RECORD and (container := context.containers.changed(target)):
         result = context.convert.outgoing(target, Passing.TEMPORARY)

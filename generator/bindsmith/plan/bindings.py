@@ -58,6 +58,7 @@ class Candidate:
     declaration: Declaration | None = None  # None for what no header declares: its failure is no skip
     purpose: Purpose = Purpose.CALL
     flags: frozenset[str] = frozenset()  # of bs::Property
+    offset: str = ""  # of a field, in C++
     chosen_at: str = ""  # where the preset gives it its name, other than by a rule
 
 
@@ -87,6 +88,7 @@ class Property:
     get_const: Overload | None
     set: Overload | None
     flags: frozenset[str]  # of bs::Property
+    offset: str
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Plans a wave of classes together, so that each kind of question costs one parse."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bindsmith.model.declarations import Function, Role
@@ -9,10 +9,11 @@ from bindsmith.plan import callbacks, operators
 from bindsmith.plan.bindings import Class, Field
 from bindsmith.plan.class_rows import builtin_exception, describe
 from bindsmith.plan.context import Context
+from bindsmith.plan.fragments import Fragment
 from bindsmith.plan.hierarchy import Visible, ancestors, is_standard, visible_members
 from bindsmith.plan.ledger import Ledger
 from bindsmith.plan.members import MemberPlanner, Planned
-from bindsmith.plan.overloads import gather, settle
+from bindsmith.plan.overloads import Settled, gather, settle
 from bindsmith.plan.overrides import plan_trampolines
 from bindsmith.plan.scopes import Scopes, joined
 from bindsmith.plan.selection import Selection
@@ -85,7 +86,7 @@ class ClassPlanner:
         trampolines = plan_trampolines(context, [type_ for type_ in complete if not builtin_exception(context, type_)])
         hashes = operators.hashes(context, complete)
         guessed = operators.found_by_asking(context, [type_ for type_ in complete if "<" in type_.bare])
-        planned, protocols = [], []
+        planned = []
         for type_ in types:
             with registry.asked_by(registry.distance(type_)):
                 planner = MemberPlanner(
@@ -93,36 +94,36 @@ class ClassPlanner:
                 )
                 free = list(self._by_operand.get(type_, {}).values())
                 planned.append(planner.plan(free, guessed.get(type_, ()), self._selection.functions.get(type_, ())))
-                protocols.append(context.containers.protocols(type_))
-                planned[-1].candidates += protocols[-1].candidates
                 if type_ in hashes:
                     planned[-1].candidates.append(operators.plan_hash(context, type_, hashes[type_]))
-        bad_fields = context.probe([[field.check for field, _ in found.fields] for found in planned])
-        classes = []
-        for type_, found, protocol, settled in zip(
-            types, planned, protocols, settle(context, self._ledger, [p.candidates for p in planned]), strict=True
-        ):
-            described = describe(context, registry.want(type_), trampolines.get(type_))
-            path = described.reference.path
-            fields = tuple(
-                self._fields(
-                    path,
-                    found,
-                    {field.name: bad_fields[field.check] for field, _ in found.fields if field.check in bad_fields},
-                )
-            )
-            members = gather(context, self._scopes, self._ledger, path, settled, in_class=True)
-            classes.append(
-                replace(
-                    described,
-                    constructors=members.constructors,
-                    methods=members.functions,
-                    fields=fields,
-                    properties=members.properties,
-                    protocols=protocol,
-                )
-            )
-        return classes
+        failed = context.probe([[field.check for field, _ in found.fields] for found in planned])
+        settled = settle(context, self._ledger, [found.candidates for found in planned])
+        return [
+            self._assemble(describe(context, registry.want(type_), trampolines.get(type_)), members, chosen, failed)
+            for type_, members, chosen in zip(types, planned, settled, strict=True)
+        ]
+
+    def _assemble(
+        self, described: Class, planned: Planned, settled: list[Settled], failed: Mapping[Fragment, str]
+    ) -> Class:
+        path, flags = described.reference.path, described.flags
+        fields = tuple(self._fields(path, planned, failed))
+        members = gather(self._context, self._scopes, self._ledger, path, settled, in_class=True)
+        # Unless its bytes can be copied, a pickle is restored field by field.
+        writable = sum(not field.readonly for field in fields) + sum(
+            bool(p.set and p.set.receiver) for p in members.properties
+        )
+        if "trivial" not in flags and writable < len(self._context.compiler.layout(described.reference.type).fields):
+            flags -= {"plain_data"}
+        return replace(
+            described,
+            flags=flags,
+            constructors=members.constructors,
+            methods=members.functions,
+            fields=fields,
+            properties=members.properties,
+            protocols=planned.protocols,
+        )
 
     def _visible(self, type_: Type) -> Visible:
         context, registry = self._context, self._context.registry
@@ -168,11 +169,11 @@ class ClassPlanner:
         self.bases.append(base)
         return True
 
-    def _fields(self, path: str, planned: Planned, errors: dict[str, str]) -> Iterator[Field]:
+    def _fields(self, path: str, planned: Planned, failed: Mapping[Fragment, str]) -> Iterator[Field]:
         for field, declared in planned.fields:
             with self._ledger.attempt(declared):
-                if field.name in errors:
-                    raise Unbindable(Reason.ILL_FORMED, errors[field.name])
+                if field.check in failed:
+                    raise Unbindable(Reason.ILL_FORMED, failed[field.check])
                 self._scopes.claim(
                     joined(path, field.name), declared.qualified, self._context.rules.chosen_at(declared)
                 )

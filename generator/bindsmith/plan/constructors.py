@@ -92,20 +92,23 @@ class Constructors:
             and self._abilities.made_in_place
             and 0 < len(fields) <= MAX_ARITY
         ):
+            assignable = [field for field in fields if not field.type.const and self._abilities.default_constructible]
             with suppress(Unbindable):
-                yield self._from_fields(default, fields)
+                yield from [self._assigning(assignable)] if assignable else []
+            with suppress(Unbindable):
+                yield from [self._in_order(default, fields)] if len(assignable) < len(fields) else []
 
-    def _from_fields(self, default: Function, fields: Sequence[Field]) -> Candidate:
+    def _in_order(self, default: Function, fields: Sequence[Field]) -> Candidate:
+        def construct(arguments: str) -> list[str]:
+            return [f"::new (place) {self._type.bare}{{{arguments}}};", "return nullptr;"]
+
+        function = replace(default, parameters=tuple(Parameter(field.name, field.type.plain) for field in fields))
+        site = Site(self._type, needs=(self._owner.declaration,), makes=self._owner.row, construct=construct)
+        return replace(plan_call(self._context, function, INIT, site), declaration=None)
+
+    def _assigning(self, fields: Sequence[Field]) -> Candidate:
+        """Any field may be left at its default."""
         context, bare = self._context, self._type.bare
-        if not self._abilities.default_constructible or any(field.type.const for field in fields):
-            in_order = replace(default, parameters=tuple(Parameter(field.name, field.type.plain) for field in fields))
-            site = Site(
-                self._type,
-                needs=(self._owner.declaration,),
-                makes=self._owner.row,
-                construct=lambda arguments: [f"::new (place) {bare}{{{arguments}}};", "return nullptr;"],
-            )
-            return replace(plan_call(context, in_order, INIT, site), declaration=None)
         statements, slots, needs = [f"{bare} made{{}};"], [], [self._owner.declaration]
         for position, field in enumerate(fields, 1):
             name = context.rules.python_name(field)

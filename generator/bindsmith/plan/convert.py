@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from bindsmith.model.types import Kind, Type
-from bindsmith.plan import callbacks, numbers, smart_pointers, strings
+from bindsmith.plan import callbacks, numbers, smart_pointers, streams, strings
 from bindsmith.plan.context import Context
 from bindsmith.plan.conversion import Incoming, Outgoing, Passing
 from bindsmith.plan.fragments import ARGUMENTS, Fragment, include
@@ -29,6 +29,7 @@ class TypeConverter:
         if type_.kind is not Kind.RECORD or strings.owns_text(type_) or strings.is_text_view(type_):
             return False
         special = smart_pointers.is_smart(type_) or type_.template in (callbacks.FUNCTION, "std::reference_wrapper")
+        special = special or streams.is_stream(type_)
         return not (
             special or self._context.registry.has_caster(type_) or self._context.containers.kind_of(type_.plain)
         )
@@ -60,7 +61,7 @@ class TypeConverter:
             return Incoming(
                 f"&{row.name}", f"(*static_cast<{type_.bare} *>($.pointer))", hint, (row,), _CASTER_RANK, is_object=True
             )
-        if found := numbers.incoming(context, type_) or strings.incoming(type_):
+        if found := numbers.incoming(context, type_) or strings.incoming(type_) or streams.incoming(type_):
             return found
         if type_.kind is Kind.POINTER:
             return self._incoming_pointer(type_)
@@ -106,7 +107,8 @@ class TypeConverter:
                 Reason.UNSUPPORTED_TYPE, f"{type_.display} comes with no `void *` to carry a Python callable"
             )
         if target.kind is Kind.RECORD and (found := self.required(target)).is_object:
-            return replace(found, expression=cast, is_object=False, borrows=True, by_value="")
+            address = f"static_cast<{type_.bare}>(bs::is_none($) ? nullptr : bs::address_of({found.expression}))"
+            return Incoming(found.row, address, found.hint, (*found.needs, ARGUMENTS), found.rank, borrows=True)
         return replace(self._context.containers.run(target.plain, writable=not target.const), borrows=True)
 
     def _find_outgoing(self, type_: Type, passing: Passing) -> Outgoing:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import NUMBERS, Kind, Type
 from bindsmith.plan.context import Context
+from bindsmith.plan.names import words_of
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _COUNTS = frozenset({"n", "count", "cnt", "size", "sz", "len", "length", "num", "nbytes", "nmemb", "nitems", "argc"})
 _BEGINNINGS, _ENDINGS = frozenset({"begin", "first", "start"}), frozenset({"end", "last"})
 _STEM = 3  # letters that `vertices` and `vertexCount` must share
@@ -28,13 +28,9 @@ class Runs:
         )
 
 
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name) if not word.isdigit()]
-
-
 def _count_stem(parameter: Parameter) -> str | None:
     """What the name says that it counts: empty for a bare `n`, None if it is no count."""
-    words, type_ = _words(parameter.name), parameter.type
+    words, type_ = words_of(parameter.name), parameter.type
     through_pointer = (type_.kind is Kind.POINTER or type_.kind is Kind.LVALUE_REFERENCE) and not type_.target.const
     if (
         not words
@@ -65,7 +61,7 @@ def _counts(pointer: Parameter, count: Parameter, *, follows: bool) -> bool:
     stem = _count_stem(count)
     if stem is None:
         return False
-    target, name = pointer.type.target, "".join(_words(pointer.name))
+    target, name = pointer.type.target, "".join(words_of(pointer.name))
     if count.type.referent.kind is not Kind.INTEGER or (count.type.is_reference and not count.type.target.const):
         return follows and (target.kind in NUMBERS or target.kind is Kind.VOID) and not target.const
     related = bool(stem) and (stem[:_STEM] in name or name[:_STEM] in stem) and bool(name)
@@ -82,7 +78,7 @@ def _counts(pointer: Parameter, count: Parameter, *, follows: bool) -> bool:
             and (
                 not stem
                 or stem in ("bytes", "byte", "chars", "char")
-                or _words(count.name)[-1].endswith(("len", "length"))
+                or words_of(count.name)[-1].endswith(("len", "length"))
             )
         )
     return follows or target.kind is not Kind.VOID or related
@@ -98,8 +94,8 @@ def find_runs(context: Context, parameters: Sequence[Parameter], taken: frozense
         for index in pointers
         if index + 1 in pointers
         and parameters[index].type == parameters[index + 1].type
-        and _BEGINNINGS.intersection(_words(parameters[index].name))
-        and _ENDINGS.intersection(_words(parameters[index + 1].name))
+        and _BEGINNINGS.intersection(words_of(parameters[index].name))
+        and _ENDINGS.intersection(words_of(parameters[index + 1].name))
         and _can_be_run(context, parameters[index].type)
         and not context.storage.is_list_node(parameters[index].type.target)
     }

@@ -1,6 +1,6 @@
 """Plans fields, static members, globals and constants."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bindsmith.model import declarations
@@ -12,7 +12,6 @@ from bindsmith.plan.context import Context
 from bindsmith.plan.conversion import Outgoing, Passing
 from bindsmith.plan.fragments import ARGUMENTS, Fragment, thunk
 from bindsmith.plan.lifetimes import link_number
-from bindsmith.plan.results import reference_result
 from bindsmith.plan.skips import Reason, Unbindable
 
 Datum = declarations.Field | Variable
@@ -86,93 +85,80 @@ def plan_assignment(context: Context, datum: Datum, name: str, target: str, valu
 
 def plan_property(
     context: Context, datum: Datum, name: str, owner: Reference | None, *, readonly: bool
-) -> Iterator[Candidate]:
+) -> list[Candidate]:
     """Its getter, the getter for a read-only receiver where that differs, and its setter."""
-    type_ = datum.type.referent
+    type_, accessors = datum.type.referent, _Accessors(context, datum, name, owner)
     is_field = isinstance(datum, declarations.Field)
     if isinstance(datum, Variable) and datum.undefined:
         raise Unbindable(Reason.UNDEFINED, "no library defines it")
-    if (
-        isinstance(datum, declarations.Field)
-        and datum.in_union
-        and not all(
-            context.abilities.of(part).trivial
-            for part in type_.parts()
-            if part.kind is Kind.RECORD and type_.kind is not Kind.POINTER
-        )
-    ):
+    if isinstance(datum, declarations.Field) and datum.in_union and not _is_trivial(context, type_):
         raise Unbindable(Reason.UNSUPPORTED_TYPE, "a union does not say whether this member has been constructed")
-    target = (
-        datum.expression
-        if isinstance(datum, Variable)
-        else f"static_cast<{owner.type.bare if owner else ''} *>(a[0].pointer)->{datum.name}"
-    )
-    flags = {"is_static"} if owner and not is_field else set()
-    if not is_field and datum.type.const:
-        flags.add("constant")
-    if is_field and not datum.type.is_reference and _is_shown(context, type_):
-        flags.add("shown")
+    if not (type_.const or readonly):
+        value = context.convert.outgoing(type_, Passing.LIVE)
+    elif is_field or not type_.const or type_.kind is Kind.ARRAY or context.convert.is_class(type_):
+        value = context.convert.outgoing(type_, Passing.READONLY)
+    else:
+        value = context.convert.outgoing(type_, Passing.COPY)
+    candidates = [accessors.getter(Purpose.GET, value)]
+    if (
+        is_field
+        and not datum.type.is_reference
+        and (view := context.convert.outgoing(type_, Passing.READONLY)) != value
+    ):
+        candidates.append(accessors.getter(Purpose.GET_CONST, view))
+    with suppress(Unbindable):
+        candidates += [] if readonly else [accessors.setter()]
+    return candidates
 
-    def candidate(
+
+class _Accessors:
+    def __init__(self, context: Context, datum: Datum, name: str, owner: Reference | None) -> None:
+        self._context, self._datum, self._name, self._owner = context, datum, name, owner
+        self._offset = ""
+        if isinstance(datum, Variable):
+            self._target = datum.expression
+            flags = {"is_static": owner is not None, "constant": datum.type.const}
+        else:
+            assert owner is not None
+            self._target = f"static_cast<{owner.type.bare} *>(a[0].pointer)->{datum.name}"
+            flags = {"shown": _is_shown(context, datum.type)}
+            if datum in context.compiler.layout(owner.type).fields and not (datum.bits or datum.type.is_reference):
+                self._offset = f"__builtin_offsetof({owner.type.bare}, {datum.name})"
+        self._flags = frozenset(flag for flag, on in flags.items() if on)
+
+    def getter(self, purpose: Purpose, value: Outgoing) -> Candidate:
+        statements = [f"return {value.of(self._target)};"]
+        return self._candidate(purpose, statements, value.needs, "lends" * value.borrows, (), value.hint)
+
+    def setter(self) -> Candidate:
+        stored = plan_assignment(self._context, self._datum, "value", self._target, "a[1]")
+        statements = [*stored.statements, "return bs::give_none();"]
+        return self._candidate(Purpose.SET, statements, stored.needs, "changes", (stored.slot,), "None")
+
+    def _candidate(
+        self,
         purpose: Purpose,
-        statements: tuple[str, ...],
+        statements: list[str],
         needs: tuple[Fragment, ...],
+        receiver_flag: str,
+        slots: tuple[Slot, ...],
         hint: str,
-        *slots: Slot,
-        self_flags: tuple[str, ...],
     ) -> Candidate:
-        receiver = Slot("self", f"&{owner.row}", owner.hint, frozenset(self_flags)) if owner and is_field else None
-        identifier = context.identifiers.unique(
+        datum, owner, receiver = self._datum, self._owner, None
+        if owner and isinstance(datum, declarations.Field):
+            receiver = Slot("self", f"&{owner.row}", owner.hint, frozenset(filter(None, [receiver_flag])))
+        identifier = self._context.identifiers.unique(
             f"{purpose.name.lower()} {datum.qualified}", f"{owner and owner.row} {datum.qualified}"
         )
         code = thunk(identifier, datum.declaration, statements, (*needs, *([owner.declaration] if owner else [])))
-        overload = Overload(
-            code,
-            receiver,
-            slots,
-            hint,
-            doc=datum.doc,
-            flags=frozenset(["returns_part"] * (is_field and type_.kind is not Kind.POINTER)),
-        )
-        return Candidate(name, ((overload,),), datum if purpose is Purpose.GET else None, purpose, frozenset(flags))
+        is_part = receiver_flag == "lends" and receiver is not None and datum.type.kind in (Kind.RECORD, Kind.ARRAY)
+        overload = Overload(code, receiver, slots, hint, frozenset(["returns_part"] * is_part), doc=datum.doc)
+        declaration = datum if purpose is Purpose.GET else None
+        return Candidate(self._name, ((overload,),), declaration, purpose, self._flags, self._offset)
 
-    def getter(purpose: Purpose, value: Outgoing, operand: str) -> Candidate:
-        return candidate(
-            purpose, (f"return {value.of(operand)};",), value.needs, value.hint, self_flags=("lends",) * value.borrows
-        )
 
-    can_be_written_through = not type_.const and not (readonly and type_.kind is not Kind.POINTER)
-    if isinstance(datum, Variable) and not datum.has_address and type_.kind not in (Kind.RECORD, Kind.ARRAY):
-        live = context.convert.outgoing(type_, Passing.COPY)
-    elif can_be_written_through:
-        live = context.convert.outgoing(type_, Passing.LIVE)
-    else:
-        live = (
-            context.convert.outgoing(type_, Passing.READONLY)
-            if is_field or not type_.const
-            else reference_result(context, type_)
-        )
-    yield getter(Purpose.GET, live, target)
-    if (
-        is_field
-        and can_be_written_through
-        and not datum.type.is_reference
-        and (view := context.convert.outgoing(type_, Passing.READONLY)) != live
-    ):
-        yield getter(Purpose.GET_CONST, view, target)
-    try:
-        if not readonly:
-            stored = plan_assignment(context, datum, "value", target, "a[1]")
-            yield candidate(
-                Purpose.SET,
-                (*stored.statements, "return bs::give_none();"),
-                stored.needs,
-                "None",
-                stored.slot,
-                self_flags=("changes",),
-            )
-    except Unbindable:
-        return
+def _is_trivial(context: Context, type_: Type) -> bool:
+    return _is_trivial(context, type_.target) if type_.kind is Kind.ARRAY else context.abilities.of(type_).trivial
 
 
 def _is_shown(context: Context, type_: Type) -> bool:

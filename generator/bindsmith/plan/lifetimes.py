@@ -10,10 +10,16 @@ from bindsmith.plan import strings
 from bindsmith.plan.arguments import Argument
 from bindsmith.plan.bindings import Slot
 from bindsmith.plan.context import Context
+from bindsmith.plan.names import words_of
 from bindsmith.plan.results import Result
 from bindsmith.plan.signatures import RECEIVER, indices
 from bindsmith.plan.storage import Pointee
 from bindsmith.preset.schema import Rule
+
+_CALLS_AT_ONCE = frozenset(
+    {"apply", "each", "enumerate", "exec", "foreach", "iterate", "query", "search", "sort", "traverse", "visit", "walk"}
+)
+_CALLS_LATER = frozenset({"add", "async", "begin", "create", "init", "later", "new", "on", "register", "set", "start"})
 
 
 @dataclass(frozen=True)
@@ -45,13 +51,9 @@ def plan_lifetimes(
             flags.add("destroyed" if index in destroyed else "handed_over")
         else:
             is_bound = argument.parameter.lifetimebound
-            if (
-                index in keeps
-                if keeps is not None
-                else places[index]
-                or _may_hide(context, function, owner, argument)
-                or (is_bound and function.role is Role.CONSTRUCTOR)
-            ):
+            is_stored = bool(places[index]) or _may_hide(context, function, owner, argument)
+            is_stored = is_stored or (is_bound and function.role is Role.CONSTRUCTOR)
+            if is_stored if keeps is None else index in keeps:
                 flags.add("kept")
                 link = _replaceable(context, places[index], [place for found in places for place in found])
             if owner and argument.borrows and _stores_what_it_holds(context, function, owner, argument):
@@ -108,6 +110,10 @@ def _places(context: Context, function: Function, owner: Type | None, argument: 
 
 def _may_hide(context: Context, function: Function, owner: Type | None, argument: Argument) -> bool:
     type_ = argument.parameter.type
+    if argument.is_c_callback:
+        # Nothing says when the library is done with it, unless the name says that it is by the end of the call.
+        words = set(words_of(function.name))
+        return not words & _CALLS_AT_ONCE or bool(words & _CALLS_LATER)
     if owner is None or function.const or function.role is Role.STATIC or not type_.points_to(Kind.RECORD):
         return False
     return (

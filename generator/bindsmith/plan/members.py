@@ -8,12 +8,12 @@ from bindsmith.model import declarations
 from bindsmith.model.declarations import Access, Function, Role, Variable
 from bindsmith.model.types import Type
 from bindsmith.plan import callbacks, data, operators
-from bindsmith.plan.bindings import Candidate, Field, Reference
+from bindsmith.plan.bindings import Candidate, Field, Protocols, Reference
 from bindsmith.plan.calls import Site, plan_call
 from bindsmith.plan.constructors import Constructors
 from bindsmith.plan.context import Context
 from bindsmith.plan.fragments import Fragment
-from bindsmith.plan.hierarchy import Visible, is_constructor
+from bindsmith.plan.hierarchy import Visible, is_constructor, is_standard
 from bindsmith.plan.ledger import Ledger
 from bindsmith.plan.overrides import Trampoline
 from bindsmith.plan.rules import NO_RULE
@@ -24,6 +24,7 @@ from bindsmith.plan.skips import Unbindable
 
 @dataclass
 class Planned:
+    protocols: Protocols
     candidates: list[Candidate] = field(default_factory=list)
     fields: list[tuple[Field, declarations.Field]] = field(default_factory=list)
 
@@ -47,7 +48,7 @@ class MemberPlanner:
         ]
         rules, name = context.rules, owner.type.display
         self._is_partial = rules.lists_within(name) and not rules.is_listed(name)
-        self._planned = Planned()
+        self._planned = Planned(context.containers.protocols(owner.type))
 
     def plan(
         self, free_operators: Sequence[Function], guessed: Sequence[Function], named: Sequence[NamedFunction]
@@ -80,6 +81,7 @@ class MemberPlanner:
         if context.convert.is_class(self._type):
             constructors = [function for function, _ in self._visible.functions if is_constructor(function)]
             candidates += self._constructors.implied(constructors, self._aggregate_fields(self._type))
+        candidates += self._planned.protocols.candidates
         return self._planned
 
     def _is_considered(self, function: Function) -> bool:
@@ -106,14 +108,13 @@ class MemberPlanner:
         context, site = self._context, Site(self._type)
         if adjustment := context.containers.adjust(self._type, function):
             if adjustment.replaced:
-                self._ledger.bound(
-                    function,
-                    self._owner.path
-                    if not function.name.isidentifier() or is_constructor(function)
-                    else joined(self._owner.path, function.name),
-                )
+                is_named = function.name.isidentifier() and not is_constructor(function)
+                self._ledger.bound(function, joined(self._owner.path, function.name) if is_named else self._owner.path)
                 return []
             site = replace(site, prologue=adjustment.prologue, needs=adjustment.needs)
+        if self._is_served_by_iteration(function):
+            self._ledger.bound(function, joined(self._owner.path, "__iter__"))
+            return []
         if function.access is not Access.PUBLIC:
             return self._protected(function, site)
         if is_constructor(function):
@@ -127,6 +128,13 @@ class MemberPlanner:
             function = replace(function, role=Role.STATIC)
         site = replace(site, rule=context.rules.of(declared) if context.rules.of(function) is NO_RULE else None)
         return [plan_call(context, function, name or context.rules.python_name(function), site)]
+
+    def _is_served_by_iteration(self, function: Function) -> bool:
+        """The standard library's iterators get no classes."""
+        iterates = any("def __iter__" in line for line in self._planned.protocols.stub_lines)
+        return (
+            iterates and function.name in ("begin", "end", "cbegin", "cend") and is_standard(function.result.referent)
+        )
 
     def _on_a_copy(self, function: Function, site: Site) -> Site:
         """A Python name is an lvalue, so a method for rvalues gets a copy where there can be one."""
@@ -170,7 +178,7 @@ class MemberPlanner:
             if direct := data.direct_field(self._context, datum, name, self._owner, readonly=readonly):
                 self._planned.fields.append((direct, datum))
                 return
-        self._planned.candidates += list(data.plan_property(self._context, datum, name, self._owner, readonly=readonly))
+        self._planned.candidates += data.plan_property(self._context, datum, name, self._owner, readonly=readonly)
 
     def _aggregate_fields(self, type_: Type) -> list[declarations.Field]:
         layout = self._context.compiler.layout(type_)

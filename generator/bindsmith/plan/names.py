@@ -26,6 +26,11 @@ def python_name(name: str, *, snake_case: bool = False) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
+def words_of(name: str) -> list[str]:
+    """In lower case, whether the name is in camel case or has underscores."""
+    return re.findall(r"[a-z]+", _WORD_BREAK.sub("_", name).lower())
+
+
 def _capitalized(text: str) -> str:
     return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", text))
 

@@ -121,9 +121,16 @@ def gather(
             constructors = _function(name, overloads[Purpose.CONSTRUCT], in_class=False)
         elif Purpose.GET in overloads:
             first = {purpose: found[0] for purpose, found in overloads.items()}
-            flags = by_purpose[Purpose.GET][0].candidate.flags
+            getter = by_purpose[Purpose.GET][0].candidate
             properties.append(
-                Property(name, first[Purpose.GET], first.get(Purpose.GET_CONST), first.get(Purpose.SET), flags)
+                Property(
+                    name,
+                    first[Purpose.GET],
+                    first.get(Purpose.GET_CONST),
+                    first.get(Purpose.SET),
+                    getter.flags,
+                    getter.offset,
+                )
             )
         else:
             functions.append(_function(name, overloads[Purpose.CALL], in_class=in_class))

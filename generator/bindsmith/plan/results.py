@@ -83,8 +83,10 @@ def allocation(context: Context, type_: Type, construction: str) -> str:
 
 def _new_object(context: Context, type_: Type) -> Result:
     bound, abilities = context.registry.want(type_), context.abilities.of(type_)
+    if not context.compiler.layout(type_).complete:
+        raise Unbindable(Reason.INCOMPLETE_TYPE, f"the headers do not define {type_.display}")
     if not abilities.destructible:
-        raise Unbindable(Reason.ILL_FORMED, f"{type_.display} is incomplete or cannot be destroyed")
+        raise Unbindable(Reason.ILL_FORMED, f"a {type_.display} cannot be destroyed")
     on_heap = f"bs::give_owned(call, {bound.row}, {allocation(context, type_, f'{type_.bare}($)')})"
     result = Result(
         bound.hint, on_heap, needs=(bound.declaration,), borrows=context.storage.holds_pointers(type_), by_value=type_

@@ -79,7 +79,9 @@ def _argument(
     parameter = parameters[index]
     if index in carriers:
         value = callbacks.c_callback(context, parameter.type)
-        return Argument(parameter, slot_for(context, parameter, value, "kept"), value.of("$"), needs=value.needs)
+        return Argument(
+            parameter, slot_for(context, parameter, value), value.of("$"), needs=value.needs, is_c_callback=True
+        )
     for function, carrier in carriers.items():
         if carrier == index:
             return Argument(
@@ -133,6 +135,10 @@ def _count(
     for pointer in pointers if spelled_out else (pointer for pointer in pointers if pointer != source):
         optional = has_null_default(context, parameters[pointer])
         setup.append(f"if ({value_of(pointer)}.pointer) " * optional + f"bs::checked_count({value_of(pointer)}, @);")
+        if not spelled_out and parameters[pointer].type.target.const:  # or the end of it would go unread
+            setup.append(
+                f"bs::checked_count({value_of(source)}, bs::Value{{{{(long long){value_of(pointer)}.size}}}});"
+            )
     slot = argument.slot if spelled_out else None
     return replace(
         argument, slot=slot, setup=tuple(setup), expression=f"static_cast<{integer.bare}>(@.integer)", pointee=None

@@ -9,6 +9,7 @@ class Reason(Enum):
     SKIPPED_BY_PRESET = "remove it from `skip`"
     NEEDS_SKIPPED_TYPE = "remove the type from `skip`"
     NEEDS_UNBOUND_TYPE = "name the type under `instantiate`, `only` or `casters`"
+    INCOMPLETE_TYPE = "add the header that defines the type to `headers`"
     UNSUPPORTED_TYPE = "wrap it in an inline function with other types, or bind it under `additions`"
     UNKNOWN_LENGTH = "wrap it in an inline function that takes a pointer with its count, or a container"
     TEMPLATE = "name its arguments under `instantiate`"

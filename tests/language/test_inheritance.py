@@ -1,0 +1,85 @@
+import gc
+
+import pytest
+
+
+def test_crtp(m):
+    assert (m.Seven().doubled(), m.Seven().shared) == (14, 8)
+
+
+def test_using_declarations_and_hiding(m):
+    fancy = m.Fancy(2, 3)
+    assert (fancy.width, m.Fancy().width, fancy.show(1), fancy.show("a"), fancy.guarded()) == (6, 1, "int", "text", 3)
+    assert (m.which(fancy), m.which(m.Hiding())) == ("derived", "base")
+    assert m.Private().width == 1
+    assert not isinstance(m.Private(), m.Printer)
+    assert m.Both().own() == 1
+    with pytest.raises(TypeError):
+        m.Hiding().show(1)
+
+
+def test_every_access_can_be_overridden(m):
+    class Plain(m.Shape):
+        pass
+
+    class Mine(m.Shape):
+        def secret(self):
+            return 7
+
+        def sides(self):
+            return super().sides() + 1
+
+        def scaled(self, *numbers):
+            return len(numbers)
+
+        def write(self, data):
+            return 10 * (data == "a\0b") + super().write(data)
+
+    assert (Plain().report(), Mine().report(), m.scale(Mine()), m.send(Mine())) == (104, 705, 3, 13)
+
+
+def test_a_reference_result_belongs_to_its_object(m):
+    class Named(m.Shape):
+        def name(self):
+            return self.own
+
+    a, b = Named(), Named()
+    a.own, b.own = "a", "b"
+    assert m.names(a, b) == "ab"
+
+
+def test_an_exception_in_a_noexcept_override_reaches_the_caller(m):
+    class Raises(m.Shape):
+        def safe(self):
+            raise KeyError("no")
+
+    with pytest.raises(KeyError):
+        m.safe_of(Raises())
+
+
+def test_an_interface_with_a_protected_destructor(m):
+    class Mine(m.Observer):
+        def notify(self, x):
+            return x * 2
+
+    assert m.tell(Mine()) == 4
+    with pytest.raises(TypeError):
+        m.Observer()
+
+
+def test_most_derived_class(m):
+    assert m.adopt().legs() == 4
+
+
+def test_deriving_from_a_container(m):
+    numbers = m.Numbers()
+    numbers.append(3)
+    assert (numbers.first(), list(numbers)) == (3, [3])
+
+
+def test_own_allocation(m):
+    both = [m.Pooled(), m.Pooled().twin()]
+    assert m.Pooled.allocations == len(both)
+    del both
+    gc.collect()
+    assert m.Pooled.allocations == 0
