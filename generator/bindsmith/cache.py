@@ -48,6 +48,11 @@ def changed(watched: Watched) -> list[str]:
     return [path for path, seen in watched.items() if signature(path) != seen]
 
 
+def untouched_since(started: int, watched: Watched) -> bool:
+    """If not, a file may have been read as it was before."""
+    return all(seen is None or seen[1] < started for seen in watched.values())
+
+
 @contextmanager
 def locked(folder: Path) -> Iterator[int]:
     """Makes the folder and waits for its other users. A child process that inherits the descriptor holds it too."""
@@ -96,6 +101,6 @@ def remembered(kind: str, key: object, compute: Callable[[], tuple[T, Iterable[s
         started = time.time_ns()
         result, paths = compute()
         watched = watch(paths)
-        if all(seen is None or seen[1] < started for seen in watched.values()):  # else edited while it was read
+        if untouched_since(started, watched):
             store(folder / "result", (watched, pickle.dumps(result)))
         return result

@@ -12,7 +12,6 @@ class Host:
     system_include_dirs: tuple[Path, ...]  # the compiler's search list, without its builtin folder
     python_include_dir: Path
     library_symbols: frozenset[str]  # defined by the project's libraries, its parents', libc, libm and libstdc++
-    cache_dir: Path
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 from bindsmith.build.cmake import cmake_project
 from bindsmith.build.libraries import defined_symbols, library_files
 from bindsmith.build.machine import Machine
-from bindsmith.cache import cache_dir
+from bindsmith.build.progress import status
 from bindsmith.generation import Generated, generate
 from bindsmith.output import Host
 from bindsmith.preset.headers import shadows
@@ -16,7 +16,7 @@ from bindsmith.preset.locate import Located, locate
 def describe_host(located: Located, machine: Machine) -> tuple[Host, list[Path]]:
     """With the libraries that were read."""
     libraries = library_files(located.recipe.libraries, machine.compiler.library_dirs)
-    host = Host(machine.compiler.include_dirs, machine.python.include_dir, defined_symbols(libraries), cache_dir())
+    host = Host(machine.compiler.include_dirs, machine.python.include_dir, defined_symbols(libraries))
     return host, libraries
 
 
@@ -28,7 +28,8 @@ def regenerate(preset: Path, source: bytes, machine: Machine) -> Generated:
 
     from bindsmith.pipeline import render  # slow to import, so a bad preset is refused first
 
-    output = render(project, host, [parent.output for parent in parents])
+    with status(f"{project.preset.module}: reading the headers"):
+        output = render(project, host, [parent.output for parent in parents])
     inputs = {
         *map(str, (*located.consulted, *output.inputs, *project.sources, *project.additions, *libraries)),
         *shadows(output.inputs, (*project.include_dirs, *host.system_include_dirs)),

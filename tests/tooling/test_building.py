@@ -154,7 +154,7 @@ def test_a_corrupt_cache_and_builds_at_once(geo):
     assert geo.evaluate("geo", "geo.answer()") == "43"
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, -signal.SIGKILL)])
 def test_a_stopped_build_leaves_the_old_module_and_a_sound_cache(geo, logged, stop, status):
     logged("geo.yaml")
     before = geo.contents("build")

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import signal
 import sys
 
 import pytest
@@ -93,6 +94,35 @@ def test_a_failure_leaves_earlier_output_whole(geo):
     geo.write({"geo.hpp": "// nothing\n"})
     assert "geo.yaml:" in geo.bindsmith("generate", "geo.yaml", status=2)
     assert geo.contents("generated") == before
+
+
+def test_an_overwritten_libclang_is_named_with_the_command_that_mends_it(geo):
+    geo.write({"site/clang/__init__.py": "", "site/clang/cindex.py": "class Cursor: ...\nclass Type: ...\n"})
+    said = geo.bindsmith("generate", "geo.yaml", status=2, PYTHONPATH=str(geo / "site"))
+    assert "pip install --force-reinstall --no-deps libclang-ng==" in said
+
+
+def test_a_template_that_returns_ever_deeper_instantiations_ends_with_a_skip(geo):
+    deep = "template <class T> struct Deep { Deep<Deep<T>> down() { return {}; } Deep<T*> aside() { return {}; } };"
+    geo.write({"geo.hpp": f"{deep}\ninline Deep<int> start() {{ return {{}}; }}\n"})
+    symbols = json.loads(geo.bindsmith("explain", "geo.yaml", "*", "--json"))
+    assert {symbol["bound"] for symbol in symbols if symbol["name"].endswith("::down")} == {True, False}
+
+
+def test_an_interrupt_inside_libclang_leaves_no_partial_result(geo):
+    interrupting = """
+import signal, clang.cindex, bindsmith.cli
+def interrupt(*arguments): signal.raise_signal(signal.SIGINT)
+def get_children(cursor):
+    visitor = clang.cindex.cursor_visit_callback(interrupt)
+    clang.cindex.conf.lib.clang_visitChildren(cursor, visitor, [])
+    return iter(())
+clang.cindex.Cursor.get_children = get_children
+signal.signal(signal.SIGINT, signal.default_int_handler)
+bindsmith.cli.main()
+"""
+    geo.run(sys.executable, "-c", interrupting, "generate", "geo.yaml", status=-signal.SIGINT)
+    assert "scale(value: int)" in geo.bindsmith("explain", "geo.yaml", "scale")
 
 
 def test_explain(geo):

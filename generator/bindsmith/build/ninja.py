@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bindsmith import interrupts
 from bindsmith.build.progress import progress_bar
 from bindsmith.errors import UserError
 
@@ -56,6 +57,7 @@ def run_steps(
     made: dict[str, list[str]] = {}
     failed, line = [], ""
     with (
+        interrupts.unwinding(),
         progress_bar(title, len(steps)) as advance,
         subprocess.Popen(
             [program, f"-j{jobs}"],

@@ -1,8 +1,19 @@
-"""A progress bar, on a terminal only."""
+"""Signs of progress, on a terminal only."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+
+@contextmanager
+def status(text: str) -> Iterator[None]:
+    """A line that goes away again."""
+    shown = sys.stderr.isatty()
+    print(f"{text} ..." * shown, end="", file=sys.stderr, flush=True)
+    try:
+        yield
+    finally:
+        print("\r\x1b[K" * shown, end="", file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """The `bindsmith` command. Each subcommand imports its work when it runs, so that start-up stays quick."""
 
-import signal
 import sys
 
 import click
 
+from bindsmith import interrupts
 from bindsmith.cli import authoring, inspecting, producing
 from bindsmith.errors import UserError
 
@@ -24,7 +24,7 @@ for command in (*authoring.COMMANDS, *producing.COMMANDS, *inspecting.COMMANDS):
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that compilers stop and nothing stays staged
+    interrupts.end_at_once()
     try:
         sys.exit(bindsmith.main(prog_name="bindsmith", standalone_mode=False))
     except click.Abort:
@@ -37,4 +37,7 @@ def main() -> None:
     except OSError as error:
         fix = "check the path, its permissions and the free space; BINDSMITH_CACHE_DIR moves the cache"
         click.echo(f"error: {UserError(error.strerror or str(error), where=error.filename or '', fix=fix)}", err=True)
+    except Exception:  # Python's own status for it, 1, would pass for drift
+        sys.excepthook(*sys.exc_info())
+        click.echo("error: this is a bug in bindsmith; please report it with the lines above", err=True)
     sys.exit(2)

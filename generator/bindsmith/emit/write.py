@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import signal
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from bindsmith import interrupts
 from bindsmith.cache import locked
 from bindsmith.errors import UserError
 
@@ -74,13 +74,12 @@ def publish(root: Path, folders: list[Folder], loose: Mapping[Path, bytes]) -> l
             for folder in folders
             if folder.path / folder.listing in updates
         }
-        with _staging(root) as staging:
+        with interrupts.postponed(), _staging(root) as staging:
             first, second = _stage(staging / "interim", interim), _stage(staging / "final", updates)
-            with _uninterrupted():
-                _move(first)
-                for path in stale:
-                    path.unlink()
-                _move(second)
+            _move(first)
+            for path in stale:
+                path.unlink()
+            _move(second)
         for path in stale:
             with suppress(OSError):  # the folder is not empty
                 path.parent.rmdir()
@@ -116,12 +115,3 @@ def _staging(root: Path) -> Iterator[Path]:
         yield root / STAGING
     finally:
         shutil.rmtree(root / STAGING, ignore_errors=True)
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
