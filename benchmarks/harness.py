@@ -74,5 +74,5 @@ class Bench:
             said = process.stdout.read() if process.stdout else ""
             _, status, used = os.wait4(process.pid, 0)
         if status:
-            raise SystemExit(f"{said}\nfailed: {' '.join(map(str, command))}")
+            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), list(map(str, command)), said)
         return Usage(used.ru_utime + used.ru_stime, time.perf_counter() - started, used.ru_maxrss / 1024)

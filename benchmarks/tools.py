@@ -5,15 +5,15 @@ import sys
 import sysconfig
 from collections.abc import Sequence
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
-import nanobind
 import pybind11
 from harness import ROOT, Bench, Usage
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 BINDSMITH = SCRIPTS / "bindsmith"
-NANOBIND = Path(nanobind.__file__).parent
+NANOBIND = Path(str(files("nanobind")))
 FLAGS = (
     *("-std=c++17", "-O2", "-DNDEBUG", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"),
     *("-pipe", "-w", "-DNB_COMPACT_ASSERTIONS", f"-I{sysconfig.get_path('include')}", f"-I{pybind11.get_include()}"),

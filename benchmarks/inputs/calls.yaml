@@ -1,0 +1,2 @@
+module: calls_ours
+headers: [calls.hpp]

@@ -1,0 +1,5 @@
+%module synthetic_swig
+%{
+#include "synthetic.hpp"
+%}
+%include "synthetic.hpp"
