@@ -167,7 +167,7 @@ class _Body:
         if not defaulted:
             return
         # C++ fills in the defaults itself, so each number of arguments has its own call.
-        count = next((index for index in defaulted if not arguments[index].slot), len(arguments))
+        count = next((index for index in defaulted if not arguments[index].expression), len(arguments))
         if any(not _is_defaulted(argument) for argument in arguments[count:]):
             return
         expressions = [argument.expression for argument in arguments[:count]]
@@ -233,7 +233,7 @@ def _all(objects: list[str]) -> str:
 
 
 def _is_defaulted(argument: Argument) -> bool:
-    return "has_default" in argument.slot.flags if argument.slot else not argument.expression
+    return not argument.expression or bool(argument.slot and "has_default" in argument.slot.flags)
 
 
 def _or_default(argument: Argument) -> str:
@@ -242,7 +242,7 @@ def _or_default(argument: Argument) -> str:
     type_, text = argument.parameter.type, argument.parameter.default
     is_simple = not type_.is_reference and type_.kind is not Kind.RECORD and not text.startswith("{")
     default = f"static_cast<{type_.bare}>({text})" if is_simple else f"bs::implicitly<{type_.spelling}>({text})"
-    if not argument.slot:
+    if not argument.expression:
         return default
     given = argument.expression if is_simple else f"bs::implicitly<{type_.spelling}>({argument.expression})"
     return f"{argument.value}.source ? {given} : {default}"

@@ -30,7 +30,7 @@ class Lifetimes:
 
 
 def link_number(field: str) -> int:
-    return zlib.crc32(field.encode()) or 1
+    return zlib.crc32(field.encode()) >> 2 or 1  # the runtime has its own from 2**30
 
 
 def plan_lifetimes(

@@ -26,6 +26,10 @@ def python_name(name: str, *, snake_case: bool = False) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
+def is_operator(name: str) -> bool:
+    return name.startswith("operator") and not name.isidentifier()
+
+
 def words_of(name: str) -> list[str]:
     """In lower case, whether the name is in camel case or has underscores."""
     return re.findall(r"[a-z]+", _WORD_BREAK.sub("_", name).lower())

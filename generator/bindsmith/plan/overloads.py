@@ -8,6 +8,7 @@ from bindsmith.model.declarations import Declaration, Role
 from bindsmith.plan.bindings import Candidate, Function, Overload, Property, Purpose
 from bindsmith.plan.context import Context
 from bindsmith.plan.ledger import Ledger
+from bindsmith.plan.names import is_operator
 from bindsmith.plan.operators import is_operator_name
 from bindsmith.plan.scopes import Scopes, joined
 from bindsmith.plan.skips import Reason, Unbindable
@@ -144,7 +145,7 @@ def _owner(candidate: Candidate) -> str:
     declaration = candidate.declaration
     if declaration is None or candidate.purpose is Purpose.CONSTRUCT:
         return "the constructor"
-    if declaration.name.startswith("operator") and not declaration.name.isidentifier():
+    if is_operator(declaration.name):
         return "an operator"
     return f"the function {declaration.name}" if candidate.purpose is Purpose.CALL else declaration.qualified
 

@@ -65,7 +65,8 @@ class Planner:
             for symbol in parent.symbols
             if symbol.python_name and symbol.kind != "class"
         )
-        self._selection = Selector(self._context, self._scopes, self._ledger, declared).select()
+        self._selector = Selector(self._context, self._scopes, self._ledger, declared)
+        self._selection = self._selector.select()
         self._class_planner = ClassPlanner(self._context, self._scopes, self._ledger, self._selection)
         self._values: dict[str, list[Settled]] = {}  # by scope
         self._seen: set[str] = set()
@@ -77,11 +78,14 @@ class Planner:
         selection, registry = self._selection, self._context.registry
         waiting = [*selection.types, *(type_ for _, type_ in selection.aliases), *filter(None, selection.functions)]
         waiting += self._plan_values(selection.values) + self._plan_named_functions()
+        for function in selection.other_operators:
+            self._class_planner.add_operator(function)
         while wave := self._admit(waiting):
             classes = self._class_planner.plan(wave)
             self._classes += classes
             waiting = self._needed(fragment for found in classes for fragment in fragments_of(found))
-            waiting += self._class_planner.bases + self._plan_values(self._class_planner.friends)
+            friends = list(filter(self._selector.selects, self._class_planner.friends))
+            waiting += self._class_planner.bases + self._plan_values(friends)
         self._report_leftovers()
         scopes = [self._scope(path, settled) for path, settled in sorted(self._values.items())]
         module = self._project.preset.module
@@ -156,12 +160,10 @@ class Planner:
             with self._ledger.attempt(value):
                 refuse_skipped(context, value)
                 if isinstance(value, Variable):
-                    planned += [
-                        (path, found)
-                        for found in list(
-                            data.plan_property(context, value, name, None, readonly=context.rules.of(value).readonly)
-                        )
-                    ]
+                    accessors = data.plan_property(
+                        context, value, name, None, readonly=context.rules.of(value).readonly
+                    )
+                    planned += [(path, accessor) for accessor in accessors]
                 elif operators.symbol_of(value) and not value.is_template and not context.rules.of(value).name:
                     self._class_planner.add_operator(value)
                 elif not (value.is_template and value.qualified in instantiated):
@@ -188,7 +190,7 @@ class Planner:
         return self._needed(overload.thunk for item in settled for overload in item.overloads)
 
     def _report_leftovers(self) -> None:
-        for function in self._class_planner.free_operators():
+        for function in filter(self._selector.selects, self._class_planner.free_operators()):
             enums = [
                 p.type.referent.plain
                 for p in function.parameters

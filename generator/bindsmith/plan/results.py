@@ -46,6 +46,8 @@ def plan_result(context: Context, type_: Type, rule: Rule) -> Result:
 def _by_default(context: Context, type_: Type) -> Outgoing:
     if type_.kind is Kind.LVALUE_REFERENCE:
         return reference_result(context, type_.target)
+    if type_.is_reference and context.convert.is_class(type_.target) and not context.abilities.of(type_.target).movable:
+        return reference_result(context, type_.target)
     found = context.convert.outgoing(type_.referent, Passing.TEMPORARY)
     if type_.const and type_.kind is Kind.RECORD:  # a const temporary cannot be moved from
         return replace(found, expression=found.of(f"{type_.bare}($)"))

@@ -11,7 +11,7 @@ from bindsmith.plan import instantiations
 from bindsmith.plan.context import Context
 from bindsmith.plan.hierarchy import is_standard
 from bindsmith.plan.ledger import Ledger
-from bindsmith.plan.names import derived_name
+from bindsmith.plan.names import derived_name, is_operator
 from bindsmith.plan.rules import name_of
 from bindsmith.plan.scopes import Scopes, joined
 from bindsmith.plan.skips import Reason, Unbindable
@@ -32,6 +32,7 @@ class Selection:
     values: list[Function | Variable] = field(default_factory=list)
     aliases: list[tuple[str, Type]] = field(default_factory=list)
     functions: dict[Type | None, list[NamedFunction]] = field(default_factory=dict)  # by class
+    other_operators: list[Function] = field(default_factory=list)  # that the preset does not select
     templates: list[ClassTemplate] = field(default_factory=list)
 
 
@@ -50,12 +51,17 @@ class Selector:
         self._alias_declarations: list[tuple[str, Alias]] = []
 
     def select(self) -> Selection:
-        declarations = [
-            d for d in self._context.compiler.declarations(self._is_wanted) if d.declaration not in self._inherited
-        ]
-        for scope in sorted(
-            {declaration.scope[:count] for declaration in declarations for count in range(len(declaration.scope) + 1)}
-        ):
+        # A class that is bound only because it is needed still has its operators.
+        read = self._context.compiler.declarations(lambda name: self._is_wanted(name) or is_operator(name[-1]))
+        declarations: list[Declaration] = []
+        for declaration in read:
+            if declaration.declaration in self._inherited:
+                continue
+            if not isinstance(declaration, Function) or self.selects(declaration):
+                declarations.append(declaration)
+            elif is_operator(declaration.name) and not (declaration.is_template or declaration.deleted):
+                self._selection.other_operators.append(declaration)
+        for scope in sorted({found.scope[:count] for found in declarations for count in range(len(found.scope) + 1)}):
             if path := self._scopes.path_of(scope):
                 self._scopes.claim(path, f"the namespace {scope[-1]}")
         self._select_named()
@@ -65,6 +71,11 @@ class Selector:
             with self._ledger.attempt(alias):
                 self._select_alias(path, alias)
         return self._selection
+
+    def selects(self, function: Function) -> bool:
+        if not (self._is_wanted((*function.scope, function.name)) and self._scopes.contains(function.scope)):
+            return False
+        return not function.deleted and (not self._preset.only or self._rules.is_listed(function.qualified, function))
 
     def _is_wanted(self, name: tuple[str, ...]) -> bool:
         """A name with no scope may be a macro's, which belongs to no namespace."""
@@ -123,15 +134,6 @@ class Selector:
             if scope is None or declaration.access is not Access.PUBLIC:
                 continue
             with self._ledger.attempt(declaration):
-                if isinstance(declaration, Function) and declaration.deleted:
-                    continue
-                if (
-                    self._preset.only
-                    and outer_path is None
-                    and isinstance(declaration, Function)
-                    and not self._rules.is_listed(declaration.qualified, declaration)
-                ):
-                    continue
                 refuse_skipped(self._context, declaration)
                 if isinstance(declaration, Function | Variable):
                     self._selection.values.append(declaration)

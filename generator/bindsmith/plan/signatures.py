@@ -7,6 +7,7 @@ from bindsmith.model.declarations import Function, Parameter
 from bindsmith.model.types import NUMBERS, Kind
 from bindsmith.plan import callbacks
 from bindsmith.plan.arguments import Argument, has_null_default, plan_argument, run_argument, slot_for
+from bindsmith.plan.bindings import Slot
 from bindsmith.plan.context import Context
 from bindsmith.plan.counts import Runs, find_runs
 from bindsmith.plan.names import python_name
@@ -103,7 +104,9 @@ def _argument(
     except Unbindable:
         if not parameter.has_default:
             raise
-        return Argument(parameter, None, "")  # always left at its default
+        # It is always left at its default, and None holds its place among the others.
+        slot = Slot("", "&bs::none", "None", default="None") if parameter.default else None
+        return Argument(parameter, slot, "")
 
 
 def _end(context: Context, parameter: Parameter, begin: str, *, spelled_out: bool) -> Argument:
@@ -154,7 +157,12 @@ def _with_slots(context: Context, arguments: list[Argument], nullable: frozenset
             continue
         flags, hint = set(slot.flags), slot.hint
         is_null = index in nullable or parameter.nullable or has_null_default(context, parameter)
-        if is_null and not parameter.nonnull and context.convert.is_nullable(parameter.type.referent):
+        if (
+            is_null
+            and argument.expression
+            and not parameter.nonnull
+            and context.convert.is_nullable(parameter.type.referent)
+        ):
             flags.add("nullable")
             hint = hint.removesuffix(" | None") + " | None"
         if parameter.has_default and not argument.output:

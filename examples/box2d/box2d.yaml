@@ -1,0 +1,3 @@
+module: box2d
+headers: [box2d/box2d.h]
+libraries: [box2d]

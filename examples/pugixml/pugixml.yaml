@@ -1,0 +1,3 @@
+module: pugixml
+headers: [pugixml.hpp]
+libraries: [pugixml]

@@ -1,0 +1,3 @@
+module: tinyxml2
+headers: [tinyxml2.h]
+libraries: [tinyxml2]
