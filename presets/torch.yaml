@@ -40,6 +40,8 @@ instantiate:
   TagArrayRef: c10::ArrayRef<at::Tag>
   FloatComplexArrayRef: c10::ArrayRef<c10::complex<float>>
   T_TensorTensorDoubleLong_T: std::tuple<torch::Tensor, torch::Tensor, double, int64_t>
+  OptionalIntArrayRef: c10::OptionalArrayRef<int64_t>
+  OptionalSymIntArrayRef: c10::OptionalArrayRef<c10::SymInt>
   c10::ArrayRef<$>:
     - at::Tensor
     - bool
@@ -75,9 +77,6 @@ instantiate:
     - double
     - int64_t
     - std::optional<at::Tensor>
-  c10::OptionalArrayRef<$>:
-    - c10::SymInt
-    - int64_t
   c10::SmallVector<$>:
     - c10::SymInt, 5
     - int64_t, 5

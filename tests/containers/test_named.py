@@ -161,3 +161,13 @@ def test_subclasses(zoo):
     route = zoo.Route()
     route.append(zoo.Point(1, 2))
     assert (route[0].y, route.id, zoo.sum_y(route), memoryview(route).nbytes) == (2, 0, 2, 8)
+
+
+def test_a_class_that_derives_from_a_map_of_owned_objects(zoo):
+    kennel = zoo.Kennel()
+    kennel[1], kennel[2] = zoo.Pet(5), zoo.Pet(6)
+    first, second = kennel.values()
+    kennel[1] = zoo.Pet(7)
+    assert (list(kennel), zoo.count_pets(kennel), kennel[1].age) == ([1, 2], 2, 7)
+    kennel.clear()
+    assert (first.age, second.age) == (5, 6)

@@ -14,6 +14,12 @@ def test_data_and_size_give_a_buffer(zoo):
     assert (len(samples), samples.data()[1]) == (3, 2)
     with pytest.raises(BufferError):
         samples.resize(1000)
+    del shared
+    pointer = samples.data()
+    assert pointer.limit == 3
+    samples.resize(1000)
+    with pytest.raises(ValueError):
+        pointer[0]
 
 
 def test_iterating_survives_growth(zoo, item):

@@ -103,7 +103,7 @@ def test_closing_the_owner(zoo, shelf):
 
 @pytest.mark.parametrize("change", [lambda c: c.insert(99, "x"), lambda c: (c.pop(0), c.insert(99, "x"))])
 def test_resizing_a_map_ends_its_iterators(zoo, change):
-    table = zoo.IntStringMap({n: "" for n in range(30)})
+    table = zoo.IntStringMap(dict.fromkeys(range(30), ""))
     for key in table:
         table[key] = "assigning is no resizing"
     walking = iter(table.items())
@@ -180,3 +180,12 @@ def test_loops_do_not_grow(zoo, shelf, item):
         work()
     gc.collect()
     assert sys.getallocatedblocks() - before < 200
+
+
+def test_a_member_that_shifts_the_elements_makes_references_raise(zoo, item):
+    items = zoo.ItemDeque([item("a"), item("b")])
+    first = items[0]
+    items.pop_front()
+    items.push_front(item("c"))
+    with pytest.raises(ValueError):
+        first.name  # noqa: B018

@@ -173,6 +173,9 @@ struct Route : std::vector<Point> {
     int id = 0;
 };
 
+struct Kennel : std::map<int, std::unique_ptr<Pet>> {};
+inline int count_pets(const std::map<int, std::unique_ptr<Pet>> &pets) { return int(pets.size()); }
+
 // ---- Of no listed kind ----
 
 class Samples {

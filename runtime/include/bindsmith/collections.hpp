@@ -28,12 +28,13 @@ struct Collection : Type {
     enum Flags : unsigned {
         holds = Composite::holds,
         changes = Composite::changes,
-        packed = 4,         // the runtime can write the elements itself
-        borrows = 8,        // a view or a run: it points into a buffer or a bound container
-        writable = 16,      // and never into a copy
-        lone = 32,          // one element stands for a sequence of it
-        run = 64,           // a raw pointer: `length` is a minimum, and a buffer may have any shape
+        packed = 4,          // the runtime can write the elements itself
+        borrows = 8,         // a view or a run: it points into a buffer or a bound container
+        writable = 16,       // and never into a copy
+        lone = 32,           // one element stands for a sequence of it
+        run = 64,            // a raw pointer: `length` is a minimum, and a buffer may have any shape
         any_iterable = 128,  // an iterator is taken unread; see `collected`
+        uncopyable = 256,
     };
 
     const Type *element;  // null for void, which counts bytes
@@ -64,7 +65,8 @@ using Place = void (*)(void *place, Value &, Call &);
 void *store(Value &, Call &, Size size, Size align, Place, void (*destruct)(void *));
 template <class T> T *stored(Value &value, Call &call, Place place) {
     if (!has_items(value)) return static_cast<T *>(value.pointer);
-    if constexpr (__is_trivially_copyable(T)) return static_cast<T *>(store(value, call, sizeof(T), alignof(T), place, nullptr));
+    if constexpr (__is_trivially_copyable(T))
+        return static_cast<T *>(store(value, call, sizeof(T), alignof(T), place, nullptr));
     else return static_cast<T *>(store(value, call, sizeof(T), alignof(T), place, destruct_all<T>));
 }
 
@@ -77,10 +79,10 @@ template <class T, Size length> void assign_array(T (&to)[length], T *from) {
     else assign_elements(to, *reinterpret_cast<T(*)[length]>(from));
 }
 
-void check_room(Size wanted, Size limit);                        // OverflowError past the limit
-Size checked_count(const Value &run, const Value &count);        // ValueError if negative or past the run
-Size count_of(const Value &run, unsigned long long maximum);     // the run's own length
-Size range_size(const Value &begin, const Value &end);           // ValueError unless `end` lies in the run `begin`
+void check_room(Size wanted, Size limit);                     // OverflowError past the limit
+Size checked_count(const Value &run, const Value &count);     // ValueError if negative or past the run
+Size count_of(const Value &run, unsigned long long maximum);  // the run's own length
+Size range_size(const Value &begin, const Value &end);        // ValueError unless `end` lies in the run `begin`
 
 Object *give_numbers(const Layout &, const void *data, Size count);  // a list
 

@@ -53,7 +53,7 @@ template <class T> T drained(Value &value, Call &call, Make<T> make) {
 }
 
 extern const Type complex_number, duration, time_point, path;
-double imaginary(const Value &);  // the real part is in `real`
+double imaginary(const Value &);                                                   // the real part is in `real`
 long double microseconds(const Value &, long double lowest, long double highest);  // OverflowError outside them
 
 // ---- Results ----

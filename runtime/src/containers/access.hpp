@@ -18,7 +18,9 @@ struct Access {
     Size size() const { return span().size; }
     bool is(Container::Flags flag) const { return table.flags & flag; }
     // A view's own constness says nothing of its elements.
-    bool is_readonly() const { return is(Container::constant) || (slot.flags & Slot::readonly && !is(Container::view)); }
+    bool is_readonly() const {
+        return is(Container::constant) || (slot.flags & Slot::readonly && !is(Container::view));
+    }
     const Element &element(Size index = 0) const { return *table.elements[is(Container::tuple) ? index : 0]; }
     const Element &key() const { return *table.elements[0]; }
     const Element &mapped() const { return *table.elements[1]; }
@@ -34,7 +36,8 @@ inline Access access(Object *self, Family family, bool changes = false) {
     Slot *slot = Py_TYPE(Py_TYPE(self)) == state->metaclass ? instance_of(self).slot : nullptr;
     if (BINDSMITH_LIKELY(slot && !(slot->flags & unready(changes)) && slot->value)) {
         const Class &type = *slot->record->type;
-        if (BINDSMITH_LIKELY(type.container && type.container->hooks.family == family)) return {*slot, type, *type.container, slot->value};
+        if (BINDSMITH_LIKELY(type.container && type.container->hooks.family == family))
+            return {*slot, type, *type.container, slot->value};
     }
     return find_access(self, family, changes);
 }
@@ -90,7 +93,7 @@ void share_element_link(Object *wrapper, const void *container, const Element &,
 
 // ---- references.cpp ----
 
-// `place` is the element's index, or the address of its key, which then moves into storage of its own.
+// `place` is the element's index, or the address of its key, which then moves into storage of its own; or unknown.
 Object *lend_element(const Access &, const Element &, void *element, Giving, Size place, Batch *key = nullptr);
 Object *get_item(const Access &, const Span &, Size index);
 void notice_resizing(const Access &, Size size);  // that C++ may have done since Python last looked
@@ -118,9 +121,8 @@ Ref snapshot(Object *sequence);  // a tuple
 constexpr Size unknown = ~Size{0} >> 1;
 
 struct Pointer {
-    PyObject_HEAD
-    Object *owner;  // a container's wrapper, or the cxx.Address that stands for the owners of `data`
-    char *data;     // null for a container, whose storage may move
+    PyObject_HEAD Object *owner;  // a container's wrapper, or the cxx.Address that stands for the owners of `data`
+    char *data;                   // null for a container, whose storage may move
     Element element;
     Py_ssize_t position;
     Size limit, capacity;  // a container's capacity is its size
@@ -130,7 +132,8 @@ struct Pointer {
 inline Pointer *as_pointer(Object *object) {
     return PyObject_TypeCheck(object, common->pointer) ? reinterpret_cast<Pointer *>(object) : nullptr;
 }
-Object *new_pointer(PyTypeObject *, Object *owner, void *data, const Element &, Size position, Size capacity, bool readonly);
+Object *new_pointer(PyTypeObject *, Object *owner, void *data, const Element &, Size position, Size capacity,
+                    bool readonly);
 Span remainder(Pointer &);  // from its position to its limit; throws if it is stale
 void make_pointer_types();
 

@@ -15,7 +15,8 @@ Object *give_array(Call &call, Array &array, const void *data, bool readonly) {
         create_unnamed_class(*type);
         array.type = type;
     }
-    return readonly ? give_readonly(call, *array.type, data) : give_borrowed(call, *array.type, const_cast<void *>(data));
+    return readonly ? give_readonly(call, *array.type, data)
+                    : give_borrowed(call, *array.type, const_cast<void *>(data));
 }
 
 Object *give_array_copy(Call &call, const Array &array, const void *data) {
@@ -23,7 +24,8 @@ Object *give_array_copy(Call &call, const Array &array, const void *data) {
     Size count = array.table->span(nullptr).size;
     Gathered items(count);
     for (Size i = 0; i < count; ++i)
-        items.add(give_element(call, element, static_cast<char *>(const_cast<void *>(data)) + i * element.size, Giving::copy));
+        items.add(give_element(call, element, static_cast<char *>(const_cast<void *>(data)) + i * element.size,
+                               Giving::copy));
     return items.sequence();
 }
 

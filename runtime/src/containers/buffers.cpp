@@ -7,7 +7,7 @@ namespace bindsmith::containers {
 namespace {
 
 constexpr Layout number_layouts[] = {
-    {"?", 1, 1}, {"c", 1, 1}, {"b", 1, 1}, {"B", 1, 1}, {"h", 2, 2},  {"H", 2, 2},  {"i", 4, 4},
+    {"?", 1, 1}, {"c", 1, 1}, {"b", 1, 1}, {"B", 1, 1}, {"h", 2, 2}, {"H", 2, 2},  {"i", 4, 4},
     {"I", 4, 4}, {"l", 8, 8}, {"L", 8, 8}, {"f", 4, 4}, {"d", 8, 8}, {"Zf", 8, 4}, {"Zd", 16, 8},
 };
 constexpr Size most_numbers = 1 << 16;  // in one element
@@ -41,8 +41,10 @@ private:
             Size first = leaves.size(), item_size = 0, item_align = 1;
             if (!read_item(item_size, item_align)) return false;
             std::string_view name;
-            if (const char *end = *next == ':' ? std::strchr(next + 1, ':') : nullptr) name = {next + 1, Size(end - next - 1)}, next = end + 1;
-            if (mode == '@') size = (size + item_align - 1) / item_align * item_align, align = std::max(align, item_align);
+            if (const char *end = *next == ':' ? std::strchr(next + 1, ':') : nullptr)
+                name = {next + 1, Size(end - next - 1)}, next = end + 1;
+            if (mode == '@')
+                size = (size + item_align - 1) / item_align * item_align, align = std::max(align, item_align);
             Size last = leaves.size();
             if (!count || count > most_numbers || first + (last - first) * count > most_numbers) return false;
             for (Size i = first; i < last; ++i) {
@@ -50,7 +52,8 @@ private:
                 if (leaves[i].name.empty()) leaves[i].name = name;
             }
             for (Size copy = 1; copy < count; ++copy)
-                for (Size i = first; i < last; ++i) leaves.push_back({leaves[i].offset + copy * item_size, leaves[i].layout, leaves[i].name});
+                for (Size i = first; i < last; ++i)
+                    leaves.push_back({leaves[i].offset + copy * item_size, leaves[i].layout, leaves[i].name});
             size += count * item_size;
         }
         return true;
@@ -100,7 +103,8 @@ bool is_same_leaf(const Leaf &given, const Leaf &wanted, Size shift) {
     bool is_text = wanted.layout->code[0] == 'c' && std::strchr("bB", given.layout->code[0]);
     bool is_byte = wanted.layout->code[0] == 'B' && given.layout->code[0] == 'c';
     bool has_same_name = given.name.empty() || wanted.name.empty() || given.name == wanted.name;
-    return given.offset + shift == wanted.offset && (given.layout == wanted.layout || is_text || is_byte) && has_same_name;
+    return given.offset + shift == wanted.offset && (given.layout == wanted.layout || is_text || is_byte) &&
+           has_same_name;
 }
 
 // Whether `repeats` items of the buffer make one element.
@@ -156,7 +160,8 @@ bool is_array_of(const Py_buffer &buffer, const Layout &layout, bool any_shape) 
     while (!layout.code && size < layout.size && dimensions > 1) size *= buffer.shape[--dimensions];
     if (size != layout.size || !(dimensions == 1 || any_shape)) return false;
     const char *format = buffer.format ? buffer.format : "B";
-    return (layout.code && !std::strcmp(format, layout.code)) || has_same_numbers(format, item_size, size / item_size, layout);
+    return (layout.code && !std::strcmp(format, layout.code)) ||
+           has_same_numbers(format, item_size, size / item_size, layout);
 }
 
 const Layout *layout_of_format(const char *format, Size size) {
@@ -165,11 +170,13 @@ const Layout *layout_of_format(const char *format, Size size) {
     return is_number ? leaves[0].layout : nullptr;
 }
 
-void export_array(Object *exporter, Object *wrapper, Py_buffer *view, int flags, const Element &element, Span span, bool readonly) {
+void export_array(Object *exporter, Object *wrapper, Py_buffer *view, int flags, const Element &element, Span span,
+                  bool readonly) {
     view->obj = nullptr;
     if (readonly && flags & PyBUF_WRITABLE) fail(PyExc_BufferError, "this %s is read-only", Py_TYPE(exporter)->tp_name);
     Py_ssize_t bytes = span.size * element.size, stride = element.layout ? element.size : 1;
-    auto *array = new ExportedArray{Export(wrapper), element.layout ? format_of(*element.layout) : "B", bytes / stride, stride};
+    auto *array =
+        new ExportedArray{Export(wrapper), element.layout ? format_of(*element.layout) : "B", bytes / stride, stride};
     alignas(16) static char nothing;
     *view = {};
     view->buf = span.data ? const_cast<void *>(span.data) : &nothing;

@@ -7,17 +7,25 @@ namespace {
 // ---- The element that a Python type stands for ----
 
 const Type *type_of_number(const Layout &layout) {
-    const Type *const types[] = {&boolean, &character, &int8, &uint8, &int16, &uint16, &int32, &uint32, &int64, &uint64, &float32, &float64, &complex_number};
+    const Type *const types[] = {&boolean, &character, &int8,   &uint8,   &int16,   &uint16,        &int32,
+                                 &uint32,  &int64,     &uint64, &float32, &float64, &complex_number};
     const char *codes = "?cbBhHiIlLfdZ";
     return types[std::strchr(codes, layout.code[0]) - codes];
 }
 
 // A zero of a ctypes or NumPy type says what it is through its buffer.
 const Layout *layout_named_by(Object *type) {
-    for (auto [builtin, format, size] : {std::tuple{&PyBool_Type, "?", 1}, {&PyLong_Type, "l", 8}, {&PyFloat_Type, "d", 8}, {&PyComplex_Type, "Zd", 16}})
+    for (auto [builtin, format, size] : {std::tuple{&PyBool_Type, "?", 1},
+                                         {&PyLong_Type, "l", 8},
+                                         {&PyFloat_Type, "d", 8},
+                                         {&PyComplex_Type, "Zd", 16}})
         if (type == as_object(builtin)) return layout_of_format(format, size);
-    Ref scalar(PyType_Check(type) ? Py_NewRef(type) : PyObject_HasAttrString(type, "isnative") && attribute(type, "isnative") == Py_True ? PyObject_GetAttrString(type, "type") : nullptr);
-    bool exports = scalar && PyType_Check(scalar.get()) && as_type(scalar)->tp_as_buffer && as_type(scalar)->tp_as_buffer->bf_getbuffer;
+    Ref scalar(PyType_Check(type) ? Py_NewRef(type)
+               : PyObject_HasAttrString(type, "isnative") && attribute(type, "isnative") == Py_True
+                   ? PyObject_GetAttrString(type, "type")
+                   : nullptr);
+    bool exports = scalar && PyType_Check(scalar.get()) && as_type(scalar)->tp_as_buffer &&
+                   as_type(scalar)->tp_as_buffer->bf_getbuffer;
     Ref zero(exports ? PyObject_CallNoArgs(scalar) : nullptr), view(zero ? PyMemoryView_FromObject(zero) : nullptr);
     if (!view) return PyErr_Clear(), nullptr;
     const Py_buffer &buffer = *PyMemoryView_GET_BUFFER(view.get());
@@ -25,21 +33,28 @@ const Layout *layout_named_by(Object *type) {
 }
 
 const Layout *layout_of_scalar(const Type &type) {
-    const char code[] = {type.kind == Kind::enumeration ? "?bh?i???l"[scalar_size(type)] : "?bhilBHILfd"[static_cast<int>(type.kind)], 0};
+    const char code[] = {
+        type.kind == Kind::enumeration ? "?bh?i???l"[scalar_size(type)] : "?bhilBHILfd"[static_cast<int>(type.kind)],
+        0};
     return layout_of_format(code, scalar_size(type));
 }
 
 // Of a plain class whose fields are all numbers or such classes. Like the class, it lives for good.
 const Layout *layout_of_class(const Class &type) {
     static auto &known = *new std::map<const Class *, std::pair<Layout, std::vector<LayoutMember>>>;
-    if (!(type.flags & Class::plain_data && type.flags & Class::trivial) || !type.fields || !type.record->ancestors.empty()) return nullptr;
+    if (!(type.flags & Class::plain_data && type.flags & Class::trivial) || !type.fields ||
+        !type.record->ancestors.empty())
+        return nullptr;
     if (type.properties && type.properties->name) return nullptr;
     if (auto found = known.find(&type); found != known.end()) return &found->second.first;
     std::vector<LayoutMember> members;
     for (const Field *field = type.fields; field->name; ++field) {
         const Type &part = *field->type;
-        const Layout *layout = is_scalar(part) ? layout_of_scalar(part) : part.kind == Kind::object ? layout_of_class(static_cast<const Class &>(part)) : nullptr;
-        if (!layout || (!members.empty() && field->offset < members.back().offset + members.back().size)) return nullptr;
+        const Layout *layout = is_scalar(part)             ? layout_of_scalar(part)
+                               : part.kind == Kind::object ? layout_of_class(static_cast<const Class &>(part))
+                                                           : nullptr;
+        if (!layout || (!members.empty() && field->offset < members.back().offset + members.back().size))
+            return nullptr;
         members.push_back({field->name, field->offset, "", layout, layout->size});
     }
     if (members.empty()) return nullptr;
@@ -52,15 +67,22 @@ Element element_named_by(Object *type) {
     if (ClassRecord *record = record_of(type)) {
         const Class &bound = *record->type;
         Element element{&bound, bound.size, bound.align, bound.cpp, layout_of_class(bound)};
-        element.flags = (bound.flags & Class::trivial ? Element::trivial : 0) | (bound.flags & Class::plain_data ? 0 : Element::holds) |
+        element.flags = (bound.flags & Class::trivial ? Element::trivial : 0) |
+                        (bound.flags & Class::plain_data ? 0 : Element::holds) |
                         (bound.flags & (Class::copyable | Class::trivial) ? 0 : Element::consumes);
         return element;
     }
     const Enum *enumeration = enum_of(type);
     const Layout *layout = enumeration ? layout_of_scalar(*enumeration) : layout_named_by(type);
-    if (!layout) fail(PyExc_TypeError, "%R is no bound class or enum, and no int, float, ctypes or NumPy number type", type);
+    if (!layout)
+        fail(PyExc_TypeError, "%R is no bound class or enum, and no int, float, ctypes or NumPy number type", type);
     auto *cpp = enumeration ? static_cast<const std::type_info *>(enumeration->cpp) : nullptr;
-    return {enumeration ? enumeration : type_of_number(*layout), layout->size, layout->align, cpp, layout, Element::trivial};
+    return {enumeration ? enumeration : type_of_number(*layout),
+            layout->size,
+            layout->align,
+            cpp,
+            layout,
+            Element::trivial};
 }
 
 // ---- cxx.array ----
@@ -80,7 +102,8 @@ struct Block {
 void construct_all(Block &block, const Class &type, Size count) {
     const Overload *found = nullptr;
     for (unsigned i = 0; type.constructors && i < type.constructors->count && !found; ++i)
-        if (!type.constructors->overloads[i].required && !(type.constructors->overloads[i].flags & Overload::variadic)) found = &type.constructors->overloads[i];
+        if (!type.constructors->overloads[i].required && !(type.constructors->overloads[i].flags & Overload::variadic))
+            found = &type.constructors->overloads[i];
     if (!found && type.flags & Class::trivial) return;
     if (!found || type.flags & Class::abstract) fail(PyExc_TypeError, "%s has no default constructor", type.name);
     for (; block.built < count; ++block.built) {
@@ -122,24 +145,30 @@ Object *cast_object(Object *source, const Element &to) {
     auto &type = const_cast<Class &>(*class_of(to));
     if (PyObject_TypeCheck(source, type.python)) return Py_NewRef(source);
     const Class &actual = *slot.record->type;
-    if (actual.flags & Class::polymorphic || slot.flags & Slot::owning || !find_ancestor(*type.record, slot.record)) refuse(source, to, "it is not one");
-    void *derived = static_cast<char *>(slot.value) - offset_of_base(*type.record, *slot.record, as_object(type.python));
+    if (actual.flags & Class::polymorphic || slot.flags & Slot::owning || !find_ancestor(*type.record, slot.record))
+        refuse(source, to, "it is not one");
+    void *derived =
+        static_cast<char *>(slot.value) - offset_of_base(*type.record, *slot.record, as_object(type.python));
     return give_part(source, type, derived, false);
 }
 
 Object *cast_memory(Object *source, Object *owner, Span bytes, bool readonly, const Element &to) {
     void *data = const_cast<void *>(bytes.data);
     if (!data) refuse(source, to, "it points at no array");
-    if (reinterpret_cast<Size>(data) % std::max<Size>(to.align, 1)) fail(PyExc_ValueError, "this address is not aligned for %s", to.type->name);
+    if (reinterpret_cast<Size>(data) % std::max<Size>(to.align, 1))
+        fail(PyExc_ValueError, "this address is not aligned for %s", to.type->name);
     if (const Class *type = class_of(to)) {
         if (bytes.size < to.size) fail(PyExc_ValueError, "%zu bytes are too few for %s", bytes.size, type->name);
         Call call(owner);
         return give_element(call, to, data, readonly ? Giving::readonly : Giving::live);
     }
-    return new_pointer(common->pointer, owner, data, to, 0, bytes.size == unknown ? unknown : bytes.size / to.size, readonly);
+    return new_pointer(common->pointer, owner, data, to, 0, bytes.size == unknown ? unknown : bytes.size / to.size,
+                       readonly);
 }
 
-bool is_plain(const Element &element) { return (element.flags & (Element::trivial | Element::holds)) == Element::trivial; }
+bool is_plain(const Element &element) {
+    return (element.flags & (Element::trivial | Element::holds)) == Element::trivial;
+}
 
 // An anchor on `source`, which as a container's wrapper goes stale when that container changes.
 Ref anchor_on(Object *source) {
@@ -154,7 +183,8 @@ Object *cast(Object *, Arguments given) {
     Pointer *pointer = as_pointer(source);
     Slot *slot = slot_of(source);
     if (slot) require_usable(*slot);
-    if (slot && slot->record->type == state->address_class) return cast_memory(source, source, {slot->value, unknown}, false, to);
+    if (slot && slot->record->type == state->address_class)
+        return cast_memory(source, source, {slot->value, unknown}, false, to);
     if (slot && class_of(to)) return cast_object(source, to);
     if (pointer && class_of(to) && !is_number(pointer->element)) {
         Ref first = checked(PyObject_GetItem(source, checked(PyLong_FromLong(0))));
@@ -170,21 +200,26 @@ Object *cast(Object *, Arguments given) {
     if (!is_plain(to)) refuse(source, to, "only plain data can be made of bytes");
     if (pointer && is_plain(pointer->element) && pointer->data) {
         Span span = remainder(*pointer);
-        return cast_memory(source, pointer->owner, {span.data, span.size == unknown ? unknown : span.size * pointer->element.size}, pointer->readonly, to);
+        return cast_memory(source, pointer->owner,
+                           {span.data, span.size == unknown ? unknown : span.size * pointer->element.size},
+                           pointer->readonly, to);
     }
     if (slot && !PyObject_CheckBuffer(source)) {
         if (!is_plain(element_named_by(as_object(Py_TYPE(source))))) refuse(source, to, "it is no plain data");
-        return cast_memory(source, anchor_on(source), {slot->value, slot->record->type->size}, slot->flags & Slot::readonly, to);
+        return cast_memory(source, anchor_on(source), {slot->value, slot->record->type->size},
+                           slot->flags & Slot::readonly, to);
     }
     Ref view = checked(PyMemoryView_FromObject(source));
     const Py_buffer &buffer = *PyMemoryView_GET_BUFFER(view.get());
-    if (!PyBuffer_IsContiguous(&buffer, 'C') || std::strchr(buffer.format, 'O')) refuse(source, to, "it is no contiguous array of plain data");
+    if (!PyBuffer_IsContiguous(&buffer, 'C') || std::strchr(buffer.format, 'O'))
+        refuse(source, to, "it is no contiguous array of plain data");
     return cast_memory(source, anchor_on(view), {buffer.buf, Size(buffer.len)}, buffer.readonly, to);
 }
 
 constexpr Method functions[] = {
     method<array, 2>("array", "array(type, n, /)\n--\n\nA Pointer that owns n zeroed or default-constructed elements."),
-    method<cast, 2>("cast", "cast(obj, type, /)\n--\n\nThe same object as another class, or the same memory as other elements."),
+    method<cast, 2>(
+        "cast", "cast(obj, type, /)\n--\n\nThe same object as another class, or the same memory as other elements."),
     {},
 };
 
@@ -222,7 +257,21 @@ Size element_size(Object *subject) {
 
 Object *give_pointer(Call &call, const Element &element, const void *data, bool readonly) {
     if (!data) return give_none();
-    return new_pointer(common->pointer, Ref(give_anchor(call)), const_cast<void *>(data), element, 0, unknown, readonly);
+    // One into the storage of the receiver has that storage's limit, and goes stale with it.
+    Object *receiver = call.overload && call.overload->parameters->type ? call.values[0].source : nullptr;
+    const Class *type = receiver ? container_class(receiver, Family::members) : nullptr;
+    if (type && type->container->flags & Container::contiguous && *type->container->elements[0]->cpp == *element.cpp) {
+        Access range = access(receiver, Family::members);
+        Span span = range.span();
+        Size index = (reinterpret_cast<Size>(data) - reinterpret_cast<Size>(span.data)) / element.size;
+        if (span.data && index <= span.size) {
+            Lending lending{&range.slot};
+            return new_pointer(common->pointer, Ref(give_anchor(call)), const_cast<void *>(span.data), element, index,
+                               span.size, readonly);
+        }
+    }
+    return new_pointer(common->pointer, Ref(give_anchor(call)), const_cast<void *>(data), element, 0, unknown,
+                       readonly);
 }
 
 }  // namespace bindsmith

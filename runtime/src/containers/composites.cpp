@@ -22,7 +22,8 @@ Ref frozen(Object *key) {
     if (PySet_CheckExact(key)) return checked(PyFrozenSet_New(key));
     if (!PyList_CheckExact(key) && !PyTuple_CheckExact(key)) return Ref(Py_NewRef(key));
     Ref parts = checked(PyTuple_New(Py_SIZE(key)));
-    for (Py_ssize_t i = 0; i < Py_SIZE(key); ++i) PyTuple_SET_ITEM(parts.get(), i, frozen(PySequence_Fast_GET_ITEM(key, i)).release());
+    for (Py_ssize_t i = 0; i < Py_SIZE(key); ++i)
+        PyTuple_SET_ITEM(parts.get(), i, frozen(PySequence_Fast_GET_ITEM(key, i)).release());
     return parts;
 }
 
@@ -60,11 +61,14 @@ Cost load_tuple(const Type &type, Object *source, Value *out, Call &call) {
     bool changes = row.flags & Composite::changes, holds = row.flags & Composite::holds;
     Cost base = PyTuple_Check(source) ? cost::exact : PyList_Check(source) ? 2 * cost::slight : cost::promotion;
     if (base == cost::promotion) {
-        if (Cost found = find_bound(source, *row.cpp, out ? &out->pointer : nullptr, changes); found != mismatch && (changes || !holds)) {
+        if (Cost found = find_bound(source, *row.cpp, out ? &out->pointer : nullptr, changes);
+            found != mismatch && (changes || !holds)) {
             if (out) out->size = whole;
             return found;
         }
-        if (PyUnicode_Check(source) || PyBytes_Check(source) || !PySequence_Check(source) || (changes && is_readonly(source))) return mismatch;
+        if (PyUnicode_Check(source) || PyBytes_Check(source) || !PySequence_Check(source) ||
+            (changes && is_readonly(source)))
+            return mismatch;
     }
     if (PyObject_Size(source) != Py_ssize_t(row.count)) return PyErr_Clear(), mismatch;
     Ref parts(PySequence_Tuple(source));
@@ -107,7 +111,8 @@ Cost load_variant(const Type &type, Object *source, Value *out, Call &call) {
 
 // ---- Results ----
 
-Gathered::Gathered(Size expected, bool is_tuple) : items(check(is_tuple ? PyTuple_New(expected) : PyList_New(expected))) {}
+Gathered::Gathered(Size expected, bool is_tuple)
+    : items(check(is_tuple ? PyTuple_New(expected) : PyList_New(expected))) {}
 
 Gathered::~Gathered() { Py_XDECREF(items); }
 
@@ -125,7 +130,8 @@ Object *Gathered::sequence() {
 
 Object *Gathered::pairs() {
     Gathered pairs(count / 2);
-    for (Size i = 0; i < count; i += 2) pairs.add(PyTuple_Pack(2, PyList_GET_ITEM(items, i), PyList_GET_ITEM(items, i + 1)));
+    for (Size i = 0; i < count; i += 2)
+        pairs.add(PyTuple_Pack(2, PyList_GET_ITEM(items, i), PyList_GET_ITEM(items, i + 1)));
     return pairs.sequence();
 }
 
@@ -139,18 +145,22 @@ Object *Gathered::set() {
 Object *Gathered::dict() {
     Ref dict = checked(PyDict_New());
     for (Size i = 0; i < count; i += 2)
-        if (PyDict_SetItem(dict, frozen(PyList_GET_ITEM(items, i)), PyList_GET_ITEM(items, i + 1)) < 0 && was_unhashable()) return pairs();
+        if (PyDict_SetItem(dict, frozen(PyList_GET_ITEM(items, i)), PyList_GET_ITEM(items, i + 1)) < 0 &&
+            was_unhashable())
+            return pairs();
     return dict.release();
 }
 
-Watch::Watch(Call &call, const void *holder, Size (*state)(const void *)) : call(call), lender(call.lender), overload(call.overload) {
+Watch::Watch(Call &call, const void *holder, Size (*state)(const void *))
+    : call(call), lender(call.lender), overload(call.overload) {
     Object *anchor = call.hold(give_anchor(call));
     if (Extras *extras = slot_of(anchor)->extras; extras && extras->guard.type) {  // a wrapper has room for one guard
         Call inner(anchor);
         anchor = call.hold(give_anchor(inner));
     }
     Slot &slot = *slot_of(anchor);
-    extras_of(slot).guard = {&watch_class, nullptr, const_cast<void *>(holder), nullptr, {reinterpret_cast<Size>(state), state(holder)}};
+    extras_of(slot).guard = {
+        &watch_class, nullptr, const_cast<void *>(holder), nullptr, {reinterpret_cast<Size>(state), state(holder)}};
     slot.flags |= Slot::checked | Slot::anchor;
     call.lender = anchor, call.overload = nullptr;
 }

@@ -31,7 +31,8 @@ void check_room(Size wanted, Size limit) {
 Size checked_count(const Value &run, const Value &count) {
     Size size = run.source && run.source != Py_None ? run.size : 0;
     if (count.integer < 0) fail(PyExc_ValueError, "a count cannot be %lld", count.integer);
-    if (Size(count.integer) > size) fail(PyExc_ValueError, "the count is %lld, but there are only %zu elements", count.integer, size);
+    if (Size(count.integer) > size)
+        fail(PyExc_ValueError, "the count is %lld, but there are only %zu elements", count.integer, size);
     return count.integer;
 }
 

@@ -5,7 +5,9 @@ namespace bindsmith::containers {
 namespace {
 
 bool is_trivial(const Element &element) { return element.flags & Element::trivial; }
-bool moves_as_bytes(const Access &sequence) { return sequence.is(Container::contiguous) && is_trivial(sequence.element()); }
+bool moves_as_bytes(const Access &sequence) {
+    return sequence.is(Container::contiguous) && is_trivial(sequence.element());
+}
 char *first_byte(const Access &sequence) { return static_cast<char *>(const_cast<void *>(sequence.span().data)); }
 
 // Moves or copies the element to the end of the batch.
@@ -17,7 +19,8 @@ void take_element(const Access &sequence, Size index, Batch &taken) {
 void put_element(const Access &sequence, Size index, void *from, Batch &dropped) {
     if (sequence.table.set) return sequence.table.set(sequence.object, index, from);
     Found found = sequence.at(sequence.span(), index, dropped.place());
-    if (dropped.adopt(found) || found.readonly) fail(PyExc_TypeError, "this element of %s is read-only", sequence.type.name);
+    if (dropped.adopt(found) || found.readonly)
+        fail(PyExc_TypeError, "this element of %s is read-only", sequence.type.name);
     overwrite(sequence.element(index), found.element, from, dropped);
 }
 
@@ -31,7 +34,8 @@ void truncate(const Access &sequence, Size size, Size wanted) {
     if (size == wanted) return;
     if (table.resize) table.resize(sequence.object, wanted);
     else if (table.erase) table.erase(sequence.object, wanted, size - wanted);
-    else while (size-- > wanted) table.pop(sequence.object);
+    else
+        while (size-- > wanted) table.pop(sequence.object);
 }
 
 // With only `append` and `pop`, the elements after the place are taken out and put back.
@@ -53,7 +57,8 @@ void insert_elements(const Access &sequence, Size size, Size start, Batch &added
     const Container &table = sequence.table;
     if (moves_as_bytes(sequence)) {
         if (table.resize && count > 1) table.resize(sequence.object, size + count);
-        else for (Size i = 0; i < count; ++i) push(sequence, added[first + i]);
+        else
+            for (Size i = 0; i < count; ++i) push(sequence, added[first + i]);
         Size step = added.element.size;
         char *place = first_byte(sequence) + start * step;
         std::memmove(place + count * step, place, (size - start) * step);
@@ -73,15 +78,18 @@ void remove_elements(const Access &sequence, Size size, Size start, Size count, 
         return truncate(sequence, size, size - count);
     }
     bool is_quick = !sequence.table.each || count == 1;
-    for (Size i = 0; is_quick && can_move(dropped.element) && !is_trivial(dropped.element) && i < count; ++i) take_element(sequence, start + i, dropped);
+    for (Size i = 0; is_quick && can_move(dropped.element) && !is_trivial(dropped.element) && i < count; ++i)
+        take_element(sequence, start + i, dropped);
     if (sequence.table.erase) sequence.table.erase(sequence.object, start, count);
     else rebuild_tail(sequence, size, start, count, dropped, 0, 0);
 }
 
 void check_resizable(const Access &sequence, Size size, Size start, Size removed, Size count) {
     const Container &table = sequence.table;
-    bool can_grow = table.append || table.insert, can_shrink = (table.pop || table.erase) && !sequence.is(Container::constant);
-    if (sequence.is(Container::fixed) || !can_grow) fail(PyExc_ValueError, "the size of %s cannot change", sequence.type.name);
+    bool can_grow = table.append || table.insert,
+         can_shrink = (table.pop || table.erase) && !sequence.is(Container::constant);
+    if (sequence.is(Container::fixed) || !can_grow)
+        fail(PyExc_ValueError, "the size of %s cannot change", sequence.type.name);
     if (!can_shrink && (removed || start < size)) fail(PyExc_TypeError, "%s only grows at its end", sequence.type.name);
     before_resize(sequence.object, 1);
     if (table.limit && count > removed) check_room(size - removed + count, table.limit(sequence.object));
@@ -91,7 +99,9 @@ void check_resizable(const Access &sequence, Size size, Size start, Size removed
 template <class Visit> void for_each_element(const Access &sequence, Size start, Size count, const Visit &visit) {
     Size index = 0;
     if (sequence.table.each)
-        return for_each_entry(sequence, [&](void *element, void *) { return index++ - start < count && (visit(element), false), index < start + count; });
+        return for_each_entry(sequence, [&](void *element, void *) {
+            return index++ - start < count && (visit(element), false), index < start + count;
+        });
     for (Span span = sequence.span(); index < count; ++index) {
         Batch copy(sequence.element(start + index), 1);
         if (Found found = sequence.at(span, start + index, copy.place()); !copy.adopt(found)) visit(found.element);
@@ -115,13 +125,16 @@ void splice(const Access &sequence, Size start, Size removed, Batch &added, Size
         for_each_element(sequence, start, removed, [&](void *element) { refuse_if_exported(element, type.size); });
     notice_resizing(sequence, before.size);
     if (sequence.slot.dependents && !is_number(type)) {
-        if (removed == 1) for_each_element(sequence, start, 1, [&](void *element) { release_element(sequence, type, element); });
+        if (removed == 1)
+            for_each_element(sequence, start, 1, [&](void *element) { release_element(sequence, type, element); });
         else if (removed) release_elements(sequence, start, removed);
     }
     std::vector<Ref> unlinked;
     if (type.flags & Element::holds) {
         for (Size i = 0; i < count; ++i) link_element(self, sequence.object, added, first + i);
-        for_each_element(sequence, start, removed, [&](void *element) { unlinked.push_back(unlink_element(self, sequence.object, type, element)); });
+        for_each_element(sequence, start, removed, [&](void *element) {
+            unlinked.push_back(unlink_element(self, sequence.object, type, element));
+        });
     }
 
     Batch dropped(type, is_trivial(type) ? 1 : removed + 1);
@@ -143,10 +156,13 @@ void splice(const Access &sequence, Size start, Size removed, Batch &added, Size
         Size from, by;
     } shift{start + removed, count - removed};
     if (shift.from < before.size || after.data != before.data)
-        renumber(sequence, [](const void *context, Size index) {
-            auto &shift = *static_cast<const Shift *>(context);
-            return index < shift.from ? index : index + shift.by;
-        }, &shift);
+        renumber(
+            sequence,
+            [](const void *context, Size index) {
+                auto &shift = *static_cast<const Shift *>(context);
+                return index < shift.from ? index : index + shift.by;
+            },
+            &shift);
 }
 
 void erase(const Access &sequence, Size start, Size count) {
@@ -164,7 +180,8 @@ void permute(const Access &sequence, const std::vector<Size> &order) {
         Size index = 0;
         notice_resizing(sequence, unknown);  // the references into a linked list are too slow to follow
         for_each_element(sequence, 0, size, [&](void *element) { taken.add_moved(element); });
-        for_each_element(sequence, 0, size, [&](void *element) { overwrite(type, element, taken[order[index++]], dropped); });
+        for_each_element(sequence, 0, size,
+                         [&](void *element) { overwrite(type, element, taken[order[index++]], dropped); });
     } else {
         for (Size i = 0; i < size; ++i) take_element(sequence, i, taken);
         for (Size i = 0; i < size; ++i) put_element(sequence, i, taken[order[i]], dropped);
@@ -173,7 +190,9 @@ void permute(const Access &sequence, const std::vector<Size> &order) {
     if (!sequence.slot.dependents) return;
     std::vector<Size> places(size);
     for (Size i = 0; i < size; ++i) places[order[i]] = i;
-    renumber(sequence, [](const void *places, Size index) { return static_cast<const Size *>(places)[index]; }, places.data());
+    renumber(
+        sequence, [](const void *places, Size index) { return static_cast<const Size *>(places)[index]; },
+        places.data());
 }
 
 }  // namespace bindsmith::containers

@@ -10,12 +10,14 @@ constexpr unsigned first_element_link = 1 << 30;
 
 bool is_counted_by_bytes(const Element &element) {
     constexpr unsigned needed = Element::trivial | Element::holds;
-    return (element.flags & needed) == needed && element.give && element.size % sizeof(Size) == 0 && element.size <= 3 * sizeof(Size);
+    return (element.flags & needed) == needed && element.give && element.size % sizeof(Size) == 0 &&
+           element.size <= 3 * sizeof(Size);
 }
 
 const void *link_key(const void *container, const Element &type, const void *element) {
     Size key = reinterpret_cast<Size>(container);
-    for (Size i = 0; i < type.size / sizeof key; ++i) key = key * 0x9E3779B97F4A7C15 + static_cast<const Size *>(element)[i];
+    for (Size i = 0; i < type.size / sizeof key; ++i)
+        key = key * 0x9E3779B97F4A7C15 + static_cast<const Size *>(element)[i];
     return reinterpret_cast<const void *>(key);
 }
 
@@ -32,7 +34,9 @@ void link_targets(Object *wrapper, Object *source) {
     Storage *storage = storage_of(source);
     if (!storage || storage->is_borrowed) return link(wrapper, source);
     std::vector<Ref> targets;
-    auto gather = [](Object *target, void *list) { return static_cast<std::vector<Ref> *>(list)->emplace_back(Py_NewRef(target)), 0; };
+    auto gather = [](Object *target, void *list) {
+        return static_cast<std::vector<Ref> *>(list)->emplace_back(Py_NewRef(target)), 0;
+    };
     if (storage->keeper) visit_links(*storage->keeper, gather, &targets);
     for (Object *target : targets) link_targets(wrapper, target);
 }
@@ -180,10 +184,12 @@ Ref unlink_element(Object *wrapper, const void *container, const Element &type, 
     return source;
 }
 
-void share_element_link(Object *wrapper, const void *container, const Element &type, const void *element, Object *copy) {
+void share_element_link(Object *wrapper, const void *container, const Element &type, const void *element,
+                        Object *copy) {
     Slot *slot = is_counted_by_bytes(type) ? slot_of(copy) : nullptr;
     if (!slot || *slot->record->type->cpp != *type.cpp) return;
-    if (Object *source = linked(wrapper, link_key(container, type, element), first_element_link)) add_link(*slot, source);
+    if (Object *source = linked(wrapper, link_key(container, type, element), first_element_link))
+        add_link(*slot, source);
 }
 
 }  // namespace bindsmith::containers

@@ -11,8 +11,7 @@ Access keyed(Object *self, bool changes = false) {
 // No C++ iterator is kept between steps, since C++ may erase its element unseen. The keys are copied in
 // batches that double in size.
 struct KeyIterator {
-    PyObject_HEAD
-    Object *container;
+    PyObject_HEAD Object *container;
     Ref keys;
     Size done, next, size, structure;
 };
@@ -36,24 +35,28 @@ Object *next_key(Object *self) {
             fail(PyExc_RuntimeError, "%s changed size during iteration", container.type.name);
         if (!iterator.keys || iterator.next == Size(Py_SIZE(iterator.keys.get())))
             iterator.keys = Ref(copy_keys(container, iterator.done, iterator.done + 8)), iterator.next = 0;
-        if (Py_SIZE(iterator.keys.get())) return ++iterator.done, Py_NewRef(PyList_GET_ITEM(iterator.keys.get(), iterator.next++));
+        if (Py_SIZE(iterator.keys.get()))
+            return ++iterator.done, Py_NewRef(PyList_GET_ITEM(iterator.keys.get(), iterator.next++));
         Py_CLEAR(iterator.container);
         return nullptr;
     });
 }
 
 void check_shrinkable(const Access &container) {
-    if (!container.table.remove || !container.table.clear) fail(PyExc_TypeError, "nothing can be removed from %s", container.type.name);
+    if (!container.table.remove || !container.table.clear)
+        fail(PyExc_TypeError, "nothing can be removed from %s", container.type.name);
     before_resize(container.object, 1);
 }
 
 // Prepares an entry for its end. What it held goes to `unlinked`, to be dropped afterwards.
 void release_entry(const Access &container, void *key, void *value, std::vector<Ref> &unlinked) {
     Object *self = container.slot.self;
-    if (key && container.key().flags & Element::holds) unlinked.push_back(unlink_element(self, container.object, container.key(), key));
+    if (key && container.key().flags & Element::holds)
+        unlinked.push_back(unlink_element(self, container.object, container.key(), key));
     if (!value) return;
     if (container.table.find) release_element(container, container.mapped(), value);
-    if (container.mapped().flags & Element::holds) unlinked.push_back(unlink_element(self, container.object, container.mapped(), value));
+    if (container.mapped().flags & Element::holds)
+        unlinked.push_back(unlink_element(self, container.object, container.mapped(), value));
 }
 
 Object *clear_entries(Object *self, Arguments) {
@@ -61,7 +64,8 @@ Object *clear_entries(Object *self, Arguments) {
     check_shrinkable(container);
     std::vector<Ref> unlinked;
     if (container.table.find) release_elements(container, 0, whole);
-    for_each_entry(container, [&](void *key, void *value) { return release_entry(container, key, value, unlinked), true; });
+    for_each_entry(container,
+                   [&](void *key, void *value) { return release_entry(container, key, value, unlinked), true; });
     note_change(container, structural);
     container.table.clear(container.object);
     Py_RETURN_NONE;
@@ -80,13 +84,15 @@ Object *count_method(Object *self, Arguments given) { return PyLong_FromSize_t(c
 Object *contains_method(Object *self, Arguments given) { return PyBool_FromLong(count_key(self, given[0]) > 0); }
 Object *erase_method(Object *self, Arguments given) { return PyLong_FromSize_t(erase_key(self, given[0])); }
 Object *insert_method(Object *self, Arguments given) {
-    if (given.count != 1 + !!container_class(self, Family::map)) fail(PyExc_TypeError, "insert() takes a key, and for a map its value");
+    if (given.count != 1 + !!container_class(self, Family::map))
+        fail(PyExc_TypeError, "insert() takes a key, and for a map its value");
     return PyBool_FromLong(insert_key(self, given[0], given[1]));
 }
 
 // With repeated keys, two are equal when each entry of one can be matched with its own of the other.
 Object *compare_bags(Object *self, Object *other, int operation) {
-    bool is_map = container_class(self, Family::map), is_alike = container_class(other, is_map ? Family::map : Family::set);
+    bool is_map = container_class(self, Family::map),
+         is_alike = container_class(other, is_map ? Family::map : Family::set);
     if ((operation != Py_EQ && operation != Py_NE) || !(is_alike || PyList_Check(other))) Py_RETURN_NOTIMPLEMENTED;
     return guarded([&] {
         Ref own(contents(self)), theirs = is_alike ? Ref(contents(other)) : checked(PySequence_List(other));
@@ -94,7 +100,9 @@ Object *compare_bags(Object *self, Object *other, int operation) {
         check(PyList_Reverse(own)), check(PyList_Reverse(theirs));
         for (Py_ssize_t i = Py_SIZE(own.get()); is_equal && i--;) {
             Py_ssize_t match = i;
-            while (match >= 0 && !check(PyObject_RichCompareBool(PyList_GET_ITEM(own.get(), i), PyList_GET_ITEM(theirs.get(), match), Py_EQ))) --match;
+            while (match >= 0 && !check(PyObject_RichCompareBool(PyList_GET_ITEM(own.get(), i),
+                                                                 PyList_GET_ITEM(theirs.get(), match), Py_EQ)))
+                --match;
             if ((is_equal = match >= 0)) check(PySequence_DelItem(theirs, match));
         }
         return PyBool_FromLong(is_equal == (operation == Py_EQ));
@@ -106,18 +114,23 @@ constexpr Method keyed_methods[] = {
     method<is_empty, 0>("empty", "empty($self, /)\n--\n\nWhether there are no entries."),
     method<count_method, 1>("count", "count($self, key, /)\n--\n\nHow many entries have the key."),
     method<contains_method, 1>("contains", "contains($self, key, /)\n--\n\nWhether an entry has the key."),
-    method<erase_method, 1>("erase", "erase($self, key, /)\n--\n\nRemoves the key's entries, and returns how many there were."),
-    method<insert_method, 1, 2>("insert", "Adds an entry, unless the key must be unique and is there. Returns whether it did."),
+    method<erase_method, 1>("erase",
+                            "erase($self, key, /)\n--\n\nRemoves the key's entries, and returns how many there were."),
+    method<insert_method, 1, 2>("insert",
+                                "Adds an entry, unless the key must be unique and is there. Returns whether it did."),
     method<clear_entries, 0>("clear", "clear($self, /)\n--\n\nRemoves every entry."),
     {},
 };
 
 }  // namespace
 
-Object *give_key(const Access &container, void *key) { return lend_element(container, container.key(), key, Giving::copy, 0); }
+Object *give_key(const Access &container, void *key) {
+    return lend_element(container, container.key(), key, Giving::copy, unknown);
+}
 
 bool load_key(Batch &batch, Object *key) {
-    if (batch.element.flags & Element::consumes) fail(PyExc_TypeError, "a key that cannot be copied cannot be looked up");
+    if (batch.element.flags & Element::consumes)
+        fail(PyExc_TypeError, "a key that cannot be copied cannot be looked up");
     return batch.try_add(key);
 }
 
@@ -151,7 +164,9 @@ Size erase_key(Object *self, Object *given) {
     // A key that is equal to the stored one has the same bytes only if it is a pointer.
     void *stored_key = key.element.size == sizeof(void *) ? key[0] : nullptr;
     if (container.table.matches) {
-        for_each_entry(container, [&](void *each, void *value) { return release_entry(container, each, value, unlinked), true; }, key[0]);
+        for_each_entry(
+            container, [&](void *each, void *value) { return release_entry(container, each, value, unlinked), true; },
+            key[0]);
     } else if (container.table.find) {
         Batch dropped(container.mapped(), 1);
         Found found = container.table.find(container.object, key[0], dropped.place());
@@ -188,15 +203,18 @@ bool insert_key(Object *self, Object *given_key, Object *given_value) {
 void add_keyed_protocol(const Class &type) {
     getiterfunc iterate = [](Object *self) {
         return guarded([&] {
-            static PyTypeObject *const type = holder_type<KeyIterator, &KeyIterator::container>("cxx.KeyIterator", next_key);
+            static PyTypeObject *const type =
+                holder_type<KeyIterator, &KeyIterator::container>("cxx.KeyIterator", next_key);
             auto &iterator = new_object<KeyIterator>(type);
             Ref held(as_object(&iterator));
             Access container = keyed(self);
-            iterator.container = Py_NewRef(self), iterator.size = container.size(), iterator.structure = structure_of(container.slot);
+            iterator.container = Py_NewRef(self), iterator.size = container.size(),
+            iterator.structure = structure_of(container.slot);
             return held.release();
         });
     };
-    static PyType_Slot slots[] = {{Py_sq_length, as_slot(count_entries)}, {Py_sq_contains, as_slot(has_key)}, {Py_tp_iter, as_slot(iterate)}, {}};
+    static PyType_Slot slots[] = {
+        {Py_sq_length, as_slot(count_entries)}, {Py_sq_contains, as_slot(has_key)}, {Py_tp_iter, as_slot(iterate)}, {}};
     static PyType_Slot bag[] = {{Py_tp_richcompare, as_slot(compare_bags)}, {}};
     add_slots(type, slots);
     if (type.container->flags & Container::multiple) add_slots(type, bag);

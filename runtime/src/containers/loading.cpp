@@ -16,11 +16,14 @@ struct Loader {
     Call &call;
 
     bool has(Collection::Flags flag) const { return row.flags & flag; }
-    bool fits(Size count) const { return row.length < 0 || (has(Collection::run) ? count >= Size(row.length) : count == Size(row.length)); }
+    bool fits(Size count) const {
+        return row.length < 0 || (has(Collection::run) ? count >= Size(row.length) : count == Size(row.length));
+    }
 
     // A copy must keep alive what its elements point at, whatever becomes of the original: so it is read one by one.
     Cost take_whole() const {
-        if (!row.cpp || (has(Collection::holds) && !has(Collection::changes))) return mismatch;
+        if (!row.cpp || (has(Collection::holds) && !has(Collection::changes) && !has(Collection::uncopyable)))
+            return mismatch;
         Cost found = find_bound(source, *row.cpp, out ? &out->pointer : nullptr, has(Collection::changes));
         if (out) out->size = whole;
         return found;
@@ -40,8 +43,8 @@ struct Loader {
 
     bool is_element(const Element &element) const {
         if (!row.element) return element.flags & Element::trivial;
-        bool is_same_number = row.layout && row.layout->code && element.layout && element.layout->code && is_number(element) &&
-                              !std::strcmp(row.layout->code, element.layout->code);
+        bool is_same_number = row.layout && row.layout->code && element.layout && element.layout->code &&
+                              is_number(element) && !std::strcmp(row.layout->code, element.layout->code);
         return is_same_number || (row.element_cpp && element.cpp && *row.element_cpp == *element.cpp);
     }
 
@@ -60,7 +63,8 @@ struct Loader {
 
     Cost take_container() const {
         const Class *type = container_class(source, Family::sequence);
-        if (!type || !(type->container->flags & Container::contiguous) || !is_element(*type->container->elements[0])) return mismatch;
+        if (!type || !(type->container->flags & Container::contiguous) || !is_element(*type->container->elements[0]))
+            return mismatch;
         Access container = access(source, Family::sequence);
         if (has(Collection::holds) && !has(Collection::writable) && !container.is(Container::view)) return mismatch;
         return borrow_elements(source, container.element(), container.span(), container.is_readonly());
@@ -69,7 +73,8 @@ struct Loader {
     // A bound object is a run of one.
     Cost take_object() const {
         if (!row.element || row.element->kind != Kind::object || !fits(1)) return mismatch;
-        Cost found = load_instance(*static_cast<const Class *>(row.element), source, out, call, has(Collection::writable));
+        Cost found =
+            load_instance(*static_cast<const Class *>(row.element), source, out, call, has(Collection::writable));
         if (out) out->size = 1;
         return plus(cost::slight, found);
     }
@@ -77,8 +82,11 @@ struct Loader {
     Cost take_text() const {
         bool is_text = !row.element || (row.layout && row.layout->code && row.layout->code[0] == 'c');
         Value text;
-        if (!is_text || has(Collection::writable) || load(string, source, &text, call) == mismatch || !fits(text.size)) return mismatch;
-        if (out) *out = text, set_source(new_storage(*out, call, 0), text.source), storage_of(out->source)->is_borrowed = true;
+        if (!is_text || has(Collection::writable) || load(string, source, &text, call) == mismatch || !fits(text.size))
+            return mismatch;
+        if (out)
+            *out = text, set_source(new_storage(*out, call, 0), text.source),
+            storage_of(out->source)->is_borrowed = true;
         return has(Collection::run) ? cost::slight : cost::conversion;
     }
 
@@ -86,10 +94,12 @@ struct Loader {
         Value unused;
         Storage &storage = new_storage(unused, call, sizeof(Py_buffer));
         Py_buffer &buffer = *storage.tail<Py_buffer>();
-        if (PyObject_GetBuffer(source, &buffer, has(Collection::writable) ? PyBUF_RECORDS : PyBUF_RECORDS_RO) < 0) return PyErr_Clear(), mismatch;
+        if (PyObject_GetBuffer(source, &buffer, has(Collection::writable) ? PyBUF_RECORDS : PyBUF_RECORDS_RO) < 0)
+            return PyErr_Clear(), mismatch;
         Size size = storage.element_size = row.layout ? row.layout->size : 1;
-        bool is_array = row.layout ? is_array_of(buffer, *row.layout, has(Collection::run))
-                                   : PyBuffer_IsContiguous(&buffer, 'C') && !(buffer.format && std::strchr(buffer.format, 'O'));
+        bool is_array =
+            row.layout ? is_array_of(buffer, *row.layout, has(Collection::run))
+                       : PyBuffer_IsContiguous(&buffer, 'C') && !(buffer.format && std::strchr(buffer.format, 'O'));
         bool matches = is_array && fits(buffer.len / size);
         if (matches && out) {
             storage.has_buffer = storage.is_borrowed = true;
@@ -98,7 +108,9 @@ struct Loader {
             PyBuffer_Release(&buffer);
         }
         // Raw integers are enumerators only by conversion.
-        return !matches ? mismatch : has(Collection::packed) || !row.layout || !row.layout->code ? cost::exact : cost::reluctant;
+        return !matches                                                      ? mismatch
+               : has(Collection::packed) || !row.layout || !row.layout->code ? cost::exact
+                                                                             : cost::reluctant;
     }
 
     // `items` is a list or a tuple. A conversion may run Python code that changes a list.
@@ -152,15 +164,19 @@ struct Loader {
 
     // Something large that only looks like a sequence of these, such as a tensor, is ruled out by its first element.
     Ref read_other() const {
-        if (PyUnicode_Check(source) || PyBytes_Check(source) || PyDict_Check(source) || !(Py_TYPE(source)->tp_iter || PySequence_Check(source))) return {};
+        if (PyUnicode_Check(source) || PyBytes_Check(source) || PyDict_Check(source) ||
+            !(Py_TYPE(source)->tp_iter || PySequence_Check(source)))
+            return {};
         if (PyIter_Check(source) || container_class(source, Family::map)) return {};
         if (Py_TYPE(source)->tp_flags & Py_TPFLAGS_MAPPING || PyObject_Size(source) < 0) return PyErr_Clear(), Ref();
         if (PyObject_CheckBuffer(source) && row.layout && row.layout->code && !slot_of(source))
             if (Ref view{PyMemoryView_FromObject(source)}; view && PyMemoryView_GET_BUFFER(view.get())->ndim == 1)
                 if (Ref list{PyObject_CallMethod(view, "tolist", nullptr)}) return list;
         PyErr_Clear();
-        Ref iterator(PyObject_GetIter(source)), first(iterator ? PyIter_Next(iterator) : nullptr);
-        if (PyErr_Occurred() || (first && load(*row.element, first, nullptr, call) == mismatch)) return PyErr_Clear(), Ref();
+        if (PySequence_Check(source) && PyObject_Size(source) > 0)
+            if (Ref first{PySequence_GetItem(source, 0)};
+                !first || load(*row.element, first, nullptr, call) == mismatch)
+                return PyErr_Clear(), Ref();
         return snapshot(source);
     }
 
@@ -178,7 +194,8 @@ struct Loader {
     // Nothing that is copied can be written through.
     Cost take_copy(Cost of_list, Cost of_set) const {
         if (!row.element || has(Collection::writable)) return mismatch;
-        if (PyList_Check(source) || PyTuple_Check(source)) return take_elements(source, of_list + PyTuple_Check(source));
+        if (PyList_Check(source) || PyTuple_Check(source))
+            return take_elements(source, of_list + PyTuple_Check(source));
         if (Cost found = take_iterator(); found != mismatch) return found;
         if (Cost found = slot_of(source) ? mismatch : take_lone(); found < 2 * cost::conversion) return found;
         bool is_set = PyAnySet_Check(source) || container_class(source, Family::set);
@@ -203,23 +220,28 @@ struct Loader {
             if (found == mismatch && (has(Collection::run) || has(Collection::lone))) found = take_object();
         }
         bool is_bound = row.cpp && find_bound(source, *row.cpp, nullptr, false) != mismatch;
-        if (found != mismatch || is_bound || !(row.layout || !row.element) || !PyObject_CheckBuffer(source)) return found;
+        if (found != mismatch || is_bound || !(row.layout || !row.element) || !PyObject_CheckBuffer(source))
+            return found;
         return plus(slot_of(source) ? cost::slight : cost::exact, take_buffer());
     }
 };
 
 // Keys and values in turn, from a mapping or from pairs.
 Ref read_entries(Object *source, bool &is_mapping) {
-    is_mapping = PyDict_Check(source) || Py_TYPE(source)->tp_flags & Py_TPFLAGS_MAPPING || container_class(source, Family::map);
+    is_mapping =
+        PyDict_Check(source) || Py_TYPE(source)->tp_flags & Py_TPFLAGS_MAPPING || container_class(source, Family::map);
     if (!is_mapping && !PyList_Check(source) && !PyTuple_Check(source)) return {};
     Ref pairs = snapshot(is_mapping ? checked(PyMapping_Items(source)).get() : source);
     Py_ssize_t count = PyTuple_GET_SIZE(pairs.get());
     Ref entries = checked(PyTuple_New(2 * count));
     for (Py_ssize_t i = 0; i < count; ++i) {
         Object *given = PyTuple_GET_ITEM(pairs.get(), i);
-        Ref pair = PyTuple_Check(given) || PyList_Check(given) || container_class(given, Family::sequence) ? snapshot(given) : Ref();
+        Ref pair = PyTuple_Check(given) || PyList_Check(given) || container_class(given, Family::sequence)
+                       ? snapshot(given)
+                       : Ref();
         if (!pair || PyTuple_GET_SIZE(pair.get()) != 2) return {};
-        for (int part : {0, 1}) PyTuple_SET_ITEM(entries.get(), 2 * i + part, Py_NewRef(PyTuple_GET_ITEM(pair.get(), part)));
+        for (int part : {0, 1})
+            PyTuple_SET_ITEM(entries.get(), 2 * i + part, Py_NewRef(PyTuple_GET_ITEM(pair.get(), part)));
     }
     return entries;
 }
@@ -266,11 +288,15 @@ Cost load_mapping(const Type &type, Object *source, Value *out, Call &call) {
     bool is_mapping;
     Ref entries = read_entries(source, is_mapping);
     if (!entries) return mismatch;
-    return plus(PyDict_Check(source) ? cost::exact : is_mapping ? cost::promotion : cost::conversion, loader.take_items(entries));
+    return plus(PyDict_Check(source) ? cost::exact
+                : is_mapping         ? cost::promotion
+                                     : cost::conversion,
+                loader.take_items(entries));
 }
 
 Value &collected(Value &value, Call &call, const Type &type) {
-    if (value.size == unread && !storage_of(value.source)) value = load_or_reject(type, call.hold(PySequence_List(value.source)), call, "values");
+    if (value.size == unread && !storage_of(value.source))
+        value = load_or_reject(type, call.hold(PySequence_List(value.source)), call, "values");
     return value;
 }
 

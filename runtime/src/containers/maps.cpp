@@ -6,7 +6,9 @@ namespace {
 
 constexpr Family family = Family::map;
 
-Object *give_copy_of(const Access &map, void *value) { return lend_element(map, map.mapped(), value, Giving::copy, 0); }
+Object *give_copy_of(const Access &map, void *value) {
+    return lend_element(map, map.mapped(), value, Giving::copy, unknown);
+}
 
 // Null if the key is not there.
 Object *look_up(Object *self, Object *given) {
@@ -55,7 +57,8 @@ void assign(Object *self, Object *given_key, Object *given_value) {
     Access map = access(self, family, true);
     if (!map.table.count(map.object, key[0])) return add_entry(map, key, &value);
     Found found = map.table.find ? map.table.find(map.object, key[0], dropped.place()) : Found{nullptr, true};
-    if (dropped.adopt(found) && map.table.add) return link_element(self, map.object, value, 0), map.table.add(map.object, key[0], value[0]);
+    if (dropped.adopt(found) && map.table.add)
+        return link_element(self, map.object, value, 0), map.table.add(map.object, key[0], value[0]);
     if (found.readonly || dropped.size) fail(PyExc_TypeError, "the values of %s are read-only", map.type.name);
     before_resize(found.element, type.size);
     release_element(map, type, found.element);
@@ -104,12 +107,15 @@ Object *pop_item(Object *self, Arguments) {
 Object *all_items(Object *self, Arguments) {
     Access map = access(self, family);
     Gathered items(2 * map.size());
-    for_each_entry(map, [&](void *key, void *value) { return items.add(give_key(map, key)), items.add(give_copy_of(map, value)), true; });
+    for_each_entry(map, [&](void *key, void *value) {
+        return items.add(give_key(map, key)), items.add(give_copy_of(map, value)), true;
+    });
     return items.pairs();
 }
 
 Object *compare(Object *self, Object *other, int operation) {
-    if ((operation != Py_EQ && operation != Py_NE) || !(Py_TYPE(other)->tp_flags & Py_TPFLAGS_MAPPING)) Py_RETURN_NOTIMPLEMENTED;
+    if ((operation != Py_EQ && operation != Py_NE) || !(Py_TYPE(other)->tp_flags & Py_TPFLAGS_MAPPING))
+        Py_RETURN_NOTIMPLEMENTED;
     return guarded([&] {
         Ref items = checked(PyMapping_Items(other));
         bool is_equal = Size(Py_SIZE(items.get())) == access(self, family).size();
@@ -127,7 +133,8 @@ constexpr Method methods[] = {
     method<at, 1>("at", "at($self, key, /)\n--\n\nThe key's value; KeyError if it is not there."),
     method<put, 2>("put", "put($self, key, value, /)\n--\n\nAssigns the key's value, and returns the map."),
     method<get, 1, 2>("get", "get($self, key, default=None, /)\n--\n\nThe key's value, or the default."),
-    method<set_default, 1, 2>("setdefault", "setdefault($self, key, default=None, /)\n--\n\nThe key's value, which is added if need be."),
+    method<set_default, 1, 2>(
+        "setdefault", "setdefault($self, key, default=None, /)\n--\n\nThe key's value, which is added if need be."),
     method<pop, 1, 2>("pop", "pop(key)\npop(key, default)\n\nRemoves the key and returns its value."),
     method<pop_item, 0>("popitem", "popitem($self, /)\n--\n\nRemoves the first entry and returns it."),
     method<all_items, 0>("items", "items($self, /)\n--\n\nA list of every key with its value."),
@@ -141,7 +148,8 @@ namespace bindsmith {
 using namespace containers;
 
 void prepare_map(Class &type) {
-    static PyType_Slot slots[] = {{Py_mp_subscript, as_slot(map::subscript)}, {Py_mp_ass_subscript, as_slot(map::assign_subscript)}, {}};
+    static PyType_Slot slots[] = {
+        {Py_mp_subscript, as_slot(map::subscript)}, {Py_mp_ass_subscript, as_slot(map::assign_subscript)}, {}};
     static PyType_Slot unique[] = {{Py_tp_richcompare, as_slot(map::compare)}, {}};
     add_keyed_protocol(type);
     add_slots(type, slots);

@@ -70,7 +70,8 @@ Object *read_number(const Layout &layout, const void *address) {
 
 void pack(const Layout &layout, void *place, const Value &value) {
     if (!layout.code) return void(std::memcpy(place, value.pointer, layout.size));
-    if (layout.code[0] == 'Z') return layout.code[1] == 'f' ? pack_complex<float>(place, value) : pack_complex<double>(place, value);
+    if (layout.code[0] == 'Z')
+        return layout.code[1] == 'f' ? pack_complex<float>(place, value) : pack_complex<double>(place, value);
     with_number_type(layout, [&](auto zero) {
         using T = decltype(zero);
         if constexpr (std::is_floating_point_v<T>) *static_cast<T *>(place) = static_cast<T>(value.real);
@@ -109,8 +110,7 @@ Object *give_numbers(const Layout &layout, const void *data, Size count) {
         for (Size i = 0; i < count; ++i) {
             if constexpr (std::is_same_v<T, bool>)
                 items[i] = check(read_other_number(layout, static_cast<const char *>(data) + i * layout.size));
-            else
-                items[i] = check(from_number(number_at<T>(data, i)));
+            else items[i] = check(from_number(number_at<T>(data, i)));
         }
     });
     return list.release();

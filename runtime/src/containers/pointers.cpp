@@ -13,7 +13,8 @@ struct Extent {
     Size limit, capacity;
 };
 Extent extent_of(Pointer &pointer) {
-    if (pointer.data) return require_usable(*slot_of(pointer.owner)), Extent{pointer.data, pointer.limit, pointer.capacity};
+    if (pointer.data)
+        return require_usable(*slot_of(pointer.owner)), Extent{pointer.data, pointer.limit, pointer.capacity};
     Access sequence = access(pointer.owner, Family::sequence);
     Span span = sequence.span();
     if (is_iterator(pointer) && (span.size != pointer.capacity || structure_of(sequence.slot) != pointer.structure))
@@ -65,7 +66,9 @@ void assign_from(Pointer &pointer, Py_ssize_t offset, Batch &batch, Size which) 
     void *element = pointer.data + moved_position(pointer, offset, extent_of(pointer).limit) * type.size;
     before_resize(element, type.size);
     if (const Class *bound = class_of(type))
-        if (Slot *reference = find_wrapper(*bound->record, element); reference && borrows_from(reference->self, *slot_of(pointer.owner))) take_over(*reference);
+        if (Slot *reference = find_wrapper(*bound->record, element);
+            reference && borrows_from(reference->self, *slot_of(pointer.owner)))
+            take_over(*reference);
     link_element(pointer.owner, pointer.data, batch, which);
     Ref unlinked = unlink_element(pointer.owner, pointer.data, type, element);
     Batch dropped(type, 1);
@@ -82,7 +85,10 @@ int assign_subscript(Object *self, Object *key, Object *value) {
         if (!value) fail(PyExc_TypeError, "a Pointer's elements cannot be deleted");
         require_writable(pointer);
         Py_ssize_t offset = integer(key, PyExc_IndexError);
-        if (!pointer.data) return PyObject_SetItem(pointer.owner, checked(PyLong_FromSsize_t(moved_position(pointer, offset, extent_of(pointer).limit))), value);
+        if (!pointer.data)
+            return PyObject_SetItem(
+                pointer.owner, checked(PyLong_FromSsize_t(moved_position(pointer, offset, extent_of(pointer).limit))),
+                value);
         if (class_of(pointer.element) && Ref(element_at(pointer, offset)).get() == value) return 0;
         Batch batch(pointer.element, 1);
         batch.add(value);
@@ -108,7 +114,8 @@ Object *put(Object *self, Arguments given) {
     } else if (pointer.data) {
         for (Size i = 0; i < batch.size; ++i) assign_from(pointer, i, batch, i);
     } else {
-        Ref first = checked(PyLong_FromSsize_t(pointer.position)), last = checked(PyLong_FromSsize_t(pointer.position + batch.size));
+        Ref first = checked(PyLong_FromSsize_t(pointer.position)),
+            last = checked(PyLong_FromSsize_t(pointer.position + batch.size));
         check(PyObject_SetItem(pointer.owner, checked(PySlice_New(first, last, nullptr)), given[0]));
     }
     return Py_NewRef(self);
@@ -141,7 +148,8 @@ int export_buffer(Object *self, Py_buffer *view, int flags) {
 
 Object *shifted(Pointer &pointer, Py_ssize_t offset) {
     Py_ssize_t position = moved_position(pointer, offset, extent_of(pointer).capacity + 1);
-    Object *made = new_pointer(Py_TYPE(&pointer), pointer.owner, pointer.data, pointer.element, position, pointer.capacity, pointer.readonly);
+    Object *made = new_pointer(Py_TYPE(&pointer), pointer.owner, pointer.data, pointer.element, position,
+                               pointer.capacity, pointer.readonly);
     self_of(made).limit = pointer.limit, self_of(made).structure = pointer.structure;
     return made;
 }
@@ -149,7 +157,8 @@ Object *shifted(Pointer &pointer, Py_ssize_t offset) {
 // In elements; only between pointers into the same memory.
 bool distance(Pointer &to, Pointer &from, Py_ssize_t &elements) {
     if (!to.data && to.owner == from.owner) return elements = to.position - from.position, true;
-    auto *first = static_cast<const char *>(remainder(from).data), *last = static_cast<const char *>(remainder(to).data);
+    auto *first = static_cast<const char *>(remainder(from).data),
+         *last = static_cast<const char *>(remainder(to).data);
     if (!first || !last || to.element.size != from.element.size) return false;
     return elements = (last - first) / Py_ssize_t(to.element.size), (last - first) % Py_ssize_t(to.element.size) == 0;
 }
@@ -163,8 +172,10 @@ Object *add(Object *left, Object *right) {
 Object *subtract(Object *left, Object *right) {
     return guarded([&] {
         Py_ssize_t elements;
-        if (as_pointer(left) && PyIndex_Check(right)) return shifted(self_of(left), integer(checked(PyNumber_Negative(right)), PyExc_IndexError));
-        if (as_pointer(left) && as_pointer(right) && distance(self_of(left), self_of(right), elements)) return PyLong_FromSsize_t(elements);
+        if (as_pointer(left) && PyIndex_Check(right))
+            return shifted(self_of(left), integer(checked(PyNumber_Negative(right)), PyExc_IndexError));
+        if (as_pointer(left) && as_pointer(right) && distance(self_of(left), self_of(right), elements))
+            return PyLong_FromSsize_t(elements);
         return Py_NewRef(Py_NotImplemented);
     });
 }
@@ -197,7 +208,8 @@ int set_attribute(Object *self, Object *value, void *which) {
         Py_ssize_t number = integer(value, PyExc_ValueError);
         Size most = extent_of(pointer).capacity;
         bool is_position = reinterpret_cast<Size>(which) == position;
-        if (Size(number) > most) fail(is_position ? PyExc_IndexError : PyExc_ValueError, "%zd is beyond this pointer's capacity", number);
+        if (Size(number) > most)
+            fail(is_position ? PyExc_IndexError : PyExc_ValueError, "%zd is beyond this pointer's capacity", number);
         if (is_position) pointer.position = number;
         else pointer.limit = number;
         return 0;
@@ -206,7 +218,8 @@ int set_attribute(Object *self, Object *value, void *which) {
 
 Object *represent(Object *self) {
     const Pointer &pointer = self_of(self);
-    return PyUnicode_FromFormat("<%s to %s, at position %zd>", Py_TYPE(self)->tp_name, pointer.element.type ? pointer.element.type->name : "elements", pointer.position);
+    return PyUnicode_FromFormat("<%s to %s, at position %zd>", Py_TYPE(self)->tp_name,
+                                pointer.element.type ? pointer.element.type->name : "elements", pointer.position);
 }
 
 void deallocate(Object *self) {
@@ -229,14 +242,16 @@ Object *increment(Object *self, Arguments) {
 Object *equals(Object *self, Arguments given) { return PyObject_RichCompare(self, given[0], Py_EQ); }
 
 constexpr Method pointer_methods[] = {
-    method<put, 1>("put", "put($self, other, /)\n--\n\nCopies the other's elements to this position, and returns the pointer."),
+    method<put, 1>(
+        "put", "put($self, other, /)\n--\n\nCopies the other's elements to this position, and returns the pointer."),
     method<fill, 1>("fill", "fill($self, byte, /)\n--\n\nSets every byte up to the limit, and returns the pointer."),
     method<fill, 0>("zero", "zero($self, /)\n--\n\nClears every byte up to the limit, and returns the pointer."),
     {},
 };
 constexpr Method iterator_methods[] = {
     method<get, 0>("get", "get($self, /)\n--\n\nThe element at this position."),
-    method<increment, 0>("increment", "increment($self, /)\n--\n\nMoves to the next element, and returns the iterator."),
+    method<increment, 0>("increment",
+                         "increment($self, /)\n--\n\nMoves to the next element, and returns the iterator."),
     method<equals, 1>("equals", "equals($self, other, /)\n--\n\nWhether both are at the same position."),
     {},
 };
@@ -246,16 +261,19 @@ constexpr Method iterator_methods[] = {
 
 namespace bindsmith::containers {
 
-Object *new_pointer(PyTypeObject *type, Object *owner, void *data, const Element &element, Size position, Size capacity, bool readonly) {
+Object *new_pointer(PyTypeObject *type, Object *owner, void *data, const Element &element, Size position, Size capacity,
+                    bool readonly) {
     auto &pointer = new_object<Pointer>(type);
     pointer.owner = Py_NewRef(owner), pointer.data = static_cast<char *>(data), pointer.element = element;
-    pointer.position = position, pointer.limit = data ? capacity : unknown, pointer.capacity = capacity, pointer.readonly = readonly;
+    pointer.position = position, pointer.limit = data ? capacity : unknown, pointer.capacity = capacity,
+    pointer.readonly = readonly;
     return as_object(&pointer);
 }
 
 Span remainder(Pointer &self) {
     pointer::Extent extent = pointer::extent_of(self);
-    if (self.position > 0 && Size(self.position) > extent.capacity) fail(PyExc_ValueError, "this pointer is past the end of its container");
+    if (self.position > 0 && Size(self.position) > extent.capacity)
+        fail(PyExc_ValueError, "this pointer is past the end of its container");
     Size count = extent.limit == unknown ? unknown : std::max<Py_ssize_t>(extent.limit - self.position, 0);
     return {extent.data ? extent.data + self.position * self.element.size : nullptr, count};
 }
@@ -263,30 +281,51 @@ Span remainder(Pointer &self) {
 void make_pointer_types() {
     using namespace pointer;
     static PyGetSetDef attributes[] = {
-        {"position", get_attribute, pointer::set_attribute, "The index of the element that it points at.", reinterpret_cast<void *>(position)},
-        {"limit", get_attribute, pointer::set_attribute, "The first index that may not be used; None if unknown.", reinterpret_cast<void *>(limit)},
-        {"capacity", get_attribute, nullptr, "How many elements its memory holds; None if unknown.", reinterpret_cast<void *>(capacity)},
+        {"position", get_attribute, pointer::set_attribute, "The index of the element that it points at.",
+         reinterpret_cast<void *>(position)},
+        {"limit", get_attribute, pointer::set_attribute, "The first index that may not be used; None if unknown.",
+         reinterpret_cast<void *>(limit)},
+        {"capacity", get_attribute, nullptr, "How many elements its memory holds; None if unknown.",
+         reinterpret_cast<void *>(capacity)},
         {},
     };
-    lenfunc length = [](Object *self) { return guarded([&]() -> Py_ssize_t { return known_remainder(self_of(self), PyExc_TypeError).size; }); };
-    getiterfunc iterate = [](Object *self) { return guarded([&] { return PyObject_GetIter(Ref(all_elements(self))); }); };
+    lenfunc length = [](Object *self) {
+        return guarded([&]() -> Py_ssize_t { return known_remainder(self_of(self), PyExc_TypeError).size; });
+    };
+    getiterfunc iterate = [](Object *self) {
+        return guarded([&] { return PyObject_GetIter(Ref(all_elements(self))); });
+    };
     inquiry is_true = [](Object *) { return 1; };
     PyType_Slot slots[] = {
         {Py_tp_doc, const_cast<char *>("A position in an array, checked against its limit where that is known.")},
-        {Py_tp_dealloc, as_slot(pointer::deallocate)}, {Py_tp_traverse, as_slot(pointer::traverse)}, {Py_tp_repr, as_slot(pointer::represent)},
-        {Py_mp_subscript, as_slot(pointer::subscript)}, {Py_mp_ass_subscript, as_slot(pointer::assign_subscript)}, {Py_mp_length, as_slot(length)},
-        {Py_tp_iter, as_slot(iterate)}, {Py_nb_bool, as_slot(is_true)}, {Py_nb_add, as_slot(add)}, {Py_nb_subtract, as_slot(subtract)},
-        {Py_tp_richcompare, as_slot(pointer::compare)}, {Py_bf_getbuffer, as_slot(export_buffer)}, {Py_bf_releasebuffer, as_slot(release_array)},
-        {Py_tp_methods, definitions(pointer_methods)}, {Py_tp_getset, attributes}, {},
+        {Py_tp_dealloc, as_slot(pointer::deallocate)},
+        {Py_tp_traverse, as_slot(pointer::traverse)},
+        {Py_tp_repr, as_slot(pointer::represent)},
+        {Py_mp_subscript, as_slot(pointer::subscript)},
+        {Py_mp_ass_subscript, as_slot(pointer::assign_subscript)},
+        {Py_mp_length, as_slot(length)},
+        {Py_tp_iter, as_slot(iterate)},
+        {Py_nb_bool, as_slot(is_true)},
+        {Py_nb_add, as_slot(add)},
+        {Py_nb_subtract, as_slot(subtract)},
+        {Py_tp_richcompare, as_slot(pointer::compare)},
+        {Py_bf_getbuffer, as_slot(export_buffer)},
+        {Py_bf_releasebuffer, as_slot(release_array)},
+        {Py_tp_methods, definitions(pointer_methods)},
+        {Py_tp_getset, attributes},
+        {},
     };
     common->pointer = new_type("cxx.Pointer", sizeof(Pointer), slots, Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_BASETYPE);
     PyType_Slot iterator_slots[] = {
         {Py_tp_doc, const_cast<char *>("A position in a container. It raises once the container has changed size.")},
-        {Py_tp_dealloc, as_slot(pointer::deallocate)}, {Py_tp_methods, definitions(iterator_methods)}, {},
+        {Py_tp_dealloc, as_slot(pointer::deallocate)},
+        {Py_tp_methods, definitions(iterator_methods)},
+        {},
     };
     common->iterator = new_type("cxx.Iterator", sizeof(Pointer), iterator_slots, 0, common->pointer);
     static PyMethodDef generic{"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, nullptr};
-    check(PyDict_SetItemString(common->pointer->tp_dict, generic.ml_name, checked(PyDescr_NewClassMethod(common->pointer, &generic))));
+    check(PyDict_SetItemString(common->pointer->tp_dict, generic.ml_name,
+                               checked(PyDescr_NewClassMethod(common->pointer, &generic))));
     PyType_Modified(common->pointer);
 }
 

@@ -47,13 +47,15 @@ Object *reduce(Object *self, Arguments) {
     // A subclass has its own __init__, so the base's is called on a blank instance.
     Ref state(PyObject_GetAttrString(self, "__dict__"));
     PyErr_Clear();
-    return Py_BuildValue("N(O)(NO)", imported("copyreg", "__newobj__").release(), Py_TYPE(self), contents(self), state ? state.get() : Py_None);
+    return Py_BuildValue("N(O)(NO)", imported("copyreg", "__newobj__").release(), Py_TYPE(self), contents(self),
+                         state ? state.get() : Py_None);
 }
 
 Object *set_state(Object *self, Arguments given) {
     Object *values, *state;
     if (!PyArg_Parse(given[0], "(OO)", &values, &state)) return nullptr;
-    checked(PyObject_CallMethod(as_object(record_of(as_object(Py_TYPE(self)))->type->python), "__init__", "OO", self, values));
+    checked(PyObject_CallMethod(as_object(record_of(as_object(Py_TYPE(self)))->type->python), "__init__", "OO", self,
+                                values));
     if (state != Py_None) check(PyDict_Update(attribute(self, "__dict__"), state));
     Py_RETURN_NONE;
 }
@@ -66,7 +68,8 @@ Object *reconstruct(Object *self, Object *memo) {
 
 Object *copy(Object *self, Arguments) {
     const Class &type = any_container_class(self);
-    if (!is_named(type) || Py_TYPE(self) != type.python || !(type.container->flags & Container::contiguous)) return reconstruct(self, Py_None);
+    if (!is_named(type) || Py_TYPE(self) != type.python || !(type.container->flags & Container::contiguous))
+        return reconstruct(self, Py_None);
     require_copyable(type);
     return PyObject_CallOneArg(as_object(type.python), self);
 }
@@ -74,12 +77,9 @@ Object *copy(Object *self, Arguments) {
 Object *deep_copy(Object *self, Arguments given) { return reconstruct(self, given[0]); }
 
 constexpr Method value_methods[] = {
-    method<reduce, 0>("__reduce__", nullptr),
-    method<reduce, 1>("__reduce_ex__", nullptr),
-    method<set_state, 1>("__setstate__", nullptr),
-    method<copy, 0>("__copy__", nullptr),
-    method<deep_copy, 1>("__deepcopy__", nullptr),
-    {},
+    method<reduce, 0>("__reduce__", nullptr),      method<reduce, 1>("__reduce_ex__", nullptr),
+    method<set_state, 1>("__setstate__", nullptr), method<copy, 0>("__copy__", nullptr),
+    method<deep_copy, 1>("__deepcopy__", nullptr), {},
 };
 
 // These slots do not follow from a special method: the buffer's before Python 3.12, and a sequence's item.
@@ -95,7 +95,8 @@ void copy_slots(ClassRecord &record, const PyTypeObject &from) {
 Object *invoke(Object *self, Object *const *items, Py_ssize_t count, Body body, Py_ssize_t least, Py_ssize_t most) {
     if (BINDSMITH_LIKELY(count >= least && count <= most)) return guarded([&] { return body(self, {items, count}); });
     const char *bound = least == most ? "exactly" : count < least ? "at least" : "at most";
-    return PyErr_Format(PyExc_TypeError, "this method takes %s %zd argument(s), not %zd", bound, count < least ? least : most, count);
+    return PyErr_Format(PyExc_TypeError, "this method takes %s %zd argument(s), not %zd", bound,
+                        count < least ? least : most, count);
 }
 
 bool wants(const Class &type, const char *name) {
@@ -120,7 +121,8 @@ void add_slots(const Class &type, PyType_Slot *slots) {
     for (Py_ssize_t position = 0; PyDict_Next(scratch->tp_dict, &position, &name, &value);) {
         if (Py_IS_TYPE(value, &PyWrapperDescr_Type)) {
             auto *wrapper = reinterpret_cast<PyWrapperDescrObject *>(value);
-            set_attribute(type, PyUnicode_AsUTF8(name), checked(PyDescr_NewWrapper(type.python, wrapper->d_base, wrapper->d_wrapped)));
+            set_attribute(type, PyUnicode_AsUTF8(name),
+                          checked(PyDescr_NewWrapper(type.python, wrapper->d_base, wrapper->d_wrapped)));
         } else if (!PyUnicode_CompareWithASCIIString(name, "__hash__")) {
             set_attribute(type, "__hash__", value);
         }

@@ -15,7 +15,8 @@ using Body = Object *(*)(Object *self, Arguments);
 constexpr Py_ssize_t any_number = PY_SSIZE_T_MAX;
 
 Object *invoke(Object *self, Object *const *items, Py_ssize_t count, Body, Py_ssize_t least, Py_ssize_t most);
-template <Body body, Py_ssize_t least, Py_ssize_t most> Object *enter(Object *self, Object *const *items, Py_ssize_t count) {
+template <Body body, Py_ssize_t least, Py_ssize_t most>
+Object *enter(Object *self, Object *const *items, Py_ssize_t count) {
     return invoke(self, items, count, body, least, most);
 }
 // A PyMethodDef, with a type that lets a table of them be constant.
@@ -25,10 +26,13 @@ struct Method {
     int flags;
     const char *doc;
 };
-template <Body body, Py_ssize_t least, Py_ssize_t most = least> constexpr Method method(const char *name, const char *doc) {
+template <Body body, Py_ssize_t least, Py_ssize_t most = least>
+constexpr Method method(const char *name, const char *doc) {
     return {name, enter<body, least, most>, METH_FASTCALL, doc};
 }
-inline PyMethodDef *definitions(const Method *methods) { return reinterpret_cast<PyMethodDef *>(const_cast<Method *>(methods)); }
+inline PyMethodDef *definitions(const Method *methods) {
+    return reinterpret_cast<PyMethodDef *>(const_cast<Method *>(methods));
+}
 
 bool wants(const Class &, const char *method);
 void set_attribute(const Class &, const char *name, Object *value);
@@ -52,8 +56,11 @@ template <class Iterator, Object *Iterator::*held> PyTypeObject *holder_type(con
         return 0;
     };
     PyType_Slot slots[] = {
-        {Py_tp_dealloc, as_slot(deallocate)}, {Py_tp_traverse, as_slot(traverse)},
-        {Py_tp_iter, as_slot(PyObject_SelfIter)}, {Py_tp_iternext, as_slot(next)}, {},
+        {Py_tp_dealloc, as_slot(deallocate)},
+        {Py_tp_traverse, as_slot(traverse)},
+        {Py_tp_iter, as_slot(PyObject_SelfIter)},
+        {Py_tp_iternext, as_slot(next)},
+        {},
     };
     return new_type(name, sizeof(Iterator), slots, Py_TPFLAGS_HAVE_GC);
 }
@@ -79,7 +86,9 @@ template <Family family> int buffer_slot(Object *self, Py_buffer *view, int flag
 template <class Visit> void for_each_entry(const Access &container, const Visit &visit, void *key = nullptr) {
     struct Adapter : Visitor {
         const Visit &visit;
-    } adapter{{[](Visitor &self, void *key, void *value) -> bool { return static_cast<Adapter &>(self).visit(key, value); }}, visit};
+    } adapter{
+        {[](Visitor &self, void *key, void *value) -> bool { return static_cast<Adapter &>(self).visit(key, value); }},
+        visit};
     key ? container.table.matches(container.object, key, adapter) : container.table.each(container.object, adapter);
 }
 

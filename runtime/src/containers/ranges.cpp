@@ -7,8 +7,7 @@ namespace {
 constexpr Family family = Family::members;
 
 struct WalkIterator {
-    PyObject_HEAD
-    Object *range;
+    PyObject_HEAD Object *range;
     const Walker *walker;
     void *walk;  // null before it starts and after it ends
     void *object;
@@ -73,7 +72,8 @@ using namespace containers;
 void prepare_members(Class &type) {
     static PyType_Slot iterable[] = {{Py_tp_iter, as_slot(range::iterate)}, {}};
     static PyType_Slot sized[] = {{Py_sq_length, as_slot(length_slot<Family::members>)}, {}};
-    static PyType_Slot buffer[] = {{Py_bf_getbuffer, as_slot(buffer_slot<Family::members>)}, {Py_bf_releasebuffer, as_slot(release_array)}, {}};
+    static PyType_Slot buffer[] = {
+        {Py_bf_getbuffer, as_slot(buffer_slot<Family::members>)}, {Py_bf_releasebuffer, as_slot(release_array)}, {}};
     const Container &table = *type.container;
     if (table.walker || table.at) add_slots(type, iterable);
     if (!(table.flags & Container::unsized)) add_slots(type, sized);

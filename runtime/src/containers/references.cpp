@@ -16,6 +16,10 @@ constexpr Size relation = 0, place = 1, detail = 2;
 constexpr Size longest_walk = 1024;  // a linked list's further elements are checked by its size alone
 constexpr Size longest_scan = 32;    // among more references, the one to an element is looked up by its address
 
+Size offset_in(const void *whole, const void *part) {
+    return reinterpret_cast<Size>(part) - reinterpret_cast<Size>(whole);
+}
+
 Access access_of(const Guard &guard) { return {*guard.slot, *guard.type, *guard.type->container, guard.container}; }
 
 void fingerprint(const Access &container, Size (&words)[3]) {
@@ -30,10 +34,14 @@ void *locate_element(const Guard &guard) {
     Size where = guard.words[place];
     if (container.table.find) {
         void *key = reinterpret_cast<void *>(where);
-        return container.table.count(container.object, key) ? container.table.find(container.object, key, nullptr).element : nullptr;
+        return container.table.count(container.object, key)
+                   ? container.table.find(container.object, key, nullptr).element
+                   : nullptr;
     }
     Span span = container.span();
-    return span.size == container.slot.extras->known_size && where < span.size ? container.at(span, where, nullptr).element : nullptr;
+    return span.size == container.slot.extras->known_size && where < span.size
+               ? container.at(span, where, nullptr).element
+               : nullptr;
 }
 
 Guard *element_guard(const Edge &edge, const Slot &container) {
@@ -43,11 +51,17 @@ Guard *element_guard(const Edge &edge, const Slot &container) {
 }
 
 // The wrappers are held, since acting on one changes the list that they are in.
-template <class Chosen> std::vector<Ref> references(const Access &container, const Chosen &chosen) {
+template <class Chosen> std::vector<Ref> references(const Slot &container, const Chosen &chosen) {
     std::vector<Ref> found;
-    for (Edge *edge = container.slot.dependents; edge; edge = edge->next)
-        if (Guard *guard = element_guard(*edge, container.slot); guard && chosen(*guard)) found.emplace_back(Py_NewRef(edge->source->self));
+    for (Edge *edge = container.dependents; edge; edge = edge->next)
+        if (Guard *guard = element_guard(*edge, container); guard && chosen(*guard))
+            found.emplace_back(Py_NewRef(edge->source->self));
     return found;
+}
+
+void expire_indexed(const Slot &container) {
+    for (Object *stale : references(container, [](Guard &guard) { return !guard.type->container->find; }))
+        expire(*slot_of(stale));
 }
 
 void take_parts(Slot &anchor, const Element &type, void *element) {
@@ -57,7 +71,7 @@ void take_parts(Slot &anchor, const Element &type, void *element) {
     for (Object *self : parts) {
         Slot &part = *slot_of(self);
         if (part.record->type == state->address_class) take_parts(part, type, element);
-        else if (static_cast<Size>(static_cast<char *>(part.value) - static_cast<char *>(element)) < type.size) take_over(part);
+        else if (offset_in(element, part.value) < type.size) take_over(part);
     }
 }
 
@@ -68,11 +82,39 @@ void release_reference(const Access &container, const Element &type, Slot &refer
     if (guard.words[relation] == inside) return take_over(reference);
     if (guard.words[relation] == pointee) {
         guard.type = nullptr;
-        Ref owner(lend_element(container, type, element, Giving::moved, 0));  // the same wrapper, now owning
+        Ref owner(lend_element(container, type, element, Giving::moved, unknown));  // the same wrapper, now owning
         if (reference.flags & Slot::owning) return;
     }
     take_parts(reference, type, element);
     expire(reference);
+}
+
+bool guard_whole(Guard &guard) {
+    guard.words[relation] = coarse;
+    fingerprint(access_of(guard), guard.words);
+    return true;
+}
+
+bool guard_element(Guard &guard, Lending &lending) {
+    Access container = access_of(guard);
+    const Element &type = *lending.type;
+    Size offset = offset_in(lending.element, guard.element);
+    constexpr unsigned raw = Element::trivial | Element::holds;
+    bool is_pointer = type.size == sizeof(void *) && offset >= type.size;
+    if (lending.is_copy || !guard.element || (is_pointer && (type.flags & raw) == raw)) return false;
+    Family family = container.table.hooks.family;
+    bool has_place = family == Family::map ? container.table.find != nullptr
+                                           : family != Family::set && !container.is(Container::constant);
+    if (!has_place || lending.place == unknown) return guard_whole(guard);
+    lending.was_guarded = true;
+    extras_of(container.slot).known_size = container.size();
+    Relation found = offset < type.size ? inside : is_pointer && type.flags & Element::consumes ? pointee : beside;
+    guard.words[relation] = found;
+    guard.words[place] = lending.place;
+    guard.words[detail] = found == inside    ? offset
+                          : found == pointee ? *static_cast<Size *>(lending.element)
+                                             : reinterpret_cast<Size>(lending.element);
+    return true;
 }
 
 void hold_key(const Access &container, Batch &key) {
@@ -92,13 +134,10 @@ void hold_key(const Access &container, Batch &key) {
 
 }  // namespace
 
-Object *lend_element(const Access &container, const Element &type, void *element, Giving giving, Size where, Batch *key) {
+Object *lend_element(const Access &container, const Element &type, void *element, Giving giving, Size where,
+                     Batch *key) {
     bool is_copy = giving == Giving::moved || (giving == Giving::copy && !(type.flags & Element::consumes));
-    Lending lending{&container.slot, &type, element, where, is_copy, false};
-    struct Lent {
-        Lending *outer;
-        ~Lent() { common->lending = outer; }
-    } lent{std::exchange(common->lending, &lending)};
+    Lending lending{&container.slot, &type, element, where, is_copy};
     Call call(container.slot.self);
     Ref given(give_element(call, type, element, giving));
     if (key && lending.was_guarded) hold_key(container, *key);
@@ -108,11 +147,13 @@ Object *lend_element(const Access &container, const Element &type, void *element
 
 Object *get_item(const Access &container, const Span &span, Size index) {
     const Element &type = container.element(index);
-    if (!container.table.at && is_number(type)) return read_number(*type.layout, container.at(span, index, nullptr).element);
+    if (!container.table.at && is_number(type))
+        return read_number(*type.layout, container.at(span, index, nullptr).element);
     Batch copy(type, Size(container.table.at != nullptr));
     Found found = container.at(span, index, copy.place());
     if (!found.element) fail(PyExc_IndexError, "%s index out of range", container.type.name);
-    if (container.table.at && copy.adopt(found)) return lend_element(container, type, found.element, Giving::moved, index);
+    if (container.table.at && copy.adopt(found))
+        return lend_element(container, type, found.element, Giving::moved, index);
     notice_resizing(container, span.size);
     Giving giving = giving_for(type, found.readonly || container.is(Container::constant), container.is_readonly());
     return lend_element(container, type, found.element, giving, index);
@@ -122,7 +163,7 @@ void notice_resizing(const Access &container, Size size) {
     Extras *extras = container.slot.extras;
     if (!extras || extras->known_size == size) return;
     extras->known_size = size;
-    for (Object *stale : references(container, [](Guard &) { return true; })) expire(*slot_of(stale));
+    expire_indexed(container.slot);
 }
 
 void release_element(const Access &container, const Element &type, void *element) {
@@ -134,7 +175,8 @@ void release_element(const Access &container, const Element &type, void *element
         Slot *reference = edge->source;
         bool by_address = ++scanned > longest_scan && *reference->record->type->cpp == *type.cpp;
         if (by_address) reference = find_wrapper(*reference->record, element);
-        if (by_address ? reference && reference->extras && reference->extras->guard.slot == &container.slot : locate_element(*guard) == element)
+        if (by_address ? reference && reference->extras && reference->extras->guard.slot == &container.slot
+                       : locate_element(*guard) == element)
             found.emplace_back(Py_NewRef(reference->self));
         if (by_address) break;
     }
@@ -143,15 +185,16 @@ void release_element(const Access &container, const Element &type, void *element
 
 void release_elements(const Access &container, Size first, Size count) {
     auto is_leaving = [&](Guard &guard) { return guard.words[place] - first < count; };
-    for (Object *self : references(container, is_leaving)) {
+    for (Object *self : references(container.slot, is_leaving)) {
         Slot &reference = *slot_of(self);
-        release_reference(container, container.element(reference.extras->guard.words[place]), reference);
+        Size where = reference.extras->guard.words[place];
+        release_reference(container, container.table.find ? container.mapped() : container.element(where), reference);
     }
 }
 
 void renumber(const Access &container, Size (*to)(const void *, Size), const void *context) {
     auto move = [&](Guard &guard) { return guard.words[place] = to(context, guard.words[place]), true; };
-    for (Object *self : references(container, move)) is_usable(*slot_of(self));
+    for (Object *self : references(container.slot, move)) is_usable(*slot_of(self));
 }
 
 }  // namespace bindsmith::containers
@@ -159,36 +202,27 @@ void renumber(const Access &container, Size (*to)(const void *, Size), const voi
 namespace bindsmith {
 using namespace containers;
 
+void *changing(Value &value, Size size) {
+    if (is_readonly(value.source)) fail(PyExc_TypeError, "this %s is a read-only view", Py_TYPE(value.source)->tp_name);
+    before_resize(value.pointer, size);
+    // Its size may come out the same, with other elements at the old indices.
+    if (Slot *slot = slot_of(value.source); slot && slot->extras && slot->record->container && can_resize(*slot))
+        slot->extras->version += structural, expire_indexed(*slot);
+    return value.pointer;
+}
+
 bool guard_borrower(Guard &guard) {
-    Access container = access_of(guard);
-    const Container &table = container.table;
+    const Container &table = *guard.type->container;
     if (!table.span || table.flags & Container::view) return false;
-    Lending *lending = common->lending && common->lending->container == guard.slot ? common->lending : nullptr;
-    if (!lending) {
-        // What a class of no listed kind returns need not be an element at all.
-        Span span = table.hooks.family == Family::members && table.flags & Container::contiguous ? container.span() : Span{};
-        Size offset = static_cast<const char *>(guard.element) - static_cast<const char *>(span.data);
-        if (table.hooks.family == Family::members && (!span.data || offset >= span.size * container.element().size)) return false;
-        if (table.flags & Container::fixed) return false;
-        guard.words[relation] = coarse;
-        return fingerprint(container, guard.words), true;
-    }
-    const Element &type = *lending->type;
-    Size offset = static_cast<const char *>(guard.element) - static_cast<char *>(lending->element);
-    constexpr unsigned raw = Element::trivial | Element::holds;
-    bool is_raw_pointer = (type.flags & raw) == raw && type.size == sizeof(void *);
-    if (lending->is_copy || !guard.element || (is_raw_pointer && offset >= type.size)) return false;
-    if (table.hooks.family == Family::set || (!table.find && (table.hooks.family == Family::map || table.flags & Container::constant))) {
-        guard.words[relation] = coarse;
-        return fingerprint(container, guard.words), true;
-    }
-    lending->was_guarded = true;
-    extras_of(container.slot).known_size = container.size();
-    guard.words[place] = lending->place;
-    if (offset < type.size) guard.words[relation] = inside, guard.words[detail] = offset;
-    else if (type.size == sizeof(void *) && type.flags & Element::consumes) guard.words[relation] = pointee, guard.words[detail] = *static_cast<Size *>(lending->element);
-    else guard.words[relation] = beside, guard.words[detail] = reinterpret_cast<Size>(lending->element);
-    return true;
+    Lending *lending = common->lending;
+    if (lending && lending->container == guard.slot)
+        return lending->type ? guard_element(guard, *lending) : guard_whole(guard);
+    if (table.hooks.family != Family::members) return !(table.flags & Container::fixed) && guard_whole(guard);
+    // What a class of no listed kind returns need not be an element at all.
+    if (!(table.flags & Container::contiguous)) return false;
+    Span span = table.span(guard.container);
+    return (!guard.element || offset_in(span.data, guard.element) < span.size * table.elements[0]->size) &&
+           guard_whole(guard);
 }
 
 bool is_borrower_current(Guard &guard, Slot &borrower) {

@@ -18,7 +18,8 @@ void import_datetime() {
 Cost load_complex(const Type &, Object *source, Value *out, Call &call) {
     Py_complex number{};
     Cost found = cost::exact;
-    if (PyComplex_Check(source) || (!PySequence_Check(source) && PyObject_HasAttrString(as_object(Py_TYPE(source)), "__complex__"))) {
+    if (PyComplex_Check(source) ||
+        (!PySequence_Check(source) && PyObject_HasAttrString(as_object(Py_TYPE(source)), "__complex__"))) {
         number = PyComplex_AsCComplex(source);
         if (number.real == -1 && PyErr_Occurred()) return PyErr_Clear(), mismatch;
         if (!PyComplex_Check(source)) found = 2 * cost::conversion;
@@ -42,8 +43,10 @@ void set_time(Value *out, long double time) {
 Cost load_duration(const Type &, Object *source, Value *out, Call &call) {
     import_datetime();
     if (PyDelta_Check(source)) {
-        long long within_day = PyDateTime_DELTA_GET_SECONDS(source) * second + PyDateTime_DELTA_GET_MICROSECONDS(source);
-        return set_time(out, static_cast<long double>(PyDateTime_DELTA_GET_DAYS(source)) * day + within_day), cost::exact;
+        long long within_day =
+            PyDateTime_DELTA_GET_SECONDS(source) * second + PyDateTime_DELTA_GET_MICROSECONDS(source);
+        return set_time(out, static_cast<long double>(PyDateTime_DELTA_GET_DAYS(source)) * day + within_day),
+               cost::exact;
     }
     Value seconds;
     Cost found = PyBool_Check(source) ? mismatch : load(float64, source, &seconds, call);
@@ -92,7 +95,8 @@ const Type path{Kind::other, load_path, "os.PathLike"};
 
 long double microseconds(const Value &value, long double lowest, long double highest) {
     long double time = static_cast<long double>(value.real) + imaginary(value);
-    if (!(time >= lowest && time <= highest)) fail(PyExc_OverflowError, "this time is beyond the range of its C++ type");
+    if (!(time >= lowest && time <= highest))
+        fail(PyExc_OverflowError, "this time is beyond the range of its C++ type");
     return time;
 }
 

@@ -32,7 +32,9 @@ Object *pointer_at(PyTypeObject *type, Object *self, Size index) {
     return made;
 }
 
-bool has_iterator(const Container &table) { return !(table.flags & Container::view && table.flags & Container::contiguous); }
+bool has_iterator(const Container &table) {
+    return !(table.flags & Container::view && table.flags & Container::contiguous);
+}
 Object *position(Object *self, Size index) {
     return pointer_at(has_iterator(access(self, family).table) ? common->iterator : common->pointer, self, index);
 }
@@ -43,7 +45,8 @@ Object *end(Object *self, Arguments) { return position(self, access(self, family
 Size index_of_position(const Access &sequence, Object *given) {
     Pointer *pointer = as_pointer(given);
     if (!pointer) fail(PyExc_TypeError, "expected an iterator, not %s", Py_TYPE(given)->tp_name);
-    if (pointer->data || pointer->owner != sequence.slot.self) fail(PyExc_ValueError, "the iterator belongs to another container");
+    if (pointer->data || pointer->owner != sequence.slot.self)
+        fail(PyExc_ValueError, "the iterator belongs to another container");
     remainder(*pointer);
     return pointer->position;
 }
@@ -63,14 +66,17 @@ Object *append(Object *self, Object *value) {
         const Element &type = sequence.element();
         alignas(16) char number[16];
         bool is_plain = is_number(type) && sequence.table.append && !sequence.table.limit && common->exports.empty();
-        if (is_plain && pack_plain(*type.layout, number, &value, 0, 1)) sequence.table.append(sequence.object, number), note_change(sequence, structural);
+        if (is_plain && pack_plain(*type.layout, number, &value, 0, 1))
+            sequence.table.append(sequence.object, number), note_change(sequence, structural);
         else append_any(self, value);
         return none();
     });
 }
 
 Object *push_back(Object *self, Arguments given) { return checked(append(self, given[0])), Py_NewRef(self); }
-Object *extend(Object *self, Arguments given) { return assign_slice(self, any_number, any_number, 1, given[0]), none(); }
+Object *extend(Object *self, Arguments given) {
+    return assign_slice(self, any_number, any_number, 1, given[0]), none();
+}
 Object *clear(Object *self, Arguments) { return assign_slice(self, 0, any_number, 1, nullptr), none(); }
 
 Object *insert(Object *self, Arguments given) {
@@ -81,7 +87,8 @@ Object *insert(Object *self, Arguments given) {
     batch.add(given[1]);
     Access sequence = changeable(self);
     Py_ssize_t size = sequence.size();
-    Size place = by_iterator ? index_of_position(sequence, given[0]) : std::clamp<Py_ssize_t>(index < 0 ? index + size : index, 0, size);
+    Size place = by_iterator ? index_of_position(sequence, given[0])
+                             : std::clamp<Py_ssize_t>(index < 0 ? index + size : index, 0, size);
     splice(sequence, place, 0, batch, 0, 1);
     return by_iterator ? position(self, place) : none();
 }
@@ -101,14 +108,7 @@ Object *pop(Object *self, Arguments given) {
     changeable(self);
     Ref item(item_at(self, index));
     Access sequence = changeable(self);
-    Size place = within(sequence, index, sequence.size());
-    bool is_instance = container_class(item, Family::sequence) || container_class(item, Family::set) || container_class(item, Family::map);
-    if (is_instance && slot_of(item)->record->type->flags & Class::unnamed && Py_REFCNT(item.get()) == 1) {
-        before_resize(sequence.object, 1);
-        item = Ref();
-        item = Ref(lend_element(sequence, sequence.element(), sequence.at(sequence.span(), place, nullptr).element, Giving::moved, place));
-    }
-    return erase(sequence, place, 1), item.release();
+    return erase(sequence, within(sequence, index, sequence.size()), 1), item.release();
 }
 
 Object *remove(Object *self, Arguments given) {
@@ -127,7 +127,9 @@ void resize_to(Object *self, Py_ssize_t wanted, Object *value) {
     if (before.table.limit) check_room(wanted, before.table.limit(before.object));
     Size count = wanted - size;
     if (value && count > 1 && type.flags & Element::consumes) fail(PyExc_TypeError, "the value cannot be copied");
-    if (!value && before.table.resize) return before_resize(before.object, 1), before.table.resize(before.object, wanted), note_change(before, structural);
+    if (!value && before.table.resize)
+        return before_resize(before.object, 1), before.table.resize(before.object, wanted),
+               note_change(before, structural);
     Batch batch(type, count);
     while (batch.size < count) {
         if (batch.size && type.flags & Element::trivial && !(type.flags & Element::holds)) batch.add_moved(batch[0]);
@@ -176,18 +178,23 @@ Object *sort(Object *self, Object *arguments, Object *keywords) {
     static const char *names[] = {"key", "reverse", nullptr};
     Object *key = Py_None;
     int descending = 0;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$Op:sort", const_cast<char **>(names), &key, &descending)) return nullptr;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$Op:sort", const_cast<char **>(names), &key, &descending))
+        return nullptr;
     return guarded([&] {
         Size structure = structure_of(changeable(self).slot);
         Ref keys(list_of(self));
         Py_ssize_t size = Py_SIZE(keys.get());
-        if (key != Py_None) keys = checked(PySequence_List(checked(PyObject_CallFunctionObjArgs(imported("builtins", "map"), key, keys.get(), nullptr))));
-        Ref how = checked(Py_BuildValue("{sNsi}", "key", attribute(keys, "__getitem__").release(), "reverse", descending));
+        if (key != Py_None)
+            keys = checked(PySequence_List(
+                checked(PyObject_CallFunctionObjArgs(imported("builtins", "map"), key, keys.get(), nullptr))));
+        Ref how =
+            checked(Py_BuildValue("{sNsi}", "key", attribute(keys, "__getitem__").release(), "reverse", descending));
         Ref indices = checked(Py_BuildValue("(N)", PyObject_CallFunction(as_object(&PyRange_Type), "n", size)));
         Ref sorted = checked(PyObject_Call(imported("builtins", "sorted"), indices, how));
         keys = Ref(), how = Ref();
         Access sequence = changeable(self);
-        if (sequence.size() != Size(size) || structure_of(sequence.slot) != structure) fail(PyExc_ValueError, "the container changed while it was sorted");
+        if (sequence.size() != Size(size) || structure_of(sequence.slot) != structure)
+            fail(PyExc_ValueError, "the container changed while it was sorted");
         std::vector<Size> order(size);
         for (Py_ssize_t i = 0; i < size; ++i) order[i] = PyLong_AsSize_t(PyList_GET_ITEM(sorted.get(), i));
         return permute(sequence, order), none();
@@ -196,7 +203,8 @@ Object *sort(Object *self, Object *arguments, Object *keywords) {
 
 constexpr Method methods[] = {
     method<reversed, 0>("__reversed__", nullptr),
-    method<index, 1, 3>("index", "index($self, value, start=0, stop=sys.maxsize, /)\n--\n\nThe first index of the value."),
+    method<index, 1, 3>("index",
+                        "index($self, value, start=0, stop=sys.maxsize, /)\n--\n\nThe first index of the value."),
     method<count, 1>("count", "count($self, value, /)\n--\n\nHow many elements equal the value."),
     method<size, 0>("size", "size($self, /)\n--\n\nThe number of elements."),
     method<empty, 0>("empty", "empty($self, /)\n--\n\nWhether there are no elements."),
@@ -211,18 +219,22 @@ constexpr Method methods[] = {
     method<data, 0>("data", "data($self, /)\n--\n\nA cxx.Pointer to the elements."),
     method<reverse, 0>("reverse", "reverse($self, /)\n--\n\nReverses the elements in place."),
     method<extend, 1>("extend", "extend($self, values, /)\n--\n\nAdds the values at the end."),
-    method<push_back, 1>("push_back", "push_back($self, value, /)\n--\n\nAdds the value at the end, and returns the container."),
-    method<insert, 2>("insert", "insert(index, value)\ninsert(iterator, value) -> iterator\n\nAdds the value before a position."),
+    method<push_back, 1>("push_back",
+                         "push_back($self, value, /)\n--\n\nAdds the value at the end, and returns the container."),
+    method<insert, 2>("insert",
+                      "insert(index, value)\ninsert(iterator, value) -> iterator\n\nAdds the value before a position."),
     method<pop, 0, 1>("pop", "pop($self, index=-1, /)\n--\n\nRemoves an element and returns it."),
     method<pop, 0>("pop_back", "pop_back($self, /)\n--\n\nRemoves the last element and returns it."),
     method<remove, 1>("remove", "remove($self, value, /)\n--\n\nRemoves the first element that equals the value."),
     method<clear, 0>("clear", "clear($self, /)\n--\n\nRemoves every element."),
     method<resize, 1, 2>("resize", "resize(n)\nresize(n, value)\n\nDrops or adds elements at the end."),
-    method<erase_at, 1, 2>("erase", "erase(first) -> iterator\nerase(first, last) -> iterator\n\nRemoves an element or a range."),
+    method<erase_at, 1, 2>(
+        "erase", "erase(first) -> iterator\nerase(first, last) -> iterator\n\nRemoves an element or a range."),
     {},
 };
 constexpr Method put_method[] = {
-    method<put, 0, any_number>("put", "put(i, value)\nput(other)\nput(*values)\n\nAssigns one element, or all. Returns the container."),
+    method<put, 0, any_number>(
+        "put", "put(i, value)\nput(other)\nput(*values)\n\nAssigns one element, or all. Returns the container."),
     {},
 };
 
@@ -233,7 +245,8 @@ namespace bindsmith {
 using namespace containers;
 
 void containers::add_sequence_methods(const Class &type) {
-    static const PyMethodDef append{"append", sequence::append, METH_O, "append($self, value, /)\n--\n\nAdds the value at the end."};
+    static const PyMethodDef append{"append", sequence::append, METH_O,
+                                    "append($self, value, /)\n--\n\nAdds the value at the end."};
     static const PyMethodDef sort{"sort", as_method(sequence::sort), METH_VARARGS | METH_KEYWORDS,
                                   "sort($self, /, *, key=None, reverse=False)\n--\n\nSorts the elements in place."};
     add_methods(type, sequence::methods);

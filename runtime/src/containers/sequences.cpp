@@ -12,8 +12,7 @@ inline Object *quick_item(const Access &sequence, const Span &span, Size index) 
 }
 
 struct IndexIterator {
-    PyObject_HEAD
-    Object *sequence;  // null at the end
+    PyObject_HEAD Object *sequence;  // null at the end
     Size index;
     Family family;
 };
@@ -41,7 +40,8 @@ Object *iterate(Object *self) {
 Object *like(Object *self, Object *items) {
     Access sequence = access(self, Family::sequence);
     if (sequence.is(Container::tuple)) return PySequence_Tuple(items);
-    bool can_make = sequence.type.constructors && !sequence.is(Container::fixed) && !(sequence.element().flags & Element::consumes);
+    bool can_make =
+        sequence.type.constructors && !sequence.is(Container::fixed) && !(sequence.element().flags & Element::consumes);
     return can_make ? PyObject_CallOneArg(as_object(sequence.type.python), items) : Py_NewRef(items);
 }
 
@@ -52,7 +52,8 @@ Object *get_slice(Object *self, Object *slice) {
     Size size = sequence.size(), count = PySlice_AdjustIndices(size, &start, &stop, step);
     if (step == 1 && sequence.is(Container::view) && sequence.is(Container::contiguous) && sequence.type.constructors) {
         Ref first(new_pointer(common->pointer, self, nullptr, sequence.element(), start, 0, sequence.is_readonly()));
-        if (Object *part = PyObject_CallFunction(as_object(sequence.type.python), "On", first.get(), count)) return part;
+        if (Object *part = PyObject_CallFunction(as_object(sequence.type.python), "On", first.get(), count))
+            return part;
         PyErr_Clear();  // its length is part of its type
     }
     if (sequence.table.each) return like(self, checked(PyObject_GetItem(Ref(list_of(self)), slice)));
@@ -68,7 +69,8 @@ Object *subscript(Object *self, Object *key) {
             return PySlice_Check(key) ? get_slice(self, key) : item_at(self, to_index(key));
         Access sequence = access(self, Family::sequence);
         Span span = sequence.span();
-        return quick_item(sequence, span, BINDSMITH_LIKELY(Size(index) < span.size) ? index : within(sequence, index, span.size));
+        return quick_item(sequence, span,
+                          BINDSMITH_LIKELY(Size(index) < span.size) ? index : within(sequence, index, span.size));
     });
 }
 
@@ -92,11 +94,14 @@ int assign_subscript(Object *self, Object *key, Object *value) {
     });
 }
 
-bool is_comparable(Object *other) { return PyList_Check(other) || PyTuple_Check(other) || container_class(other, Family::sequence); }
+bool is_comparable(Object *other) {
+    return PyList_Check(other) || PyTuple_Check(other) || container_class(other, Family::sequence);
+}
 
 Object *compare(Object *self, Object *other, int operation) {
     if (!is_comparable(other)) Py_RETURN_NOTIMPLEMENTED;
-    return guarded([&] { return PyObject_RichCompare(Ref(list_of(self)), checked(PySequence_List(other)), operation); });
+    return guarded(
+        [&] { return PyObject_RichCompare(Ref(list_of(self)), checked(PySequence_List(other)), operation); });
 }
 
 Object *concatenate(Object *left, Object *right) {
@@ -127,7 +132,8 @@ Py_ssize_t to_index(Object *key) {
 
 Size within(const Access &sequence, Py_ssize_t index, Size size) {
     Size position = index < 0 ? index + size : index;
-    if (position >= size) fail(PyExc_IndexError, "index %zd is out of range for %s of size %zu", index, sequence.type.name, size);
+    if (position >= size)
+        fail(PyExc_IndexError, "index %zd is out of range for %s of size %zu", index, sequence.type.name, size);
     return position;
 }
 
@@ -140,13 +146,16 @@ Object *item_at(Object *self, Py_ssize_t index) {
 Object *list_of(Object *self) {
     Access sequence = access(self, Family::sequence);
     Span span = sequence.span();
-    if (sequence.is(Container::contiguous) && is_number(sequence.element())) return give_numbers(*sequence.element().layout, span.data, span.size);
+    if (sequence.is(Container::contiguous) && is_number(sequence.element()))
+        return give_numbers(*sequence.element().layout, span.data, span.size);
     if (!sequence.table.each) return check(PySequence_List(Ref(iterate_by_index(self, Family::sequence))));
     Gathered items(span.size);
     Giving giving = giving_for(sequence.element(), sequence.is(Container::constant), sequence.is_readonly());
     notice_resizing(sequence, span.size);
     Size index = 0;
-    for_each_entry(sequence, [&](void *element, void *) { return items.add(lend_element(sequence, sequence.element(), element, giving, index++)), true; });
+    for_each_entry(sequence, [&](void *element, void *) {
+        return items.add(lend_element(sequence, sequence.element(), element, giving, index++)), true;
+    });
     return items.sequence();
 }
 
@@ -154,7 +163,9 @@ void assign_item(Object *self, Py_ssize_t index, Object *value) {
     Access before = changeable(self);
     Size position = within(before, index, before.size());
     const Element &type = before.element(position);
-    if (is_number(type) && !before.table.at && pack_plain(*type.layout, before.at(before.span(), position, nullptr).element, &value, 0, 1)) return;
+    if (is_number(type) && !before.table.at &&
+        pack_plain(*type.layout, before.at(before.span(), position, nullptr).element, &value, 0, 1))
+        return;
     // After `v[i] += x` the reference is still the element.
     if (Slot *given = slot_of(value); given && given->extras && given->extras->guard.slot == &before.slot)
         if (Ref(item_at(self, index)).get() == value) return;
@@ -166,14 +177,16 @@ void assign_item(Object *self, Py_ssize_t index, Object *value) {
 
 void assign_slice(Object *self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, Object *values) {
     Access before = access(self, Family::sequence, true);
-    if (before.is(Container::tuple)) fail(PyExc_TypeError, "the parts of %s are assigned one at a time", before.type.name);
+    if (before.is(Container::tuple))
+        fail(PyExc_TypeError, "the parts of %s are assigned one at a time", before.type.name);
     if (start != any_number) changeable(self);
     Ref given(!values ? PyTuple_New(0) : values == self ? list_of(self) : Py_NewRef(values));
     Batch batch(before.element(), given.get());
     Access sequence = access(self, Family::sequence, true);
     Size count = PySlice_AdjustIndices(sequence.size(), &start, &stop, step);
     if (step == 1) return splice(sequence, start, count, batch, 0, batch.size);
-    if (values && batch.size != count) fail(PyExc_ValueError, "cannot assign %zu values to an extended slice of %zu", batch.size, count);
+    if (values && batch.size != count)
+        fail(PyExc_ValueError, "cannot assign %zu values to an extended slice of %zu", batch.size, count);
     for (Size done = 0; done < count; ++done) {  // from the back, so that deleting moves no index that is still to come
         Size i = step > 0 ? count - 1 - done : done;
         Access now = changeable(self);
@@ -182,7 +195,8 @@ void assign_slice(Object *self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t st
 }
 
 Object *iterate_by_index(Object *self, Family family) {
-    static PyTypeObject *const type = holder_type<IndexIterator, &IndexIterator::sequence>("cxx.SequenceIterator", next_by_index);
+    static PyTypeObject *const type =
+        holder_type<IndexIterator, &IndexIterator::sequence>("cxx.SequenceIterator", next_by_index);
     auto &iterator = new_object<IndexIterator>(type);
     iterator.sequence = Py_NewRef(self), iterator.family = family;
     return as_object(&iterator);
@@ -206,7 +220,8 @@ void prepare_sequence(Class &type) {
     static PyType_Slot settable[] = {{Py_mp_ass_subscript, as_slot(assign_subscript)}, {}};
     static PyType_Slot growable[] = {{Py_nb_inplace_add, as_slot(extend_in_place)}, {}};
     static PyType_Slot hashable[] = {{Py_tp_hash, as_slot(hash_tuple)}, {}};
-    static PyType_Slot buffer[] = {{Py_bf_getbuffer, as_slot(buffer_slot<Family::sequence>)}, {Py_bf_releasebuffer, as_slot(release_array)}, {}};
+    static PyType_Slot buffer[] = {
+        {Py_bf_getbuffer, as_slot(buffer_slot<Family::sequence>)}, {Py_bf_releasebuffer, as_slot(release_array)}, {}};
     const Container &table = *type.container;
     add_slots(type, every);
     if (!(table.flags & Container::constant)) add_slots(type, settable);

@@ -26,11 +26,14 @@ Object *update(Object *self, Arguments given) {
     Py_RETURN_NONE;
 }
 
-constexpr const char *of_python_sets[] = {"issubset", "issuperset", "union", "intersection", "difference", "symmetric_difference"};
+constexpr const char *of_python_sets[] = {"issubset",     "issuperset", "union",
+                                          "intersection", "difference", "symmetric_difference"};
 template <int which> Object *ask_set(Object *self, Arguments given) {
     return PyObject_CallOneArg(attribute(checked(PySet_New(self)), of_python_sets[which]), given[0]);
 }
-template <int which> constexpr Method set_method() { return method<ask_set<which>, 1>(of_python_sets[which], "As for a Python set."); }
+template <int which> constexpr Method set_method() {
+    return method<ask_set<which>, 1>(of_python_sets[which], "As for a Python set.");
+}
 
 constexpr Method methods[] = {
     method<add, 1>("add", "add($self, key, /)\n--\n\nAdds the key."),
@@ -38,7 +41,12 @@ constexpr Method methods[] = {
     method<remove, 1>("remove", "remove($self, key, /)\n--\n\nRemoves the key; KeyError if it is not there."),
     method<pop, 0>("pop", "pop($self, /)\n--\n\nRemoves the first key and returns it."),
     method<update, 0, any_number>("update", "update($self, /, *others)\n--\n\nAdds the keys of the others."),
-    set_method<0>(), set_method<1>(), set_method<2>(), set_method<3>(), set_method<4>(), set_method<5>(),
+    set_method<0>(),
+    set_method<1>(),
+    set_method<2>(),
+    set_method<3>(),
+    set_method<4>(),
+    set_method<5>(),
     {},
 };
 
@@ -55,8 +63,9 @@ void prepare_set(Class &type) {
     set_attribute(type, "_from_iterable", as_object(&PySet_Type));
     set_attribute(type, "isdisjoint", attribute(imported("_collections_abc", "Set"), "isdisjoint"));
     set_attribute(type, "__ne__", attribute(as_object(&PyBaseObject_Type), "__ne__"));
-    join_abstract_class(type, "MutableSet", {"__eq__", "__le__", "__lt__", "__ge__", "__gt__", "__and__", "__rand__", "__or__", "__ror__", "__sub__",
-                                             "__rsub__", "__xor__", "__rxor__", "__ior__", "__iand__", "__ixor__", "__isub__"});
+    join_abstract_class(type, "MutableSet",
+                        {"__eq__", "__le__", "__lt__", "__ge__", "__gt__", "__and__", "__rand__", "__or__", "__ror__",
+                         "__sub__", "__rsub__", "__xor__", "__rxor__", "__ior__", "__iand__", "__ixor__", "__isub__"});
 }
 
 }  // namespace bindsmith

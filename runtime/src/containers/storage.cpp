@@ -34,7 +34,8 @@ int traverse_storage(Object *self, visitproc visit, void *arg) {
 }
 
 [[gnu::cold]] void make_storage_type() {
-    PyType_Slot slots[] = {{Py_tp_dealloc, as_slot(deallocate_storage)}, {Py_tp_traverse, as_slot(traverse_storage)}, {}};
+    PyType_Slot slots[] = {
+        {Py_tp_dealloc, as_slot(deallocate_storage)}, {Py_tp_traverse, as_slot(traverse_storage)}, {}};
     common->storage = new_type("cxx.Storage", sizeof(Storage), slots, Py_TPFLAGS_HAVE_GC);
     common->storage->tp_itemsize = 1;
 }
@@ -45,10 +46,6 @@ void track(Storage &storage) {
 
 char *aligned(void *address, Size align) {
     return reinterpret_cast<char *>((reinterpret_cast<Size>(address) + align - 1) & ~(align - 1));
-}
-
-bool can_resize(const Slot &slot) {
-    return slot.record->container && !(slot.record->container->container->flags & Container::fixed);
 }
 
 // The container itself, and each one that it is an element of.
@@ -132,12 +129,6 @@ using namespace containers;
 
 void will_resize(const void *object, Size size) { before_resize(object, size); }
 
-void *changing(Value &value, Size size) {
-    if (is_readonly(value.source)) fail(PyExc_TypeError, "this %s is a read-only view", Py_TYPE(value.source)->tp_name);
-    before_resize(value.pointer, size);
-    return value.pointer;
-}
-
 void *room(Value &value, Call &call, Size size, Size align) {
     Storage &storage = value.source ? *storage_of(value.source) : new_storage(value, call, 0);
     if (size <= sizeof storage.small_room && align <= 16) return storage.room = storage.small_room;
@@ -160,7 +151,8 @@ void *store(Value &value, Call &call, Size size, Size align, Place place, void (
     char *elements = *static_cast<char **>(storage.array) = aligned(static_cast<char **>(storage.array) + 1, align);
     storage.element_size = size;
     storage.destruct_element = destruct;
-    for (; storage.count < value.size; ++storage.count) place(elements + storage.count * size, value.items[storage.count], call);
+    for (; storage.count < value.size; ++storage.count)
+        place(elements + storage.count * size, value.items[storage.count], call);
     storage.has_items = false;
     return value.pointer = elements;
 }

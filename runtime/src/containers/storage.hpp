@@ -9,14 +9,7 @@
 #pragma GCC visibility push(hidden)
 namespace bindsmith::containers {
 
-// The element that is being given to Python, for the hook that guards its wrapper.
-struct Lending {
-    const Slot *container;
-    const Element *type;
-    void *element;
-    Size place;  // its index, or the address of its key
-    bool is_copy, was_guarded;
-};
+struct Lending;
 
 // One for the process, like the runtime's State.
 struct Common {
@@ -26,9 +19,25 @@ struct Common {
 };
 extern Common *common;
 
+// While it lives, it tells the hook that guards a new wrapper what is being given from the container.
+struct Lending {
+    const Slot *container;
+    const Element *type = nullptr;  // null for a pointer into its storage
+    void *element = nullptr;
+    Size place = 0;  // an index, or the address of a key
+    bool is_copy = false, was_guarded = false;
+    Lending *outer = std::exchange(common->lending, this);
+
+    ~Lending() { common->lending = outer; }
+};
+
 PyTypeObject *new_type(const char *name, Size size, PyType_Slot *, unsigned flags = 0, PyTypeObject *base = nullptr);
 void free_object(Object *);  // the end of a deallocator
 template <class T> T &new_object(PyTypeObject *type) { return *reinterpret_cast<T *>(check(type->tp_alloc(type, 0))); }
+
+inline bool can_resize(const Slot &slot) {
+    return slot.record->container && !(slot.record->container->container->flags & Container::fixed);
+}
 
 // While it lives, the memory of a wrapper's object stays where it is.
 class Export {
@@ -48,10 +57,9 @@ inline void before_resize(const void *object, Size size) {
 
 // The source of a converted argument. Values, packed elements or a Py_buffer follow it.
 struct alignas(16) Storage {
-    PyObject_VAR_HEAD
-    Object *source;    // what the Values came from
-    Slot *keeper;      // links to what the elements point at
-    Export *exported;  // of a borrowed container
+    PyObject_VAR_HEAD Object *source;  // what the Values came from
+    Slot *keeper;                      // links to what the elements point at
+    Export *exported;                  // of a borrowed container
     bool has_items, has_buffer, is_borrowed;
     Size element_size;
 

@@ -9,7 +9,8 @@ namespace {
 Object *get_part(Object *index, Object *self) {
     return guarded([&] {
         const Class *type = container_class(self, Family::sequence);
-        if (!type || !(type->container->flags & Container::tuple)) fail(PyExc_TypeError, "expected a tuple class, not %s", Py_TYPE(self)->tp_name);
+        if (!type || !(type->container->flags & Container::tuple))
+            fail(PyExc_TypeError, "expected a tuple class, not %s", Py_TYPE(self)->tp_name);
         return item_at(self, to_index(index));
     });
 }
@@ -25,9 +26,11 @@ Object *put_parts(Object *self, Arguments given) {
     Ref parts = snapshot(given[0]);
     const Access before = changeable(self);
     Size size = before.size();
-    if (Size(Py_SIZE(parts.get())) != size) fail(PyExc_ValueError, "%s has %zu parts, not %zd", before.type.name, size, Py_SIZE(parts.get()));
+    if (Size(Py_SIZE(parts.get())) != size)
+        fail(PyExc_ValueError, "%s has %zu parts, not %zd", before.type.name, size, Py_SIZE(parts.get()));
     std::vector<std::unique_ptr<Batch>> batches;
-    for (Size i = 0; i < size; ++i) batches.emplace_back(new Batch(before.element(i), 1))->add(PyTuple_GET_ITEM(parts.get(), i));
+    for (Size i = 0; i < size; ++i)
+        batches.emplace_back(new Batch(before.element(i), 1))->add(PyTuple_GET_ITEM(parts.get(), i));
     for (Size i = 0; i < size; ++i) splice(changeable(self), i, 1, *batches[i], 0, 1);
     return Py_NewRef(self);
 }
@@ -94,7 +97,9 @@ void containers::add_tuple_methods(const Class &type) {
         std::string name(names, std::strcspn(names, " "));
         names += name.size() + (names[name.size()] == ' ');
         Ref set = checked(PyCFunction_New(&setter, index));
-        set_attribute(type, name.c_str(), checked(PyObject_CallFunctionObjArgs(as_object(&PyProperty_Type), get.get(), set.get(), nullptr)));
+        set_attribute(
+            type, name.c_str(),
+            checked(PyObject_CallFunctionObjArgs(as_object(&PyProperty_Type), get.get(), set.get(), nullptr)));
     }
 }
 

@@ -11,6 +11,7 @@ from bindsmith.plan.containers.catalog import COLLECTION_SHAPES
 from bindsmith.plan.containers.composites import COMPOSITE_SHAPES, Composites
 from bindsmith.plan.containers.elements import Elements, Works
 from bindsmith.plan.containers.members import Adjuster, MemberAdjustment, resize_guard
+from bindsmith.plan.containers.operations import report_mistakes
 from bindsmith.plan.containers.ranges import Range, find_ranges, range_protocols
 from bindsmith.plan.containers.results import Results
 from bindsmith.plan.containers.scalars import Scalars
@@ -94,7 +95,10 @@ class Containers:
             found.type: found for found in find_ranges(self._tools, [t for t in types if not self._find(t)])
         }
         groups = [group for group in map(self._questions, types) if group]
-        self._failed |= self._context.probe(groups).keys() if groups else set()
+        errors = self._context.probe(groups) if groups else {}
+        self._failed |= errors.keys()
+        for container in filter(None, map(self._find, types)) if errors else ():
+            report_mistakes(self._tools, container, errors)
 
     def protocols(self, type_: Type) -> Protocols:
         return self._protocols(type_, self._works, finish=True)

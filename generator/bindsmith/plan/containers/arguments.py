@@ -35,6 +35,7 @@ class Arguments:
             borrows=is_view,
             writable=is_view and not container.element.const,
             lone=kind.lone,
+            uncopyable=not tools.is_copyable(container.type),
             **({purpose: True} if purpose else {}),
         )
         rank = RANK + parts[-1].rank - bool(container.length)

@@ -73,7 +73,7 @@ class Adjuster:
             prologue.append(f"bs::require({holds}(*static_cast<{bare} *>(a[0].pointer)), {said});")
         if container.shape in ("sequence", "set", "map") and not container.length:
             if not function.const and not self._gives_element(function):
-                prologue.append(f"bs::will_resize(a[0].pointer, sizeof({bare}));")
+                prologue.append(f"bs::changing(a[0], sizeof({bare}));")
         return MemberAdjustment(prologue=tuple(prologue), needs=(code.CONTAINERS,))
 
     def _gives_element(self, function: Function) -> bool:

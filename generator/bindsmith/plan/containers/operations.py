@@ -1,7 +1,8 @@
 """The functions of a bs::Container, each made from one of its kind's expressions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from bindsmith.errors import UserError
 from bindsmith.model.types import Type
 from bindsmith.plan.containers import code
 from bindsmith.plan.containers.catalog import Container
@@ -29,6 +30,14 @@ SIGNATURES = {
     "remove": ("void", "void *key"),
     "clear": ("void", ""),
 }
+# The keys of a kind that a function is made from, where they have other names.
+_KEYS = {
+    "span": ("size", "data"),
+    "each": ("each", "entry_key", "entry_value"),
+    "find": ("at",),
+    "add": ("insert",),
+    "remove": ("erase",),
+}
 
 
 def operation(tools: Toolkit, type_: Type, member: str, statements: Sequence[str]) -> Fragment:
@@ -52,6 +61,22 @@ def operations(tools: Toolkit, container: Container) -> dict[str, Fragment]:
     return {
         member: operation(tools, container.type, member, bodies[member]) for member in SIGNATURES if member in bodies
     }
+
+
+def report_mistakes(tools: Toolkit, container: Container, errors: Mapping[Fragment, str]) -> None:
+    """In a preset's own kind, a failure is a mistake unless the elements can be the cause."""
+    project, abilities = tools.context.project, tools.context.abilities
+    if container.name not in project.preset.containers:
+        return
+    are_ordinary = all(abilities.of(part).copyable and abilities.of(part).assignable for part in container.parts)
+    for member, fragment in operations(tools, container).items():
+        if fragment in errors and (are_ordinary or member in ("span", "at", "each", "count")):
+            keys = _KEYS.get(member, (member,))
+            raise UserError(
+                f"the kind `{container.name}` does not fit {container.type.display}: {errors[fragment]}",
+                where=project.where("containers", container.name, keys[0]),
+                fix=f"give it a C++ expression for {' and '.join(f'`{key}`' for key in keys)} that compiles",
+            )
 
 
 def _span(container: Container) -> list[str]:

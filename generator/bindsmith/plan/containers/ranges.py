@@ -13,6 +13,7 @@ from bindsmith.plan.containers.operations import operation
 from bindsmith.plan.containers.toolkit import Toolkit
 from bindsmith.plan.conversion import Passing
 from bindsmith.plan.fragments import Fragment
+from bindsmith.plan.hierarchy import ancestors
 from bindsmith.plan.skips import Unbindable
 
 # Iterators that are an address and nothing more, so that an index can stand for one and never dangle.
@@ -50,10 +51,18 @@ def find_ranges(tools: Toolkit, types: Sequence[Type]) -> list[Range]:
     return ranges
 
 
+def _is_owning_kind(tools: Toolkit, type_: Type) -> bool:
+    return bool((container := tools.catalog.find(type_)) and container.shape in ("sequence", "set", "map"))
+
+
 def _methods(tools: Toolkit, type_: Type) -> dict[str, list[Function]]:
     found: dict[str, list[Function]] = {}
-    if tools.context.compiler.layout(type_).complete:
-        for function in public_functions(tools.context.compiler, type_):
+    compiler = tools.context.compiler
+    # A class that derives from a listed container inherits that one's protocol.
+    if compiler.layout(type_).complete and not any(
+        _is_owning_kind(tools, base) for base in ancestors(compiler, type_, public=True)
+    ):
+        for function in public_functions(compiler, type_):
             callable_bare = all(parameter.has_default for parameter in function.parameters)
             usable = (
                 function.role is Role.METHOD and not function.undefined and not tools.context.rules.is_skipped(function)
