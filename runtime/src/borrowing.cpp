@@ -124,7 +124,7 @@ void add_owner(Slot &borrower, Object *owner) {
         if (edge->target == owner) return;
     auto *edge = static_cast<Edge *>(PyMem_Malloc(sizeof(Edge)));
     if (!edge) throw std::bad_alloc();
-    edge->is_link = false;
+    edge->is_link = edge->shares_borrower = false;
     edge->next_owner = std::exchange(borrower.owners, edge);
     attach(*edge, borrower, owner);
     if (edge->previous) borrower.flags |= instance_of(owner).slot->flags & Slot::checked;

@@ -1,4 +1,5 @@
 // Calls from C++ into Python, and the GIL.
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "ownership.hpp"
@@ -159,7 +160,6 @@ Callback::~Callback() {
 Call &Callback::call() { return frame().call; }
 
 Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, bool keep) {
-    if (!target) throw std::bad_exception();  // the interpreter has gone
     Frame &frame = this->frame();
     Object *stack[max_arity + 2];  // a spare place, self, and the arguments
     stack[1] = frame.self;
@@ -185,11 +185,14 @@ Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, b
     return frame.result;
 }
 
-void Callback::missing() const {
+bool Callback::is_too_late() { return !Locked(); }
+
+void Callback::fail_missing() {
     Locked locked;
-    if (!locked) throw std::bad_exception();
-    const Virtual *method = const_cast<Callback *>(this)->frame().method;
-    fail(PyExc_NotImplementedError, "%s() is pure virtual: a subclass must override it", method->name);
+    if (locked) fail(PyExc_NotImplementedError, "%s() is pure virtual: a subclass must override it", frame().method->name);
+    // There is no result to give. Another thread can wait for the process to end, but this one may be ending it.
+    while (syscall(SYS_gettid) != getpid()) pause();
+    throw std::bad_exception();
 }
 
 }  // namespace bindsmith

@@ -66,6 +66,7 @@ void end_use(Slot &slot) {
 
 void call_deleter(Object *deleter, ClassRecord &record, void *object) {
     Callback callback(deleter);
+    if (!callback) return;
     Slot &lent = new_wrapper(record, object);
     borrow_from_call(lent, callback.call());
     callback.invoke(&lent.self, 1, nullptr);

@@ -66,9 +66,9 @@ undecided:
 
 Object *dispatch(Object *self, Object *const *arguments, long count, Object *keywords, const Function &function) {
     Object *result;
+    Value values[max_arity + 1];
     ++state->calls;
     try {
-        Value values[max_arity + 1];
         Call call;
         result = try_quickly(self, arguments, count, keywords, function, values, call);
     } catch (...) {
@@ -76,7 +76,7 @@ Object *dispatch(Object *self, Object *const *arguments, long count, Object *key
         result = nullptr;
     }
     --state->calls;
-    return BINDSMITH_UNLIKELY(state->has_errands) ? finish_errands(result) : result;
+    return BINDSMITH_UNLIKELY(state->has_errands) ? finish_errands(result, function, self, values) : result;
 }
 
 Object *dispatch_tuple(Object *self, Object *arguments, Object *keywords, const Function &function) {

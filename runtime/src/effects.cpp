@@ -87,7 +87,11 @@ void apply_effects(const Overload &overload, Value *values, Object *keeper, cons
         // After a failure the old pointer may still be in place, so the new link does not replace it.
         if (parameter.flags & Parameter::kept && source)
             succeeded ? keep_argument(overload, parameter, source, keeper, address) : link(keeper, source);
-        if (parameter.flags & Parameter::shares_links && source) share_links(keeper, source);
+        // What is stored by its address holds its own links.
+        Slot *receiver = keeper ? slot_of(keeper) : nullptr;
+        bool is_pointed_at = parameter.flags & Parameter::kept && receiver && receiver->value &&
+                             points_at(receiver->value, receiver->record->type->size, source);
+        if (parameter.flags & Parameter::shares_links && source && !is_pointed_at) share_links(keeper, source);
     }
     for (unsigned i = 0; succeeded && i <= overload.arity; ++i)
         if (Slot *slot = passed_slot(overload, values, i, Parameter::destroyed)) mark_destroyed(*slot);

@@ -178,9 +178,11 @@ void defer_exception() noexcept {
     restore_error(std::move(pending));
 }
 
-Object *finish_errands(Object *result) {
+Object *finish_errands(Object *result, const Function &function, Object *self, const Value *values) {
     Ref error = take_error();
     state->has_errands = false;
+    Object *keeper = is_constructor(function) ? result : self;
+    finish_transfers(values, keeper && is_instance(keeper) ? keeper : nullptr);
     if (state->deferred && state->calls < state->deferred_calls) {
         bool is_ours = !state->deferred_thread || state->deferred_thread == PyThread_get_thread_ident();
         if (is_ours || !state->calls) {
@@ -195,7 +197,7 @@ Object *finish_errands(Object *result) {
         Py_CLEAR(state->stood_for);
         close_waiting();
     }
-    state->has_errands |= state->deferred || state->stood_for || !state->closing.empty();
+    state->has_errands |= state->deferred || state->stood_for || !state->closing.empty() || !state->transfers.empty();
     restore_error(std::move(error));
     return result;
 }

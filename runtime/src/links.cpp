@@ -55,6 +55,8 @@ bool lives_with(Object *target, const Slot &holder) {
     return has_root && !has_other_root;
 }
 
+constexpr Size most_links_copied = 16;
+
 struct LinkCopy {
     LinkKey key;
     Ref target;
@@ -76,33 +78,15 @@ std::vector<LinkCopy> gather_links(Object *source, const void *start, Size size,
 
 // Besides its links, a value may point into its owners, or at what they keep.
 std::vector<LinkCopy> needs_of_copy(Object *source, const Slot &slot, const void *start, Size size) {
-    std::vector<LinkCopy> needs = gather_links(source, start, size, slot.flags & Slot::owning);
+    // A source with many links is kept in their place, or copies of copies would each repeat them all.
+    bool is_owning = slot.flags & Slot::owning, has_many = is_owning && links_of(slot) && links_of(slot)->size() > most_links_copied;
+    std::vector<LinkCopy> needs = gather_links(source, start, size, is_owning && !has_many);
+    if (has_many) needs.push_back({{}, Ref(Py_NewRef(source))});
     for (Edge *edge = slot.owners; edge; edge = edge->next_owner) {
         Slot *owner = slot_of(edge->target);
         if (slot.record->type->flags & Class::holds_pointers || (owner && has_links(*owner))) needs.push_back({{}, Ref(Py_NewRef(edge->target))});
     }
     return needs;
-}
-
-// Links that outlive their wrapper. The expired ones are dropped whenever the list has doubled.
-struct Orphan {
-    std::weak_ptr<void> object;
-    Slot *holder;
-};
-std::vector<Orphan> &orphans = *new std::vector<Orphan>;
-Size orphans_after_sweep;
-
-void sweep_orphans() {
-    for (Orphan &orphan : std::exchange(orphans, {})) {
-        if (!orphan.object.expired()) {
-            orphans.push_back(std::move(orphan));
-            continue;
-        }
-        drop_links(*orphan.holder);
-        delete orphan.holder->extras;
-        delete orphan.holder;
-    }
-    orphans_after_sweep = orphans.size();
 }
 
 }  // namespace
@@ -199,15 +183,13 @@ void move_links(Slot &slot, Object *keeper) {
     drop_owners(slot);
 }
 
-void orphan_links(Slot &slot, std::weak_ptr<void> object) {
-    if (!has_links(slot) && !slot.owners) return;
-    if (object.expired()) return move_links(slot, nullptr);
-    if (orphans.size() > 2 * orphans_after_sweep) sweep_orphans();
+Slot *copy_to_new_holder(const Slot &slot) {
     Slot &holder = *new Slot{};
     if (Links *links = links_of(slot))
-        for (auto &entry : *links) add_link(holder, entry.second.target);
-    for (Edge *edge = slot.owners; edge; edge = edge->next_owner) add_link(holder, edge->target);
-    orphans.push_back({std::move(object), &holder});
+        for (auto &[key, edge] : *links) add_link(holder, edge.target, key.address, key.number);
+    for (Edge *edge = slot.owners; edge; edge = edge->next_owner)
+        if (!edge->shares_borrower) add_link(holder, edge->target);
+    return &holder;
 }
 
 int visit_links(const Slot &slot, visitproc visit, void *arg) {

@@ -13,6 +13,7 @@ struct Edge {
     Edge *next, **previous;  // among the target's dependents; `previous` is null if it has no Slot
     Edge *next_owner;
     bool is_link;
+    bool shares_borrower;  // the target is an owner that also has a shared_ptr to the source
 };
 void attach(Edge &, Slot &source, Object *target);
 Object *detach(Edge &);        // returns the reference to the target
@@ -68,8 +69,7 @@ void drop_links(Slot &);
 void drop_links_to(Slot &);
 // Hands the links to another keeper, as `link` would.
 void move_links(Slot &, Object *keeper);
-// The links must outlast the wrapper, because C++ has the object: until `object` expires, or else for good.
-void orphan_links(Slot &, std::weak_ptr<void> object);
+Slot *copy_to_new_holder(const Slot &);  // a Slot with no wrapper, which keeps all that this one does
 int visit_links(const Slot &, visitproc, void *argument);
 
 }  // namespace bindsmith

@@ -87,6 +87,19 @@ void require_no_dependents(const Slot &slot) {
         fail(PyExc_ValueError, "cannot move this %s to C++: other objects point into it", Py_TYPE(slot.self)->tp_name);
 }
 
+// pybind11 is taking a plain object, and expects life support of whatever claims to be an alias. It gets a
+// stand-in, which holds the emptied wrapper until the next time.
+Part *surrender(Slot &slot) {
+    static Part stand_in;
+    orphan_links(slot, {});
+    forget_object(slot);
+    slot.flags |= Slot::closed;
+    slot.holder.is_populated = false;
+    set_address(slot, nullptr);
+    Py_XDECREF(std::exchange(stand_in, {}).self);
+    return &stand_in;
+}
+
 }  // namespace
 
 void dispose(const ClassRecord &record, void *object, bool is_stored, void **remains) {
@@ -124,6 +137,7 @@ void own_stored(Slot &slot) {
 
 void own_shared(Slot &slot, Shared owner) {
     slot.holder.pointer = Shared(owner, slot.value);
+    owner.reset();
     slot.holder.is_external = true;
     become_owner(slot, 0);
 }
@@ -188,6 +202,7 @@ Shared share(Value &value) {
     if (overrider_of(*slot)) return share_python_half(*slot);
     if (!(slot->flags & Slot::owning) || is_adopted(*slot)) return own_wrapper(slot->self, slot, slot->value);
     give_control_block(*slot);
+    note_transfer(value, *slot, false);
     return slot->holder.pointer;
 }
 
@@ -247,7 +262,7 @@ void *disown(Value &value, Class &type) {
     require_no_dependents(*slot);
     relinquish(*slot);
     if (!slot->holder.is_disowned) {
-        orphan_links(*slot, {});
+        note_transfer(value, *slot, true);
         empty(*slot);
     }
     return value.pointer;
@@ -264,7 +279,7 @@ void install_given(Object *self, Holder *given) {
     if (given) {
         become_owner(slot, 0);
         slot.holder = std::move(*given);
-    } else if (Shared owner = type.sharing ? type.sharing->find_owner(object) : nullptr) {
+    } else if (Shared owner = type.sharing ? type.sharing->find_owner(object) : nullptr; owner.use_count()) {
         own_shared(slot, std::move(owner));
     } else if (instance.owned || type.lifecycle.retain) {
         if (type.lifecycle.retain) type.lifecycle.retain(object);
@@ -296,7 +311,7 @@ Part *life_support_for_registry(void *object) {
     if (!slot) return foreign_life_support(self, object);
     if (!slot->holder.is_disowned) require_no_dependents(*slot);
     Overrider *overrider = overrider_of(*slot);
-    if (!overrider) return orphan_links(*slot, {}), nullptr;
+    if (!overrider) return surrender(*slot);
     slot->record->owned += slot->holder.is_disowned ? 1 : -1;
     return &life_support_of(*overrider);
 }

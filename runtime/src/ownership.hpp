@@ -36,6 +36,14 @@ bool is_shared_with_cpp(const Slot &);
 Slot *slot_holding(const Value &);  // null if it is a hand-written class's
 inline Part &life_support_of(Overrider &overrider) { return *reinterpret_cast<Part *>(overrider.life_support); }
 
+// ---- orphans.cpp ----
+
+// The links must outlast the wrapper, because C++ has the object: until `object` expires, or else for good.
+void orphan_links(Slot &, std::weak_ptr<void> object);
+// An argument is moved to C++, or shared with it. When its call returns, the receiver takes over a moved one's links.
+void note_transfer(const Value &argument, Slot &, bool is_moved);
+void finish_transfers(const Value *values, Object *keeper);
+
 // ---- closing.cpp ----
 
 // Ends the wrapper's hold on its object, and then on all that the object needed.

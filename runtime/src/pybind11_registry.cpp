@@ -1,7 +1,22 @@
 // The only unit of the runtime that includes pybind11, and all use of its internals.
 #include "registry.hpp"
 
-#include <pybind11/pybind11.h>
+#include <pybind11/detail/class.h>
+
+// pybind11.h defines this with a cpp_function, and would double the unit's size and compile time for it.
+inline auto pybind11::detail::all_type_info_get_cache(PyTypeObject *type) -> std::pair<decltype(internals::registered_types_py)::iterator, bool> {
+    static PyMethodDef evict{"evict", [](PyObject *address, PyObject *reference) {
+        bindsmith::forget_subclass(static_cast<PyTypeObject *>(PyLong_AsVoidPtr(address)));
+        Py_DECREF(reference);
+        return Py_NewRef(Py_None);
+    }, METH_O, nullptr};
+    auto entry = get_internals().registered_types_py.try_emplace(type);
+    if (!entry.second) return entry;
+    all_type_info_populate(type, entry.first->second);
+    bindsmith::Ref address(PyLong_FromVoidPtr(type)), callback(address ? PyCFunction_New(&evict, address) : nullptr);
+    if (!callback || !PyWeakref_NewRef(reinterpret_cast<PyObject *>(type), callback)) throw error_already_set();
+    return {get_internals().registered_types_py.find(type), true};  // the collector may have changed the map
+}
 
 namespace bindsmith {
 namespace {
@@ -66,12 +81,21 @@ pd::value_and_holder foreign_part(Object *self, void *object) {
     return found;
 }
 
-pd::smart_holder_type_caster_support::load_helper<Opaque> foreign_loader(const Value &value) {
-    pd::smart_holder_type_caster_support::load_helper<Opaque> loader;
-    loader.loaded_v_h = foreign_part(value.source, value.pointer);
-    if (loader.loaded_v_h.type->holder_enum_v != pd::holder_enum_t::smart_holder)
+pd::value_and_holder held_part(const Value &value) {
+    pd::value_and_holder part = foreign_part(value.source, value.pointer);
+    if (part.type->holder_enum_v != pd::holder_enum_t::smart_holder)
         fail(PyExc_TypeError, "%s must be bound with py::smart_holder to pass on its ownership", Py_TYPE(value.source)->tp_name);
-    return loader;
+    return part;
+}
+
+void *upcast_foreign(void *object, const pd::type_info *from, const pd::type_info *to) {
+    if (from == to) return object;
+    for (auto [cpp, up] : to->implicit_casts) {
+        if (*cpp == *from->cpptype) return up(object);
+        const pd::type_info *child = pd::get_type_info(*cpp);
+        if (void *found = child && PyType_IsSubtype(from->type, child->type) ? upcast_foreign(object, from, child) : nullptr) return up(found);
+    }
+    return nullptr;
 }
 
 }  // namespace
@@ -146,7 +170,11 @@ void register_enum(const Enum &type) {
 // pybind11 caches a subclass's bound bases by its address and evicts them from a weak reference's callback.
 // An entry that is made while the subclass is being collected would stay, for the next class at that address.
 void forget_subclass(PyTypeObject *type) {
-    pd::with_internals_if_internals([&](pd::internals &all) { all.registered_types_py.erase(type); });
+    pd::with_internals_if_internals([&](pd::internals &all) {
+        all.registered_types_py.erase(type);
+        auto &overrides = all.inactive_override_cache;
+        for (auto it = overrides.begin(); it != overrides.end();) it = it->first == as_object(type) ? overrides.erase(it) : std::next(it);
+    });
 }
 
 [[gnu::hot]] void move_address(Object *self, const void *from, const void *to) {
@@ -199,43 +227,49 @@ const void *foreign_class(const std::type_info &cpp, PyTypeObject *base) {
 }
 
 void *load_foreign(Object *source, const Class &type) {
-    // pybind11's caster would hand out raw memory for a part that was never constructed.
     for (pd::value_and_holder &part : pd::values_and_holders(source))
-        if (PyType_IsSubtype(part.type->type, type.python)) {
-            pd::type_caster_generic caster(as_info(type.record->info));
-            return part.value_ptr() && caster.load(source, false) ? caster.value : nullptr;
-        }
+        if (part.value_ptr() && PyType_IsSubtype(part.type->type, type.python) && !PyType_IsSubtype(Py_TYPE(part.type->type), state->metaclass))
+            return upcast_foreign(part.value_ptr(), part.type, as_info(type.record->info));
     return nullptr;
 }
 
-Object *give_foreign(const void *info, void *object, bool owned) {
-    if (Ref existing{owned ? pd::find_registered_python_instance(object, as_info(info)).ptr() : nullptr}) {
-        py::trampoline_self_life_support *support = as_info(info)->get_trampoline_self_life_support(object);
+Object *give_foreign(const void *erased, void *object, bool owned, const Shared *owner) {
+    pd::type_info *info = as_info(erased);
+    if (Ref existing{pd::find_registered_python_instance(object, info).ptr()}) {
+        if (!owned) return existing.release();
+        py::trampoline_self_life_support *support = info->get_trampoline_self_life_support(object);
         if (!support || !support->v_h.inst) fail(PyExc_ValueError, "C++ handed over an object that already has a wrapper");
-        support->v_h.holder<py::smart_holder>().reclaim_disowned(as_info(info)->get_memory_guarded_delete);
+        support->v_h.holder<py::smart_holder>().reclaim_disowned(info->get_memory_guarded_delete);
         support->deactivate_life_support();
         return existing.release();
     }
-    auto policy = owned ? py::return_value_policy::take_ownership : py::return_value_policy::reference;
-    return check(pd::type_caster_generic::cast(object, policy, {}, as_info(info), nullptr, nullptr).ptr());
-}
-
-Object *give_foreign_shared(const void *info, const Shared &object) {
-    auto holder = py::smart_holder::from_shared_ptr(object);
-    auto policy = py::return_value_policy::take_ownership;
-    return check(pd::type_caster_generic::cast(object.get(), policy, {}, as_info(info), nullptr, nullptr, &holder).ptr());
+    Ref self(pd::make_new_instance(info->type));
+    as_instance(self)->owned = owned || owner;
+    as_instance(self)->get_value_and_holder().value_ptr() = object;
+    auto holder = py::smart_holder::from_shared_ptr(owner ? *owner : nullptr);
+    info->init_instance(as_instance(self), owner ? &holder : nullptr);
+    return self.release();
 }
 
 Shared share_foreign(const Value &value) {
-    auto loader = foreign_loader(value);
-    if (as_instance(value.source)->is_alias || loader.holder().vptr_is_using_noop_deleter) return nullptr;
-    return loader.holder().vptr;
+    auto &holder = held_part(value).holder<py::smart_holder>();
+    return as_instance(value.source)->is_alias || holder.vptr_is_using_noop_deleter ? nullptr : holder.vptr;
 }
 
 void disown_foreign(const Value &value) {
-    auto loader = foreign_loader(value);
-    pd::value_and_holder &part = loader.loaded_v_h;
-    loader.load_as_unique_ptr<std::default_delete<Opaque>>(part.type, part.value_ptr()).release();
+    pd::value_and_holder part = held_part(value);
+    auto &holder = part.holder<py::smart_holder>();
+    guarded_delete *deleter = part.type->get_memory_guarded_delete(holder.vptr);
+    if (!deleter || !deleter->released_ptr.expired() || holder.is_disowned || !holder.vptr_is_using_std_default_delete || holder.vptr.use_count() != 1)
+        fail(PyExc_ValueError, "cannot move this %s: Python is not its only owner", Py_TYPE(value.source)->tp_name);
+    deleter->armed_flag = false;
+    if (py::trampoline_self_life_support *support = part.type->get_trampoline_self_life_support(part.value_ptr())) {
+        holder.is_disowned = true;
+        support->activate_life_support(part);
+    } else {
+        pd::deregister_instance(part.inst, std::exchange(part.value_ptr(), nullptr), part.type);
+        holder.vptr.reset();
+    }
 }
 
 Part *foreign_life_support(Object *self, void *object) {

@@ -31,8 +31,7 @@ void run_translators();
 // Classes that a hand-written module derives from ours.
 const void *foreign_class(const std::type_info &, PyTypeObject *base);
 void *load_foreign(Object *, const Class &);
-Object *give_foreign(const void *info, void *object, bool owned);
-Object *give_foreign_shared(const void *info, const Shared &);
+Object *give_foreign(const void *info, void *object, bool owned, const Shared *owner = nullptr);
 Shared share_foreign(const Value &);  // empty if C++ must own the wrapper instead
 void disown_foreign(const Value &);
 Part *foreign_life_support(Object *self, void *object);

@@ -90,7 +90,7 @@ Object *lend_foreign(Call &call, const Found &found) {
     const Class &type = *slot.record->type;
     if (type.lifecycle.retain) return type.lifecycle.retain(slot.value), own(slot), true;
     Shared owner = type.sharing->find_owner(slot.value);
-    return owner && (own_shared(slot, std::move(owner)), true);
+    return owner.use_count() && (own_shared(slot, std::move(owner)), true);
 }
 
 inline Object *lend(Call &call, const Found &found, bool readonly, bool is_part) {
@@ -119,7 +119,7 @@ void stop_borrowing(Slot &slot) {
 
 // A factory's product may point at its maker.
 void take_lenders(Slot &slot, Call &call) {
-    if (!(slot.record->type->flags & Class::holds_pointers)) drop_owners(slot);
+    if (!(slot.record->type->flags & Class::holds_pointers) || is_shared_with_cpp(slot)) drop_owners(slot);
     else if (Py_REFCNT(slot.self) == 1) borrow_from_call(slot, call);
 }
 
@@ -198,7 +198,7 @@ Object *give_owned(Call &call, Class &type, void *object) {
 Object *give_shared(Call &call, Class &type, Shared pointer, bool readonly) {
     if (!pointer) return give_none();
     Found found = locate(type, pointer.get());
-    if (found.foreign) return give_foreign_shared(found.foreign, Shared(pointer, found.object));
+    if (found.foreign) return pointer = Shared(pointer, found.object), give_foreign(found.foreign, found.object, false, &pointer);
     Slot *slot = find_part(found);
     // The wrapper that a shared_ptr of ours owns is still alive, and must not come to own that pointer in turn.
     bool needs_share = !slot || !(slot->flags & Slot::owning || (slot->extras && slot->extras->pins));

@@ -73,8 +73,9 @@ void start_borrowing(Slot &slot, void *object) {
     point_at(slot, object);
     slot.holder.is_borrowed = slot.holder.is_populated = true;
     slot.holder.can_disown = slot.holder.is_external = slot.holder.is_disowned = false;
-    if (BINDSMITH_UNLIKELY(slot.record->has_plain_base)) register_bases(slot);
 }
+
+inline Shell &bare_shell(ClassRecord &record) { return record.spare_bare ? *take_spare(record.spare_bare, record, false) : *new_shell(record); }
 
 inline void destruct_stored(Slot &slot) {
     --slot.record->owned;
@@ -116,19 +117,19 @@ void free_storage(const Class &type, void *storage) {
 }
 
 Shell *new_stored_shell(ClassRecord &record) {
-    Shell *shell = new_shell(record);
-    Slot &slot = shell->slot;
+    Shell &shell = bare_shell(record);
+    Slot &slot = shell.slot;
     try {
-        point_at(slot, allocate_storage(*record.type));
+        start_borrowing(slot, allocate_storage(*record.type));
     } catch (...) {
-        free_shell(*shell);
+        free_shell(shell);
         throw;
     }
     slot.flags = fresh_flags;
-    slot.holder.is_populated = shell->instance.is_alias = true;
+    slot.holder.is_borrowed = false;
     slot.holder.can_disown = !(record.type->flags & Class::own_allocation);
-    move_address(slot.self, nullptr, slot.value);
-    return shell;
+    shell.instance.is_alias = true;
+    return &shell;
 }
 
 void Fresh::abandon(Shell &shell) { free_shell(shell); }
@@ -156,9 +157,10 @@ void settle(Slot &slot) {
 }
 
 Slot &new_wrapper(ClassRecord &record, void *object) {
-    Shell &shell = record.spare_bare ? *take_spare(record.spare_bare, record, false) : *new_shell(record);
+    Shell &shell = bare_shell(record);
     shell.instance.is_alias = false;
     start_borrowing(shell.slot, object);
+    if (BINDSMITH_UNLIKELY(record.has_plain_base)) register_bases(shell.slot);
     revive(shell, *record.type);
     return shell.slot;
 }
@@ -184,6 +186,7 @@ Slot &install(const Part &part, ClassRecord &record, void *object) {
     // A Python subclass gets its own tp_finalize, which knows only __del__.
     Py_TYPE(part.self)->tp_finalize = finalize;
     start_borrowing(slot, object);
+    register_bases(slot);
     return slot;
 }
 

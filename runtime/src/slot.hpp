@@ -108,6 +108,12 @@ struct BoundType {
     ClassRecord *record;
 };
 
+struct Transfer {
+    const Value *argument;
+    Object *wrapper;
+    Slot *links;  // null if it was only shared
+};
+
 // One for the process, although each module has its own copy of the code.
 struct State {
     unsigned calls = 0;          // bound calls in progress, on all threads
@@ -124,6 +130,7 @@ struct State {
     std::vector<ClassRecord *> records;
     std::vector<Slot *> closing;  // closed during a call
     std::vector<Shared> lent;     // Python halves that C++ received during a call
+    std::vector<Transfer> transfers;
     Slot forever = {};            // holds the links of objects that Python does not own
 
     Object *deferred = nullptr;  // an exception that could not pass through C++

@@ -31,17 +31,39 @@ Object *initialize_exception(Object *self, Object *arguments, Object *keywords) 
     });
 }
 
-Object *forward_attribute(Object *self, Object *name) {
-    if (Object *wrapper = thrown_object(self); wrapper && PyUnicode_Find(name, Ref(PyUnicode_FromString("__")), 0, 2, 1) < 0)
-        return PyObject_GetAttr(wrapper, name);
-    return PyObject_GenericGetAttr(self, name);
+Object *holder_of(Object *self, Object *name) {
+    Object *wrapper = PyExceptionInstance_Check(self) ? thrown_object(self) : nullptr;
+    return wrapper ? wrapper : PyErr_Format(PyExc_AttributeError, "this %s holds no C++ object, so it has no %R", Py_TYPE(self)->tp_name, name);
 }
 
-// A field must be written in the C++ object, which is what C++ catches.
-int assign_attribute(Object *self, Object *name, Object *value) {
-    Object *wrapper = thrown_object(self);
-    Object *member = wrapper && !_PyType_Lookup(Py_TYPE(self), name) ? _PyType_Lookup(Py_TYPE(wrapper), name) : nullptr;
-    return member && Py_TYPE(member)->tp_descr_set ? PyObject_SetAttr(wrapper, name, value) : PyObject_GenericSetAttr(self, name, value);
+Object *get_forwarded(Object *self, void *name) {
+    Object *wrapper = holder_of(self, as_object(name));
+    return wrapper ? PyObject_GetAttr(wrapper, as_object(name)) : nullptr;
+}
+
+int set_forwarded(Object *self, Object *value, void *name) {
+    Object *wrapper = holder_of(self, as_object(name));
+    return wrapper ? PyObject_SetAttr(wrapper, as_object(name), value) : -1;
+}
+
+Object *call_forwarded(Object *name, Object *const *arguments, Py_ssize_t count, Object *keywords) {
+    if (!count) return PyErr_Format(PyExc_TypeError, "%U() needs an instance", name);
+    Ref method(get_forwarded(*arguments, name));
+    return method ? PyObject_Vectorcall(method, arguments + 1, count - 1, keywords) : nullptr;
+}
+
+// What stands on the exception class for a member of the bound class.
+Ref forward_member(Object *exception, Object *name, Object *member) {
+    const char *text = check(PyUnicode_AsUTF8(name));
+    if (Py_IS_TYPE(member, &PyGetSetDescr_Type)) {
+        const char *doc = reinterpret_cast<PyGetSetDescrObject *>(member)->d_getset->doc;
+        return checked(PyDescr_NewGetSet(as_type(exception), new PyGetSetDef{text, get_forwarded, set_forwarded, doc, name}));
+    }
+    if (!Py_IS_TYPE(member, &PyMethodDescr_Type)) return Ref(Py_NewRef(member));
+    const char *doc = reinterpret_cast<PyMethodDescrObject *>(member)->d_method->ml_doc;
+    if (const char *marker = doc ? std::strstr(doc, "\n--\n\n") : nullptr) doc = marker + 5;  // a bound `$self` would be dropped twice
+    auto *definition = new PyMethodDef{text, as_method(call_forwarded), fastcall, doc};
+    return checked(PyInstanceMethod_New(checked(PyCFunction_New(definition, name))));
 }
 
 Object *describe_exception(Object *self, Object *) {
@@ -62,7 +84,6 @@ Object *reduce_exception(Object *self, Object *) {
 
 PyMethodDef exception_methods[] = {
     {"__init__", as_method(initialize_exception), METH_VARARGS | METH_KEYWORDS, nullptr},
-    {"__getattr__", forward_attribute, METH_O, nullptr},
     {"__str__", describe_exception, METH_NOARGS, nullptr},
     {"__reduce__", reduce_exception, METH_NOARGS, nullptr},
     {},
@@ -87,17 +108,21 @@ void create_exception_class(Class &type, const Naming &naming) {
                                                "__module__", naming.module.get(), "__qualname__", naming.qualified_name.get(),
                                                "__doc__", type.doc, class_key, type.python));
     add_builtin_methods(as_type(made), exception_methods);
-    as_type(made)->tp_setattro = assign_attribute;
     type.record->exception = made;
     known_throwables.push_back(type.record);
 }
 
-// What needs no instance is reached through the exception class too.
 void complete_exception_class(Class &type) {
-    Object *name, *member;
-    for (Py_ssize_t position = 0; PyDict_Next(type.python->tp_dict, &position, &name, &member);)
-        if (Py_IS_TYPE(member, &PyStaticMethod_Type) || Py_IS_TYPE(member, state->static_property_type))
-            check(PyObject_SetAttr(type.record->exception, name, member));
+    Object *exception = type.record->exception, *name, *member;
+    auto forward_members = [&](const ClassRecord &record) {
+        for (Py_ssize_t position = 0; PyDict_Next(record.type->python->tp_dict, &position, &name, &member);) {
+            bool is_taken = PyDict_GetItem(as_type(exception)->tp_dict, name) || PyObject_HasAttr(PyExc_Exception, name);
+            if (!is_taken && std::strncmp(PyUnicode_AsUTF8(name), "__", 2)) check(PyObject_SetAttr(exception, name, forward_member(exception, name, member)));
+        }
+    };
+    forward_members(*type.record);
+    for (const Ancestor &base : type.record->ancestors)
+        if (!base.record->exception) forward_members(*base.record);
 }
 
 ClassRecord *exception_record(Object *type) {

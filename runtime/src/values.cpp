@@ -16,9 +16,9 @@ Ref data_names(const ClassRecord &record) {
             for (; field && field->name && field->offset < offset; ++field) check(PyDict_SetItemString(names, field->name, Py_None));
         };
         for (const Property *property = type.properties; property && property->name; ++property) {
+            if (property->flags & static_flags || !(property->flags & Property::shown || record.type->flags & Class::plain_data)) continue;
             if (property->offset != no_offset) add_fields_before(property->offset);
-            if (!(property->flags & static_flags) && (property->flags & Property::shown || record.type->flags & Class::plain_data))
-                check(PyDict_SetItemString(names, property->name, Py_None));
+            check(PyDict_SetItemString(names, property->name, Py_None));
         }
         add_fields_before(no_offset);
     };

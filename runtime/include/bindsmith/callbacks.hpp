@@ -60,9 +60,16 @@ public:
     // Converts what Python returns to `result`, which is null for void; the Value lives as long as this object.
     // With `keep`, C++ gets a pointer or view, so its source stays alive with the overrider or callable.
     Value &invoke(Object *const *stolen, Size count, const Type *result, bool keep = false);
-    [[noreturn]] void missing() const;  // for a pure virtual
+    // For a false Callback with nothing to fall back on: a pure virtual raises NotImplementedError.
+    // Once the interpreter has gone, a call that needs no result is dropped.
+    template <class Result> Result missing() {
+        if constexpr (!__is_same(Result, void)) fail_missing();
+        else if (!is_too_late()) fail_missing();
+    }
+    [[noreturn]] void fail_missing();
 
 private:
+    static bool is_too_late();
     struct Frame;
     Frame &frame();
 

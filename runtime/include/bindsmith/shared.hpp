@@ -16,8 +16,10 @@ template <class T> std::shared_ptr<T> shared(Value &value) {
     Shared owner = share(value);
     return {std::move(owner), static_cast<T *>(value.pointer)};
 }
-template <class T> Object *give_shared(Call &call, Class &type, const std::shared_ptr<T> &pointer) {
-    return give_shared(call, type, Shared(pointer, const_cast<std::remove_cv_t<T> *>(pointer.get())), std::is_const_v<T>);
+template <class T> Object *give_shared(Call &call, Class &type, std::shared_ptr<T> pointer) {
+    Shared owner(pointer, const_cast<std::remove_cv_t<T> *>(pointer.get()));
+    pointer.reset();  // so that the count tells whether C++ still has a share
+    return give_shared(call, type, std::move(owner), std::is_const_v<T>);
 }
 
 // Only a shared_ptr built from a typed pointer arms shared_from_this(), and a shard cannot name

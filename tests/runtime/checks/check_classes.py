@@ -1,0 +1,85 @@
+"""The Python face of classes and modules."""
+
+import copy
+import importlib
+import inspect
+import pickle
+
+import lab
+from support import Case
+
+
+class Labelled(lab.Point):
+    pass
+
+
+class Members(Case):
+    def test_operators(self):
+        money = same = lab.Money(5)
+        money += lab.Money(7)
+        self.assertIs(money, same)
+        self.assertEqual((money + money == lab.Money(24), money != lab.Money(1), money == "x"), (True, True, False))
+        self.assertEqual(money[0], 2)
+        for refused in hash, iter, lambda each: each + "x":
+            self.assertRaises(TypeError, refused, money)
+
+    def test_static_and_instance_overloads(self):
+        money = lab.Money()
+        self.assertEqual([lab.Money.describe(1), money.describe(1)], ["static", "static"])
+        self.assertEqual([lab.Money.describe(money), money.describe()], ["method", "method"])
+
+    def test_variables_are_live(self):
+        lab.Money.rate, lab.settings.level = 3, 4
+        self.assertEqual((lab.read_rate(), lab.Money().rate, lab.settings.read_level()), (3, 3, 4))
+        self.assertIn("level", dir(lab.settings))
+        self.assertRaises(AttributeError, setattr, lab.Money, "scale", 1)
+
+    def test_fields_check_what_they_are_given(self):
+        person = lab.Person()
+        self.assertRaises(OverflowError, setattr, person, "age", 2**31)
+        self.assertRaises(TypeError, setattr, person, "name", 1)
+        self.assertRaises(AttributeError, delattr, person, "age")
+        self.assertRaises(AttributeError, setattr, person, "nickname", "x")
+
+    def test_names(self):
+        inner = importlib.import_module("lab.settings").Outer.Inner
+        self.assertEqual((inner.__module__, inner.__qualname__), ("lab.settings", "Outer.Inner"))
+
+    def test_signatures(self):
+        self.assertEqual(list(inspect.signature(lab.digits).parameters), ["hundreds", "tens", "ones"])
+        self.assertEqual(
+            list(inspect.signature(lab.Fragile(False).__init__).parameters),
+            list(inspect.signature(lab.Fragile).parameters),
+        )
+        self.assertEqual(list(inspect.signature(lab.Document).parameters), ["count"])
+
+    def test_class_can_be_patched_but_not_swapped(self):
+        original = lab.Up.__init__
+        lab.Up.__init__ = lambda self: (original(self), setattr(self, "up", 9))[0]
+        self.assertEqual(lab.Up().up, 9)
+        lab.Up.__init__ = original
+        self.assertRaises(TypeError, setattr, lab.Point(), "__class__", lab.Segment)
+
+
+class Values(Case):
+    def test_repr(self):
+        person = lab.Person(name="Ann", age=3)
+        self.assertEqual((person.name, repr(person.home)), ("Ann", "Point(x=0.0, y=0.0)"))
+        self.assertEqual(repr(person), "Person(name='Ann', age=3, home=Point(x=0.0, y=0.0))")
+        self.assertRegex(repr(lab.Box()), "<lab.Box at 0x")
+
+    def test_copy_and_pickle(self):
+        labelled = Labelled(1.0, 2.0)
+        labelled.label = ["a"]
+        pickles = [lambda each, protocol=protocol: pickle.loads(pickle.dumps(each, protocol)) for protocol in (0, 2, 5)]
+        for duplicate in copy.copy, copy.deepcopy, *pickles:
+            for value in lab.Point(1.0, 2.0), lab.Person("Ann", 3, lab.Point(4.0)), labelled:
+                again = duplicate(value)
+                self.assertEqual((type(again), repr(again)), (type(value), repr(value)))
+                self.assertNotEqual(lab.cxx.address(again), lab.cxx.address(value))
+            self.assertEqual(again.label, ["a"])
+
+    def test_what_is_not_plain_data_does_not_pickle(self):
+        for protocol in 0, 5:
+            self.assertRaises(TypeError, pickle.dumps, lab.Definition(), protocol)
+        self.assertRaises(ValueError, lab.Point.__new__(lab.Point).__setstate__, (b"short", None))

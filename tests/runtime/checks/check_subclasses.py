@@ -1,0 +1,124 @@
+"""Python subclasses that override virtual functions."""
+
+import gc
+import traceback
+import weakref
+
+import lab
+from annex import handwritten
+from support import Case, Named
+
+
+class Heavy(lab.Node):
+    def weight(self):
+        return 100
+
+
+class Bare(lab.Listener):
+    pass
+
+
+class Subclasses(Case):
+    def test_init_misuse(self):
+        class Forgets(lab.Widget):
+            def __init__(self):
+                pass
+
+        class Early(lab.Widget):
+            def __init__(self):
+                self.text()
+
+        self.assertRaisesRegex(TypeError, "must be called", Forgets)
+        self.assertRaises(ValueError, Early)
+        self.assertRaises(ValueError, lab.Widget.__new__(lab.Widget).text)
+        self.assertRaises(TypeError, lab.Widget("a").__init__, text="b")
+        self.assertRaises(TypeError, lab.Left.__init__, lab.Diamond.__new__(lab.Diamond))
+        self.assertRaises(TypeError, lab.Cursor)
+        self.assertRaises(TypeError, lab.fire, None, 1)
+
+    def test_override_and_super(self):
+        self.assertEqual((lab.fire(Named(), 1), handwritten.fire(Named(), 1), lab.fire(Bare(), 1)), (20, 20, 2))
+        self.assertEqual(lab.Listener.on_event(Named(), 1), 2)
+        self.assertEqual(lab.fire_on_thread(Named(), 1), 20)
+        self.assertRaisesRegex(NotImplementedError, "pure virtual", lab.name_of, Bare())
+        self.assertRaisesRegex(TypeError, "abstract", lab.Listener)
+        self.assertRaises(TypeError, lab.name_of, Named(3))
+
+    def test_super_reaches_a_private_override(self):
+        class Sub(lab.Doubler):
+            def name(self):
+                return super().name() + str(super().on_event(4))
+
+        self.assertEqual(lab.name_of(Sub()), "doubler8")
+
+    def test_recursion_through_both_languages(self):
+        class Deep(lab.Listener):
+            def depth(self, n):
+                seen.append(n)
+                return super().depth(n)
+
+        seen = []
+        self.assertEqual((Deep().depth(3), seen), (3, [3, 2, 1, 0]))
+
+    def test_exception(self):
+        class Raises(lab.Listener):
+            def on_event(self, x):
+                raise KeyError(x)
+
+        for fire in lab.fire, handwritten.fire:
+            try:
+                fire(Raises(), 7)
+                self.fail()
+            except KeyError as error:
+                self.assertEqual((error.args, traceback.extract_tb(error.__traceback__)[-1].name), ((7,), "on_event"))
+
+    def test_python_half_survives(self):
+        for give, get in (
+            (lab.World.share, lab.World.shared),
+            (lab.World.put, lab.World.peek),
+            (lab.World.put, lab.World.take),
+        ):
+            world, listener = lab.World(), Named("kept")
+            ref = weakref.ref(listener)
+            give(world, listener)
+            del listener
+            gc.collect()
+            self.assertEqual(lab.name_of(get(world)), "kept")
+            del world
+            self.assertIsNone(ref())
+
+    def test_cpp_deletes_a_subclass_that_python_still_names(self):
+        world, listener = lab.World(), Named()
+        world.put(listener)
+        del world
+        self.assertRaises(ValueError, lab.fire, listener, 1)
+
+    def test_shared_from_this_keeps_the_python_half(self):
+        galaxy = lab.Galaxy()
+        Heavy().join(galaxy)
+        self.assertEqual(lab.weight_of(galaxy), 100)
+        lab.drop_node(Heavy())
+
+    def test_weak_ptr_lasts_as_long_as_the_python_object(self):
+        world, listener = lab.World(), Named()
+        world.observe(listener)
+        gc.collect()
+        self.assertEqual(world.observed_name(), "named")
+        del listener
+        gc.collect()
+        self.assertEqual(world.observed_name(), "expired")
+
+    def test_exception_in_a_noexcept_override_is_raised_afterwards(self):
+        class Raises(Named):
+            def quietly(self):
+                raise KeyError
+
+        self.assertRaises(KeyError, lab.fire_quietly, Raises())
+        self.assertEqual(lab.fire_quietly(Named()), 0)
+
+    def test_returned_c_string_outlives_the_override(self):
+        class Titled(Named):
+            def title(self):
+                return "ab" * len(self.label)
+
+        self.assertEqual(lab.title_of(Titled()), "ababababab")

@@ -1,0 +1,34 @@
+"""What the checks share. They use unittest, so that any interpreter can run them."""
+
+import gc
+import unittest
+
+import lab
+
+
+class Named(lab.Listener):
+    def __init__(self, label="named"):
+        super().__init__()
+        self.label = label
+
+    def name(self):
+        return self.label
+
+    def on_event(self, x):
+        return super().on_event(x) * 10
+
+
+class Case(unittest.TestCase):
+    """Each check must end with no C++ object left alive, unless it says how many leak."""
+
+    def setUp(self):
+        gc.collect()
+        lab.events()
+        self.before, self.leaks = lab.alive(), 0
+
+    def tearDown(self):
+        self.assertEqual(self.alive(), self.leaks)
+
+    def alive(self):
+        gc.collect()
+        return lab.alive() - self.before

@@ -1,0 +1,5 @@
+module: annex
+inherit: [lab.yaml]
+headers: [annex.hpp]
+namespaces: [annex]
+additions: {add_handwritten: handwritten.cpp}
