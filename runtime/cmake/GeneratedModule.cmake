@@ -63,11 +63,14 @@ function(bindsmith_module module)
   set_target_properties(${module} PROPERTIES
     PREFIX "" SUFFIX ".${Python_SOABI}.so" DEFINE_SYMBOL "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}"
     CXX_STANDARD ${ARG_STANDARD} CXX_EXTENSIONS OFF VISIBILITY_INLINES_HIDDEN ON
-    INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+    INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON BINDSMITH_LIBRARIES "")
   target_compile_options(${module} PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   target_link_libraries(${module} PRIVATE ${runtime})
   target_link_options(${module} PRIVATE LINKER:--gc-sections,--no-as-needed,-Bsymbolic-functions,--disable-new-dtags
     "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../exports.map")
+  add_custom_command(TARGET ${module} POST_BUILD COMMAND_EXPAND_LISTS VERBATIM
+    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../share_variables.py" "$<TARGET_FILE:${module}>"
+            "$<TARGET_FILE:${module}>" "$<GENEX_EVAL:$<TARGET_PROPERTY:${module},BINDSMITH_LIBRARIES>>")
   install(TARGETS ${module} LIBRARY DESTINATION .)
   file(GLOB_RECURSE stubs RELATIVE "${PROJECT_SOURCE_DIR}" *.pyi)
   foreach(stub IN LISTS stubs)
@@ -85,15 +88,6 @@ function(bindsmith_source module source)
   target_sources(${module} PRIVATE "${source}")
 endfunction()
 
-# Has the loader search a shared library before the module, so that its copy of a header's variable is the one in use.
-# Older versions of glibc cannot import such a module.
-function(_bindsmith_search_first module file)
-  execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE libc ERROR_QUIET)
-  if(libc MATCHES "glibc ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 2.32)
-    target_link_options(${module} PUBLIC "LINKER:--auxiliary=${file}")
-  endif()
-endfunction()
-
 # `folder` is that of the parent's preset, from this one's.
 function(bindsmith_inherit module parent folder)
   if(NOT TARGET ${parent})
@@ -101,7 +95,8 @@ function(bindsmith_inherit module parent folder)
     add_subdirectory("${PROJECT_SOURCE_DIR}/../${parent}" "${CMAKE_BINARY_DIR}/inherited/${parent}")
   endif()
   target_link_libraries(${module} PUBLIC ${parent})
-  _bindsmith_search_first(${module} "$<TARGET_FILE_NAME:${parent}>")
+  get_target_property(inherited ${parent} BINDSMITH_LIBRARIES)
+  set_property(TARGET ${module} APPEND PROPERTY BINDSMITH_LIBRARIES "$<TARGET_FILE:${parent}>" ${inherited})
   get_target_property(folders ${parent} INTERFACE_LINK_DIRECTORIES)
   if(folders)
     target_link_directories(${module} PUBLIC ${folders})
@@ -113,6 +108,8 @@ function(bindsmith_pkg_config module name)
   string(MAKE_C_IDENTIFIER "${module}_${name}" prefix)
   pkg_check_modules(${prefix} REQUIRED IMPORTED_TARGET GLOBAL "${name}")
   target_link_libraries(${module} PUBLIC PkgConfig::${prefix})
+  list(FILTER ${prefix}_LINK_LIBRARIES INCLUDE REGEX "^/")
+  set_property(TARGET ${module} APPEND PROPERTY BINDSMITH_LIBRARIES ${${prefix}_LINK_LIBRARIES})
 endfunction()
 
 # The arguments after `module` are the file names that the library may have.
@@ -121,9 +118,5 @@ function(bindsmith_library module)
   get_target_property(folders ${module} LINK_DIRECTORIES)
   find_library(${variable} NAMES ${ARGN} NAMES_PER_DIR HINTS ${folders} REQUIRED)
   target_link_libraries(${module} PUBLIC "${${variable}}")
-  get_filename_component(file "${${variable}}" NAME)
-  file(READ "${${variable}}" magic LIMIT 4 HEX)
-  if(magic STREQUAL "7f454c46")  # ELF
-    _bindsmith_search_first(${module} "${file}")
-  endif()
+  set_property(TARGET ${module} APPEND PROPERTY BINDSMITH_LIBRARIES "${${variable}}")
 endfunction()

@@ -103,7 +103,7 @@ def test_a_header_s_static_is_one_object_for_those_that_share_the_header(sandbox
         {
             "base.hpp": "#pragma once\ninline int count() { static int n; return ++n; }\n"
             "int library(); int source();\n",
-            "library.cpp": '#include "base.hpp"\nint library() { return count(); }',
+            "library.cpp": '#include "base.hpp"\nint library() { try { throw 1; } catch (int) { return count(); } }',
             "source.cpp": "int source() { static int n; return ++n; }",
             "base.yaml": "module: base\nheaders: base.hpp\nlibraries: x\nsources: source.cpp",
             "heir.hpp": '#include "base.hpp"\ninline int both() { return 10 * count() + source(); }',
@@ -111,11 +111,12 @@ def test_a_header_s_static_is_one_object_for_those_that_share_the_header(sandbox
             "stranger.yaml": "module: stranger\nheaders: base.hpp",
         }
     )
-    sandbox.run("g++", "-shared", "-fPIC", "-O2", "-fno-gnu-unique", "library.cpp", "-o", "libx.so")
+    sandbox.run("g++", "-shared", "-fPIC", "-O2", "library.cpp", "-o", "libx.so")
     sandbox.bindsmith("build", "heir.yaml")
     sandbox.bindsmith("build", "stranger.yaml")
     calls = "base.count(), base.library(), base.source(), heir.both(), stranger.count()"
-    assert sandbox.evaluate("ctypes; ctypes.CDLL('./libx.so'); import heir, base, stranger", calls) == "1 2 1 32 1"
+    assert sandbox.evaluate("heir, base, stranger", calls) == "1 2 1 32 1"
+    assert sandbox.evaluate("ctypes; ctypes.CDLL('./libx.so'); import stranger, base, heir", calls) == "1 2 1 32 1"
 
 
 def test_a_module_that_would_not_import_is_an_error(geo):

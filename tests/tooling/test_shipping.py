@@ -9,12 +9,13 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
 FAMILY = {
-    "include/base.hpp": "#pragma once\nstruct Base { int value = 7; };\nint from_library();\nint from_source();\n",
-    "library.cpp": "int from_library() { return 1; }",
+    "include/base.hpp": "#pragma once\nstruct Base { int value = 7; };\nint from_library();\nint from_source();\n"
+    "inline thread_local int shared = 0;\n",
+    "library.cpp": '#include "include/base.hpp"\nint from_library() { return shared; }',
     "source.cpp": "int from_source() { return 2; }",
     "base.yaml": "module: base\nheaders: base.hpp\ninclude_dirs: include\nlibraries: lib/libx.so\nsources: source.cpp",
     "lib/.keep": "",
-    "heir.hpp": "#include <base.hpp>\ninline int read(Base base) { return base.value + from_source(); }\n"
+    "heir.hpp": "#include <base.hpp>\ninline int read(Base base) { shared = 1; return base.value + from_source(); }\n"
     "inline const char* text() { return TEXT; }",
     "heir.yaml": "module: heir\nversion: 1.10\ninherit: base\nheaders: heir.hpp\n"
     r"""defines: 'TEXT="a;b ${c} $<d> \\ \"e\" #f"'""",

@@ -12,7 +12,7 @@ from bindsmith.errors import UserError
 from bindsmith.tools import ask, run, words_of
 
 FIX = "install one, as in `apt install g++`, or name it in CXX"
-FAST_LINKERS = ("mold", "lld", "gold")
+FAST_LINKERS = ("mold", "lld")
 SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 
@@ -24,6 +24,7 @@ class Compiler:
     include_dirs: tuple[Path, ...]  # without the folders of its builtin headers
     library_dirs: tuple[Path, ...]
     fast_linker: tuple[str, ...]  # the option that selects it, if there is one
+    packs_relocations: bool
 
 
 def find_compiler(flags: tuple[str, ...]) -> Compiler:
@@ -47,6 +48,7 @@ def _describe(command: tuple[str, ...], flags: tuple[str, ...], programs: list[s
     builtin = Path(ask([*command, *flags, "-print-file-name=include"], fix=FIX).strip()).resolve()
     search = ask([*command, *flags, "-print-search-dirs"], fix=FIX).partition("libraries: =")[2].strip()
     usable = (name for name in linkers if not run([*command, f"-fuse-ld={name}", "-Wl,--version"], fix=FIX).returncode)
+    linker = next(((f"-fuse-ld={name}",) for name in usable), ())
     version = next((line for line in result.stderr.splitlines() if " version " in line), "")
     return Compiler(
         command=command,
@@ -58,7 +60,8 @@ def _describe(command: tuple[str, ...], flags: tuple[str, ...], programs: list[s
             if folder not in (builtin, builtin.with_name("include-fixed"))
         ),
         library_dirs=_folders([*search.split(os.pathsep), "/usr/local/lib"]),  # the last is the linker's own
-        fast_linker=next(((f"-fuse-ld={name}",) for name in usable), ()),
+        fast_linker=linker,
+        packs_relocations="pack-relative-relocs" in run([*command, *linker, "-Wl,--help"], fix=FIX).stdout,
     )
 
 

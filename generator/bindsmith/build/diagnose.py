@@ -15,13 +15,16 @@ MAX_LINES = 8
 KNOWN_CAUSES = {
     "No space left on device": "free some space, or move the cache with BINDSMITH_CACHE_DIR",
     "Killed": "the compiler ran out of memory: lower --jobs",
+    "undefined ": "add what defines it to `libraries` or `sources`, or `skip` what uses it",
     "-fPIC": "compile the static library with -fPIC, or link the shared one",
 }
 
 
 def explain_failure(step: Step, log: str, output: Output | None = None) -> UserError:
     lines = log.splitlines()
-    errors = [line for line in lines if re.search(r"\berror\b|multiple definition", line)] or lines
+    errors = [
+        line for line in lines if re.search(r"\berror\b|multiple definition|undefined |relocation ", line)
+    ] or lines
     said = "".join(f"\n  {line}" for line in errors[:MAX_LINES])
     if output and (declaration := _blamed_declaration(step.source, log, output)):
         return UserError(

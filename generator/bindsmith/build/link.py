@@ -1,33 +1,40 @@
-"""The step that links a module."""
+"""The steps that link a module."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bindsmith.build.libraries import is_shared, soname
+from bindsmith.build.libraries import is_shared
 from bindsmith.build.machine import Machine
 from bindsmith.build.ninja import Step
 from bindsmith.build.recipe import Recipe
 from bindsmith.resources import shipped
 
 
-def link_step(
-    target: str, objects: list[str], ours: list[Path], run_path: Sequence[str], recipe: Recipe, machine: Machine
-) -> Step:
-    """`ours` are the runtime and the inherited modules."""
+def link_steps(
+    objects: list[str], ours: list[Path], recipe: Recipe, machine: Machine, wheel_run_path: Sequence[str] | None
+) -> list[Step]:
+    """`ours` are the runtime and the inherited modules. The last step makes the module."""
+    name = recipe.module + machine.python.extension_suffix
+    target = name if wheel_run_path is None else f"wheel/{name}"
+    run_path = ["$ORIGIN", *(map(str, recipe.library_dirs()) if wheel_run_path is None else wheel_run_path)]
     libraries = [*ours, *recipe.libraries]
+    shared = list(filter(is_shared, libraries))
+    linked = f"{target}.linked" if shared else target
     chosen = [*recipe.compile_flags, *machine.flags.compile, *recipe.link_flags]
-    exports = shipped("runtime") / "exports.map"
+    own_linker = any(flag.startswith(("-fuse-ld", "-flto")) for flag in chosen)
+    exports, script = shipped("runtime") / "exports.map", shipped("runtime") / "share_variables.py"
     options = [
         *("--gc-sections", "--no-as-needed", "-Bsymbolic-functions", f"--version-script={exports}"),
-        *(f"-soname={os.path.basename(target)}", "--disable-new-dtags", f"-rpath={':'.join(['$ORIGIN', *run_path])}"),
-        # The loader searches these before the module, so their copy of a header's variable is the one in use.
-        *(f"--auxiliary={soname(library)}" for library in libraries if is_shared(library) and _can_import_filters()),
+        *(f"-soname={name}", "--disable-new-dtags", f"-rpath={':'.join(run_path)}"),
         *([] if keeps_debug_information(chosen) else ["--strip-all"]),
     ]
+    if wheel_run_path is None and not own_linker and machine.compiler.packs_relocations and _loads_packed_relocations():
+        options += ["-z", "pack-relative-relocs"]  # the tables are mostly pointers
     command = [
-        *(*machine.compiler.command, "-shared", "-o", target, *objects),
-        *([] if any(flag.startswith(("-fuse-ld", "-flto")) for flag in chosen) else machine.compiler.fast_linker),
+        *(*machine.compiler.command, "-shared", "-o", linked, *objects),
+        *([] if own_linker else machine.compiler.fast_linker),
         *(word for option in options for word in ("-Xlinker", option)),
         "-Wl,--start-group",
         *(word for library in libraries for word in _naming(library)),
@@ -35,17 +42,20 @@ def link_step(
         *(flag for flag in recipe.compile_flags if flag.startswith(("-f", "-pthread", "-stdlib"))),
         *(*machine.flags.compile, *recipe.link_flags),
     ]
-    return Step(target, command, after=objects, reads=[*libraries, exports])
+    steps = [Step(linked, command, after=objects, reads=[*libraries, exports])]
+    if shared:
+        python = os.path.realpath(sys.executable)
+        steps.append(Step(target, [python, "-IS", script, linked, target, *shared], after=[linked], reads=[script]))
+    return steps
 
 
 def keeps_debug_information(flags: Sequence[str]) -> bool:
     return any(flag.startswith(("-g", "-fsanitize")) and flag != "-g0" for flag in flags)
 
 
-def _can_import_filters() -> bool:
-    """Before glibc 2.32, dlopen did not relocate a library that --auxiliary names."""
+def _loads_packed_relocations() -> bool:
     version = (os.confstr("CS_GNU_LIBC_VERSION") or "").removeprefix("glibc ")
-    return [int(part) for part in version.split(".")[:2]] >= [2, 32]
+    return [int(part) for part in version.split(".")[:2]] >= [2, 36]
 
 
 def _naming(library: Path) -> list[str]:

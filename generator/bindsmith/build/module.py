@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from bindsmith.build.diagnose import explain_failure, require_loadable
-from bindsmith.build.link import keeps_debug_information, link_step
+from bindsmith.build.link import keeps_debug_information, link_steps
 from bindsmith.build.machine import Machine
-from bindsmith.build.runtime import runtime_archive
+from bindsmith.build.runtime import ARCHIVE, runtime_archive
 from bindsmith.build.units import Units
 from bindsmith.build.workspace import workspace
 from bindsmith.emit.write import Folder, publish, write_if_changed
@@ -54,21 +54,19 @@ def compile_family(generated: Generated, machine: Machine, run_path: Sequence[st
 
 def _compile(generated: Generated, ancestors: list[Path], machine: Machine, run_path: Sequence[str] | None) -> Binary:
     output, recipe = generated.output, generated.recipe
-    ours = [runtime_archive(recipe, machine), *ancestors]
+    runtime = runtime_archive(recipe, machine)
     units = Units(generated, machine)
-    target = ("" if run_path is None else "wheel/") + recipe.module + machine.python.extension_suffix
-    if run_path is None:
-        run_path = [str(folder) for folder in recipe.library_dirs()]
     steps = units.steps()
-    steps.append(link_step(target, [step.output for step in steps], ours, run_path, recipe, machine))
-
     key = (recipe.preset_path, machine.launcher, machine.compiler, machine.flags, machine.python.include_dir)
     with workspace("module", key, machine) as space:
         space.write(units.files)
+        write_if_changed(space.folder / ARCHIVE, runtime)
+        ours = [space.folder / ARCHIVE, *ancestors]
+        steps += link_steps([step.output for step in steps], ours, recipe, machine, run_path)
         if not keeps_debug_information(units.compiler):  # which holds line numbers
             units.spare_unaffected(space)
         job_bytes = BYTES_PER_JOB + BYTES_PER_HEADER * len(output.inputs)
         made = space.run(recipe.module, steps, job_bytes, partial(explain_failure, output=output))
-        path = space.folder / target
+        path = space.folder / steps[-1].output
         require_loadable(path, [*(file.parent for file in ancestors), *recipe.library_dirs()], str(recipe.preset_path))
         return Binary(path, path.read_bytes(), made, space.inputs)

@@ -1,7 +1,5 @@
 """Compiles the runtime, once for each compiler, Python, pybind11 and binary interface."""
 
-from pathlib import Path
-
 from bindsmith.build.diagnose import explain_failure
 from bindsmith.build.machine import Machine
 from bindsmith.build.ninja import Step
@@ -17,7 +15,8 @@ BYTES_PER_JOB = 1 << 30
 ARCHIVE = "libbindsmith.a"
 
 
-def runtime_archive(recipe: Recipe, machine: Machine) -> Path:
+def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
+    """Not its path: another build may replace the file while this one compiles."""
     root = shipped("runtime")
     compiler = [
         *(*machine.compiler.command, "-std=c++17", *COMMON_FLAGS, *RUNTIME_FLAGS),
@@ -34,10 +33,8 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> Path:
         pybind11 = [f"-I{recipe.pybind11_dir}", "-Os"] if unit.startswith("pybind11_") else []  # cold code
         steps.append(Step(f"{unit}.o", [*compiler, *pybind11, "-c", unit, "-o", f"{unit}.o"], source=unit))
     objects = [step.output for step in steps]
-    # Other builds may be linking to the archive, so it is replaced whole.
-    archive = f'rm -f new.a && ar rcs new.a "$@" && mv new.a {ARCHIVE}'
-    steps.append(Step(ARCHIVE, ["sh", "-c", archive, "sh", *objects], after=objects))
+    steps.append(Step(ARCHIVE, ["ar", "rcsD", ARCHIVE, *objects], after=objects))
     with workspace("runtime", (compiler, machine.compiler.identity, recipe.pybind11_dir), machine) as space:
         space.write(units)
         space.run("runtime", steps, BYTES_PER_JOB, explain_failure)
-    return space.folder / ARCHIVE
+        return (space.folder / ARCHIVE).read_bytes()

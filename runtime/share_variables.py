@@ -1,0 +1,49 @@
+"""Usage: share_variables.py LINKED OUTPUT LIBRARY...
+
+A variable that a header defines, such as an inline function's `static`, is compiled into every binary that uses it,
+and a Python module finds its own copy first. This marks as undefined the module's copy of each such variable that one
+of the libraries also has, so that the loader gives it the library's. Unrelated modules still share nothing.
+"""
+
+import mmap
+import struct
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+SECTION, SYMBOL = struct.Struct("=IIQQQQIIQQ"), struct.Struct("=IBBHQQ")  # of 64-bit ELF
+DYNAMIC_SYMBOLS = 11
+GLOBAL, WEAK = 1, 2
+OBJECT, THREAD_LOCAL = 1, 6
+
+
+def variables(image: bytearray | mmap.mmap) -> Iterator[tuple[bytes, int]]:
+    """The name of each variable that a shared library exports, and where its symbol is in the file."""
+    (table,), (count,) = struct.unpack_from("=Q", image, 0x28), struct.unpack_from("=H", image, 0x3C)
+    sections = list(SECTION.iter_unpack(image[table : table + count * SECTION.size]))
+    for _, kind, _, _, start, size, names, *_ in sections:
+        if kind != DYNAMIC_SYMBOLS:
+            continue
+        for index, (name, info, _, section, _, _) in enumerate(SYMBOL.iter_unpack(image[start : start + size])):
+            if section and info & 0xF in (OBJECT, THREAD_LOCAL):
+                name += sections[names][4]
+                yield bytes(image[name : image.find(b"\0", name)]), start + index * SYMBOL.size
+
+
+def share(image: bytearray, libraries: list[str]) -> None:
+    # Virtual tables and type information are constant, so any copy will do.
+    own = {name: place for name, place in variables(image) if not name.startswith(b"_ZT")}
+    for library in libraries if own else ():
+        with open(library, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as other:
+            shared = own.keys() & dict(variables(other)) if other[:4] == b"\x7fELF" else set()
+        for place in map(own.pop, shared):
+            name, info, visibility, *_ = SYMBOL.unpack_from(image, place)
+            if info >> 4 == WEAK:
+                SYMBOL.pack_into(image, place, name, GLOBAL << 4 | info & 0xF, visibility, 0, 0, 0)
+
+
+if __name__ == "__main__":
+    linked, output, *libraries = sys.argv[1:]
+    module = bytearray(Path(linked).read_bytes())
+    share(module, libraries)
+    Path(output).write_bytes(module)
