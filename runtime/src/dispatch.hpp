@@ -27,6 +27,7 @@ struct Misfit {
 };
 // Rates the overload, or loads `values` if they are given. It gives up at `limit`.
 Cost match(Overload &, Arguments, Value *values, Call &, Cost limit = mismatch, Misfit * = nullptr);
+bool load_receiver(const Parameter &, Object *source, Value *out, Call &);
 Object *const *keywords_of(Overload &);
 Object *choose_and_invoke(const Function &, const Arguments &, Value *values, Call &);
 Cost convert_implicitly(const Class &, Object *source, Value *out, Call &);

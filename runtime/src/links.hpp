@@ -6,19 +6,14 @@
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
 
-// One reference from a wrapper to any Python object.
-struct Edge {
-    Slot *source;
-    Object *target;
-    Edge *next, **previous;  // among the target's dependents; `previous` is null if it has no Slot
-    Edge *next_owner;
-    bool is_link;
-    bool shares_borrower;  // the target is an owner that also has a shared_ptr to the source
-};
 void attach(Edge &, Slot &source, Object *target);
 Object *detach(Edge &);        // returns the reference to the target
 // Drops that reference without deep recursion. The end of a link may let a closed target be destroyed.
-void let_go(Object *target, bool was_link = false);
+void let_go_carefully(Object *target, bool was_link);
+inline void let_go(Object *target, bool was_link = false) {
+    if (!was_link && Py_REFCNT(target) > 1) Py_DECREF(target);
+    else let_go_carefully(target, was_link);
+}
 
 // An object's pointers are not known one by one, so any word of it that looks like one counts.
 bool any_word_points_into(const void *start, Size size, const Slot &target);

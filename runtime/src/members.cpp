@@ -1,6 +1,5 @@
 // Methods, constructors, fields and properties.
 #include "dispatch.hpp"
-#include "exact.hpp"
 #include "module.hpp"
 #include "ownership.hpp"
 
@@ -19,11 +18,6 @@ struct Method {
     const Function *function;  // null for the __init__ of a class without constructors
 };
 Method &method_of(Object *self) { return *reinterpret_cast<Method *>(self); }
-
-[[gnu::cold]] Object *refuse_construction(const Class &type) {
-    const char *reason = type.flags & Class::abstract ? "it is abstract" : "it has no usable constructor";
-    return PyErr_Format(PyExc_TypeError, "cannot create a %s: %s", type.python->tp_name, reason);
-}
 
 Object *call_method(Object *self, Object *const *arguments, size_t flags, Object *keywords) {
     const auto &[head, vectorcall, type, function] = method_of(self);
@@ -65,28 +59,7 @@ Ref make_method(const Class &type, const Function *function) {
     return Ref(as_object(method));
 }
 
-// ---- Properties ----
-
-Object *access(Object *self, const Property &property, Overload *overload, Object *value) {
-    Function function{property.name, nullptr, 0, nullptr, overload, 1, is_accessor};
-    return dispatch(overload->parameters->type ? self : nullptr, &value, value != nullptr, nullptr, function);
-}
-
-Object *get_property(Object *self, void *row) {
-    auto &property = *static_cast<const Property *>(row);
-    return access(self, property, property.get_const && self && is_readonly(self) ? property.get_const : property.get, nullptr);
-}
-
-int refuse_assignment(const char *name, Object *value) {
-    PyErr_Format(PyExc_AttributeError, value ? "'%s' is read-only" : "'%s' cannot be deleted", name);
-    return -1;
-}
-
-int set_property(Object *self, Object *value, void *row) {
-    auto &property = *static_cast<const Property *>(row);
-    if (!value || !property.set) return refuse_assignment(property.name, value);
-    return Ref(access(self, property, property.set, value)) ? 0 : -1;
-}
+// ---- Static members and variables ----
 
 struct StaticProperty {
     PyObject_HEAD
@@ -95,47 +68,12 @@ struct StaticProperty {
 Object *get_static(Object *self, Object *, Object *) { return get_property(nullptr, reinterpret_cast<StaticProperty *>(self)->row); }
 int set_static(Object *self, Object *, Object *value) { return set_property(nullptr, value, reinterpret_cast<StaticProperty *>(self)->row); }
 
-// ---- Fields ----
-
-struct FieldAccess {
-    PyGetSetDef definition;
-    const Class &owner;
-    const Field &field;
-};
-
-Object *get_field(Object *self, void *closure) {
-    auto &[definition, owner, field] = *static_cast<FieldAccess *>(closure);
-    return guarded([&, &owner = owner, &field = field] {
-        void *address = static_cast<char *>(object_of(self, owner)) + field.offset;
-        if (field.type->kind != Kind::object) return read_scalar(*field.type, address);
-        return give_part(self, *static_cast<Class *>(const_cast<Type *>(field.type)), address, field.readonly);
-    });
-}
-
-[[gnu::noinline]] int assign_field(Object *self, Object *source, const Class &owner, const Field &field) {
-    if (!source || field.readonly) return refuse_assignment(field.name, source);
-    return guarded([&] {
-        Call call;
-        Value value = load_or_reject(*field.type, source, call, field.name);
-        void *address = static_cast<char *>(object_of(self, owner, true)) + field.offset;
-        if (field.type->kind != Kind::object) return write_scalar(*field.type, address, value), 0;
-        auto &type = static_cast<const Class &>(*field.type);
-        if (address != value.pointer) copy_assign(type, address, value.pointer);  // `a.b += c` assigns it to itself
-        copy_links(self, address, value, type);
-        return 0;
-    });
-}
-
-int set_field(Object *self, Object *source, void *closure) {
-    auto &[definition, owner, field] = *static_cast<FieldAccess *>(closure);
-    Value value;
-    void *object = source && !field.readonly && is_scalar(*field.type) ? ready_object(self, owner, true) : nullptr;
-    if (!object || load_exactly({field.type}, source, value) != Fit::exact) return assign_field(self, source, owner, field);
-    write_scalar(*field.type, static_cast<char *>(object) + field.offset, value);
-    return 0;
-}
-
 }  // namespace
+
+[[gnu::cold]] Object *refuse_construction(const Class &type) {
+    const char *reason = type.flags & Class::abstract ? "it is abstract" : "it has no usable constructor";
+    return PyErr_Format(PyExc_TypeError, "cannot create a %s: %s", type.python->tp_name, reason);
+}
 
 void create_descriptor_types() {
     auto described = [](const char *name) { return PyGetSetDef{name, describe_method, nullptr, nullptr, const_cast<char *>(name)}; };
@@ -149,12 +87,6 @@ void create_descriptor_types() {
     PyType_Slot static_slots[] = {{Py_tp_descr_get, as_slot(get_static)}, {Py_tp_descr_set, as_slot(set_static)}, {}};
     state->static_property_type =
         as_type(make_type("bindsmith.static_property", sizeof(StaticProperty), Py_TPFLAGS_DISALLOW_INSTANTIATION, static_slots).release());
-}
-
-Object *construct_by_vectorcall(Object *python, Object *const *arguments, size_t count, Object *keywords) {
-    const Class &type = *reinterpret_cast<BoundType *>(python)->record->type;
-    if (BINDSMITH_UNLIKELY(!type.constructors || type.flags & Class::abstract)) return refuse_construction(type);
-    return dispatch(nullptr, arguments, PyVectorcall_NARGS(count), keywords, *type.constructors);
 }
 
 void set_member(PyTypeObject *type, const char *name, Ref value) {
@@ -192,11 +124,8 @@ void add_methods(Class &type) {
 }
 
 void add_data(Class &type) {
-    for (const Field *field = type.fields; field && field->name; ++field) {
-        auto *access = new FieldAccess{{field->name, get_field, set_field, field->doc, nullptr}, type, *field};
-        access->definition.closure = access;
-        set_member(type.python, field->name, checked(PyDescr_NewGetSet(type.python, &access->definition)));
-    }
+    for (const Field *field = type.fields; field && field->name; ++field)
+        set_member(type.python, field->name, checked(PyDescr_NewGetSet(type.python, define_field(type, *field))));
     for (const Property *property = type.properties; property && property->name; ++property) {
         if (property->flags & (Property::is_static | Property::constant)) {  // a descriptor, so that assigning to a constant raises
             set_member(type.python, property->name, make_static_property(*property));

@@ -31,9 +31,16 @@ void add_data(Class &);
 Ref make_function(const Function &, Object *module);
 Ref make_static_property(const Property &);
 Ref read_property(Object *self, const Property &);
-Object *construct_by_vectorcall(Object *type, Object *const *arguments, size_t count, Object *keywords);
+Object *refuse_construction(const Class &);
 void set_member(PyTypeObject *, const char *name, Ref value);  // fills the slot of a special method too
 void add_builtin_methods(PyTypeObject *, PyMethodDef *);
+
+// ---- fast/accessors.cpp ----
+
+PyGetSetDef *define_field(const Class &owner, const Field &);
+Object *get_property(Object *self, void *row);
+int set_property(Object *self, Object *value, void *row);
+Object *construct_by_vectorcall(Object *type, Object *const *arguments, size_t count, Object *keywords);
 
 // ---- values.cpp ----
 

@@ -18,6 +18,7 @@ inline void *ready_object(Object *source, const Type &type, bool changes) {
     Slot *slot = instance_of(source).slot;
     return slot && !(slot->flags & unready(changes)) ? slot->value : nullptr;
 }
+void *ready_base(Object *source, const Class &, bool changes);  // the same for a wrapper of a derived class
 // Like load_object, with no conversion. A read-only view is a mismatch if the caller `changes` it.
 Cost load_instance(const Class &, Object *source, Value *out, Call &, bool changes);
 void *checked_object(Object *source, const Class &, bool changes);
@@ -45,7 +46,7 @@ constexpr unsigned free_spares = 8;  // each class may keep so many dead wrapper
 inline Size spare_size(const ClassRecord &record, bool stored) { return sizeof(Shell) + (stored ? record.type->size : 0); }
 inline Shell *take_spare(Shell *&list, const ClassRecord &record, bool stored) {
     Shell *shell = list;
-    list = shell->next_spare;
+    list = shell->spare.next;
     if (BINDSMITH_UNLIKELY(shell->spares_below >= free_spares)) state->spare_bytes -= spare_size(record, stored);
     return shell;
 }

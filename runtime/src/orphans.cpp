@@ -4,7 +4,7 @@
 namespace bindsmith {
 namespace {
 
-// The expired ones are dropped whenever the list has doubled.
+// The expired ones are dropped whenever the list has doubled, and before each full collection.
 struct Orphan {
     std::weak_ptr<void> object;
     Slot *holder;
@@ -25,6 +25,18 @@ void sweep_orphans() {
     orphans_after_sweep = orphans.size();
 }
 
+void sweep_with_the_collector() {
+    static PyMethodDef sweep{"sweep_orphans", [](Object *, Object *arguments) {
+        Object *generation = PyDict_GetItemString(PyTuple_GET_ITEM(arguments, 1), "generation");
+        if (generation && PyLong_AsLong(generation) == 2) sweep_orphans();
+        return give_none();
+    }, METH_VARARGS, nullptr};
+    Ref pending = take_error();
+    // This fails only while the interpreter shuts down.
+    if (guarded([] { return PyList_Append(imported("gc", "callbacks"), checked(PyCFunction_New(&sweep, nullptr))); })) PyErr_Clear();
+    restore_error(std::move(pending));
+}
+
 void hand_to(Object *keeper, Slot *holder) {
     move_links(*holder, keeper);
     delete_holder(holder);
@@ -41,6 +53,8 @@ void note_sharing(Slot &slot, Object *keeper) {
 void orphan_links(Slot &slot, std::weak_ptr<void> object) {
     if (!has_links(slot) && !slot.owners) return;
     if (object.expired()) return hand_to(nullptr, copy_to_new_holder(slot));
+    static bool is_first = true;
+    if (std::exchange(is_first, false)) sweep_with_the_collector();
     if (orphans.size() > 2 * orphans_after_sweep) sweep_orphans();
     orphans.push_back({std::move(object), copy_to_new_holder(slot)});
 }

@@ -301,11 +301,10 @@ DeleterSwitch *deleter_for_registry(const Shared &pointer) {
 
 // pybind11 asks this just before it takes an object for a unique_ptr, and just before it gives one back.
 Part *life_support_for_registry(void *object) {
-    auto has_owner = [](Object *self, const void *) {
-        Slot *slot = slot_of(self);
-        return slot ? bool(slot->flags & Slot::owning) : instance_of(self).is_alias;
-    };
-    Object *self = find_instance(object, has_owner, nullptr);
+    Object *self = find_instance(object, [](Object *candidate) {
+        Slot *slot = slot_of(candidate);
+        return (slot ? slot->flags & Slot::owning : instance_of(candidate).is_alias) ? candidate : nullptr;
+    });
     if (!self) return nullptr;
     Slot *slot = slot_holding({{.pointer = object}, 0, self});
     if (!slot) return foreign_life_support(self, object);

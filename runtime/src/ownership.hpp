@@ -7,7 +7,7 @@
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
 
-// ---- shells.cpp ----
+// ---- fast/shells.cpp ----
 
 void *allocate_storage(const Class &);
 void free_storage(const Class &, void *);
@@ -16,6 +16,13 @@ Slot &new_wrapper(ClassRecord &, void *object);
 // The same in the part of an instance that Python has allocated.
 Slot &install(const Part &, ClassRecord &, void *object);
 Part part_to_initialize(Object *self, const ClassRecord &);  // TypeError unless __init__ may run
+void move_address(Object *self, const void *from, const void *to);  // in the map; either may be null
+// The first result of `match(Object *)` that is not null, among the live wrappers at an address.
+template <class Match> auto find_instance(const void *address, const Match &match) -> decltype(match(nullptr)) {
+    for (auto it = instance_map->find(address); it != instance_map->end() && it->first == address; ++it)
+        if (auto found = Py_REFCNT(it->second) > 0 ? match(it->second) : nullptr) return found;
+    return nullptr;
+}
 void set_address(Slot &, void *object);  // null: it is found no more
 void deallocate(Object *);
 

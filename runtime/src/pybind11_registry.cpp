@@ -3,7 +3,18 @@
 
 #include <pybind11/detail/class.h>
 
-// pybind11.h defines this with a cpp_function, and would double the unit's size and compile time for it.
+// class.h needs three functions that only pybind11.h defines. That would double the unit's size and compile time.
+inline void pybind11::error_already_set::m_fetched_error_deleter(detail::error_fetch_and_normalize *error) {
+    bindsmith::Locked locked;
+    if (locked) delete error;
+}
+
+inline const char *pybind11::error_already_set::what() const noexcept {
+    bindsmith::Locked locked;
+    error_scope pending;
+    return m_fetched_error->error_string().c_str();
+}
+
 inline auto pybind11::detail::all_type_info_get_cache(PyTypeObject *type) -> std::pair<decltype(internals::registered_types_py)::iterator, bool> {
     static PyMethodDef evict{"evict", [](PyObject *address, PyObject *reference) {
         bindsmith::forget_subclass(static_cast<PyTypeObject *>(PyLong_AsVoidPtr(address)));
@@ -35,6 +46,7 @@ static_assert(offsetof(Instance, parts) == offsetof(pd::instance, nonsimple.valu
 static_assert(offsetof(Instance, status) == offsetof(pd::instance, nonsimple.status));
 static_assert(offsetof(Instance, slot) == offsetof(pd::instance, nonsimple) + sizeof(pd::instance::nonsimple));
 static_assert(offsetof(Instance, weak_references) == offsetof(pd::instance, weakrefs));
+static_assert(std::is_same_v<decltype(pd::internals::registered_instances), std::unordered_multimap<const void *, pd::instance *>>);
 static_assert(holder_constructed == pd::instance::status_holder_constructed);
 static_assert(sizeof(Holder) == sizeof(py::smart_holder));
 static_assert(offsetof(Holder, pointer) == offsetof(py::smart_holder, vptr));
@@ -100,8 +112,11 @@ void *upcast_foreign(void *object, const pd::type_info *from, const pd::type_inf
 
 }  // namespace
 
+InstanceMap *instance_map;
+
 void *&shared_data(const char *key) {
     cached_internals = &pd::get_internals();
+    instance_map = reinterpret_cast<InstanceMap *>(&internals().registered_instances);
     return internals().shared_data[key];
 }
 PyTypeObject *registry_instance_base() { return as_type(internals().instance_base); }
@@ -175,26 +190,6 @@ void forget_subclass(PyTypeObject *type) {
         auto &overrides = all.inactive_override_cache;
         for (auto it = overrides.begin(); it != overrides.end();) it = it->first == as_object(type) ? overrides.erase(it) : std::next(it);
     });
-}
-
-[[gnu::hot]] void move_address(Object *self, const void *from, const void *to) {
-    auto &instances = internals().registered_instances;
-    if (from)
-        for (auto it = instances.find(from); it != instances.end() && it->first == from; ++it) {
-            if (it->second != as_instance(self)) continue;
-            auto node = instances.extract(it);
-            node.key() = to;
-            if (to) instances.insert(std::move(node));
-            return;
-        }
-    if (to) instances.emplace(to, as_instance(self));
-}
-
-[[gnu::hot]] Object *find_instance(const void *address, bool (*matches)(Object *, const void *), const void *context) {
-    auto &instances = internals().registered_instances;
-    for (auto it = instances.find(address); it != instances.end() && it->first == address; ++it)
-        if (Object *self = as_object(it->second); Py_REFCNT(self) > 0 && matches(self, context)) return self;
-    return nullptr;
 }
 
 Part part_of(Object *self, const void *info) {

@@ -50,7 +50,9 @@ public:
     explicit Ref(Object *stolen) : object(stolen) {}
     Ref(Ref &&other) noexcept : object(other.release()) {}
     Ref &operator=(Ref other) noexcept { return std::swap(object, other.object), *this; }
-    ~Ref() { Py_DecRef(object); }
+    [[gnu::always_inline]] ~Ref() {
+        if (!__builtin_constant_p(!object) || object) Py_DecRef(object);
+    }
 
     operator Object *() const { return object; }
     Object *get() const { return object; }

@@ -1,5 +1,7 @@
 // The runtime's dealings with pybind11, in terms that need none of its headers.
 #pragma once
+#include <unordered_map>
+
 #include "slot.hpp"
 
 #pragma GCC visibility push(hidden)
@@ -16,9 +18,9 @@ void *register_class(const Class &);
 void register_enum(const Enum &);
 void forget_subclass(PyTypeObject *);
 
-// The map from addresses to wrappers. Either address may be null.
-void move_address(Object *self, const void *from, const void *to);
-Object *find_instance(const void *address, bool (*matches)(Object *, const void *), const void *context);
+// pybind11's map from addresses to wrappers.
+using InstanceMap = std::unordered_multimap<const void *, Object *>;
+extern InstanceMap *instance_map;
 
 Part part_of(Object *self, const void *info);  // `self` is null if it has no part of exactly that class
 DeleterSwitch *registry_deleter(const Shared &);

@@ -8,8 +8,17 @@
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
 
-struct Edge;   // links.hpp
 struct Links;  // links.cpp
+
+// One reference from a wrapper to any Python object.
+struct Edge {
+    Slot *source;
+    Object *target;
+    Edge *next, **previous;  // among the target's dependents; `previous` is null if it has no Slot
+    Edge *next_owner;
+    bool is_link;
+    bool shares_borrower;  // the target is an owner that also has a shared_ptr to the source
+};
 
 // The rarely needed part of a Slot.
 struct Extras {
@@ -81,7 +90,13 @@ struct Located {
 struct Shell {
     Instance instance;
     Slot slot;
-    Shell *next_spare;
+    union {
+        Edge first_owner;  // free if its `source` is null
+        struct {
+            Slot *no_source;
+            Shell *next;
+        } spare;
+    };
     unsigned spares_below;
     unsigned char status;
 };

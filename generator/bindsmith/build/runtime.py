@@ -11,6 +11,7 @@ COMMON_FLAGS = ("-O2", "-fPIC", "-ffunction-sections", "-fdata-sections", "-pipe
 RUNTIME_FLAGS = ("-DNDEBUG", "-fvisibility=hidden", "-fno-plt", "-fno-strict-aliasing")
 # Of a preset's options, the runtime shares those that change the layout or the checking of standard types.
 SHARED_PREFIXES = ("-D_GLIBCXX", "-D_LIBCPP", "-DPYBIND11", "-DBINDSMITH", "-stdlib=", "-fsanitize", "-fabi-version")
+FAST_UNITS = ("all_fast.cpp", "all_containers.cpp")  # the others are compiled for size
 BYTES_PER_JOB = 1 << 30
 ARCHIVE = "libbindsmith.a"
 
@@ -30,8 +31,8 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
         units[unit] = units.get(unit, "") + f"#include <{source.relative_to(root / 'src')}>\n"
     steps = []
     for unit in sorted(units, reverse=True):  # pybind11's are the slowest, so they start first
-        pybind11 = [f"-I{recipe.pybind11_dir}", "-Os"] if unit.startswith("pybind11_") else []  # cold code
-        steps.append(Step(f"{unit}.o", [*compiler, *pybind11, "-c", unit, "-o", f"{unit}.o"], source=unit))
+        own_flags = [f"-I{recipe.pybind11_dir}"] * unit.startswith("pybind11_") + ["-Os"] * (unit not in FAST_UNITS)
+        steps.append(Step(f"{unit}.o", [*compiler, *own_flags, "-c", unit, "-o", f"{unit}.o"], source=unit))
     objects = [step.output for step in steps]
     steps.append(Step(ARCHIVE, ["ar", "rcsD", ARCHIVE, *objects], after=objects))
     with workspace("runtime", (compiler, machine.compiler.identity, recipe.pybind11_dir), machine) as space:

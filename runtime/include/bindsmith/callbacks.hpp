@@ -9,6 +9,7 @@ namespace bindsmith {
 struct Virtual {
     const char *name;
     Object *interned = nullptr;
+    unsigned plain_version = 0;  // of the last Python class that proved not to override it
 };
 
 // A trampoline's second base. The bound class comes first, so that both have one address.
@@ -35,6 +36,7 @@ class Callable {
 public:
     explicit Callable(const Value &);
     Callable(const Callable &) noexcept;
+    Callable(Callable &&other) noexcept : shared(other.shared) { other.shared = nullptr; }
     Callable &operator=(const Callable &) = delete;
     ~Callable();
     Object *get() const;

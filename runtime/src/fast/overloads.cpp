@@ -113,6 +113,11 @@ Cost load_parameter(const Parameter &parameter, Object *source, Value *out, Call
     return found == mismatch ? mismatch : found + (is_consumed ? cost::slight : 0);
 }
 
+// The receiver is never converted, and is equally far from all overloads.
+bool load_receiver(const Parameter &receiver, Object *source, Value *out, Call &call) {
+    return load_instance(static_cast<const Class &>(*receiver.type), source, out, call, receiver.flags & Parameter::changes) != mismatch;
+}
+
 Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, Cost limit, Misfit *why) {
     Misfit ignored, &misfit = why ? *why : ignored;
     const Parameter *parameters = overload.parameters;
@@ -124,9 +129,7 @@ Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, C
     }
     if (!arrange(overload, arguments, sources, call, misfit)) return mismatch;
     if (values) values->source = sources[0];
-    // The receiver is never converted, and is equally far from all overloads.
-    if (parameters->type && load_instance(static_cast<const Class &>(*parameters->type), sources[0], values, call,
-                                          parameters->flags & Parameter::changes) == mismatch)
+    if (parameters->type && !load_receiver(*parameters, sources[0], values, call))
         return misfit = {Misfit::wrong_type, 0, sources[0]}, mismatch;
     Cost total = overload.flags & Overload::variadic ? cost::slight : cost::exact;
     for (unsigned i = 1; i <= overload.arity && total < limit; ++i) {

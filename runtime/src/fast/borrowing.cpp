@@ -60,11 +60,14 @@ template <class Visit> void for_each_lender(Call &call, const Visit &visit) {
     }
 }
 
-void remove_first_owner(Slot &slot) {
+Edge *inline_edge(Slot &slot) { return slot.flags & Slot::in_shell ? &reinterpret_cast<Shell *>(slot.self)->first_owner : nullptr; }
+
+inline void remove_first_owner(Slot &slot) {
     Edge *edge = slot.owners;
     slot.owners = edge->next_owner;
     Object *owner = detach(*edge);
-    PyMem_Free(edge);
+    if (edge == inline_edge(slot)) edge->source = nullptr;
+    else delete edge;
     let_go(owner);
 }
 
@@ -106,8 +109,7 @@ Object *detach(Edge &edge) {
     return edge.target;
 }
 
-void let_go(Object *target, bool was_link) {
-    if (!was_link && Py_REFCNT(target) > 1) return Py_DECREF(target);
+void let_go_carefully(Object *target, bool was_link) {
     if (release_depth >= deepest_release) return postponed_releases.push_back({target, was_link});
     ++release_depth;
     release_now({target, was_link});
@@ -122,8 +124,8 @@ void let_go(Object *target, bool was_link) {
 void add_owner(Slot &borrower, Object *owner) {
     for (Edge *edge = borrower.owners; edge; edge = edge->next_owner)
         if (edge->target == owner) return;
-    auto *edge = static_cast<Edge *>(PyMem_Malloc(sizeof(Edge)));
-    if (!edge) throw std::bad_alloc();
+    Edge *edge = inline_edge(borrower);
+    if (!edge || edge->source) edge = new Edge;
     edge->is_link = edge->shares_borrower = false;
     edge->next_owner = std::exchange(borrower.owners, edge);
     attach(*edge, borrower, owner);
@@ -144,14 +146,14 @@ bool borrows_from(Object *object, const Slot &owner) {
 
 void borrow(Slot &borrower, Object *source, bool part) {
     Slot *slot = slot_of(source);
-    if (!slot) return add_owner(borrower, source);
+    bool is_plain_owner = slot && slot->flags & Slot::owning && !slot->owners && !slot->record->container;
+    if (part) borrower.flags |= Slot::anchor;
+    if (!slot || is_plain_owner) return add_owner(borrower, source);
     if (!slot->value && !slot->owners) return;  // the call destroyed it, or took it away
     if (slot->record->container && slot->value && add_guard(borrower, *slot)) return add_owner(borrower, source);
     bool may_skip = slot->flags & Slot::owning ? is_mere_handle(*slot) : !(slot->flags & Slot::anchor);
-    if (slot->value && (part || !may_skip || points_into(borrower, *slot) || (has_guard(*slot) && has_guard(borrower)))) {
-        if (part) borrower.flags |= Slot::anchor;
+    if (slot->value && (part || !may_skip || points_into(borrower, *slot) || (has_guard(*slot) && has_guard(borrower))))
         return add_owner(borrower, source);
-    }
     borrow_like(borrower, *slot);
 }
 

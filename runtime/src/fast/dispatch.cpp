@@ -6,7 +6,20 @@
 namespace bindsmith {
 namespace {
 
-// Whether the keywords name the very parameters that their values would fill by position.
+// Puts the values of the keywords in their places, with null in the gaps. Returns how many places there are, or -1.
+inline long place_keywords(const Overload &overload, Object *const *arguments, long count, Object *keywords, Object **placed) {
+    if (!overload.keywords) return -1;
+    long left = PyTuple_GET_SIZE(keywords), i = 0;
+    for (; left && i < overload.arity; ++i) {
+        Object *found = i < count ? arguments[i] : nullptr;
+        for (long k = 0; !found && k < PyTuple_GET_SIZE(keywords); ++k)
+            if (PyTuple_GET_ITEM(keywords, k) == overload.keywords[i]) found = arguments[count + k], --left;
+        if (!(placed[i] = found) && overload.flags & Overload::no_gaps) return -1;
+    }
+    return left ? -1 : i;
+}
+
+// Whether they name the very parameters that their values would fill by position.
 inline bool keywords_are_in_order(const Overload &overload, long count, Object *keywords) {
     if (!overload.keywords) return false;
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(keywords); ++i)
@@ -14,37 +27,56 @@ inline bool keywords_are_in_order(const Overload &overload, long count, Object *
     return true;
 }
 
+inline bool may_override(Object *self) {
+    Slot *slot = slot_of(self);
+    return slot && slot->extras;
+}
+
+inline bool load_derived(const Parameter &parameter, Object *source, Value &out) {
+    if (parameter.type->kind != Kind::object) return false;
+    bool changes = parameter.flags & (Parameter::changes | Parameter::consumed);
+    return (out.pointer = ready_base(source, static_cast<const Class &>(*parameter.type), changes));
+}
+
 [[gnu::always_inline]] inline Object *try_quickly(Object *self, Object *const *arguments, long count, Object *keywords,
                                                   const Function &function, Value *values, Call &call) {
-    long given = keywords ? count + PyTuple_GET_SIZE(keywords) : count;
+    long passed = keywords ? count + PyTuple_GET_SIZE(keywords) : count;
     // With no rival, any conversion will do.
     bool is_alone = function.count == 1;
     for (const Overload *overload = function.overloads, *end = overload + function.count; overload != end; ++overload) {
         const Parameter *parameters = overload->parameters;
         if (BINDSMITH_UNLIKELY(overload->flags & Overload::variadic || (!self && parameters->type))) break;
-        if (given > overload->arity || given < overload->required) continue;
-        if (keywords && !keywords_are_in_order(*overload, count, keywords)) break;
+        if (passed > overload->arity || passed < overload->required) continue;
+        Object *placed[max_arity], *const *sources = arguments;
+        long given = passed;
+        if (BINDSMITH_UNLIKELY(keywords) && !keywords_are_in_order(*overload, count, keywords)) {
+            if ((given = place_keywords(*overload, arguments, count, keywords, placed)) < 0) break;
+            sources = placed;
+        }
 
         unsigned flags = parameters->flags;
         values->source = self;
         if (parameters->type && !(values->pointer = ready_object(self, *parameters->type, flags & Parameter::changes))) {
-            if (load_parameter(*parameters, self, values, call) == mismatch) continue;
-            if (overload->flags & Overload::is_virtual) flags |= affects_lifetimes;
+            if (!load_derived(*parameters, self, *values) && !load_receiver(*parameters, self, values, call)) continue;
+            if (overload->flags & Overload::is_virtual && may_override(self)) flags |= affects_lifetimes;
         }
         long i = 1;
-        for (; i <= given; ++i) {
-            flags |= parameters[i].flags;
-            Fit fit = load_exactly(parameters[i], arguments[i - 1], values[i]);
+        for (; i <= overload->arity; ++i) {
+            const Parameter &parameter = parameters[i];
+            Object *source = i <= given ? sources[i - 1] : nullptr;
+            if (BINDSMITH_UNLIKELY(!source)) {
+                if (!(parameter.flags & (is_alone ? Parameter::has_default | Parameter::output : Parameter::has_default))) goto undecided;
+                values[i] = {};
+                continue;
+            }
+            flags |= parameter.flags;
+            Fit fit = load_exactly(parameter, source, values[i]);
             if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
-            if (is_alone && load_parameter(parameters[i], arguments[i - 1], values + i, call) != mismatch) continue;
+            if (is_alone && (load_derived(parameter, source, values[i]) || load_parameter(parameter, source, values + i, call) != mismatch)) continue;
             if (fit == Fit::unknown) goto undecided;
             break;
         }
-        if (i <= given) continue;
-        for (; i <= overload->arity; ++i) {
-            if (!(parameters[i].flags & (is_alone ? Parameter::has_default | Parameter::output : Parameter::has_default))) goto undecided;
-            values[i] = {};
-        }
+        if (i <= overload->arity) continue;
 
         call.overload = overload;
         call.values = values;

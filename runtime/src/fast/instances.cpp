@@ -45,6 +45,12 @@ void *cast_up(void *object, const ClassRecord *from, const ClassRecord *to) {
     return object;
 }
 
+void *ready_base(Object *source, const Class &type, bool changes) {
+    Slot *slot = Py_IS_TYPE(Py_TYPE(source), state->metaclass) ? instance_of(source).slot : nullptr;
+    if (!slot || slot->flags & unready(changes) || !slot->value || (slot->extras && slot->record->type->sharing)) return nullptr;
+    return cast_up(slot->value, slot->record, type.record);
+}
+
 Cost load_instance(const Class &type, Object *source, Value *out, Call &call, bool changes) {
     for (Slot *slot = slot_of(source); slot; slot = next_part(*slot)) {
         const Ancestor *ancestor = slot->record == type.record ? nullptr : find_ancestor(*slot->record, type.record);
@@ -74,6 +80,7 @@ Cost load_object(const Type &erased, Object *source, Value *out, Call &call) {
 }
 
 void *checked_object(Object *source, const Class &type, bool changes) {
+    if (void *object = ready_base(source, type, changes)) return object;
     Call call;
     Value value;
     if (load_instance(type, source, &value, call, changes) != mismatch) return value.pointer;

@@ -2,6 +2,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "exact.hpp"
 #include "ownership.hpp"
 
 namespace bindsmith {
@@ -84,7 +85,9 @@ Callable::Callable(const Callable &other) noexcept : shared(other.shared) { __at
 Object *Callable::get() const { return shared->object; }
 
 Callable::~Callable() {
-    if (__atomic_sub_fetch(&shared->count, 1, __ATOMIC_ACQ_REL)) return;
+    if (!shared) return;
+    bool is_alone = __atomic_load_n(&shared->count, __ATOMIC_ACQUIRE) == 1;
+    if (!is_alone && __atomic_sub_fetch(&shared->count, 1, __ATOMIC_ACQ_REL)) return;
     if (Locked locked{}) {
         Py_XDECREF(shared->kept);
         let_go(shared->object);
@@ -95,10 +98,12 @@ Callable::~Callable() {
 // ---- Callback ----
 
 struct Callback::Frame {
+    explicit Frame(const Virtual *method) : method(method) {}
+
+    const Virtual *method;  // first: it is all that a false Callback has
     Locked locked;
     Ref pending;  // a destructor may call back while an exception is being raised
     Object *self = nullptr;
-    const Virtual *method = nullptr;
     Callable::Shared *callable = nullptr;
     Object *returned = nullptr;
     Value result;
@@ -121,7 +126,7 @@ Callback::Frame &Callback::frame() {
 }
 
 Callback::Callback(Object *callable) : target(nullptr) {
-    Frame &frame = *::new (state) Frame;
+    Frame &frame = *::new (state) Frame(nullptr);
     if (!frame.locked) return;
     target = Py_NewRef(callable);
     frame.begin();
@@ -130,8 +135,12 @@ Callback::Callback(Object *callable) : target(nullptr) {
 Callback::Callback(const Callable &callable) : Callback(callable.get()) { frame().callable = callable.shared; }
 
 Callback::Callback(const Overrider &overrider, Virtual &method) : target(nullptr) {
-    Frame &frame = *::new (state) Frame;
-    frame.method = &method;
+    ::new (state) const Virtual *(&method);
+    // This needs no GIL: the object keeps its class alive, and a changed class gets another version.
+    Object *known = overrider.self;
+    unsigned plain = __atomic_load_n(&method.plain_version, __ATOMIC_RELAXED);
+    if (known && plain && __atomic_load_n(&Py_TYPE(known)->tp_version_tag, __ATOMIC_RELAXED) == plain) return;
+    Frame &frame = *::new (state) Frame(&method);
     Object *self = frame.locked ? overrider.self : nullptr;
     if (self && Py_REFCNT(self) > 0 && !consume_bypass(self, overrider, method)) {
         if (!method.interned) method.interned = PyUnicode_InternFromString(method.name);
@@ -142,6 +151,7 @@ Callback::Callback(const Overrider &overrider, Virtual &method) : target(nullptr
             frame.begin();
             return;
         }
+        __atomic_store_n(&method.plain_version, Py_TYPE(self)->tp_version_tag, __ATOMIC_RELAXED);
     }
     frame.locked.~Locked();  // the C++ implementation runs as its caller left things
 }
@@ -177,7 +187,7 @@ Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, b
     if (!result) return frame.result;
     // Equal strings are kept once, however often they are returned.
     if (keep && PyUnicode_CheckExact(frame.returned)) PyUnicode_InternInPlace(&frame.returned);
-    if (load(*result, frame.returned, &frame.result, frame.call) == mismatch) {
+    if (load_exactly({result}, frame.returned, frame.result) != Fit::exact && load(*result, frame.returned, &frame.result, frame.call) == mismatch) {
         Ref what = checked(PyUnicode_FromFormat("the result of %s()", frame.method ? frame.method->name : "the callback"));
         reject(*result, frame.returned, PyUnicode_AsUTF8(what));
     }
@@ -189,7 +199,9 @@ bool Callback::is_too_late() { return !Locked(); }
 
 void Callback::fail_missing() {
     Locked locked;
-    if (locked) fail(PyExc_NotImplementedError, "%s() is pure virtual: a subclass must override it", frame().method->name);
+    const Virtual *method;
+    std::memcpy(&method, state, sizeof method);
+    if (locked) fail(PyExc_NotImplementedError, "%s() is pure virtual: a subclass must override it", method->name);
     // There is no result to give. Another thread can wait for the process to end, but this one may be ending it.
     while (syscall(SYS_gettid) != getpid()) pause();
     throw std::bad_exception();

@@ -56,7 +56,7 @@ inline Found locate(const Class &type, void *object) {
 // ---- Existing wrappers ----
 
 // An address is not enough: an object shares it with its first member, and with whatever was there before.
-Slot *matching_part(Object *self, const Found &wanted) {
+inline Slot *matching_part(Object *self, const Found &wanted) {
     for (Slot *slot = instance_of(self).simple_layout ? nullptr : instance_of(self).slot; slot; slot = next_part(*slot)) {
         if (slot->record == wanted.record) {
             if (slot->value == wanted.object) return slot;
@@ -67,16 +67,23 @@ Slot *matching_part(Object *self, const Found &wanted) {
     return nullptr;
 }
 
-inline Slot *find_part(const Found &wanted) {
-    auto matches = [](Object *self, const void *context) -> bool { return matching_part(self, *static_cast<const Found *>(context)); };
-    while (Object *self = find_instance(wanted.object, matches, &wanted)) {
-        Slot *slot = matching_part(self, wanted);
-        if (BINDSMITH_LIKELY(!(slot->flags & Slot::checked))) return slot;
-        Ref held(Py_NewRef(self));
-        is_usable(*slot);  // a stale one leaves the map, and one whose element has moved follows it
-        if (matching_part(self, wanted) && Py_REFCNT(self) > 1) return slot;
+// A stale one leaves the map, and one whose element has moved follows it.
+[[gnu::noinline]] bool is_still_there(Slot &slot, const Found &wanted) {
+    Ref held(Py_NewRef(slot.self));
+    is_usable(slot);
+    return matching_part(held, wanted) && Py_REFCNT(held.get()) > 1;
+}
+
+[[gnu::always_inline]] inline Slot *find_part(const Found &wanted) {
+    for (;;) {
+        Slot *slot = find_instance(wanted.object, [&](Object *self) { return matching_part(self, wanted); });
+        if (!slot || BINDSMITH_LIKELY(!(slot->flags & Slot::checked)) || is_still_there(*slot, wanted)) return slot;
     }
-    return nullptr;
+}
+
+// Whether all that the call could lend is the receiver, and that is the wrapper's owner.
+inline bool has_only_lender(const Slot &slot, const Call &call) {
+    return slot.owners && (call.overload ? !call.overload->arity && slot.owners->target == call.values->source : slot.owners->target == call.lender);
 }
 
 Object *lend_foreign(Call &call, const Found &found) {
@@ -98,7 +105,7 @@ inline Object *lend(Call &call, const Found &found, bool readonly, bool is_part)
     if (Slot *slot = find_part(found)) {
         if (!readonly) slot->flags &= ~Slot::readonly;
         Ref self(Py_NewRef(slot->self));
-        if (!(slot->flags & Slot::owning)) borrow_again(*slot, call);
+        if (!(slot->flags & Slot::owning) && !has_only_lender(*slot, call)) borrow_again(*slot, call);
         return self.release();
     }
     Slot &slot = new_wrapper(*found.record, found.object);

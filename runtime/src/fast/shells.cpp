@@ -25,6 +25,7 @@ Shell *new_shell(ClassRecord &record) {
     instance.parts = instance.slot = ::new (&shell->slot) Slot{nullptr, {}, &record, self, Slot::in_shell, nullptr, nullptr, nullptr};
     instance.status = &shell->status;
     shell->status = holder_constructed;
+    shell->first_owner.source = nullptr;
     return shell;
 }
 
@@ -44,7 +45,7 @@ inline void keep_spare(Shell &shell, bool stored) {
         if (state->spare_bytes >= spare_budget) return free_shell(shell);
         state->spare_bytes += spare_size(record, stored);
     }
-    shell.next_spare = std::exchange(list, &shell);
+    shell.spare.next = std::exchange(list, &shell);
 }
 
 void register_bases(Slot &slot, const ClassRecord &record, void *object) {
@@ -77,11 +78,10 @@ void start_borrowing(Slot &slot, void *object) {
 
 inline Shell &bare_shell(ClassRecord &record) { return record.spare_bare ? *take_spare(record.spare_bare, record, false) : *new_shell(record); }
 
-inline void destruct_stored(Slot &slot) {
+inline void end_object(Slot &slot, void (*end)(void *)) {
     --slot.record->owned;
-    auto destruct = slot.record->type->lifecycle.destruct;
     try {
-        if (destruct) destruct(slot.value);
+        if (end) end(slot.value);
     } catch (...) {
         defer_exception();
     }
@@ -94,7 +94,9 @@ inline void destruct_stored(Slot &slot) {
     unsigned flags = slot.flags & ~(Slot::tracked | Slot::readonly | Slot::checked | Slot::anchor);
     const Class &type = *slot.record->type;
     if (slot.extras) flags = 0;
-    if (flags == fresh_flags && type.size <= largest_spare && !(type.flags & Class::unlock_to_destroy)) destruct_stored(slot);
+    bool is_quick = !(type.flags & Class::unlock_to_destroy);
+    if (flags == fresh_flags && type.size <= largest_spare && is_quick) end_object(slot, type.lifecycle.destruct);
+    else if (flags == (fresh_flags & ~Slot::stored) && type.lifecycle.destroy && slot.holder.can_disown && is_quick) end_object(slot, type.lifecycle.destroy), flags = Slot::in_shell;
     else if (flags != Slot::in_shell) release_part(slot), flags = Slot::in_shell | (slot.flags & Slot::finalized);
     if (slot.owners) drop_owners(slot);
     if (shell.instance.has_patients) clear_patients(slot.self);
@@ -104,6 +106,18 @@ inline void destruct_stored(Slot &slot) {
 }
 
 }  // namespace
+
+void move_address(Object *self, const void *from, const void *to) {
+    if (from)
+        for (auto it = instance_map->find(from); it != instance_map->end() && it->first == from; ++it) {
+            if (it->second != self) continue;
+            auto node = instance_map->extract(it);
+            node.key() = to;
+            if (to) instance_map->insert(std::move(node));
+            return;
+        }
+    if (to) instance_map->emplace(to, self);
+}
 
 Extras &extras_of(Slot &slot) { return *(slot.extras ? slot.extras : slot.extras = new Extras); }
 
@@ -215,7 +229,7 @@ void deallocate(Object *self) {
     self->ob_type = state->tombstone;
     if (slot.flags != fresh_flags || slot.extras || instance.weak_references || instance.has_patients || !slot.record->is_simple)
         return deallocate_slowly(shell);
-    destruct_stored(slot);
+    end_object(slot, slot.record->type->lifecycle.destruct);
     keep_spare(shell, true);
 }
 
