@@ -11,8 +11,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 INPUTS = ROOT / "benchmarks" / "inputs"
 OURS = "bindsmith"
-# A user's compiler cache or options would favour whichever tool honours them.
-IGNORED_VARIABLES = ("BINDSMITH_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER", "CXXFLAGS", "LDFLAGS")
+# These would help or hinder some tools and not others.
+IGNORED = ("BINDSMITH_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER", "CXXFLAGS", "LDFLAGS", "PYTHONDONTWRITEBYTECODE")
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in IGNORED}
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Row:
     def misses(self) -> list[str]:
         if OURS not in self.values:
             return ["not measured"]
-        missed = [peer for peer, goal in self.goals.items() if peer in self.values and self.ratio(peer) < goal]
+        missed = [peer for peer, goal in self.goals.items() if peer not in self.values or self.ratio(peer) < goal]
         return missed + ["limit"] * (self.limit is not None and self.values[OURS] > self.limit)
 
 
@@ -65,8 +66,7 @@ class Bench:
         return path
 
     def run(self, *command: str | Path, cache: Path | None = None) -> Usage:
-        environment = {name: value for name, value in os.environ.items() if name not in IGNORED_VARIABLES}
-        environment |= {"CXX": self.compiler, "BINDSMITH_CACHE_DIR": str(cache or self.cache)}
+        environment = ENVIRONMENT | {"CXX": self.compiler, "BINDSMITH_CACHE_DIR": str(cache or self.cache)}
         started = time.perf_counter()
         with subprocess.Popen(
             command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"

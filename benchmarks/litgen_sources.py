@@ -17,7 +17,8 @@ HEADERS = {
 LEFT_OUT = "^(b2(Abs|Min|Max|Clamp|Log.*|.*Dump|ContactRegister)|SetUserData|StrPair|MemPool|XMLUtil|Identify)$"
 UNREADABLE = r"\b(B2_API |TINYXML2_LIB |enum\s*\{[^}]*\};)"  # export macros, and enums without a name
 ABSTRACT = "b2Draw|b2Shape|b2DestructionListener|b2QueryCallback|b2RayCastCallback"
-UNDELETABLE = "XML(Node|Text|Comment|Declaration|Unknown)"  # litgen sees a private destructor, but not a protected one
+# litgen sees a private destructor, but not a protected one.
+UNDELETABLE = r"tinyxml2::XML(Node|Text|Comment|Declaration|Unknown|Document)|b2Contact|b2\w*Joint"
 
 
 def main(tool: str, library: str, source: Path) -> None:
@@ -35,7 +36,7 @@ def main(tool: str, library: str, source: Path) -> None:
         generator.process_cpp_file(str(header))
     body = re.sub(rf"(pyClass({ABSTRACT})\b[^;]*?)\.def\(\w+::init<>\(\)\)", r"\1", generator.pydef_code())
     if tool == "pybind11":
-        body = re.sub(rf"class_<(tinyxml2::({UNDELETABLE}))\b", r"class_<\1, std::unique_ptr<\1, py::nodelete>", body)
+        body = re.sub(rf"class_<({UNDELETABLE})\b", r"class_<\1, std::unique_ptr<\1, py::nodelete>", body)
     source.write_text(
         f"{includes}{opening}\nnamespace {SHORT_NAMES[tool]} = {tool};\n{generator.glue_code()}\n"
         f"{MACROS[tool]}({source.stem}, m) {{\n{body}\n}}\n"
@@ -50,6 +51,7 @@ def options_for(tool: str) -> litgen.LitgenOptions:
     options.fn_return_force_policy_reference_for_pointers__regex = ".*"
     options.fn_return_force_policy_reference_for_references__regex = ".*"
     options.fn_exclude_by_name__regex = options.class_exclude_by_name__regex = LEFT_OUT
+    options.member_exclude_by_type__regex = "b2ContactID"  # a union, which litgen does not bind
     options.srcmlcpp_options.flag_quiet = True
     options.srcmlcpp_options.header_filter_acceptable__regex = "_H$|_INCLUDED$"
     options.srcmlcpp_options.code_preprocess_function = lambda code: re.sub(UNREADABLE, "", code)

@@ -4,6 +4,7 @@ import importlib
 import json
 import re
 import sys
+from contextlib import suppress
 from timeit import Timer
 
 BURST_SECONDS, BURSTS = 0.001, 7
@@ -25,10 +26,8 @@ def main(name: str, setup: str, cases: dict[str, str]) -> None:
         # Local names keep the loop cheap, and the collector stays on because it is part of what an object costs.
         used = [word for word in set(re.findall(r"\w+", f"{setup} {statement}")) if hasattr(module, word)]
         lines = ["import gc; gc.enable()", *(f"from {name} import {word}" for word in used), setup]
-        try:
+        with suppress(TypeError, NameError):  # this tool has no such conversion or function
             times[case] = nanoseconds(Timer(statement, "\n".join(lines)))
-        except (TypeError, NameError, AttributeError) as error:
-            print(f"{name} cannot run {case!r}: {type(error).__name__}", file=sys.stderr)
     print(json.dumps(times))
 
 

@@ -6,17 +6,17 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from harness import ENVIRONMENT
+
 PROBE = Path(__file__).with_name("probe.py")
 # Without the probe's own imports, which would pay in advance for what a module loads from the standard library.
 IMPORT = "{before}\nimport time\nstart = time.perf_counter()\nimport {module}\nprint(time.perf_counter() - start)"
 COUNT = """
 import inspect, {module}
 def count(scope):
-    names = [name for name in {{*vars(scope), *dir({module})}} if name[0] != "_" and name in vars(scope)]
-    members = [getattr(scope, name) for name in names]
+    members = [getattr(scope, name) for name in list(vars(scope)) if not name.startswith("_")]
     classes = [member for member in members if inspect.isclass(member) and scope is {module}]
     return sum(callable(member) and not inspect.isclass(member) for member in members) + sum(map(count, classes))
-dir({module})
 print(count({module}))
 """
 
@@ -49,4 +49,4 @@ def count_functions(module: Path) -> float:
 
 
 def _python(module: Path, *arguments: str | Path) -> str:
-    return subprocess.check_output([sys.executable, *arguments], cwd=module.parent, text=True)
+    return subprocess.check_output([sys.executable, *arguments], cwd=module.parent, env=ENVIRONMENT, text=True)
