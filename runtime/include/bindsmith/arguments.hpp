@@ -55,6 +55,10 @@ template <class T, class Give> Object *give_list(T *elements, Size count, Give g
     return guard.list ? give_again(guard.list) : nullptr;
 }
 
+// Splits what a callback returned into its result, if it has one, and the new values of its out-parameters.
+// It may leave those out, and then their sources are null.
+Value *unpack_outputs(const Value &returned, Call &, const Type *const *types, Size count, bool has_result);
+
 // Shows an object as a unique_ptr for the length of a call, without giving it away.
 template <class Unique> struct Lent {
     Unique pointer;
