@@ -12,6 +12,7 @@ packages:
     install: pip install --no-deps tensorflow-cpu==2.22.1
 libraries: ":libtensorflow_framework.so.2"
 defines: EIGEN_MAX_ALIGN_BYTES=64
+standard: c++17  # as the library was built: Abseil's types differ in C++20
 
 counted:
   tensorflow::core::RefCounted:

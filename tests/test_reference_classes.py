@@ -177,7 +177,7 @@ def test_the_inlined_vector(tensorflow):
 def test_abseils_containers(build):
     names = "Table: 'absl::flat_hash_map<int, std::vector<int>>', Keys: absl::flat_hash_set<int>, Part: absl::Span<int>"
     headers = "absl/container/flat_hash_map.h, absl/container/flat_hash_set.h, absl/types/span.h"
-    text = f"headers: [{headers}]\ndeclarations: false\ninstantiate: {{{names}}}\n"
+    text = f"headers: [{headers}]\ndeclarations: false\nstandard: c++17\ninstantiate: {{{names}}}\n"
     text += (
         "packages: {tensorflow: {include_dirs: include, library_dirs: .}}\nlibraries: ':libtensorflow_framework.so.2'\n"
     )
@@ -186,7 +186,7 @@ def test_abseils_containers(build):
     row = table[0]
     table.update({key: [] for key in range(1, 200)})
     row.append(2)
-    assert table[0] == [1, 2] and module.Keys(table) == set(range(200))
+    assert table[0] == [1, 2] and module.Keys(table.keys()) == set(range(200))
     assert module.Part(np.arange(3, dtype=np.intc)).subspan(1) == [1, 2]
 
 

@@ -66,7 +66,6 @@ public:
 
     void add(Object *source);
     bool try_add(Object *source);  // false if it is of the wrong type
-    void add(Value &, Call &);
     void add_default();
     void add_moved(void *from) { move_element(element, place(), from), ++size; }
     // For an operation that may copy an element to `place()`; `adopt` then says whether it did.
@@ -76,7 +75,7 @@ public:
 
     const Element &element;
     Size size = 0;
-    std::vector<Object *> sources;  // if the elements point into Python objects
+    std::vector<Ref> sources;  // if the elements point into Python objects
     Call call;
 
 private:

@@ -86,8 +86,8 @@ void remove_elements(const Access &sequence, Size size, Size start, Size count, 
 
 void check_resizable(const Access &sequence, Size size, Size start, Size removed, Size count) {
     const Container &table = sequence.table;
-    bool can_grow = table.append || table.insert,
-         can_shrink = (table.pop || table.erase) && !sequence.is(Container::constant);
+    bool can_grow = table.append || table.insert;
+    bool can_shrink = (table.pop || table.erase) && !sequence.is(Container::constant);
     if (sequence.is(Container::fixed) || !can_grow)
         fail(PyExc_ValueError, "the size of %s cannot change", sequence.type.name);
     if (!can_shrink && (removed || start < size)) fail(PyExc_TypeError, "%s only grows at its end", sequence.type.name);
@@ -100,7 +100,8 @@ template <class Visit> void for_each_element(const Access &sequence, Size start,
     Size index = 0;
     if (sequence.table.each)
         return for_each_entry(sequence, [&](void *element, void *) {
-            return index++ - start < count && (visit(element), false), index < start + count;
+            if (index - start < count) visit(element);
+            return ++index < start + count;
         });
     for (Span span = sequence.span(); index < count; ++index) {
         Batch copy(sequence.element(start + index), 1);

@@ -137,24 +137,23 @@ void Batch::reserve(Size capacity) {
     data = static_cast<char *>(call.allocate(capacity * element.size, element.align));
 }
 
+// Each element has a Call of its own, since pybind11's casters need theirs to end in the reverse order of their start.
 bool Batch::try_add(Object *source) {
     if (!element.type) fail(PyExc_TypeError, "Python cannot supply the elements of this container");
+    Call loading;
     Value value;
-    if (load(*element.type, source, &value, call) == mismatch) return false;
-    return add(value, call), true;
-}
-
-void Batch::add(Object *source) {
-    if (!try_add(source)) reject(*element.type, source, "an element");
-}
-
-void Batch::add(Value &value, Call &owner) {
-    if (element.make) element.make(place(), value, owner);
+    if (load(*element.type, source, &value, loading) == mismatch) return false;
+    if (element.make) element.make(place(), value, loading);
     else if (is_number(element)) pack(*element.layout, place(), value);
     else if (element.flags & Element::consumes) move_element(element, place(), changing(value, element.size));
     else copy_construct(*class_of(element), place(), value.pointer);
     ++size;
-    if (element.flags & Element::holds) sources.push_back(value.source);
+    if (element.flags & Element::holds) sources.emplace_back(Py_NewRef(value.source));
+    return true;
+}
+
+void Batch::add(Object *source) {
+    if (!try_add(source)) reject(*element.type, source, "an element");
 }
 
 void Batch::add_default() {
@@ -167,7 +166,7 @@ void Batch::add_default() {
 // ---- Links ----
 
 void link_element(Object *wrapper, const void *container, const Batch &batch, Size index) {
-    Object *source = index < batch.sources.size() ? batch.sources[index] : Py_None;
+    Object *source = index < batch.sources.size() ? batch.sources[index].get() : Py_None;
     if (source == Py_None) return;
     if (class_of(batch.element)) return share_links(wrapper, source);
     if (!is_counted_by_bytes(batch.element)) return link_targets(wrapper, source);

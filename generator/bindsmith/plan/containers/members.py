@@ -55,7 +55,8 @@ class Adjuster:
         compiler = tools.context.compiler
         positions = (f.result for f in public_functions(compiler, container.type) if f.name in ("begin", "end"))
         # Its other template arguments are comparisons, hashes and allocators.
-        machinery = {*positions, *container.type.type_arguments, *ancestors(compiler, container.type)}
+        bases = (base for base in ancestors(compiler, container.type) if not tools.catalog.find(base))
+        machinery = {*positions, *container.type.type_arguments, *bases}
         self._contents = {container.type, *(part.plain for part in container.parts)}
         self._machinery = {type_.plain for type_ in machinery if type_.kind in (Kind.RECORD, Kind.POINTER)}
 
