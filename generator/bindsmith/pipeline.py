@@ -1,5 +1,6 @@
 """The path from a project to its generated files: front end, plan, templates."""
 
+import gc
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
@@ -23,6 +24,8 @@ _PLACE = re.compile(r" at [^()']*:\d+:\d+")  # of a lambda or an unnamed type, i
 
 
 def render(project: Project, host: Host, parents: Sequence[Output]) -> Output:
+    if parents:
+        gc.collect()  # their translation units are large, and held by cycles
     compiler = ClangCompiler(project, host, partial(render_prelude, project))
     code_of = FragmentRenderer()
     headers = b"".join(path.read_bytes() for path in sorted((shipped("runtime") / "include").rglob("*.hpp")))

@@ -36,8 +36,10 @@ def test_defaults(m):
     assert (m.Guarded().add(), m.Guarded().add(1), m.Guarded().add(1, b=2)) == (55, 15, 12)
     assert (m.with_hook(3), m.maybe(), m.maybe(None), m.maybe(2)) == (3, -1, -1, 2)
     assert str(inspect.signature(m.place)) == "(scale=Ellipsis, at=Ellipsis, unit=Ellipsis, note='ab')"
-    with pytest.raises(TypeError):
-        m.no_point(None)
+    assert (m.from_home(), m.doubled(2)) == (7, 4)
+    for call in lambda: m.no_point(None), lambda: m.from_home(None), m.doubled:
+        with pytest.raises(TypeError):
+            call()
 
 
 def test_out_parameters(m):

@@ -69,11 +69,11 @@ def test_plain_data(m):
         pickle.dumps(m.Label())
 
 
-def test_awkward_names(m, skipped):
-    assert m.stat().mode == 5
-    assert skipped["lib::stat(const lib::stat &)"]["code"] == "name-taken"
+def test_awkward_names(m):
+    assert m.stat(m.stat_type()) == 5
     assert m.lambda_(from_=3, in_=4) == 12
     assert m.shadowed(1) == 2
+    assert m.Lamp().State == m.Lamp.on
 
 
 def test_enums(m):

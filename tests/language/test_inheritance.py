@@ -67,6 +67,27 @@ def test_an_interface_with_a_protected_destructor(m):
         m.Observer()
 
 
+def test_an_override_returns_its_out_parameters(m):
+    class Twice(m.Source):
+        def next(self, number, text):
+            found, number, text = super().next(number, text)
+            return found, 2 * number, 2 * text
+
+    class Dry(m.Source):
+        def next(self, number, text):
+            return False
+
+    assert (m.pull(Twice()), m.pull(Dry())) == ("oneone2", "unset")
+
+
+def test_only_the_destructor_is_pure(m):
+    assert isinstance(type("Mine", (m.Marker,), {})(), m.Marker)
+
+
+def test_a_class_that_refuses_new(m):
+    assert m.StackOnly().text == "here"
+
+
 def test_most_derived_class(m):
     assert m.adopt().legs() == 4
 

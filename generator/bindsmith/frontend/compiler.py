@@ -4,16 +4,26 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+from bindsmith.errors import UserError
 from bindsmith.frontend import questions
 from bindsmith.frontend.functions import DeclarationReader
-from bindsmith.frontend.headers import Headers
+from bindsmith.frontend.headers import Headers, looks_like_c, read_code
 from bindsmith.frontend.libclang import CursorKind, kind_of
 from bindsmith.frontend.linkage import Linkage, defined_by_sources
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.records import RecordReader
-from bindsmith.frontend.scopes import ScopeReader, hidden_tags, library_cursors
-from bindsmith.frontend.types import TypeReader, is_transparent, scope_of
-from bindsmith.model.declarations import Declaration, Enumeration, Function, Layout, Members, Traits, TypeName
+from bindsmith.frontend.scopes import ScopeReader, hidden_tags, library_cursors, read_namespaces
+from bindsmith.frontend.types import TypeReader, scope_of
+from bindsmith.model.declarations import (
+    Declaration,
+    Enumeration,
+    Function,
+    Layout,
+    Members,
+    Namespaces,
+    Traits,
+    TypeName,
+)
 from bindsmith.model.types import Type
 from bindsmith.output import Host
 from bindsmith.preset.project import Project
@@ -24,9 +34,13 @@ class ClangCompiler:
         """`render_prelude` is given the headers that need `extern "C"` around them."""
         self._project, self._host = project, host
         self._source_symbols, self._sources_read = defined_by_sources(project, host)
-        self._load(render_prelude(frozenset()))
-        if c_headers := self._c_headers():
-            self._load(render_prelude(c_headers))
+        try:
+            self._load(render_prelude(frozenset()))
+            if c_headers := self._c_headers():
+                self._load(render_prelude(c_headers))
+        except UserError as as_cpp:
+            self._load_as_c(render_prelude, as_cpp)
+        self._namespaces = read_namespaces(self._cursors)
         self._types = TypeReader()
         self._types.hidden_tags = hidden_tags(self._cursors, self._types)
         self._reader = DeclarationReader(self._types, self._headers, self._linkage)
@@ -47,9 +61,8 @@ class ClangCompiler:
         )
         return [*found, *questions.value_macros(self.parser, self._types, self._headers, wanted)]
 
-    def namespaces(self) -> frozenset[tuple[str, ...]]:
-        opened = (cursor for cursor in self._cursors if kind_of(cursor) is CursorKind.NAMESPACE)
-        return frozenset((*scope_of(cursor), cursor.spelling) for cursor in opened if not is_transparent(cursor))
+    def namespaces(self) -> Namespaces:
+        return self._namespaces
 
     def uses_threads(self) -> bool:
         return self._uses_threads()
@@ -87,6 +100,19 @@ class ClangCompiler:
         self._headers = Headers(self._project, self._host, self.parser.inclusions)
         self._linkage = Linkage(self._headers, self._host.library_symbols, self._source_symbols)
         self._cursors = list(library_cursors(self.parser.root.cursor, self._headers))
+
+    def _load_as_c(self, render_prelude: Callable[[frozenset[str]], str], as_cpp: UserError) -> None:
+        """A C header may use `restrict`, or call a parameter `new`."""
+        headers = zip(self._project.includes, self._project.header_paths, strict=True)
+        c_headers = frozenset(
+            include for include, path in headers if include.endswith(".h") and looks_like_c(read_code(path))
+        )
+        if not c_headers:
+            raise as_cpp
+        try:
+            self._load(render_prelude(c_headers))
+        except UserError:
+            raise as_cpp from None
 
     def _c_headers(self) -> frozenset[str]:
         """A C header without `extern "C"` shows itself by functions that only have their plain names defined."""

@@ -9,19 +9,17 @@ from bindsmith.frontend.libclang import (
     RECORDS,
     Cursor,
     CursorKind,
-    TypeKind,
     cindex,
-    descendants,
     initializer,
     kind_of,
     lib,
-    pattern_of,
     printed,
 )
 from bindsmith.frontend.linkage import Linkage, has_body
+from bindsmith.frontend.parameters import STRING, ParameterReader
 from bindsmith.frontend.types import TypeReader, is_transparent, scope_of
-from bindsmith.model.declarations import Access, Function, Parameter, Role, Variable
-from bindsmith.model.types import VOID, Kind, Type
+from bindsmith.model.declarations import Access, Function, Role, Variable
+from bindsmith.model.types import VOID
 
 _ACCESS = {cindex.AccessSpecifier.PROTECTED: Access.PROTECTED, cindex.AccessSpecifier.PRIVATE: Access.PRIVATE}
 _ROLES = {
@@ -31,9 +29,6 @@ _ROLES = {
 }
 _REF_QUALIFIERS = {cindex.RefQualifierKind.LVALUE: "&", cindex.RefQualifierKind.RVALUE: "&&"}
 _MAY_THROW = {-1, 0, 2, 3}  # CXCursor_ExceptionSpecificationKind: invalid, none, dynamic, any
-_NONNULL, _NULLABLE = 0, 1  # CXTypeNullabilityKind
-_NAMES_IN_DEFAULT = frozenset({CursorKind.DECL_REF_EXPR, CursorKind.TYPE_REF})
-_STRING = r'"(?:\\.|[^"\\])*"'
 
 
 def access_of(cursor: Cursor) -> Access:
@@ -43,6 +38,7 @@ def access_of(cursor: Cursor) -> Access:
 class DeclarationReader:
     def __init__(self, types: TypeReader, headers: Headers, linkage: Linkage) -> None:
         self._types, self._headers, self._linkage = types, headers, linkage
+        self._parameters = ParameterReader(types, headers, linkage)
         self.function_macros = {name for name, takes_arguments, *_ in headers.macros() if takes_arguments}
 
     def common(self, cursor: Cursor, **overrides: object) -> dict[str, Any]:
@@ -108,7 +104,7 @@ class DeclarationReader:
             **common,
             role=role,
             callee=callee,
-            parameters=self._parameters(cursor, attributes, first_index=1 + is_member),
+            parameters=self._parameters.read(cursor, attributes, first_index=1 + is_member),
             result=result,
             const=is_member and cursor.is_const_method(),
             ref_qualifier=_REF_QUALIFIERS.get(signature.get_ref_qualifier(), ""),
@@ -138,82 +134,11 @@ class DeclarationReader:
         own = owner.display.removeprefix("::".join((*outer, ""))) if owner.template else parent.spelling
         return (*outer, own if not parent.is_anonymous() else "(unnamed)")
 
-    def _parameters(self, function: Cursor, attributes: str, first_index: int) -> tuple[Parameter, ...]:
-        cursors = list(function.get_arguments())
-        if not cursors:
-            return ()
-        pattern = pattern_of(function)
-        written = (
-            cursors
-            if pattern == function
-            else [c for c in pattern.get_children() if kind_of(c) is CursorKind.PARM_DECL]
-        )
-        nonnull = re.findall(r"nonnull(?:\(([\d, ]*)\))?\s*[)\]]", attributes.replace("returns_nonnull", ""))
-        # Those that stand in the parameter list are the parameters' own.
-        nonnull = nonnull[sum("nonnull" in printed(cursor) for cursor in cursors if nonnull and cursor.has_attrs()) :]
-        parameters = []
-        for index, (cursor, type_) in enumerate(
-            zip(cursors, function.type.get_canonical().argument_types(), strict=True)
-        ):
-            own = printed(cursor) if cursor.has_attrs() else ""
-            declared = cursor.type
-            is_array = declared.get_canonical().kind in (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)
-            has_default = len(written) == len(cursors) and initializer(written[index]) is not None
-            nullability = lib.clang_Type_getNullability(declared)
-            listed = any(not numbers or str(index + first_index) in re.findall(r"\d+", numbers) for numbers in nonnull)
-            parameter = Parameter(
-                name=cursor.spelling,
-                type=self._decayed(self._types.read(type_)),
-                has_default=has_default,
-                default=self._default(cursor)
-                if has_default and written is cursors
-                else _literal(written[index])
-                if has_default
-                else "",
-                array_length=declared.get_canonical().get_array_size() if is_array else None,
-                lifetimebound="lifetimebound" in own,
-                nonnull=listed or "nonnull" in own or nullability == _NONNULL,
-                nullable=nullability == _NULLABLE,
-            )
-            parameters.append(parameter)
-        return tuple(parameters)
-
-    @staticmethod
-    def _decayed(type_: Type) -> Type:
-        return type_.target.pointer() if type_.kind is Kind.ARRAY else type_.plain
-
-    def _default(self, parameter: Cursor) -> str:
-        """Clang prints a name as it was written, so each is replaced with what it refers to."""
-        text = printed(parameter).partition(" = ")[2]
-        qualified = {}
-        for use in descendants(initializer(parameter), _NAMES_IN_DEFAULT):
-            used = use.referenced
-            if used is None or not used.spelling.isidentifier() or used.spelling.startswith("__builtin"):
-                continue
-            if (
-                kind_of(used) in (CursorKind.FUNCTION_DECL, CursorKind.VAR_DECL)
-                and self._headers.locate(used)[2]
-                and self._linkage.missing(used)
-            ):
-                return ""
-            qualified[used.spelling] = self._types.prefix(used) + used.spelling
-
-        def qualify(found: re.Match[str]) -> str:
-            return qualified.get(found[1], found[0]) if found[1] else found[0]
-
-        return re.sub(rf"{_STRING}|'(?:\\.|[^'\\])+'|(?<![\w.>:])(?:::)?(?:\w+::)*(\w+)", qualify, text)
-
-
-def _literal(parameter: Cursor) -> str:
-    """A template's default, if it means the same for every instantiation."""
-    text = printed(parameter).partition(" = ")[2]
-    return text if re.fullmatch(rf"-?\d[\w.]*|true|false|nullptr|__null|\{{\}}|{_STRING}", text) else ""
-
 
 def _without_arguments(name: str) -> str:
     return name if name.startswith("operator") else name.partition("<")[0]
 
 
 def _deprecation(attributes: str) -> str:
-    found = re.search(rf"deprecated\(({_STRING})", attributes)
+    found = re.search(rf"deprecated\(({STRING})", attributes)
     return re.sub(r"\\(.)", r"\1", found[1][1:-1]) if found else ""

@@ -6,20 +6,30 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path, PurePath
 
-from bindsmith.frontend.libclang import Cursor, file_and_line
+from bindsmith.frontend.libclang import Cursor, file_and_line, memo_of
 from bindsmith.output import Host
 from bindsmith.preset.project import Project
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]', re.MULTILINE)
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\n)*.*)", re.MULTILINE)
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
-_CPP_ONLY = re.compile(r"^\s*(?:namespace\s|template\s*<|class\s)", re.MULTILINE)
+_CPP_ONLY = re.compile(r"^[ \t]*(?:namespace\s|template\s*<|class\s|using\s)|\w::\w", re.MULTILINE)
 _THREADS = re.compile(r"\bstd::(?:thread|jthread|async|future)\b|\bpthread_(?:create|t)\b")
 _THROW = re.compile(r"\bthrow\s+(?:\w*::)*(\w+)\s*[({]")
 _C_STANDARD = re.compile(
     r"(?:std\w+|assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|string|time|wchar)\.h"
 )
 _SHARED_PREFIX = 3  # letters that mark `pngconf.h` as a part of `png.h`
+
+
+def read_code(path: str | Path) -> str:
+    """Without comments, but with every line in its place."""
+    text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    return _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
+
+
+def looks_like_c(code: str) -> bool:
+    return not _CPP_ONLY.search(code)
 
 
 class Headers:
@@ -32,22 +42,24 @@ class Headers:
         for includer, included in inclusions:
             self._included.setdefault(os.path.normpath(includer), []).append(os.path.normpath(included))
         self.read = sorted({path for paths in self._included.values() for path in paths})
-        self.text = cache(self._text)
+        self._by_name: dict[str, list[str]] = {}
+        for path in self.read:
+            self._by_name.setdefault(os.path.basename(path), []).append(path)
+        self.text = cache(read_code)
         self.reached = {
             include: self._reach(os.path.normpath(path))
             for include, path in zip(project.includes, project.header_paths, strict=True)
         }
         self.library = {path: None for paths in self.reached.values() for path in paths}
-        self._by_handle: dict[tuple[int, int], tuple[str, bool]] = {}
 
     def locate(self, cursor: Cursor) -> tuple[str, int, bool]:
         """The header as it is included, the line, and whether the header is the library's."""
         handle, line = file_and_line(cursor)
-        key = id(cursor._tu), handle
-        if key not in self._by_handle:
+        files = memo_of(cursor, "files")
+        if handle not in files:
             path = os.path.normpath(cursor.location.file.name) if handle else ""
-            self._by_handle[key] = self.as_included(path), path in self.library
-        header, in_library = self._by_handle[key]
+            files[handle] = self.as_included(path), path in self.library
+        header, in_library = files[handle]
         return header, line, in_library
 
     def as_included(self, path: str) -> str:
@@ -63,19 +75,13 @@ class Headers:
                 yield found[1], bool(found[2]), found[3].replace("\\\n", " ").strip(), self.as_included(path), line
 
     def could_be_c(self, include: str) -> bool:
-        return include.endswith(".h") and not any(_CPP_ONLY.search(self.text(path)) for path in self.reached[include])
+        return include.endswith(".h") and all(looks_like_c(self.text(path)) for path in self.reached[include])
 
     def use_threads(self) -> bool:
         return any(_THREADS.search(self.text(path)) for path in self.library)
 
     def thrown_names(self) -> frozenset[str]:
         return frozenset(name for path in self.library for name in _THROW.findall(self.text(path)))
-
-    @staticmethod
-    def _text(path: str) -> str:
-        """Without comments, but with every line in its place."""
-        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
-        return _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
 
     @staticmethod
     def _folder_of(path: str, folders: Sequence[str]) -> str:
@@ -86,11 +92,19 @@ class Headers:
         waiting = [named]
         while waiting:
             includer = waiting.pop()
-            for path in self._included.get(includer, ()):
+            for path in self._includes_of(includer):
                 if path not in reached and self._belongs(path, includer, named):
                     reached[path] = None
                     waiting.append(path)
         return list(reached)
+
+    def _includes_of(self, includer: str) -> Iterator[str]:
+        """The compiler names only the first includer of a guarded header, so the text gives the others."""
+        yield from self._included.get(includer, ())
+        for _, written in _INCLUDE.findall(self.text(includer)):
+            beside = os.path.normpath(os.path.join(os.path.dirname(includer), written))
+            candidates = self._by_name.get(os.path.basename(written), ())
+            yield from (path for path in candidates if path == beside or self.as_included(path) == written)
 
     def _belongs(self, path: str, includer: str, named: str) -> bool:
         if self._folder_of(named, self._own_dirs) or not self._folder_of(named, self._system_dirs):

@@ -49,12 +49,21 @@ for _name, _arguments, _result in (
 # cindex's own decoder raises on a comment that is not UTF-8.
 cindex._CXString.from_result = staticmethod(lambda text: (lib.clang_getCString(text) or b"").decode(errors="replace"))
 
+# cindex asks this on every access, with a native call.
+cindex.Cursor.is_null = lambda cursor, null=CursorKind.INVALID_FILE.value: cursor._kind_id == null
+
 _KINDS = {kind.value: kind for kind in CursorKind}
 
 
 def kind_of(cursor: Cursor) -> Any:
     """Unlike `cursor.kind`, it is quick and accepts the kinds that cindex does not list."""
     return _KINDS.get(cursor._kind_id)
+
+
+def memo_of(cursor_or_type: Any, name: str) -> dict[Any, Any]:
+    """A cache that goes with a translation unit, whose addresses mean nothing after it, and does not keep it alive."""
+    memo: dict[Any, Any] = vars(cursor_or_type._tu).setdefault(name, {})
+    return memo
 
 
 def file_and_line(cursor: Cursor) -> tuple[int, int]:

@@ -16,6 +16,7 @@ from bindsmith.frontend.libclang import (
     descendants,
     initializer,
     kind_of,
+    memo_of,
     pattern_of,
 )
 from bindsmith.frontend.parser import parse_file, search_flags
@@ -97,14 +98,16 @@ class Linkage:
             )
         return self._missing.get(key, "")
 
-    def special_member_links(self, record: ClangType, test: str) -> bool:
-        """Whether the destructor, or the constructor or assignment that passes `test`, links down to the last member."""
-        methods = [method for method in record.get_methods() if _is_special(method, test)]
-        if any(self.missing(method) for method in methods if not method.is_deleted_method()):
-            return False
-        if test != "destructor" and any(not method.is_default_method() for method in methods):
-            return True
-        return all(self.special_member_links(part, test) for part in self._parts(record))
+    def unlinkable_members(self, record: ClangType) -> frozenset[str]:
+        """The traits of a class that would need an undefined special member, its own or a part's."""
+        known: dict[int, frozenset[str]] = memo_of(record, "unlinkable")
+        if (key := record.data[0]) not in known:
+            of_parts = frozenset().union(*map(self.unlinkable_members, self._parts(record)))
+            own = [(trait, method) for method in record.get_methods() if (trait := _special_trait(method))]
+            written = {trait for trait, method in own if not method.is_default_method()} - {"destructible"}
+            undefined = {trait for trait, method in own if not method.is_deleted_method() and self.missing(method)}
+            known[key] = of_parts - written | undefined
+        return known[key]
 
     def has_tables(self, record: ClangType, mangled: str) -> tuple[bool, bool]:
         """Whether a polymorphic class's type_info and virtual table can be linked."""
@@ -132,7 +135,12 @@ class Linkage:
         return declaration.mangled_name.lstrip("\x01") in self._symbols
 
     def _uses(self, function: Cursor) -> Iterator[Cursor]:
-        for use in descendants(function.get_definition() or function, _USES):
+        body = (
+            part
+            for part in (function.get_definition() or function).get_children()
+            if kind_of(part) is not CursorKind.PARM_DECL
+        )
+        for use in (use for part in body for use in descendants(part, _USES)):
             used = use.referenced
             kind = kind_of(used) if used is not None else None
             if (kind in FUNCTIONS or kind is CursorKind.VAR_DECL) and self._headers.locate(used)[2]:
@@ -152,5 +160,14 @@ class Linkage:
         return "::".join((*scope_of(declaration), declaration.spelling))
 
 
-def _is_special(method: Cursor, test: str) -> bool:
-    return kind_of(method) is CursorKind.DESTRUCTOR if test == "destructor" else bool(getattr(method, test)())
+def _special_trait(method: Cursor) -> str:
+    kind = kind_of(method)
+    if kind is CursorKind.DESTRUCTOR:
+        return "destructible"
+    if kind is not CursorKind.CONSTRUCTOR:
+        return "copy_assignable" if method.is_copy_assignment_operator_method() else ""
+    if method.is_copy_constructor():
+        return "copy_constructible"
+    if method.is_move_constructor():
+        return "move_constructible"
+    return "default_constructible" if method.is_default_constructor() else ""

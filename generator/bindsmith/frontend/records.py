@@ -41,13 +41,6 @@ _TRAITS = {
     "final": "__is_final(T)",
     "aggregate": "__is_aggregate(T)",
 }
-_SPECIAL_MEMBERS = {
-    "destructible": "destructor",
-    "default_constructible": "is_default_constructor",
-    "copy_constructible": "is_copy_constructor",
-    "move_constructible": "is_move_constructor",
-    "copy_assignable": "is_copy_assignment_operator_method",
-}
 
 
 class RecordReader:
@@ -55,7 +48,7 @@ class RecordReader:
         self, parser: Parser, types: TypeReader, reader: DeclarationReader, scopes: ScopeReader, linkage: Linkage
     ) -> None:
         self._parser, self._types, self._reader, self._scopes, self._linkage = parser, types, reader, scopes, linkage
-        self._answers: dict[str, tuple[Cursor, str] | None] = {}  # its traits and mangled name; None if incomplete
+        self._answers: dict[str, tuple[dict[str, bool], str] | None] = {}  # traits and mangled name; None if incomplete
 
     def prepare(self, types: Iterable[Type]) -> None:
         new = list(
@@ -75,19 +68,17 @@ class RecordReader:
                 continue
             if not self._is_defined(type_):
                 self._types.prefer(type_, next(function.get_arguments()).type.get_pointee())
-            self._answers[type_.bare] = (
-                list(namespace.get_children())[-1],
-                function.mangled_name.partition(f"{function.spelling}P")[2],
-            )
+            values = {
+                child.spelling: bool(child.enum_value) for child in list(namespace.get_children())[-1].get_children()
+            }
+            self._answers[type_.bare] = values, function.mangled_name.partition(f"{function.spelling}P")[2]
 
     def traits(self, type_: Type) -> Traits:
         self.prepare([type_])
         if not (answer := self._answers[type_.bare]):
             return Traits()
         record = self._types.clang_type(type_)
-        values = {child.spelling: bool(child.enum_value) for child in answer[0].get_children()}
-        for trait, test in _SPECIAL_MEMBERS.items():
-            values[trait] = values[trait] and self._linkage.special_member_links(record, test)
+        values = answer[0] | dict.fromkeys(self._linkage.unlinkable_members(record), False)
         has_type_info, has_table = (
             self._linkage.has_tables(record, answer[1]) if values["polymorphic"] else (True, True)
         )

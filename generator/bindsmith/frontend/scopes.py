@@ -16,11 +16,12 @@ from bindsmith.frontend.libclang import (
     used_declarations,
 )
 from bindsmith.frontend.types import TypeReader, declarator_of, is_transparent, scope_of
-from bindsmith.model.declarations import Alias, ClassTemplate, Declaration, Function, TypeName
+from bindsmith.model.declarations import Alias, ClassTemplate, Declaration, Function, Namespaces, TypeName
 from bindsmith.model.types import Kind
 
 _TAGS = RECORDS | {CursorKind.ENUM_DECL}
 _VALUES = {CursorKind.FUNCTION_DECL, CursorKind.VAR_DECL}
+_REDIRECTIONS = {CursorKind.USING_DIRECTIVE, CursorKind.NAMESPACE_ALIAS}
 _CALLABLES = (METHODS - {CursorKind.DESTRUCTOR}) | {CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE}
 
 
@@ -42,6 +43,24 @@ def library_cursors(scope: Cursor, headers: Headers) -> Iterator[Cursor]:
                     or is_transparent(parent)
                 ):
                     yield child
+
+
+def read_namespaces(cursors: list[Cursor]) -> Namespaces:
+    found: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+    for cursor in cursors:
+        kind = kind_of(cursor)
+        if kind is CursorKind.NAMESPACE and not is_transparent(cursor):
+            own = found.setdefault(path := (*scope_of(cursor), cursor.spelling), [])
+            if path not in own and any(kind_of(child) not in _REDIRECTIONS for child in cursor.get_children()):
+                own.insert(0, path)
+        elif kind in _REDIRECTIONS:
+            target = list(cursor.get_children())[-1].referenced
+            while kind_of(target) is CursorKind.NAMESPACE_ALIAS:
+                target = list(target.get_children())[-1].referenced
+            path = (*scope_of(cursor), *[cursor.spelling] * (kind is CursorKind.NAMESPACE_ALIAS))
+            if not is_transparent(target) and target.spelling != "std":
+                found.setdefault(path, []).append((*scope_of(target), target.spelling))
+    return {path: tuple(targets) for path, targets in found.items() if path}
 
 
 def hidden_tags(cursors: list[Cursor], types: TypeReader) -> set[str]:

@@ -2,7 +2,18 @@
 
 from dataclasses import replace
 
-from bindsmith.frontend.libclang import ALIASES, RECORDS, ClangType, Cursor, CursorKind, TypeKind, cindex, kind_of, lib
+from bindsmith.frontend.libclang import (
+    ALIASES,
+    RECORDS,
+    ClangType,
+    Cursor,
+    CursorKind,
+    TypeKind,
+    cindex,
+    kind_of,
+    lib,
+    memo_of,
+)
 from bindsmith.model.types import Kind, Type
 
 _K = TypeKind
@@ -33,7 +44,10 @@ def scope_of(cursor: Cursor) -> tuple[str, ...]:
     parent = cursor.semantic_parent
     if parent is None or kind_of(parent) is CursorKind.TRANSLATION_UNIT:
         return ()
-    return scope_of(parent) if is_transparent(parent) else (*scope_of(parent), parent.spelling)
+    known: dict[int, tuple[str, ...]] = memo_of(cursor, "scopes")
+    if (key := parent.data[0]) not in known:
+        known[key] = scope_of(parent) if is_transparent(parent) else (*scope_of(parent), parent.spelling)
+    return known[key]
 
 
 def is_transparent(scope: Cursor) -> bool:
@@ -70,9 +84,17 @@ def declarator_of(tag: Cursor) -> tuple[Cursor, int] | None:
     return None
 
 
+def _is_hidden_by_member(tag: Cursor) -> bool:
+    """As in `enum Mode { ... } Mode;`."""
+    parent, name = tag.semantic_parent, tag.spelling
+    members = parent.get_children() if kind_of(parent) in RECORDS else ()
+    return any(
+        kind_of(member) in {*_DECLARATORS, CursorKind.CXX_METHOD} and member.spelling == name for member in members
+    )
+
+
 class TypeReader:
     def __init__(self) -> None:
-        self._read: dict[tuple[int, int], tuple[Type, ClangType]] = {}  # the clang type keeps its unit alive
         self._tags: dict[str, ClangType] = {}
         self.hidden_tags: set[str] = set()  # classes that share their name with a function or variable
 
@@ -84,10 +106,10 @@ class TypeReader:
 
     def read(self, written: ClangType) -> Type:
         canonical = written.get_canonical()
-        key = canonical.data[0], canonical.data[1]
-        if key not in self._read:
-            self._read[key] = self._describe(canonical), canonical
-        return self._read[key][0]
+        known: dict[int, Type] = memo_of(written, "types")
+        if (key := canonical.data[0]) not in known:
+            known[key] = self._describe(canonical)
+        return known[key]
 
     def prefix(self, cursor: Cursor) -> str:
         """What qualifies a declaration's name, `::` included."""
@@ -164,7 +186,7 @@ class TypeReader:
                 if public_alias and sibling.type.get_canonical() == declaration.type.get_canonical():
                     return prefix + str(sibling.spelling)
         name = prefix + str(declaration.spelling)
-        if name in self.hidden_tags:
+        if name in self.hidden_tags or _is_hidden_by_member(declaration):
             keyword = {CursorKind.ENUM_DECL: "enum", CursorKind.UNION_DECL: "union"}.get(kind_of(declaration), "struct")
             return f"::bindsmith::Same<{keyword} {name}>"
         return name

@@ -1,9 +1,13 @@
 """C++ declarations."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from bindsmith.model.types import VOID, Type
+
+# For each namespace, itself if it declares anything, and those that it stands for through `using` or as an alias.
+Namespaces = Mapping[tuple[str, ...], tuple[tuple[str, ...], ...]]
 
 
 class Access(Enum):
@@ -36,6 +40,7 @@ class Parameter:
     type: Type  # an array has decayed to a pointer
     has_default: bool = False
     default: str = ""  # the expression, qualified to work at global scope; empty where the compiler hides it
+    default_is_empty: bool = False  # null, zero or `T()`
     array_length: int | None = None  # if it is declared as an array; -1 for `[]`
     lifetimebound: bool = False
     nonnull: bool = False

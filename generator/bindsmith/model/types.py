@@ -74,6 +74,11 @@ class Type:
         return readable(self.spelling)
 
     @property
+    def is_hidden(self) -> bool:
+        """Whether its name alone means a function or variable, as `stat` does."""
+        return self.bare.startswith(_WRAPPER) and bool(_KEYWORD.match(self.bare[len(_WRAPPER) :]))
+
+    @property
     def target(self) -> "Type":
         """`inner`, for the kinds that have one."""
         assert self.inner is not None, self.bare

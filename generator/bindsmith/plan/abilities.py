@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from bindsmith.errors import UserError
-from bindsmith.model.declarations import Access
+from bindsmith.model.declarations import Access, Traits
 from bindsmith.model.types import NUMBERS, Kind, Type
 from bindsmith.plan.context import Context
 from bindsmith.plan.fragments import Fragment, thunk
@@ -14,6 +14,7 @@ from bindsmith.preset.schema import Count
 
 _OPERATIONS = {
     "destructible": "bs::destruct<{0}>(place);",
+    "deletable": "bs::destroy<{0}>(place);",
     "default_constructible": "::new (place) {0}();",
     "copy_constructible": "bs::copy<{0}>(place, place);",
     "move_constructible": "bs::move<{0}>(place, place);",
@@ -32,6 +33,7 @@ class Abilities:
     plain_data: bool = False
     counted: Count | None = None
     own_allocation: bool = False
+    deletable: bool = False
 
     @property
     def made_in_place(self) -> bool:
@@ -68,16 +70,16 @@ class AbilityFinder:
         failed = self._context.probe([list(fragments.values()) for fragments in probes.values()])
         for type_ in new:
             traits = self._compiler.traits(type_)
-            able = {name for name in _OPERATIONS if getattr(traits, name) and probes[type_].get(name) not in failed}
+            able = {name for name in _OPERATIONS if _claims(traits, name) and probes[type_].get(name) not in failed}
             self._found[type_] = self._conclude(type_, able) if self._compiler.layout(type_).complete else Abilities()
 
     def _probes(self, type_: Type) -> Iterator[tuple[str, Fragment]]:
         traits = self._compiler.traits(type_)
         for name, statement in _OPERATIONS.items():
             if (
-                getattr(traits, name)
+                _claims(traits, name)
                 and not owns_text(type_)
-                and (not traits.trivially_copyable or name == "default_constructible")
+                and (not traits.trivially_copyable or name in ("default_constructible", "deletable"))
             ):
                 identifier = self._context.identifiers.of(name, type_)
                 yield name, thunk(identifier, type_.display, [statement.format(type_.bare), "return nullptr;"], ())
@@ -87,10 +89,10 @@ class AbilityFinder:
         if self._frees_twice(type_):
             able -= {"copy_constructible", "move_constructible", "copy_assignable"}
         if not traits.has_virtual_table:
-            able &= {"destructible", "copy_assignable"}
+            able &= {"destructible", "deletable", "copy_assignable"}
         own = [base for base in family if not is_standard(base)]
         allocates = any(
-            f.name in ("operator new", "operator delete")
+            f.name == "operator new" and f.access is Access.PUBLIC and not f.deleted
             for base in own
             for f in self._compiler.members(base).functions
         )
@@ -107,6 +109,7 @@ class AbilityFinder:
             and self._is_plain(type_),
             counted=next((self._counted[base] for base in family if base in self._counted), None),
             own_allocation=allocates,
+            deletable="deletable" in able,
         )
 
     def _frees_twice(self, type_: Type, seen: frozenset[Type] = frozenset()) -> bool:
@@ -148,6 +151,10 @@ class AbilityFinder:
             and not is_standard(type_)
             and all(access is Access.PUBLIC and self._is_plain(part, seen) for access, part in parts)
         )
+
+
+def _claims(traits: Traits, operation: str) -> bool:
+    return traits.destructible if operation == "deletable" else bool(getattr(traits, operation))
 
 
 def _is_raw_pointer(type_: Type) -> bool:

@@ -1,7 +1,6 @@
 """Turns one C++ parameter into a Python argument."""
 
 import ast
-import re
 from dataclasses import dataclass, replace
 
 from bindsmith.model.declarations import Parameter
@@ -12,9 +11,6 @@ from bindsmith.plan.context import Context
 from bindsmith.plan.conversion import Incoming, Outgoing, Passing
 from bindsmith.plan.fragments import ARGUMENTS, Fragment
 
-_NULL = re.compile(
-    r"(?:\([^()]*\)|[\w:]+_cast<.*>)?\(*(?:nullptr|__null|NULL|0L?)\)*|\{\}|[\w:]+(?:<.*>)?(?:\(\)|\{\})"
-)
 _PYTHON_LITERALS = {"true": "True", "false": "False", "nullptr": "None", "__null": "None", "::std::nullopt": "None"}
 
 
@@ -36,7 +32,7 @@ class Argument:
 
 
 def has_null_default(context: Context, parameter: Parameter) -> bool:
-    return context.convert.is_nullable(parameter.type.referent) and bool(_NULL.fullmatch(parameter.default))
+    return context.convert.is_nullable(parameter.type.referent) and parameter.default_is_empty
 
 
 def _shown_default(context: Context, parameter: Parameter) -> str:

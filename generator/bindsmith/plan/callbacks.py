@@ -13,9 +13,7 @@ from bindsmith.plan.fragments import ARGUMENTS, Fragment, include
 from bindsmith.plan.results import reference_result
 from bindsmith.plan.skips import Reason, Unbindable
 
-FUNCTION = "std::function"
 CALLBACKS = include("bindsmith/callbacks.hpp")
-_RANK = 60
 
 
 @dataclass(frozen=True)
@@ -26,89 +24,113 @@ class Callback:
     parameters: str  # as the function declares them
     forwarded: str  # as it passes them on
     arguments: tuple[str, ...]  # for Python
-    result_row: str
+    rows: tuple[str, ...]  # of the result, if there is one, and then of each out-parameter
     keep: bool
-    returned: str  # from `value`, what Python returned; empty for void
+    write_backs: tuple[str, ...]  # statements, from `values`, what Python returned
+    returned: str  # likewise an expression; empty for void
     stored: str  # the type of the member that a returned reference refers to, if it needs one
-    hints: tuple[str, ...]
-    result_hint: str
+    hint: str
     needs: tuple[Fragment, ...]
 
     @property
     def uses_call(self) -> bool:
-        return any(re.search(r"\bcall\b", code) for code in (*self.arguments, self.returned))
-
-    @property
-    def hint(self) -> str:
-        return f"collections.abc.Callable[[{', '.join(self.hints)}], {self.result_hint}]"
+        return bool(self.write_backs) or any(re.search(r"\bcall\b", code) for code in (*self.arguments, self.returned))
 
 
 def plan_callback(
     context: Context, parameters: Sequence[Parameter], result: Type, *, store: str = "", hidden: int = -1
 ) -> Callback:
     """`store` names a member for a result returned by reference. Python does not get parameter `hidden`."""
-    runs = find_runs(context, parameters, frozenset({hidden}))
-    counts = {
-        p: c
-        for p, c in runs.count_of.items()
-        if parameters[p].type.target.const and parameters[c].type.kind is Kind.INTEGER
+    count_of = find_runs(context, parameters, frozenset({hidden})).count_of
+    to_read = {
+        p: c for p, c in count_of.items() if parameters[p].type.target.const and parameters[c].type.kind is Kind.INTEGER
     }
-    kept_counts = {count for pointer, count in runs.count_of.items() if pointer not in counts}
-    given = [
-        _run(context, parameter.type.target, f"p{counts[index]}")
-        if index in counts
-        else _argument(context, parameter.type)
-        for index, parameter in enumerate(parameters)
+    unseen = {hidden, *to_read.values()} - {count for pointer, count in count_of.items() if pointer not in to_read}
+    values = [] if result.kind is Kind.VOID else [context.convert.incoming(result.referent)]
+    returned, stored, refers = _result(context, result, values[0], store) if values else ("", "", False)
+    given: list[tuple[Outgoing, str]] = []
+    write_backs = []
+    for index, parameter in enumerate(parameters):
+        type_, name = parameter.type, f"p{index}"
+        if index in unseen:
+            continue
+        if index in to_read:
+            given.append((_run(context, type_.target, f"p{to_read[index]}"), name))
+        elif index not in count_of and parameter.array_length is None and _is_output(context, type_):
+            values.append(context.convert.incoming(type_.target))
+            new, is_pointer = f"values[{len(values) - 1}]", type_.kind is Kind.POINTER
+            write_backs.append(
+                f"if ({f'{name} && ' * is_pointer}{new}.source) {'*' * is_pointer}{name} = {values[-1].value_of(new)};"
+            )
+            given.append((_present_value(context, type_), name))
+        elif type_.kind is Kind.LVALUE_REFERENCE:
+            given.append((reference_result(context, type_.target), name))
+        else:
+            given.append((context.convert.outgoing(type_.referent, Passing.TEMPORARY), _forwarded(type_, name)))
+    hints = [value.hint for value in values]
+    result_hint = f"tuple[{', '.join(hints)}]" if len(hints) > 1 else "".join(hints) or "object"
+    needs = [
+        CALLBACKS,
+        ARGUMENTS,
+        *(n for found, _ in given for n in found.needs),
+        *(n for value in values for n in value.needs),
     ]
-    shown = [i for i in range(len(parameters)) if i != hidden and (i not in counts.values() or i in kept_counts)]
-    forwarded = [
-        f"static_cast<{p.type.spelling}{' &&' * (not p.type.is_reference)}>(p{i})"
-        if p.type.referent.kind is Kind.RECORD or p.type.kind is Kind.RVALUE_REFERENCE
-        else f"p{i}"
-        for i, p in enumerate(parameters)
-    ]
-    returned, stored, keep = "", "", False
-    value = None if result.kind is Kind.VOID else context.convert.incoming(result.referent)
-    if value:
-        by_reference = result.is_reference and value.is_object and context.convert.is_class(result.referent)
-        returned, keep = value.of("value") if by_reference else value.value_of("value"), by_reference or value.borrows
-        if result.is_reference and not by_reference:
-            if not (store and result.target.const):
-                raise Unbindable(Reason.UNSUPPORTED_TYPE, f"Python has nothing for a {result.display} to refer to")
-            returned, stored = f"{store} = {returned}", result.target.bare
     return Callback(
         result=result.spelling,
         parameters=", ".join(f"{parameter.type.spelling} p{index}" for index, parameter in enumerate(parameters)),
-        forwarded=", ".join(forwarded),
-        arguments=tuple(
-            given[i].of(forwarded[i] if parameters[i].type.kind is not Kind.LVALUE_REFERENCE else f"p{i}")
-            for i in shown
-        ),
-        result_row=value.row if value else "nullptr",
-        keep=keep,
+        forwarded=", ".join(_forwarded(parameter.type, f"p{index}") for index, parameter in enumerate(parameters)),
+        arguments=tuple(found.of(operand) for found, operand in given),
+        rows=tuple(value.row for value in values),
+        keep=refers or any(value.borrows for value in values),
+        write_backs=tuple(write_backs),
         returned=returned,
         stored=stored,
-        hints=tuple(given[index].hint for index in shown),
-        result_hint=value.hint if value else "object",
-        needs=(CALLBACKS, *(need for index in shown for need in given[index].needs), *(value.needs if value else ())),
+        hint=f"collections.abc.Callable[[{', '.join(found.hint for found, _ in given)}], {result_hint}]",
+        needs=tuple(needs),
     )
 
 
-def _argument(context: Context, type_: Type) -> Outgoing:
-    target = type_.referent
-    if type_.kind is not Kind.LVALUE_REFERENCE:
-        return context.convert.outgoing(target, Passing.TEMPORARY)
-    if (
-        target.const
-        or context.convert.is_class(target)
-        or context.containers.changed(target)
-        or context.registry.has_caster(target)
-    ):
-        return reference_result(context, target)
-    if target.kind is Kind.RECORD or target.kind is Kind.CHAR:
-        raise Unbindable(Reason.UNSUPPORTED_TYPE, f"Python could not write through a {type_.display}")
-    pointer = context.convert.outgoing(target.pointer(), Passing.TEMPORARY)
-    return Outgoing(pointer.of("&$"), pointer.hint.removesuffix(" | None"), pointer.needs)
+def _result(context: Context, result: Type, value: Incoming, store: str) -> tuple[str, str, bool]:
+    """Its expression, the type of the member that stores it, and whether it refers to the Python object."""
+    if not result.is_reference:
+        return value.value_of("values[0]"), "", False
+    if context.convert.is_class(result.target):
+        return value.of("values[0]"), "", True
+    if not (store and result.target.const):
+        raise Unbindable(Reason.UNSUPPORTED_TYPE, f"Python has nothing for a {result.display} to refer to")
+    return f"{store} = {value.value_of('values[0]')}", result.target.bare, False
+
+
+def _forwarded(type_: Type, name: str) -> str:
+    is_moved = type_.kind in (Kind.RECORD, Kind.RVALUE_REFERENCE)
+    return f"static_cast<{type_.referent.spelling} &&>({name})" if is_moved else name
+
+
+def _is_output(context: Context, type_: Type) -> bool:
+    """Whether it is a mutable reference or pointer to something that Python cannot change in place."""
+    if type_.kind not in (Kind.LVALUE_REFERENCE, Kind.POINTER) or type_.target.const:
+        return False
+    target = type_.target
+    if target.kind is Kind.RECORD:
+        return not (
+            context.convert.is_class(target)
+            or context.containers.changed(target)
+            or context.registry.has_caster(target)
+        )
+    # A lone `char *` is text or a buffer, and a `char **` a list of texts.
+    is_text = type_.kind is Kind.POINTER and (
+        (target.size == 1 and target.kind is not Kind.BOOL) or target.points_to(Kind.CHAR)
+    )
+    return target.kind not in (Kind.VOID, Kind.FUNCTION, Kind.ARRAY, Kind.OTHER) and not is_text
+
+
+def _present_value(context: Context, type_: Type) -> Outgoing:
+    if type_.target.kind is Kind.POINTER:  # it may be uninitialized
+        return Outgoing("bs::give_none()", "None")
+    value = context.convert.outgoing(type_.target, Passing.COPY)
+    if type_.kind is not Kind.POINTER:
+        return value
+    return Outgoing(f"($ ? {value.of('*$')} : bs::give_none())", f"{value.hint} | None", value.needs)
 
 
 def _run(context: Context, element: Type, count: str) -> Outgoing:
@@ -119,63 +141,3 @@ def _run(context: Context, element: Type, count: str) -> Outgoing:
     item = reference_result(context, element)
     expression = f"bs::give_list($, {count}, [&](auto &element) {{ return {item.of('element')}; }})"
     return Outgoing(expression, f"list[{item.hint}]", (*item.needs, ARGUMENTS))
-
-
-def _unnamed(signature: Type) -> list[Parameter]:
-    """A function type has no parameter names, so an integer after a pointer to bytes is taken for its length."""
-    types = signature.type_arguments
-    after_bytes = [
-        False,
-        *(t.points_to(Kind.CHAR, Kind.VOID) or (t.points_to(Kind.INTEGER) and t.target.size == 1) for t in types),
-    ]
-    return [Parameter("size" if after_bytes[i] and t.bare == "unsigned long" else "", t) for i, t in enumerate(types)]
-
-
-def _functor(context: Context, type_: Type) -> tuple[Fragment, Callback]:
-    signature = type_.type_arguments[0]
-    if signature.kind is not Kind.FUNCTION:
-        raise Unbindable(Reason.VARIADIC, f"{type_.display} takes any arguments")
-    callback = plan_callback(context, _unnamed(signature), signature.target, store="result")
-    name = context.identifiers.of("python", type_)
-    return Fragment(name, "cpp/functor.cpp.j2", {"callback": callback}, callback.needs), callback
-
-
-def incoming(context: Context, type_: Type) -> Incoming:
-    functor, callback = _functor(context, type_)
-    expression = f"(bs::is_none($) ? {type_.bare}() : {type_.bare}({functor.name}{{bs::Callable($)}}))"
-    return Incoming("&bs::callable", expression, callback.hint, (functor, ARGUMENTS), _RANK)
-
-
-def outgoing(context: Context, type_: Type) -> Outgoing:
-    """The Python callable that it was made from, or else an object of a class that has only `__call__`."""
-    bound = context.registry.want(type_, unnamed=True)
-    functors: tuple[Fragment, ...]
-    try:
-        functor, callback = _functor(context, type_)
-        functors, hint = (functor,), callback.hint.replace(", object]", ", None]")
-    except Unbindable:
-        functors, hint = (), bound.hint
-    values = {"type": type_.bare, "row": bound.row, "functors": [functor.name for functor in functors]}
-    give = Fragment(
-        context.identifiers.of("give", type_), "cpp/give_function.cpp.j2", values, (bound.declaration, *functors)
-    )
-    return Outgoing(f"{give.name}(call, $)", f"{hint} | None", (give,), borrows=True)
-
-
-def c_callback(context: Context, pointer: Type) -> Incoming:
-    """A function for a C function pointer, whose `void *` parameter carries the Python callable."""
-    signature = pointer.target
-    carriers = [i for i, parameter in enumerate(signature.type_arguments) if parameter.bare == "void *"]
-    carrier = 0 if len(carriers) > 1 and carriers[-1] != len(signature.arguments) - 1 else -1
-    callback = plan_callback(context, _unnamed(signature), signature.target, hidden=carriers[carrier])
-    values = {"callback": callback, "carrier": f"p{carriers[carrier]}", "noexcept": "noexcept>" in signature.bare}
-    function = Fragment(context.identifiers.of("python", signature), "cpp/c_callback.cpp.j2", values, callback.needs)
-    return Incoming(
-        "&bs::callable", f"(bs::is_none($) ? nullptr : {function.name})", callback.hint, (function, ARGUMENTS), _RANK
-    )
-
-
-def takes_user_data(type_: Type) -> bool:
-    return type_.points_to(Kind.FUNCTION) and any(
-        parameter.bare == "void *" for parameter in type_.target.type_arguments
-    )

@@ -103,12 +103,12 @@ def _lifecycle(context: Context, type_: Type, trampoline: Trampoline | None) -> 
             "assign": abilities.assignable,
         }
         yield from ((member, f"bs::{member}<{bare}>") for member, on in present.items() if on)
-    if trampoline and not (traits.virtual_destructor and abilities.destructible):
+    if trampoline and not (traits.virtual_destructor and abilities.deletable):
         yield (
             "destroy",
-            f"bs::destroy_either<{bare}, {trampoline.fragment.name}, {str(abilities.destructible).lower()}>",
+            f"bs::destroy_either<{bare}, {trampoline.fragment.name}, {str(abilities.deletable).lower()}>",
         )
-    elif abilities.destructible and (traits.virtual_destructor or abilities.own_allocation):
+    elif abilities.deletable and (traits.virtual_destructor or abilities.own_allocation):
         yield "destroy", f"bs::destroy<{bare}>"
     if abilities.counted:
         for member, expression in (("retain", abilities.counted.retain), ("release", abilities.counted.release)):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bindsmith.model.declarations import Function, Role
 from bindsmith.model.types import Kind, Type
-from bindsmith.plan import callbacks, operators
+from bindsmith.plan import callables, operators
 from bindsmith.plan.bindings import Class, Field
 from bindsmith.plan.class_rows import builtin_exception, describe
 from bindsmith.plan.context import Context
@@ -151,7 +151,7 @@ class ClassPlanner:
     def _binds_base(self, derived: Type, base: Type) -> bool:
         """Otherwise the derived class gets its members, as it does those of a CRTP base."""
         context, registry = self._context, self._context.registry
-        if derived.template == callbacks.FUNCTION or bool(builtin_exception(context, derived)) != bool(
+        if derived.template == callables.FUNCTION or bool(builtin_exception(context, derived)) != bool(
             builtin_exception(context, base)
         ):
             return False

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
-from bindsmith.model.declarations import Declaration, Enumeration, Function, Layout, Members, Traits, TypeName
+from bindsmith.model.declarations import (
+    Declaration,
+    Enumeration,
+    Function,
+    Layout,
+    Members,
+    Namespaces,
+    Traits,
+    TypeName,
+)
 from bindsmith.model.types import Type
 from bindsmith.plan.fragments import Fragment
 
@@ -12,8 +21,8 @@ class Compiler(Protocol):
     def declarations(self, wanted: Callable[[tuple[str, ...]], bool]) -> Sequence[Declaration]:
         """What the library declares at namespace scope, in order, then its value macros, by qualified name."""
 
-    def namespaces(self) -> frozenset[tuple[str, ...]]:
-        """The namespaces that the library opens."""
+    def namespaces(self) -> Namespaces:
+        """Those that the library opens."""
 
     def uses_threads(self) -> bool:
         """Whether the library's headers start threads."""

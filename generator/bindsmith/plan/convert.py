@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from bindsmith.model.types import Kind, Type
-from bindsmith.plan import callbacks, numbers, smart_pointers, streams, strings
+from bindsmith.plan import callables, numbers, smart_pointers, streams, strings
 from bindsmith.plan.context import Context
 from bindsmith.plan.conversion import Incoming, Outgoing, Passing
 from bindsmith.plan.fragments import ARGUMENTS, Fragment, include
@@ -28,14 +28,14 @@ class TypeConverter:
     def is_class(self, type_: Type) -> bool:
         if type_.kind is not Kind.RECORD or strings.owns_text(type_) or strings.is_text_view(type_):
             return False
-        special = smart_pointers.is_smart(type_) or type_.template in (callbacks.FUNCTION, "std::reference_wrapper")
+        special = smart_pointers.is_smart(type_) or type_.template in (callables.FUNCTION, "std::reference_wrapper")
         special = special or streams.is_stream(type_)
         return not (
             special or self._context.registry.has_caster(type_) or self._context.containers.kind_of(type_.plain)
         )
 
     def is_nullable(self, type_: Type) -> bool:
-        return type_.kind is Kind.POINTER or smart_pointers.is_smart(type_) or type_.template == callbacks.FUNCTION
+        return type_.kind is Kind.POINTER or smart_pointers.is_smart(type_) or type_.template == callables.FUNCTION
 
     def required(self, type_: Type) -> Incoming:
         return self._required(type_.plain)
@@ -67,8 +67,8 @@ class TypeConverter:
             return self._incoming_pointer(type_)
         if smart_pointers.is_smart(type_):
             return smart_pointers.incoming(context, type_)
-        if type_.template == callbacks.FUNCTION:
-            return callbacks.incoming(context, type_)
+        if type_.template == callables.FUNCTION:
+            return callables.incoming(context, type_)
         if type_.template == "std::reference_wrapper" and self.is_class(type_.type_arguments[0]):
             target = self.required(type_.type_arguments[0])
             return replace(
@@ -122,8 +122,8 @@ class TypeConverter:
             return self._outgoing_pointer(type_, passing)
         if smart_pointers.is_smart(type_):
             return smart_pointers.outgoing(context, type_.plain, passing)
-        if type_.template == callbacks.FUNCTION:
-            return callbacks.outgoing(context, type_.plain)
+        if type_.template == callables.FUNCTION:
+            return callables.outgoing(context, type_.plain)
         if type_.template == "std::reference_wrapper":
             target = type_.type_arguments[0]
             found = self.outgoing(target, Passing.READONLY if target.const else Passing.LIVE)

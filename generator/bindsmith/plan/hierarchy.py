@@ -24,7 +24,7 @@ def derives(compiler: Compiler, derived: Type, base: Type) -> bool:
 
 
 def is_standard(type_: Type) -> bool:
-    return type_.bare.startswith(("::std::", "::__"))
+    return type_.bare.startswith(("::std::", "::__gnu_cxx::", "::__cxxabiv1::"))
 
 
 def scope_within(compiler: Compiler, type_: Type) -> tuple[str, ...]:

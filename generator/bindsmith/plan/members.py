@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from bindsmith.model import declarations
 from bindsmith.model.declarations import Access, Function, Role, Variable
 from bindsmith.model.types import Type
-from bindsmith.plan import callbacks, data, operators
+from bindsmith.plan import callables, data, operators
 from bindsmith.plan.bindings import Candidate, Field, Protocols, Reference
 from bindsmith.plan.calls import Site, plan_call
 from bindsmith.plan.constructors import Constructors
@@ -93,7 +93,7 @@ class MemberPlanner:
             and not self._context.rules.is_listed(function.qualified, function)
         ):
             return False
-        if self._type.template == callbacks.FUNCTION and function.name != "operator()":
+        if self._type.template == callables.FUNCTION and function.name != "operator()":
             return False
         if function.access is Access.PUBLIC:
             return True

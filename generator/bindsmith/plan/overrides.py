@@ -48,7 +48,11 @@ def plan_trampolines(context: Context, types: Sequence[Type]) -> dict[Type, Tram
                 wanted[type_] = [
                     found for index, virtual in enumerate(virtuals) if (found := _override(context, virtual, index))
                 ]
-    tried = {type_: _trampoline(context, type_, overrides, "") for type_, overrides in wanted.items() if overrides}
+    tried = {
+        type_: _trampoline(context, type_, overrides, "")
+        for type_, overrides in wanted.items()
+        if overrides or context.compiler.traits(type_).abstract
+    }
     failed = context.probe([[trampoline.fragment] for trampoline in tried.values()])
     chosen = {type_: trampoline for type_, trampoline in tried.items() if trampoline.fragment not in failed}
     for type_ in (type_ for type_ in tried if type_ not in chosen):

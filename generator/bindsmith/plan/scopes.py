@@ -4,6 +4,7 @@ from difflib import get_close_matches
 from typing import NoReturn
 
 from bindsmith.errors import UserError
+from bindsmith.model.declarations import Namespaces
 from bindsmith.plan.names import python_name
 from bindsmith.plan.skips import Reason, Unbindable
 from bindsmith.preset.project import Project
@@ -16,11 +17,17 @@ def joined(scope: str, name: str) -> str:
 
 
 class Scopes:
-    def __init__(self, project: Project, namespaces: frozenset[Path]) -> None:
+    def __init__(self, project: Project, namespaces: Namespaces) -> None:
         self._project = project
-        self._tops = [self._checked(written, namespaces) for written in project.preset.namespaces]
+        listed = [self._checked(written, namespaces) for written in project.preset.namespaces]
+        # A namespace that only redirects, as a versioned library's does, stands for its target.
+        self._tops = [
+            top
+            for path in listed
+            for top in (namespaces.get(path, ()) if path not in namespaces.get(path, (path,)) else ()) or (path,)
+        ]
         if not self._tops:
-            outermost = {namespace[:1] for namespace in namespaces if not namespace[0].startswith("__")}
+            outermost = {path[:1] for path, held in namespaces.items() if path in held and not path[0].startswith("__")}
             self._tops = [(), *outermost] if len(outermost) == 1 else [()]
         self._tops.sort(key=len, reverse=True)
         self._owners: dict[str, tuple[str, str]] = {"cxx": ("the cxx submodule", "")}
@@ -50,7 +57,7 @@ class Scopes:
             raise UserError(f"{other} and {owner} are both named `{path}` in Python", where=where, fix=fix)
         raise Unbindable(Reason.NAME_TAKEN, f"{other} is named `{path}` already")
 
-    def _checked(self, written: str, namespaces: frozenset[Path]) -> Path:
+    def _checked(self, written: str, namespaces: Namespaces) -> Path:
         path = tuple(part for part in written.replace(" ", "").split("::") if part)
         if path and path not in namespaces:
             known = sorted("::".join(namespace) for namespace in namespaces)

@@ -153,6 +153,7 @@ class Selector:
         if type_.kind is Kind.RECORD and not self._can_be_class(type_, named=False):
             return
         path = joined(scope, rule.name or (derived_name(type_) if type_.template else self._rules.python_name(name)))
+        path += "_type" * bool(type_.is_hidden and not rule.name)
         several = len(self._preset.namespaces) > 1 and name.outer is None
         self._scopes.claim(
             path, name_of(name), self._rules.chosen_at(name) or self._context.project.where("namespaces") * several

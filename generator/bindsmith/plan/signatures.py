@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bindsmith.model.declarations import Function, Parameter
 from bindsmith.model.types import NUMBERS, Kind
-from bindsmith.plan import callbacks
+from bindsmith.plan import callables
 from bindsmith.plan.arguments import Argument, has_null_default, plan_argument, run_argument, slot_for
 from bindsmith.plan.bindings import Slot
 from bindsmith.plan.context import Context
@@ -59,7 +59,7 @@ def plan_signatures(context: Context, function: Function, rule: Rule) -> list[li
 
 def _carriers(parameters: Sequence[Parameter]) -> dict[int, int]:
     """For each C function pointer, the `void *` that the library hands back to it."""
-    functions = [index for index, parameter in enumerate(parameters) if callbacks.takes_user_data(parameter.type)]
+    functions = [index for index, parameter in enumerate(parameters) if callables.takes_user_data(parameter.type)]
     pointers = [index for index, parameter in enumerate(parameters) if parameter.type.bare == "void *"]
     found: dict[int, int] = {}
     for function in functions:
@@ -79,7 +79,7 @@ def _argument(
 ) -> Argument:
     parameter = parameters[index]
     if index in carriers:
-        value = callbacks.c_callback(context, parameter.type)
+        value = callables.c_callback(context, parameter.type)
         return Argument(
             parameter, slot_for(context, parameter, value), value.of("$"), needs=value.needs, is_c_callback=True
         )

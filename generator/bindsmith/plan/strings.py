@@ -55,7 +55,7 @@ def incoming(type_: Type) -> Incoming | None:
 
 
 def outgoing(type_: Type) -> Outgoing | None:
-    if type_.points_to(Kind.CHAR):
+    if type_.points_to(Kind.CHAR) or (type_.kind is Kind.ARRAY and type_.size < 0 and type_.target.kind is Kind.CHAR):
         text = "$" if type_.target.bare == "char" else "reinterpret_cast<const char *>($)"
         return Outgoing(f"bs::give_c_string({text})", "str | None")
     if type_.points_to(Kind.WIDE_CHAR):

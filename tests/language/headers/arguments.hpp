@@ -41,6 +41,10 @@ public:
 };
 inline int with_hook(int x, void (*hook)() = nullptr) { return hook ? -1 : x; }
 inline int maybe(std::optional<int> x = std::nullopt) { return x.value_or(-1); }
+inline const Point *home() { static Point point{7, 0}; return &point; }
+inline int from_home(const Point *p = home()) { return int(p->x); }
+int unknown_default();
+inline int doubled(int x = unknown_default()) { return 2 * x; }
 inline int no_point(const Point *p) { return int(p->x); }
 
 inline bool parse(const char *text, int *value) { *value = std::atoi(text); return *value; }

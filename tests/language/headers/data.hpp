@@ -83,6 +83,7 @@ public:
     Inner inner;
     Shown shown() const { return {}; }
 };
+struct Lamp { enum State { off, on } State = on; };
 struct Holder { std::unique_ptr<Person> person; std::shared_ptr<Person> shared; Person *raw = nullptr; };
 
 int nowhere(int);

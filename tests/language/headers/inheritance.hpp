@@ -58,6 +58,19 @@ public:
 };
 inline int tell(Observer &observer) { return observer.notify(2); }
 
+struct Source {
+    virtual ~Source() = default;
+    virtual bool next(int &number, std::string *text) { number = 1; *text = "one"; return true; }
+};
+inline std::string pull(Source &source) {
+    int number = 0;
+    std::string text = "unset";
+    return source.next(number, &text) ? text + std::to_string(number) : text;
+}
+struct Marker { virtual ~Marker() = 0; };
+inline Marker::~Marker() = default;
+struct StackOnly { static void *operator new(std::size_t) = delete; std::string text = "here"; };
+
 struct Animal { virtual ~Animal() = default; virtual std::string noise() const = 0; };
 struct Dog : Animal { std::string noise() const override { return "woof"; } int legs() const { return 4; } };
 inline std::unique_ptr<Animal> adopt() { return std::make_unique<Dog>(); }

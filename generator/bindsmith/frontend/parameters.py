@@ -1,0 +1,91 @@
+"""Reads a function's parameters, with their defaults and attributes."""
+
+import re
+
+from bindsmith.frontend.headers import Headers
+from bindsmith.frontend.libclang import (
+    Cursor,
+    CursorKind,
+    TypeKind,
+    descendants,
+    initializer,
+    kind_of,
+    lib,
+    pattern_of,
+    printed,
+)
+from bindsmith.frontend.linkage import Linkage
+from bindsmith.frontend.types import TypeReader
+from bindsmith.model.declarations import Parameter
+from bindsmith.model.types import Kind
+
+STRING = r'"(?:\\.|[^"\\])*"'
+_NAME_OR_LITERAL = re.compile(rf"{STRING}|'(?:\\.|[^'\\])+'|(?<![\w.>:])(?:::)?(?:\w+::)*(\w+)")
+_SAME_FOR_ALL_ARGUMENTS = re.compile(rf"-?\d[\w.]*|true|false|nullptr|__null|\{{\}}|{STRING}")
+_NONNULL_ATTRIBUTE = re.compile(r"(?<!returns_)nonnull(?:\(([\d, ]*)\))?\s*[)\]]")
+_NONNULL, _NULLABLE = 0, 1  # CXTypeNullabilityKind
+_NAMES = frozenset({CursorKind.DECL_REF_EXPR, CursorKind.TYPE_REF})
+_VALUES = frozenset(
+    {CursorKind.DECL_REF_EXPR, CursorKind.STRING_LITERAL, CursorKind.LAMBDA_EXPR, CursorKind.CXX_NEW_EXPR}
+)
+_ARRAYS = (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)
+
+
+class ParameterReader:
+    def __init__(self, types: TypeReader, headers: Headers, linkage: Linkage) -> None:
+        self._types, self._headers, self._linkage = types, headers, linkage
+
+    def read(self, function: Cursor, attributes: str, first_index: int) -> tuple[Parameter, ...]:
+        """`attributes` is the printed declaration; its `nonnull` counts parameters from `first_index`."""
+        cursors = list(function.get_arguments())
+        if not cursors:
+            return ()
+        own = [printed(cursor) if cursor.has_attrs() else "" for cursor in cursors]
+        # Those that stand in the parameter list are the parameters' own.
+        nonnull = _NONNULL_ATTRIBUTE.findall(attributes)[sum("nonnull" in text for text in own) :]
+        # An instantiation has no defaults until a call uses them, so its template gives them.
+        pattern = pattern_of(function)
+        written = (
+            cursors
+            if pattern == function
+            else [c for c in pattern.get_children() if kind_of(c) is CursorKind.PARM_DECL]
+        )
+        parameters = []
+        for index, type_ in enumerate(map(self._types.read, function.type.get_canonical().argument_types())):
+            declared = cursors[index].type
+            canonical, nullability = declared.get_canonical(), lib.clang_Type_getNullability(declared)
+            default = initializer(written[index]) if len(written) == len(cursors) else None
+            text = "" if default is None else printed(written[index]).partition(" = ")[2]
+            if text and not _SAME_FOR_ALL_ARGUMENTS.fullmatch(text):
+                usable = self._qualified(text, default) if written is cursors else ""
+            else:
+                usable = text
+            is_listed = any(not listed or str(index + first_index) in re.findall(r"\d+", listed) for listed in nonnull)
+            parameter = Parameter(
+                name=cursors[index].spelling,
+                type=type_.target.pointer() if type_.kind is Kind.ARRAY else type_.plain,
+                has_default=default is not None and usable is not None,
+                default=usable or "",
+                default_is_empty=default is not None
+                and not re.search(r"\b[1-9]|0x", text)
+                and not descendants(default, _VALUES),
+                array_length=canonical.get_array_size() if canonical.kind in _ARRAYS else None,
+                lifetimebound="lifetimebound" in own[index],
+                nonnull=is_listed or "nonnull" in own[index] or nullability == _NONNULL,
+                nullable=nullability == _NULLABLE,
+            )
+            parameters.append(parameter)
+        return tuple(parameters)
+
+    def _qualified(self, text: str, default: Cursor) -> str | None:
+        """Clang prints a name as it was written, so each is replaced with what it refers to. None if one is undefined."""
+        names = {}
+        for use in descendants(default, _NAMES):
+            used = use.referenced
+            if used is None or not used.spelling.isidentifier() or used.spelling.startswith("__builtin"):
+                continue
+            is_value = kind_of(used) in (CursorKind.FUNCTION_DECL, CursorKind.VAR_DECL)
+            if is_value and self._headers.locate(used)[2] and self._linkage.missing(used):
+                return None
+            names[used.spelling] = self._types.prefix(used) + used.spelling
+        return _NAME_OR_LITERAL.sub(lambda found: names.get(found[1], found[0]), text)

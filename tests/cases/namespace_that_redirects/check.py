@@ -1,0 +1,2 @@
+def check(m):
+    assert m.brightness(m.Pixel()) == 2
