@@ -45,7 +45,8 @@ class Headers:
         self._by_name: dict[str, list[str]] = {}
         for path in self.read:
             self._by_name.setdefault(os.path.basename(path), []).append(path)
-        self.text = cache(read_code)
+        self.text, self.as_included = cache(read_code), cache(self._as_included)
+        self._includes_of = cache(lambda includer: tuple(self._find_includes(includer)))
         self.reached = {
             include: self._reach(os.path.normpath(path))
             for include, path in zip(project.includes, project.header_paths, strict=True)
@@ -62,7 +63,7 @@ class Headers:
         header, in_library = files[handle]
         return header, line, in_library
 
-    def as_included(self, path: str) -> str:
+    def _as_included(self, path: str) -> str:
         folder = self._folder_of(path, self._search_dirs)
         return path[len(folder) + 1 :] if folder else os.path.basename(path)
 
@@ -98,7 +99,7 @@ class Headers:
                     waiting.append(path)
         return list(reached)
 
-    def _includes_of(self, includer: str) -> Iterator[str]:
+    def _find_includes(self, includer: str) -> Iterator[str]:
         """The compiler names only the first includer of a guarded header, so the text gives the others."""
         yield from self._included.get(includer, ())
         for _, written in _INCLUDE.findall(self.text(includer)):
