@@ -36,17 +36,21 @@ def explain(preset: Path, symbol: str | None, python: str | None, as_json: bool)
     """
     import json
     from dataclasses import asdict
+    from functools import cache
 
     from bindsmith.build.machine import find_machine
     from bindsmith.generation import generate
     from bindsmith.inspection import explain
+    from bindsmith.inspection.api import read_api
 
-    outputs = [member.output for member in reversed(generate(preset, find_machine(python)).family())]
+    generated = generate(preset, find_machine(python))
+    outputs = [member.output for member in reversed(generated.family())]
     if not symbol:
         coverage = explain.coverage(outputs[0])
         click.echo(json.dumps(asdict(coverage), indent=2) if as_json else explain.describe_coverage(coverage))
         return
-    found = explain.find_symbols(outputs, symbol)
+    api = cache(lambda: read_api(generated.stubs()))
+    found = [explain.with_signatures(each, api) for each in explain.find_symbols(outputs, symbol)]
     if as_json:
         click.echo(json.dumps([{**asdict(each), "bound": not each.reason} for each in found], indent=2))
         return

@@ -1,12 +1,14 @@
 """How a symbol is bound or why it is not, and a module's coverage."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from bindsmith.errors import UserError
+from bindsmith.inspection.api import Api
 from bindsmith.output import Output, Symbol
 
 
@@ -64,6 +66,14 @@ def find_symbols(outputs: Sequence[Output], query: str) -> list[Symbol]:
     close = get_close_matches(query, sorted(known), n=1)
     fix = f"did you mean `{close[0]}`?" if close else "check that `headers`, `namespaces` and `only` take it in"
     raise UserError(f"`{query}` is not among the declarations of {outputs[0].module}", fix=fix)
+
+
+def with_signatures(symbol: Symbol, api: Callable[[], Api]) -> Symbol:
+    """A method that a container's protocol stands in for has its signatures in the stubs alone."""
+    if symbol.signatures or symbol.reason or symbol.kind != "method":
+        return symbol
+    facts = api().get(symbol.python_name, [])
+    return replace(symbol, signatures=tuple(re.sub(r"^\(self(, /)?(, )?", "(", f) for f in facts if f[0] == "("))
 
 
 def members_left_out(output: Output, owner: Symbol) -> list[Symbol]:
