@@ -169,8 +169,10 @@ void *register_class(const Class &type) {
         pd::type_info *parent = as_info(base->type->record->info);
         parent->implicit_casts.emplace_back(type.cpp, base->up);
         parent->simple_type = false;  // or pybind11 would assume that the base is at offset zero
+        // Another module owns the base. It must not downcast its own objects to our class, whose holder differs.
+        info->module_local |= parent->module_local;
     }
-    info->module_local = type.flags & Class::unnamed || internals().registered_types_cpp.count(*type.cpp);
+    info->module_local |= type.flags & Class::unnamed || internals().registered_types_cpp.count(*type.cpp);
     register_type(*type.cpp, info);
     if (type.trampoline) register_type(*type.trampoline, info);
     internals().registered_types_py[type.python].push_back(info);
