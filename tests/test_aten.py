@@ -101,6 +101,16 @@ def test_an_error_is_an_exception(aten):
         aten.sum(torch.ones(2), [5])
 
 
+def test_torch_still_returns_its_own_classes(aten):
+    """Both modules bind c10::Type, and this one also binds classes that derive from it."""
+    arguments = torch.ops.aten.empty.memory_format._schema.arguments
+    assert all(
+        type(inner).__module__.startswith("torch")
+        for a in arguments
+        for inner in (a.real_type, *a.real_type.containedTypes())
+    )
+
+
 def test_coverage(build):
     report = json.loads((build.sources("aten") / "report.json").read_text())
     functions = [entry for entry in report["skipped"] if entry["kind"] in ("function", "method", "constructor")]

@@ -19,7 +19,8 @@ _MARKUP = (
     (rf"{_START}(?:throws?|exception)\b:?", "Throws:"),
     (rf"{_START}(?:sa|see)\b:?", "See:"),
     (rf"{_START}li\b", "-"),
-    (r"</?(?:b|i|em|strong|tt|code|pre|p|br|ul|ol|li|summary|remarks)\s*/?>", ""),
+    (r"(?<![^\s(])%(?=[A-Za-z]{3})", ""),  # Doxygen's mark for a word that is not a link
+    (r"<a\s[^<>]*>|</?(?:a|b|i|em|strong|tt|code|pre|p|br|ul|ol|li|summary|remarks)\s*/?>", ""),
     (r"^[ \t]*[-=*/_#~]{4,}[ \t]*$", ""),
     (r"[ \t]+$|[\x00-\x08\x0b-\x1f]", ""),
     (r"\n{3,}", "\n\n"),

@@ -67,9 +67,13 @@ class Selector:
         self._select_named()
         self._select_all(None, declarations)
         while self._alias_declarations:
-            path, alias = self._alias_declarations.pop(0)
-            with self._ledger.attempt(alias):
-                self._select_alias(path, alias)
+            aliases, self._alias_declarations = self._alias_declarations, []
+            self._context.compiler.prepare(
+                alias.type.plain for _, alias in aliases if self._context.convert.is_class(alias.type)
+            )
+            for path, alias in aliases:
+                with self._ledger.attempt(alias):
+                    self._select_alias(path, alias)
         return self._selection
 
     def selects(self, function: Function) -> bool:
