@@ -26,7 +26,7 @@ def measure(bench: Bench) -> list[Row]:
     cold, module = generate + build, {OURS: folder / "aten_cpp"}
     rounds = max(1, bench.rounds // 2)  # each imports torch
     times = time_cases(module | {"torch": folder / "torch"}, SETUP, CALLS, rounds)
-    checks = f"Both, in syntax checks of `ATen/ATen.h` ({syntax.cpu:.1f} CPU s each)"
+    checks = f"Both, against a syntax check of {syntax.cpu:.1f} CPU s"
     return [
         Row("Generate", "CPU s", {OURS: generate.cpu}),
         Row("Compile and link", "CPU s", {OURS: build.cpu}),

@@ -15,7 +15,7 @@ def table(rows: Sequence[Row]) -> str:
     peers = list(dict.fromkeys(tool for row in rows for tool in row.values if tool != OURS))
     lines = [["Measure", OURS, *peers, "Goal", "Met"], ["---", *["--:"] * (1 + len(peers)), "---", "---"]]
     for row in rows:
-        name = f"{row.name}, {row.unit}" if row.unit else row.name
+        name = f"{row.name} ({row.unit})" if row.unit else row.name
         lines.append([name, *(_cell(row, tool) for tool in (OURS, *peers)), _goal(row), _verdict(row)])
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
 
@@ -39,7 +39,7 @@ def _cell(row: Row, tool: str) -> str:
     if tool not in row.values:
         return ""
     compared = tool != OURS and row.unit and OURS in row.values
-    return figure(row.values[tool]) + (f" ({figure(row.ratio(tool), 2)}x)" if compared else "")
+    return figure(row.values[tool]) + (f" ({figure(row.ratio(tool))}x)" if compared else "")
 
 
 def _goal(row: Row) -> str:
@@ -50,8 +50,8 @@ def _goal(row: Row) -> str:
 def _verdict(row: Row) -> str:
     if not (missed := row.misses()):
         return "yes" if _goal(row) else ""
-    several = len(row.goals) + (row.limit is not None) > 1
-    return f"**no**: {', '.join(missed)}" if several else "**no**"
+    named = len(row.goals) + (row.limit is not None) > 1 or OURS not in row.values
+    return f"**no**: {', '.join(missed)}" if named else "**no**"
 
 
 def figure(value: float, digits: int = 3) -> str:
