@@ -144,9 +144,12 @@ class _StubWriter:
     def _class(self, name: str, node: _Node, outer_hidden: frozenset[str]) -> str:
         assert node.bound is not None
         bound = node.bound
-        lines = [*bound.protocols.stub_lines, *_COPYING * ("copyable" in bound.flags and not bound.throwable)]
+        copies = bool(bound.protocols.stub_bases) or ("copyable" in bound.flags and not bound.throwable)
+        lines = [*bound.protocols.stub_lines, *_COPYING * copies]
         served = re.findall(r"def (\w+)", "\n".join(lines))
         hidden = frozenset(node.names() | node.enumerators().keys() | set(served))
+        if "__getitem__" in hidden and "__iter__" not in hidden and not (bound.bases or bound.protocols.stub_bases):
+            lines.append("__iter__: typing.ClassVar[None]")
         bases = (
             [base.hint for base, _ in bound.bases]
             + [f"{self._module}.cxx._Exporter"] * ("__buffer__" in served)

@@ -165,7 +165,8 @@ def _with_slots(context: Context, arguments: list[Argument], nullable: frozenset
         ):
             flags.add("nullable")
             hint = hint.removesuffix(" | None") + " | None"
-        if parameter.has_default and not argument.output:
+        forbidden = parameter.nonnull and has_null_default(context, parameter)
+        if parameter.has_default and not argument.output and not forbidden:
             flags.add("has_default")
         trailing = trailing and not flags.isdisjoint(("has_default", "output"))
         if not trailing:

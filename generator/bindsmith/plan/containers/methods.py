@@ -100,13 +100,23 @@ METHODS = (
         Method(name, "set", (f"(self, other: {_ITERABLE}[$K], /) -> set[$K]",))
         for name in ("union", "intersection", "difference", "symmetric_difference")
     ),
+    Method("isdisjoint", "unique set", (f"(self, other: {_ITERABLE}[object]) -> bool",)),
+    *(
+        Method(name, "unique set", ("(self, other: collections.abc.Set[$K], /) -> set[$K]",))
+        for name in ("__rand__", "__ror__", "__rsub__", "__rxor__")
+    ),
     Method("__getitem__", "map", ("(self, key: $KIn, /) -> $Found",)),
     Method("__setitem__", "map", ("(self, key: $KIn, value: $Given, /) -> None",)),
     Method("__delitem__", "map", ("(self, key: $KIn, /) -> None",)),
     Method("at", "map", ("(self, key: $KIn, /) -> $Found",)),
     Method("put", "map", ("(self, key: $KIn, value: $Given, /) -> $Self",)),
     Method("insert", "map", ("(self, key: $KIn, value: $In, /) -> bool",)),
-    *(Method(name, "unique map") for name in ("get", "pop", "popitem", "setdefault", "update")),
+    Method(
+        "get",
+        "unique map",
+        ("(self, key: $KIn, default: None = None, /) -> $T | None", "(self, key: $KIn, default: $T, /) -> $T"),
+    ),
+    *(Method(name, "unique map") for name in ("pop", "popitem", "setdefault", "update")),
     *(Method(name, "unique map") for name in ("keys", "values", "items")),
     Method("items", "multimap", ("(self) -> list[tuple[$K, $T]]",)),
 )

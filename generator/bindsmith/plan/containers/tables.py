@@ -52,6 +52,7 @@ class Table:
             return {"value"}
         if container.shape in ("set", "map"):
             role = {"multimap" if container.kind.multiple else "unique map"} if container.shape == "map" else set()
+            role |= {"unique set"} if container.shape == "set" and not container.kind.multiple else set()
             return {"keyed", container.shape, *role} if has >= {"span", "each", "count"} else set()
         if "span" not in has or not (container.kind.data or "at" in has):
             return set()
@@ -134,6 +135,8 @@ class Table:
             "cxx": cxx,
         }
         lines = methods.stub_lines(served, hints)
+        if "map" in self.features:
+            lines.append("__reversed__: typing.ClassVar[None]")
         if "sequence" in self.features and has_iterator:
             lines.append(f"Iterator: typing.TypeAlias = {hints['Position']}")
         if "tuple" in self.features:
