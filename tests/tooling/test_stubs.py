@@ -11,10 +11,11 @@ ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "examples/demo/stats.yaml"
 # The scikit-build-core example needs its CMake project; ATen takes minutes to build, and has a test of its own.
 EXAMPLES = sorted(path for path in ROOT.glob("examples/*/*.yaml") if not path.with_name("CMakeLists.txt").exists())
+TESTED = [ROOT / "tests" / name for name in ("language/language.yaml", "rules/rules.yaml", "containers/zoo.yaml")]
 SHIPPED = sorted(path.stem for path in ROOT.glob("presets/*.yaml") if path.stem != "aten")
 
 
-@pytest.mark.parametrize("presets", [EXAMPLES, SHIPPED], ids=["examples", "shipped"])
+@pytest.mark.parametrize("presets", [EXAMPLES + TESTED, SHIPPED], ids=["examples", "shipped"])
 def test_stubs_pass_mypy_and_stubtest(presets, build, sandbox):
     modules = [build.module_name(preset) for preset in presets]
     path = ":".join(str(build.folder(preset)) for preset in presets)
