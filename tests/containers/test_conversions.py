@@ -40,6 +40,16 @@ def test_what_does_not_fit_is_refused(zoo, given):
         zoo.shorts(given)
 
 
+def test_a_long_list_is_written_into_its_container(zoo):
+    numbers = [*range(1000), True]
+    assert (
+        zoo.shorts(numbers) == zoo.floats(numbers) == zoo.IntVector(numbers) == zoo.IntVector(iter(numbers)) == numbers
+    )
+    assert zoo.grow(numbers) == (1002, [*numbers, 7])
+    with pytest.raises(TypeError):
+        zoo.shorts([*numbers, "x"])
+
+
 def test_a_refused_call_does_not_consume_an_iterator(zoo):
     numbers = iter([1, 2])
     with pytest.raises(TypeError):

@@ -22,6 +22,13 @@ struct Layout {
     const LayoutMember *members = nullptr;  // ends with an empty row
 };
 
+// Lets the runtime write a long list of numbers straight into its container.
+struct Presized {
+    Size size, align;
+    void *(*make)(void *place, Size count);  // returns the storage
+    void (*destruct)(void *);
+};
+
 // After loading, `size` counts the elements. `pointer` is an array of them if they are packed or borrowed,
 // and otherwise `items` has a Value for each; a map's are keys and values in turn.
 struct Collection : Type {
@@ -44,6 +51,7 @@ struct Collection : Type {
     const std::type_info *element_cpp = nullptr;  // an array of these is borrowed
     long length = -1;
     unsigned flags = 0;
+    const Presized *presized = nullptr;
 };
 Cost load_sequence(const Type &, Object *, Value *, Call &);
 Cost load_set(const Type &, Object *, Value *, Call &);

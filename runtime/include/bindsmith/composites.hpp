@@ -27,6 +27,7 @@ bool is_absent(const Value &optional);
 
 // An instance of a bound container arrives with its object in `pointer`.
 constexpr Size whole = ~Size{0};
+constexpr Size built = whole - 1;  // so does a temporary that the runtime has made already
 inline bool is_bound(const Value &value) { return value.source && value.size == whole; }
 
 void *room(Value &, Call &, Size size, Size align);  // memory that lives as long as the Value's source
@@ -36,7 +37,7 @@ void *changing(Value &, Size size);                  // a bound container that C
 template <class T> using Make = T (*)(Value &, Call &);
 
 template <class T> T &in_place(Value &value, Call &call, Make<T> make) {
-    if (is_bound(value)) return *static_cast<T *>(value.pointer);
+    if (value.source && value.size >= built) return *static_cast<T *>(value.pointer);
     T *made = ::new (room(value, call, sizeof(T), alignof(T))) T(make(value, call));
     occupy(value, destruct<T>);
     return *made;
@@ -46,6 +47,7 @@ template <class T> T &changed(Value &value, Call &call, Make<T> make) {
     return is_bound(value) ? *static_cast<T *>(changing(value, sizeof(T))) : in_place(value, call, make);
 }
 template <class T> T copied(Value &value, Call &call, Make<T> make) {
+    if (value.size == built) return static_cast<T &&>(*static_cast<T *>(value.pointer));
     return is_bound(value) ? T(*static_cast<const T *>(value.pointer)) : make(value, call);
 }
 template <class T> T drained(Value &value, Call &call, Make<T> make) {

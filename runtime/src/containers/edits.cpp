@@ -111,12 +111,6 @@ template <class Visit> void for_each_element(const Access &sequence, Size start,
 
 }  // namespace
 
-Access changeable(Object *self) {
-    Access sequence = access(self, Family::sequence, true);
-    if (sequence.is(Container::constant)) fail(PyExc_TypeError, "the elements of %s are read-only", sequence.type.name);
-    return sequence;
-}
-
 void splice(const Access &sequence, Size start, Size removed, Batch &added, Size first, Size count) {
     const Element &type = added.element;
     Object *self = sequence.slot.self;
@@ -167,6 +161,9 @@ void splice(const Access &sequence, Size start, Size removed, Batch &added, Size
 }
 
 void erase(const Access &sequence, Size start, Size count) {
+    // Only numbers have `resize`, and nothing refers to one.
+    if (sequence.table.resize && common->exports.empty() && start + count == sequence.size())
+        return sequence.table.resize(sequence.object, start), note_change(sequence, structural);
     Batch nothing(sequence.element(), Size{0});
     splice(sequence, start, count, nothing, 0, 0);
 }

@@ -4,9 +4,11 @@
 namespace bindsmith::containers {
 namespace {
 
-constexpr Size unread = whole - 1;  // the size of an iterator that `any_iterable` let through
+constexpr Size unread = built - 1;  // the size of an iterator that `any_iterable` let through
 
 Cost plus(Cost base, Cost more) { return more == mismatch ? mismatch : base + more; }
+
+constexpr Size longest_copied = 64;  // a longer list of numbers is packed in its container itself
 
 // One argument on its way into one Collection.
 struct Loader {
@@ -113,18 +115,29 @@ struct Loader {
                                                                              : cost::reluctant;
     }
 
+    char *packing_place(Size count) const {
+        const Layout &layout = *row.layout;
+        if (const Presized *container = count > longest_copied ? row.presized : nullptr) {
+            new_storage(*out, call, 0);
+            void *place = room(*out, call, container->size, container->align);
+            void *data = container->make(place, count);
+            occupy(*out, container->destruct);
+            out->pointer = place, out->size = built;
+            return static_cast<char *>(data);
+        }
+        Size padding = layout.align > alignof(Storage) ? layout.align : 0;
+        Storage &storage = new_storage(*out, call, count * layout.size + padding);
+        storage.is_borrowed = has(Collection::borrows);
+        storage.element_size = layout.size;
+        char *array = aligned(storage.tail<char>(), layout.align);
+        out->pointer = array, out->size = count;
+        return array;
+    }
+
     // `items` is a list or a tuple. A conversion may run Python code that changes a list.
     Cost take_packed(Object *items) const {
         Size count = Py_SIZE(items), size = row.layout->size;
-        char *array = nullptr;
-        if (out) {
-            Size align = row.layout->align > alignof(Storage) ? row.layout->align : 1;
-            Storage &storage = new_storage(*out, call, count * size + align);
-            storage.is_borrowed = has(Collection::borrows);
-            storage.element_size = size;
-            array = reinterpret_cast<char *>((reinterpret_cast<Size>(storage.tail<char>()) + align - 1) & ~(align - 1));
-            out->pointer = array, out->size = count;
-        }
+        char *array = out ? packing_place(count) : nullptr;
         Cost worst = cost::exact;
         for (Size i = 0;; ++i) {
             if (Size(Py_SIZE(items)) != count) fail(PyExc_RuntimeError, "a list changed size while it was converted");
@@ -204,7 +217,7 @@ struct Loader {
         return take_elements(read_other(), is_same ? cost::exact : is_set ? of_set : cost::promotion);
     }
 
-    Cost take_sequence() const {
+    [[gnu::noinline]] Cost take_sequence() const {
         Cost found = mismatch;
         if (PyUnicode_Check(source)) found = take_text();
         else if (!PyList_CheckExact(source) && !PyTuple_CheckExact(source)) found = take_in_place();
@@ -272,7 +285,10 @@ namespace bindsmith {
 using namespace containers;
 
 Cost load_sequence(const Type &type, Object *source, Value *out, Call &call) {
-    return Loader{static_cast<const Collection &>(type), source, out, call}.take_sequence();
+    Loader loader{static_cast<const Collection &>(type), source, out, call};
+    bool is_plain = PyList_CheckExact(source) && loader.row.length < 0 &&
+                    (loader.row.flags & (Collection::packed | Collection::writable)) == Collection::packed;
+    return is_plain ? loader.take_packed(source) : loader.take_sequence();
 }
 
 Cost load_set(const Type &type, Object *source, Value *out, Call &call) {

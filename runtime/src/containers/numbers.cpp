@@ -1,7 +1,4 @@
 // Arrays of numbers, to and from Python.
-#include <cmath>
-#include <limits>
-
 #include "storage.hpp"
 
 namespace bindsmith::containers {
@@ -37,21 +34,6 @@ Object *read_other_number(const Layout &layout, const void *address) {
     if (layout.code[0] == 'c') return give_character(number_at<char>(address));
     if (layout.code[1] == 'f') return give_complex(number_at<float>(address), number_at<float>(address, 1));
     return give_complex(number_at<double>(address), number_at<double>(address, 1));
-}
-
-template <class T> bool read_plain(Object *item, T &number) {
-    if constexpr (std::is_same_v<T, bool>) {
-        return false;
-    } else if constexpr (std::is_floating_point_v<T>) {
-        if (!PyFloat_CheckExact(item)) return false;
-        number = static_cast<T>(PyFloat_AS_DOUBLE(item));
-        return sizeof(T) == sizeof(double) || !std::isinf(number);
-    } else {
-        long long integer;
-        if (!PyLong_CheckExact(item) || !read_small_int(item, integer)) return false;
-        number = static_cast<T>(integer);
-        return static_cast<long long>(number) == integer && (std::is_signed_v<T> || integer >= 0);
-    }
 }
 
 template <class T> void pack_complex(void *place, const Value &value) {

@@ -94,7 +94,12 @@ template <class Visit> void for_each_entry(const Access &container, const Visit 
 
 // ---- edits.cpp ----
 
-Access changeable(Object *self);  // a sequence whose elements can be replaced
+// A sequence whose elements can be replaced.
+inline Access changeable(Object *self) {
+    Access sequence = access(self, Family::sequence, true);
+    if (sequence.is(Container::constant)) fail(PyExc_TypeError, "the elements of %s are read-only", sequence.type.name);
+    return sequence;
+}
 // Replaces `removed` elements from `start` with `count` of the batch from `first`.
 void splice(const Access &, Size start, Size removed, Batch &, Size first, Size count);
 void erase(const Access &, Size start, Size count);

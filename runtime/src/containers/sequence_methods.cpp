@@ -66,7 +66,7 @@ Object *append(Object *self, Object *value) {
         const Element &type = sequence.element();
         alignas(16) char number[16];
         bool is_plain = is_number(type) && sequence.table.append && !sequence.table.limit && common->exports.empty();
-        if (is_plain && pack_plain(*type.layout, number, &value, 0, 1))
+        if (is_plain && pack_one(*type.layout, number, value))
             sequence.table.append(sequence.object, number), note_change(sequence, structural);
         else append_any(self, value);
         return none();
@@ -77,7 +77,10 @@ Object *push_back(Object *self, Arguments given) { return checked(append(self, g
 Object *extend(Object *self, Arguments given) {
     return assign_slice(self, any_number, any_number, 1, given[0]), none();
 }
-Object *clear(Object *self, Arguments) { return assign_slice(self, 0, any_number, 1, nullptr), none(); }
+Object *clear(Object *self, Arguments) {
+    Access sequence = changeable(self);
+    return erase(sequence, 0, sequence.size()), none();
+}
 
 Object *insert(Object *self, Arguments given) {
     bool by_iterator = as_pointer(given[0]);

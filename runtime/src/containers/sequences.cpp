@@ -164,7 +164,7 @@ void assign_item(Object *self, Py_ssize_t index, Object *value) {
     Size position = within(before, index, before.size());
     const Element &type = before.element(position);
     if (is_number(type) && !before.table.at &&
-        pack_plain(*type.layout, before.at(before.span(), position, nullptr).element, &value, 0, 1))
+        pack_one(*type.layout, before.at(before.span(), position, nullptr).element, value))
         return;
     // After `v[i] += x` the reference is still the element.
     if (Slot *given = slot_of(value); given && given->extras && given->extras->guard.slot == &before.slot)

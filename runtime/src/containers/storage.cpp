@@ -33,6 +33,20 @@ int traverse_storage(Object *self, visitproc visit, void *arg) {
     return storage.keeper ? visit_links(*storage.keeper, visit, arg) : 0;
 }
 
+// Most hold a few numbers for one call, and are used again.
+constexpr Size spare_bytes = 512;
+Storage *spares[4];
+unsigned spare_count;
+
+void end_use(void *object) {
+    auto &storage = *static_cast<Storage *>(object);
+    bool is_plain = !storage.source && !storage.keeper && !storage.has_buffer && !storage.allocation;
+    if (!is_plain || Py_REFCNT(&storage) > 1 || Size(Py_SIZE(&storage)) != spare_bytes) return Py_DECREF(&storage);
+    if (storage.destruct_room) std::exchange(storage.destruct_room, nullptr)(storage.room);
+    if (spare_count < std::size(spares)) spares[spare_count++] = &storage;
+    else Py_DECREF(&storage);
+}
+
 [[gnu::cold]] void make_storage_type() {
     PyType_Slot slots[] = {
         {Py_tp_dealloc, as_slot(deallocate_storage)}, {Py_tp_traverse, as_slot(traverse_storage)}, {}};
@@ -42,10 +56,6 @@ int traverse_storage(Object *self, visitproc visit, void *arg) {
 
 void track(Storage &storage) {
     if (!PyObject_GC_IsTracked(as_object(&storage))) PyObject_GC_Track(&storage);
-}
-
-char *aligned(void *address, Size align) {
-    return reinterpret_cast<char *>((reinterpret_cast<Size>(address) + align - 1) & ~(align - 1));
 }
 
 // The container itself, and each one that it is an element of.
@@ -72,17 +82,16 @@ void free_object(Object *self) {
     Py_DECREF(type);
 }
 
-Storage &new_storage(Size bytes) {
-    if (BINDSMITH_UNLIKELY(!common->storage)) make_storage_type();
-    Storage &storage = *check(PyObject_GC_NewVar(Storage, common->storage, bytes));
-    std::memset(&storage.source, 0, offsetof(Storage, small_room) - offsetof(Storage, source));
-    return storage;
-}
-
 Storage &new_storage(Value &value, Call &call, Size bytes) {
-    Storage &storage = new_storage(bytes);
-    value.source = call.hold(as_object(&storage));
-    return storage;
+    Storage *storage = bytes <= spare_bytes && spare_count ? spares[--spare_count] : nullptr;
+    if (BINDSMITH_UNLIKELY(!storage)) {
+        if (!common->storage) make_storage_type();
+        storage = check(PyObject_GC_NewVar(Storage, common->storage, std::max(bytes, spare_bytes)));
+    }
+    std::memset(&storage->source, 0, offsetof(Storage, small_room) - offsetof(Storage, source));
+    call.at_end(end_use, storage);
+    value.source = as_object(storage);
+    return *storage;
 }
 
 void set_source(Storage &storage, Object *source) {

@@ -1,5 +1,6 @@
 // What owns a converted argument, and how numbers lie in memory and in buffers.
 #pragma once
+#include <cmath>
 #include <map>
 #include <string>
 
@@ -39,6 +40,10 @@ inline bool can_resize(const Slot &slot) {
     return slot.record->container && !(slot.record->container->container->flags & Container::fixed);
 }
 
+inline char *aligned(void *address, Size align) {
+    return reinterpret_cast<char *>((reinterpret_cast<Size>(address) + align - 1) & ~(align - 1));
+}
+
 // While it lives, the memory of a wrapper's object stays where it is.
 class Export {
 public:
@@ -73,7 +78,6 @@ struct alignas(16) Storage {
 
     template <class T> T *tail() { return reinterpret_cast<T *>(this + 1); }
 };
-Storage &new_storage(Size bytes);
 // It becomes the source of the Value, and lasts at least until the call ends.
 Storage &new_storage(Value &, Call &, Size bytes);
 inline Storage *storage_of(Object *source) {
@@ -90,6 +94,28 @@ void pack(const Layout &, void *place, const Value &);  // a number, or a plain 
 // Returns where it stopped. With a null array it only checks them.
 Size pack_plain(const Layout &, void *array, Object *const *items, Size first, Size count);
 
+template <class T> inline bool read_plain(Object *item, T &number) {
+    if constexpr (std::is_same_v<T, bool>) {
+        return false;
+    } else if constexpr (std::is_floating_point_v<T>) {
+        if (!PyFloat_CheckExact(item)) return false;
+        number = static_cast<T>(PyFloat_AS_DOUBLE(item));
+        return sizeof(T) == sizeof(double) || !std::isinf(number);
+    } else {
+        long long integer;
+        if (!PyLong_CheckExact(item) || !read_small_int(item, integer)) return false;
+        number = static_cast<T>(integer);
+        return static_cast<long long>(number) == integer && (std::is_signed_v<T> || integer >= 0);
+    }
+}
+
+// The commonest types need no call.
+inline bool pack_one(const Layout &layout, void *place, Object *item) {
+    int number;
+    if (layout.code[0] == 'i') return read_plain(item, number) && (*static_cast<int *>(place) = number, true);
+    if (layout.code[0] == 'd') return read_plain(item, *static_cast<double *>(place));
+    return pack_plain(layout, place, &item, 0, 1);
+}
 inline Object *read_common_number(const Layout &layout, const void *address) {
     if (layout.code[0] == 'i') return PyLong_FromLong(*static_cast<const int *>(address));
     if (layout.code[0] == 'd') return PyFloat_FromDouble(*static_cast<const double *>(address));

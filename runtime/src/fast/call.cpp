@@ -21,7 +21,7 @@ void *Call::allocate(Size size, Size align) {
     return std::align(align, size, place, room);
 }
 
-void Call::at_end(void (*action)(void *), void *argument) {
+[[gnu::flatten]] void Call::at_end(void (*action)(void *), void *argument) {
     void *place = allocate(sizeof(Cleanup));
     cleanups = ::new (place) Cleanup{action, argument, cleanups};
 }

@@ -30,6 +30,7 @@ class Arguments:
             code.type_row(_LOADERS.get(container.shape, "load_sequence"), hint),
             container.parts,
             cpp=None if is_view else container.type,
+            presized=self._presized(container),
             length=container.length,
             in_bulk=self._is_made_in_bulk(container),
             borrows=is_view,
@@ -121,6 +122,18 @@ class Arguments:
         name = self._tools.name("make", container.type)
         return code.function(name, bare, code.TAKES_VALUE, statements, [code.COLLECTIONS, *needs])
 
+    def _presized(self, container: Container) -> Fragment | None:
+        tools, kind, bare = self._tools, container.kind, container.type.bare
+        if not (
+            kind.resize and kind.data and tools.layouts.number(container.element) and self._is_made_in_bulk(container)
+        ):
+            return None
+        resize, data = container.spell(kind.resize, n="n"), container.spell(kind.data)
+        statements = [f"auto &self = *::new (place) {bare};", f"{resize};", f"return {data};"]
+        make = code.function(tools.name("presize", container.type), "void *", "void *place, bs::Size n", statements, ())
+        fields = [f"sizeof({bare})", f"alignof({bare})", make.name, f"bs::destruct<{bare}>"]
+        return code.row(tools.name("presized", container.type), "const bs::Presized", fields, [code.COLLECTIONS, make])
+
     def _is_made_in_bulk(self, container: Container) -> bool:
         kind = container.kind
         if container.shape not in ("sequence", "view") or kind.limit:
@@ -169,6 +182,7 @@ class Arguments:
         parts: tuple[Type, ...],
         *,
         cpp: Type | None = None,
+        presized: Fragment | None = None,
         length: str,
         in_bulk: bool,
         **flags: bool,
@@ -187,7 +201,8 @@ class Arguments:
             code.flags("Collection", holds=any(map(tools.points_elsewhere, parts)), packed=packed, **flags),
         ]
         needs = [code.COLLECTIONS, *(need for incoming in incomings for need in incoming.needs)]
-        return code.row(name, "const bs::Collection", fields, [*needs, *([layout] if layout else [])])
+        fields += [f"&{presized.name}"] if presized else []
+        return code.row(name, "const bs::Collection", fields, [*needs, *filter(None, [layout, presized])])
 
     def _hint(self, container: Container, parts: list[Incoming]) -> str:
         inner = ", ".join(part.hint for part in parts)
