@@ -16,6 +16,10 @@ def test_abstract_classes(zoo):
     assert not any(isinstance(each, abc.Hashable) for each in (zoo.IntVector(), zoo.IntSet(), zoo.IntStringMap()))
 
 
+def test_a_named_string_is_str(zoo):
+    assert zoo.Text is zoo.TextView is str
+
+
 def test_constructors(zoo):
     assert [zoo.IntVector(3), zoo.IntVector(2, 7), zoo.IntVector(1, 2, 3)] == [[0, 0, 0], [7, 7], [1, 2, 3]]
     assert [zoo.DoubleVector(2), zoo.DoubleVector(2.0), zoo.DoubleVector(2, 7)] == [[0, 0], [2.0], [7, 7]]

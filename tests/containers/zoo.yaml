@@ -30,4 +30,6 @@ instantiate:
   IntMultimap: std::multimap<int, int>
   Entry: std::pair<std::string, zoo::Item>
   OptionalInt: std::optional<int>
+  Text: std::basic_string<char16_t>
+  TextView: std::string_view
   Number: std::variant<int, double>

@@ -28,6 +28,7 @@ from bindsmith.plan.selection import Selector, refuse_skipped
 from bindsmith.plan.shards import deal, fragments_of
 from bindsmith.plan.skips import Reason, Unbindable
 from bindsmith.plan.storage import Storage
+from bindsmith.plan.strings import STRINGS
 from bindsmith.preset.project import Project
 
 _GROUP = 50  # free functions that are probed again together when one of them fails
@@ -90,7 +91,12 @@ class Planner:
         scopes = [self._scope(path, settled) for path, settled in sorted(self._values.items())]
         module = self._project.preset.module
         own = [reference for reference in self._bound.values() if reference.module == module]
-        if not (own or selection.aliases or any(scope.functions or scope.properties for scope in scopes)):
+        aliases = {path: self._bound[type_] for path, type_ in selection.aliases}
+        aliases |= {
+            path: Reference(type_, "bs::str_class", "builtins", "str", STRINGS)
+            for path, type_ in selection.text_aliases
+        }
+        if not (own or aliases or any(scope.functions or scope.properties for scope in scopes)):
             raise UserError(
                 self._why_nothing(),
                 where=self._project.where("headers"),
@@ -99,7 +105,6 @@ class Planner:
         classes = [replace(found, bases=self._bases(found.reference.type)) for found in self._classes]
         enums = [self._enumeration(reference) for reference in own if reference.type.kind is Kind.ENUM]
         imported = [reference for reference in self._bound.values() if reference.module != module]
-        aliases = {path: self._bound[type_] for path, type_ in selection.aliases}
         # A variable with internal linkage must be one variable to all the functions that use it.
         single = any(
             isinstance(value, Variable) and value.per_unit and not value.type.const for value in selection.values

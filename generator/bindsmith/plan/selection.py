@@ -7,7 +7,7 @@ from functools import cache
 from bindsmith.errors import UserError
 from bindsmith.model.declarations import Access, Alias, ClassTemplate, Declaration, Function, TypeName, Variable
 from bindsmith.model.types import Kind, Type
-from bindsmith.plan import instantiations
+from bindsmith.plan import instantiations, strings
 from bindsmith.plan.context import Context
 from bindsmith.plan.hierarchy import is_standard
 from bindsmith.plan.ledger import Ledger
@@ -31,6 +31,7 @@ class Selection:
     types: list[Type] = field(default_factory=list)
     values: list[Function | Variable] = field(default_factory=list)
     aliases: list[tuple[str, Type]] = field(default_factory=list)
+    text_aliases: list[tuple[str, Type]] = field(default_factory=list)  # named strings, which are `str`
     functions: dict[Type | None, list[NamedFunction]] = field(default_factory=dict)  # by class
     other_operators: list[Function] = field(default_factory=list)  # that the preset does not select
     templates: list[ClassTemplate] = field(default_factory=list)
@@ -107,6 +108,10 @@ class Selector:
                 )
                 continue
             assert found.type is not None
+            if strings.owns_text(found.type) or strings.is_text_view(found.type):
+                self._scopes.claim(name, found.type.display, entry.where)
+                self._selection.text_aliases.append((name, found.type))
+                continue
             if self._registry.has_caster(found.type) or not (
                 found.type.kind is Kind.ENUM or self._can_be_class(found.type, named=True)
             ):

@@ -7,6 +7,8 @@
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
 
+extern const Type str_class;  // what a named string is an alias of
+
 std::string to_string(const Value &);
 Object *give_string(const std::string &);
 

@@ -68,6 +68,7 @@ Cost load_wide_string(const Type &type, Object *source, Value *out, Call &call) 
 
 }  // namespace
 
+const Type str_class{Kind::string, load_string, "str", &PyUnicode_Type};
 const Type string{Kind::string, load_string, "str"}, c_string{Kind::c_string, load_c_string, "str"};
 const Type character{Kind::other, load_character, "a character of one byte"};
 const Type wide_character{Kind::other, load_wide_character, "a character"};

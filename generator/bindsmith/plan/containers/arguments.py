@@ -109,6 +109,12 @@ class Arguments:
         if self._is_made_in_bulk(container):
             data, needs = self._array(container.element, "from")
             statements = [f"auto *data = {data};", *self._bulk(container)]
+        elif (
+            container.length.isdigit() and not self._tools.context.abilities.of(container.element).default_constructible
+        ):
+            element = self._tools.incoming(container.element)
+            values = [element.value_of(f"from.items[{index}]") for index in range(int(container.length))]
+            statements = [f"return {{{', '.join(values)}}};"]
         else:
             statements = [f"{bare} self{{}};" if container.length else f"{bare} self;"]
             if kind.limit:

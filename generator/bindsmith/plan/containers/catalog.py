@@ -38,7 +38,9 @@ class Container:
         """The constant size, or nothing. A span writes the largest size for one that varies."""
         length = self.spell(self.kind.length or "")
         number = length.rstrip("uUlL")
-        return "" if number == "-1" or (number.isdigit() and int(number) >= 1 << 63) else length
+        if number.isdigit():
+            return number if int(number) < 1 << 63 else ""
+        return "" if number == "-1" else length
 
     @property
     def size(self) -> str:

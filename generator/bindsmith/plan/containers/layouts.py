@@ -78,7 +78,7 @@ class Layouts:
         if type_.kind is Kind.ARRAY and type_.size > 0 and type_.target.kind is not Kind.CHAR:
             length, element = str(type_.size), type_.target
         elif container and container.shape == "sequence" and container.kind.data and container.length:
-            length, element = container.length.rstrip("uUlL"), container.element
+            length, element = container.length, container.element
         else:
             return [], type_
         shape, innermost = self._dimensions(element)
