@@ -64,15 +64,21 @@ void trace_ancestors(ClassRecord &record) {
         while (place != record.ancestors.end() && place->depth <= ancestor.depth)
             if (place++->record == ancestor.record) return;
         record.ancestors.insert(place, ancestor);
-        record.has_plain_base |= !(ancestor.record->type->flags & Class::polymorphic);
+        record.has_plain_base |= ancestor.offset && !(ancestor.record->type->flags & Class::polymorphic);
         if (!record.container) record.container = ancestor.record->container;
         ancestor.record->located.clear();
     };
     for (const Base *base = record.type->bases; base && base->type; ++base) {
         ClassRecord &parent = *base->type->record;
         parent.children.push_back({&record, base});
-        add({&parent, base, 1});
-        for (const Ancestor &ancestor : parent.ancestors) add({ancestor.record, base, ancestor.depth + 1});
+        // Converting a pointer reads no memory unless the base is virtual.
+        constexpr Size anywhere = Size{1} << 30;
+        Size offset = base->is_virtual ? no_offset : reinterpret_cast<Size>(base->up(reinterpret_cast<void *>(anywhere))) - anywhere;
+        add({&parent, base, 1, offset});
+        for (const Ancestor &ancestor : parent.ancestors) {
+            bool is_fixed = offset != no_offset && ancestor.offset != no_offset;
+            add({ancestor.record, base, ancestor.depth + 1, is_fixed ? offset + ancestor.offset : no_offset});
+        }
     }
 }
 

@@ -203,7 +203,7 @@ int traverse(Object *self, visitproc visit, void *arg) {
 // Finalizers run before the collector wipes any __dict__, class or function. Keepers are destroyed here, so that
 // their destructors can still call Python overrides. Whatever depends on garbage is garbage too, and goes first.
 void finalize(Object *self) {
-    Ref pending = take_error();
+    Ref pending = PyErr_Occurred() ? take_error() : Ref();
     run_del(self);
     for (Slot *slot = slot_of(self); slot; slot = next_part(*slot)) {
         slot->flags |= Slot::finalized;

@@ -128,21 +128,11 @@ PyMethodDef cxx_functions[] = {
 
 }  // namespace
 
-// A base's offset is learnt by converting a pointer, and only a virtual base would make that read the object.
 Size offset_of_base(const ClassRecord &record, const ClassRecord &base, Object *subject) {
-    void *object = PyType_Check(subject) ? nullptr : object_of(subject, *record.type);
-    if (object) return static_cast<char *>(cast_up(object, &record, &base)) - static_cast<char *>(object);
-    constexpr Size entries = 256, marker = Size{1} << 40;
-    std::vector<Size> table(entries, 0), fake(record.type->size / sizeof(Size) + 1, reinterpret_cast<Size>(table.data() + entries));
-    Size offset = 0;
-    for (Size &entry : table) entry = marker;  // what a virtual base's offset would be read as
-    for (const ClassRecord *from = &record; from != &base;) {
-        const Base &step = *find_ancestor(*from, &base)->first_step;
-        offset = reinterpret_cast<Size>(step.up(reinterpret_cast<char *>(fake.data()) + offset)) - reinterpret_cast<Size>(fake.data());
-        if (offset >= marker) fail(PyExc_TypeError, "a member of a virtual base has no fixed offset: pass an object");
-        from = step.type->record;
-    }
-    return offset;
+    if (Size offset = find_ancestor(record, &base)->offset; offset != no_offset) return offset;
+    if (PyType_Check(subject)) fail(PyExc_TypeError, "a virtual base has no fixed offset: pass an object");
+    void *object = object_of(subject, *record.type);
+    return static_cast<char *>(cast_up(object, &record, &base)) - static_cast<char *>(object);
 }
 
 void add_cxx_names(Object *cxx) {

@@ -36,7 +36,7 @@ Cost convert_implicitly(const Class &, Object *source, Value *out, Call &);
 // Runs the thunk, with all that its row asks for besides.
 Object *invoke(const Function &, const Overload &, Value *values, Call &);
 // What was put off until a call returned. Takes the call's result, and returns it or null.
-Object *finish_errands(Object *result, const Function &, Object *self, const Value *values);
+Object *finish_errands(Object *result, const Function &, const Value *values);
 
 Object *dispatch_tuple(Object *self, Object *arguments, Object *keywords, const Function &);
 

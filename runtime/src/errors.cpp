@@ -178,10 +178,10 @@ void defer_exception() noexcept {
     restore_error(std::move(pending));
 }
 
-Object *finish_errands(Object *result, const Function &function, Object *self, const Value *values) {
+Object *finish_errands(Object *result, const Function &function, const Value *values) {
     Ref error = take_error();
     state->has_errands = false;
-    Object *keeper = is_constructor(function) ? result : self;
+    Object *keeper = is_constructor(function) ? result : values->source;
     finish_transfers(values, keeper && is_instance(keeper) ? keeper : nullptr);
     if (state->deferred && state->calls < state->deferred_calls) {
         bool is_ours = !state->deferred_thread || state->deferred_thread == PyThread_get_thread_ident();

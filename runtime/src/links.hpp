@@ -6,8 +6,26 @@
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
 
-void attach(Edge &, Slot &source, Object *target);
-Object *detach(Edge &);        // returns the reference to the target
+inline void attach(Edge &edge, Slot &source, Object *target) {
+    edge.source = &source;
+    edge.target = Py_NewRef(target);
+    edge.previous = nullptr;
+    if (Slot *slot = slot_of(target)) {
+        edge.previous = &slot->dependents;
+        edge.next = std::exchange(slot->dependents, &edge);
+        if (edge.next) edge.next->previous = &edge.next;
+    }
+    if (source.flags & Slot::tracked || !source.self) return;
+    source.flags |= Slot::tracked;
+    PyObject_GC_Track(source.self);
+}
+
+// Returns the reference to the target.
+inline Object *detach(Edge &edge) {
+    if (edge.previous && (*edge.previous = edge.next)) edge.next->previous = edge.previous;
+    return edge.target;
+}
+
 // Drops that reference without deep recursion. The end of a link may let a closed target be destroyed.
 void let_go_carefully(Object *target, bool was_link);
 inline void let_go(Object *target, bool was_link = false) {

@@ -18,7 +18,15 @@ inline void *ready_object(Object *source, const Type &type, bool changes) {
     Slot *slot = instance_of(source).slot;
     return slot && !(slot->flags & unready(changes)) ? slot->value : nullptr;
 }
-void *ready_base(Object *source, const Class &, bool changes);  // the same for a wrapper of a derived class
+const Ancestor *find_ancestor(const ClassRecord &, const ClassRecord *base);
+void *cast_up(void *object, const ClassRecord *from, const ClassRecord *to);  // null if `to` is no base
+// The same for a wrapper of a derived class.
+inline void *ready_base(Object *source, const Class &type, bool changes) {
+    Slot *slot = Py_IS_TYPE(Py_TYPE(source), state->metaclass) ? instance_of(source).slot : nullptr;
+    if (!slot || slot->flags & unready(changes) || !slot->value) return nullptr;
+    if (slot->extras && slot->record->type->sharing) return nullptr;  // it may need a share of its Python half
+    return slot->record == type.record ? slot->value : cast_up(slot->value, slot->record, type.record);
+}
 // Like load_object, with no conversion. A read-only view is a mismatch if the caller `changes` it.
 Cost load_instance(const Class &, Object *source, Value *out, Call &, bool changes);
 void *checked_object(Object *source, const Class &, bool changes);
@@ -33,8 +41,6 @@ inline bool is_readonly(Object *source) {
     Slot *slot = slot_of(source);
     return slot && slot->flags & Slot::readonly;
 }
-const Ancestor *find_ancestor(const ClassRecord &, const ClassRecord *base);
-void *cast_up(void *object, const ClassRecord *from, const ClassRecord *to);  // null if `to` is no base
 // `subject` is an object of the class, or its type if the base is not virtual.
 Size offset_of_base(const ClassRecord &, const ClassRecord &base, Object *subject);
 ClassRecord *record_of(Object *type);  // of a bound class or its Python subclass; else null

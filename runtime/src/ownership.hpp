@@ -18,13 +18,21 @@ Slot &install(const Part &, ClassRecord &, void *object);
 Part part_to_initialize(Object *self, const ClassRecord &);  // TypeError unless __init__ may run
 void move_address(Object *self, const void *from, const void *to);  // in the map; either may be null
 // The first result of `match(Object *)` that is not null, among the live wrappers at an address.
-template <class Match> auto find_instance(const void *address, const Match &match) -> decltype(match(nullptr)) {
+template <class Match> [[gnu::always_inline]] inline auto find_instance(const void *address, const Match &match) -> decltype(match(nullptr)) {
     for (auto it = instance_map->find(address); it != instance_map->end() && it->first == address; ++it)
         if (auto found = Py_REFCNT(it->second) > 0 ? match(it->second) : nullptr) return found;
     return nullptr;
 }
 void set_address(Slot &, void *object);  // null: it is found no more
 void deallocate(Object *);
+
+// ---- fast/subclasses.cpp ----
+
+inline ClassRecord *sole_base_of(PyTypeObject *type) {
+    return Py_IS_TYPE(type, state->metaclass) ? reinterpret_cast<BoundType *>(type)->sole_base : nullptr;
+}
+void adapt_subclass(const Part &, ClassRecord &);  // an instance of it is being initialised
+void deallocate_layout(Object *);                  // of any instance that is no Shell
 
 // ---- ownership.cpp ----
 

@@ -72,6 +72,7 @@ struct Ancestor {
     ClassRecord *record;
     const Base *first_step;
     unsigned depth;
+    Size offset;  // `no_offset` if a virtual base lies on the way
 };
 struct Descendant {
     ClassRecord *record;
@@ -109,7 +110,7 @@ struct ClassRecord {
     Shell *spare_bare = nullptr;     // and without
     bool is_simple = false;          // a new one needs nothing but its constructor
     bool converts = false;           // it has an implicit constructor
-    bool has_plain_base = false;     // a pointer to that base cannot be traced back by RTTI
+    bool has_plain_base = false;     // at another address, which RTTI cannot trace back
     const Class *container = nullptr;  // itself or a base
     Object *exception = nullptr;       // the class that Python sees, if it is Throwable
     std::vector<Ancestor> ancestors;   // the nearest first
@@ -121,6 +122,7 @@ struct ClassRecord {
 struct BoundType {
     PyHeapTypeObject heap;
     ClassRecord *record;
+    ClassRecord *sole_base;  // of a Python subclass, once an instance has shown that it has only one
 };
 
 struct Transfer {

@@ -14,14 +14,20 @@ struct Virtual {
 
 // A trampoline's second base. The bound class comes first, so that both have one address.
 struct Overrider {
-    // `object` is the bound class's part, whose virtual table is still its own at this point.
-    explicit Overrider(const void *object);
+    // The bound class's virtual table is still its own at this point, as long as the trampoline's
+    // initialisers do not mention `this`: that makes Clang install the trampoline's table early.
+    template <class Trampoline> [[gnu::no_sanitize("vptr")]] explicit Overrider(Tag<Trampoline>) {
+        remember_table(static_cast<Trampoline *>(this));
+    }
     Overrider(const Overrider &) = delete;
     ~Overrider();
 
     void *const *original_table;
     Object *self = nullptr;
-    void *life_support[4];  // room for pybind11's trampoline_self_life_support
+    void *life_support[4] = {};  // room for pybind11's trampoline_self_life_support
+
+private:
+    void remember_table(const void *object);
 };
 
 // The implementation that a trampoline replaced, for a private virtual that it may not name.

@@ -112,6 +112,7 @@ struct Base {
     Class *type;
     void *(*up)(void *);
     void *(*down)(void *);  // null without RTTI
+    bool is_virtual;        // or reached through one
 };
 
 // What needs the static type. For a `trivial` class the first four are null and the runtime copies bytes.

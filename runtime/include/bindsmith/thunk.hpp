@@ -107,6 +107,9 @@ template <class T> void copy(void *place, const void *from) { ::new (place) T(*s
 template <class T> void move(void *place, void *from) { ::new (place) T(static_cast<T &&>(*static_cast<T *>(from))); }
 template <class T> void assign(void *to, const void *from) { *static_cast<T *>(to) = *static_cast<const T *>(from); }
 template <class Derived, class B> void *upcast(void *object) { return static_cast<B *>(static_cast<Derived *>(object)); }
+template <class Derived, class B, class = void> constexpr bool is_virtual_base = true;
+template <class Derived, class B>
+constexpr bool is_virtual_base<Derived, B, decltype(void(static_cast<Derived *>(static_cast<B *>(nullptr))))> = false;
 template <class Derived, class B> void *downcast(void *object) { return dynamic_cast<Derived *>(static_cast<B *>(object)); }
 
 }  // namespace bindsmith

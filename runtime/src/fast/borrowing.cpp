@@ -90,25 +90,6 @@ bool any_word_points_into(const void *start, Size size, const Slot &target) {
     return false;
 }
 
-void attach(Edge &edge, Slot &source, Object *target) {
-    edge.source = &source;
-    edge.target = Py_NewRef(target);
-    edge.previous = nullptr;
-    if (Slot *slot = slot_of(target)) {
-        edge.previous = &slot->dependents;
-        edge.next = std::exchange(slot->dependents, &edge);
-        if (edge.next) edge.next->previous = &edge.next;
-    }
-    if (source.flags & Slot::tracked || !source.self) return;
-    source.flags |= Slot::tracked;
-    PyObject_GC_Track(source.self);
-}
-
-Object *detach(Edge &edge) {
-    if (edge.previous && (*edge.previous = edge.next)) edge.next->previous = edge.previous;
-    return edge.target;
-}
-
 void let_go_carefully(Object *target, bool was_link) {
     if (release_depth >= deepest_release) return postponed_releases.push_back({target, was_link});
     ++release_depth;
@@ -144,17 +125,20 @@ bool borrows_from(Object *object, const Slot &owner) {
     return false;
 }
 
-void borrow(Slot &borrower, Object *source, bool part) {
-    Slot *slot = slot_of(source);
-    bool is_plain_owner = slot && slot->flags & Slot::owning && !slot->owners && !slot->record->container;
-    if (part) borrower.flags |= Slot::anchor;
-    if (!slot || is_plain_owner) return add_owner(borrower, source);
+[[gnu::noinline]] static void borrow_through(Slot &borrower, Object *source, Slot *slot, bool part) {
     if (!slot->value && !slot->owners) return;  // the call destroyed it, or took it away
     if (slot->record->container && slot->value && add_guard(borrower, *slot)) return add_owner(borrower, source);
     bool may_skip = slot->flags & Slot::owning ? is_mere_handle(*slot) : !(slot->flags & Slot::anchor);
     if (slot->value && (part || !may_skip || points_into(borrower, *slot) || (has_guard(*slot) && has_guard(borrower))))
         return add_owner(borrower, source);
     borrow_like(borrower, *slot);
+}
+
+void borrow(Slot &borrower, Object *source, bool part) {
+    Slot *slot = slot_of(source);
+    if (part) borrower.flags |= Slot::anchor;
+    if (!slot || (slot->flags & Slot::owning && !slot->owners && !slot->record->container)) add_owner(borrower, source);
+    else borrow_through(borrower, source, slot, part);
 }
 
 void borrow_like(Slot &copy, Slot &original) {

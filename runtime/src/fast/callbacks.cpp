@@ -56,7 +56,7 @@ Unlocked::~Unlocked() {
 
 // ---- Overrider ----
 
-Overrider::Overrider(const void *object) : original_table(*static_cast<void *const *const *>(object)), life_support{} {}
+void Overrider::remember_table(const void *object) { original_table = *static_cast<void *const *const *>(object); }
 
 // `self` is still set only if C++, and not the wrapper, is deleting the object.
 Overrider::~Overrider() {

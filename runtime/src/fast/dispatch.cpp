@@ -38,33 +38,57 @@ inline bool load_derived(const Parameter &parameter, Object *source, Value &out)
     return (out.pointer = ready_base(source, static_cast<const Class &>(*parameter.type), changes));
 }
 
+[[gnu::always_inline]] inline Object *call_loaded(const Function &function, const Overload &overload, unsigned flags, Value *values, Call &call) {
+    call.overload = &overload;
+    call.values = values;
+    if (BINDSMITH_UNLIKELY(flags & affects_lifetimes)) return invoke(function, overload, values, call);
+    if (!overload.makes) return overload.thunk(values, call, nullptr);
+    const Class &made = *overload.makes;
+    if (BINDSMITH_UNLIKELY(made.flags & Class::holds_pointers || made.throwable || (!function.entry && values->source)))
+        return invoke(function, overload, values, call);
+    Fresh fresh(made);
+    if (!function.entry) std::memset(fresh.place(), 0, made.size);  // a constructor may leave members unset
+    overload.thunk(values, call, fresh.place());
+    return fresh.finish();
+}
+
+Object *try_leniently(Object *const *arguments, long count, Object *keywords, const Function &, Value *values, Call &);
+
+// It is compiled twice. The strict form, which has no keywords or defaults, hands over to the other.
+template <bool strict>
 [[gnu::always_inline]] inline Object *try_quickly(Object *self, Object *const *arguments, long count, Object *keywords,
                                                   const Function &function, Value *values, Call &call) {
-    long passed = keywords ? count + PyTuple_GET_SIZE(keywords) : count;
-    // With no rival, any conversion will do.
-    bool is_alone = function.count == 1;
-    for (const Overload *overload = function.overloads, *end = overload + function.count; overload != end; ++overload) {
+    long passed = !strict && keywords ? count + PyTuple_GET_SIZE(keywords) : count;
+    const Overload *overload = function.overloads;
+    while (!(strict && keywords)) {
         const Parameter *parameters = overload->parameters;
-        if (BINDSMITH_UNLIKELY(overload->flags & Overload::variadic || (!self && parameters->type))) break;
-        if (passed > overload->arity || passed < overload->required) continue;
-        Object *placed[max_arity], *const *sources = arguments;
+        Object *placed[strict ? 1 : max_arity], *const *sources = arguments;
         long given = passed;
-        if (BINDSMITH_UNLIKELY(keywords) && !keywords_are_in_order(*overload, count, keywords)) {
+        unsigned flags = parameters->flags;
+        if (BINDSMITH_UNLIKELY(overload->flags & Overload::variadic)) break;
+        if (BINDSMITH_UNLIKELY(passed != overload->arity)) {
+            if (!self && parameters->type) break;
+            if (passed > overload->arity || passed < overload->required) goto next;
+            if (strict) break;
+        }
+        if (!strict && keywords && !keywords_are_in_order(*overload, count, keywords)) {
             if ((given = place_keywords(*overload, arguments, count, keywords, placed)) < 0) break;
             sources = placed;
         }
 
-        unsigned flags = parameters->flags;
-        values->source = self;
-        if (parameters->type && !(values->pointer = ready_object(self, *parameters->type, flags & Parameter::changes))) {
-            if (!load_derived(*parameters, self, *values) && !load_receiver(*parameters, self, values, call)) continue;
-            if (overload->flags & Overload::is_virtual && may_override(self)) flags |= affects_lifetimes;
+        if (parameters->type) {
+            if (BINDSMITH_UNLIKELY(!self)) break;
+            values->pointer = ready_object(self, *parameters->type, flags & Parameter::changes);
+            if (BINDSMITH_UNLIKELY(!values->pointer)) {
+                if (!load_derived(*parameters, self, *values) && !load_receiver(*parameters, self, values, call)) goto next;
+                if (overload->flags & Overload::is_virtual && may_override(self)) flags |= affects_lifetimes;
+            }
         }
-        long i = 1;
-        for (; i <= overload->arity; ++i) {
+        for (long i = 1; i <= (strict ? count : overload->arity); ++i) {
+            bool is_alone = function.count == 1;  // with no rival, any conversion will do
             const Parameter &parameter = parameters[i];
-            Object *source = i <= given ? sources[i - 1] : nullptr;
-            if (BINDSMITH_UNLIKELY(!source)) {
+            Object *source = strict || i <= given ? sources[i - 1] : nullptr;
+            if (!strict && !source) {
                 if (!(parameter.flags & (is_alone ? Parameter::has_default | Parameter::output : Parameter::has_default))) goto undecided;
                 values[i] = {};
                 continue;
@@ -74,24 +98,20 @@ inline bool load_derived(const Parameter &parameter, Object *source, Value &out)
             if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
             if (is_alone && (load_derived(parameter, source, values[i]) || load_parameter(parameter, source, values + i, call) != mismatch)) continue;
             if (fit == Fit::unknown) goto undecided;
-            break;
+            goto next;
         }
-        if (i <= overload->arity) continue;
-
-        call.overload = overload;
-        call.values = values;
-        if (BINDSMITH_UNLIKELY(flags & affects_lifetimes)) return invoke(function, *overload, values, call);
-        if (!overload->makes) return overload->thunk(values, call, nullptr);
-        const Class &made = *overload->makes;
-        if (BINDSMITH_UNLIKELY(made.flags & Class::holds_pointers || made.throwable || (self && !function.entry)))
-            return invoke(function, *overload, values, call);
-        Fresh fresh(made);
-        if (!function.entry) std::memset(fresh.place(), 0, made.size);  // a constructor may leave members unset
-        overload->thunk(values, call, fresh.place());
-        return fresh.finish();
+        return call_loaded(function, *overload, flags, values, call);
+    next:
+        if (overload + 1 == function.overloads + function.count) break;
+        ++overload;
     }
 undecided:
+    if (strict && (keywords || count != overload->arity)) return try_leniently(arguments, count, keywords, function, values, call);
     return choose_and_invoke(function, {self, arguments, count, keywords}, values, call);
+}
+
+[[gnu::noinline, gnu::hot]] Object *try_leniently(Object *const *arguments, long count, Object *keywords, const Function &function, Value *values, Call &call) {
+    return try_quickly<false>(values->source, arguments, count, keywords, function, values, call);
 }
 
 }  // namespace
@@ -99,16 +119,17 @@ undecided:
 Object *dispatch(Object *self, Object *const *arguments, long count, Object *keywords, const Function &function) {
     Object *result;
     Value values[max_arity + 1];
+    values->source = self;
     ++state->calls;
     try {
         Call call;
-        result = try_quickly(self, arguments, count, keywords, function, values, call);
+        result = try_quickly<true>(self, arguments, count, keywords, function, values, call);
     } catch (...) {
         set_python_error();
         result = nullptr;
     }
     --state->calls;
-    return BINDSMITH_UNLIKELY(state->has_errands) ? finish_errands(result, function, self, values) : result;
+    return BINDSMITH_UNLIKELY(state->has_errands) ? finish_errands(result, function, values) : result;
 }
 
 Object *dispatch_tuple(Object *self, Object *arguments, Object *keywords, const Function &function) {

@@ -39,16 +39,11 @@ void *cast_up(void *object, const ClassRecord *from, const ClassRecord *to) {
     while (from != to) {
         const Ancestor *ancestor = find_ancestor(*from, to);
         if (!ancestor) return nullptr;
+        if (BINDSMITH_LIKELY(ancestor->offset != no_offset)) return static_cast<char *>(object) + ancestor->offset;
         object = ancestor->first_step->up(object);
         from = ancestor->first_step->type->record;
     }
     return object;
-}
-
-void *ready_base(Object *source, const Class &type, bool changes) {
-    Slot *slot = Py_IS_TYPE(Py_TYPE(source), state->metaclass) ? instance_of(source).slot : nullptr;
-    if (!slot || slot->flags & unready(changes) || !slot->value || (slot->extras && slot->record->type->sharing)) return nullptr;
-    return cast_up(slot->value, slot->record, type.record);
 }
 
 Cost load_instance(const Class &type, Object *source, Value *out, Call &call, bool changes) {

@@ -38,9 +38,7 @@ Found descend(ClassRecord &record, void *object, const std::type_info &actual) {
     return {table_of(object), found.record, nullptr, static_cast<char *>(found.object) - static_cast<char *>(object)};
 }
 
-inline Found locate(const Class &type, void *object) {
-    ClassRecord &record = *type.record;
-    if (!(type.flags & Class::polymorphic)) return {&record, object};
+[[gnu::noinline]] Found locate_by_table(ClassRecord &record, void *object) {
     std::vector<Located> &known = record.located;
     const void *table = table_of(object);
     Size low = 0;
@@ -51,6 +49,10 @@ inline Found locate(const Class &type, void *object) {
     }
     if (low == known.size() || known[low].table != table) known.insert(known.begin() + low, search(record, object));
     return {known[low].record, static_cast<char *>(object) + known[low].offset, known[low].foreign};
+}
+
+inline Found locate(const Class &type, void *object) {
+    return type.flags & Class::polymorphic ? locate_by_table(*type.record, object) : Found{type.record, object};
 }
 
 // ---- Existing wrappers ----
@@ -68,7 +70,7 @@ inline Slot *matching_part(Object *self, const Found &wanted) {
 }
 
 // A stale one leaves the map, and one whose element has moved follows it.
-[[gnu::noinline]] bool is_still_there(Slot &slot, const Found &wanted) {
+[[gnu::noinline]] bool is_still_there(Slot &slot, Found wanted) {
     Ref held(Py_NewRef(slot.self));
     is_usable(slot);
     return matching_part(held, wanted) && Py_REFCNT(held.get()) > 1;
@@ -86,7 +88,7 @@ inline bool has_only_lender(const Slot &slot, const Call &call) {
     return slot.owners && (call.overload ? !call.overload->arity && slot.owners->target == call.values->source : slot.owners->target == call.lender);
 }
 
-Object *lend_foreign(Call &call, const Found &found) {
+[[gnu::noinline]] Object *lend_foreign(Call &call, Found found) {
     Ref self(give_foreign(found.foreign, found.object, false));
     if (Py_REFCNT(self.get()) == 1) add_patient(self, Ref(give_anchor(call)));
     return self.release();
@@ -100,20 +102,23 @@ Object *lend_foreign(Call &call, const Found &found) {
     return owner.use_count() && (own_shared(slot, std::move(owner)), true);
 }
 
-inline Object *lend(Call &call, const Found &found, bool readonly, bool is_part) {
-    if (BINDSMITH_UNLIKELY(found.foreign)) return lend_foreign(call, found);
-    if (Slot *slot = find_part(found)) {
-        if (!readonly) slot->flags &= ~Slot::readonly;
-        Ref self(Py_NewRef(slot->self));
-        if (!(slot->flags & Slot::owning) && !has_only_lender(*slot, call)) borrow_again(*slot, call);
-        return self.release();
-    }
-    Slot &slot = new_wrapper(*found.record, found.object);
+[[gnu::noinline]] Object *lend_anew(Call &call, ClassRecord &record, void *object, bool readonly, bool is_part) {
+    Slot &slot = new_wrapper(record, object);
     Ref self(slot.self);
     if (readonly) slot.flags |= Slot::readonly;
-    const Class &type = *found.record->type;
+    const Class &type = *record.type;
     if (is_part) borrow(slot, call.lender, true);
     else if (!((type.lifecycle.retain || type.sharing) && join_owners(slot))) borrow_from_call(slot, call);
+    return self.release();
+}
+
+[[gnu::always_inline]] inline Object *lend(Call &call, Found found, bool readonly, bool is_part) {
+    if (BINDSMITH_UNLIKELY(found.foreign)) return lend_foreign(call, found);
+    Slot *slot = find_part(found);
+    if (!slot) return lend_anew(call, *found.record, found.object, readonly, is_part);
+    if (!readonly) slot->flags &= ~Slot::readonly;
+    Ref self(Py_NewRef(slot->self));
+    if (!(slot->flags & Slot::owning) && !has_only_lender(*slot, call)) borrow_again(*slot, call);
     return self.release();
 }
 
@@ -138,7 +143,7 @@ Object *finish_value(Call &call, Class &type, Fresh &fresh) {
 
 }  // namespace
 
-Slot *find_wrapper(const ClassRecord &record, void *object) { return find_part({const_cast<ClassRecord *>(&record), object}); }
+[[gnu::noinline]] Slot *find_wrapper(const ClassRecord &record, void *object) { return find_part({const_cast<ClassRecord *>(&record), object}); }
 
 Object *give_borrowed(Call &call, Class &type, void *object) {
     return object ? lend(call, locate(type, object), false, false) : give_none();
@@ -188,7 +193,7 @@ Object *give_owned(Call &call, Class &type, void *object) {
     if (!object) return give_none();
     Found found = locate(type, object);
     if (found.foreign) return give_foreign(found.foreign, found.object, true);
-    Slot *slot = find_part(found);
+    Slot *slot = find_wrapper(*found.record, found.object);
     Ref self(slot ? Py_NewRef(slot->self) : (slot = &new_wrapper(*found.record, found.object))->self);
     if (slot->holder.is_disowned) {
         reclaim(*slot);
@@ -206,7 +211,7 @@ Object *give_shared(Call &call, Class &type, Shared pointer, bool readonly) {
     if (!pointer) return give_none();
     Found found = locate(type, pointer.get());
     if (found.foreign) return pointer = Shared(pointer, found.object), give_foreign(found.foreign, found.object, false, &pointer);
-    Slot *slot = find_part(found);
+    Slot *slot = find_wrapper(*found.record, found.object);
     // The wrapper that a shared_ptr of ours owns is still alive, and must not come to own that pointer in turn.
     bool needs_share = !slot || !(slot->flags & Slot::owning || (slot->extras && slot->extras->pins));
     bool is_view = readonly && (!slot || slot->flags & Slot::readonly);

@@ -180,7 +180,8 @@ Slot &new_wrapper(ClassRecord &record, void *object) {
 }
 
 Part part_to_initialize(Object *self, const ClassRecord &record) {
-    Part part = PyObject_TypeCheck(self, record.type->python) ? part_of(self, record.info) : Part{};
+    Part part = sole_base_of(Py_TYPE(self)) == &record ? Part{self, 0, record.info, static_cast<Slot *>(instance_of(self).parts)}
+                : PyObject_TypeCheck(self, record.type->python) ? part_of(self, record.info) : Part{};
     const char *name = record.type->python->tp_name;
     if (!part.self) fail(PyExc_TypeError, "%s.__init__() cannot initialise a %s", name, Py_TYPE(self)->tp_name);
     if (instance_of(self).status[part.index] & holder_constructed) fail(PyExc_TypeError, "%s.__init__() has already run", name);
@@ -197,8 +198,7 @@ Slot &install(const Part &part, ClassRecord &record, void *object) {
     } else {
         instance.slot = &slot;
     }
-    // A Python subclass gets its own tp_finalize, which knows only __del__.
-    Py_TYPE(part.self)->tp_finalize = finalize;
+    if (Py_TYPE(part.self) != record.type->python) adapt_subclass(part, record);
     start_borrowing(slot, object);
     register_bases(slot);
     return slot;
@@ -223,14 +223,20 @@ void release_part(Slot &slot) {
 void deallocate(Object *self) {
     Instance &instance = instance_of(self);
     if (BINDSMITH_UNLIKELY(instance.simple_layout || !instance.slot || !(instance.slot->flags & Slot::in_shell)))
-        return state->instance_base->tp_dealloc(self);
+        return deallocate_layout(self);
     Shell &shell = *reinterpret_cast<Shell *>(self);
     Slot &slot = shell.slot;
     self->ob_type = state->tombstone;
-    if (slot.flags != fresh_flags || slot.extras || instance.weak_references || instance.has_patients || !slot.record->is_simple)
-        return deallocate_slowly(shell);
-    end_object(slot, slot.record->type->lifecycle.destruct);
-    keep_spare(shell, true);
+    if (BINDSMITH_UNLIKELY(slot.extras || instance.weak_references || instance.has_patients)) return deallocate_slowly(shell);
+    if (slot.flags == fresh_flags && slot.record->is_simple) {
+        end_object(slot, slot.record->type->lifecycle.destruct);
+        return keep_spare(shell, true);
+    }
+    if ((slot.flags & ~(Slot::readonly | Slot::anchor)) != (Slot::in_shell | Slot::tracked)) return deallocate_slowly(shell);
+    PyObject_GC_UnTrack(self);
+    slot.flags = Slot::in_shell;
+    drop_owners(slot);
+    keep_spare(shell, false);
 }
 
 }  // namespace bindsmith
