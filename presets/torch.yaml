@@ -1,6 +1,7 @@
 # The containers that libtorch's signatures use, over PyTorch's own Tensor, dtype, device and Tag.
 module: torch_cpp
 headers:
+  - ATen/ATen.h
   - ATen/core/Tensor.h
   - ATen/core/enum_tag.h
   - ATen/core/IListRef.h
@@ -15,6 +16,7 @@ packages:
     pybind11: include
     install: pip install torch==2.13.0
 libraries: [c10, torch_cpu, torch_python]
+compile_flags: -O1 # the work is done in libtorch; its headers only forward
 
 casters:
   headers: torch/csrc/utils/pybind.h

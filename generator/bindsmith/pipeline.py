@@ -20,10 +20,12 @@ from bindsmith.plan.planner import Planner
 from bindsmith.preset.project import Project
 from bindsmith.resources import shipped
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # nearly all that is made here lives to the end
 _PLACE = re.compile(r" at [^()']*:\d+:\d+")  # of a lambda or an unnamed type, in a compiler's error
 
 
 def render(project: Project, host: Host, parents: Sequence[Output]) -> Output:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if parents:
         gc.collect()  # their translation units are large, and held by cycles
     compiler = ClangCompiler(project, host, partial(render_prelude, project))

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from functools import lru_cache
 
 _START = r"(?<![^\s(])[\\@]"  # a command starts a word; a backslash inside one is text
 _MARKERS = (
@@ -29,6 +30,7 @@ _HEADING = re.compile(rf"{_START}(note|warning|attention|remarks?|since|deprecat
 _STEPS = [(re.compile(pattern, re.MULTILINE), replacement) for pattern, replacement in (*_MARKERS, *_MARKUP)]
 
 
+@lru_cache(maxsize=4096)  # every instantiation of a template has the same comments
 def clean(comment: str) -> str:
     if not comment:
         return ""

@@ -90,6 +90,8 @@ class Linkage:
             return ""
         if not has_body(declaration):
             return "" if self._is_exported(declaration) else self._name(declaration)
+        if not self._headers.locate(declaration)[2]:
+            return ""
         key = declaration.get_usr()
         if key not in self._missing and depth < _MAX_DEPTH:
             self._missing[key] = ""  # for recursive functions

@@ -90,10 +90,9 @@ class RecordReader:
         if not self._is_defined(type_) or self._answers.get(type_.bare, True) is None:
             return Layout(complete=False)
         record = self._types.clang_type(type_)
+        methods = list(record.get_methods())
         written = [
-            method
-            for method in record.get_methods()
-            if kind_of(method) is not CursorKind.CXX_METHOD and not _is_implicit(method)
+            method for method in methods if kind_of(method) is not CursorKind.CXX_METHOD and not _is_implicit(method)
         ]
         return Layout(
             complete=True,
@@ -104,6 +103,7 @@ class RecordReader:
             fields=tuple(self._fields(record, None, in_union=False)),
             is_union=kind_of(record.get_declaration()) is CursorKind.UNION_DECL,
             user_destructor=any(kind_of(m) is CursorKind.DESTRUCTOR and not m.is_default_method() for m in written),
+            allocates=any(map(_is_allocator, methods)),
             user_copy=any(method.is_copy_constructor() or method.is_move_constructor() for method in written),
         )
 
@@ -241,3 +241,9 @@ def _is_implicit(method: Cursor) -> bool:
     ):
         return True  # inherited
     return bool(method.location == method.semantic_parent.location or method.extent.start == method.extent.end)
+
+
+def _is_allocator(method: Cursor) -> bool:
+    if not method.is_static_method() or method.spelling != "operator new":
+        return False
+    return access_of(method) is Access.PUBLIC and not method.is_deleted_method()

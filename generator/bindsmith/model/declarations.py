@@ -148,6 +148,7 @@ class Layout:
     fields: tuple[Field, ...] = ()  # with those of its anonymous structs and unions
     is_union: bool = False
     user_destructor: bool = False
+    allocates: bool = False  # it has a public operator new
     user_copy: bool = False  # it declares a copy or move constructor
 
 

@@ -90,12 +90,7 @@ class AbilityFinder:
             able -= {"copy_constructible", "move_constructible", "copy_assignable"}
         if not traits.has_virtual_table:
             able &= {"destructible", "deletable", "copy_assignable"}
-        own = [base for base in family if not is_standard(base)]
-        allocates = any(
-            f.name == "operator new" and f.access is Access.PUBLIC and not f.deleted
-            for base in own
-            for f in self._compiler.members(base).functions
-        )
+        allocates = any(self._compiler.layout(base).allocates for base in family)
         copyable = "copy_constructible" in able
         return Abilities(
             destructible="destructible" in able,

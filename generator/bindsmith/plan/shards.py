@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from bindsmith.plan.bindings import Class, Enumeration, Function, Overload, Property, Reference, Scope, Shard
 from bindsmith.plan.fragments import Fragment
 
-# Each shard parses the headers again, so there are as few as memory and parallel builds allow.
-_THUNKS_A_SHARD = 700
-_CONTAINER_WEIGHT = 40  # in thunks
+# Each shard reads the headers again, so their number grows more slowly than the module: fourfold for eight times the
+# thunks. Containers are slow to compile and are added one at a time, so a shard holds few of them.
+_THUNKS_IN_ONE_SHARD = 700
+_CONTAINERS_A_SHARD = 16
 
 
 def overloads_of(functions: Iterable[Function | None], properties: Iterable[Property]) -> Iterator[Overload]:
@@ -43,9 +44,9 @@ def deal(
 ) -> tuple[Shard, ...]:
     """By a hash of each name, so that nothing moves until the number of shards doubles."""
     owners: list[Class | Scope] = [*classes, *scopes]
-    weight = sum(len(set(fragments_of(owner))) for owner in owners)
-    weight += _CONTAINER_WEIGHT * sum(found.protocols.container is not None for found in classes)
-    count = 1 if single else 1 << (weight // _THUNKS_A_SHARD).bit_length()
+    doublings = (sum(len(set(fragments_of(owner))) for owner in owners) // _THUNKS_IN_ONE_SHARD).bit_length()
+    containers = sum(found.protocols.container is not None and not found.reference.unnamed for found in classes)
+    count = 1 if single else 1 << max((2 * doublings + 1) // 3, (containers // _CONTAINERS_A_SHARD).bit_length())
 
     def place(path: str) -> int:
         return zlib.crc32(path.encode()) % count
