@@ -41,10 +41,10 @@ containers:
     at: $T(*std::next(self.begin(), $i))
     make: $Self(typename $Self::unboxed_type($data, $n))
 
-  # Only the compiler can make one, so it is never an argument.
   initializer_list:
     shape: view
     templates: std::initializer_list
     element: const $0
     data: self.begin()
     at: self.begin()[$i]
+    make: bs::initializer<$Self>($data, $n)

@@ -13,12 +13,17 @@ Object *range_error() {
 }
 
 bool is_out_of_range(const Type &type, Object *source) {
+    if (Refusal refusal = explain_refusal(type, source); refusal.type) return is_out_of_range(*refusal.type, refusal.element);
     if (type.kind == Kind::float32 || type.kind == Kind::float64) return PyFloat_Check(source) || PyLong_CheckExact(source);
     bool is_integer = (type.kind > Kind::boolean && type.kind <= Kind::uint64) || &type == &character;
     return is_integer && PyIndex_Check(source) && !enum_of(as_object(Py_TYPE(source))) && !PySequence_Check(source);
 }
 
 Ref describe_mismatch(const Type &type, Object *source, Object *what) {
+    if (Refusal refusal = explain_refusal(type, source); refusal.reason) {
+        Ref said = checked(PyUnicode_Concat(what, refusal.reason));
+        return refusal.type ? describe_mismatch(*refusal.type, refusal.element, said) : std::move(said);
+    }
     if (is_out_of_range(type, source)) return checked(PyUnicode_FromFormat("%U is out of range for %s", what, type.name));
     const char *actual = source == Py_None ? "None" : Py_TYPE(source)->tp_name;
     if (is_readonly(source) && type.python && PyObject_TypeCheck(source, type.python))

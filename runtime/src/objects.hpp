@@ -122,6 +122,12 @@ void prepare_containers();  // before any class is made
 void add_pointer_names(Object *cxx);
 // False unless it is a cxx.Pointer. `owner` is what keeps its memory alive (not a new reference), or null.
 bool inspect_pointer(Object *, void *&address, Object *&owner);
+// Why a container's type refuses the object: an element and its type, or else a reason; neither if it is plain.
+struct Refusal {
+    const Type *type = nullptr;
+    Ref element, reason;  // with an element, the reason is its place
+};
+Refusal explain_refusal(const Type &, Object *source);
 Size element_size(Object *type_or_pointer);  // zero if it is unknown
 
 }  // namespace bindsmith

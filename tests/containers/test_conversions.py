@@ -40,6 +40,22 @@ def test_what_does_not_fit_is_refused(zoo, given):
         zoo.shorts(given)
 
 
+def test_a_refusal_names_the_element(zoo):
+    with pytest.raises(OverflowError, match=r"\('v'\)\[1\] is out of range"):
+        zoo.shorts([1, 1 << 20])
+    with pytest.raises(TypeError, match=r"\['a'\]\[0\] must be .*, not str"):
+        zoo.nested({"a": ["b"]})
+    with pytest.raises(TypeError, match="must have 3 elements, not 1"):
+        zoo.flags([True])
+    with pytest.raises(TypeError, match="is written to, so it must be a writable"):
+        zoo.negate([1.0])
+
+
+def test_arrays_and_initializer_lists(zoo):
+    assert zoo.longer([1, 5]) == 5 and zoo.trace([[1, 2], [3, 4]]) == 5 and zoo.trace(np.eye(2, dtype="f")) == 2
+    assert zoo.first_word(["a" * 30, "b"]) == "a" * 30
+
+
 def test_a_long_list_is_written_into_its_container(zoo):
     numbers = [*range(1000), True]
     assert (

@@ -20,6 +20,11 @@ def test_a_named_string_is_str(zoo):
     assert zoo.Text is zoo.TextView is str
 
 
+def test_an_alias_gives_a_class_and_leaves_results_as_lists(zoo):
+    result = zoo.floats(zoo.Floats([1, 2]))
+    assert type(result) is list and result == [1, 2]
+
+
 def test_constructors(zoo):
     assert [zoo.IntVector(3), zoo.IntVector(2, 7), zoo.IntVector(1, 2, 3)] == [[0, 0, 0], [7, 7], [1, 2, 3]]
     assert [zoo.DoubleVector(2), zoo.DoubleVector(2.0), zoo.DoubleVector(2, 7)] == [[0, 0], [2.0], [7, 7]]

@@ -71,6 +71,7 @@ struct Derived : Base {
 // ---- By value ----
 
 inline std::vector<short> shorts(std::vector<short> v) { return v; }
+using Floats = std::vector<float>;
 inline std::vector<float> floats(const std::vector<float> &v) { return v; }
 inline std::vector<Colour> colours(std::vector<Colour> v) { return v; }
 inline std::deque<std::string> words(std::deque<std::string> v) { return v; }
@@ -132,6 +133,10 @@ inline std::string join(const char *const *parts, int count) {
     for (int i = 0; i < count; ++i) all += parts[i];
     return all;
 }
+
+inline long longer(std::array<Metres, 2> pair) { return std::max(pair[0].value, pair[1].value); }
+inline float trace(const float matrix[2][2]) { return matrix[0][0] + matrix[1][1]; }
+inline std::string first_word(std::initializer_list<std::string> words) { return *words.begin(); }
 
 // ---- In place ----
 

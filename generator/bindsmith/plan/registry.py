@@ -82,11 +82,11 @@ class Registry:
             if distance != previous:
                 self._context.convert.forget()
 
-    def select(self, type_: Type, path: str, *, named: bool = False, unnamed: bool = False) -> Reference:
+    def select(self, type_: Type, path: str, *, named: bool = False) -> Reference:
         """Binds a type that the preset asks for, at a path that is claimed already."""
         if named:
             self._named.add(type_.plain)
-        return self._add(type_.plain, path, Distance(), unnamed=unnamed)
+        return self._add(type_.plain, path, Distance())
 
     def want(self, type_: Type, *, unnamed: bool = False) -> Reference:
         """Names a class or enum that a signature needs. It is bound only if a surviving fragment declares it."""

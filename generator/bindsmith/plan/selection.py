@@ -170,12 +170,7 @@ class Selector:
         self._select_type(type_, path)
 
     def _select_type(self, type_: Type, path: str, *, named: bool = False) -> None:
-        self._registry.select(
-            type_,
-            path,
-            named=named,
-            unnamed=not named and self._context.containers.kind_of(type_) is not None and is_standard(type_),
-        )
+        self._registry.select(type_, path, named=named)
         self._selection.types.append(type_)
         if self._context.convert.is_class(type_):
             self._select_all(path, self._context.compiler.members(type_).types)

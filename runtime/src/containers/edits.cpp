@@ -35,22 +35,16 @@ void truncate(const Access &sequence, Size size, Size wanted) {
     if (table.resize) table.resize(sequence.object, wanted);
     else if (table.erase) table.erase(sequence.object, wanted, size - wanted);
     else
-        while (size-- > wanted) table.pop(sequence.object);
+        while (table.pop && size-- > wanted) table.pop(sequence.object);
 }
 
-// With only `append` and `pop`, the elements after the place are taken out and put back.
-void rebuild_tail(const Access &sequence, Size size, Size start, Size removed, Batch &added, Size first, Size count) {
-    Batch tail(sequence.element(), size - start - removed);
-    for (Size i = start + removed; i < size; ++i) take_element(sequence, i, tail);
-    truncate(sequence, size, start);
-    struct Restore {
-        const Access &sequence;
-        Batch &tail;
-        ~Restore() noexcept(false) {
-            for (Size i = 0; i < tail.size; ++i) push(sequence, tail[i]);
-        }
-    } restore{sequence, tail};
-    for (Size i = 0; i < count; ++i) push(sequence, added[first + i]);
+// With only `append` and `pop`, the elements from `start` are rotated so that the one at `middle` comes first.
+void rotate(const Access &sequence, Size start, Size middle, Size size) {
+    if (start == middle || middle == size) return;
+    Size count = size - start;
+    Batch taken(sequence.element(), count), dropped(sequence.element(), count + 1);
+    for (Size i = start; i < size; ++i) take_element(sequence, i, taken);
+    for (Size i = 0; i < count; ++i) put_element(sequence, start + i, taken[(middle - start + i) % count], dropped);
 }
 
 void insert_elements(const Access &sequence, Size size, Size start, Batch &added, Size first, Size count) {
@@ -66,7 +60,13 @@ void insert_elements(const Access &sequence, Size size, Size start, Batch &added
     } else if (table.insert && start < size) {
         for (Size i = 0; i < count; ++i) table.insert(sequence.object, start + i, added[first + i]);
     } else {
-        rebuild_tail(sequence, size, start, 0, added, first, count);
+        try {
+            for (Size i = 0; i < count; ++i) push(sequence, added[first + i]);
+            rotate(sequence, start, size, size + count);
+        } catch (...) {
+            truncate(sequence, sequence.size(), size);
+            throw;
+        }
     }
 }
 
@@ -80,8 +80,9 @@ void remove_elements(const Access &sequence, Size size, Size start, Size count, 
     bool is_quick = !sequence.table.each || count == 1;
     for (Size i = 0; is_quick && can_move(dropped.element) && !is_trivial(dropped.element) && i < count; ++i)
         take_element(sequence, start + i, dropped);
-    if (sequence.table.erase) sequence.table.erase(sequence.object, start, count);
-    else rebuild_tail(sequence, size, start, count, dropped, 0, 0);
+    if (sequence.table.erase) return sequence.table.erase(sequence.object, start, count);
+    rotate(sequence, start, start + count, size);
+    truncate(sequence, size, size - count);
 }
 
 void check_resizable(const Access &sequence, Size size, Size start, Size removed, Size count) {

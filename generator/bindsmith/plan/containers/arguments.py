@@ -146,7 +146,10 @@ class Arguments:
             return False
         if kind.make and not kind.append:
             return True
-        return bool(self._tools.layouts.of(container.element) and (kind.make or (kind.data and container.length)))
+        is_array = (
+            kind.data and container.length and self._tools.context.abilities.of(container.element).default_constructible
+        )
+        return bool(self._tools.layouts.of(container.element) and (kind.make or is_array))
 
     def _bulk(self, container: Container) -> list[str]:
         if container.kind.make:

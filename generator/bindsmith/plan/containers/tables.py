@@ -37,7 +37,7 @@ class Table:
         tools, container = self._tools, self._container
         if not self.features:
             return Protocols()
-        if not tools.is_named(container.type):
+        if tools.context.registry.want(container.type, unnamed=True).unnamed:
             # Its stub is seen only as the base of a library's own class.
             abstract = [method for method in self.served if method.name.startswith("__") or method.name in _ABSTRACT]
             return Protocols(self._table(None), (), self._stub_bases(), self._stub_lines(abstract))
