@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SHIPPED := torch torch_cuda tensorflow
 
-.PHONY: demo test lint generated check bench
+.PHONY: demo test matrix lint generated check bench
 
 demo: $(VENV)/.has-bindsmith
 	$(BIN)/bindsmith build examples/demo/stats.yaml --out build/demo
@@ -11,6 +11,10 @@ demo: $(VENV)/.has-bindsmith
 
 test: $(VENV)/.has-tests
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# For example: make matrix PYTHONS="python3.10 python3.14"
+matrix: $(VENV)/.has-tests
+	$(BIN)/python tests/runtime/matrix.py $(PYTHONS)
 
 lint: $(VENV)/.has-tests
 	$(BIN)/ruff check .

@@ -43,7 +43,7 @@ def main(interpreters: list[str]) -> bool:
         passes("clang++", CXX="clang++"),
         passes("pybind11 of torch", with_torchs_pybind11()),
     ]
-    for python in interpreters:
+    for python in (shutil.which(name) or name for name in interpreters):
         version = subprocess.check_output([python, "--version"], text=True).strip()
         results.append(passes(version, python=python))
     return all(results)

@@ -12,6 +12,12 @@ RUNTIME_FLAGS = ("-DNDEBUG", "-fvisibility=hidden", "-fno-plt", "-fno-strict-ali
 # Of a preset's options, the runtime shares those that change the layout or the checking of standard types.
 SHARED_PREFIXES = ("-D_GLIBCXX", "-D_LIBCPP", "-DPYBIND11", "-DBINDSMITH", "-stdlib=", "-fsanitize", "-fabi-version")
 FAST_UNITS = ("all_fast.cpp", "all_containers.cpp")  # the others are compiled for size
+# These passes of GCC take a third of the time of a compile for size, and make the code no smaller.
+IDLE_PASSES = (
+    "code-hoisting cse-follow-jumps devirtualize expensive-optimizations gcse ipa-bit-cp ipa-cp ipa-icf ipa-modref"
+    " ipa-sra ipa-vrp move-loop-invariants rerun-cse-after-loop schedule-insns2 store-merging thread-jumps"
+    " tree-dominator-opts tree-loop-optimize tree-pre tree-pta tree-reassoc tree-sink tree-slp-vectorize tree-vrp"
+)
 BYTES_PER_JOB = 1 << 30
 ARCHIVE = "libbindsmith.a"
 
@@ -29,9 +35,10 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
     for source in sorted((root / "src").rglob("*.cpp")):
         unit = source.name if source.name.startswith("pybind11_") else f"all_{source.parent.name}.cpp"
         units[unit] = units.get(unit, "") + f"#include <{source.relative_to(root / 'src')}>\n"
+    for_size = ["-Os", *(f"-fno-{name}" for name in IDLE_PASSES.split() if not machine.compiler.is_clang)]
     steps = []
     for unit in sorted(units, reverse=True):  # pybind11's are the slowest, so they start first
-        own_flags = [f"-I{recipe.pybind11_dir}"] * unit.startswith("pybind11_") + ["-Os"] * (unit not in FAST_UNITS)
+        own_flags = [f"-I{recipe.pybind11_dir}"] * unit.startswith("pybind11_") + for_size * (unit not in FAST_UNITS)
         steps.append(Step(f"{unit}.o", [*compiler, *own_flags, "-c", unit, "-o", f"{unit}.o"], source=unit))
     objects = [step.output for step in steps]
     steps.append(Step(ARCHIVE, ["ar", "rcsD", ARCHIVE, *objects], after=objects))
