@@ -32,7 +32,7 @@ def test_breaking_changes_are_told_from_the_others(old, new, expected):
 
 def test_order_and_docstrings_are_not_api():
     old = read_api({"sub/__init__.pyi": b"def f() -> int: ...\nclass A: ..."})
-    new = read_api({"sub.pyi": b"class A:\n  'doc'\ndef f() -> int:\n  'doc'"})
+    new = read_api({"sub.pyi": b"@typing.type_check_only\nclass B: ...\nclass A:\n  'doc'\ndef f() -> int:\n  'doc'"})
     assert list(old) == ["sub.f", "sub.A"] and compare(old, new) == []
 
 

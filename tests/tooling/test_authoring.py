@@ -73,6 +73,7 @@ def test_add(geo):
     assert "LongVector" in said and "push_back" in said
     assert (geo / "geo.yaml").read_text() == start.replace("first\n", "first\n    LongVector: std::vector<long>\n")
     assert "LongVector.pop_back() -> int" in geo.bindsmith("explain", "geo.yaml", "LongVector.pop_back")
+    assert "LongVector.get() -> list[int]" in geo.bindsmith("explain", "geo.yaml", "LongVector.get")
     said = geo.bindsmith("add", "geo.yaml", "geo::Box<geo::Point*>", "--name", "Holder")
     assert "twice" in said.partition("left out:")[2]
 

@@ -49,8 +49,7 @@ def explain(preset: Path, symbol: str | None, python: str | None, as_json: bool)
         coverage = explain.coverage(outputs[0])
         click.echo(json.dumps(asdict(coverage), indent=2) if as_json else explain.describe_coverage(coverage))
         return
-    api = cache(lambda: read_api(generated.stubs()))
-    found = [explain.with_signatures(each, api) for each in explain.find_symbols(outputs, symbol)]
+    found = explain.explain_symbols(outputs, symbol, cache(lambda: read_api(generated.stubs())))
     if as_json:
         click.echo(json.dumps([{**asdict(each), "bound": not each.reason} for each in found], indent=2))
         return

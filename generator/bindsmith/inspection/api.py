@@ -56,6 +56,8 @@ def compare(old: Api, new: Api) -> list[Change]:
 def _facts(body: Sequence[ast.stmt], prefix: str) -> Iterator[tuple[str, str]]:
     for node in body:
         if isinstance(node, ast.ClassDef):
+            if any(ast.unparse(decorator).endswith("type_check_only") for decorator in node.decorator_list):
+                continue
             yield prefix + node.name, "class"
             yield from ((prefix + node.name, f"derives from {ast.unparse(base)}") for base in node.bases)
             yield from _facts(node.body, f"{prefix}{node.name}.")

@@ -48,7 +48,7 @@ def describe_coverage(found: Coverage) -> str:
     return "\n".join([f"{found.module}: {total} declarations", "", *lines, *hint])
 
 
-def find_symbols(outputs: Sequence[Output], query: str) -> list[Symbol]:
+def _find(outputs: Sequence[Output], query: str) -> list[Symbol]:
     """By C++ or Python name, whole or from any scope on; failing that by reason, or as a glob."""
     wanted = _tight(query).removeprefix("::")
     tests: list[Callable[[Symbol], bool]] = [
@@ -68,12 +68,27 @@ def find_symbols(outputs: Sequence[Output], query: str) -> list[Symbol]:
     raise UserError(f"`{query}` is not among the declarations of {outputs[0].module}", fix=fix)
 
 
-def with_signatures(symbol: Symbol, api: Callable[[], Api]) -> Symbol:
-    """A method that a container's protocol stands in for has its signatures in the stubs alone."""
-    if symbol.signatures or symbol.reason or symbol.kind != "method":
-        return symbol
-    facts = api().get(symbol.python_name, [])
-    return replace(symbol, signatures=tuple(re.sub(r"^\(self(, /)?(, )?", "(", f) for f in facts if f[0] == "("))
+def explain_symbols(outputs: Sequence[Output], query: str, api: Callable[[], Api]) -> list[Symbol]:
+    """The methods that a container gets from its kind have their signatures in the stubs alone, and may have no C++."""
+    try:
+        found = _find(outputs, query)
+    except UserError:
+        name = query.removeprefix(f"{outputs[0].module}.")
+        owners = [each for each in outputs[0].symbols if each.kind == "class" and not each.reason]
+        owner = next((each for each in owners if each.python_name == name.rpartition(".")[0]), None)
+        if not owner or name not in api():
+            raise
+        found = [replace(owner, kind="method", python_name=name, signatures=(), ownership=())]
+    return [
+        replace(each, signatures=_without_self(api().get(each.python_name, [])))
+        if each.kind == "method" and not each.reason and not each.signatures
+        else each
+        for each in found
+    ]
+
+
+def _without_self(facts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(re.sub(r"^\(self(, /)?(, )?", "(", fact) for fact in facts if fact.startswith("("))
 
 
 def members_left_out(output: Output, owner: Symbol) -> list[Symbol]:
