@@ -10,3 +10,6 @@ skip:
   - "*::meta"
   - "*::impl"
   - "*::detail"
+
+rules:
+  c10::Error: {message: what_without_backtrace}

@@ -42,6 +42,7 @@ instantiate:
   TagArrayRef: c10::ArrayRef<at::Tag>
   FloatComplexArrayRef: c10::ArrayRef<c10::complex<float>>
   T_TensorTensorDoubleLong_T: std::tuple<torch::Tensor, torch::Tensor, double, int64_t>
+  Scalar: c10::Scalar::Scalar(bool) # a template, unlike its constructors from other numbers
   OptionalIntArrayRef: c10::OptionalArrayRef<int64_t>
   OptionalSymIntArrayRef: c10::OptionalArrayRef<c10::SymInt>
   c10::ArrayRef<$>:
@@ -69,6 +70,8 @@ instantiate:
     - std::variant<std::vector<int64_t>, std::vector<std::vector<int64_t>>>
     - std::vector<int64_t>
     - uint8_t
+  c10::Dict<$>:
+    - std::string, at::Tensor
   c10::IListRef<$>:
     - at::Tensor
   c10::List<$>:

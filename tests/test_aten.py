@@ -97,8 +97,9 @@ def test_options_and_scalars(aten):
 def test_an_error_is_an_exception(aten):
     with pytest.raises(RuntimeError, match="must match"):
         aten.add(torch.ones(2), torch.ones(3))
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match=r"^Dimension out of range .*got 5\)$") as caught:
         aten.sum(torch.ones(2), [5])
+    assert isinstance(caught.value, aten.Error)
 
 
 def test_torch_still_returns_its_own_classes(aten):

@@ -7,32 +7,12 @@ from bindsmith.model.declarations import Access
 from bindsmith.model.types import Type
 from bindsmith.plan.bindings import Class, Reference
 from bindsmith.plan.context import Context
-from bindsmith.plan.fragments import ARGUMENTS, Fragment, include
+from bindsmith.plan.exceptions import builtin_exception, throwable
+from bindsmith.plan.fragments import ARGUMENTS
 from bindsmith.plan.hierarchy import ancestors
 from bindsmith.plan.overrides import Trampoline
 from bindsmith.plan.smart_pointers import SHARED_HEADER
 from bindsmith.plan.threads import owns_thread
-
-_BUILTIN_EXCEPTIONS = {
-    "::std::out_of_range": "IndexError",
-    "::std::invalid_argument": "ValueError",
-    "::std::domain_error": "ValueError",
-    "::std::length_error": "ValueError",
-    "::std::range_error": "ValueError",
-    "::std::overflow_error": "OverflowError",
-    "::std::bad_alloc": "MemoryError",
-    "::std::exception": "RuntimeError",
-}
-
-
-def builtin_exception(context: Context, type_: Type) -> str:
-    """The Python exception that it derives from; empty if it is not an exception."""
-    family = list(ancestors(context.compiler, type_, public=True))
-    if builtin := next((_BUILTIN_EXCEPTIONS[base.bare] for base in family if base.bare in _BUILTIN_EXCEPTIONS), ""):
-        return builtin
-    names = [context.compiler.name_of(base).name for base in family]
-    is_thrown = any(name.lower().endswith("exception") or name in context.compiler.thrown_names() for name in names)
-    return "RuntimeError" if is_thrown and context.compiler.layout(type_).complete else ""
 
 
 def describe(context: Context, reference: Reference, trampoline: Trampoline | None) -> Class:
@@ -73,22 +53,7 @@ def describe(context: Context, reference: Reference, trampoline: Trampoline | No
         needs=(*needs, *[ARGUMENTS] * bool(trampoline)),
     )
     if (builtin := builtin_exception(context, type_)) and traits.has_type_info:
-        has_what = any(
-            f.name == "what"
-            and f.const
-            and f.access is Access.PUBLIC
-            and not f.parameters
-            and f.result.bare == "const char *"
-            for base in family
-            for f in compiler.members(base).functions
-        )
-        values = {"type": type_.bare, "builtin": builtin, "has_what": has_what, "copyable": abilities.copyable}
-        row = Fragment(
-            context.identifiers.of("throwable", type_),
-            "cpp/throwable.cpp.j2",
-            values,
-            (include("bindsmith/exceptions.hpp"),),
-        )
+        row = throwable(context, type_, builtin)
         return replace(described, throwable=row, builtin_exception=builtin, needs=(*described.needs, row))
     return described
 

@@ -7,8 +7,9 @@ from bindsmith.model.declarations import Function, Role
 from bindsmith.model.types import Kind, Type
 from bindsmith.plan import callables, operators
 from bindsmith.plan.bindings import Class, Field
-from bindsmith.plan.class_rows import builtin_exception, describe
+from bindsmith.plan.class_rows import describe
 from bindsmith.plan.context import Context
+from bindsmith.plan.exceptions import builtin_exception
 from bindsmith.plan.fragments import Fragment
 from bindsmith.plan.hierarchy import Visible, ancestors, is_standard, visible_members
 from bindsmith.plan.ledger import Ledger

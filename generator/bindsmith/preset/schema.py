@@ -34,6 +34,8 @@ class Rule(Section):
     """Parameters that the call deletes. Using one afterwards raises."""
     release_gil: bool | None = None
     """Other Python threads run during the call, or during the class's destructor."""
+    message: str | None = None
+    """The method that gives the text of an exception of this class, in place of `what`."""
     abstract: bool = False
     """The class gets no constructors."""
     overridable: bool = True

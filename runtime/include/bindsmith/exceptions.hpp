@@ -24,7 +24,6 @@ template <class T> const void *caught() {
         return nullptr;
     }
 }
-template <class T> const char *what(const void *error) { return static_cast<const T *>(error)->what(); }
 template <class T> void throw_copy(const void *error) { throw *static_cast<const T *>(error); }
 
 }  // namespace bindsmith
