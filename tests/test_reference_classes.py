@@ -229,7 +229,7 @@ def sample(leaves, name, arguments):
         return parts[-1]
     if name in ("tuple", "pair"):
         return tuple(parts)
-    if name.endswith("map"):
+    if name.endswith(("map", "Dict")):
         return dict([parts])
     if not arguments or name == "complex":
         return leaves.get(name, 3)
@@ -288,11 +288,14 @@ def test_every_instantiation_is_constructed_and_read_back(cpp):
         assert plain(cpp, kind(value)) == plain(cpp, value), entry.cpp
 
 
-def test_boxed_lists(cpp):
+def test_boxed_containers(cpp):
     tensor = torch.ones(1)
     boxed = cpp.TensorOptionalList([tensor, None])
     boxed.insert(0, boxed.pop())
     boxed[0], boxed[1] = boxed[1], boxed[0]
     assert boxed[0] is tensor and boxed[1] is None and cpp.TensorIListRef([tensor])[0] is tensor
+    table = cpp.StringTensorDict({"b": torch.zeros(1), "a": tensor})
+    table["b"] = tensor
+    assert list(table) == ["b", "a"] and table.pop("b") is tensor and "b" not in table
     assert cpp.LongArrayRef(5) == [5] and cpp.OptionalIntArrayRef(None).get() is None
     assert [number.expect_int() for number in cpp.SymIntArrayRef([1, 2])] == [1, 2]

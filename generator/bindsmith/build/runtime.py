@@ -11,7 +11,7 @@ COMMON_FLAGS = ("-O2", "-fPIC", "-ffunction-sections", "-fdata-sections", "-pipe
 RUNTIME_FLAGS = ("-DNDEBUG", "-fvisibility=hidden", "-fno-plt", "-fno-strict-aliasing")
 # Of a preset's options, the runtime shares those that change the layout or the checking of standard types.
 SHARED_PREFIXES = ("-D_GLIBCXX", "-D_LIBCPP", "-DPYBIND11", "-DBINDSMITH", "-stdlib=", "-fsanitize", "-fabi-version")
-FAST_UNITS = ("all_fast.cpp", "all_containers.cpp")  # the others are compiled for size
+FAST_UNIT = "all_fast.cpp"  # the others are compiled for size
 # These passes of GCC take a third of the time of a compile for size, and make the code no smaller.
 IDLE_PASSES = (
     "code-hoisting cse-follow-jumps devirtualize expensive-optimizations gcse ipa-bit-cp ipa-cp ipa-icf ipa-modref"
@@ -38,7 +38,7 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
     for_size = ["-Os", *(f"-fno-{name}" for name in IDLE_PASSES.split() if not machine.compiler.is_clang)]
     steps = []
     for unit in sorted(units, reverse=True):  # pybind11's are the slowest, so they start first
-        own_flags = [f"-I{recipe.pybind11_dir}"] * unit.startswith("pybind11_") + for_size * (unit not in FAST_UNITS)
+        own_flags = [f"-I{recipe.pybind11_dir}"] * unit.startswith("pybind11_") + for_size * (unit != FAST_UNIT)
         steps.append(Step(f"{unit}.o", [*compiler, *own_flags, "-c", unit, "-o", f"{unit}.o"], source=unit))
     objects = [step.output for step in steps]
     steps.append(Step(ARCHIVE, ["ar", "rcsD", ARCHIVE, *objects], after=objects))

@@ -39,14 +39,14 @@ template <class T> constexpr auto safe_move() -> void (*)(void *, void *) {
 }
 
 // Where an element is. One that is reached through a proxy has been copied to the caller's `place`.
-struct Found {
+struct Reached {
     void *element;  // null if there is none
     bool readonly;
 };
 template <class T> struct Finder {
-    static Found of(T &element, void *) { return {__builtin_addressof(element), false}; }
-    static Found of(const T &element, void *) { return {pointer_to(element), true}; }
-    template <class Proxy> static Found of(Proxy &&proxy, void *place) {
+    static Reached of(T &element, void *) { return {__builtin_addressof(element), false}; }
+    static Reached of(const T &element, void *) { return {pointer_to(element), true}; }
+    template <class Proxy> static Reached of(Proxy &&proxy, void *place) {
         return {::new (place) T(implicitly<T>(static_cast<Proxy &&>(proxy))), false};
     }
 };
@@ -125,7 +125,7 @@ struct Container {
     Size (*limit)(void *self) = nullptr;
     void (*each)(void *self, Visitor &) = nullptr;
 
-    Found (*at)(void *self, Size i, void *place) = nullptr;
+    Reached (*at)(void *self, Size i, void *place) = nullptr;
     void (*set)(void *self, Size i, void *value) = nullptr;
     void (*append)(void *self, void *value) = nullptr;
     void (*pop)(void *self) = nullptr;
@@ -134,7 +134,7 @@ struct Container {
     void (*resize)(void *self, Size n) = nullptr;
 
     Size (*count)(void *self, void *key) = nullptr;
-    Found (*find)(void *self, void *key, void *place) = nullptr;  // of a key that is there
+    Reached (*find)(void *self, void *key, void *place) = nullptr;  // of a key that is there
     void (*matches)(void *self, void *key, Visitor &) = nullptr;
     void (*add)(void *self, void *key, void *value) = nullptr;
     void (*remove)(void *self, void *key) = nullptr;

@@ -25,7 +25,7 @@ struct Access {
     const Element &key() const { return *table.elements[0]; }
     const Element &mapped() const { return *table.elements[1]; }
 
-    Found at(const Span &span, Size index, void *place) const {
+    Reached at(const Span &span, Size index, void *place) const {
         if (table.at) return table.at(object, index, place);
         return {const_cast<char *>(static_cast<const char *>(span.data)) + index * element().size, false};
     }
@@ -70,7 +70,7 @@ public:
     void add_moved(void *from) { move_element(element, place(), from), ++size; }
     // For an operation that may copy an element to `place()`; `adopt` then says whether it did.
     void *place() const { return (*this)[size]; }
-    bool adopt(const Found &found) { return found.element == place() && (++size, true); }
+    bool adopt(const Reached &found) { return found.element == place() && (++size, true); }
     void *operator[](Size index) const { return data + index * element.size; }
 
     const Element &element;
@@ -113,6 +113,8 @@ inline void note_change(const Access &container, Size weight) {
 
 // Rates an instance of the bound class `cpp`, and finds its object if asked.
 Cost find_bound(Object *source, const std::type_info &cpp, void **object, bool changes);
+Cost load_any_sequence(const Collection &, Object *, Value *, Call &);
+Cost pack_list(const Collection &, Object *list_or_tuple, Value *, Call &);
 Ref snapshot(Object *sequence);  // a tuple
 
 // ---- pointers.cpp ----

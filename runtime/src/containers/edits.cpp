@@ -12,13 +12,13 @@ char *first_byte(const Access &sequence) { return static_cast<char *>(const_cast
 
 // Moves or copies the element to the end of the batch.
 void take_element(const Access &sequence, Size index, Batch &taken) {
-    Found found = sequence.at(sequence.span(), index, taken.place());
+    Reached found = sequence.at(sequence.span(), index, taken.place());
     if (!taken.adopt(found)) taken.add_moved(found.element);
 }
 
 void put_element(const Access &sequence, Size index, void *from, Batch &dropped) {
     if (sequence.table.set) return sequence.table.set(sequence.object, index, from);
-    Found found = sequence.at(sequence.span(), index, dropped.place());
+    Reached found = sequence.at(sequence.span(), index, dropped.place());
     if (dropped.adopt(found) || found.readonly)
         fail(PyExc_TypeError, "this element of %s is read-only", sequence.type.name);
     overwrite(sequence.element(index), found.element, from, dropped);
@@ -106,7 +106,7 @@ template <class Visit> void for_each_element(const Access &sequence, Size start,
         });
     for (Span span = sequence.span(); index < count; ++index) {
         Batch copy(sequence.element(start + index), 1);
-        if (Found found = sequence.at(span, start + index, copy.place()); !copy.adopt(found)) visit(found.element);
+        if (Reached found = sequence.at(span, start + index, copy.place()); !copy.adopt(found)) visit(found.element);
     }
 }
 

@@ -169,7 +169,7 @@ Size erase_key(Object *self, Object *given) {
             key[0]);
     } else if (container.table.find) {
         Batch dropped(container.mapped(), 1);
-        Found found = container.table.find(container.object, key[0], dropped.place());
+        Reached found = container.table.find(container.object, key[0], dropped.place());
         bool is_copy = dropped.adopt(found);
         release_entry(container, stored_key, is_copy ? nullptr : found.element, unlinked);
         if (!is_copy && can_move(dropped.element)) dropped.add_moved(found.element);

@@ -8,8 +8,6 @@ constexpr Size unread = built - 1;  // the size of an iterator that `any_iterabl
 
 Cost plus(Cost base, Cost more) { return more == mismatch ? mismatch : base + more; }
 
-constexpr Size longest_copied = 64;  // a longer list of numbers is packed in its container itself
-
 // One argument on its way into one Collection.
 struct Loader {
     const Collection &row;
@@ -115,42 +113,6 @@ struct Loader {
                                                                              : cost::reluctant;
     }
 
-    char *packing_place(Size count) const {
-        const Layout &layout = *row.layout;
-        if (const Presized *container = count > longest_copied ? row.presized : nullptr) {
-            new_storage(*out, call, 0);
-            void *place = room(*out, call, container->size, container->align);
-            void *data = container->make(place, count);
-            occupy(*out, container->destruct);
-            out->pointer = place, out->size = built;
-            return static_cast<char *>(data);
-        }
-        Size padding = layout.align > alignof(Storage) ? layout.align : 0;
-        Storage &storage = new_storage(*out, call, count * layout.size + padding);
-        storage.is_borrowed = has(Collection::borrows);
-        storage.element_size = layout.size;
-        char *array = aligned(storage.tail<char>(), layout.align);
-        out->pointer = array, out->size = count;
-        return array;
-    }
-
-    // `items` is a list or a tuple. A conversion may run Python code that changes a list.
-    Cost take_packed(Object *items) const {
-        Size count = Py_SIZE(items), size = row.layout->size;
-        char *array = out ? packing_place(count) : nullptr;
-        Cost worst = cost::exact;
-        for (Size i = 0;; ++i) {
-            if (Size(Py_SIZE(items)) != count) fail(PyExc_RuntimeError, "a list changed size while it was converted");
-            i = pack_plain(*row.layout, array, PySequence_Fast_ITEMS(items), i, count);
-            if (i == count) return worst;
-            Ref item(Py_NewRef(PySequence_Fast_GET_ITEM(items, i)));
-            Value value;
-            worst = std::max(worst, load(*row.element, item, out ? &value : nullptr, call));
-            if (worst == mismatch) return mismatch;
-            if (out) pack(*row.layout, array + i * size, value);
-        }
-    }
-
     // `items` is a tuple; a map's has keys and values in turn.
     Cost take_items(Object *items) const {
         Size count = PyTuple_GET_SIZE(items);
@@ -172,7 +134,7 @@ struct Loader {
 
     Cost take_elements(Object *items, Cost base) const {
         if (!items || !fits(Py_SIZE(items))) return mismatch;
-        return plus(base, has(Collection::packed) ? take_packed(items) : take_items(snapshot(items)));
+        return plus(base, has(Collection::packed) ? pack_list(row, items, out, call) : take_items(snapshot(items)));
     }
 
     // Something large that only looks like a sequence of these, such as a tensor, is ruled out by its first element.
@@ -217,7 +179,7 @@ struct Loader {
         return take_elements(read_other(), is_same ? cost::exact : is_set ? of_set : cost::promotion);
     }
 
-    [[gnu::noinline]] Cost take_sequence() const {
+    Cost take_sequence() const {
         Cost found = mismatch;
         if (PyUnicode_Check(source)) found = take_text();
         else if (!PyList_CheckExact(source) && !PyTuple_CheckExact(source)) found = take_in_place();
@@ -277,19 +239,16 @@ Cost find_bound(Object *source, const std::type_info &cpp, void **object, bool c
     return mismatch;
 }
 
+Cost load_any_sequence(const Collection &row, Object *source, Value *out, Call &call) {
+    return Loader{row, source, out, call}.take_sequence();
+}
+
 Ref snapshot(Object *sequence) { return checked(PySequence_Tuple(sequence)); }
 
 }  // namespace bindsmith::containers
 
 namespace bindsmith {
 using namespace containers;
-
-Cost load_sequence(const Type &type, Object *source, Value *out, Call &call) {
-    Loader loader{static_cast<const Collection &>(type), source, out, call};
-    bool is_plain = PyList_CheckExact(source) && loader.row.length < 0 &&
-                    (loader.row.flags & (Collection::packed | Collection::writable)) == Collection::packed;
-    return is_plain ? loader.take_packed(source) : loader.take_sequence();
-}
 
 Cost load_set(const Type &type, Object *source, Value *out, Call &call) {
     Loader loader{static_cast<const Collection &>(type), source, out, call};

@@ -24,7 +24,7 @@ Object *look_up(Object *self, Object *given) {
     }
     if (!map.table.find) fail(PyExc_TypeError, "the values of %s cannot be reached", map.type.name);
     Batch copy(map.mapped(), 1);
-    Found found = map.table.find(map.object, key[0], copy.place());
+    Reached found = map.table.find(map.object, key[0], copy.place());
     Giving giving = copy.adopt(found) ? Giving::moved : giving_for(map.mapped(), found.readonly, map.is_readonly());
     return lend_element(map, map.mapped(), found.element, giving, reinterpret_cast<Size>(key[0]), &key);
 }
@@ -56,7 +56,7 @@ void assign(Object *self, Object *given_key, Object *given_value) {
     value.add(given_value);
     Access map = access(self, family, true);
     if (!map.table.count(map.object, key[0])) return add_entry(map, key, &value);
-    Found found = map.table.find ? map.table.find(map.object, key[0], dropped.place()) : Found{nullptr, true};
+    Reached found = map.table.find ? map.table.find(map.object, key[0], dropped.place()) : Reached{nullptr, true};
     if (dropped.adopt(found) && map.table.add)
         return link_element(self, map.object, value, 0), map.table.add(map.object, key[0], value[0]);
     if (found.readonly || dropped.size) fail(PyExc_TypeError, "the values of %s are read-only", map.type.name);

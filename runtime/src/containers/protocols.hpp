@@ -105,15 +105,23 @@ void splice(const Access &, Size start, Size removed, Batch &, Size first, Size 
 void erase(const Access &, Size start, Size count);
 void permute(const Access &, const std::vector<Size> &order);  // `order` has the old index of each new element
 
-// ---- sequences.cpp ----
+// ---- fast/items.cpp ----
 
 Py_ssize_t to_index(Object *);
 Size within(const Access &, Py_ssize_t index, Size size);  // from the end if negative; else IndexError
+void assign_item(Object *self, Py_ssize_t index, Object *value);
+Object *iterate_by_index(Object *self, Family);
+// These three are slots, and throw nothing.
+Object *read_item(Object *self, Object *key);
+int write_item(Object *self, Object *key, Object *value);
+Object *append_item(Object *self, Object *value);
+
+// ---- sequences.cpp ----
+
 Object *list_of(Object *self);
 Object *item_at(Object *self, Py_ssize_t index);
-void assign_item(Object *self, Py_ssize_t index, Object *value);
+Object *get_slice(Object *self, Object *slice);
 void assign_slice(Object *self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, Object *values);  // null deletes
-Object *iterate_by_index(Object *self, Family);
 void add_sequence_methods(const Class &);
 void add_tuple_methods(const Class &);
 

@@ -150,7 +150,7 @@ Object *get_item(const Access &container, const Span &span, Size index) {
     if (!container.table.at && is_number(type))
         return read_number(*type.layout, container.at(span, index, nullptr).element);
     Batch copy(type, Size(container.table.at != nullptr));
-    Found found = container.at(span, index, copy.place());
+    Reached found = container.at(span, index, copy.place());
     if (!found.element) fail(PyExc_IndexError, "%s index out of range", container.type.name);
     if (container.table.at && copy.adopt(found))
         return lend_element(container, type, found.element, Giving::moved, index);

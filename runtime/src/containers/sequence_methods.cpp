@@ -53,27 +53,7 @@ Size index_of_position(const Access &sequence, Object *given) {
 
 // ---- Changing ----
 
-[[gnu::noinline]] void append_any(Object *self, Object *value) {
-    Batch batch(access(self, family, true).element(), 1);
-    batch.add(value);
-    Access sequence = access(self, family, true);
-    splice(sequence, sequence.size(), 0, batch, 0, 1);
-}
-
-Object *append(Object *self, Object *value) {
-    return guarded([&] {
-        Access sequence = access(self, family, true);
-        const Element &type = sequence.element();
-        alignas(16) char number[16];
-        bool is_plain = is_number(type) && sequence.table.append && !sequence.table.limit && common->exports.empty();
-        if (is_plain && pack_one(*type.layout, number, value))
-            sequence.table.append(sequence.object, number), note_change(sequence, structural);
-        else append_any(self, value);
-        return none();
-    });
-}
-
-Object *push_back(Object *self, Arguments given) { return checked(append(self, given[0])), Py_NewRef(self); }
+Object *push_back(Object *self, Arguments given) { return checked(append_item(self, given[0])), Py_NewRef(self); }
 Object *extend(Object *self, Arguments given) {
     return assign_slice(self, any_number, any_number, 1, given[0]), none();
 }
@@ -248,7 +228,7 @@ namespace bindsmith {
 using namespace containers;
 
 void containers::add_sequence_methods(const Class &type) {
-    static const PyMethodDef append{"append", sequence::append, METH_O,
+    static const PyMethodDef append{"append", append_item, METH_O,
                                     "append($self, value, /)\n--\n\nAdds the value at the end."};
     static const PyMethodDef sort{"sort", as_method(sequence::sort), METH_VARARGS | METH_KEYWORDS,
                                   "sort($self, /, *, key=None, reverse=False)\n--\n\nSorts the elements in place."};

@@ -1,33 +1,8 @@
-// Indexing, slicing, iterating and comparing, for sequences, views, tuples and C arrays.
+// Slicing, iterating and comparing, for sequences, views, tuples and C arrays.
 #include "protocols.hpp"
 
 namespace bindsmith::containers {
 namespace {
-
-// Numbers in contiguous storage need no guard and cannot fail.
-inline Object *quick_item(const Access &sequence, const Span &span, Size index) {
-    const Element &element = sequence.element(index);
-    if (BINDSMITH_UNLIKELY(sequence.table.at || !is_number(element))) return get_item(sequence, span, index);
-    return read_common_number(*element.layout, static_cast<const char *>(span.data) + index * element.size);
-}
-
-struct IndexIterator {
-    PyObject_HEAD Object *sequence;  // null at the end
-    Size index;
-    Family family;
-};
-
-Object *next_by_index(Object *self) {
-    auto &iterator = *reinterpret_cast<IndexIterator *>(self);
-    if (!iterator.sequence) return nullptr;
-    return guarded([&]() -> Object * {
-        Access sequence = access(iterator.sequence, iterator.family);
-        Span span = sequence.span();
-        if (BINDSMITH_LIKELY(iterator.index < span.size)) return quick_item(sequence, span, iterator.index++);
-        Py_CLEAR(iterator.sequence);
-        return nullptr;
-    });
-}
 
 Object *iterate(Object *self) {
     return guarded([&] {
@@ -45,53 +20,9 @@ Object *like(Object *self, Object *items) {
     return can_make ? PyObject_CallOneArg(as_object(sequence.type.python), items) : Py_NewRef(items);
 }
 
-Object *get_slice(Object *self, Object *slice) {
-    Py_ssize_t start, stop, step;
-    check(PySlice_Unpack(slice, &start, &stop, &step));
-    Access sequence = access(self, Family::sequence);
-    Size size = sequence.size(), count = PySlice_AdjustIndices(size, &start, &stop, step);
-    if (step == 1 && sequence.is(Container::view) && sequence.is(Container::contiguous) && sequence.type.constructors) {
-        Ref first(new_pointer(common->pointer, self, nullptr, sequence.element(), start, 0, sequence.is_readonly()));
-        if (Object *part = PyObject_CallFunction(as_object(sequence.type.python), "On", first.get(), count))
-            return part;
-        PyErr_Clear();  // its length is part of its type
-    }
-    if (sequence.table.each) return like(self, checked(PyObject_GetItem(Ref(list_of(self)), slice)));
-    Gathered items(count);
-    for (Size i = 0; i < count; ++i) items.add(item_at(self, start + i * step));
-    return like(self, Ref(items.sequence()));
-}
-
-Object *subscript(Object *self, Object *key) {
-    return guarded([&] {
-        long long index;
-        if (BINDSMITH_UNLIKELY(!PyLong_CheckExact(key) || !read_small_int(key, index)))
-            return PySlice_Check(key) ? get_slice(self, key) : item_at(self, to_index(key));
-        Access sequence = access(self, Family::sequence);
-        Span span = sequence.span();
-        return quick_item(sequence, span,
-                          BINDSMITH_LIKELY(Size(index) < span.size) ? index : within(sequence, index, span.size));
-    });
-}
-
 // Python has added the length to a negative index already.
 Object *item_slot(Object *self, Py_ssize_t index) {
     return guarded([&] { return item_at(self, index < 0 ? PY_SSIZE_T_MIN : index); });
-}
-
-int assign_subscript(Object *self, Object *key, Object *value) {
-    return guarded([&] {
-        if (PySlice_Check(key)) {
-            Py_ssize_t start, stop, step;
-            check(PySlice_Unpack(key, &start, &stop, &step));
-            return assign_slice(self, start, stop, step, value), 0;
-        }
-        Py_ssize_t index = to_index(key);
-        if (value) return assign_item(self, index, value), 0;
-        Access sequence = changeable(self);
-        if (sequence.is(Container::fixed)) fail(PyExc_TypeError, "the size of %s cannot change", sequence.type.name);
-        return erase(sequence, within(sequence, index, sequence.size()), 1), 0;
-    });
 }
 
 bool is_comparable(Object *other) {
@@ -124,17 +55,21 @@ Py_hash_t hash_tuple(Object *self) {
 
 }  // namespace
 
-Py_ssize_t to_index(Object *key) {
-    Py_ssize_t index = PyNumber_AsSsize_t(key, PyExc_IndexError);
-    if (index == -1 && PyErr_Occurred()) throw_python_error();
-    return index;
-}
-
-Size within(const Access &sequence, Py_ssize_t index, Size size) {
-    Size position = index < 0 ? index + size : index;
-    if (position >= size)
-        fail(PyExc_IndexError, "index %zd is out of range for %s of size %zu", index, sequence.type.name, size);
-    return position;
+Object *get_slice(Object *self, Object *slice) {
+    Py_ssize_t start, stop, step;
+    check(PySlice_Unpack(slice, &start, &stop, &step));
+    Access sequence = access(self, Family::sequence);
+    Size size = sequence.size(), count = PySlice_AdjustIndices(size, &start, &stop, step);
+    if (step == 1 && sequence.is(Container::view) && sequence.is(Container::contiguous) && sequence.type.constructors) {
+        Ref first(new_pointer(common->pointer, self, nullptr, sequence.element(), start, 0, sequence.is_readonly()));
+        if (Object *part = PyObject_CallFunction(as_object(sequence.type.python), "On", first.get(), count))
+            return part;
+        PyErr_Clear();  // its length is part of its type
+    }
+    if (sequence.table.each) return like(self, checked(PyObject_GetItem(Ref(list_of(self)), slice)));
+    Gathered items(count);
+    for (Size i = 0; i < count; ++i) items.add(item_at(self, start + i * step));
+    return like(self, Ref(items.sequence()));
 }
 
 Object *item_at(Object *self, Py_ssize_t index) {
@@ -159,22 +94,6 @@ Object *list_of(Object *self) {
     return items.sequence();
 }
 
-void assign_item(Object *self, Py_ssize_t index, Object *value) {
-    Access before = changeable(self);
-    Size position = within(before, index, before.size());
-    const Element &type = before.element(position);
-    if (is_number(type) && !before.table.at &&
-        pack_one(*type.layout, before.at(before.span(), position, nullptr).element, value))
-        return;
-    // After `v[i] += x` the reference is still the element.
-    if (Slot *given = slot_of(value); given && given->extras && given->extras->guard.slot == &before.slot)
-        if (Ref(item_at(self, index)).get() == value) return;
-    Batch batch(type, 1);
-    batch.add(value);
-    Access sequence = changeable(self);
-    splice(sequence, within(sequence, index, sequence.size()), 1, batch, 0, 1);
-}
-
 void assign_slice(Object *self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t step, Object *values) {
     Access before = access(self, Family::sequence, true);
     if (before.is(Container::tuple))
@@ -194,14 +113,6 @@ void assign_slice(Object *self, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t st
     }
 }
 
-Object *iterate_by_index(Object *self, Family family) {
-    static PyTypeObject *const type =
-        holder_type<IndexIterator, &IndexIterator::sequence>("cxx.SequenceIterator", next_by_index);
-    auto &iterator = new_object<IndexIterator>(type);
-    iterator.sequence = Py_NewRef(self), iterator.family = family;
-    return as_object(&iterator);
-}
-
 }  // namespace bindsmith::containers
 
 namespace bindsmith {
@@ -210,14 +121,14 @@ using namespace containers;
 void prepare_sequence(Class &type) {
     static PyType_Slot every[] = {
         {Py_sq_length, as_slot(length_slot<Family::sequence>)},
-        {Py_mp_subscript, as_slot(subscript)},
+        {Py_mp_subscript, as_slot(read_item)},
         {Py_sq_item, as_slot(item_slot)},
         {Py_tp_iter, as_slot(iterate)},
         {Py_tp_richcompare, as_slot(compare)},
         {Py_nb_add, as_slot(concatenate)},
         {},
     };
-    static PyType_Slot settable[] = {{Py_mp_ass_subscript, as_slot(assign_subscript)}, {}};
+    static PyType_Slot settable[] = {{Py_mp_ass_subscript, as_slot(write_item)}, {}};
     static PyType_Slot growable[] = {{Py_nb_inplace_add, as_slot(extend_in_place)}, {}};
     static PyType_Slot hashable[] = {{Py_tp_hash, as_slot(hash_tuple)}, {}};
     static PyType_Slot buffer[] = {

@@ -16,7 +16,7 @@ SIGNATURES = {
     "span": ("bs::Span", ""),
     "limit": ("bs::Size", ""),
     "each": ("void", "bs::Visitor &visit"),
-    "at": ("bs::Found", "bs::Size i, void *place"),
+    "at": ("bs::Reached", "bs::Size i, void *place"),
     "set": ("void", "bs::Size i, void *value"),
     "append": ("void", "void *value"),
     "pop": ("void", ""),
@@ -24,7 +24,7 @@ SIGNATURES = {
     "erase": ("void", "bs::Size i, bs::Size n"),
     "resize": ("void", "bs::Size n"),
     "count": ("bs::Size", "void *key"),
-    "find": ("bs::Found", "void *key, void *place"),
+    "find": ("bs::Reached", "void *key, void *place"),
     "matches": ("void", "void *key, bs::Visitor &visit"),
     "add": ("void", "void *key, void *value"),
     "remove": ("void", "void *key"),
@@ -85,7 +85,7 @@ def _span(container: Container) -> list[str]:
 
 def _find(part: Type, expression: str) -> str:
     if part.const:
-        return f"bs::Found{{bs::Finder<{part.bare}>::of({expression}, place).element, true}}"
+        return f"bs::Reached{{bs::Finder<{part.bare}>::of({expression}, place).element, true}}"
     return f"bs::Finder<{part.bare}>::of({expression}, place)"
 
 

@@ -1,5 +1,5 @@
-// Owns converted arguments, and keeps exported memory in its place.
-#include "storage.hpp"
+// Owns converted arguments.
+#include "containers/storage.hpp"
 
 namespace bindsmith::containers {
 namespace {
@@ -58,19 +58,12 @@ void track(Storage &storage) {
     if (!PyObject_GC_IsTracked(as_object(&storage))) PyObject_GC_Track(&storage);
 }
 
-// The container itself, and each one that it is an element of.
-void add_containers(Slot &slot, bool counts, std::vector<const void *> &found) {
-    if (counts && can_resize(slot)) found.push_back(cast_up(slot.value, slot.record, slot.record->container->record));
-    for (Edge *edge = slot.owners; edge; edge = edge->next_owner)
-        if (Slot *owner = slot_of(edge->target); owner && owner->value)
-            add_containers(*owner, slot.extras && slot.extras->guard.slot == owner, found);
-}
-
 }  // namespace
 
 Common *common;
 
-PyTypeObject *new_type(const char *name, Size size, PyType_Slot *slots, unsigned flags, PyTypeObject *base) {
+[[gnu::cold]] PyTypeObject *new_type(const char *name, Size size, PyType_Slot *slots, unsigned flags,
+                                     PyTypeObject *base) {
     flags |= Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE;
     PyType_Spec spec{name, static_cast<int>(size), 0, flags, slots};
     return as_type(check(PyType_FromSpecWithBases(&spec, as_object(base))));
@@ -112,52 +105,32 @@ void hold_target(Storage &storage, const Value &part) {
     }
 }
 
-Export::Export(Object *wrapper) : wrapper(Py_NewRef(wrapper)) {
-    Slot &slot = *slot_of(wrapper);
-    add_containers(slot, true, containers);
-    for (const void *container : containers) ++common->exports[container];
-    pin(slot);
-}
-
-Export::~Export() {
-    for (const void *container : containers)
-        if (auto found = common->exports.find(container); !--found->second) common->exports.erase(found);
-    unpin(*slot_of(wrapper));
-}
-
-void refuse_if_exported(const void *object, Size size) {
-    auto found = common->exports.lower_bound(object);
-    if (found != common->exports.end() && found->first < static_cast<const char *>(object) + size)
-        fail(PyExc_BufferError, "a container cannot be resized while a buffer or a view of it exists");
-}
-
 }  // namespace bindsmith::containers
 
 namespace bindsmith {
-using namespace containers;
-
-void will_resize(const void *object, Size size) { before_resize(object, size); }
 
 void *room(Value &value, Call &call, Size size, Size align) {
-    Storage &storage = value.source ? *storage_of(value.source) : new_storage(value, call, 0);
+    containers::Storage &storage =
+        value.source ? *containers::storage_of(value.source) : containers::new_storage(value, call, 0);
     if (size <= sizeof storage.small_room && align <= 16) return storage.room = storage.small_room;
     storage.allocation = ::operator new(size + align);
-    return storage.room = aligned(storage.allocation, align);
+    return storage.room = containers::aligned(storage.allocation, align);
 }
 
-void occupy(Value &value, void (*destruct)(void *)) { storage_of(value.source)->destruct_room = destruct; }
+void occupy(Value &value, void (*destruct)(void *)) { containers::storage_of(value.source)->destruct_room = destruct; }
 
 bool has_items(const Value &value) {
-    Storage *storage = storage_of(value.source);
+    containers::Storage *storage = containers::storage_of(value.source);
     return storage && storage->has_items;
 }
 
 void *store(Value &value, Call &call, Size size, Size align, Place place, void (*destruct)(void *)) {
-    Storage &storage = *storage_of(value.source);
+    containers::Storage &storage = *containers::storage_of(value.source);
     // The block starts with the address of its first element.
     storage.array = PyMem_Calloc(1, sizeof(char *) + align + (value.size + 1) * size);
     if (!storage.array) throw std::bad_alloc();
-    char *elements = *static_cast<char **>(storage.array) = aligned(static_cast<char **>(storage.array) + 1, align);
+    char *elements = *static_cast<char **>(storage.array) =
+        containers::aligned(static_cast<char **>(storage.array) + 1, align);
     storage.element_size = size;
     storage.destruct_element = destruct;
     for (; storage.count < value.size; ++storage.count)

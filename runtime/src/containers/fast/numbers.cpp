@@ -1,5 +1,5 @@
 // Arrays of numbers, to and from Python.
-#include "storage.hpp"
+#include "containers/storage.hpp"
 
 namespace bindsmith::containers {
 namespace {
@@ -87,12 +87,13 @@ Object *give_complex(double real, double imaginary) { return PyComplex_FromDoubl
 Object *give_numbers(const Layout &layout, const void *data, Size count) {
     Ref list = checked(PyList_New(count));
     Object **items = reinterpret_cast<PyListObject *>(list.get())->ob_item;
-    with_number_type(layout, [&](auto zero) {
+    containers::with_number_type(layout, [&](auto zero) {
         using T = decltype(zero);
         for (Size i = 0; i < count; ++i) {
             if constexpr (std::is_same_v<T, bool>)
-                items[i] = check(read_other_number(layout, static_cast<const char *>(data) + i * layout.size));
-            else items[i] = check(from_number(number_at<T>(data, i)));
+                items[i] =
+                    check(containers::read_other_number(layout, static_cast<const char *>(data) + i * layout.size));
+            else items[i] = check(containers::from_number(containers::number_at<T>(data, i)));
         }
     });
     return list.release();
