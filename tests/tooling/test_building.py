@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -186,11 +187,12 @@ def test_ccache_and_the_progress_bar(geo):
     reader, terminal = pty.openpty()
     command = [sys.executable, "-m", "bindsmith", "build", "copy.yaml", "--launcher", "ccache"]
     with subprocess.Popen(command, cwd=geo.folder, env={**os.environ, **variables}, stderr=terminal) as process:
+        os.close(terminal)
         shown = b""
-        while process.poll() is None and "━".encode() not in shown:
-            shown += os.read(reader, 4096)
-    os.close(reader), os.close(terminal)
-    assert process.returncode == 0 and b"geo" in shown
+        with open(reader, "rb", buffering=0) as screen, suppress(OSError):  # how a terminal ends
+            while more := screen.read(4096):
+                shown += more
+    assert process.returncode == 0 and "geo" in shown.decode() and "━" in shown.decode()
     assert "cache_hit" in (stats := (geo / "stats").read_text()) and "\ncache_miss" not in stats
 
 
