@@ -79,15 +79,21 @@ void destroy_object(Slot &slot, void *object, unsigned flags, Shared &share) {
         state->storage_bytes -= extras->bytes;
         return std::exchange(extras->destroy, nullptr)(std::exchange(extras->storage, nullptr));
     }
-    // In a cycle of links some destructor must run after its target's. The target's memory at least stays.
-    void **remains = slot.dependents ? &extras_of(slot).storage : nullptr;
+    // In a cycle of links some destructor must run after its target's. The target's memory at least outlasts them all.
+    void **remains = flags & Slot::finalized ? &extras_of(slot).storage : nullptr;
     auto destroy = [&] {
         if (flags & Slot::lazy) dispose(*slot.record, object, flags & Slot::stored, remains);
-        share.reset();
+        drop_share(share, remains);
     };
     if (!(slot.record->type->flags & Class::unlock_to_destroy)) return destroy();
     Unlocked unlocked;
     destroy();
+}
+
+void stop_waiting(Slot &slot) {
+    auto place = state->closing.end();
+    while (*--place != &slot) continue;
+    state->closing.erase(place);
 }
 
 bool holds_own_half(const Slot &slot) { return slot.extras && slot.extras->python_half.use_count() == 1; }
@@ -109,9 +115,7 @@ void empty(Slot &slot) {
     mark_closed(slot);
     Shared share = std::move(slot.holder.pointer);
     set_address(slot, nullptr);
-    if (flags & Slot::waiting)
-        for (Slot *&waiting : state->closing)
-            if (waiting == &slot) waiting = nullptr;
+    if (flags & Slot::waiting) stop_waiting(slot);
     if (Overrider *overrider = overrider_of(slot)) overrider->self = nullptr, slot.extras->overrider = nullptr;
     if (survives) orphan_links(slot, flags & Slot::lazy ? Shared() : share);
     try {
@@ -123,7 +127,7 @@ void empty(Slot &slot) {
     drop_owners(slot);
 }
 
-void close(Slot &slot) {
+void close(Slot &slot, unsigned older_calls) {
     if (!slot.value || slot.flags & Slot::visiting) return;
     if (!(slot.flags & Slot::owning)) return expire(slot);
     if (slot.holder.is_disowned) fail(PyExc_ValueError, "cannot close this %s: C++ owns it", Py_TYPE(slot.self)->tp_name);
@@ -131,7 +135,7 @@ void close(Slot &slot) {
     if (slot.extras) slot.extras->python_half.reset();
     for (Slot *each : all.slots) mark_closed(*each);
     if (all.are_pinned() || all.are_kept()) return;
-    if (!state->calls) {
+    if (state->calls <= older_calls) {
         for (Slot *each : all.slots) empty(*each);
     } else if (!(slot.flags & Slot::waiting)) {  // a call in progress may be using it
         slot.flags |= Slot::waiting;
@@ -155,7 +159,6 @@ void close_waiting() {
     while (!state->calls && !state->closing.empty()) {
         Slot *slot = state->closing.back();
         state->closing.pop_back();
-        if (!slot) continue;
         slot->flags &= ~Slot::waiting;
         close(*slot);
     }

@@ -167,9 +167,10 @@ void defer_exception() noexcept {
     Ref pending = take_error();
     set_python_error();
     Ref exception = take_error();
-    if (!state->calls) {
+    // A call raises only one. Later ones of its type are most likely its echoes.
+    if (!state->calls || (state->deferred && !Py_IS_TYPE(exception.get(), Py_TYPE(state->deferred)))) {
         report_unraisable(std::move(exception));
-    } else if (!state->deferred) {  // later ones are most likely its echoes
+    } else if (!state->deferred) {
         state->deferred = exception.release();
         state->deferred_calls = state->calls;
         state->deferred_thread = PyEval_GetFrame() ? PyThread_get_thread_ident() : 0;

@@ -158,6 +158,16 @@ void inherit_links(Slot &heir, Object *source, const void *from, bool leaves) {
         else add_link(heir, copy.target);
 }
 
+void borrow_link_targets(Slot &borrower, const Slot &lender) {
+    Links *links = links_of(lender);
+    if (!links || links->size() > most_links_copied) return;
+    for (auto &[key, edge] : *links) {
+        Slot *target = slot_of(edge.target);
+        bool is_needed = target ? target->value && points_into(borrower, *target) : borrower.flags & Slot::owning;
+        if (key.number && is_needed && !borrows_from(edge.target, borrower)) add_owner(borrower, edge.target);
+    }
+}
+
 void drop_links(Slot &slot) {
     if (!links_of(slot)) return;
     std::unique_ptr<Links> links(std::exchange(slot.extras->links, nullptr));

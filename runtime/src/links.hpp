@@ -76,6 +76,10 @@ void copy_links(Object *keeper, const void *to, const Value &from, const Class &
 // owners, it needs their links that belong to no one place.
 void inherit_links(Slot &heir, Object *source, const void *from, bool leaves);
 
+// A result that points at something that its lender keeps must hold that itself: the link may be replaced.
+void borrow_link_targets(Slot &borrower, const Slot &lender);
+bool points_into(const Slot &borrower, const Slot &source);
+
 void add_link(Slot &holder, Object *target, const void *address = nullptr, unsigned number = 0);
 bool has_links(const Slot &);
 void drop_links(Slot &);

@@ -106,7 +106,8 @@ Object *own_storage(void *address, Size bytes, void *storage, void (*destroy)(vo
 
 // ---- Ending them ----
 
-void close(Slot &);   // as cxx.close
+// As cxx.close. `older_calls` of the calls in progress began before the object was made, and cannot be using it.
+void close(Slot &, unsigned older_calls = 0);
 void expire(Slot &);  // a borrowed wrapper, and all that borrows from it, raises from now on
 // A borrowed object has moved. Its parts move with it, and other borrowers expire unless a guard will judge them.
 void relocate(Slot &, void *to);

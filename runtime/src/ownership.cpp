@@ -9,9 +9,10 @@ struct Disposer {
     DeleterSwitch state;
     const ClassRecord *record;
     bool is_stored;
+    void **remains = nullptr;
 
     void operator()(void *object) const {
-        if (state.armed) dispose(*record, object, is_stored);
+        if (state.armed) dispose(*record, object, is_stored, remains);
     }
 };
 
@@ -113,13 +114,20 @@ void dispose(const ClassRecord &record, void *object, bool is_stored, void **rem
                     return dispose(*base.record, cast_up(object, &record, base.record), false);
             return;
         }
-        if (life.destroy) return life.destroy(object);
+        bool can_remain = remains && (type.flags & (Class::virtual_destructor | Class::own_allocation)) == Class::virtual_destructor;
+        if (life.destroy && !can_remain) return life.destroy(object);
     }
     char *start = static_cast<char *>(object);
     if (type.flags & Class::polymorphic) start += (*static_cast<const std::ptrdiff_t **>(object))[-2];
     if (life.destruct) life.destruct(object);
     if (remains) *remains = start;
     else free_storage(type, start);
+}
+
+void drop_share(Shared &share, void **remains) {
+    Disposer *disposer = remains && share.use_count() == 1 ? std::get_deleter<Disposer>(share) : nullptr;
+    if (disposer) disposer->remains = remains;
+    share.reset();
 }
 
 void own(Slot &slot) {

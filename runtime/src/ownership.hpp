@@ -40,7 +40,9 @@ void own(Slot &);                  // the object was made by `new`, or brings on
 void own_shared(Slot &, Shared);
 void own_stored(Slot &);           // it was built in allocate_storage()
 void give_control_block(Slot &);   // ends `lazy`
+// With `remains`, the memory is left there for free_storage, where the runtime is what frees it.
 void dispose(const ClassRecord &, void *object, bool is_stored, void **remains = nullptr);
+void drop_share(Shared &, void **remains);
 void require_sole_owner(Slot &, const char *action);
 void relinquish(Slot &);  // C++ owns the object now; the wrapper borrows it, or a Python subclass lives on with it
 void forget_object(Slot &);  // C++ is deleting it, whoever owned it

@@ -11,6 +11,7 @@ struct OpenScope {
     Object *kept;  // a dict by address
     Object *outer;
     unsigned long thread;
+    unsigned older_calls;
     Py_ssize_t size_after_pruning;
 };
 OpenScope &scope_of(Object *self) { return *reinterpret_cast<OpenScope *>(self); }
@@ -54,6 +55,7 @@ Object *enter_scope(Object *self, Object *) {
     Py_XSETREF(scope.kept, PyDict_New());
     if (!scope.kept || !(scope.made = PyList_New(0))) return nullptr;
     scope.thread = PyThread_get_thread_ident();
+    scope.older_calls = state->calls;
     scope.outer = std::exchange(state->scopes, Py_NewRef(self));
     return Py_NewRef(self);
 }
@@ -70,7 +72,7 @@ Object *exit_scope(Object *self, Object *) {
             Ref object = referent(PyList_GET_ITEM(made.get(), i));
             if (PyDict_GetItem(kept, checked(PyLong_FromVoidPtr(object)))) continue;
             for (Slot *slot = slot_of(object); slot; slot = next_part(*slot))
-                if (slot->flags & Slot::owning && !slot->holder.is_disowned) close(*slot);
+                if (slot->flags & Slot::owning && !slot->holder.is_disowned) close(*slot, scope.older_calls);
         }
         return give_none();
     });

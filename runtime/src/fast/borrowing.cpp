@@ -24,11 +24,6 @@ bool lies_within(const void *address, const Slot &whole) {
     return static_cast<Size>(static_cast<const char *>(address) - static_cast<char *>(whole.value)) < whole.record->type->size;
 }
 
-bool points_into(const Slot &borrower, const Slot &source) {
-    if (borrower.flags & Slot::owning) return any_word_points_into(borrower.value, borrower.record->type->size, source);
-    return lies_within(borrower.value, source);
-}
-
 bool has_guard(const Slot &slot) { return slot.extras && slot.extras->guard.type; }
 
 // Its object is not what results point into, and it keeps nothing alive but its owners.
@@ -90,6 +85,11 @@ bool any_word_points_into(const void *start, Size size, const Slot &target) {
     return false;
 }
 
+bool points_into(const Slot &borrower, const Slot &source) {
+    if (borrower.flags & Slot::owning) return any_word_points_into(borrower.value, borrower.record->type->size, source);
+    return lies_within(borrower.value, source);
+}
+
 void let_go_carefully(Object *target, bool was_link) {
     if (release_depth >= deepest_release) return postponed_releases.push_back({target, was_link});
     ++release_depth;
@@ -139,6 +139,7 @@ void borrow(Slot &borrower, Object *source, bool part) {
     if (part) borrower.flags |= Slot::anchor;
     if (!slot || (slot->flags & Slot::owning && !slot->owners && !slot->record->container)) add_owner(borrower, source);
     else borrow_through(borrower, source, slot, part);
+    if (BINDSMITH_UNLIKELY(slot && slot->extras) && !part) borrow_link_targets(borrower, *slot);
 }
 
 void borrow_like(Slot &copy, Slot &original) {

@@ -100,6 +100,16 @@ class Scopes(Case):
             world.watch(listener)
         self.assertEqual((lab.events().split(), self.alive()), (["~World(named)", "~Listener"], 0))
 
+    def test_scope_inside_a_callback_does_not_wait_for_the_call(self):
+        def step():
+            with cxx.scope():
+                widget = lab.Widget("a")
+            seen.append((cxx.is_null(widget), self.alive()))
+
+        seen = []
+        lab.run(step)
+        self.assertEqual(seen, [(True, 0)])
+
     def test_scope_belongs_to_its_thread(self):
         made = []
         with cxx.scope():

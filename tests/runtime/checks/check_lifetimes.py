@@ -128,6 +128,13 @@ class Links(Case):
         while copies:
             self.assertEqual((self.alive(), copies.pop().shape.text()), (1, "b"))
 
+    def test_result_keeps_what_a_replaced_link_kept(self):
+        project = lab.Project()
+        project.definition.shape = lab.Widget("a")
+        snapshot = project.snapshot()
+        project.definition.shape = None
+        self.assertEqual((self.alive(), snapshot.shape.text()), (1, "a"))
+
     def test_product_keeps_its_maker_until_the_maker_has_it(self):
         for make, give in (lab.Stage.hire, lab.Stage.cast), (lab.Stage.invite, lab.Stage.host):
             actor = make(lab.Stage())

@@ -105,6 +105,7 @@ struct Definition {
 };
 struct Project {
     Definition definition;
+    Definition snapshot() const { return definition; }
 };
 
 class Audience {
