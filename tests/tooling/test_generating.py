@@ -96,6 +96,12 @@ def test_a_failure_leaves_earlier_output_whole(geo):
     assert geo.contents("generated") == before
 
 
+def test_a_full_disk_is_an_error_that_the_next_run_recovers_from(geo):
+    limited = geo.run("bash", "-c", "ulimit -f 300; bindsmith generate geo.yaml 2>&1", status=2)
+    assert "BINDSMITH_CACHE_DIR" in limited and not (geo / "generated").exists()
+    assert "scale(value: int)" in geo.bindsmith("explain", "geo.yaml", "scale")
+
+
 def test_an_overwritten_libclang_is_named_with_the_command_that_mends_it(geo):
     geo.write({"site/clang/__init__.py": "", "site/clang/cindex.py": "class Cursor: ...\nclass Type: ...\n"})
     said = geo.bindsmith("generate", "geo.yaml", status=2, PYTHONPATH=str(geo / "site"))

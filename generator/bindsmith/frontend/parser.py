@@ -1,5 +1,7 @@
 """Parses the headers once into a cached precompiled header; every later question is a small unit on top of it."""
 
+import os
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ from bindsmith.preset.project import Project
 from bindsmith.resources import shipped
 
 QUESTION_FILE = "bindsmith_question.cpp"
+_PRECOMPILED_BYTES_PER_BYTE = 6  # of the headers, at most
 _FOR_SERIALIZATION, _KEEP_GOING = 0x10, 0x200
 _FLAGS = (
     *("-w", "-ferror-limit=0", "-ftemplate-backtrace-limit=0"),
@@ -119,13 +122,17 @@ class Parser:
         flags = ["-xc++-header", "-fpch-instantiate-templates", "-fno-spell-checking", *self._flags]
         started = time.time_ns()
         unit = parse_file(self.prelude_path, flags, _FOR_SERIALIZATION)
-        try:
-            unit.save(self._precompiled)
-        except cindex.TranslationUnitSaveError as error:
-            raise UserError(f"cannot write {self._precompiled}", fix="free some space there") from error
         inclusions = [(found.source.name, found.include.name) for found in unit.get_includes() if found.source]
         read = [Path(included) for _, included in inclusions]
         headers = watch([*read, *sorted(shadows(read, self._search))])
+        try:
+            with tempfile.TemporaryFile(dir=self.folder) as room:  # libclang aborts the process if the disk fills up
+                size = sum(seen[2] for seen in headers.values() if seen)
+                os.posix_fallocate(room.fileno(), 0, _PRECOMPILED_BYTES_PER_BYTE * size + 1)
+            unit.save(self._precompiled)
+        except (OSError, cindex.TranslationUnitSaveError) as error:
+            fix = "free some space there, or move the cache with BINDSMITH_CACHE_DIR"
+            raise UserError(f"cannot write {self._precompiled}: {error}", fix=fix) from error
         watched = headers | watch([self._precompiled, self.prelude_path])
         if untouched_since(started, headers):
             store(self._record, (inclusions, watched))
