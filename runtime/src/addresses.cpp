@@ -11,33 +11,37 @@ Object *address_as_number(Object *self, Object *) {
     return guarded([&] { return PyLong_FromVoidPtr(object_of(self, address_class())); });
 }
 
-Cost load_address(const Type &, Object *source, Value *out, Call &call) {
+Cost load_address(const Type &type, Object *source, Value *out, Call &call) {
     void *pointer;
     Object *owner;
+    bool is_writable = &type == &address;
+    if (is_writable && is_readonly(source)) return mismatch;
     if (Slot *slot = slot_of(source); slot && (!slot->record->container || !PyObject_CheckBuffer(source))) {
         if (out) require_usable(*slot), out->pointer = slot->value;
         return slot->record->type == state->address_class ? cost::exact : cost::constructor / 2;
     }
     if (inspect_pointer(source, pointer, owner)) return out && (out->pointer = pointer), cost::conversion;
-    if (PyCapsule_CheckExact(source)) return out && (out->pointer = PyCapsule_GetPointer(source, PyCapsule_GetName(source))), cost::exact;
+    if (PyCapsule_CheckExact(source))
+        return out && (out->pointer = PyCapsule_GetPointer(source, PyCapsule_GetName(source))), cost::exact;
     if (!PyObject_CheckBuffer(source)) return mismatch;
-    if (!out) return cost::reluctant;
     // The view, and not the exporter, is what a link must keep: it stops the memory from moving.
-    out->source = call.hold(PyMemoryView_FromObject(source));
-    Py_buffer *view = PyMemoryView_GET_BUFFER(out->source);
-    if (!PyBuffer_IsContiguous(view, 'A')) fail(PyExc_ValueError, "a void * needs a contiguous buffer");
-    out->pointer = view->buf;
+    Object *view = call.hold(PyMemoryView_FromObject(source));
+    Py_buffer *buffer = PyMemoryView_GET_BUFFER(view);
+    if (!PyBuffer_IsContiguous(buffer, 'A') || (is_writable && buffer->readonly)) return mismatch;
+    if (out) out->source = view, out->pointer = buffer->buf;
     return cost::reluctant;
 }
 
 }  // namespace
 
-const Type address{Kind::other, load_address, "an address, a bound object or a buffer"};
+const Type address{Kind::other, load_address, "an address, a mutable object or a writable, contiguous buffer"};
+const Type const_address{Kind::other, load_address, "an address, a bound object or a contiguous buffer"};
 
 Class &address_class() {
     static PyMethodDef methods[] = {{"__int__", address_as_number, METH_NOARGS, nullptr}, {}};
     if (state->address_class) return *state->address_class;
-    auto &type = *new Class{{Kind::object, load_object, "Address"}, "Address", "A C++ address of no known type.", &typeid(AddressTag)};
+    auto &type = *new Class{
+        {Kind::object, load_object, "Address"}, "Address", "A C++ address of no known type.", &typeid(AddressTag)};
     type.flags = Class::indestructible | Class::final | Class::unnamed;
     Naming naming = unscoped_naming(type.path);
     naming.module = checked(PyUnicode_FromString("cxx"));

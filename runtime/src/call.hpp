@@ -77,7 +77,8 @@ void write_scalar(const Type &, void *address, const Value &);
 
 // Whether an integer type holds the value.
 inline bool holds(Kind kind, long long value) {
-    static constexpr long long highest[] = {1, INT8_MAX, INT16_MAX, INT32_MAX, INT64_MAX, UINT8_MAX, UINT16_MAX, UINT32_MAX, INT64_MAX};
+    static constexpr long long highest[] = {1,         INT8_MAX,   INT16_MAX,  INT32_MAX, INT64_MAX,
+                                            UINT8_MAX, UINT16_MAX, UINT32_MAX, INT64_MAX};
     long long limit = highest[static_cast<int>(kind)];
     return value <= limit && value >= (kind <= Kind::int64 ? -limit - 1 : 0);
 }

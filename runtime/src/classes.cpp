@@ -14,7 +14,8 @@ int set_class_attribute(Object *self, Object *name, Object *value) {
     PyTypeObject *type = as_type(self);
     if (!PyUnicode_Check(name)) return PyType_Type.tp_setattro(self, name, value);
     Object *existing = _PyType_Lookup(type, name);
-    if (existing && Py_IS_TYPE(existing, state->static_property_type)) return Py_TYPE(existing)->tp_descr_set(existing, self, value);
+    if (existing && Py_IS_TYPE(existing, state->static_property_type))
+        return Py_TYPE(existing)->tp_descr_set(existing, self, value);
     if (!PyUnicode_CompareWithASCIIString(name, "__init__") || !PyUnicode_CompareWithASCIIString(name, "__new__"))
         type->tp_vectorcall = nullptr;
     unsigned long immutable = type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE;
@@ -40,7 +41,8 @@ Object *order_leniently(Object *self, Object *) {
             Ref inherited = attribute(PyTuple_GET_ITEM(bases, i), "__mro__");
             for (Py_ssize_t k = 0; k < PyTuple_GET_SIZE(inherited.get()); ++k) {
                 Object *base = PyTuple_GET_ITEM(inherited.get(), k);
-                if (check(PySequence_Contains(order, base))) check(PySequence_DelItem(order, PySequence_Index(order, base)));
+                if (check(PySequence_Contains(order, base)))
+                    check(PySequence_DelItem(order, PySequence_Index(order, base)));
                 check(PyList_Append(order, base));
             }
         }
@@ -52,7 +54,8 @@ PyTypeObject *lenient_metaclass() {
     static PyMethodDef methods[] = {{"mro", order_leniently, METH_NOARGS, nullptr}, {}};
     PyType_Slot slots[] = {{Py_tp_methods, methods}, {Py_tp_dealloc, as_slot(deallocate_class)}, {}};
     if (!state->lenient_metaclass)
-        state->lenient_metaclass = as_type(make_type("bindsmith.lenient_type", 0, Py_TPFLAGS_BASETYPE, slots, as_object(state->metaclass)).release());
+        state->lenient_metaclass = as_type(
+            make_type("bindsmith.lenient_type", 0, Py_TPFLAGS_BASETYPE, slots, as_object(state->metaclass)).release());
     return state->lenient_metaclass;
 }
 
@@ -73,7 +76,9 @@ void trace_ancestors(ClassRecord &record) {
         parent.children.push_back({&record, base});
         // Converting a pointer reads no memory unless the base is virtual.
         constexpr Size anywhere = Size{1} << 30;
-        Size offset = base->is_virtual ? no_offset : reinterpret_cast<Size>(base->up(reinterpret_cast<void *>(anywhere))) - anywhere;
+        Size offset = base->is_virtual
+                          ? no_offset
+                          : reinterpret_cast<Size>(base->up(reinterpret_cast<void *>(anywhere))) - anywhere;
         add({&parent, base, 1, offset});
         for (const Ancestor &ancestor : parent.ancestors) {
             bool is_fixed = offset != no_offset && ancestor.offset != no_offset;
@@ -90,7 +95,8 @@ PyTypeObject *try_to_make_class(const Class &type, const Naming &naming, Object 
     auto *bound = reinterpret_cast<BoundType *>(check(metaclass->tp_alloc(metaclass, 0)));
     PyHeapTypeObject &heap = bound->heap;
     PyTypeObject &made = heap.ht_type;
-    made.tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HEAPTYPE | Py_TPFLAGS_HAVE_GC | (type.flags & Class::final ? 0 : Py_TPFLAGS_BASETYPE);
+    made.tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HEAPTYPE | Py_TPFLAGS_HAVE_GC |
+                    (type.flags & Class::final ? 0 : Py_TPFLAGS_BASETYPE);
     bound->record = type.record;
     heap.ht_name = Py_NewRef(naming.name);
     heap.ht_qualname = Py_NewRef(naming.qualified_name);
@@ -127,12 +133,15 @@ PyTypeObject *make_class(const Class &type, const Naming &naming) {
     return check(try_to_make_class(type, naming, bases, lenient_metaclass()));
 }
 
-bool has_member(PyTypeObject *type, const char *name) { return _PyType_Lookup(type, checked(PyUnicode_InternFromString(name))); }
+bool has_member(PyTypeObject *type, const char *name) {
+    return _PyType_Lookup(type, checked(PyUnicode_InternFromString(name)));
+}
 
 }  // namespace
 
 Ref make_type(const char *name, Size size, unsigned flags, PyType_Slot *slots, Object *base) {
-    PyType_Spec specification{name, static_cast<int>(size), 0, static_cast<unsigned>(Py_TPFLAGS_DEFAULT | flags), slots};
+    PyType_Spec specification{name, static_cast<int>(size), 0, static_cast<unsigned>(Py_TPFLAGS_DEFAULT | flags),
+                              slots};
     return checked(PyType_FromSpecWithBases(&specification, base));
 }
 
@@ -143,7 +152,9 @@ void create_metaclass() {
                            {}};
     state->instance_base = registry_instance_base();
     // pybind11's tp_call still serves Python subclasses, and reports a forgotten super().__init__().
-    state->metaclass = as_type(make_type("bindsmith.type", sizeof(BoundType), Py_TPFLAGS_BASETYPE, slots, as_object(registry_metaclass())).release());
+    state->metaclass = as_type(
+        make_type("bindsmith.type", sizeof(BoundType), Py_TPFLAGS_BASETYPE, slots, as_object(registry_metaclass()))
+            .release());
     state->metaclass->tp_vectorcall_offset = offsetof(PyTypeObject, tp_vectorcall);
     state->metaclass->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
 
@@ -160,7 +171,8 @@ void create_class(Class &type, const Naming &naming) {
     record.type = &type;
     if (type.container) record.container = &type;
     for (unsigned i = 0; type.constructors && i < type.constructors->count; ++i)
-        record.converts |= type.constructors->overloads[i].flags & Overload::implicit && !(type.flags & Class::abstract);
+        record.converts |=
+            type.constructors->overloads[i].flags & Overload::implicit && !(type.flags & Class::abstract);
     trace_ancestors(record);
     type.python = make_class(type, naming);
     record.info = register_class(type);
@@ -180,7 +192,8 @@ void complete_class(Class &type) {
     PyTypeObject *python = type.python;
     if (type.container) hooks_of(type).prepare(type);
     // Python would otherwise iterate by indexing, until an IndexError that C++ may never raise.
-    if (python->tp_as_sequence->sq_item && !has_member(python, "__iter__")) set_member(python, "__iter__", Ref(give_none()));
+    if (python->tp_as_sequence->sq_item && !has_member(python, "__iter__"))
+        set_member(python, "__iter__", Ref(give_none()));
     if (type.throwable) complete_exception_class(type);
     python->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
 }

@@ -44,7 +44,9 @@ public:
     std::vector<Slot *> slots;
 
 private:
-    static bool can_enter(const Slot &slot) { return slot.self && Py_REFCNT(slot.self) > 0 && !(slot.flags & Slot::visiting); }
+    static bool can_enter(const Slot &slot) {
+        return slot.self && Py_REFCNT(slot.self) > 0 && !(slot.flags & Slot::visiting);
+    }
     static Edge *enter(Slot &slot) {
         Py_INCREF(slot.self);
         slot.flags |= Slot::visiting;
@@ -130,7 +132,8 @@ void empty(Slot &slot) {
 void close(Slot &slot, unsigned older_calls) {
     if (!slot.value || slot.flags & Slot::visiting) return;
     if (!(slot.flags & Slot::owning)) return expire(slot);
-    if (slot.holder.is_disowned) fail(PyExc_ValueError, "cannot close this %s: C++ owns it", Py_TYPE(slot.self)->tp_name);
+    if (slot.holder.is_disowned)
+        fail(PyExc_ValueError, "cannot close this %s: C++ owns it", Py_TYPE(slot.self)->tp_name);
     Dependents all(slot, false);
     if (slot.extras) slot.extras->python_half.reset();
     for (Slot *each : all.slots) mark_closed(*each);
@@ -173,7 +176,8 @@ void expire(Slot &slot) {
 void mark_destroyed(Slot &slot) {
     Dependents all(slot, false);
     for (Slot *each : all.slots) {
-        if (each == &slot || !(each->flags & Slot::owning)) mark_closed(*each), set_address(*each, nullptr), drop_links_to(*each);
+        if (each == &slot || !(each->flags & Slot::owning))
+            mark_closed(*each), set_address(*each, nullptr), drop_links_to(*each);
         if (each == &slot) empty(slot);
         else end_use(*each);
     }

@@ -13,7 +13,8 @@ Slot *subject_of(Object *object, const char *function) {
     if (PyExceptionInstance_Check(object) && thrown_object(object)) object = thrown_object(object);
     if (Slot *slot = slot_of(object)) return slot;
     if (inspect_pointer(object, pointer, owner)) return owner ? slot_of(owner) : nullptr;
-    if (record_of(as_object(Py_TYPE(object)))) fail(PyExc_ValueError, "this %s has no C++ object", Py_TYPE(object)->tp_name);
+    if (record_of(as_object(Py_TYPE(object))))
+        fail(PyExc_ValueError, "this %s has no C++ object", Py_TYPE(object)->tp_name);
     fail(PyExc_TypeError, "%s() needs a C++ object, not %s", function, Py_TYPE(object)->tp_name);
 }
 
@@ -37,7 +38,9 @@ Object *cxx_is_null(Object *, Object *object) {
     return give_bool(true);
 }
 
-Object *type_given(Object *type_or_object) { return PyType_Check(type_or_object) ? type_or_object : as_object(Py_TYPE(type_or_object)); }
+Object *type_given(Object *type_or_object) {
+    return PyType_Check(type_or_object) ? type_or_object : as_object(Py_TYPE(type_or_object));
+}
 
 Object *cxx_sizeof(Object *, Object *subject) {
     return guarded([&] {
@@ -75,7 +78,8 @@ Object *cxx_close(Object *, Object *object) {
         if (PyErr_ExceptionMatches(PyExc_ValueError)) PyErr_Clear();  // a pointer into what is closed already
         if (PyErr_Occurred()) throw_python_error();
         // A pointer closes its own array, but never the container that it points into.
-        bool is_foreign_memory = slot && !slot_of(object) && !PyExceptionInstance_Check(object) && slot->record->type != state->address_class;
+        bool is_foreign_memory = slot && !slot_of(object) && !PyExceptionInstance_Check(object) &&
+                                 slot->record->type != state->address_class;
         for (; slot && !is_foreign_memory; slot = next_part(*slot)) close(*slot);
         return give_none();
     });
@@ -85,7 +89,9 @@ Object *cxx_adopt(Object *, Object *arguments, Object *keywords) {
     return guarded([&] {
         static const char *names[] = {"obj", "deleter", nullptr};
         Object *object, *deleter = Py_None;
-        if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|O:adopt", const_cast<char **>(names), &object, &deleter)) throw_python_error();
+        if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|O:adopt", const_cast<char **>(names), &object,
+                                         &deleter))
+            throw_python_error();
         Slot *slot = slot_of(object);
         if (!slot) fail(PyExc_TypeError, "adopt() needs a C++ object, not %s", Py_TYPE(object)->tp_name);
         require_usable(*slot);
@@ -115,14 +121,19 @@ Object *cxx_total_bytes(Object *, Object *) {
 
 PyMethodDef cxx_functions[] = {
     {"address", cxx_address, METH_O, "address(obj, /)\n--\n\nThe address of a C++ object, or where a pointer points."},
-    {"is_null", cxx_is_null, METH_O, "is_null(obj, /)\n--\n\nWhether it is None, a null pointer, or an object that is gone."},
+    {"is_null", cxx_is_null, METH_O,
+     "is_null(obj, /)\n--\n\nWhether it is None, a null pointer, or an object that is gone."},
     {"sizeof", cxx_sizeof, METH_O, "sizeof(type, /)\n--\n\nThe size of a C++ type, in bytes."},
-    {"offsetof", cxx_offsetof, METH_VARARGS, "offsetof(type, field, /)\n--\n\nWhere a field starts in its class, in bytes."},
-    {"close", cxx_close, METH_O, "close(obj, /)\n--\n\nDestroys an object now. Using it, or what borrows from it, then raises ValueError."},
+    {"offsetof", cxx_offsetof, METH_VARARGS,
+     "offsetof(type, field, /)\n--\n\nWhere a field starts in its class, in bytes."},
+    {"close", cxx_close, METH_O,
+     "close(obj, /)\n--\n\nDestroys an object now. Using it, or what borrows from it, then raises ValueError."},
     {"adopt", as_method(cxx_adopt), METH_VARARGS | METH_KEYWORDS,
-     "adopt(obj, deleter=None)\n--\n\nMakes Python the owner of a borrowed object, to be ended by deleter(obj) or else by delete."},
+     "adopt(obj, deleter=None)\n--\n\nMakes Python the owner of a borrowed object, to be ended by deleter(obj) or else "
+     "by delete."},
     {"total_count", cxx_total_count, METH_NOARGS, "total_count()\n--\n\nHow many C++ objects Python owns now."},
-    {"total_bytes", cxx_total_bytes, METH_NOARGS, "total_bytes()\n--\n\nThe sum of their sizes, without what they allocate themselves."},
+    {"total_bytes", cxx_total_bytes, METH_NOARGS,
+     "total_bytes()\n--\n\nThe sum of their sizes, without what they allocate themselves."},
     {},
 };
 

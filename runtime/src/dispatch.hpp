@@ -17,7 +17,8 @@ struct Arguments {
 constexpr unsigned is_accessor = 1u << 31;  // Function::flags: the getter or setter of a Property
 inline bool is_constructor(const Function &function) { return !function.entry && !(function.flags & is_accessor); }
 
-constexpr unsigned affects_lifetimes = Parameter::kept | Parameter::shares_links | Parameter::destroyed | Parameter::handed_over;
+constexpr unsigned affects_lifetimes =
+    Parameter::kept | Parameter::shares_links | Parameter::destroyed | Parameter::handed_over;
 
 // Why an overload does not fit.
 struct Misfit {
@@ -31,14 +32,13 @@ bool load_receiver(const Parameter &, Object *source, Value *out, Call &);
 Object *const *keywords_of(Overload &);
 Object *choose_and_invoke(const Function &, const Arguments &, Value *values, Call &);
 Cost convert_implicitly(const Class &, Object *source, Value *out, Call &);
+Object *refuse_call(const Function &, const Arguments &);  // NotImplemented from an operator; else throws
 [[noreturn, gnu::cold]] void fail_to_match(const Function &, const Arguments &);
 
 // Runs the thunk, with all that its row asks for besides.
 Object *invoke(const Function &, const Overload &, Value *values, Call &);
 // What was put off until a call returned. Takes the call's result, and returns it or null.
 Object *finish_errands(Object *result, const Function &, const Value *values);
-
-Object *dispatch_tuple(Object *self, Object *arguments, Object *keywords, const Function &);
 
 }  // namespace bindsmith
 #pragma GCC visibility pop

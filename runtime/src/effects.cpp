@@ -10,7 +10,8 @@ namespace {
 class Bypass {
 public:
     Bypass(const Function &function, const Overload &overload, const Value &receiver) {
-        Slot *slot = overload.flags & Overload::is_virtual && overload.parameters->type ? slot_holding(receiver) : nullptr;
+        Slot *slot =
+            overload.flags & Overload::is_virtual && overload.parameters->type ? slot_holding(receiver) : nullptr;
         if (!slot || !overrider_of(*slot)) return;
         extras = slot->extras;
         extras->bypass = function.name;
@@ -40,7 +41,8 @@ void give_up_arguments(const Overload &overload, Value *values) {
             fail(PyExc_BufferError, "cannot destroy this %s while its memory is in use", Py_TYPE(slot->self)->tp_name);
         keep_weakly_held_halves();
         bool is_adopted = slot->extras && slot->extras->deleter;
-        if (is_pythons(*slot) && !is_adopted && !slot->record->type->lifecycle.retain) require_sole_owner(*slot, "give up");
+        if (is_pythons(*slot) && !is_adopted && !slot->record->type->lifecycle.retain)
+            require_sole_owner(*slot, "give up");
     }
     for (unsigned i = 0; i <= overload.arity; ++i) {
         Slot *slot = passed_slot(overload, values, i, taken);
@@ -64,7 +66,8 @@ bool points_at(const void *address, Size size, Object *target) {
     return slot && slot->value && any_word_points_into(address, size, *slot);
 }
 
-void keep_argument(const Overload &overload, const Parameter &parameter, Object *source, Object *keeper, const void *address) {
+void keep_argument(const Overload &overload, const Parameter &parameter, Object *source, Object *keeper,
+                   const void *address) {
     // The call may only have used its argument, and left the field as it was.
     auto *receiver = static_cast<const Class *>(overload.parameters->type);
     if (parameter.link && receiver && slot_of(keeper) && slot_of(keeper)->value) {
@@ -81,7 +84,8 @@ void keep_argument(const Overload &overload, const Parameter &parameter, Object 
 void apply_effects(const Overload &overload, Value *values, Object *keeper, const void *address, bool succeeded) {
     for (unsigned i = 0; i <= overload.arity; ++i) {
         const Parameter &parameter = overload.parameters[i];
-        if (Slot *slot = passed_slot(overload, values, i, Parameter::handed_over)) hand_over(*slot, i ? keeper : nullptr);
+        if (Slot *slot = passed_slot(overload, values, i, Parameter::handed_over))
+            hand_over(*slot, i ? keeper : nullptr);
         Object *source = values[i].source;
         if (!parameter.type || !i) continue;
         // After a failure the old pointer may still be in place, so the new link does not replace it.

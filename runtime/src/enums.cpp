@@ -70,7 +70,8 @@ Ref name_combination(const Enum &type, unsigned long long bits, Object *number) 
 // An enumerator called `name` or `value` is read from the class, and the members' own attribute from a member.
 Ref make_shadowed_member(const char *name, Object *member) {
     Ref names = checked(Py_BuildValue("{sOsN}", "member", member, "own", PyUnicode_FromFormat("_%s_", name)));
-    const char *descriptor = "type('shadowed', (), {'__get__': lambda _, x, cls: member if x is None else getattr(x, own)})()";
+    const char *descriptor =
+        "type('shadowed', (), {'__get__': lambda _, x, cls: member if x is None else getattr(x, own)})()";
     return checked(PyRun_String(descriptor, Py_eval_input, names, names));
 }
 
@@ -81,7 +82,8 @@ Object *missing_member(Object *python, Object *value) {
         const Enum *type = enum_of(python);
         if (!type || !PyLong_Check(value)) return give_none();
         unsigned long long bits = fit_bits(*type, PyLong_AsUnsignedLongLongMask(value));
-        return check(PyObject_RichCompareBool(number_of(*type, bits), value, Py_EQ)) ? give_enum(*type, bits) : give_none();
+        return check(PyObject_RichCompareBool(number_of(*type, bits), value, Py_EQ)) ? give_enum(*type, bits)
+                                                                                     : give_none();
     });
 }
 
@@ -119,7 +121,8 @@ PyMethodDef enum_methods[] = {
 Object *make_enum_base(const char *name) {
     static PyMethodDef missing{"_missing_", missing_member, METH_O | METH_CLASS, nullptr};
     Ref integers = imported("enum", "IntEnum");
-    Ref base = checked(PyObject_Call(integers, checked(Py_BuildValue("(s())", name)), checked(Py_BuildValue("{ss}", "module", "bindsmith"))));
+    Ref base = checked(PyObject_Call(integers, checked(Py_BuildValue("(s())", name)),
+                                     checked(Py_BuildValue("{ss}", "module", "bindsmith"))));
     add_builtin_methods(as_type(base), enum_methods);
     set_member(as_type(base), "_missing_", checked(PyDescr_NewClassMethod(as_type(base), &missing)));
     set_member(as_type(base), "__str__", attribute(imported("enum", "Enum"), "__str__"));
@@ -142,10 +145,10 @@ void create_enum(Enum &type, const Naming &naming) {
     if (!base) base = make_enum_base(is_scoped ? "ScopedEnum" : "UnscopedEnum");
     Ref names = checked(PyList_New(0)), by_name = checked(PyDict_New());
     EnumRecord &record = *(type.record = new EnumRecord{check(PyDict_New()), {}});
-    Ref arguments = checked(Py_BuildValue("(O(O){sOsOszsOsOsOON})", naming.name.get(), base, "__module__", naming.module.get(),
-                                          "__qualname__", naming.qualified_name.get(), "__doc__", type.doc, "_member_names_", names.get(),
-                                          "_member_map_", by_name.get(), "_value2member_map_", record.by_value, enum_keys().row,
-                                          PyLong_FromVoidPtr(&type)));
+    Ref arguments = checked(Py_BuildValue(
+        "(O(O){sOsOszsOsOsOON})", naming.name.get(), base, "__module__", naming.module.get(), "__qualname__",
+        naming.qualified_name.get(), "__doc__", type.doc, "_member_names_", names.get(), "_member_map_", by_name.get(),
+        "_value2member_map_", record.by_value, enum_keys().row, PyLong_FromVoidPtr(&type)));
     type.python = as_type(check(PyType_Type.tp_new(Py_TYPE(base), arguments, nullptr)));
     for (const Enumerator *each = type.enumerators; each && each->name; ++each) {
         unsigned long long bits = fit_bits(type, each->bits);
@@ -158,7 +161,8 @@ void create_enum(Enum &type, const Naming &naming) {
         }
         check(PyDict_SetItem(by_name, name, member));
         bool is_members_own = !std::strcmp(each->name, "name") || !std::strcmp(each->name, "value");
-        check(PyDict_SetItem(type.python->tp_dict, name, is_members_own ? make_shadowed_member(each->name, member) : Ref(Py_NewRef(member))));
+        check(PyDict_SetItem(type.python->tp_dict, name,
+                             is_members_own ? make_shadowed_member(each->name, member) : Ref(Py_NewRef(member))));
         if (bits >= most_indexed) continue;
         if (bits >= record.by_index.size()) record.by_index.resize(bits + 1);
         record.by_index[bits] = member;

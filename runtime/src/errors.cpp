@@ -35,7 +35,9 @@ Translation classify(const std::type_info &thrown, char *object) {
             if (const void *caught = record->type->throwable->caught())
                 best = {&thrown, Translation::library_class, offset_of(caught), record, nullptr};
     auto *error = static_cast<const std::exception *>(caught<std::exception>());
-    if (best.record || !error || std::strstr(thrown.name(), "pybind11") || dynamic_cast<const std::nested_exception *>(error)) return best;
+    if (best.record || !error || std::strstr(thrown.name(), "pybind11") ||
+        dynamic_cast<const std::nested_exception *>(error))
+        return best;
 
     Object *builtin = PyExc_RuntimeError;
     if (dynamic_cast<const std::out_of_range *>(error)) builtin = PyExc_IndexError;
@@ -45,7 +47,8 @@ Translation classify(const std::type_info &thrown, char *object) {
              dynamic_cast<const std::length_error *>(error) || dynamic_cast<const std::range_error *>(error))
         builtin = PyExc_ValueError;
     bool is_standard = !std::strncmp(thrown.name(), "St", 2);
-    return {&thrown, is_standard ? Translation::standard_class : Translation::derived_class, offset_of(error), nullptr, builtin};
+    return {&thrown, is_standard ? Translation::standard_class : Translation::derived_class, offset_of(error), nullptr,
+            builtin};
 }
 
 Translation translation_of(const std::type_info &thrown, char *object) {
@@ -55,7 +58,9 @@ Translation translation_of(const std::type_info &thrown, char *object) {
 }
 
 void raise_library_error(ClassRecord &record, void *object, const std::exception_ptr &thrown) {
-    auto release = [](Object *capsule) { delete static_cast<std::exception_ptr *>(PyCapsule_GetPointer(capsule, nullptr)); };
+    auto release = [](Object *capsule) {
+        delete static_cast<std::exception_ptr *>(PyCapsule_GetPointer(capsule, nullptr));
+    };
     Ref owner = checked(PyCapsule_New(new std::exception_ptr(thrown), nullptr, release));
     Slot &slot = new_wrapper(record, object);
     Ref wrapper(slot.self);
@@ -102,7 +107,8 @@ Ref take_error() {
 }
 
 void restore_error(Ref exception) {
-    if (Object *value = exception.release()) PyErr_Restore(Py_NewRef(Py_TYPE(value)), value, PyException_GetTraceback(value));
+    if (Object *value = exception.release())
+        PyErr_Restore(Py_NewRef(Py_TYPE(value)), value, PyException_GetTraceback(value));
 }
 
 PythonError::PythonError(Object *raised) : exception(Value{{}, 0, raised}) {}
@@ -146,7 +152,8 @@ void set_python_error() {
     Translation translation = translation_of(*abi::__cxa_current_exception_type(), address_of(thrown));
     void *object = address_of(thrown) + translation.offset;
     switch (translation.way) {
-    case Translation::python_error: return restore_error(Ref(Py_NewRef(static_cast<PythonError *>(object)->exception.get())));
+    case Translation::python_error:
+        return restore_error(Ref(Py_NewRef(static_cast<PythonError *>(object)->exception.get())));
     case Translation::library_class:
         guarded([&] { return raise_library_error(*translation.record, object, thrown), 0; });
         return;
@@ -154,7 +161,8 @@ void set_python_error() {
         if (has_custom_translators()) break;
         [[fallthrough]];
     case Translation::standard_class:
-        if (Ref message{give_c_string(static_cast<std::exception *>(object)->what())}) PyErr_SetObject(translation.builtin, message);
+        if (Ref message{give_c_string(static_cast<std::exception *>(object)->what())})
+            PyErr_SetObject(translation.builtin, message);
         return;
     case Translation::by_pybind11: break;
     }

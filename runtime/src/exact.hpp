@@ -33,7 +33,8 @@ enum class Fit { exact, inexact, unknown };
     if (type.kind <= Kind::uint64) {
         if (actual != &PyLong_Type) return Fit::inexact;
         if (!read_small_int(source, out.integer)) return Fit::unknown;
-        return type.kind == Kind::int32 || type.kind == Kind::int64 || holds(type.kind, out.integer) ? Fit::exact : Fit::inexact;
+        return type.kind == Kind::int32 || type.kind == Kind::int64 || holds(type.kind, out.integer) ? Fit::exact
+                                                                                                     : Fit::inexact;
     }
     if (type.kind <= Kind::c_string && actual == &PyUnicode_Type && PyUnicode_IS_COMPACT_ASCII(source)) {
         out.text = reinterpret_cast<const char *>(reinterpret_cast<PyASCIIObject *>(source) + 1);
@@ -41,7 +42,9 @@ enum class Fit { exact, inexact, unknown };
         return type.kind == Kind::string || std::strlen(out.text) == out.size ? Fit::exact : Fit::unknown;
     }
     bool is_other_class = type.kind == Kind::object || type.kind == Kind::enumeration;
-    return (is_other_class || actual != &PyUnicode_Type) && type.kind != Kind::other && source != Py_None ? Fit::inexact : Fit::unknown;
+    return (is_other_class || actual != &PyUnicode_Type) && type.kind != Kind::other && source != Py_None
+               ? Fit::inexact
+               : Fit::unknown;
 }
 
 }  // namespace bindsmith

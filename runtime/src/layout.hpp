@@ -12,8 +12,7 @@ struct Slot;
 
 // pybind11::detail::instance, in the layout that keeps values and holders out of line.
 struct Instance {
-    PyObject_HEAD
-    void *parts;
+    PyObject_HEAD void *parts;
     unsigned char *status;
     Slot *slot;  // a word that pybind11 leaves zero in this layout; null until __init__ has run
     Object *weak_references;

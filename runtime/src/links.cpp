@@ -68,9 +68,11 @@ std::vector<LinkCopy> gather_links(Object *source, const void *start, Size size,
         Links *links = links_of(holder);
         if (!links) return;
         for (auto &[key, edge] : *links) {
-            bool is_inside = static_cast<Size>(static_cast<const char *>(key.address) - static_cast<const char *>(start)) < size;
+            bool is_inside =
+                static_cast<Size>(static_cast<const char *>(key.address) - static_cast<const char *>(start)) < size;
             if (key.number && is_inside) found.push_back({key, Ref(Py_NewRef(edge.target))});
-            else if (unnumbered && holder.self && (!key.number || holder.self == source)) found.push_back({{}, Ref(Py_NewRef(edge.target))});
+            else if (unnumbered && holder.self && (!key.number || holder.self == source))
+                found.push_back({{}, Ref(Py_NewRef(edge.target))});
         }
     });
     return found;
@@ -79,12 +81,14 @@ std::vector<LinkCopy> gather_links(Object *source, const void *start, Size size,
 // Besides its links, a value may point into its owners, or at what they keep.
 std::vector<LinkCopy> needs_of_copy(Object *source, const Slot &slot, const void *start, Size size) {
     // A source with many links is kept in their place, or copies of copies would each repeat them all.
-    bool is_owning = slot.flags & Slot::owning, has_many = is_owning && links_of(slot) && links_of(slot)->size() > most_links_copied;
+    bool is_owning = slot.flags & Slot::owning;
+    bool has_many = is_owning && links_of(slot) && links_of(slot)->size() > most_links_copied;
     std::vector<LinkCopy> needs = gather_links(source, start, size, is_owning && !has_many);
     if (has_many) needs.push_back({{}, Ref(Py_NewRef(source))});
     for (Edge *edge = slot.owners; edge; edge = edge->next_owner) {
         Slot *owner = slot_of(edge->target);
-        if (slot.record->type->flags & Class::holds_pointers || (owner && has_links(*owner))) needs.push_back({{}, Ref(Py_NewRef(edge->target))});
+        if (slot.record->type->flags & Class::holds_pointers || (owner && has_links(*owner)))
+            needs.push_back({{}, Ref(Py_NewRef(edge->target))});
     }
     return needs;
 }
@@ -120,17 +124,11 @@ Object *linked(Object *keeper, const void *address, unsigned number) {
     return target;
 }
 
-Ref links_to_share(Object *source) {
-    Slot *slot = slot_of(source);
-    if (!slot || (slot->flags & Slot::owning && !slot->owners && !has_links(*slot))) return {};
-    Ref targets = checked(PyList_New(0));
-    for (LinkCopy &copy : needs_of_copy(source, *slot, slot->value, slot->record->type->size)) check(PyList_Append(targets, copy.target));
-    return targets;
-}
-
 void share_links(Object *keeper, Object *source) {
-    Ref targets = links_to_share(source);
-    for (Py_ssize_t i = 0; targets && i < PyList_GET_SIZE(targets.get()); ++i) link(keeper, PyList_GET_ITEM(targets.get(), i));
+    Slot *slot = slot_of(source);
+    if (!slot || (slot->flags & Slot::owning && !slot->owners && !has_links(*slot))) return;
+    for (LinkCopy &copy : needs_of_copy(source, *slot, slot->value, slot->record->type->size))
+        link(keeper, copy.target);
 }
 
 void copy_links(Object *keeper, const void *to, const Value &from, const Class &type) {
@@ -144,7 +142,8 @@ void copy_links(Object *keeper, const void *to, const Value &from, const Class &
     // Even the links that accumulate in the original get a number here, so that the next copy replaces them.
     unsigned spare_number = ~0u >> 1;
     for (LinkCopy &copy : copies)
-        if (copy.key.number) link(keeper, copy.target, static_cast<const char *>(copy.key.address) + shift, copy.key.number);
+        if (copy.key.number)
+            link(keeper, copy.target, static_cast<const char *>(copy.key.address) + shift, copy.key.number);
     for (LinkCopy &copy : copies) {
         while (!copy.key.number && linked(keeper, to, spare_number)) --spare_number;
         if (!copy.key.number) link(keeper, copy.target, to, spare_number--);
@@ -153,8 +152,10 @@ void copy_links(Object *keeper, const void *to, const Value &from, const Class &
 
 void inherit_links(Slot &heir, Object *source, const void *from, bool leaves) {
     std::ptrdiff_t shift = static_cast<char *>(heir.value) - static_cast<const char *>(from);
-    for (LinkCopy &copy : gather_links(source, from, heir.record->type->size, leaves && heir.record->type->flags & Class::holds_pointers))
-        if (copy.key.number) add_link(heir, copy.target, static_cast<const char *>(copy.key.address) + shift, copy.key.number);
+    for (LinkCopy &copy : gather_links(source, from, heir.record->type->size,
+                                       leaves && heir.record->type->flags & Class::holds_pointers))
+        if (copy.key.number)
+            add_link(heir, copy.target, static_cast<const char *>(copy.key.address) + shift, copy.key.number);
         else add_link(heir, copy.target);
 }
 

@@ -69,7 +69,6 @@ void link(Object *keeper, Object *target, const void *address = nullptr, unsigne
 Object *linked(Object *keeper, const void *address, unsigned number);  // not a new reference; null if none
 // `keeper` now holds a copy of the object of `source`, so it keeps all that the original may point at.
 void share_links(Object *keeper, Object *source);
-Ref links_to_share(Object *source);  // a list of what that keeps; null if nothing
 // The same for a copy at a known place, whose links replace those of the value that it overwrote.
 void copy_links(Object *keeper, const void *to, const Value &from, const Class &);
 // `heir` takes the value at `from`, whose links the owners of `source` hold. If it also leaves those

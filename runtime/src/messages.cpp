@@ -13,8 +13,10 @@ Object *range_error() {
 }
 
 bool is_out_of_range(const Type &type, Object *source) {
-    if (Refusal refusal = explain_refusal(type, source); refusal.type) return is_out_of_range(*refusal.type, refusal.element);
-    if (type.kind == Kind::float32 || type.kind == Kind::float64) return PyFloat_Check(source) || PyLong_CheckExact(source);
+    if (Refusal refusal = explain_refusal(type, source); refusal.type)
+        return is_out_of_range(*refusal.type, refusal.element);
+    if (type.kind == Kind::float32 || type.kind == Kind::float64)
+        return PyFloat_Check(source) || PyLong_CheckExact(source);
     bool is_integer = (type.kind > Kind::boolean && type.kind <= Kind::uint64) || &type == &character;
     return is_integer && PyIndex_Check(source) && !enum_of(as_object(Py_TYPE(source))) && !PySequence_Check(source);
 }
@@ -24,7 +26,8 @@ Ref describe_mismatch(const Type &type, Object *source, Object *what) {
         Ref said = checked(PyUnicode_Concat(what, refusal.reason));
         return refusal.type ? describe_mismatch(*refusal.type, refusal.element, said) : std::move(said);
     }
-    if (is_out_of_range(type, source)) return checked(PyUnicode_FromFormat("%U is out of range for %s", what, type.name));
+    if (is_out_of_range(type, source))
+        return checked(PyUnicode_FromFormat("%U is out of range for %s", what, type.name));
     const char *actual = source == Py_None ? "None" : Py_TYPE(source)->tp_name;
     if (is_readonly(source) && type.python && PyObject_TypeCheck(source, type.python))
         return checked(PyUnicode_FromFormat("%U is a read-only view of a %s", what, actual));
@@ -34,7 +37,8 @@ Ref describe_mismatch(const Type &type, Object *source, Object *what) {
 Ref name_parameter(Overload &overload, unsigned index) {
     if (!index) return checked(PyUnicode_FromString("self"));
     Object *name = keywords_of(overload)[index - 1];
-    return checked(name ? PyUnicode_FromFormat("argument %u (%R)", index, name) : PyUnicode_FromFormat("argument %u", index));
+    return checked(name ? PyUnicode_FromFormat("argument %u (%R)", index, name)
+                        : PyUnicode_FromFormat("argument %u", index));
 }
 
 Ref describe(Overload &overload, const Misfit &misfit, const Arguments &arguments) {
@@ -42,7 +46,8 @@ Ref describe(Overload &overload, const Misfit &misfit, const Arguments &argument
     switch (misfit.reason) {
     case Misfit::too_many:
         return checked(PyUnicode_FromFormat("takes at most %u arguments, not %ld", overload.arity, arguments.count));
-    case Misfit::unknown_keyword: return checked(PyUnicode_FromFormat("unexpected keyword argument %R", misfit.culprit));
+    case Misfit::unknown_keyword:
+        return checked(PyUnicode_FromFormat("unexpected keyword argument %R", misfit.culprit));
     case Misfit::repeated: return checked(PyUnicode_FromFormat("multiple values for %U", parameter.get()));
     case Misfit::missing: return checked(PyUnicode_FromFormat("missing %U", parameter.get()));
     case Misfit::gap: return checked(PyUnicode_FromFormat("%U must be given when a later one is", parameter.get()));
@@ -56,7 +61,8 @@ Ref list_signatures(const Function &function) {
     if (const char *marker = std::strstr(start, "\n--\n\n")) start = marker + 5;
     const char *end = std::strstr(start, "\n\n");
     Ref lines = checked(PyUnicode_DecodeUTF8(start, end ? end - start : std::strlen(start), "replace"));
-    return checked(PyObject_CallMethod(checked(PyObject_CallMethod(lines, "strip", nullptr)), "replace", "ss", "\n", "\n    "));
+    return checked(
+        PyObject_CallMethod(checked(PyObject_CallMethod(lines, "strip", nullptr)), "replace", "ss", "\n", "\n    "));
 }
 
 }  // namespace

@@ -53,7 +53,8 @@ void add_variable(Object *module, const Property &property) {
     static PyMethodDef methods[] = {{"__dir__", list_module, METH_NOARGS, nullptr}, {}};
     PyType_Slot slots[] = {{Py_tp_methods, methods}, {}};
     if (PyModule_CheckExact(module))
-        check(PyObject_SetAttrString(module, "__class__", make_type("bindsmith.module", 0, 0, slots, as_object(&PyModule_Type))));
+        check(PyObject_SetAttrString(module, "__class__",
+                                     make_type("bindsmith.module", 0, 0, slots, as_object(&PyModule_Type))));
     check(PyObject_SetAttrString(as_object(Py_TYPE(module)), property.name, make_static_property(property)));
 }
 
@@ -70,7 +71,8 @@ public:
         for_each(&Shard::classes, [&](Class *type) {
             if (!(type->flags & Class::unnamed)) store_address(classes, text_of(type->path), type);
         });
-        for_each(&Shard::enums, [&](Enum *type) { type->imported_from ? import_type(*type) : create_enum(*type, name(type->path)); });
+        for_each(&Shard::enums,
+                 [&](Enum *type) { type->imported_from ? import_type(*type) : create_enum(*type, name(type->path)); });
         for_each(&Shard::classes, [&](Class *type) { require(*type); });
         for_each(&Shard::classes, [&](Class *type) { publish(*type, type->flags & Class::unnamed); });
         for_each(&Shard::enums, [&](Enum *type) { publish(*type, false); });
@@ -92,9 +94,13 @@ private:
             for (Row *const *row = (*shard)->*list; row && *row; ++row) visit(*row);
     }
 
-    static std::string_view outer_path(std::string_view path) { return path.substr(0, path.rfind('.') + 1 ? path.rfind('.') : 0); }
+    static std::string_view outer_path(std::string_view path) {
+        return path.substr(0, path.rfind('.') + 1 ? path.rfind('.') : 0);
+    }
     static std::string_view last_name(std::string_view path) { return path.substr(path.rfind('.') + 1); }
-    static Ref export_key(const char *module, const char *path) { return checked(PyUnicode_FromFormat("%s.%s", module, path)); }
+    static Ref export_key(const char *module, const char *path) {
+        return checked(PyUnicode_FromFormat("%s.%s", module, path));
+    }
     Class *class_at(std::string_view path) { return static_cast<Class *>(find_address(classes, text_of(path))); }
 
     void inherit(const char *name) {
@@ -107,7 +113,8 @@ private:
         const char *origin = row.imported_from;
         auto *found = static_cast<Type *>(find_address(state->exports, export_key(origin, row.path)));
         if (!found || found->kind != row.kind)
-            fail(PyExc_ImportError, "%s needs %s.%s, which that module does not share: build both again, with one pybind11",
+            fail(PyExc_ImportError,
+                 "%s needs %s.%s, which that module does not share: build both again, with one pybind11",
                  definition.name, origin, row.path);
         row = static_cast<Row &>(*found);
         row.imported_from = origin;
@@ -116,7 +123,8 @@ private:
     Naming name(std::string_view path) {
         std::string_view space = outer_path(path);
         while (!space.empty() && class_at(space)) space = outer_path(space);
-        return {checked(PyModule_GetNameObject(scope_at(space))), text_of(path.substr(space.size() + !space.empty())), text_of(last_name(path))};
+        return {checked(PyModule_GetNameObject(scope_at(space))), text_of(path.substr(space.size() + !space.empty())),
+                text_of(last_name(path))};
     }
 
     void require(Class &type) {
@@ -168,7 +176,8 @@ private:
         for (const Function *const *function = row.functions; function && *function; ++function)
             put(scope, text_of((*function)->name), make_function(**function, scope), true);
         for (const Property *property = row.properties; property && property->name; ++property)
-            if (property->flags & Property::constant) put(scope, text_of(property->name), read_property(nullptr, *property), true);
+            if (property->flags & Property::constant)
+                put(scope, text_of(property->name), read_property(nullptr, *property), true);
             else add_variable(scope, *property);
     }
 

@@ -9,9 +9,7 @@ namespace bindsmith {
 // ---- Reaching the object ----
 
 // The flags that take a wrapper off the fast path.
-constexpr unsigned unready(bool changes) {
-    return Slot::checked | Slot::closed | (changes ? +Slot::readonly : 0);
-}
+constexpr unsigned unready(bool changes) { return Slot::checked | Slot::closed | (changes ? +Slot::readonly : 0); }
 // The object of a wrapper of exactly this class that needs no further check; else null.
 inline void *ready_object(Object *source, const Type &type, bool changes) {
     if (Py_TYPE(source) != type.python) return nullptr;
@@ -49,7 +47,9 @@ const Enum *enum_of(Object *type);     // null unless it is a bound enum
 // ---- Making wrappers ----
 
 constexpr unsigned free_spares = 8;  // each class may keep so many dead wrappers, whatever the budget
-inline Size spare_size(const ClassRecord &record, bool stored) { return sizeof(Shell) + (stored ? record.type->size : 0); }
+inline Size spare_size(const ClassRecord &record, bool stored) {
+    return sizeof(Shell) + (stored ? record.type->size : 0);
+}
 inline Shell *take_spare(Shell *&list, const ClassRecord &record, bool stored) {
     Shell *shell = list;
     list = shell->spare.next;

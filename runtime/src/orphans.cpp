@@ -26,14 +26,18 @@ void sweep_orphans() {
 }
 
 void sweep_with_the_collector() {
-    static PyMethodDef sweep{"sweep_orphans", [](Object *, Object *arguments) {
-        Object *generation = PyDict_GetItemString(PyTuple_GET_ITEM(arguments, 1), "generation");
-        if (generation && PyLong_AsLong(generation) == 2) sweep_orphans();
-        return give_none();
-    }, METH_VARARGS, nullptr};
+    static PyMethodDef sweep{"sweep_orphans",
+                             [](Object *, Object *arguments) {
+                                 Object *generation =
+                                     PyDict_GetItemString(PyTuple_GET_ITEM(arguments, 1), "generation");
+                                 if (generation && PyLong_AsLong(generation) == 2) sweep_orphans();
+                                 return give_none();
+                             },
+                             METH_VARARGS, nullptr};
     Ref pending = take_error();
     // This fails only while the interpreter shuts down.
-    if (guarded([] { return PyList_Append(imported("gc", "callbacks"), checked(PyCFunction_New(&sweep, nullptr))); })) PyErr_Clear();
+    if (guarded([] { return PyList_Append(imported("gc", "callbacks"), checked(PyCFunction_New(&sweep, nullptr))); }))
+        PyErr_Clear();
     restore_error(std::move(pending));
 }
 
@@ -68,7 +72,8 @@ void note_transfer(const Value &argument, Slot &slot, bool is_moved) {
 
 void finish_transfers(const Value *values, Object *keeper) {
     for (const Transfer &transfer : std::exchange(state->transfers, {})) {
-        bool is_argument = transfer.argument > values && transfer.argument <= values + max_arity && transfer.argument->source == transfer.wrapper;
+        bool is_argument = transfer.argument > values && transfer.argument <= values + max_arity &&
+                           transfer.argument->source == transfer.wrapper;
         if (!is_argument && state->calls) {
             state->transfers.push_back(transfer);
             continue;

@@ -110,11 +110,13 @@ void dispose(const ClassRecord &record, void *object, bool is_stored, void **rem
         if (life.release) return life.release(object);
         if (type.flags & Class::indestructible) {
             for (const Ancestor &base : record.ancestors)
-                if ((base.record->type->flags & (Class::virtual_destructor | Class::indestructible)) == Class::virtual_destructor)
+                if ((base.record->type->flags & (Class::virtual_destructor | Class::indestructible)) ==
+                    Class::virtual_destructor)
                     return dispose(*base.record, cast_up(object, &record, base.record), false);
             return;
         }
-        bool can_remain = remains && (type.flags & (Class::virtual_destructor | Class::own_allocation)) == Class::virtual_destructor;
+        bool can_remain =
+            remains && (type.flags & (Class::virtual_destructor | Class::own_allocation)) == Class::virtual_destructor;
         if (life.destroy && !can_remain) return life.destroy(object);
     }
     char *start = static_cast<char *>(object);
@@ -168,7 +170,8 @@ bool is_shared_with_cpp(const Slot &slot) {
 Slot *slot_holding(const Value &value) {
     Slot *first = slot_of(value.source);
     for (Slot *slot = first; slot; slot = next_part(*slot))
-        if (static_cast<Size>(static_cast<char *>(value.pointer) - static_cast<char *>(slot->value)) < slot->record->type->size)
+        if (static_cast<Size>(static_cast<char *>(value.pointer) - static_cast<char *>(slot->value)) <
+            slot->record->type->size)
             return slot;
     return first;
 }

@@ -15,10 +15,11 @@ void free_storage(const Class &, void *);
 Slot &new_wrapper(ClassRecord &, void *object);
 // The same in the part of an instance that Python has allocated.
 Slot &install(const Part &, ClassRecord &, void *object);
-Part part_to_initialize(Object *self, const ClassRecord &);  // TypeError unless __init__ may run
+Part part_to_initialize(Object *self, const ClassRecord &);         // TypeError unless __init__ may run
 void move_address(Object *self, const void *from, const void *to);  // in the map; either may be null
 // The first result of `match(Object *)` that is not null, among the live wrappers at an address.
-template <class Match> [[gnu::always_inline]] inline auto find_instance(const void *address, const Match &match) -> decltype(match(nullptr)) {
+template <class Match> [[gnu::always_inline]] inline auto find_instance(const void *address, const Match &match)
+    -> decltype(match(nullptr)) {
     for (auto it = instance_map->find(address); it != instance_map->end() && it->first == address; ++it)
         if (auto found = Py_REFCNT(it->second) > 0 ? match(it->second) : nullptr) return found;
     return nullptr;
@@ -36,17 +37,17 @@ void deallocate_layout(Object *);                  // of any instance that is no
 
 // ---- ownership.cpp ----
 
-void own(Slot &);                  // the object was made by `new`, or brings one count
+void own(Slot &);  // the object was made by `new`, or brings one count
 void own_shared(Slot &, Shared);
-void own_stored(Slot &);           // it was built in allocate_storage()
-void give_control_block(Slot &);   // ends `lazy`
+void own_stored(Slot &);          // it was built in allocate_storage()
+void give_control_block(Slot &);  // ends `lazy`
 // With `remains`, the memory is left there for free_storage, where the runtime is what frees it.
 void dispose(const ClassRecord &, void *object, bool is_stored, void **remains = nullptr);
 void drop_share(Shared &, void **remains);
 void require_sole_owner(Slot &, const char *action);
-void relinquish(Slot &);  // C++ owns the object now; the wrapper borrows it, or a Python subclass lives on with it
+void relinquish(Slot &);     // C++ owns the object now; the wrapper borrows it, or a Python subclass lives on with it
 void forget_object(Slot &);  // C++ is deleting it, whoever owned it
-void reclaim(Slot &);     // a Python subclass comes back
+void reclaim(Slot &);        // a Python subclass comes back
 Shared share_python_half(Slot &);
 void keep_weakly_held_halves();
 bool is_shared_with_cpp(const Slot &);

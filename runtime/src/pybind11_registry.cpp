@@ -15,12 +15,15 @@ inline const char *pybind11::error_already_set::what() const noexcept {
     return m_fetched_error->error_string().c_str();
 }
 
-inline auto pybind11::detail::all_type_info_get_cache(PyTypeObject *type) -> std::pair<decltype(internals::registered_types_py)::iterator, bool> {
-    static PyMethodDef evict{"evict", [](PyObject *address, PyObject *reference) {
-        bindsmith::forget_subclass(static_cast<PyTypeObject *>(PyLong_AsVoidPtr(address)));
-        Py_DECREF(reference);
-        return Py_NewRef(Py_None);
-    }, METH_O, nullptr};
+inline auto pybind11::detail::all_type_info_get_cache(PyTypeObject *type)
+    -> std::pair<decltype(internals::registered_types_py)::iterator, bool> {
+    static PyMethodDef evict{"evict",
+                             [](PyObject *address, PyObject *reference) {
+                                 bindsmith::forget_subclass(static_cast<PyTypeObject *>(PyLong_AsVoidPtr(address)));
+                                 Py_DECREF(reference);
+                                 return Py_NewRef(Py_None);
+                             },
+                             METH_O, nullptr};
     auto entry = get_internals().registered_types_py.try_emplace(type);
     if (!entry.second) return entry;
     all_type_info_populate(type, entry.first->second);
@@ -46,7 +49,8 @@ static_assert(offsetof(Instance, parts) == offsetof(pd::instance, nonsimple.valu
 static_assert(offsetof(Instance, status) == offsetof(pd::instance, nonsimple.status));
 static_assert(offsetof(Instance, slot) == offsetof(pd::instance, nonsimple) + sizeof(pd::instance::nonsimple));
 static_assert(offsetof(Instance, weak_references) == offsetof(pd::instance, weakrefs));
-static_assert(std::is_same_v<decltype(pd::internals::registered_instances), std::unordered_multimap<const void *, pd::instance *>>);
+static_assert(std::is_same_v<decltype(pd::internals::registered_instances),
+                             std::unordered_multimap<const void *, pd::instance *>>);
 static_assert(holder_constructed == pd::instance::status_holder_constructed);
 static_assert(sizeof(Holder) == sizeof(py::smart_holder));
 static_assert(offsetof(Holder, pointer) == offsetof(py::smart_holder, vptr));
@@ -54,7 +58,8 @@ static_assert(sizeof(DeleterSwitch) == sizeof(guarded_delete));
 static_assert(offsetof(DeleterSwitch, python_half) == offsetof(guarded_delete, released_ptr));
 static_assert(offsetof(DeleterSwitch, uses_function) == offsetof(guarded_delete, use_del_fun));
 static_assert(offsetof(DeleterSwitch, armed) == offsetof(guarded_delete, armed_flag));
-static_assert(sizeof(Part) == sizeof(py::trampoline_self_life_support) && sizeof(Part) == sizeof Overrider::life_support);
+static_assert(sizeof(Part) == sizeof(py::trampoline_self_life_support) &&
+              sizeof(Part) == sizeof Overrider::life_support);
 static_assert(offsetof(Part, slot) == offsetof(pd::value_and_holder, vh));
 
 // Bit-fields have no offsetof.
@@ -96,7 +101,8 @@ pd::value_and_holder foreign_part(Object *self, void *object) {
 pd::value_and_holder held_part(const Value &value) {
     pd::value_and_holder part = foreign_part(value.source, value.pointer);
     if (part.type->holder_enum_v != pd::holder_enum_t::smart_holder)
-        fail(PyExc_TypeError, "%s must be bound with py::smart_holder to pass on its ownership", Py_TYPE(value.source)->tp_name);
+        fail(PyExc_TypeError, "%s must be bound with py::smart_holder to pass on its ownership",
+             Py_TYPE(value.source)->tp_name);
     return part;
 }
 
@@ -105,7 +111,9 @@ void *upcast_foreign(void *object, const pd::type_info *from, const pd::type_inf
     for (auto [cpp, up] : to->implicit_casts) {
         if (*cpp == *from->cpptype) return up(object);
         const pd::type_info *child = pd::get_type_info(*cpp);
-        if (void *found = child && PyType_IsSubtype(from->type, child->type) ? upcast_foreign(object, from, child) : nullptr) return up(found);
+        if (void *found =
+                child && PyType_IsSubtype(from->type, child->type) ? upcast_foreign(object, from, child) : nullptr)
+            return up(found);
     }
     return nullptr;
 }
@@ -181,7 +189,8 @@ void *register_class(const Class &type) {
 
 void register_enum(const Enum &type) {
     auto *cpp = static_cast<const std::type_info *>(type.cpp);
-    if (cpp && !internals().registered_types_cpp.count(*cpp)) internals().native_enum_type_map.emplace(*cpp, as_object(type.python));
+    if (cpp && !internals().registered_types_cpp.count(*cpp))
+        internals().native_enum_type_map.emplace(*cpp, as_object(type.python));
 }
 
 // pybind11 caches a subclass's bound bases by its address and evicts them from a weak reference's callback.
@@ -190,7 +199,8 @@ void forget_subclass(PyTypeObject *type) {
     pd::with_internals_if_internals([&](pd::internals &all) {
         all.registered_types_py.erase(type);
         auto &overrides = all.inactive_override_cache;
-        for (auto it = overrides.begin(); it != overrides.end();) it = it->first == as_object(type) ? overrides.erase(it) : std::next(it);
+        for (auto it = overrides.begin(); it != overrides.end();)
+            it = it->first == as_object(type) ? overrides.erase(it) : std::next(it);
     });
 }
 
@@ -213,19 +223,23 @@ void clear_patients(Object *nurse) { pd::clear_patients(nurse); }
 
 bool has_custom_translators() {
     auto &all = internals().registered_exception_translators;  // the default one and ours are always there
-    return std::next(all.begin(), 2) != all.end() || !pd::get_local_internals().registered_exception_translators.empty();
+    return std::next(all.begin(), 2) != all.end() ||
+           !pd::get_local_internals().registered_exception_translators.empty();
 }
 void run_translators() { pd::try_translate_exceptions(); }
 
 const void *foreign_class(const std::type_info &cpp, PyTypeObject *base) {
     const pd::type_info *info = pd::get_type_info(cpp);
     bool is_foreign = info && !PyType_IsSubtype(Py_TYPE(info->type), state->metaclass);
-    return is_foreign && info->holder_enum_v == pd::holder_enum_t::smart_holder && PyType_IsSubtype(info->type, base) ? info : nullptr;
+    return is_foreign && info->holder_enum_v == pd::holder_enum_t::smart_holder && PyType_IsSubtype(info->type, base)
+               ? info
+               : nullptr;
 }
 
 void *load_foreign(Object *source, const Class &type) {
     for (pd::value_and_holder &part : pd::values_and_holders(source))
-        if (part.value_ptr() && PyType_IsSubtype(part.type->type, type.python) && !PyType_IsSubtype(Py_TYPE(part.type->type), state->metaclass))
+        if (part.value_ptr() && PyType_IsSubtype(part.type->type, type.python) &&
+            !PyType_IsSubtype(Py_TYPE(part.type->type), state->metaclass))
             return upcast_foreign(part.value_ptr(), part.type, as_info(type.record->info));
     return nullptr;
 }
@@ -235,7 +249,8 @@ Object *give_foreign(const void *erased, void *object, bool owned, const Shared 
     if (Ref existing{pd::find_registered_python_instance(object, info).ptr()}) {
         if (!owned) return existing.release();
         py::trampoline_self_life_support *support = info->get_trampoline_self_life_support(object);
-        if (!support || !support->v_h.inst) fail(PyExc_ValueError, "C++ handed over an object that already has a wrapper");
+        if (!support || !support->v_h.inst)
+            fail(PyExc_ValueError, "C++ handed over an object that already has a wrapper");
         support->v_h.holder<py::smart_holder>().reclaim_disowned(info->get_memory_guarded_delete);
         support->deactivate_life_support();
         return existing.release();
@@ -257,7 +272,8 @@ void disown_foreign(const Value &value) {
     pd::value_and_holder part = held_part(value);
     auto &holder = part.holder<py::smart_holder>();
     guarded_delete *deleter = part.type->get_memory_guarded_delete(holder.vptr);
-    if (!deleter || !deleter->released_ptr.expired() || holder.is_disowned || !holder.vptr_is_using_std_default_delete || holder.vptr.use_count() != 1)
+    if (!deleter || !deleter->released_ptr.expired() || holder.is_disowned ||
+        !holder.vptr_is_using_std_default_delete || holder.vptr.use_count() != 1)
         fail(PyExc_ValueError, "cannot move this %s: Python is not its only owner", Py_TYPE(value.source)->tp_name);
     deleter->armed_flag = false;
     if (py::trampoline_self_life_support *support = part.type->get_trampoline_self_life_support(part.value_ptr())) {

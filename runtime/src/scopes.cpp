@@ -6,9 +6,8 @@ namespace bindsmith {
 namespace {
 
 struct OpenScope {
-    PyObject_HEAD
-    Object *made;  // a list of weak references, oldest first; null unless it is open
-    Object *kept;  // a dict by address
+    PyObject_HEAD Object *made;  // a list of weak references, oldest first; null unless it is open
+    Object *kept;                // a dict by address
     Object *outer;
     unsigned long thread;
     unsigned older_calls;
@@ -21,7 +20,8 @@ Ref referent(Object *weak) { return checked(PyObject_CallNoArgs(weak)); }
 void prune(OpenScope &scope) {
     Ref alive = checked(PyList_New(0));
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(scope.made); ++i)
-        if (Object *weak = PyList_GET_ITEM(scope.made, i); referent(weak).get() != Py_None) check(PyList_Append(alive, weak));
+        if (Object *weak = PyList_GET_ITEM(scope.made, i); referent(weak).get() != Py_None)
+            check(PyList_Append(alive, weak));
     scope.size_after_pruning = PyList_GET_SIZE(alive.get());
     Py_SETREF(scope.made, alive.release());
 }
@@ -65,7 +65,8 @@ Object *exit_scope(Object *self, Object *) {
     if (!scope.made) return PyErr_Format(PyExc_RuntimeError, "this scope is not open");
     Object **place = &state->scopes;
     while (*place != self) place = &scope_of(*place).outer;
-    Ref open(std::exchange(*place, scope.outer)), made(std::exchange(scope.made, nullptr)), kept(std::exchange(scope.kept, nullptr));
+    Ref open(std::exchange(*place, scope.outer)), made(std::exchange(scope.made, nullptr)),
+        kept(std::exchange(scope.kept, nullptr));
     return guarded([&] {
         add_what_is_needed(kept);
         for (Py_ssize_t i = PyList_GET_SIZE(made.get()); i--;) {
@@ -81,7 +82,9 @@ Object *exit_scope(Object *self, Object *) {
 Object *keep_in_scope(Object *self, Object *object) {
     OpenScope &scope = scope_of(self);
     if (!scope.made) return PyErr_Format(PyExc_RuntimeError, "this scope is not open");
-    return guarded([&] { return check(PyDict_SetItem(scope.kept, checked(PyLong_FromVoidPtr(object)), object)), Py_NewRef(object); });
+    return guarded([&] {
+        return check(PyDict_SetItem(scope.kept, checked(PyLong_FromVoidPtr(object)), object)), Py_NewRef(object);
+    });
 }
 
 }  // namespace
@@ -99,7 +102,8 @@ Ref make_scope_type() {
     static PyMethodDef methods[] = {
         {"__enter__", enter_scope, METH_NOARGS, nullptr},
         {"__exit__", exit_scope, METH_VARARGS, nullptr},
-        {"keep", keep_in_scope, METH_O, "keep($self, obj, /)\n--\n\nLets the object, and what it needs, outlive the scope. Returns it."},
+        {"keep", keep_in_scope, METH_O,
+         "keep($self, obj, /)\n--\n\nLets the object, and what it needs, outlive the scope. Returns it."},
         {},
     };
     const char *doc = "scope()\n--\n\nA context manager that closes the C++ objects made inside it.";

@@ -30,27 +30,27 @@ struct Extras {
     std::vector<void *> base_addresses;  // where it is registered besides `value`
     Guard guard = {};
     unsigned pins = 0;
-    Size version = 0, known_size = 0;    // a container's own counters
-    Shared python_half;                  // held while C++ has only weak_ptrs to it
-    Object *deleter = nullptr;           // of cxx.adopt; a link owns it
-    void (*destroy)(void *) = nullptr;   // of own_storage
-    void *storage = nullptr;             // what `destroy` takes, or memory that outlasts a destructor
-    Size bytes = 0;                      // of own_storage
+    Size version = 0, known_size = 0;   // a container's own counters
+    Shared python_half;                 // held while C++ has only weak_ptrs to it
+    Object *deleter = nullptr;          // of cxx.adopt; a link owns it
+    void (*destroy)(void *) = nullptr;  // of own_storage
+    void *storage = nullptr;            // what `destroy` takes, or memory that outlasts a destructor
+    Size bytes = 0;                     // of own_storage
 };
 
 // One C++ object in a Python object. pybind11 sees `value` and `holder`, and takes the rest for more holder.
 struct Slot {
     enum Flags : unsigned {
         readonly = 1,
-        checked = 2,      // it, or something it borrows from, has a guard
-        closed = 4,       // unusable, though its destructor may still be waiting
-        waiting = 8,      // listed in State::closing
-        owning = 16,      // Python owns the object, a share of it or a count
-        lazy = 32,        // owning, with no control block yet
-        stored = 64,      // exactly its class, in storage that the runtime allocated
-        anchor = 128,     // borrowed, but what borrows from it must hold it and not only its owners
-        in_shell = 256,   // allocated together with its wrapper
-        tracked = 512,    // by the cycle collector
+        checked = 2,     // it, or something it borrows from, has a guard
+        closed = 4,      // unusable, though its destructor may still be waiting
+        waiting = 8,     // listed in State::closing
+        owning = 16,     // Python owns the object, a share of it or a count
+        lazy = 32,       // owning, with no control block yet
+        stored = 64,     // exactly its class, in storage that the runtime allocated
+        anchor = 128,    // borrowed, but what borrows from it must hold it and not only its owners
+        in_shell = 256,  // allocated together with its wrapper
+        tracked = 512,   // by the cycle collector
         finalized = 1024,
         visiting = 2048,
     };
@@ -104,13 +104,13 @@ struct Shell {
 
 struct ClassRecord {
     Class *type;
-    void *info = nullptr;            // pybind11's record
-    Size owned = 0;                  // how many Python owns now
-    Shell *spare_stored = nullptr;   // dead wrappers that await reuse, with storage
-    Shell *spare_bare = nullptr;     // and without
-    bool is_simple = false;          // a new one needs nothing but its constructor
-    bool converts = false;           // it has an implicit constructor
-    bool has_plain_base = false;     // at another address, which RTTI cannot trace back
+    void *info = nullptr;              // pybind11's record
+    Size owned = 0;                    // how many Python owns now
+    Shell *spare_stored = nullptr;     // dead wrappers that await reuse, with storage
+    Shell *spare_bare = nullptr;       // and without
+    bool is_simple = false;            // a new one needs nothing but its constructor
+    bool converts = false;             // it has an implicit constructor
+    bool has_plain_base = false;       // at another address, which RTTI cannot trace back
     const Class *container = nullptr;  // itself or a base
     Object *exception = nullptr;       // the class that Python sees, if it is Throwable
     std::vector<Ancestor> ancestors;   // the nearest first
@@ -133,11 +133,11 @@ struct Transfer {
 
 // One for the process, although each module has its own copy of the code.
 struct State {
-    unsigned calls = 0;          // bound calls in progress, on all threads
-    bool has_errands = false;    // finish_errands has work when one returns
-    Object *scopes = nullptr;    // the innermost open cxx.scope of any thread
-    Size spare_bytes = 0;        // in the classes' lists of dead wrappers
-    Size storage_bytes = 0;      // of own_storage
+    unsigned calls = 0;        // bound calls in progress, on all threads
+    bool has_errands = false;  // finish_errands has work when one returns
+    Object *scopes = nullptr;  // the innermost open cxx.scope of any thread
+    Size spare_bytes = 0;      // in the classes' lists of dead wrappers
+    Size storage_bytes = 0;    // of own_storage
     PyTypeObject *instance_base = nullptr, *metaclass = nullptr, *lenient_metaclass = nullptr, *tombstone = nullptr;
     PyTypeObject *method_type = nullptr, *static_property_type = nullptr;
     Object *scoped_enum = nullptr, *unscoped_enum = nullptr;
@@ -148,7 +148,7 @@ struct State {
     std::vector<Slot *> closing;  // closed during a call
     std::vector<Shared> lent;     // Python halves that C++ received during a call
     std::vector<Transfer> transfers;
-    Slot forever = {};            // holds the links of objects that Python does not own
+    Slot forever = {};  // holds the links of objects that Python does not own
 
     Object *deferred = nullptr;  // an exception that could not pass through C++
     unsigned deferred_calls = 0;

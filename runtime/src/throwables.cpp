@@ -26,14 +26,17 @@ Object *initialize_exception(Object *self, Object *arguments, Object *keywords) 
         const Class &type = *exception_record(as_object(Py_TYPE(self)))->type;
         check(PyObject_SetAttrString(self, "args", arguments));
         if (type.constructors && !(type.flags & Class::abstract))
-            check(PyObject_SetAttr(self, object_key(), checked(PyObject_Call(as_object(type.python), arguments, keywords))));
+            check(PyObject_SetAttr(self, object_key(),
+                                   checked(PyObject_Call(as_object(type.python), arguments, keywords))));
         return give_none();
     });
 }
 
 Object *holder_of(Object *self, Object *name) {
     Object *wrapper = PyExceptionInstance_Check(self) ? thrown_object(self) : nullptr;
-    return wrapper ? wrapper : PyErr_Format(PyExc_AttributeError, "this %s holds no C++ object, so it has no %R", Py_TYPE(self)->tp_name, name);
+    return wrapper ? wrapper
+                   : PyErr_Format(PyExc_AttributeError, "this %s holds no C++ object, so it has no %R",
+                                  Py_TYPE(self)->tp_name, name);
 }
 
 Object *get_forwarded(Object *self, void *name) {
@@ -57,11 +60,13 @@ Ref forward_member(Object *exception, Object *name, Object *member) {
     const char *text = check(PyUnicode_AsUTF8(name));
     if (Py_IS_TYPE(member, &PyGetSetDescr_Type)) {
         const char *doc = reinterpret_cast<PyGetSetDescrObject *>(member)->d_getset->doc;
-        return checked(PyDescr_NewGetSet(as_type(exception), new PyGetSetDef{text, get_forwarded, set_forwarded, doc, name}));
+        return checked(
+            PyDescr_NewGetSet(as_type(exception), new PyGetSetDef{text, get_forwarded, set_forwarded, doc, name}));
     }
     if (!Py_IS_TYPE(member, &PyMethodDescr_Type)) return Ref(Py_NewRef(member));
     const char *doc = reinterpret_cast<PyMethodDescrObject *>(member)->d_method->ml_doc;
-    if (const char *marker = doc ? std::strstr(doc, "\n--\n\n") : nullptr) doc = marker + 5;  // a bound `$self` would be dropped twice
+    if (const char *marker = doc ? std::strstr(doc, "\n--\n\n") : nullptr)
+        doc = marker + 5;  // a bound `$self` would be dropped twice
     auto *definition = new PyMethodDef{text, as_method(call_forwarded), fastcall, doc};
     return checked(PyInstanceMethod_New(checked(PyCFunction_New(definition, name))));
 }
@@ -104,9 +109,9 @@ void create_exception_class(Class &type, const Naming &naming) {
     for (const Ancestor &ancestor : type.record->ancestors)
         if (ancestor.record->exception) add_base(ancestor.record->exception);
     add_base(builtin);
-    Object *made = check(PyObject_CallFunction(as_object(&PyType_Type), "ON{sOsOszsO}", naming.name.get(), PyList_AsTuple(bases),
-                                               "__module__", naming.module.get(), "__qualname__", naming.qualified_name.get(),
-                                               "__doc__", type.doc, class_key, type.python));
+    Object *made = check(PyObject_CallFunction(
+        as_object(&PyType_Type), "ON{sOsOszsO}", naming.name.get(), PyList_AsTuple(bases), "__module__",
+        naming.module.get(), "__qualname__", naming.qualified_name.get(), "__doc__", type.doc, class_key, type.python));
     add_builtin_methods(as_type(made), exception_methods);
     type.record->exception = made;
     known_throwables.push_back(type.record);
@@ -116,8 +121,10 @@ void complete_exception_class(Class &type) {
     Object *exception = type.record->exception, *name, *member;
     auto forward_members = [&](const ClassRecord &record) {
         for (Py_ssize_t position = 0; PyDict_Next(record.type->python->tp_dict, &position, &name, &member);) {
-            bool is_taken = PyDict_GetItem(as_type(exception)->tp_dict, name) || PyObject_HasAttr(PyExc_Exception, name);
-            if (!is_taken && std::strncmp(PyUnicode_AsUTF8(name), "__", 2)) check(PyObject_SetAttr(exception, name, forward_member(exception, name, member)));
+            bool is_taken =
+                PyDict_GetItem(as_type(exception)->tp_dict, name) || PyObject_HasAttr(PyExc_Exception, name);
+            if (!is_taken && std::strncmp(PyUnicode_AsUTF8(name), "__", 2))
+                check(PyObject_SetAttr(exception, name, forward_member(exception, name, member)));
         }
     };
     forward_members(*type.record);
@@ -141,7 +148,8 @@ Object *thrown_object(Object *exception) {
 Object *wrap_in_exception(Object *wrapper) {
     PyTypeObject *type = as_type(slot_of(wrapper)->record->exception);
     Ref message = message_of(wrapper);
-    Ref exception = checked(type->tp_new(type, checked(message ? PyTuple_Pack(1, message.get()) : PyTuple_New(0)), nullptr));
+    Ref exception =
+        checked(type->tp_new(type, checked(message ? PyTuple_Pack(1, message.get()) : PyTuple_New(0)), nullptr));
     check(PyObject_GenericSetAttr(exception, object_key(), wrapper));
     return exception.release();
 }

@@ -13,10 +13,13 @@ Ref data_names(const ClassRecord &record) {
     auto add = [&](const Class &type) {
         const Field *field = type.fields;
         auto add_fields_before = [&](Size offset) {
-            for (; field && field->name && field->offset < offset; ++field) check(PyDict_SetItemString(names, field->name, Py_None));
+            for (; field && field->name && field->offset < offset; ++field)
+                check(PyDict_SetItemString(names, field->name, Py_None));
         };
         for (const Property *property = type.properties; property && property->name; ++property) {
-            if (property->flags & static_flags || !(property->flags & Property::shown || record.type->flags & Class::plain_data)) continue;
+            if (property->flags & static_flags ||
+                !(property->flags & Property::shown || record.type->flags & Class::plain_data))
+                continue;
             if (property->offset != no_offset) add_fields_before(property->offset);
             check(PyDict_SetItemString(names, property->name, Py_None));
         }
@@ -35,7 +38,8 @@ Ref list_data(Object *self, Object *names) {
     Ref parts = checked(PyList_New(0));
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(names); ++i) {
         Object *name = PyList_GET_ITEM(names, i);
-        check(PyList_Append(parts, checked(PyUnicode_FromFormat("%U=%R", name, checked(PyObject_GetAttr(self, name)).get()))));
+        check(PyList_Append(parts,
+                            checked(PyUnicode_FromFormat("%U=%R", name, checked(PyObject_GetAttr(self, name)).get()))));
     }
     return checked(PyUnicode_Join(checked(PyUnicode_FromString(", ")), parts));
 }
@@ -47,10 +51,12 @@ Object *represent(Object *self, Object *) {
         if (!slot) return PyBaseObject_Type.tp_repr(self);
         if (!is_usable(*slot)) return PyUnicode_FromFormat("<%s, no longer valid>", name);
         Ref names = data_names(*slot->record);
-        if (!PyList_GET_SIZE(names.get()) || check(Py_ReprEnter(self))) return PyUnicode_FromFormat("<%s at %p>", name, slot->value);
+        if (!PyList_GET_SIZE(names.get()) || check(Py_ReprEnter(self)))
+            return PyUnicode_FromFormat("<%s at %p>", name, slot->value);
         Call call;
         call.at_end([](void *shown) { Py_ReprLeave(static_cast<Object *>(shown)); }, self);
-        return PyUnicode_FromFormat("%U(%U)", attribute(as_object(Py_TYPE(self)), "__name__").get(), list_data(self, names).get());
+        return PyUnicode_FromFormat("%U(%U)", attribute(as_object(Py_TYPE(self)), "__name__").get(),
+                                    list_data(self, names).get());
     });
 }
 
@@ -75,8 +81,9 @@ void initialize_copy(Object *self, ClassRecord &record, const void *from) {
 }
 
 Ref instance_attributes(Object *self) {
-    return Py_TYPE(self) == slot_of(self)->record->type->python || !PyObject_HasAttrString(self, "__dict__") ? Ref(give_none())
-                                                                                                              : attribute(self, "__dict__");
+    return Py_TYPE(self) == slot_of(self)->record->type->python || !PyObject_HasAttrString(self, "__dict__")
+               ? Ref(give_none())
+               : attribute(self, "__dict__");
 }
 
 void restore_attributes(Object *self, Object *attributes) {
@@ -117,7 +124,8 @@ Object *copy_deeply(Object *self, Object *memo) {
         Ref copy = copy_object(self), attributes = instance_attributes(self);
         if (attributes.get() == Py_None) return copy.release();
         check(PyObject_SetItem(memo, checked(PyLong_FromVoidPtr(self)), copy));
-        restore_attributes(copy, checked(PyObject_CallFunctionObjArgs(imported("copy", "deepcopy"), attributes.get(), memo, nullptr)));
+        restore_attributes(
+            copy, checked(PyObject_CallFunctionObjArgs(imported("copy", "deepcopy"), attributes.get(), memo, nullptr)));
         return copy.release();
     });
 }
@@ -127,7 +135,8 @@ Object *copy_deeply(Object *self, Object *memo) {
 // The bytes of a trivial class, which may have members that Python cannot assign; else its members by name.
 Ref save_data(Object *self, const Slot &slot) {
     const Class &type = *slot.record->type;
-    if (type.flags & Class::trivial) return checked(PyBytes_FromStringAndSize(static_cast<char *>(slot.value), type.size));
+    if (type.flags & Class::trivial)
+        return checked(PyBytes_FromStringAndSize(static_cast<char *>(slot.value), type.size));
     Ref names = data_names(*slot.record), data = checked(PyDict_New());
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(names.get()); ++i) {
         Object *name = PyList_GET_ITEM(names.get(), i);
@@ -138,7 +147,8 @@ Ref save_data(Object *self, const Slot &slot) {
 
 void restore_members(Object *self, const Class &type, Object *data) {
     Ref initialize = attribute(as_object(type.python), "__init__");
-    if (!Ref(PyObject_CallOneArg(initialize, self))) {  // without a default constructor, one may take the members in order
+    if (!Ref(PyObject_CallOneArg(initialize,
+                                 self))) {  // without a default constructor, one may take the members in order
         PyErr_Clear();
         Ref arguments = checked(PyDict_Values(data));
         check(PyList_Insert(arguments, 0, self));
@@ -148,7 +158,8 @@ void restore_members(Object *self, const Class &type, Object *data) {
     for (Py_ssize_t position = 0; PyDict_Next(data, &position, &name, &value);) {
         if (PyObject_SetAttr(self, name, value) == 0) continue;
         Ref error = take_error();  // a const member is fine if the constructor gave it that value
-        if (!check(PyObject_RichCompareBool(checked(PyObject_GetAttr(self, name)), value, Py_EQ))) restore_error(std::move(error)), throw_python_error();
+        if (!check(PyObject_RichCompareBool(checked(PyObject_GetAttr(self, name)), value, Py_EQ)))
+            restore_error(std::move(error)), throw_python_error();
     }
 }
 
@@ -159,7 +170,8 @@ Object *restore_state(Object *self, Object *saved) {
         Object *data, *attributes;
         if (!PyArg_Parse(saved, "(OO)", &data, &attributes)) throw_python_error();
         bool is_trivial = type.flags & Class::trivial;
-        if (!(type.flags & Class::plain_data) || !(is_trivial ? PyBytes_Check(data) && Size(PyBytes_GET_SIZE(data)) == type.size : PyDict_Check(data)))
+        if (!(type.flags & Class::plain_data) ||
+            !(is_trivial ? PyBytes_Check(data) && Size(PyBytes_GET_SIZE(data)) == type.size : PyDict_Check(data)))
             fail(PyExc_ValueError, "this is not the saved state of a %s", type.python->tp_name);
         if (is_trivial) initialize_copy(self, record, PyBytes_AS_STRING(data));
         else restore_members(self, type, data);
@@ -184,8 +196,10 @@ Object *reduce(Object *self, Object *) {
     });
 }
 
-PyMethodDef root_methods[] = {{"__repr__", represent, METH_NOARGS, nullptr}, {"__reduce__", reduce, METH_NOARGS, nullptr}, {}};
-PyMethodDef copy_methods[] = {{"__copy__", copy_shallowly, METH_NOARGS, nullptr}, {"__deepcopy__", copy_deeply, METH_O, nullptr}, {}};
+PyMethodDef root_methods[] = {
+    {"__repr__", represent, METH_NOARGS, nullptr}, {"__reduce__", reduce, METH_NOARGS, nullptr}, {}};
+PyMethodDef copy_methods[] = {
+    {"__copy__", copy_shallowly, METH_NOARGS, nullptr}, {"__deepcopy__", copy_deeply, METH_O, nullptr}, {}};
 PyMethodDef pickle_methods[] = {{"__setstate__", restore_state, METH_O, nullptr}, {}};
 
 }  // namespace

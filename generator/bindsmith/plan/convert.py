@@ -97,7 +97,8 @@ class TypeConverter:
     def _incoming_pointer(self, type_: Type) -> Incoming:
         target, cast = type_.target, f"static_cast<{type_.bare}>($.pointer)"
         if target.kind is Kind.VOID:
-            return Incoming("&bs::address", cast, "object", rank=_ADDRESS_RANK, borrows=True)
+            row = "&bs::const_address" if target.const else "&bs::address"
+            return Incoming(row, cast, "object", rank=_ADDRESS_RANK, borrows=True)
         if target.bare == _PYTHON_OBJECT:
             return Incoming("&bs::python_object", "$.source", "object", rank=_ADDRESS_RANK, borrows=True)
         if self.is_class(target):

@@ -10,8 +10,8 @@ struct Slot;
 
 // What a reference or iterator into a container remembers, to tell later whether it is stale.
 struct Guard {
-    const Class *type;    // the container's
-    Slot *slot;           // its wrapper, which outlives the guard
+    const Class *type;  // the container's
+    Slot *slot;         // its wrapper, which outlives the guard
     void *container;
     const void *element;  // null for an iterator or view that was returned by value
     Size words[3];

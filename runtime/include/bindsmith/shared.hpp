@@ -33,8 +33,7 @@ struct Sharing {
     Shared (*find_owner)(void *);
     Shared (*set_owner)(void *, Shared owner);
 };
-template <class T>
-constexpr Sharing sharing{
+template <class T> constexpr Sharing sharing{
     [](void *object) -> Shared { return {static_cast<T *>(object)->weak_from_this().lock(), object}; },
     [](void *object, Shared owner) -> Shared {
         return std::shared_ptr<T>(static_cast<T *>(object), NestedOwner{std::move(owner)});

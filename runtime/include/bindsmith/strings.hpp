@@ -14,7 +14,8 @@ Object *give_string(const std::string &);
 
 // Any other string or string view.
 template <class Text> Object *give_text(const Text &text) {
-    if constexpr (sizeof *text.data() == 1) return give_string(reinterpret_cast<const char *>(text.data()), text.size());
+    if constexpr (sizeof *text.data() == 1)
+        return give_string(reinterpret_cast<const char *>(text.data()), text.size());
     else return give_wide_string(text.data(), text.size(), sizeof *text.data());
 }
 

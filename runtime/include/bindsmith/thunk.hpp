@@ -9,13 +9,14 @@
     static ::bindsmith::Object *name(::bindsmith::Value *a, ::bindsmith::Call &call, void *place)
 
 // CPython gives a builtin no data of its own, so each name needs a function that knows its row.
-#define BINDSMITH_ENTRY(id) \
-    static ::bindsmith::Object *entry_##id(::bindsmith::Object *self, ::bindsmith::Object *const *arguments, long count, \
-                                           ::bindsmith::Object *keywords)
-#define BINDSMITH_FUNCTION(id, name, flags, doc)                                                           \
-    BINDSMITH_ENTRY(id);                                                                                   \
-    static const ::bindsmith::Function function_##id{name, entry_##id, ::bindsmith::fastcall, doc, overloads_##id, \
-                                                     sizeof overloads_##id / sizeof *overloads_##id, flags}; \
+#define BINDSMITH_ENTRY(id)                                                                                  \
+    static ::bindsmith::Object *entry_##id(::bindsmith::Object *self, ::bindsmith::Object *const *arguments, \
+                                           long count, ::bindsmith::Object *keywords)
+#define BINDSMITH_FUNCTION(id, name, flags, doc)                                                                      \
+    BINDSMITH_ENTRY(id);                                                                                              \
+    static const ::bindsmith::Function function_##id{                                                                 \
+        name, entry_##id, ::bindsmith::fastcall, doc, overloads_##id, sizeof overloads_##id / sizeof *overloads_##id, \
+        flags};                                                                                                       \
     BINDSMITH_ENTRY(id) { return ::bindsmith::dispatch(self, arguments, count, keywords, function_##id); }
 
 #pragma GCC visibility push(hidden)
@@ -36,8 +37,8 @@ Object *give_unsigned(unsigned long long);
 Object *give_real(double);
 Object *give_character(char);
 Object *give_wide_character(char32_t);
-Object *give_string(const char *text, Size size);  // bytes that are not UTF-8 become surrogate escapes
-Object *give_c_string(const char *text);           // None for null
+Object *give_string(const char *text, Size size);          // bytes that are not UTF-8 become surrogate escapes
+Object *give_c_string(const char *text);                   // None for null
 Object *give_char_array(const char *text, Size capacity);  // up to the first NUL
 Object *give_wide_string(const void *units, Size count, Size unit_size);
 Object *give_enum(const Enum &, unsigned long long bits);
@@ -73,7 +74,7 @@ template <class T> T &retained(Value &value, Call &call, T made) {
     return *static_cast<T *>(retain_storage(value, call, new T(static_cast<T &&>(made)), destroy));
 }
 
-void assign_char_array(char *to, Size capacity, const Value &text);  // ValueError unless it fits with its NUL
+void assign_char_array(char *to, Size capacity, const Value &text);     // ValueError unless it fits with its NUL
 long long checked_bits(const Value &, unsigned width, bool is_signed);  // OverflowError unless a bit-field holds it
 Size checked_index(const Value &, Size size);                           // from the end if negative; else IndexError
 void warn_deprecated(const char *message);
@@ -106,11 +107,15 @@ template <class T> void destroy(void *object) { delete static_cast<T *>(object);
 template <class T> void copy(void *place, const void *from) { ::new (place) T(*static_cast<const T *>(from)); }
 template <class T> void move(void *place, void *from) { ::new (place) T(static_cast<T &&>(*static_cast<T *>(from))); }
 template <class T> void assign(void *to, const void *from) { *static_cast<T *>(to) = *static_cast<const T *>(from); }
-template <class Derived, class B> void *upcast(void *object) { return static_cast<B *>(static_cast<Derived *>(object)); }
+template <class Derived, class B> void *upcast(void *object) {
+    return static_cast<B *>(static_cast<Derived *>(object));
+}
 template <class Derived, class B, class = void> constexpr bool is_virtual_base = true;
 template <class Derived, class B>
 constexpr bool is_virtual_base<Derived, B, decltype(void(static_cast<Derived *>(static_cast<B *>(nullptr))))> = false;
-template <class Derived, class B> void *downcast(void *object) { return dynamic_cast<Derived *>(static_cast<B *>(object)); }
+template <class Derived, class B> void *downcast(void *object) {
+    return dynamic_cast<Derived *>(static_cast<B *>(object));
+}
 
 }  // namespace bindsmith
 #pragma GCC visibility pop

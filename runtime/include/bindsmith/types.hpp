@@ -54,6 +54,7 @@ extern const Type string;          // str or bytes, in `text` and `size`
 extern const Type c_string;        // likewise, but a NUL raises ValueError
 extern const Type utf16, utf32;    // str, in `pointer` and `size` (code units), NUL-terminated
 extern const Type address;         // void *: a handle from give_address, any bound object, or a buffer
+extern const Type const_address;   // likewise, and it may be read-only
 extern const Type callable;        // in `source`
 extern const Type none;            // None alone
 extern const Type python_object;   // anything, in `source`

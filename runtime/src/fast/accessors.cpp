@@ -51,7 +51,8 @@ int set_field(Object *self, Object *source, void *closure) {
     auto &[definition, owner, field] = *static_cast<FieldAccess *>(closure);
     Value value;
     void *object = source && !field.readonly && is_scalar(*field.type) ? ready_object(self, owner, true) : nullptr;
-    if (!object || load_exactly({field.type}, source, value) != Fit::exact) return assign_field(self, source, owner, field);
+    if (!object || load_exactly({field.type}, source, value) != Fit::exact)
+        return assign_field(self, source, owner, field);
     write_scalar(*field.type, static_cast<char *>(object) + field.offset, value);
     return 0;
 }
@@ -68,7 +69,8 @@ template <class Real> Object *get_real(Object *self, void *closure) {
 
 int set_double(Object *self, Object *source, void *closure) {
     auto &[definition, owner, field] = *static_cast<FieldAccess *>(closure);
-    auto *object = static_cast<char *>(source && PyFloat_CheckExact(source) ? ready_object(self, owner, true) : nullptr);
+    auto *object =
+        static_cast<char *>(source && PyFloat_CheckExact(source) ? ready_object(self, owner, true) : nullptr);
     if (BINDSMITH_UNLIKELY(!object)) return assign_field(self, source, owner, field);
     double value = PyFloat_AS_DOUBLE(source);
     std::memcpy(object + field.offset, &value, sizeof value);
@@ -88,7 +90,8 @@ PyGetSetDef *define_field(const Class &owner, const Field &field) {
 
 Object *get_property(Object *self, void *row) {
     auto &property = *static_cast<const Property *>(row);
-    return access(self, property, property.get_const && self && is_readonly(self) ? property.get_const : property.get, nullptr);
+    return access(self, property, property.get_const && self && is_readonly(self) ? property.get_const : property.get,
+                  nullptr);
 }
 
 int set_property(Object *self, Object *value, void *row) {

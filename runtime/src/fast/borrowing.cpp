@@ -21,7 +21,8 @@ void release_now(Release release) {
 }
 
 bool lies_within(const void *address, const Slot &whole) {
-    return static_cast<Size>(static_cast<const char *>(address) - static_cast<char *>(whole.value)) < whole.record->type->size;
+    return static_cast<Size>(static_cast<const char *>(address) - static_cast<char *>(whole.value)) <
+           whole.record->type->size;
 }
 
 bool has_guard(const Slot &slot) { return slot.extras && slot.extras->guard.type; }
@@ -55,7 +56,9 @@ template <class Visit> void for_each_lender(Call &call, const Visit &visit) {
     }
 }
 
-Edge *inline_edge(Slot &slot) { return slot.flags & Slot::in_shell ? &reinterpret_cast<Shell *>(slot.self)->first_owner : nullptr; }
+Edge *inline_edge(Slot &slot) {
+    return slot.flags & Slot::in_shell ? &reinterpret_cast<Shell *>(slot.self)->first_owner : nullptr;
+}
 
 inline void remove_first_owner(Slot &slot) {
     Edge *edge = slot.owners;
@@ -166,7 +169,9 @@ void borrow_again(Slot &borrower, Call &call) {
         unsigned count = 0;
         for (Edge *edge = borrower.owners; edge; edge = edge->next_owner, ++count)
             if (edge->target == root) return;
-        if (borrows_from(root, borrower) || borrows_from(borrower.self, slot_of(root) ? *slot_of(root) : state->forever)) return;
+        if (borrows_from(root, borrower) ||
+            borrows_from(borrower.self, slot_of(root) ? *slot_of(root) : state->forever))
+            return;
         if (count >= most_owners_gained) remove_first_owner(borrower);
         add_owner(borrower, root);
     };
@@ -198,8 +203,10 @@ bool is_usable(Slot &slot) {
 
 void require_usable(Slot &slot) {
     if (!is_usable(slot))
-        fail(PyExc_ValueError, "this %s is no longer valid: it or its owner was closed, moved, destroyed or changed, "
-             "or it was lent only for a callback", Py_TYPE(slot.self)->tp_name);
+        fail(PyExc_ValueError,
+             "this %s is no longer valid: it or its owner was closed, moved, destroyed or changed, "
+             "or it was lent only for a callback",
+             Py_TYPE(slot.self)->tp_name);
 }
 
 void relocate(Slot &slot, void *to) {
@@ -211,8 +218,10 @@ void relocate(Slot &slot, void *to) {
     for (Object *self : borrowers) {
         Slot &borrower = *slot_of(self);
         Guard *guard = has_guard(borrower) ? &borrower.extras->guard : nullptr;
-        if (guard && lies_within(guard->container, slot)) guard->container = static_cast<char *>(guard->container) + shift;
-        if (!(borrower.flags & Slot::owning) && lies_within(borrower.value, slot)) relocate(borrower, static_cast<char *>(borrower.value) + shift);
+        if (guard && lies_within(guard->container, slot))
+            guard->container = static_cast<char *>(guard->container) + shift;
+        if (!(borrower.flags & Slot::owning) && lies_within(borrower.value, slot))
+            relocate(borrower, static_cast<char *>(borrower.value) + shift);
         else if (!guard) expire(borrower);
     }
     if (has_guard(slot) && slot.extras->guard.element == slot.value) slot.extras->guard.element = to;

@@ -12,7 +12,8 @@ struct Call::Cleanup {
 
 void *Call::allocate(Size size, Size align) {
     Size start = (used + align - 1) & ~(align - 1);
-    if (align <= 16 && size <= sizeof scratch && start + size <= sizeof scratch) return used = start + size, scratch + start;
+    if (align <= 16 && size <= sizeof scratch && start + size <= sizeof scratch)
+        return used = start + size, scratch + start;
     Size room = size + align;
     void *memory = size < PY_SSIZE_T_MAX ? PyMem_Malloc(sizeof(Cleanup) + room) : nullptr;
     if (!memory) throw std::bad_alloc();

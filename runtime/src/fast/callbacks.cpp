@@ -25,15 +25,17 @@ bool holds_gil() {
 
 // What a class binds itself does not count as an override.
 bool is_override(Object *found) {
-    return PyFunction_Check(found) || !(Py_IS_TYPE(found, &PyMethodDescr_Type) || Py_IS_TYPE(found, state->method_type) ||
-                                        Py_IS_TYPE(found, &PyGetSetDescr_Type) || PyInstanceMethod_Check(found));
+    return PyFunction_Check(found) ||
+           !(Py_IS_TYPE(found, &PyMethodDescr_Type) || Py_IS_TYPE(found, state->method_type) ||
+             Py_IS_TYPE(found, &PyGetSetDescr_Type) || PyInstanceMethod_Check(found));
 }
 
 bool consume_bypass(Object *self, const Overrider &overrider, const Virtual &method) {
     for (Slot *slot = instance_of(self).slot; slot; slot = next_part(*slot)) {
         Extras *extras = slot->extras;
         if (!extras || extras->overrider != &overrider || !extras->bypass) continue;
-        if (extras->bypass_thread != PyThread_get_thread_ident() || std::strcmp(extras->bypass, method.name)) return false;
+        if (extras->bypass_thread != PyThread_get_thread_ident() || std::strcmp(extras->bypass, method.name))
+            return false;
         extras->bypass = nullptr;
         return true;
     }
@@ -81,7 +83,9 @@ struct Callable::Shared {
 };
 
 Callable::Callable(const Value &value) : shared(new Shared{Py_NewRef(value.source), 1, nullptr}) {}
-Callable::Callable(const Callable &other) noexcept : shared(other.shared) { __atomic_add_fetch(&shared->count, 1, __ATOMIC_RELAXED); }
+Callable::Callable(const Callable &other) noexcept : shared(other.shared) {
+    __atomic_add_fetch(&shared->count, 1, __ATOMIC_RELAXED);
+}
 Object *Callable::get() const { return shared->object; }
 
 Callable::~Callable() {
@@ -187,8 +191,10 @@ Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, b
     if (!result) return frame.result;
     // Equal strings are kept once, however often they are returned.
     if (keep && PyUnicode_CheckExact(frame.returned)) PyUnicode_InternInPlace(&frame.returned);
-    if (load_exactly({result}, frame.returned, frame.result) != Fit::exact && load(*result, frame.returned, &frame.result, frame.call) == mismatch) {
-        Ref what = checked(PyUnicode_FromFormat("the result of %s()", frame.method ? frame.method->name : "the callback"));
+    if (load_exactly({result}, frame.returned, frame.result) != Fit::exact &&
+        load(*result, frame.returned, &frame.result, frame.call) == mismatch) {
+        Ref what =
+            checked(PyUnicode_FromFormat("the result of %s()", frame.method ? frame.method->name : "the callback"));
         reject(*result, frame.returned, PyUnicode_AsUTF8(what));
     }
     if (keep && frame.result.source) frame.keep(frame.result.source);

@@ -1,4 +1,4 @@
-// The fast path: positional arguments that need no conversion, and a call with no effect on lifetimes.
+// The fast path: the first overload that needs no conversion, or the only one that there is.
 #include "dispatch.hpp"
 
 #include "exact.hpp"
@@ -7,7 +7,8 @@ namespace bindsmith {
 namespace {
 
 // Puts the values of the keywords in their places, with null in the gaps. Returns how many places there are, or -1.
-inline long place_keywords(const Overload &overload, Object *const *arguments, long count, Object *keywords, Object **placed) {
+inline long place_keywords(const Overload &overload, Object *const *arguments, long count, Object *keywords,
+                           Object **placed) {
     if (!overload.keywords) return -1;
     long left = PyTuple_GET_SIZE(keywords), i = 0;
     for (; left && i < overload.arity; ++i) {
@@ -38,7 +39,8 @@ inline bool load_derived(const Parameter &parameter, Object *source, Value &out)
     return (out.pointer = ready_base(source, static_cast<const Class &>(*parameter.type), changes));
 }
 
-[[gnu::always_inline]] inline Object *call_loaded(const Function &function, const Overload &overload, unsigned flags, Value *values, Call &call) {
+[[gnu::always_inline]] inline Object *call_loaded(const Function &function, const Overload &overload, unsigned flags,
+                                                  Value *values, Call &call) {
     call.overload = &overload;
     call.values = values;
     if (BINDSMITH_UNLIKELY(flags & affects_lifetimes)) return invoke(function, overload, values, call);
@@ -52,66 +54,79 @@ inline bool load_derived(const Parameter &parameter, Object *source, Value &out)
     return fresh.finish();
 }
 
-Object *try_leniently(Object *const *arguments, long count, Object *keywords, const Function &, Value *values, Call &);
+// The rest is compiled twice. The `plain` form knows no keywords and no defaults, and hands those to the other.
 
-// It is compiled twice. The strict form, which has no keywords or defaults, hands over to the other.
-template <bool strict>
-[[gnu::always_inline]] inline Object *try_quickly(Object *self, Object *const *arguments, long count, Object *keywords,
-                                                  const Function &function, Value *values, Call &call) {
-    long passed = !strict && keywords ? count + PyTuple_GET_SIZE(keywords) : count;
-    const Overload *overload = function.overloads;
-    while (!(strict && keywords)) {
-        const Parameter *parameters = overload->parameters;
-        Object *placed[strict ? 1 : max_arity], *const *sources = arguments;
-        long given = passed;
-        unsigned flags = parameters->flags;
-        if (BINDSMITH_UNLIKELY(overload->flags & Overload::variadic)) break;
-        if (BINDSMITH_UNLIKELY(passed != overload->arity)) {
-            if (!self && parameters->type) break;
-            if (passed > overload->arity || passed < overload->required) goto next;
-            if (strict) break;
+// Collects the parameters' flags on the way. With no rival overload, any conversion will do.
+template <bool plain> [[gnu::always_inline]] inline Fit load_overload(const Function &function,
+                                                                      const Overload &overload, Object *const *sources,
+                                                                      long given, Value *values, Call &call,
+                                                                      unsigned &flags) {
+    const Parameter *parameters = overload.parameters;
+    flags = parameters->flags;
+    if (parameters->type) {
+        Object *self = values->source;
+        if (BINDSMITH_UNLIKELY(!self)) return Fit::unknown;
+        values->pointer = ready_object(self, *parameters->type, flags & Parameter::changes);
+        if (BINDSMITH_UNLIKELY(!values->pointer)) {
+            if (!load_derived(*parameters, self, *values) && !load_receiver(*parameters, self, values, call))
+                return Fit::inexact;
+            if (overload.flags & Overload::is_virtual && may_override(self)) flags |= affects_lifetimes;
         }
-        if (!strict && keywords && !keywords_are_in_order(*overload, count, keywords)) {
-            if ((given = place_keywords(*overload, arguments, count, keywords, placed)) < 0) break;
-            sources = placed;
-        }
-
-        if (parameters->type) {
-            if (BINDSMITH_UNLIKELY(!self)) break;
-            values->pointer = ready_object(self, *parameters->type, flags & Parameter::changes);
-            if (BINDSMITH_UNLIKELY(!values->pointer)) {
-                if (!load_derived(*parameters, self, *values) && !load_receiver(*parameters, self, values, call)) goto next;
-                if (overload->flags & Overload::is_virtual && may_override(self)) flags |= affects_lifetimes;
-            }
-        }
-        for (long i = 1; i <= (strict ? count : overload->arity); ++i) {
-            bool is_alone = function.count == 1;  // with no rival, any conversion will do
-            const Parameter &parameter = parameters[i];
-            Object *source = strict || i <= given ? sources[i - 1] : nullptr;
-            if (!strict && !source) {
-                if (!(parameter.flags & (is_alone ? Parameter::has_default | Parameter::output : Parameter::has_default))) goto undecided;
-                values[i] = {};
-                continue;
-            }
-            flags |= parameter.flags;
-            Fit fit = load_exactly(parameter, source, values[i]);
-            if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
-            if (is_alone && (load_derived(parameter, source, values[i]) || load_parameter(parameter, source, values + i, call) != mismatch)) continue;
-            if (fit == Fit::unknown) goto undecided;
-            goto next;
-        }
-        return call_loaded(function, *overload, flags, values, call);
-    next:
-        if (overload + 1 == function.overloads + function.count) break;
-        ++overload;
     }
-undecided:
-    if (strict && (keywords || count != overload->arity)) return try_leniently(arguments, count, keywords, function, values, call);
-    return choose_and_invoke(function, {self, arguments, count, keywords}, values, call);
+    for (long i = 1; i <= (plain ? given : overload.arity); ++i) {
+        const Parameter &parameter = parameters[i];
+        Object *source = plain || i <= given ? sources[i - 1] : nullptr;
+        if (!plain && !source) {
+            bool is_free = parameter.flags & Parameter::has_default ||
+                           (function.count == 1 && parameter.flags & Parameter::output);
+            if (!is_free) return Fit::unknown;
+            values[i] = {};
+            continue;
+        }
+        flags |= parameter.flags;
+        Fit fit = load_exactly(parameter, source, values[i]);
+        if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
+        if (function.count > 1) return fit;
+        if (!load_derived(parameter, source, values[i]) &&
+            load_parameter(parameter, source, values + i, call) == mismatch)
+            return Fit::inexact;
+    }
+    return Fit::exact;
 }
 
-[[gnu::noinline, gnu::hot]] Object *try_leniently(Object *const *arguments, long count, Object *keywords, const Function &function, Value *values, Call &call) {
-    return try_quickly<false>(values->source, arguments, count, keywords, function, values, call);
+Object *call_in_full(Object *const *arguments, long count, Object *keywords, const Function &, Value *values, Call &);
+
+// `values[0].source` is the receiver already.
+template <bool plain> [[gnu::always_inline]] inline Object *call_first_fit(Object *const *arguments, long count,
+                                                                           Object *keywords, const Function &function,
+                                                                           Value *values, Call &call) {
+    long passed = !plain && keywords ? count + PyTuple_GET_SIZE(keywords) : count;
+    const Overload *overload = function.overloads;
+    do {
+        if (BINDSMITH_UNLIKELY(overload->flags & Overload::variadic)) break;
+        if (BINDSMITH_UNLIKELY(passed != overload->arity)) {
+            if (!values->source && overload->parameters->type) break;  // the receiver is among the arguments
+            if (passed > overload->arity || passed < overload->required) continue;
+            if (plain) return call_in_full(arguments, count, nullptr, function, values, call);
+        }
+        Object *placed[plain ? 1 : max_arity];
+        bool must_place = !plain && keywords && !keywords_are_in_order(*overload, count, keywords);
+        long given = must_place ? place_keywords(*overload, arguments, count, keywords, placed) : passed;
+        if (must_place && given < 0) break;
+        unsigned flags;
+        Fit fit =
+            load_overload<plain>(function, *overload, must_place ? placed : arguments, given, values, call, flags);
+        if (BINDSMITH_LIKELY(fit == Fit::exact)) return call_loaded(function, *overload, flags, values, call);
+        if (fit == Fit::unknown) break;
+        // A second try could succeed, with an iterator that the first had drained.
+        if (function.count == 1) return refuse_call(function, {values->source, arguments, count, keywords});
+    } while (++overload != function.overloads + function.count);
+    return choose_and_invoke(function, {values->source, arguments, count, keywords}, values, call);
+}
+
+[[gnu::noinline, gnu::hot]] Object *call_in_full(Object *const *arguments, long count, Object *keywords,
+                                                 const Function &function, Value *values, Call &call) {
+    return call_first_fit<false>(arguments, count, keywords, function, values, call);
 }
 
 }  // namespace
@@ -123,23 +138,14 @@ Object *dispatch(Object *self, Object *const *arguments, long count, Object *key
     ++state->calls;
     try {
         Call call;
-        result = try_quickly<true>(self, arguments, count, keywords, function, values, call);
+        result = BINDSMITH_UNLIKELY(keywords) ? call_in_full(arguments, count, keywords, function, values, call)
+                                              : call_first_fit<true>(arguments, count, nullptr, function, values, call);
     } catch (...) {
         set_python_error();
         result = nullptr;
     }
     --state->calls;
     return BINDSMITH_UNLIKELY(state->has_errands) ? finish_errands(result, function, values) : result;
-}
-
-Object *dispatch_tuple(Object *self, Object *arguments, Object *keywords, const Function &function) {
-    long count = PyTuple_GET_SIZE(arguments);
-    if (!keywords || !PyDict_GET_SIZE(keywords)) return dispatch(self, PySequence_Fast_ITEMS(arguments), count, nullptr, function);
-    Ref names(PySequence_Tuple(keywords));
-    Ref all(names ? PySequence_List(arguments) : nullptr);
-    Ref values(all ? PyDict_Values(keywords) : nullptr);
-    if (!values || PyList_SetSlice(all, count, count, values) < 0) return nullptr;
-    return dispatch(self, PySequence_Fast_ITEMS(all.get()), count, names, function);
 }
 
 }  // namespace bindsmith

@@ -7,7 +7,8 @@ namespace bindsmith {
 namespace {
 
 [[noreturn]] void fail_uninitialized(Object *source) {
-    fail(PyExc_ValueError, "this %s has no C++ object: __init__() has not run, or the object was moved", Py_TYPE(source)->tp_name);
+    fail(PyExc_ValueError, "this %s has no C++ object: __init__() has not run, or the object was moved",
+         Py_TYPE(source)->tp_name);
 }
 
 void prepare_for_use(Slot &slot) {

@@ -15,10 +15,12 @@ bool is_numpy(Object *source, const char *prefix) {
 // What it costs to read `source` as a whole number. A scoped enum is none, as in C++.
 Cost rate_whole_number(Object *source) {
     if (PyLong_CheckExact(source)) return cost::exact;
-    if (PyLong_Check(source)) return as_object(Py_TYPE(source)->tp_base) == state->scoped_enum ? mismatch : cost::promotion;
+    if (PyLong_Check(source))
+        return as_object(Py_TYPE(source)->tp_base) == state->scoped_enum ? mismatch : cost::promotion;
     if (is_numpy(source, "bool")) return cost::promotion;
     // A class's conversion operator is a last resort; a NumPy integer is all but an int.
-    if (PyIndex_Check(source)) return PySequence_Check(source) || slot_of(source) ? cost::constructor : cost::promotion / 2;
+    if (PyIndex_Check(source))
+        return PySequence_Check(source) || slot_of(source) ? cost::constructor : cost::promotion / 2;
     return mismatch;
 }
 
@@ -59,7 +61,8 @@ Cost load_real(const Type &type, Object *source, Value *out, Call &) {
         PyNumberMethods *methods = Py_TYPE(source)->tp_as_number;
         Cost whole = rate_whole_number(source);
         bool is_real = whole == mismatch && methods && methods->nb_float && !PyLong_Check(source);
-        if (whole == mismatch && (!is_real || PyComplex_Check(source) || is_numpy(source, "c") || PyUnicode_Check(source) || PyBytes_Check(source)))
+        if (whole == mismatch && (!is_real || PyComplex_Check(source) || is_numpy(source, "c") ||
+                                  PyUnicode_Check(source) || PyBytes_Check(source)))
             return mismatch;
         value = PyFloat_AsDouble(source);
         if (value == -1 && PyErr_Occurred()) return refuse_conversion();
@@ -67,7 +70,8 @@ Cost load_real(const Type &type, Object *source, Value *out, Call &) {
         if (type.kind == Kind::float32) rating += cost::slight;
     }
     // The bound is where rounding reaches infinity.
-    if (type.kind == Kind::float32 && __builtin_fabs(value) >= 0x1.ffffffp127 && __builtin_isfinite(value)) return mismatch;
+    if (type.kind == Kind::float32 && __builtin_fabs(value) >= 0x1.ffffffp127 && __builtin_isfinite(value))
+        return mismatch;
     if (out) out->real = value;
     return rating;
 }
@@ -75,7 +79,8 @@ Cost load_real(const Type &type, Object *source, Value *out, Call &) {
 Cost load_boolean(const Type &, Object *source, Value *out, Call &) {
     long long value = source == Py_True;
     Cost rating = cost::exact;
-    if (PyLong_CheckExact(source)) rating = read_small_int(source, value) && (value == 0 || value == 1) ? cost::reluctant : mismatch;
+    if (PyLong_CheckExact(source))
+        rating = read_small_int(source, value) && (value == 0 || value == 1) ? cost::reluctant : mismatch;
     else if (is_numpy(source, "bool")) rating = cost::slight, value = check(PyObject_IsTrue(source));
     else if (!PyBool_Check(source)) return mismatch;
     if (out) out->integer = value;
@@ -146,7 +151,8 @@ void write_scalar(const Type &type, void *address, const Value &value) {
 
 long long checked_bits(const Value &value, unsigned width, bool is_signed) {
     long long rest = width >= 64 ? 0 : value.integer >> (width - is_signed);
-    if (rest != 0 && !(is_signed && rest == -1)) fail(PyExc_OverflowError, "%lld does not fit in a bit-field of %u bits", value.integer, width);
+    if (rest != 0 && !(is_signed && rest == -1))
+        fail(PyExc_OverflowError, "%lld does not fit in a bit-field of %u bits", value.integer, width);
     return value.integer;
 }
 

@@ -32,7 +32,8 @@ bool arrange(Overload &overload, const Arguments &arguments, Object **sources, C
     for (long i = 0; arguments.keywords && i < PyTuple_GET_SIZE(arguments.keywords); ++i) {
         Object *name = PyTuple_GET_ITEM(arguments.keywords, i);
         unsigned index = find_keyword(overload, name);
-        if (!index || sources[index]) return misfit = {index ? Misfit::repeated : Misfit::unknown_keyword, index, name}, false;
+        if (!index || sources[index])
+            return misfit = {index ? Misfit::repeated : Misfit::unknown_keyword, index, name}, false;
         sources[index] = arguments.items[arguments.count + i];
     }
     unsigned first_omitted = 0;
@@ -40,7 +41,8 @@ bool arrange(Overload &overload, const Arguments &arguments, Object **sources, C
         unsigned flags = overload.parameters[i].flags;
         if (sources[i] && first_omitted) return misfit = {Misfit::gap, first_omitted, nullptr}, false;
         if (sources[i]) continue;
-        if (!(flags & (Parameter::has_default | Parameter::output))) return misfit = {Misfit::missing, i, nullptr}, false;
+        if (!(flags & (Parameter::has_default | Parameter::output)))
+            return misfit = {Misfit::missing, i, nullptr}, false;
         if (overload.flags & Overload::no_gaps && flags & Parameter::has_default && !first_omitted) first_omitted = i;
     }
     return true;
@@ -59,7 +61,8 @@ struct Choice {
 
 Choice choose(const Function &function, const Arguments &arguments, unsigned required_flags, Call &call) {
     Choice best;
-    for (Overload *overload = function.overloads; overload != function.overloads + function.count && best.cost; ++overload) {
+    for (Overload *overload = function.overloads; overload != function.overloads + function.count && best.cost;
+         ++overload) {
         if ((overload->flags & required_flags) != required_flags || !takes_so_many(*overload, arguments)) continue;
         Cost total = match(*overload, arguments, nullptr, call, best.cost);
         if (total < best.cost) best = {overload, total};
@@ -115,7 +118,8 @@ Cost load_parameter(const Parameter &parameter, Object *source, Value *out, Call
 
 // The receiver is never converted, and is equally far from all overloads.
 bool load_receiver(const Parameter &receiver, Object *source, Value *out, Call &call) {
-    return load_instance(static_cast<const Class &>(*receiver.type), source, out, call, receiver.flags & Parameter::changes) != mismatch;
+    return load_instance(static_cast<const Class &>(*receiver.type), source, out, call,
+                         receiver.flags & Parameter::changes) != mismatch;
 }
 
 Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, Cost limit, Misfit *why) {
@@ -148,12 +152,18 @@ Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, C
 Object *choose_and_invoke(const Function &function, const Arguments &arguments, Value *values, Call &call) {
     Overload *chosen = nullptr;
     unsigned viable = 0;
-    for (Overload *overload = function.overloads; overload != function.overloads + function.count && viable < 2; ++overload)
+    for (Overload *overload = function.overloads; overload != function.overloads + function.count && viable < 2;
+         ++overload)
         if (takes_so_many(*overload, arguments)) chosen = overload, ++viable;
     if (viable > 1) chosen = choose(function, arguments, 0, call).overload;
     if (chosen && match(*chosen, arguments, values, call) != mismatch) return invoke(function, *chosen, values, call);
+    return refuse_call(function, arguments);
+}
+
+Object *refuse_call(const Function &function, const Arguments &arguments) {
     // A read-only receiver of `a += b` is an error: NotImplemented would quietly rebind `a` instead.
-    bool is_refused_write = arguments.self && is_readonly(arguments.self) && function.overloads->parameters->flags & Parameter::changes &&
+    bool is_refused_write = arguments.self && is_readonly(arguments.self) &&
+                            function.overloads->parameters->flags & Parameter::changes &&
                             function.overloads[function.count - 1].parameters->flags & Parameter::changes;
     if (function.flags & Function::is_operator && !is_refused_write) return Py_NewRef(Py_NotImplemented);
     fail_to_match(function, arguments);

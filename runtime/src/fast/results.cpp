@@ -59,7 +59,8 @@ inline Found locate(const Class &type, void *object) {
 
 // An address is not enough: an object shares it with its first member, and with whatever was there before.
 inline Slot *matching_part(Object *self, const Found &wanted) {
-    for (Slot *slot = instance_of(self).simple_layout ? nullptr : instance_of(self).slot; slot; slot = next_part(*slot)) {
+    for (Slot *slot = instance_of(self).simple_layout ? nullptr : instance_of(self).slot; slot;
+         slot = next_part(*slot)) {
         if (slot->record == wanted.record) {
             if (slot->value == wanted.object) return slot;
         } else if (slot->value && (slot->flags & Slot::owning || !(wanted.record->type->flags & Class::polymorphic))) {
@@ -85,7 +86,8 @@ inline Slot *matching_part(Object *self, const Found &wanted) {
 
 // Whether all that the call could lend is the receiver, and that is the wrapper's owner.
 inline bool has_only_lender(const Slot &slot, const Call &call) {
-    return slot.owners && (call.overload ? !call.overload->arity && slot.owners->target == call.values->source : slot.owners->target == call.lender);
+    return slot.owners && (call.overload ? !call.overload->arity && slot.owners->target == call.values->source
+                                         : slot.owners->target == call.lender);
 }
 
 [[gnu::noinline]] Object *lend_foreign(Call &call, Found found) {
@@ -143,7 +145,9 @@ Object *finish_value(Call &call, Class &type, Fresh &fresh) {
 
 }  // namespace
 
-[[gnu::noinline]] Slot *find_wrapper(const ClassRecord &record, void *object) { return find_part({const_cast<ClassRecord *>(&record), object}); }
+[[gnu::noinline]] Slot *find_wrapper(const ClassRecord &record, void *object) {
+    return find_part({const_cast<ClassRecord *>(&record), object});
+}
 
 Object *give_borrowed(Call &call, Class &type, void *object) {
     return object ? lend(call, locate(type, object), false, false) : give_none();
@@ -210,7 +214,8 @@ Object *give_owned(Call &call, Class &type, void *object) {
 Object *give_shared(Call &call, Class &type, Shared pointer, bool readonly) {
     if (!pointer) return give_none();
     Found found = locate(type, pointer.get());
-    if (found.foreign) return pointer = Shared(pointer, found.object), give_foreign(found.foreign, found.object, false, &pointer);
+    if (found.foreign)
+        return pointer = Shared(pointer, found.object), give_foreign(found.foreign, found.object, false, &pointer);
     Slot *slot = find_wrapper(*found.record, found.object);
     // The wrapper that a shared_ptr of ours owns is still alive, and must not come to own that pointer in turn.
     bool needs_share = !slot || !(slot->flags & Slot::owning || (slot->extras && slot->extras->pins));

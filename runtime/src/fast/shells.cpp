@@ -22,7 +22,8 @@ Shell *new_shell(ClassRecord &record) {
     self->ob_refcnt = 0;
     Instance &instance = shell->instance;
     std::memset(&instance.parts, 0, sizeof instance - offsetof(Instance, parts));
-    instance.parts = instance.slot = ::new (&shell->slot) Slot{nullptr, {}, &record, self, Slot::in_shell, nullptr, nullptr, nullptr};
+    instance.parts = instance.slot =
+        ::new (&shell->slot) Slot{nullptr, {}, &record, self, Slot::in_shell, nullptr, nullptr, nullptr};
     instance.status = &shell->status;
     shell->status = holder_constructed;
     shell->first_owner.source = nullptr;
@@ -76,7 +77,9 @@ void start_borrowing(Slot &slot, void *object) {
     slot.holder.can_disown = slot.holder.is_external = slot.holder.is_disowned = false;
 }
 
-inline Shell &bare_shell(ClassRecord &record) { return record.spare_bare ? *take_spare(record.spare_bare, record, false) : *new_shell(record); }
+inline Shell &bare_shell(ClassRecord &record) {
+    return record.spare_bare ? *take_spare(record.spare_bare, record, false) : *new_shell(record);
+}
 
 inline void end_object(Slot &slot, void (*end)(void *)) {
     --slot.record->owned;
@@ -96,7 +99,8 @@ inline void end_object(Slot &slot, void (*end)(void *)) {
     if (slot.extras) flags = 0;
     bool is_quick = !(type.flags & Class::unlock_to_destroy);
     if (flags == fresh_flags && type.size <= largest_spare && is_quick) end_object(slot, type.lifecycle.destruct);
-    else if (flags == (fresh_flags & ~Slot::stored) && type.lifecycle.destroy && slot.holder.can_disown && is_quick) end_object(slot, type.lifecycle.destroy), flags = Slot::in_shell;
+    else if (flags == (fresh_flags & ~Slot::stored) && type.lifecycle.destroy && slot.holder.can_disown && is_quick)
+        end_object(slot, type.lifecycle.destroy), flags = Slot::in_shell;
     else if (flags != Slot::in_shell) release_part(slot), flags = Slot::in_shell | (slot.flags & Slot::finalized);
     if (slot.owners) drop_owners(slot);
     if (shell.instance.has_patients) clear_patients(slot.self);
@@ -180,11 +184,14 @@ Slot &new_wrapper(ClassRecord &record, void *object) {
 }
 
 Part part_to_initialize(Object *self, const ClassRecord &record) {
-    Part part = sole_base_of(Py_TYPE(self)) == &record ? Part{self, 0, record.info, static_cast<Slot *>(instance_of(self).parts)}
-                : PyObject_TypeCheck(self, record.type->python) ? part_of(self, record.info) : Part{};
+    Part part = sole_base_of(Py_TYPE(self)) == &record
+                    ? Part{self, 0, record.info, static_cast<Slot *>(instance_of(self).parts)}
+                : PyObject_TypeCheck(self, record.type->python) ? part_of(self, record.info)
+                                                                : Part{};
     const char *name = record.type->python->tp_name;
     if (!part.self) fail(PyExc_TypeError, "%s.__init__() cannot initialise a %s", name, Py_TYPE(self)->tp_name);
-    if (instance_of(self).status[part.index] & holder_constructed) fail(PyExc_TypeError, "%s.__init__() has already run", name);
+    if (instance_of(self).status[part.index] & holder_constructed)
+        fail(PyExc_TypeError, "%s.__init__() has already run", name);
     return part;
 }
 
@@ -227,12 +234,14 @@ void deallocate(Object *self) {
     Shell &shell = *reinterpret_cast<Shell *>(self);
     Slot &slot = shell.slot;
     self->ob_type = state->tombstone;
-    if (BINDSMITH_UNLIKELY(slot.extras || instance.weak_references || instance.has_patients)) return deallocate_slowly(shell);
+    if (BINDSMITH_UNLIKELY(slot.extras || instance.weak_references || instance.has_patients))
+        return deallocate_slowly(shell);
     if (slot.flags == fresh_flags && slot.record->is_simple) {
         end_object(slot, slot.record->type->lifecycle.destruct);
         return keep_spare(shell, true);
     }
-    if ((slot.flags & ~(Slot::readonly | Slot::anchor)) != (Slot::in_shell | Slot::tracked)) return deallocate_slowly(shell);
+    if ((slot.flags & ~(Slot::readonly | Slot::anchor)) != (Slot::in_shell | Slot::tracked))
+        return deallocate_slowly(shell);
     PyObject_GC_UnTrack(self);
     slot.flags = Slot::in_shell;
     drop_owners(slot);

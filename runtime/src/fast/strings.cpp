@@ -90,7 +90,8 @@ Object *give_wide_string(const void *units, Size count, Size unit_size) {
 }
 
 void assign_char_array(char *to, Size capacity, const Value &text) {
-    if (text.size >= capacity) fail(PyExc_ValueError, "%zu bytes and a NUL do not fit in an array of %zu", text.size, capacity);
+    if (text.size >= capacity)
+        fail(PyExc_ValueError, "%zu bytes and a NUL do not fit in an array of %zu", text.size, capacity);
     std::memcpy(to, text.text, text.size);
     std::memset(to + text.size, 0, capacity - text.size);
 }

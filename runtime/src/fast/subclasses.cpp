@@ -24,7 +24,8 @@ Object *call_subclass(Object *callable, Object *const *arguments, size_t flags, 
     static Object *const name = PyUnicode_InternFromString("__init__");
     PyTypeObject *type = as_type(callable);
     Object *initialize = _PyType_Lookup(type, name);
-    if (type->tp_new != state->instance_base->tp_new || !(PyFunction_Check(initialize) || Py_IS_TYPE(initialize, state->method_type))) {
+    if (type->tp_new != state->instance_base->tp_new ||
+        !(PyFunction_Check(initialize) || Py_IS_TYPE(initialize, state->method_type))) {
         type->tp_vectorcall = nullptr;
         return PyObject_Vectorcall(callable, arguments, flags, keywords);
     }
@@ -38,7 +39,8 @@ Object *call_subclass(Object *callable, Object *const *arguments, size_t flags, 
         if (Ref result = checked(PyObject_Vectorcall(initialize, stack, count + 1, keywords)); result.get() != Py_None)
             fail(PyExc_TypeError, "__init__() should return None, not '%s'", Py_TYPE(result.get())->tp_name);
         if (!instance_of(self).slot)
-            fail(PyExc_TypeError, "%s.__init__() must be called when overriding __init__", sole_base_of(type)->type->python->tp_name);
+            fail(PyExc_TypeError, "%s.__init__() must be called when overriding __init__",
+                 sole_base_of(type)->type->python->tp_name);
         return self.release();
     });
 }

@@ -19,6 +19,9 @@ class Layout(Case):
         handle = lab.same_address(point)
         self.assertIs(lab.same_address(handle), handle)
         self.assertEqual(int(handle), cxx.address(point))
+        self.assertIsInstance(lab.same_address(bytearray(1)), cxx.Address)
+        for readonly in b"x", lab.Box().view():
+            self.assertRaises(TypeError, lab.same_address, readonly)
 
     def test_sizes_and_offsets(self):
         self.assertEqual([cxx.sizeof(each) for each in (lab.Segment, lab.Point(), lab.Color)], [32, 16, 1])

@@ -10,5 +10,7 @@ template <> struct pybind11::detail::type_caster<lab::Celsius> {
         make_caster<double> number;
         return number.load(source, convert) && (value = {number}, true);
     }
-    static handle cast(lab::Celsius temperature, return_value_policy, handle) { return PyFloat_FromDouble(temperature.degrees); }
+    static handle cast(lab::Celsius temperature, return_value_policy, handle) {
+        return PyFloat_FromDouble(temperature.degrees);
+    }
 };
