@@ -44,3 +44,25 @@ def test_a_change_of_size_ends_a_walk(zoo):
     with pytest.raises(RuntimeError):
         for key in index:
             index.put(key + 10)
+
+
+def test_a_result_in_a_private_vector_stays_right_or_raises(zoo):
+    scene = zoo.Scene()
+    scene.reserve(3)
+    first, second, place, weights = scene.add("a"), scene.add("b"), scene.place_of(0), scene.first_weight()
+    assert (first.name, second.name, list(weights)) == ("a", "b", [1, 1])
+    scene.drop_last()
+    with pytest.raises(ValueError):
+        second.name  # noqa: B018
+    assert first.name == "a"
+    for _ in range(100):
+        scene.add("c")
+    for use in (lambda: first.name, lambda: place.x, lambda: weights[0]):
+        with pytest.raises(ValueError):
+            use()
+
+
+def test_swapping_elements_that_a_method_has_returned(shelf):
+    held = shelf.item(0), shelf.item(1)
+    shelf.items[0], shelf.items[1] = shelf.items[1], shelf.items[0]
+    assert [each.name for each in (*shelf.items, *held)] == ["b", "a", "c", "a", "b"]

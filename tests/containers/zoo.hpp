@@ -157,6 +157,7 @@ struct Shelf {
     void scale(long by) {
         for (long &number : numbers) number *= by;
     }
+    Item &item(std::size_t index) { return items.at(index); }
     void restock() { items.resize(items.size() + 100); }
     void swap_entry(const std::string &from, const std::string &to) { by_name[to].name = to, by_name.erase(from); }
     const std::vector<long> &all() const { return numbers; }
@@ -201,6 +202,19 @@ public:
 
 private:
     std::vector<Item> items;
+};
+
+class Scene {
+public:
+    Item &add(const std::string &name) { return weights.push_back(1), items.emplace_back(Item{name, {}, {}}); }
+    void reserve(std::size_t count) { items.reserve(count); }
+    void drop_last() { items.pop_back(); }
+    Point *place_of(std::size_t index) { return &items.at(index).at; }
+    float *first_weight() { return weights.data(); }
+
+private:
+    std::vector<Item> items;
+    std::vector<float> weights;
 };
 
 // Its iterator holds the element.

@@ -58,6 +58,13 @@ struct Span {
     Size size;
 };
 
+// The bytes of an array that an object holds, and that its methods' results may point into.
+using Store = Span (*)(void *object);
+template <class T> Span bytes_of(const T *data, Size count) {
+    if constexpr (__is_same(const T, const void)) return {data, count};
+    else return {data, count * sizeof(T)};
+}
+
 // Is shown each entry in turn, until it returns false. Only a map's entries have a value.
 struct Visitor {
     bool (*visit)(Visitor &, void *key, void *value);
@@ -141,6 +148,7 @@ struct Container {
     void (*clear)(void *self) = nullptr;
 
     const Walker *walker = nullptr;
+    const Store *stores = nullptr;  // ends with null
 };
 
 template <Size length> Span fixed_span(void *array) { return {array, length}; }

@@ -95,7 +95,8 @@ void share_element_link(Object *wrapper, const void *container, const Element &,
 // `place` is the element's index, or the address of its key, which then moves into storage of its own; or unknown.
 Object *lend_element(const Access &, const Element &, void *element, Giving, Size place, Batch *key = nullptr);
 Object *get_item(const Access &, const Span &, Size index);
-void notice_resizing(const Access &, Size size);  // that C++ may have done since Python last looked
+const Store *find_store(const Access &, const void *address);  // null if it lies in none
+void notice_resizing(const Access &, Size size);               // that C++ may have done since Python last looked
 // References to what is about to be overwritten or erased take its value with them.
 void release_element(const Access &, const Element &, void *element);
 void release_elements(const Access &, Size first, Size count);

@@ -257,17 +257,18 @@ Size element_size(Object *subject) {
 
 Object *give_pointer(Call &call, const Element &element, const void *data, bool readonly) {
     if (!data) return give_none();
-    // One into the storage of the receiver has that storage's limit, and goes stale with it.
+    // One into an array of the receiver's has that array's limit, and goes stale with it.
     Object *receiver = call.overload && call.overload->parameters->type ? call.values[0].source : nullptr;
-    const Class *type = receiver ? container_class(receiver, Family::members) : nullptr;
-    if (type && type->container->flags & Container::contiguous && *type->container->elements[0]->cpp == *element.cpp) {
-        Access range = access(receiver, Family::members);
-        Span span = range.span();
-        Size index = (reinterpret_cast<Size>(data) - reinterpret_cast<Size>(span.data)) / element.size;
-        if (span.data && index <= span.size) {
-            Lending lending{&range.slot};
-            return new_pointer(common->pointer, Ref(give_anchor(call)), const_cast<void *>(span.data), element, index,
-                               span.size, readonly);
+    if (receiver && container_class(receiver, Family::members)) {
+        Access holder = access(receiver, Family::members);
+        if (const Store *store = find_store(holder, data)) {
+            Span bytes = (*store)(holder.object);
+            Size offset = static_cast<const char *>(data) - static_cast<const char *>(bytes.data),
+                 skipped = offset % element.size;
+            Lending lending{&holder.slot, nullptr, const_cast<void *>(data)};
+            void *first = static_cast<char *>(const_cast<void *>(bytes.data)) + skipped;
+            return new_pointer(common->pointer, Ref(give_anchor(call)), first, element, offset / element.size,
+                               (bytes.size - skipped) / element.size, readonly);
         }
     }
     return new_pointer(common->pointer, Ref(give_anchor(call)), const_cast<void *>(data), element, 0, unknown,

@@ -120,7 +120,7 @@ void splice(const Access &sequence, Size start, Size removed, Batch &added, Size
     if (!common->exports.empty() && !is_trivial(type))
         for_each_element(sequence, start, removed, [&](void *element) { refuse_if_exported(element, type.size); });
     notice_resizing(sequence, before.size);
-    if (sequence.slot.dependents && !is_number(type)) {
+    if (!is_number(type)) {
         if (removed == 1)
             for_each_element(sequence, start, 1, [&](void *element) { release_element(sequence, type, element); });
         else if (removed) release_elements(sequence, start, removed);

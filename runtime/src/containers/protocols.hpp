@@ -73,11 +73,17 @@ Object *contents(Object *self);
 Object *plain_value(Object *self);  // the list, tuple, set or dict that it stands for
 
 template <Family family> Py_ssize_t length_slot(Object *self) {
-    return guarded([&]() -> Py_ssize_t { return access(self, family).size(); });
+    return guarded([&]() -> Py_ssize_t {
+        Access container = access(self, family);
+        if (container.is(Container::unsized)) fail(PyExc_TypeError, "this %s has no len()", Py_TYPE(self)->tp_name);
+        return container.size();
+    });
 }
 template <Family family> int buffer_slot(Object *self, Py_buffer *view, int flags) {
     return guarded([&] {
         Access container = access(self, family);
+        if (!container.is(Container::contiguous))
+            fail(PyExc_BufferError, "this %s has no buffer", Py_TYPE(self)->tp_name);
         return export_array(self, self, view, flags, container.element(), container.span(), container.is_readonly()), 0;
     });
 }

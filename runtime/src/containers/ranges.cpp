@@ -44,7 +44,9 @@ Object *next(Object *self) {
 Object *iterate(Object *self) {
     return guarded([&] {
         static PyTypeObject *const type = holder_type<WalkIterator, &WalkIterator::range>("cxx.RangeIterator", next);
-        const Walker *walker = access(self, family).table.walker;
+        const Container &table = access(self, family).table;
+        const Walker *walker = table.walker;
+        if (!walker && !table.at) fail(PyExc_TypeError, "this %s is not iterable", Py_TYPE(self)->tp_name);
         if (!walker) return iterate_by_index(self, family);
         auto &iterator = new_object<WalkIterator>(type);
         Ref held(as_object(&iterator));

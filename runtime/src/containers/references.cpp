@@ -6,10 +6,11 @@ namespace {
 
 // What a Guard's three words mean. The first says which of these it is.
 enum Relation : Size {
-    inside,   // the borrower lies in the element, at the offset `detail`
-    pointee,  // the element is a smart pointer, whose bits are `detail`
-    beside,   // the borrower depends on the element in some other way, and the element is at `detail`
-    coarse,   // it depends on the whole container: `place` is its version and size, and `detail` its storage
+    inside,    // the borrower lies in the element, at the offset `detail`
+    pointee,   // the element is a smart pointer, whose bits are `detail`
+    beside,    // the borrower depends on the element in some other way, and the element is at `detail`
+    coarse,    // it depends on the whole container: `place` is its version and size, and `detail` its storage
+    in_store,  // plus the number of a Store, which must stay at `detail` and keep `place` bytes
 };
 constexpr Size relation = 0, place = 1, detail = 2;
 
@@ -47,7 +48,7 @@ void *locate_element(const Guard &guard) {
 Guard *element_guard(const Edge &edge, const Slot &container) {
     Extras *extras = edge.is_link ? nullptr : edge.source->extras;
     bool is_ours = extras && extras->guard.type && extras->guard.slot == &container && Py_REFCNT(edge.source->self) > 0;
-    return is_ours && extras->guard.words[relation] != coarse ? &extras->guard : nullptr;
+    return is_ours && extras->guard.words[relation] < coarse ? &extras->guard : nullptr;
 }
 
 // The wrappers are held, since acting on one changes the list that they are in.
@@ -159,6 +160,12 @@ Object *get_item(const Access &container, const Span &span, Size index) {
     return lend_element(container, type, found.element, giving, index);
 }
 
+const Store *find_store(const Access &holder, const void *address) {
+    for (const Store *store = holder.table.stores; store && *store; ++store)
+        if (Span bytes = (*store)(holder.object); offset_in(bytes.data, address) < bytes.size) return store;
+    return nullptr;
+}
+
 void notice_resizing(const Access &container, Size size) {
     Extras *extras = container.slot.extras;
     if (!extras || extras->known_size == size) return;
@@ -181,6 +188,10 @@ void release_element(const Access &container, const Element &type, void *element
         if (by_address) break;
     }
     for (Object *reference : found) release_reference(container, type, *slot_of(reference));
+    // A method of the container's owner may have returned it.
+    if (const Class *bound = class_of(type))
+        if (Slot *other = find_wrapper(*bound->record, element); other && other->flags & Slot::checked)
+            take_over(*other);
 }
 
 void release_elements(const Access &container, Size first, Size count) {
@@ -213,20 +224,30 @@ void *changing(Value &value, Size size) {
 
 bool guard_borrower(Guard &guard) {
     const Container &table = *guard.type->container;
-    if (!table.span || table.flags & Container::view) return false;
-    Lending *lending = common->lending;
-    if (lending && lending->container == guard.slot)
-        return lending->type ? guard_element(guard, *lending) : guard_whole(guard);
-    if (table.hooks.family != Family::members) return !(table.flags & Container::fixed) && guard_whole(guard);
+    Lending *lending = common->lending && common->lending->container == guard.slot ? common->lending : nullptr;
+    if (table.flags & Container::view) return false;
+    if (lending && lending->type) return guard_element(guard, *lending);
+    if (table.hooks.family != Family::members)
+        return table.span && !(table.flags & Container::fixed) && guard_whole(guard);
     // What a class of no listed kind returns need not be an element at all.
-    if (!(table.flags & Container::contiguous)) return false;
-    Span span = table.span(guard.container);
-    return (!guard.element || offset_in(span.data, guard.element) < span.size * table.elements[0]->size) &&
-           guard_whole(guard);
+    const void *address = lending ? lending->element : guard.element;
+    if (!address) return table.flags & Container::contiguous && guard_whole(guard);
+    const Store *store = find_store(access_of(guard), address);
+    if (!store) return false;
+    Span bytes = (*store)(guard.container);
+    guard.words[relation] = in_store + (store - table.stores);
+    // A pointer may reach any of the bytes that are there now.
+    guard.words[place] = lending ? bytes.size : offset_in(bytes.data, address) + 1;
+    guard.words[detail] = reinterpret_cast<Size>(bytes.data);
+    return true;
 }
 
 bool is_borrower_current(Guard &guard, Slot &borrower) {
     Access container = access_of(guard);
+    if (guard.words[relation] >= in_store) {
+        Span bytes = container.table.stores[guard.words[relation] - in_store](container.object);
+        return reinterpret_cast<Size>(bytes.data) == guard.words[detail] && bytes.size >= guard.words[place];
+    }
     if (guard.words[relation] == coarse) {
         Size now[3];
         fingerprint(container, now);

@@ -23,7 +23,7 @@ extern Common *common;
 // While it lives, it tells the hook that guards a new wrapper what is being given from the container.
 struct Lending {
     const Slot *container;
-    const Element *type = nullptr;  // null for a pointer into its storage
+    const Element *type = nullptr;  // null for a cxx.Pointer
     void *element = nullptr;
     Size place = 0;  // an index, or the address of a key
     bool is_copy = false, was_guarded = false;

@@ -10,6 +10,7 @@ from bindsmith.plan.containers import code
 from bindsmith.plan.containers.elements import Elements, Works
 from bindsmith.plan.containers.members import public_functions
 from bindsmith.plan.containers.operations import operation
+from bindsmith.plan.containers.stores import field_stores, own_store
 from bindsmith.plan.containers.toolkit import Toolkit
 from bindsmith.plan.conversion import Passing
 from bindsmith.plan.fragments import Fragment
@@ -27,10 +28,12 @@ class Range:
     item: Type | None  # what `*iterator` is
     has_size: bool
     data: Type | None  # what `data()` points to
+    stores: tuple[Fragment, ...]
 
 
 def find_ranges(tools: Toolkit, types: Sequence[Type]) -> list[Range]:
     compiler = tools.context.compiler
+    types = [type_ for type_ in types if compiler.layout(type_).complete and not _inherits_protocol(tools, type_)]
     methods = {type_: _methods(tools, type_) for type_ in types}
     iterable = [type_ for type_ in types if methods[type_].keys() >= {"begin", "end"}]
     begins = [f"::bindsmith::declval<{type_.bare} &>().begin()" for type_ in iterable]
@@ -46,29 +49,30 @@ def find_ranges(tools: Toolkit, types: Sequence[Type]) -> list[Range]:
         has_size = any(function.result.kind is Kind.INTEGER for function in own.get("size", ()))
         pointers = [f.result.target for f in own.get("data", ()) if has_size and f.result.kind is Kind.POINTER]
         data = min(pointers, key=lambda target: target.const, default=None)
-        if item or (has_size and (data or "operator[]" in own)):
-            ranges.append(Range(type_, iterator, item, has_size, data if data and tools.layouts.of(data) else None))
+        has_size &= bool(item or data or "operator[]" in own)
+        stores = list(field_stores(tools, type_))
+        if data:
+            stores.append(own_store(tools, type_, "self.data()", "self.size()"))
+        elif item and iterator and iterator.kind is Kind.POINTER:
+            stores.append(own_store(tools, type_, "self.begin()", "self.end() - self.begin()"))
+        if item or has_size or stores:
+            exported = data if data and tools.layouts.of(data) else None
+            ranges.append(Range(type_, iterator, item, has_size, exported, tuple(stores)))
     return ranges
 
 
-def _is_owning_kind(tools: Toolkit, type_: Type) -> bool:
-    return bool((container := tools.catalog.find(type_)) and container.shape in ("sequence", "set", "map"))
+def _inherits_protocol(tools: Toolkit, type_: Type) -> bool:
+    bases = map(tools.catalog.find, ancestors(tools.context.compiler, type_, public=True))
+    return any(base and base.shape in ("sequence", "set", "map") for base in bases)
 
 
 def _methods(tools: Toolkit, type_: Type) -> dict[str, list[Function]]:
     found: dict[str, list[Function]] = {}
-    compiler = tools.context.compiler
-    # A class that derives from a listed container inherits that one's protocol.
-    if compiler.layout(type_).complete and not any(
-        _is_owning_kind(tools, base) for base in ancestors(compiler, type_, public=True)
-    ):
-        for function in public_functions(compiler, type_):
-            callable_bare = all(parameter.has_default for parameter in function.parameters)
-            usable = (
-                function.role is Role.METHOD and not function.undefined and not tools.context.rules.is_skipped(function)
-            )
-            if usable and (callable_bare or function.name == "operator[]"):
-                found.setdefault(function.name, []).append(function)
+    for function in public_functions(tools.context.compiler, type_):
+        needs_nothing = all(parameter.has_default for parameter in function.parameters)
+        usable = function.role is Role.METHOD and not (function.undefined or tools.context.rules.is_skipped(function))
+        if usable and (needs_nothing or function.name == "operator[]"):
+            found.setdefault(function.name, []).append(function)
     return found
 
 
@@ -94,10 +98,13 @@ def range_protocols(tools: Toolkit, elements: Elements, found: Range, works: Wor
     except Unbindable:
         members, rows, lines = {member: made for member, made in members.items() if member == "span"}, [], []
     failed = [made for made in (*members.values(), *rows) if not works(made)]
-    if failed or not members:
+    if failed:
+        members, rows, lines = {}, [], []
+    stores = [store for store in found.stores if works(store)]
+    if not (members or stores):
         return Protocols()
-    exports = bool(found.data and rows)
-    lines += ["def __len__(self) -> int: ..."] * found.has_size
+    exports, has_size = bool(found.data and rows), found.has_size and "span" in members
+    lines += ["def __len__(self) -> int: ..."] * has_size
     lines += ["def __buffer__(self, flags: int, /) -> memoryview: ..."] * exports
     listed = [*(f"&{row.name}" for row in rows), "nullptr"]
     listing = code.rows(tools.name("elements", type_), "const bs::Element *const", listed, [code.CONTAINERS, *rows])
@@ -105,10 +112,14 @@ def range_protocols(tools: Toolkit, elements: Elements, found: Range, works: Wor
         "hooks": "bs::member_hooks",
         "elements": listing.name,
         "flags": code.flags(
-            "Container", contiguous=exports, constant=bool(element and element.const), unsized=not found.has_size
+            "Container", contiguous=exports, constant=bool(element and element.const), unsized=not has_size
         ),
         **{member: f"&{made.name}" for member, made in members.items()},
     }
+    if stores:
+        listed = [*(store.name for store in stores), "nullptr"]
+        members["stores"] = code.rows(tools.name("stores", type_), "const bs::Store", listed, stores)
+        table["stores"] = members["stores"].name
     container = code.table(tools.name("container", type_), "bs::Container", table, [listing, *members.values()])
     return Protocols(container, stub_lines=tuple(lines))
 
