@@ -61,41 +61,52 @@ void hand_over(Slot &slot, Object *keeper) {
     if (keeper) borrow(slot, keeper);
 }
 
-bool points_at(const void *address, Size size, Object *target) {
-    Slot *slot = target ? slot_of(target) : nullptr;
-    return slot && slot->value && any_word_points_into(address, size, *slot);
-}
+// What stores the call's arguments. Without an `object` they are kept for good.
+struct Keeper {
+    Object *object = nullptr;
+    const void *address = nullptr;
+    Size size = 0;
 
-void keep_argument(const Overload &overload, const Parameter &parameter, Object *source, Object *keeper,
-                   const void *address) {
-    // The call may only have used its argument, and left the field as it was.
-    auto *receiver = static_cast<const Class *>(overload.parameters->type);
-    if (parameter.link && receiver && slot_of(keeper) && slot_of(keeper)->value) {
-        Object *former = linked(keeper, address, parameter.link);
-        if (former != source && points_at(address, receiver->size, former)) {
-            if (points_at(address, receiver->size, source)) link(keeper, former);
-            else if (slot_of(source) || source == Py_None) return;
-            else return link(keeper, source);
-        }
+    bool points_at(Object *target) const {
+        Slot *own = object ? slot_of(object) : nullptr, *slot = target ? slot_of(target) : nullptr;
+        return own && own->value && slot && slot->value && any_word_points_into(address, size, *slot);
     }
-    link(keeper, source, address, parameter.link);
+};
+
+Keeper find_keeper(const Overload &overload, const Value *values) {
+    for (unsigned i = 0; i <= overload.arity; ++i) {
+        const Parameter &parameter = overload.parameters[i];
+        bool is_keeper = i ? parameter.flags & Parameter::keeper : parameter.type != nullptr;
+        if (is_keeper && values[i].pointer)
+            return {values[i].source, values[i].pointer, static_cast<const Class *>(parameter.type)->size};
+    }
+    return {};
 }
 
-void apply_effects(const Overload &overload, Value *values, Object *keeper, const void *address, bool succeeded) {
+void keep_argument(const Keeper &keeper, Object *source, unsigned number) {
+    // The call may only have used its argument, and left the field as it was.
+    Object *former = number ? linked(keeper.object, keeper.address, number) : nullptr;
+    if (former != source && keeper.points_at(former)) {
+        if (keeper.points_at(source)) link(keeper.object, former);
+        else if (slot_of(source) || source == Py_None) return;
+        else number = 0;
+    }
+    link(keeper.object, source, keeper.address, number);
+}
+
+void apply_effects(const Overload &overload, Value *values, const Keeper &keeper, bool succeeded) {
     for (unsigned i = 0; i <= overload.arity; ++i) {
         const Parameter &parameter = overload.parameters[i];
         if (Slot *slot = passed_slot(overload, values, i, Parameter::handed_over))
-            hand_over(*slot, i ? keeper : nullptr);
+            hand_over(*slot, i ? keeper.object : nullptr);
         Object *source = values[i].source;
-        if (!parameter.type || !i) continue;
+        if (!i || !source) continue;
+        bool is_kept = parameter.flags & Parameter::kept;
         // After a failure the old pointer may still be in place, so the new link does not replace it.
-        if (parameter.flags & Parameter::kept && source)
-            succeeded ? keep_argument(overload, parameter, source, keeper, address) : link(keeper, source);
+        if (is_kept) keep_argument(keeper, source, succeeded ? parameter.link : 0);
         // What is stored by its address holds its own links.
-        Slot *receiver = keeper ? slot_of(keeper) : nullptr;
-        bool is_pointed_at = parameter.flags & Parameter::kept && receiver && receiver->value &&
-                             points_at(receiver->value, receiver->record->type->size, source);
-        if (parameter.flags & Parameter::shares_links && source && !is_pointed_at) share_links(keeper, source);
+        if (parameter.flags & Parameter::shares_links && !(is_kept && keeper.points_at(source)))
+            share_links(keeper.object, source);
     }
     for (unsigned i = 0; succeeded && i <= overload.arity; ++i)
         if (Slot *slot = passed_slot(overload, values, i, Parameter::destroyed)) mark_destroyed(*slot);
@@ -138,18 +149,17 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
     if (!(flags & affects_lifetimes)) return run_thunk(function, overload, values, call);
 
     if (flags & (Parameter::destroyed | Parameter::handed_over)) give_up_arguments(overload, values);
-    Object *keeper = overload.parameters->type ? values->source : nullptr;
-    const void *address = keeper ? values->pointer : nullptr;
+    Keeper keeper = find_keeper(overload, values);
     Ref result;
     try {
         result = Ref(run_thunk(function, overload, values, call));
     } catch (...) {
-        if (!is_constructor(function)) apply_effects(overload, values, keeper, address, false);
+        if (!is_constructor(function)) apply_effects(overload, values, keeper, false);
         throw;
     }
     // Without a receiver, a new object is what keeps the arguments.
-    Slot *made = !keeper && (is_constructor(function) || overload.makes) ? slot_of(result) : nullptr;
-    apply_effects(overload, values, made ? made->self : keeper, made ? made->value : address, true);
+    Slot *made = !keeper.object && (is_constructor(function) || overload.makes) ? slot_of(result) : nullptr;
+    apply_effects(overload, values, made ? Keeper{made->self, made->value, made->record->type->size} : keeper, true);
     return result.release();
 }
 

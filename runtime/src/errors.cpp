@@ -4,6 +4,7 @@
 #include <cstdarg>
 #include <stdexcept>
 
+#include "bindsmith/strings.hpp"
 #include "dispatch.hpp"
 #include "ownership.hpp"
 #include "throwables.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 // How one type of C++ exception is raised. Finding out takes a rethrow for each candidate, so it is remembered.
 struct Translation {
-    enum Way { python_error, library_class, standard_class, derived_class, by_pybind11 };
+    enum Way { python_error, library_class, standard_class, derived_class, plain_value, by_pybind11 };
 
     const std::type_info *thrown;
     Way way;
@@ -35,6 +36,7 @@ Translation classify(const std::type_info &thrown, char *object) {
             if (const void *caught = record->type->throwable->caught())
                 best = {&thrown, Translation::library_class, offset_of(caught), record, nullptr};
     auto *error = static_cast<const std::exception *>(caught<std::exception>());
+    if (!best.record && !error) best.way = Translation::plain_value;
     if (best.record || !error || std::strstr(thrown.name(), "pybind11") ||
         dynamic_cast<const std::nested_exception *>(error))
         return best;
@@ -55,6 +57,24 @@ Translation translation_of(const std::type_info &thrown, char *object) {
     for (const Translation &known : translations)
         if (known.thrown == &thrown) return known;
     return translations.emplace_back(classify(thrown, object));
+}
+
+// What is no exception class: thrown text is the message, and anything else is named by its type.
+bool raise_plain_value(const std::type_info &thrown, void *object) {
+    Ref message;
+    if (thrown == typeid(const char *) || thrown == typeid(char *)) {
+        message = Ref(give_c_string(*static_cast<const char **>(object)));
+    } else if (thrown == typeid(std::string)) {
+        message = Ref(give_string(*static_cast<std::string *>(object)));
+    } else if (has_custom_translators()) {
+        return false;
+    } else {
+        char *name = abi::__cxa_demangle(thrown.name(), nullptr, nullptr, nullptr);
+        message = Ref(PyUnicode_FromFormat("a C++ exception of type %s", name ? name : thrown.name()));
+        std::free(name);
+    }
+    if (message) PyErr_SetObject(PyExc_RuntimeError, message);
+    return true;
 }
 
 void raise_library_error(ClassRecord &record, void *object, const std::exception_ptr &thrown) {
@@ -164,6 +184,9 @@ void set_python_error() {
         if (Ref message{give_c_string(static_cast<std::exception *>(object)->what())})
             PyErr_SetObject(translation.builtin, message);
         return;
+    case Translation::plain_value:
+        if (raise_plain_value(*translation.thrown, object)) return;
+        break;
     case Translation::by_pybind11: break;
     }
     run_translators();

@@ -62,12 +62,21 @@ Object *python_class(const Type &type) {
     return type.kind == Kind::object ? visible_class(static_cast<const Class &>(type)) : as_object(type.python);
 }
 
+// Nothing that an import makes is garbage.
+struct CollectorPause {
+    bool was_enabled = PyGC_Disable();
+    ~CollectorPause() {
+        if (was_enabled) PyGC_Enable();
+    }
+};
+
 class Builder {
 public:
     Builder(const Module &definition, Object *module) : definition(definition), module(module) {}
 
     void build() {
         for (const char *const *name = definition.imports; name && *name; ++name) inherit(*name);
+        CollectorPause pause;
         for_each(&Shard::classes, [&](Class *type) {
             if (!(type->flags & Class::unnamed)) store_address(classes, text_of(type->path), type);
         });

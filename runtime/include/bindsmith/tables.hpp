@@ -25,6 +25,7 @@ struct Parameter {
         has_default = 128,  // may be omitted
         consumed = 256,     // an rvalue reference: costs a little more, so that a copying overload wins
         output = 512,       // may be omitted, at a cost: the overload with the fewest omitted wins
+        keeper = 1024,      // without a receiver, this object is what keeps the other arguments
     };
 
     const Type *type;

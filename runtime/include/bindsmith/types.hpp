@@ -65,6 +65,12 @@ struct Nullable : Type {
 };
 Cost load_nullable(const Type &, Object *, Value *, Call &);
 
+// A callable that C++ calls with `arity` arguments. One that plainly cannot take them is the worse match.
+struct CallableType : Type {
+    unsigned arity;
+};
+Cost load_callable(const Type &, Object *, Value *, Call &);
+
 struct Enumerator {
     const char *name;
     unsigned long long bits;

@@ -71,10 +71,20 @@ Cost load_nullable(const Type &type, Object *source, Value *out, Call &call) {
 
 namespace {
 
-Cost load_callable(const Type &, Object *source, Value *out, Call &) {
+Cost load_any_callable(const Type &, Object *source, Value *out, Call &) {
     if (out) out->pointer = out->source = source;
     // A bound class that has operator() would rather be passed as itself.
     return !PyCallable_Check(source) ? mismatch : slot_of(source) ? cost::conversion : cost::exact;
+}
+
+// Only a Python function or method says what it takes.
+bool can_take(Object *source, long count) {
+    if (PyMethod_Check(source)) return can_take(PyMethod_GET_FUNCTION(source), count + 1);
+    if (!PyFunction_Check(source)) return true;
+    auto &code = *reinterpret_cast<PyCodeObject *>(PyFunction_GET_CODE(source));
+    Object *defaults = PyFunction_GET_DEFAULTS(source);
+    return count >= code.co_argcount - (defaults ? PyTuple_GET_SIZE(defaults) : 0) &&
+           (count <= code.co_argcount || code.co_flags & CO_VARARGS);
 }
 
 Cost load_none(const Type &, Object *source, Value *out, Call &) {
@@ -89,7 +99,14 @@ Cost load_anything(const Type &, Object *source, Value *out, Call &) {
 
 }  // namespace
 
-const Type callable{Kind::other, load_callable, "a callable"};
+Cost load_callable(const Type &type, Object *source, Value *out, Call &call) {
+    Cost rating = load_any_callable(type, source, out, call);
+    return rating == mismatch || can_take(source, static_cast<const CallableType &>(type).arity)
+               ? rating
+               : rating + cost::constructor;
+}
+
+const Type callable{Kind::other, load_any_callable, "a callable"};
 const Type none{Kind::other, load_none, "None"};
 const Type python_object{Kind::other, load_anything, "object"};
 

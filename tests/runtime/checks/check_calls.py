@@ -95,6 +95,10 @@ class Errors(Case):
                 lab.throw_one(name)
             self.assertIs(type(caught.exception), expected[name])
 
+    def test_thrown_text_is_the_message(self):
+        for name, message in ("text", "^text$"), ("string", "^string$"), ("other", "of type int"):
+            self.assertRaisesRegex(RuntimeError, message, lab.throw_one, name)
+
     def test_library_exceptions_have_their_hierarchy_and_members(self):
         with self.assertRaises(lab.Fault) as caught:
             lab.throw_one("disk")

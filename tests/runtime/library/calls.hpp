@@ -69,6 +69,8 @@ inline void throw_one(const std::string &name) {
     if (name == "unbound") throw Unbound(name);
     if (name == "fault") throw Fault(name, 3);
     if (name == "disk") throw DiskFault(name);
+    if (name == "text") throw "text";
+    if (name == "string") throw name;
     throw 42;
 }
 inline void run(const std::function<void()> &action) { action(); }
