@@ -22,7 +22,9 @@ class Library:
 def libraries(draw):
     bases = [tuple(draw(st.lists(st.integers(0, n - 1), max_size=2, unique=True))) if n else () for n in range(CLASSES)]
     types = st.sampled_from([*SCALARS, *(f"const C{n} &" for n in range(CLASSES))])
-    overloads = st.integers(1, 2).flatmap(lambda n: st.lists(st.tuples(*[types] * n), min_size=2, max_size=6, unique=True))
+    overloads = st.integers(1, 2).flatmap(
+        lambda n: st.lists(st.tuples(*[types] * n), min_size=2, max_size=6, unique=True)
+    )
     return Library(tuple(bases), tuple(map(tuple, draw(st.lists(overloads, min_size=4, max_size=4)))))
 
 
@@ -65,7 +67,14 @@ def built(build):
     """Hypothesis draws the libraries, and one module holds them all."""
     drawn = []
 
-    @settings(max_examples=25, derandomize=True, database=None, deadline=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @settings(
+        max_examples=25,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
     @given(libraries())
     def draw(library):
         drawn.append(library)

@@ -36,7 +36,9 @@ def test_skip(m, build):
     with pytest.raises(TypeError):
         m.Store().open("text")
     assert hasattr(m.DoubleBox, "wipe")
-    assert not any([hasattr(m.IntBox, "wipe"), hasattr(m.Store, "secret_sauce"), hasattr(m, "detail"), hasattr(m, "leak")])
+    assert not any(
+        [hasattr(m.IntBox, "wipe"), hasattr(m.Store, "secret_sauce"), hasattr(m, "detail"), hasattr(m, "leak")]
+    )
     report = json.loads((build.sources(PRESET) / "report.json").read_text())
     codes = {entry["symbol"]: entry["code"] for entry in report["skipped"]}
     assert (codes["shop::detail"], codes["shop::leak"]) == ("skipped-by-preset", "needs-skipped-type")

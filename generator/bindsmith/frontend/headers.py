@@ -19,7 +19,9 @@ _THROW = re.compile(r"\bthrow\s+(?:\w*::)*(\w+)\s*[({]")
 _C_STANDARD = re.compile(
     r"(?:std\w+|assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|string|time|wchar)\.h"
 )
-_SHARED_PREFIX = 3  # letters that mark `pngconf.h` as a part of `png.h`
+_NAMESPACE = re.compile(r"^namespace\s+(\w+)", re.MULTILINE)
+_VENDORED = frozenset({"3rdparty", "deps", "extern", "external", "third_party", "thirdparty", "vendor"})
+_SHARED_PREFIX = 4  # letters, or a whole name of three, that mark `pngconf.h` as a part of `png.h`
 
 
 def read_code(path: str | Path) -> str:
@@ -37,7 +39,6 @@ class Headers:
         self._system_dirs = [os.path.normpath(folder) for folder in host.system_include_dirs]
         own_dirs = [os.path.normpath(folder) for folder in project.include_dirs]
         self._search_dirs = sorted({*own_dirs, *self._system_dirs}, key=len, reverse=True)
-        self._own_dirs = [folder for folder in own_dirs if folder not in self._system_dirs]
         self._included: dict[str, list[str]] = {}
         for includer, included in inclusions:
             self._included.setdefault(os.path.normpath(includer), []).append(os.path.normpath(included))
@@ -108,18 +109,23 @@ class Headers:
             yield from (path for path in candidates if path == beside or self.as_included(path) == written)
 
     def _belongs(self, path: str, includer: str, named: str) -> bool:
-        if self._folder_of(named, self._own_dirs) or not self._folder_of(named, self._system_dirs):
-            return bool(self._folder_of(path, self._own_dirs)) or (
-                not self._folder_of(path, self._search_dirs) and self._quoted(path, includer)
-            )
-        # A system folder holds many libraries, each in a folder or under a prefix of its own.
         mine, other = (PurePath(self.as_included(file)).parts for file in (named, path))
-        if _C_STANDARD.fullmatch(other[0]) or "c++" in PurePath(path).parts:
+        if _C_STANDARD.fullmatch(other[0]) or "c++" in PurePath(path).parts or _VENDORED & {*other[:-1]} - {*mine}:
             return False
+        home, folder = (self._folder_of(file, self._search_dirs) for file in (named, path))
+        if home not in self._system_dirs:
+            if folder == home or folder in self._system_dirs:
+                return folder == home
+            # Another of the preset's folders holds either more of this library, or one that it depends on.
+            shares_namespace = {*_NAMESPACE.findall(self.text(named))} & {*_NAMESPACE.findall(self.text(path))[:1]}
+            is_beside = other[0] == mine[0] or (len(other) == 1 and self._quoted(path, includer))
+            return is_beside or bool(shares_namespace - {"std"})
+        # A system folder holds many libraries, each in a folder or under a prefix of its own.
         if len(mine) > 1:
             return other[0] == mine[0]
-        prefix = mine[0].removeprefix("lib")[:_SHARED_PREFIX].lower()
-        return other[0].removeprefix("lib").lower().startswith(prefix) or self._quoted(path, includer)
+        stems = [name.partition(".")[0].removeprefix("lib").lower() for name in (mine[0], other[0])]
+        shared = len(os.path.commonprefix(stems))
+        return shared >= max(min(_SHARED_PREFIX, *map(len, stems)), 3) or self._quoted(path, includer)
 
     def _quoted(self, path: str, includer: str) -> bool:
         name = os.path.basename(path)

@@ -18,6 +18,7 @@ from bindsmith.frontend.libclang import (
     kind_of,
     memo_of,
     pattern_of,
+    printed,
 )
 from bindsmith.frontend.parser import parse_file, search_flags
 from bindsmith.frontend.types import scope_of
@@ -66,6 +67,8 @@ def _is_tentative(cursor: Cursor) -> bool:
 def has_body(function: Cursor) -> bool:
     if function.get_definition() is not None or (kind_of(function) in METHODS and function.is_default_method()):
         return True
+    if function.spelling.startswith("operator") and printed(function).endswith("= default"):  # a friend comparison
+        return True
     pattern = pattern_of(function)
     return pattern != function and pattern.get_definition() is not None
 
@@ -74,6 +77,7 @@ class Linkage:
     def __init__(self, headers: Headers, library_symbols: frozenset[str], source_symbols: frozenset[str]) -> None:
         self._headers, self._in_sources = headers, source_symbols
         self._symbols = library_symbols | source_symbols
+        self._type_infos = [symbol for symbol in library_symbols if symbol.startswith("_ZTI")]
         self._missing: dict[str, str] = {}
 
     def lacks_c_linkage(self, function: Cursor) -> bool:
@@ -118,7 +122,7 @@ class Linkage:
         if not bodiless:  # then each module emits its own
             bases = [base.type.get_canonical() for base in record.get_bases()]
             return all(self._base_has_type_info(base) for base in bases), True
-        if bodiless[0].mangled_name in self._in_sources or (not self._headers.locate(bodiless[0])[2] and not mangled):
+        if bodiless[0].mangled_name in self._in_sources:
             return True, True
         return f"_ZTI{mangled}" in self._symbols, f"_ZTV{mangled}" in self._symbols
 
@@ -128,9 +132,8 @@ class Linkage:
             if method.is_virtual_method() and not method.is_pure_virtual_method() and not has_body(method):
                 if method.mangled_name in self._in_sources or not self._headers.locate(method)[2]:
                     return True
-                names = (*scope_of(base.get_declaration()), base.get_declaration().spelling)
-                ending = f"{len(names[-1])}{names[-1]}" + "E" * (len(names) > 1)
-                return any(symbol.startswith("_ZTI") and symbol.endswith(ending) for symbol in self._symbols)
+                name = base.get_declaration().spelling
+                return any(symbol.removesuffix("E").endswith(f"{len(name)}{name}") for symbol in self._type_infos)
         return all(self._base_has_type_info(further.type.get_canonical()) for further in base.get_bases())
 
     def _is_exported(self, declaration: Cursor) -> bool:

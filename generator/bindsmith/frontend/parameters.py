@@ -78,7 +78,7 @@ class ParameterReader:
         return tuple(parameters)
 
     def _qualified(self, text: str, default: Cursor) -> str | None:
-        """Clang prints a name as it was written, so each is replaced with what it refers to. None if one is undefined."""
+        """Clang prints a name as it was written, so each is replaced with its full one. None if one is undefined."""
         names = {}
         for use in descendants(default, _NAMES):
             used = use.referenced

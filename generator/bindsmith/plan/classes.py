@@ -9,6 +9,7 @@ from bindsmith.plan import callables, operators
 from bindsmith.plan.bindings import Class, Field
 from bindsmith.plan.class_rows import describe
 from bindsmith.plan.context import Context
+from bindsmith.plan.data import Datum
 from bindsmith.plan.exceptions import builtin_exception
 from bindsmith.plan.fragments import Fragment
 from bindsmith.plan.hierarchy import Visible, ancestors, is_standard, visible_members
@@ -21,11 +22,27 @@ from bindsmith.plan.selection import Selection
 from bindsmith.plan.skips import Reason, Unbindable
 
 
-def mentioned(functions: Iterable[Function]) -> Iterator[Type]:
-    """The classes whose abilities these signatures will turn on."""
-    for function in functions:
-        for type_ in (function.result, *(parameter.type for parameter in function.parameters)):
-            yield from (part.plain for part in type_.parts() if part.kind is Kind.RECORD)
+def mentioned(context: Context, declarations: Iterable[Function | Datum]) -> list[Type]:
+    """The classes whose abilities these declarations will turn on."""
+    waiting = [
+        type_
+        for found in declarations
+        for type_ in (
+            (found.result, *(p.type for p in found.parameters)) if isinstance(found, Function) else (found.type,)
+        )
+    ]
+    return _classes_in(context, waiting)
+
+
+def _classes_in(context: Context, types: Iterable[Type]) -> list[Type]:
+    """The arguments of an ordinary class are its own business, and may be costly to instantiate."""
+    found: dict[Type, None] = {}
+    for type_ in dict.fromkeys(types):
+        if type_.kind is Kind.RECORD and context.registry.is_within_reach(type_):
+            found[type_.plain] = None
+        if not context.convert.is_class(type_):
+            found |= dict.fromkeys(_classes_in(context, [*type_.type_arguments, *filter(None, [type_.inner])]))
+    return list(found)
 
 
 def prepare(context: Context, types: Iterable[Type]) -> None:
@@ -62,23 +79,14 @@ class ClassPlanner:
         context, registry = self._context, self._context.registry
         context.compiler.prepare(base for type_ in types for base in ancestors(context.compiler, type_))
         visible = {type_: self._visible(type_) for type_ in types}
-        functions = [function for found in visible.values() for function, _ in found.functions]
-        functions += [function for type_ in types for function in self._by_operand.get(type_, {}).values()]
-        data = [
-            part.plain
-            for found in visible.values()
-            for datum, _ in found.data
-            for part in datum.type.parts()
-            if part.kind is Kind.RECORD
-        ]
-        prepare(
-            context,
-            [
-                *(part for type_ in types for part in type_.parts() if part.kind is Kind.RECORD),
-                *mentioned(functions),
-                *data,
-            ],
-        )
+        needed = []
+        for type_, found in visible.items():
+            with registry.asked_by(registry.distance(type_)):
+                members: list[Function | Datum] = [f for f, _ in found.functions]
+                members += [datum for datum, _ in found.data]
+                needed += _classes_in(context, [type_])
+                needed += mentioned(context, [*members, *self._by_operand.get(type_, {}).values()])
+        prepare(context, needed)
         context.abilities.prepare(types)
         context.containers.prepare(types)
         complete = [

@@ -151,14 +151,7 @@ class Planner:
         values = list({value.declaration: value for value in values if value.declaration not in self._seen}.values())
         self._seen.update(value.declaration for value in values)
         instantiated = {item.function.qualified for item in self._selection.functions.get(None, ())}
-        variables = (
-            part.plain
-            for value in values
-            if isinstance(value, Variable)
-            for part in value.type.parts()
-            if part.kind is Kind.RECORD
-        )
-        prepare(context, [*mentioned(value for value in values if isinstance(value, Function)), *variables])
+        prepare(context, mentioned(context, values))
         planned: list[tuple[str, Candidate]] = []
         for value in values:
             path, name = self._scopes.path_of(value.scope) or "", context.rules.python_name(value)

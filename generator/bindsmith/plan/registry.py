@@ -20,6 +20,7 @@ from bindsmith.plan.skips import Reason, Unbindable
 MAX_INSTANTIATIONS = 400
 MAX_GENERATIONS = 3  # a member of an instantiation needs another, whose member needs another
 MAX_SPELLING = 1000
+_LONGEST_LABEL = 200
 
 
 @dataclass(frozen=True, order=True)
@@ -28,6 +29,10 @@ class Distance:
 
     outside: int = 0  # steps through classes that the preset does not select
     generation: int = 0  # steps through instantiations that nothing names
+
+
+def _label(type_: Type) -> str:
+    return type_.display if len(type_.display) < _LONGEST_LABEL else f"{type_.template}<...>"
 
 
 class Registry:
@@ -121,34 +126,44 @@ class Registry:
         )
         return self._references[type_]
 
+    def is_within_reach(self, type_: Type) -> bool:
+        """False for a class that `want` would refuse for its distance. Nothing is instantiated to tell."""
+        if type_.plain in self._references or self.is_inherited(type_) or not self._context.convert.is_class(type_):
+            return True
+        try:
+            self._distance_to(self._compiler.name_of(type_))
+        except Unbindable:
+            return False
+        return True
+
     def _admit(self, name: TypeName) -> Distance:
-        type_, asking, rules = name.type, self._asking, self._context.rules
-        label = type_.display if len(type_.display) < 200 else f"{type_.template}<...>"
-        if self.is_skipped(name) or rules.of(name).flatten:
-            raise Unbindable(Reason.NEEDS_SKIPPED_TYPE, f"it needs {label}, which the preset skips")
+        type_ = name.type
+        if self.is_skipped(name) or self._context.rules.of(name).flatten:
+            raise Unbindable(Reason.NEEDS_SKIPPED_TYPE, f"it needs {_label(type_)}, which the preset skips")
         if name.access is not Access.PUBLIC:
-            raise Unbindable(Reason.UNSUPPORTED_TYPE, f"it needs {label}, which is not public")
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, f"it needs {_label(type_)}, which is not public")
         if type_.kind is Kind.ENUM:
-            return asking
+            return self._asking
+        distance = self._distance_to(name)
+        self._automatic += bool(type_.template)
+        return distance
+
+    def _distance_to(self, name: TypeName) -> Distance:
+        type_, asking = name.type, self._asking
         if is_standard(type_) or (name.name.startswith("_") and not name.in_library):
-            raise Unbindable(Reason.NEEDS_UNBOUND_TYPE, f"it needs {label}, which is a part of the standard library")
-        if not self._compiler.layout(type_).complete and "<" not in type_.bare:
+            detail = f"it needs {_label(type_)}, which is a part of the standard library"
+            raise Unbindable(Reason.NEEDS_UNBOUND_TYPE, detail)
+        if "<" not in type_.bare and not self._compiler.layout(type_).complete:
             return asking
-        outer = name.outer and self._references.get(name.outer)
-        is_near = bool(outer) or ("<" in type_.bare and name.in_library and self._scopes.contains(name.scope))
+        is_nested = name.outer in self._references
+        is_near = is_nested or ("<" in type_.bare and name.in_library and self._scopes.contains(name.scope))
         distance = Distance(asking.outside + (not is_near), asking.generation + bool(type_.template))
         if distance.outside > 1:
-            raise Unbindable(Reason.NEEDS_UNBOUND_TYPE, f"it needs {label}, which the preset does not select")
-        if type_.template:
-            if (
-                distance.generation > MAX_GENERATIONS
-                or len(type_.bare) > MAX_SPELLING
-                or self._automatic >= MAX_INSTANTIATIONS
-            ):
-                raise Unbindable(
-                    Reason.INSTANTIATION_LIMIT, f"it needs {label}, past the limit on automatic instantiation"
-                )
-            self._automatic += 1
+            raise Unbindable(Reason.NEEDS_UNBOUND_TYPE, f"it needs {_label(type_)}, which the preset does not select")
+        is_too_far = distance.generation > MAX_GENERATIONS or len(type_.bare) > MAX_SPELLING
+        if type_.template and (is_too_far or self._automatic >= MAX_INSTANTIATIONS):
+            detail = f"it needs {_label(type_)}, past the limit on automatic instantiation"
+            raise Unbindable(Reason.INSTANTIATION_LIMIT, detail)
         return distance
 
     def is_skipped(self, name: TypeName) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from bindsmith.model.types import Kind, Type
+from bindsmith.plan import smart_pointers
 from bindsmith.plan.context import Context
 from bindsmith.plan.conversion import Outgoing, Passing
 from bindsmith.plan.fragments import ARGUMENTS, Fragment
@@ -18,7 +19,7 @@ class Result:
     makes: str = ""  # then its class's row
     needs: tuple[Fragment, ...] = ()
     borrows: bool = False
-    by_value: Type | None = None  # its class, if it is a new object
+    by_value: Type | None = None  # its class, if it is a new object or a smart pointer to one
 
 
 def reference_result(context: Context, target: Type) -> Outgoing:
@@ -26,7 +27,7 @@ def reference_result(context: Context, target: Type) -> Outgoing:
     if not target.const:
         return context.convert.outgoing(target, Passing.LIVE)
     if context.convert.is_class(target):
-        is_copied = context.abilities.of(target).trivial
+        is_copied = context.abilities.of(context.registry.want(target).type).trivial
     else:
         is_copied = not (target.kind is Kind.RECORD and context.registry.is_named(target))
     return context.convert.outgoing(target, Passing.COPY if is_copied else Passing.READONLY)
@@ -40,7 +41,9 @@ def plan_result(context: Context, type_: Type, rule: Rule) -> Result:
     if context.convert.is_class(type_):
         return _new_object(context, type_.plain)
     found = _by_rule(context, type_, rule) if rule.returns in ("owned", "copy") else _by_default(context, type_)
-    return Result(found.hint, found.expression, needs=found.needs, borrows=found.borrows and rule.returns != "static")
+    owned = type_.type_arguments[0].plain if smart_pointers.is_smart(type_) and found.borrows else None
+    borrows = found.borrows and rule.returns != "static"
+    return Result(found.hint, found.expression, needs=found.needs, borrows=borrows, by_value=owned)
 
 
 def _by_default(context: Context, type_: Type) -> Outgoing:
