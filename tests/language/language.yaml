@@ -1,4 +1,5 @@
 module: language
-headers: [data.hpp, arguments.hpp, operators.hpp, inheritance.hpp, templates.hpp, callbacks.hpp]
+headers:
+  [data.hpp, arguments.hpp, counts.hpp, storing.hpp, operators.hpp, idioms.hpp, inheritance.hpp, templates.hpp, callbacks.hpp]
 include_dirs: [headers]
 namespaces: [lib]

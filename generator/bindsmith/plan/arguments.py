@@ -1,6 +1,7 @@
 """Turns one C++ parameter into a Python argument."""
 
-import ast
+import json
+import re
 from dataclasses import dataclass, replace
 
 from bindsmith.model.declarations import Parameter
@@ -12,6 +13,8 @@ from bindsmith.plan.conversion import Incoming, Outgoing, Passing
 from bindsmith.plan.fragments import ARGUMENTS, Fragment
 
 _PYTHON_LITERALS = {"true": "True", "false": "False", "nullptr": "None", "__null": "None", "::std::nullopt": "None"}
+_PLAIN_STRING = re.compile(r'"(?:[ !#-\[\]-~]|\\[nrt"\\])*"')  # which C++ and JSON read alike
+_REAL = re.compile(r"-?\d+\.?\d*(?:[Ee][-+]?\d\d?)?")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Argument:
     is_temporary: bool = False  # that is gone after the call, unless it is retained
     borrows: bool = False  # the value itself points to other things
     is_c_callback: bool = False
+    is_count: bool = False  # of a run that goes in
     value: str = ""  # its bs::Value, once the slots are numbered
 
 
@@ -38,22 +42,15 @@ def has_null_default(context: Context, parameter: Parameter) -> bool:
 def _shown_default(context: Context, parameter: Parameter) -> str:
     if has_null_default(context, parameter):
         return "None"
-    text, kind = parameter.default, parameter.type.referent.kind
+    text, type_ = parameter.default, parameter.type.referent.plain
     if text in _PYTHON_LITERALS:
         return _PYTHON_LITERALS[text]
-    try:
-        value = ast.literal_eval(text if text.startswith('"') else text.rstrip("FfULl"))
-    except (ValueError, SyntaxError):
-        return "..."
-    fits = {int: (Kind.INTEGER, Kind.REAL), float: (Kind.REAL,), str: (Kind.POINTER, Kind.RECORD)}.get(type(value), ())
-    is_text = strings.incoming(parameter.type.referent.plain) is not None
-    return (
-        ascii(value)
-        if kind in fits
-        and isinstance(value, str) == is_text
-        and (parameter.type.signed or not text.startswith("-") or kind is Kind.REAL)
-        else "..."
-    )
+    if strings.incoming(type_):
+        return repr(json.loads(text)) if _PLAIN_STRING.fullmatch(text) else "..."
+    number = text.rstrip("FfULl")
+    if type_.kind is Kind.INTEGER and re.fullmatch(r"-?\d+" if type_.signed else r"\d+", number):
+        return number
+    return repr(float(number)) if type_.kind is Kind.REAL and _REAL.fullmatch(number) else "..."
 
 
 def slot_for(context: Context, parameter: Parameter, value: Incoming, *flags: str) -> Slot:
@@ -64,8 +61,12 @@ def slot_for(context: Context, parameter: Parameter, value: Incoming, *flags: st
 
 
 def plan_argument(context: Context, parameter: Parameter, *, as_run: bool) -> Argument:
-    """`as_run` takes a lone pointer to const numbers as a sequence, and not as one number."""
+    """`as_run` takes a lone pointer to numbers as a sequence or a buffer, and not as one number."""
     type_ = parameter.type
+    if type_.is_reference and type_.target.kind is Kind.POINTER and not is_mutable_reference(type_):
+        # It is the pointer that a callee would store, as `push(const T &)` does where T is one.
+        if strings.is_c_string(type_.target) or context.convert.is_class(type_.target.target):
+            return _pointer(context, replace(parameter, type=type_.target.plain), as_run=False)
     if type_.kind is Kind.POINTER:
         return _pointer(context, parameter, as_run=as_run)
     target = type_.referent
@@ -86,6 +87,10 @@ def plan_argument(context: Context, parameter: Parameter, *, as_run: bool) -> Ar
         flags.append("consumed")
     slot = slot_for(context, parameter, value, *flags)
     return Argument(parameter, slot, expression, needs=value.needs, borrows=value.borrows)
+
+
+def is_mutable_reference(type_: Type) -> bool:
+    return type_.kind is Kind.LVALUE_REFERENCE and not type_.target.const
 
 
 def run_argument(context: Context, parameter: Parameter, minimum: int = 0) -> Argument:
@@ -113,7 +118,8 @@ def _const_reference(context: Context, parameter: Parameter, target: Type) -> Ar
     if context.convert.is_class(target):
         return replace(argument, expression=f"*static_cast<{target.spelling} *>($.pointer)")
     if target.template == smart_pointers.UNIQUE and smart_pointers.pointee_class(context, target):
-        lent = f"bs::Lent<{target.bare}>{{{target.bare}(static_cast<{target.type_arguments[0].bare} *>($.pointer))}}.pointer"
+        pointer = f"static_cast<{target.type_arguments[0].bare} *>($.pointer)"
+        lent = f"bs::Lent<{target.bare}>{{{target.bare}({pointer})}}.pointer"
         return replace(
             argument,
             expression=f"static_cast<{target.spelling} &>({lent})",
@@ -156,7 +162,8 @@ def _pointer(context: Context, parameter: Parameter, *, as_run: bool) -> Argumen
     if (
         is_bytes
         or target.kind is Kind.ARRAY
-        or (target.const and (target.kind is Kind.POINTER or (as_run and target.kind in NUMBERS)))
+        or (target.const and target.kind is Kind.POINTER)
+        or (as_run and target.kind in NUMBERS)
     ):
         return run_argument(context, parameter, int(not target.const or not is_bytes))
     if not target.const:

@@ -55,7 +55,7 @@ def plan_callback(
         if index in unseen:
             continue
         if index in to_read:
-            given.append((_run(context, type_.target, f"p{to_read[index]}"), name))
+            given.append((copied_run(context, type_.target, f"p{to_read[index]}"), name))
         elif index not in count_of and parameter.array_length is None and _is_output(context, type_):
             values.append(context.convert.incoming(type_.target))
             new, is_pointer = f"values[{len(values) - 1}]", type_.kind is Kind.POINTER
@@ -133,7 +133,8 @@ def _present_value(context: Context, type_: Type) -> Outgoing:
     return Outgoing(f"($ ? {value.of('*$')} : bs::give_none())", f"{value.hint} | None", value.needs)
 
 
-def _run(context: Context, element: Type, count: str) -> Outgoing:
+def copied_run(context: Context, element: Type, count: str) -> Outgoing:
+    """`count` elements at `$`, as text, bytes or a list."""
     if element.bare == "char":
         return Outgoing(f"bs::give_string($, {count})", "str")
     if element.kind is Kind.VOID or element.bare == "unsigned char":

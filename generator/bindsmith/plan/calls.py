@@ -9,6 +9,7 @@ from bindsmith.model.types import Kind, Type
 from bindsmith.plan.arguments import Argument
 from bindsmith.plan.bindings import Candidate, Overload, Purpose, Slot
 from bindsmith.plan.context import Context
+from bindsmith.plan.counted import local_of, with_returned_lengths
 from bindsmith.plan.fragments import Fragment, thunk
 from bindsmith.plan.lifetimes import plan_lifetimes
 from bindsmith.plan.literals import cpp_string
@@ -43,7 +44,7 @@ def plan_call(context: Context, function: Function, name: str, site: Site) -> Ca
     origin = site.origin or function
     _refuse_hopeless(function)
     rule = site.rule or context.rules.of(origin)
-    result = Result() if site.returns_receiver else plan_result(context, function.result, rule)
+    plain_result = Result() if site.returns_receiver else plan_result(context, function.result, rule)
     receiver = None
     if function.role in (Role.METHOD, Role.CONVERSION):
         assert site.owner is not None
@@ -51,11 +52,12 @@ def plan_call(context: Context, function: Function, name: str, site: Site) -> Ca
         receiver = Slot("self", f"&{bound.row}", bound.hint, frozenset(() if function.const else ("changes",)))
         site = replace(site, needs=(*site.needs, bound.declaration))
         if site.returns_receiver:
-            result = Result(bound.hint)
+            plain_result = Result(bound.hint)
     flags = {"is_virtual": function.virtual, "returns_part": rule.returns == "part"}
     unlocked = releases_gil(context, function, site.owner, rule)
     styles: dict[str, list[Overload]] = {}
-    for form, arguments in enumerate(plan_signatures(context, function, rule)):
+    for form, signature in enumerate(plan_signatures(context, function, site.owner, rule)):
+        arguments, result = with_returned_lengths(context, function, signature, plain_result)
         lifetimes = plan_lifetimes(context, function, site.owner, arguments, result, rule)
         body = _Body(function, site, result, _numbered(lifetimes.arguments), unlocked)
         for style, statements, slots in body.styles():
@@ -64,21 +66,13 @@ def plan_call(context: Context, function: Function, name: str, site: Site) -> Ca
                 f"{site.owner} {origin.declaration} {name} {form} {style}",
             )
             needs = (*site.needs, *result.needs, *(need for argument in arguments for need in argument.needs))
-            converts = (
-                function.role is Role.CONSTRUCTOR
-                and not function.explicit
-                and bool(slots)
-                and all(s.optional for s in slots[1:])
-            )
-            converts = converts and function.parameters[0].type.referent.plain != site.owner
+            own_flags = flags | {"no_gaps": style == "by count", "implicit": _converts(function, site.owner, slots)}
             overload = Overload(
                 thunk=thunk(identifier, origin.declaration, statements, needs),
                 receiver=receiver and replace(receiver, flags=receiver.flags | lifetimes.receiver_flags),
                 parameters=slots,
                 result_hint=body.hint,
-                flags=frozenset(
-                    flag for flag, on in (flags | {"no_gaps": style == "by count", "implicit": converts}).items() if on
-                ),
+                flags=frozenset(flag for flag, on in own_flags.items() if on),
                 makes=site.makes or (result.makes if body.in_place else ""),
                 doc=function.doc,
                 ownership=lifetimes.sentences,
@@ -90,6 +84,12 @@ def plan_call(context: Context, function: Function, name: str, site: Site) -> Ca
         raise Unbindable(Reason.UNSUPPORTED_TYPE, "a parameter that Python cannot pass stands before one that it must")
     variants = tuple(tuple(overloads) for overloads in styles.values() if len(overloads) == most)
     return Candidate(name, variants, origin, Purpose.CONSTRUCT if function.role is Role.CONSTRUCTOR else Purpose.CALL)
+
+
+def _converts(function: Function, owner: Type | None, slots: Sequence[Slot]) -> bool:
+    if function.role is not Role.CONSTRUCTOR or function.explicit or not slots:
+        return False
+    return all(slot.optional for slot in slots[1:]) and function.parameters[0].type.referent.plain != owner
 
 
 def _refuse_hopeless(function: Function) -> None:
@@ -114,7 +114,7 @@ def _numbered(arguments: Sequence[Argument]) -> list[Argument]:
 
     def numbered(index: int, argument: Argument) -> Argument:
         def fill(code: str) -> str:
-            code = code.replace("$", values[index]).replace("@", f"v{index + 1}")
+            code = code.replace("$", values[index]).replace("@", local_of(index))
             return re.sub("\0(\\d+)\0", lambda found: values[int(found[1])], code) if "\0" in code else code
 
         output = argument.output and replace(argument.output, expression=fill(argument.output.expression))

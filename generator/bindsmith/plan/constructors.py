@@ -9,8 +9,10 @@ from bindsmith.plan.bindings import Candidate, Overload, Purpose, Reference
 from bindsmith.plan.calls import Site, plan_call
 from bindsmith.plan.context import Context
 from bindsmith.plan.data import plan_assignment
-from bindsmith.plan.fragments import Fragment, thunk
+from bindsmith.plan.fragments import Fragment, include, thunk
 from bindsmith.plan.hierarchy import copies_or_moves, scope_within
+from bindsmith.plan.literals import cpp_string
+from bindsmith.plan.overrides import needs_virtual_base_arguments
 from bindsmith.plan.results import allocation
 from bindsmith.plan.signatures import MAX_ARITY
 from bindsmith.plan.skips import Reason, Unbindable
@@ -56,7 +58,8 @@ class Constructors:
         def construct(arguments: str) -> list[str]:
             if in_place:
                 return [f"::new (place) {bare}({arguments});", "return nullptr;"]
-            plain = f"return bs::construct(a, call, {row}, {allocation(self._context, self._type, f'{bare}({arguments})')});"
+            new = allocation(self._context, self._type, f"{bare}({arguments})")
+            plain = f"return bs::construct(a, call, {row}, {new});"
             if not trampoline:
                 return [plain]
             made = f"auto *made = {allocation(self._context, self._type, f'{trampoline.name}({arguments})')};"
@@ -64,6 +67,10 @@ class Constructors:
             return [f"if (!bs::is_subclassed(a[0], {row})) {plain}", *subclassed] if is_direct else subclassed
 
         needs = (*site.needs, self._owner.declaration, *([trampoline] if trampoline else []))
+        if self._traits.polymorphic and needs_virtual_base_arguments(self._context, self._type):
+            why = cpp_string(f"{self._type.display} cannot be subclassed: its virtual base needs arguments")
+            site = replace(site, prologue=(f"if (bs::is_subclassed(a[0], {row})) throw ::std::logic_error({why});",))
+            needs += (include("stdexcept"),)
         return plan_call(
             self._context, function, INIT, replace(site, construct=construct, makes=row * in_place, needs=needs)
         )

@@ -1,16 +1,39 @@
 """Finds, by their names, the parameters that say how many elements a pointer has."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import NUMBERS, Kind, Type
+from bindsmith.plan import strings
 from bindsmith.plan.context import Context
 from bindsmith.plan.names import words_of
 
-_COUNTS = frozenset({"n", "count", "cnt", "size", "sz", "len", "length", "num", "nbytes", "nmemb", "nitems", "argc"})
+_LENGTHS = frozenset({"len", "length"})
+_SIZES = _LENGTHS | {"size", "sz"}
+_COUNTS = _SIZES | {"n", "count", "cnt", "num", "nbytes", "nmemb", "nitems", "nelem", "nelems", "argc"}
+_ROOM = frozenset({"cap", "capacity", "max", "room"})  # these count only what is to be filled
+_DIMENSIONS = ({"width", "height"}, {"w", "h"}, {"rows", "cols"}, {"rows", "columns"}, {"nrows", "ncols"})
 _BEGINNINGS, _ENDINGS = frozenset({"begin", "first", "start"}), frozenset({"end", "last"})
+_MANY = frozenset({"arr", "array", "buf", "buffer", "data", "dest", "dst", "image", "list", "matrix", "out", "output"})
+_ONE = frozenset(
+    {
+        "code",
+        "consumed",
+        "err",
+        "error",
+        "found",
+        "index",
+        "offset",
+        "ok",
+        "pos",
+        "position",
+        "status",
+        "used",
+        "written",
+    }
+)
 _STEM = 3  # letters that `vertices` and `vertexCount` must share
 
 
@@ -18,8 +41,13 @@ _STEM = 3  # letters that `vertices` and `vertexCount` must share
 class Runs:
     """By the indices of a signature's parameters."""
 
-    count_of: dict[int, int]  # a pointer's count, which several pointers may share
-    end_of: dict[int, int]  # the pointer that ends a (begin, end) pair
+    count_of: dict[int, int] = field(default_factory=dict)  # a pointer's count, which several pointers may share
+    end_of: dict[int, int] = field(default_factory=dict)  # the pointer that ends a (begin, end) pair
+    factors_of: dict[int, tuple[int, ...]] = field(default_factory=dict)  # their product is a pointer's count
+    doubtful: frozenset[int] = frozenset()  # mutable pointers that may be to one number or to several
+
+    def __contains__(self, pointer: int) -> bool:
+        return pointer in self.count_of or pointer in self.end_of or pointer in self.factors_of
 
     def pointers_of(self, count: int) -> list[int]:
         """The nearest first: it supplies the count when the caller leaves that out."""
@@ -28,22 +56,45 @@ class Runs:
         )
 
 
+def is_out_integer(type_: Type) -> bool:
+    is_indirect = type_.kind in (Kind.POINTER, Kind.LVALUE_REFERENCE)
+    return is_indirect and type_.target.kind is Kind.INTEGER and not type_.target.const
+
+
+def _name(parameter: Parameter) -> str:
+    return "".join(words_of(parameter.name))
+
+
+def _last_word(parameter: Parameter) -> str:
+    return "".join(words_of(parameter.name)[-1:])
+
+
 def _count_stem(parameter: Parameter) -> str | None:
     """What the name says that it counts: empty for a bare `n`, None if it is no count."""
     words, type_ = words_of(parameter.name), parameter.type
-    through_pointer = (type_.kind is Kind.POINTER or type_.kind is Kind.LVALUE_REFERENCE) and not type_.target.const
-    if (
-        not words
-        or (type_.target if through_pointer else type_.referent).kind is not Kind.INTEGER
-        or parameter.array_length is not None
-    ):
+    is_integer = type_.referent.kind is Kind.INTEGER or is_out_integer(type_)
+    if not words or not is_integer or parameter.array_length is not None:
         return None
     if words[-1] in _COUNTS:
         return "".join(words[:-1])
     if words[0] in ("n", "num"):
         return "".join(words[1:])
-    glued = re.fullmatch(r"(\w{3,})(?:len|size|count)", words[-1])
-    return glued[1] if glued else None
+    glued = re.fullmatch(r"(\w{3,})(?:len|size|count)|num(\w{2,}s)", words[-1])
+    return glued[1] or glued[2] if glued else None
+
+
+def _is_related(stem: str, name: str) -> bool:
+    return bool(stem and name) and (stem[:_STEM] in name or name[:_STEM] in stem)
+
+
+def _is_plural(pointer: Parameter) -> bool:
+    """`points` is; `status` is not, nor is the name of an `Options *options`."""
+    name, target = _name(pointer), pointer.type.target
+    return name.endswith("s") and not name.endswith(("ss", "us", "pos")) and not _is_named_as_one(name, target)
+
+
+def _is_named_as_one(name: str, target: Type) -> bool:
+    return target.kind is Kind.RECORD and name.endswith("s") and target.bare.removesuffix("_t").endswith("s")
 
 
 def _can_be_run(context: Context, type_: Type) -> bool:
@@ -58,68 +109,148 @@ def _can_be_run(context: Context, type_: Type) -> bool:
 
 
 def _counts(pointer: Parameter, count: Parameter, *, follows: bool) -> bool:
-    stem = _count_stem(count)
+    target, name, stem = pointer.type.target, _name(pointer), _count_stem(count)
+    if count.type.kind is Kind.INTEGER:
+        is_glued = bool(name) and _name(count) in (f"n{name}", *(name + size for size in _SIZES))
+        is_room = follows and not target.const and _last_word(count) in _ROOM
+        if is_glued or (is_room and _is_many(pointer)):
+            return True
     if stem is None:
         return False
-    target, name = pointer.type.target, "".join(words_of(pointer.name))
-    if count.type.referent.kind is not Kind.INTEGER or (count.type.is_reference and not count.type.target.const):
-        return follows and (target.kind in NUMBERS or target.kind is Kind.VOID) and not target.const
-    related = bool(stem) and (stem[:_STEM] in name or name[:_STEM] in stem) and bool(name)
+    related = _is_related(stem, name)
+    if is_out_integer(count.type):
+        is_run = target.kind in NUMBERS or target.kind is Kind.VOID
+        return follows and is_run and (not target.const or (related and not strings.is_c_string(pointer.type)))
     if target.kind is Kind.RECORD:
-        return (
-            related
-            or name.endswith("s")
-            or (follows and (not stem or name in ("data", "array", "buffer", "list", "out")))
-        )
+        is_near = follows and (not stem or name in _MANY) and not _is_named_as_one(name, target)
+        return related or is_near or _is_plural(pointer)
     if target.kind is Kind.CHAR and target.const:
         # `set_font(const char *name, int pointSize)` has no count.
-        return related or (
-            follows
-            and (
-                not stem
-                or stem in ("bytes", "byte", "chars", "char")
-                or words_of(count.name)[-1].endswith(("len", "length"))
-            )
-        )
+        is_length = stem in ("", "bytes", "byte", "chars", "char") or _last_word(count).endswith(tuple(_LENGTHS))
+        return related or (follows and is_length)
     return follows or target.kind is not Kind.VOID or related
+
+
+def _is_many(pointer: Parameter) -> bool:
+    """Whether its type or its name says that it points to several things."""
+    target = pointer.type.target
+    is_bytes = target.kind is Kind.VOID or (target.size == 1 and target.kind in (Kind.CHAR, Kind.INTEGER))
+    return is_bytes or _is_plural(pointer) or _last_word(pointer) in _MANY
+
+
+def _is_one(pointer: Parameter, parameters: Sequence[Parameter]) -> bool:
+    """Whether a mutable pointer beside a count is more likely a status or a length than an array."""
+    target = pointer.type.target
+    if target.const or pointer.array_length is not None or _is_many(pointer):
+        return False
+    follows_text = any(strings.is_c_string(parameter.type) for parameter in parameters)
+    return _last_word(pointer) in _ONE or (follows_text and _last_word(pointer) in ("result", "value"))
+
+
+def _ranges(context: Context, parameters: Sequence[Parameter], pointers: list[int]) -> Iterator[int]:
+    for index in pointers:
+        begin, end = parameters[index], parameters[index + 1] if index + 1 in pointers else None
+        if end and is_range(begin, end) and not is_out_range(begin, end) and _can_be_run(context, begin.type):
+            if not context.storage.is_list_node(begin.type.target):
+                yield index
+
+
+def is_range(begin: Parameter, end: Parameter) -> bool:
+    is_named = _BEGINNINGS.intersection(words_of(begin.name)) and _ENDINGS.intersection(words_of(end.name))
+    return begin.type == end.type and bool(is_named)
+
+
+def is_out_range(begin: Parameter, end: Parameter) -> bool:
+    """`(const char **begin, const char **end)` gives a range, and takes none."""
+    type_ = begin.type
+    return (
+        is_range(begin, end)
+        and type_.inner is not None
+        and not type_.target.const
+        and strings.is_c_string(type_.target)
+    )
+
+
+def _factors(parameters: Sequence[Parameter], free: list[int]) -> dict[int, tuple[int, ...]]:
+    """`width` and `height`, or fwrite's `size` and `count`."""
+    integers = {_name(p): index for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER}
+    sides = next((names for names in _DIMENSIONS if names <= integers.keys()), set())
+    found: dict[int, tuple[int, ...]] = {}
+    for index in free:
+        pointer = parameters[index]
+        target, after = pointer.type.target, [p for p in parameters[index + 1 : index + 3] if _name(p) in integers]
+        if target.kind is Kind.VOID and len(after) == 2 and _is_size_and_count(*after):
+            found[index] = (index + 1, index + 2)
+        elif sides and target.kind in NUMBERS and not strings.is_c_string(pointer.type) and _is_many(pointer):
+            if not any(_name(p) in _COUNTS for p in after[:1]):
+                found[index] = tuple(sorted(integers[name] for name in sides))
+    return found
+
+
+def _is_size_and_count(*pair: Parameter) -> bool:
+    return {_last_word(p) in _SIZES for p in pair if _count_stem(p) is not None} == {True, False} and any(
+        _name(p) in ("size", "elemsize", "elementsize", "itemsize") for p in pair
+    )
+
+
+def _neighbours(context: Context, parameters: Sequence[Parameter], free: list[int]) -> dict[int, int]:
+    count_of: dict[int, int] = {}
+    for step in (1, -1):
+        for index in free:
+            count = index + step
+            if index in count_of or not 0 <= count < len(parameters) or count in count_of.values():
+                continue
+            pointer = parameters[index]
+            if _counts(pointer, parameters[count], follows=step > 0) and _can_be_run(context, pointer.type):
+                count_of[index] = count
+    return count_of
+
+
+def _sharers(parameters: Sequence[Parameter], free: list[int], count_of: dict[int, int]) -> dict[int, int]:
+    """Pointers that have no count beside them take the nearest."""
+    counts = [
+        index
+        for index, parameter in enumerate(parameters)
+        if parameter.type.kind is Kind.INTEGER and (index in count_of.values() or _count_stem(parameter) == "")
+    ]
+    counted = {parameters[index].type.target.plain for index in count_of}
+    found = {}
+    for index in free if counts else ():
+        type_ = parameters[index].type
+        is_number = type_.target.kind in NUMBERS and not strings.is_c_string(type_)
+        is_twin = type_.points_to(Kind.RECORD, Kind.VOID) and type_.target.plain in counted
+        if index not in count_of and (is_number or (is_twin and abs(index - counts[0]) <= len(free))):
+            found[index] = min(counts, key=lambda count: (count < index, abs(count - index)))
+    return found
 
 
 def find_runs(context: Context, parameters: Sequence[Parameter], taken: frozenset[int] = frozenset()) -> Runs:
     """`taken` holds the parameters that have another role already."""
     pointers = [i for i, parameter in enumerate(parameters) if i not in taken and parameter.type.kind is Kind.POINTER]
-    if not pointers or len(parameters) < 2:
-        return Runs({}, {})
-    end_of = {
-        index: index + 1
-        for index in pointers
-        if index + 1 in pointers
-        and parameters[index].type == parameters[index + 1].type
-        and _BEGINNINGS.intersection(words_of(parameters[index].name))
-        and _ENDINGS.intersection(words_of(parameters[index + 1].name))
-        and _can_be_run(context, parameters[index].type)
-        and not context.storage.is_list_node(parameters[index].type.target)
-    }
+    if not pointers:
+        return Runs()
+    end_of = {index: index + 1 for index in _ranges(context, parameters, pointers)}
     free = [i for i in pointers if i not in end_of and i - 1 not in end_of and _count_stem(parameters[i]) is None]
-    count_of: dict[int, int] = {}
-    for step in (1, -1):
-        for index in free:
-            count = index + step
-            if index not in count_of and 0 <= count < len(parameters) and count not in count_of.values():
-                if _counts(parameters[index], parameters[count], follows=step > 0) and _can_be_run(
-                    context, parameters[index].type
-                ):
-                    count_of[index] = count
-    by_value = [
-        i
-        for i, p in enumerate(parameters)
-        if p.type.kind is Kind.INTEGER and (i in count_of.values() or _count_stem(p) == "")
-    ]
-    for index in free if by_value else ():
-        target = parameters[index].type.target
-        is_number = target.kind in NUMBERS and not (target.kind in (Kind.CHAR, Kind.WIDE_CHAR) and target.const)
-        is_twin = any(parameters[other].type.target.plain == target.plain for other in count_of) and abs(
-            index - by_value[0]
-        ) <= len(free)
-        if index not in count_of and (is_number or (is_twin and target.kind in (Kind.RECORD, Kind.VOID))):
-            count_of[index] = min(by_value, key=lambda count: (count < index, abs(count - index)))
-    return Runs(count_of, end_of)
+    factors_of = _factors(parameters, free)
+    free = [index for index in free if index not in factors_of]
+    numbers = [i for i in free if parameters[i].type.points_to(*NUMBERS) and not parameters[i].type.target.const]
+    has_count = any(p.type.kind is Kind.INTEGER and _count_stem(p) is not None for p in parameters)
+    single = {index for index in numbers if has_count and _is_one(parameters[index], parameters)}
+    free = [index for index in free if index not in single]
+    count_of = _neighbours(context, parameters, free)
+    count_of |= _sharers(parameters, free, count_of)
+    plural = {index for index in numbers if index not in count_of and _is_many(parameters[index])}
+    return Runs(count_of, end_of, factors_of, frozenset(single | plural))
+
+
+def returned_length(pointer: Type, name: str, length: Parameter) -> bool:
+    """Whether an out-parameter says how long the constant run is that comes back in `pointer`."""
+    stem = _count_stem(length)
+    if stem is None or not is_out_integer(length.type) or pointer.kind is not Kind.POINTER or not pointer.target.const:
+        return False
+    if stem not in ("", "out", "p") and not _is_related(stem, "".join(words_of(name))):
+        return False
+    if pointer.target.kind is Kind.CHAR:  # `const char *font(int *size)` gives no length
+        is_size = _last_word(length) in _SIZES and length.type.target.bare == "unsigned long"
+        return is_size or _last_word(length) in _LENGTHS
+    return pointer.points_to(Kind.VOID, Kind.INTEGER, Kind.REAL)

@@ -2,10 +2,11 @@
 
 from bindsmith.errors import UserError
 from bindsmith.model.declarations import Access
-from bindsmith.model.types import Type
+from bindsmith.model.types import Kind, Type
 from bindsmith.plan.context import Context
 from bindsmith.plan.fragments import Fragment, include
 from bindsmith.plan.hierarchy import ancestors
+from bindsmith.plan.names import words_of
 
 _BUILTIN_EXCEPTIONS = {
     "::std::out_of_range": "IndexError",
@@ -19,6 +20,7 @@ _BUILTIN_EXCEPTIONS = {
 }
 # A class with one of these names would otherwise escape an `except` clause that reads as if it caught it.
 _NAMESAKES = frozenset({"IndexError", "KeyError", "NotImplementedError", "OverflowError", "TypeError", "ValueError"})
+_MESSAGES = ("what", "message", "msg", "reason", "description")
 
 
 def builtin_exception(context: Context, type_: Type) -> str:
@@ -36,25 +38,26 @@ def throwable(context: Context, type_: Type, builtin: str) -> Fragment:
     """Its bs::Throwable."""
     compiler, family = context.compiler, list(ancestors(context.compiler, type_, public=True))
     texts = {
-        function.name
-        for base in family
+        function.name: function.result
+        for base in reversed(family)
         for function in compiler.members(base).functions
-        if function.const
-        and function.access is Access.PUBLIC
-        and not function.parameters
-        and function.result.bare == "const char *"
+        if function.const and function.access is Access.PUBLIC and not function.parameters
+        if function.virtual or not function.undefined
+        if function.result.bare == "const char *" or function.result.referent.bare == "::std::string"
     }
-    message = "what" if "what" in texts else ""
+    by_words = {"".join(words_of(name)).removeprefix("get"): name for name in texts}
+    message = next((by_words[name] for name in _MESSAGES if name in by_words), "")
     for name in map(compiler.name_of, reversed(family)):
         if chosen := context.rules.of(name).message:
             if chosen not in texts:
-                problem = f"{name.qualified} has no method `const char *{chosen}() const`"
+                problem = f"{name.qualified} has no method `{chosen}() const` that returns text"
                 raise UserError(problem, where=context.rules.where(name), fix="correct `message`")
             message = chosen
     values = {
         "type": type_.bare,
         "builtin": builtin,
         "message": message,
+        "is_string": bool(message) and texts[message].kind is not Kind.POINTER,
         "copyable": context.abilities.of(type_).copyable,
     }
     needs = (include("bindsmith/exceptions.hpp"),)

@@ -84,6 +84,8 @@ def _members(compiler: Compiler, type_: Type, is_bound: Callable[[Type], bool]) 
     names, signatures, using = {member.name for member in own}, set(map(_signature, own)), dict(members.using)
     for base in layout.bases:
         flattened = base.access is Access.PUBLIC and not is_bound(base.type)
+        if base.access is Access.PUBLIC and base.type.template == "std::pair":
+            yield from (field for field in compiler.layout(base.type).fields if field.name not in names)
         if flattened:
             for member in _members(compiler, base.type, is_bound):
                 hidden = (

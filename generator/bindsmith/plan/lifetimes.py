@@ -39,42 +39,60 @@ def plan_lifetimes(
     """`owner` is the class of a method, a constructor or a static function."""
     destroyed, taken = indices(context, function, rule.destroys), indices(context, function, rule.takes)
     borrows = result.borrows or any(argument.output and argument.output.borrows for argument in arguments)
-    places = [_places(context, function, owner, argument) for argument in arguments]
     keeps = None if rule.keeps is None else indices(context, function, rule.keeps)
+    places = [_places(context, function, owner, argument) for argument in arguments]
+    in_first = [] if any(places) or keeps is not None else _places_in_first(context, function, arguments)
+    places = in_first or places
+    all_places = [place for found in places for place in found]
     planned = []
     for index, argument in enumerate(arguments):
         if argument.slot is None:
             planned.append(argument)
             continue
-        flags, link = set(), 0
-        if index in destroyed or index in taken:
-            flags.add("destroyed" if index in destroyed else "handed_over")
-        else:
+        flags, link = set(_given_up(index, destroyed, taken)), 0
+        if not flags:
             is_bound = argument.parameter.lifetimebound
             is_stored = bool(places[index]) or _may_hide(context, function, owner, argument)
             is_stored = is_stored or (is_bound and function.role is Role.CONSTRUCTOR)
             if is_stored if keeps is None else index in keeps:
                 flags.add("kept")
-                link = _replaceable(context, places[index], [place for found in places for place in found])
+                link = _replaceable(context, places[index], all_places)
             if owner and argument.borrows and _stores_what_it_holds(context, function, owner, argument):
                 flags.add("shares_links")
             if borrows and (is_bound or _lends(context, argument, result)):
                 flags.add("lends")
+            if in_first and index == 0:
+                flags.add("keeper")
         argument = replace(argument, slot=replace(argument.slot, flags=argument.slot.flags | flags, link=link))
         planned.append(_retained(argument) if argument.is_temporary and flags & {"kept", "lends"} else argument)
-    receiver = (
-        {"destroyed"}
-        if RECEIVER in destroyed
-        else {"handed_over"}
-        if RECEIVER in taken
-        else {"lends"}
-        if borrows
-        else set()
-    )
+    receiver = _given_up(RECEIVER, destroyed, taken) or frozenset(["lends"] * borrows)
     slots = [argument.slot for argument in planned if argument.slot]
     if function.role in (Role.METHOD, Role.CONVERSION):
-        slots.insert(0, Slot("self", "", "", frozenset(receiver)))
-    return Lifetimes(frozenset(receiver), planned, _sentences(slots, function, result, rule))
+        slots.insert(0, Slot("self", "", "", receiver))
+    return Lifetimes(receiver, planned, _sentences(slots, function, result, rule))
+
+
+def _given_up(index: int, destroyed: frozenset[int], taken: frozenset[int]) -> frozenset[str]:
+    return frozenset(["destroyed"] if index in destroyed else ["handed_over"] if index in taken else [])
+
+
+def _places_in_first(context: Context, function: Function, arguments: Sequence[Argument]) -> list[list[Pointee]]:
+    """In C's style, `attach(Holder *, Item *)`, the first argument is the receiver. Empty if it can store nothing."""
+    if function.role not in (Role.FUNCTION, Role.STATIC) or not arguments:
+        return []
+    first, *others = arguments
+    holder = first.pointee
+    if not (holder and first.slot and "changes" in first.slot.flags and context.convert.is_class(holder)):
+        return []
+    if first.slot.optional or "nullable" in first.slot.flags:
+        return []
+    found = [
+        context.storage.places_for(holder, other.pointee, constructing=False)
+        if other.pointee and (context.convert.is_class(other.pointee) or strings.is_c_string(other.parameter.type))
+        else []
+        for other in others
+    ]
+    return [[], *found] if any(found) else []
 
 
 def _targets(context: Context, argument: Argument) -> list[Type]:
@@ -189,6 +207,7 @@ def _retained(argument: Argument) -> Argument:
 
 def _sentences(slots: list[Slot], function: Function, result: Result, rule: Rule) -> tuple[str, ...]:
     keeper = {Role.CONSTRUCTOR: "The new object", Role.METHOD: "The receiver"}.get(function.role, "The module")
+    keeper = next((f"`{slot.name}`" for slot in slots if "keeper" in slot.flags), keeper)
     sentences = []
     if lenders := [f"`{slot.name}`" for slot in slots if "lends" in slot.flags]:
         sentences.append(f"The result keeps the owner of {' and '.join(lenders)} alive.")

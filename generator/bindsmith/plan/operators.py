@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bindsmith.model.declarations import Function, Parameter, Role
-from bindsmith.model.types import BOOL, SIZE, VOID, Kind, Type
+from bindsmith.model.declarations import Function, Role
+from bindsmith.model.types import BOOL, SIZE, Kind, Type
 from bindsmith.plan import strings
 from bindsmith.plan.bindings import Candidate
 from bindsmith.plan.calls import Site, plan_call
@@ -13,6 +13,7 @@ from bindsmith.plan.context import Context
 from bindsmith.plan.fragments import include
 from bindsmith.plan.names import derived_name
 from bindsmith.plan.skips import Reason, Unbindable
+from bindsmith.plan.subscripts import plan_subscript
 
 ARITHMETIC = {
     "+": "add",
@@ -41,7 +42,6 @@ _UNARY = {
 }
 _BINARY = {"=": "put", "&&": "and_", "||": "or_", "++": "post_increment", "--": "post_decrement"}
 _STREAMS = ("std::basic_ostream", "std::basic_istream")
-_INDEX = Type(Kind.INTEGER, "long long", size=8, signed=True)
 _TEXT = Type(Kind.RECORD, "::std::string", template="std::basic_string", arguments=(Type(Kind.CHAR, "char", size=1),))
 
 
@@ -80,16 +80,22 @@ def plan_operator(context: Context, function: Function, site: Site, siblings: Se
         raise Unbindable(Reason.TEMPLATE, "it is a template")
     site, symbol, reflected = replace(site, origin=function), symbol_of(function), False
     if function.role is Role.CONVERSION:
-        return [_conversion(context, function, site)]
+        return list(_conversions(context, function, site, siblings))
+    also = []
     if function.role is Role.FUNCTION:
         if symbol == "<<" and function.parameters[0].type.referent.bare == "::std::basic_ostream<char>":
             return [_printed(context, function, site)]
         reflected = function.parameters[0].type.referent.plain != site.owner
+        if symbol in ARITHMETIC and _converts_left_operand(function, site, siblings):
+            method, method_site = _as_method(function, site, reflected=True)
+            also.append(
+                replace(plan_call(context, method, _name(symbol, 1, reflected=True), method_site), declaration=None)
+            )
         function, site = _as_method(function, site, reflected=reflected)
     if symbol == "()":
         return [plan_call(context, function, "__call__", site)]
     if symbol == "[]":
-        return list(_subscript(context, function, site, siblings))
+        return list(plan_subscript(context, function, site, siblings))
     if symbol == "<=>":
         return list(_three_way(context, function, site, reflected=reflected))
     name = _name(symbol, len(function.parameters), reflected=reflected)
@@ -100,7 +106,20 @@ def plan_operator(context: Context, function: Function, site: Site, siblings: Se
             replace(site, spell=lambda receiver, _: postfix(receiver, ["0"])),
         )
     in_place = name in ("put", "increment", "decrement") or (name.startswith("__i") and name != "__invert__")
-    return [plan_call(context, function, name, replace(site, returns_receiver=in_place))]
+    return [plan_call(context, function, name, replace(site, returns_receiver=in_place)), *also]
+
+
+def _converts_left_operand(function: Function, site: Site, siblings: Sequence[Function]) -> bool:
+    """`2 + money` finds a free `operator+(Money, Money)` through a converting constructor."""
+    if [parameter.type.referent.plain for parameter in function.parameters] != [site.owner] * 2:
+        return False
+    return any(
+        f.role is Role.CONSTRUCTOR
+        and not f.explicit
+        and [p.type.referent.plain != site.owner for p in f.parameters[:1]] == [True]
+        and all(p.has_default for p in f.parameters[1:])
+        for f in siblings
+    )
 
 
 def _name(symbol: str, arity: int, *, reflected: bool) -> str:
@@ -127,19 +146,24 @@ def _as_method(function: Function, site: Site, *, reflected: bool) -> tuple[Func
     return replace(function, role=Role.METHOD, parameters=tuple(others), const=const), replace(site, spell=spell)
 
 
-def _conversion(context: Context, function: Function, site: Site) -> Candidate:
+def _conversions(context: Context, function: Function, site: Site, siblings: Sequence[Function]) -> Iterator[Candidate]:
     result = function.result.referent
     is_safe_bool = result.points_to(Kind.FUNCTION, Kind.VOID) or (result.kind is Kind.OTHER and "::*" in result.bare)
     if is_safe_bool:
         as_bool = replace(site, spell=lambda receiver, _: f"static_cast<bool>({receiver})")
-        return plan_call(context, replace(function, result=BOOL), "__bool__", as_bool)
-    name = {Kind.BOOL: "__bool__", Kind.INTEGER: "__int__", Kind.REAL: "__float__"}.get(result.kind)
+        yield plan_call(context, replace(function, result=BOOL), "__bool__", as_bool)
+        return
+    own_name = "as_str" if strings.is_c_string(result) else f"as_{derived_name(result)}"  # __str__ may not give None
+    name = {Kind.BOOL: "__bool__", Kind.INTEGER: "__int__", Kind.REAL: "__float__"}.get(result.kind, own_name)
     if strings.owns_text(result) or strings.is_text_view(result):
         name = "__str__"
-    elif strings.is_c_string(result):
-        name = "as_str"  # it may be None, which __str__ may not return
-    # Of several conversions to numbers, the widest serves.
-    return _with_precedence(plan_call(context, function, name or f"as_{derived_name(result)}", site), -result.size)
+    # Of several conversions to numbers, the widest serves, signed before unsigned; and each has a name of its own.
+    yield _with_precedence(plan_call(context, function, name, site), -2 * result.size - result.signed)
+    rivals = {
+        f.result.referent.plain for f in siblings if f.role is Role.CONVERSION and f.result.referent.kind is result.kind
+    }
+    if result.kind in (Kind.INTEGER, Kind.REAL) and len(rivals) > 1:
+        yield replace(plan_call(context, function, own_name, site), declaration=None)
 
 
 def _with_precedence(candidate: Candidate, precedence: int) -> Candidate:
@@ -151,7 +175,8 @@ def _with_precedence(candidate: Candidate, precedence: int) -> Candidate:
 
 def _printed(context: Context, function: Function, site: Site) -> Candidate:
     def spell(receiver: str, _: Sequence[str]) -> str:
-        return f"[&] {{ ::std::ostringstream out; {function.callee}(static_cast<::std::ostream &>(out), {receiver}); return out.str(); }}()"
+        write = f"{function.callee}(static_cast<::std::ostream &>(out), {receiver});"
+        return f"[&] {{ ::std::ostringstream out; {write} return out.str(); }}()"
 
     own = function.parameters[1].type
     method = replace(
@@ -170,37 +195,6 @@ def _three_way(context: Context, function: Function, site: Site, *, reflected: b
             context, replace(function, result=BOOL), f"__{COMPARISONS[symbol]}__", replace(site, spell=spell)
         )
         yield _with_precedence(found, 1 + reflected)
-
-
-def _subscript(context: Context, function: Function, site: Site, siblings: Sequence[Function]) -> Iterator[Candidate]:
-    if len(function.parameters) != 1:
-        raise Unbindable(Reason.NO_PYTHON_OPERATOR, "it takes several indices")
-    index = function.parameters[0]
-    sizes = (
-        f
-        for f in siblings
-        if f.name in ("size", "Size") and not f.parameters and f.result.kind is Kind.INTEGER and not f.undefined
-    )
-    size = next(sizes, None) if index.type.referent.kind is Kind.INTEGER else None
-
-    def element(receiver: str, arguments: Sequence[str]) -> str:
-        if not size or not site.owner:
-            return f"{receiver}[{arguments[0]}]"
-        count = f"static_cast<{site.owner.bare} *>(a[0].pointer)->{size.name}()"
-        return f"{receiver}[static_cast<{index.type.referent.bare}>(bs::checked_index(a[1], {count}))]"
-
-    function = replace(function, parameters=(Parameter(index.name, _INDEX) if size else index,))
-    yield plan_call(context, function, "__getitem__", replace(site, spell=element))
-    target = function.result.referent
-    if function.result.kind is Kind.LVALUE_REFERENCE and not target.const and target.kind is not Kind.ARRAY:
-        setter = replace(
-            function, parameters=(*function.parameters, Parameter("value", target, nullable=True)), result=VOID
-        )
-        assign = replace(site, spell=lambda receiver, arguments: f"{element(receiver, arguments)} = {arguments[1]}")
-        try:
-            yield replace(plan_call(context, setter, "__setitem__", assign), declaration=None)
-        except Unbindable:
-            return
 
 
 def found_by_asking(context: Context, types: Sequence[Type]) -> dict[Type, list[Function]]:

@@ -9,7 +9,7 @@ from bindsmith.model.types import Type
 from bindsmith.plan.callbacks import CALLBACKS, Callback, plan_callback
 from bindsmith.plan.context import Context
 from bindsmith.plan.fragments import Fragment
-from bindsmith.plan.hierarchy import copies_or_moves, derives
+from bindsmith.plan.hierarchy import ancestors, copies_or_moves, derives
 from bindsmith.plan.operators import method_name
 from bindsmith.plan.skips import Unbindable
 
@@ -70,10 +70,22 @@ def plan_trampolines(context: Context, types: Sequence[Type]) -> dict[Type, Tram
     return chosen
 
 
+def needs_virtual_base_arguments(context: Context, type_: Type) -> bool:
+    """The most derived class constructs a virtual base, and a trampoline would not know with what."""
+    compiler = context.compiler
+    for base in (base for owner in ancestors(compiler, type_) for base in compiler.layout(owner).bases if base.virtual):
+        declared = [f for f in compiler.members(base.type).functions if f.role is Role.CONSTRUCTOR]
+        if declared and not any(not f.deleted and all(p.has_default for p in f.parameters) for f in declared):
+            return True
+    return False
+
+
 def _can_be_subclassed(context: Context, type_: Type) -> bool:
     compiler = context.compiler
     traits = compiler.traits(type_)
     if not (traits.polymorphic and traits.has_type_info and traits.has_virtual_table) or traits.final:
+        return False
+    if needs_virtual_base_arguments(context, type_):
         return False
     rule = context.rules.of(compiler.name_of(type_))
     declared = [f for f in compiler.members(type_).functions if f.role is Role.CONSTRUCTOR]

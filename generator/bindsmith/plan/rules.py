@@ -153,7 +153,7 @@ class Rules:
         self._parameters[key] = found or self._parameters.get(key, False)
 
     def unmatched(self) -> Iterator[str]:
-        """Warns of what matches nothing. A parameter that does not exist would leave a call unsafe, so it is an error."""
+        """Warns of what matches nothing. An unknown parameter would leave a call unsafe, so it is an error."""
         for (where, name), found in self._parameters.items():
             if not found:
                 raise UserError(

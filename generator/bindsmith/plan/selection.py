@@ -38,7 +38,8 @@ class Selection:
 
 
 def refuse_skipped(context: Context, *declarations: Declaration) -> None:
-    if any([context.rules.is_skipped(declaration) for declaration in declarations]):
+    skipped = [context.rules.is_skipped(declaration) for declaration in declarations]  # each notes what it matches
+    if any(skipped):
         raise Unbindable(Reason.SKIPPED_BY_PRESET, "the preset skips it")
 
 

@@ -1,14 +1,16 @@
 """Turns a C++ parameter list into Python ones: several parameters may become one argument, or none."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import product
 
-from bindsmith.model.declarations import Function, Parameter
-from bindsmith.model.types import NUMBERS, Kind
+from bindsmith.model.declarations import Function, Parameter, Role
+from bindsmith.model.types import Kind, Type
 from bindsmith.plan import callables
-from bindsmith.plan.arguments import Argument, has_null_default, plan_argument, run_argument, slot_for
+from bindsmith.plan.arguments import Argument, has_null_default, plan_argument, slot_for
 from bindsmith.plan.bindings import Slot
 from bindsmith.plan.context import Context
+from bindsmith.plan.counted import count_argument, end_argument, pointer_argument, value_of
 from bindsmith.plan.counts import Runs, find_runs
 from bindsmith.plan.names import python_name
 from bindsmith.plan.skips import Reason, Unbindable
@@ -18,9 +20,12 @@ MAX_ARITY = 64
 RECEIVER = -1
 
 
-def value_of(parameter_index: int) -> str:
-    """Stands for another parameter's bs::Value until the slots are numbered."""
-    return f"\0{parameter_index}\0"
+@dataclass(frozen=True)
+class _Form:
+    runs: Runs
+    carriers: dict[int, int]
+    spelled_out: bool  # the caller gives the counts
+    as_runs: frozenset[int]  # lone pointers to numbers that take a sequence or a buffer
 
 
 def indices(context: Context, function: Function, written: Iterable[str]) -> frozenset[int]:
@@ -33,8 +38,8 @@ def indices(context: Context, function: Function, written: Iterable[str]) -> fro
     return frozenset(known[name] for name in written if name in known)
 
 
-def plan_signatures(context: Context, function: Function, rule: Rule) -> list[list[Argument]]:
-    """One argument for each parameter: with counts spelled out, then, if that differs, with counts implied."""
+def plan_signatures(context: Context, function: Function, owner: Type | None, rule: Rule) -> list[list[Argument]]:
+    """One argument for each parameter, in each form: counts spelled out or implied, lone pointers as runs or not."""
     parameters = function.parameters
     if len(parameters) > MAX_ARITY:
         raise Unbindable(Reason.UNSUPPORTED_TYPE, f"it has more than {MAX_ARITY} parameters")
@@ -42,19 +47,30 @@ def plan_signatures(context: Context, function: Function, rule: Rule) -> list[li
     freed = indices(context, function, (*rule.destroys, *rule.takes))
     runs = find_runs(context, parameters, frozenset(carriers.values()) | freed)
     nullable = indices(context, function, rule.nullable)
-    has_lone_run = any(
-        p.type.points_to(*NUMBERS - {Kind.CHAR, Kind.WIDE_CHAR}) and p.type.target.const for p in parameters
+    lone = frozenset(
+        index
+        for index, parameter in enumerate(parameters)
+        if index not in runs and (index in runs.doubtful or _may_be_run(context, function, owner, parameter))
     )
+    spellings = (True, False) if runs.count_of or runs.end_of else (True,)
     forms: list[list[Argument]] = []
-    for spelled_out in (True, False) if runs.count_of or runs.end_of or has_lone_run else (True,):
-        arguments = [
-            _argument(context, parameters, index, runs, carriers, spelled_out=spelled_out)
-            for index in range(len(parameters))
-        ]
+    for spelled_out, as_runs in product(spellings, dict.fromkeys((lone, frozenset[int]()))):
+        form = _Form(runs, carriers, spelled_out, as_runs)
+        arguments = [_argument(context, parameters, index, form) for index in range(len(parameters))]
         arguments = _with_slots(context, arguments, nullable)
         if arguments not in forms:
             forms.append(arguments)
     return forms
+
+
+def _may_be_run(context: Context, function: Function, owner: Type | None, parameter: Parameter) -> bool:
+    """A pointer to numbers that is only read may be, and so may one that is stored: a buffer shows later writes."""
+    type_ = parameter.type
+    if not type_.points_to(Kind.BOOL, Kind.INTEGER, Kind.REAL):
+        return False
+    if type_.target.const or owner is None or function.const:
+        return type_.target.const
+    return bool(context.storage.places_for(owner, type_.target, constructing=function.role is Role.CONSTRUCTOR))
 
 
 def _carriers(parameters: Sequence[Parameter]) -> dict[int, int]:
@@ -68,84 +84,32 @@ def _carriers(parameters: Sequence[Parameter]) -> dict[int, int]:
     return found
 
 
-def _argument(
-    context: Context,
-    parameters: Sequence[Parameter],
-    index: int,
-    runs: Runs,
-    carriers: dict[int, int],
-    *,
-    spelled_out: bool,
-) -> Argument:
-    parameter = parameters[index]
-    if index in carriers:
+def _argument(context: Context, parameters: Sequence[Parameter], index: int, form: _Form) -> Argument:
+    parameter, runs = parameters[index], form.runs
+    if index in form.carriers:
         value = callables.c_callback(context, parameter.type)
         return Argument(
             parameter, slot_for(context, parameter, value), value.of("$"), needs=value.needs, is_c_callback=True
         )
-    for function, carrier in carriers.items():
+    for function, carrier in form.carriers.items():
         if carrier == index:
             return Argument(
                 replace(parameter, has_default=False), None, f"static_cast<void *>({value_of(function)}.source)"
             )
-    if index in runs.count_of or index in runs.end_of:
-        run = run_argument(context, parameter, parameter.array_length or 0)
-        return (
-            run
-            if has_null_default(context, parameter)
-            else replace(run, parameter=replace(parameter, has_default=False))
-        )
+    if index in runs:
+        return pointer_argument(context, parameters, index, runs)
     if index - 1 in runs.end_of:
-        return _end(context, parameter, value_of(index - 1), spelled_out=spelled_out)
+        return end_argument(context, parameter, index - 1, spelled_out=form.spelled_out)
     if pointers := runs.pointers_of(index):
-        return _count(context, parameters, index, pointers, spelled_out=spelled_out)
+        return count_argument(context, parameters, index, pointers, spelled_out=form.spelled_out)
     try:
-        return plan_argument(context, parameter, as_run=spelled_out)
+        return plan_argument(context, parameter, as_run=index in form.as_runs)
     except Unbindable:
         if not parameter.has_default:
             raise
         # It is always left at its default, and None holds its place among the others.
         slot = Slot("", "&bs::none", "None", default="None") if parameter.default else None
         return Argument(parameter, slot, "")
-
-
-def _end(context: Context, parameter: Parameter, begin: str, *, spelled_out: bool) -> Argument:
-    run = run_argument(context, replace(parameter, has_default=False))
-    size = f"bs::range_size({begin}, $)" if spelled_out else f"{begin}.size"
-    unit = "char" if parameter.type.target.kind is Kind.VOID else parameter.type.target.bare
-    expression = f"static_cast<{parameter.type.bare}>(static_cast<{unit} *>({begin}.pointer) + {size})"
-    return replace(run, expression=expression, slot=run.slot if spelled_out else None, pointee=None)
-
-
-def _count(
-    context: Context, parameters: Sequence[Parameter], index: int, pointers: list[int], *, spelled_out: bool
-) -> Argument:
-    parameter = replace(parameters[index], has_default=False)
-    by_value = parameter.type.referent.kind is Kind.INTEGER and (
-        not parameter.type.is_reference or parameter.type.target.const
-    )
-    integer = (parameter.type.referent if by_value else parameter.type.target).plain
-    # Where there is a run to read, it gives the count, and the ones to fill must be at least as long.
-    source = next((pointer for pointer in pointers if parameters[pointer].type.target.const), pointers[0])
-    implied = f"bs::count_of({value_of(source)}, {(1 << 8 * integer.size - integer.signed) - 1}ULL)"
-    argument = plan_argument(context, parameter, as_run=False)
-    if not by_value:  # it says how much room there is, and then how much was used
-        checked = f"@ = static_cast<{integer.bare}>($.source ? bs::checked_count({value_of(source)}, $) : {implied});"
-        return replace(argument, setup=(*argument.setup, checked))
-    setup = [
-        "bs::Value @ = $;" if spelled_out else f"bs::Value @{{{{static_cast<long long>({implied})}}, 0, nullptr}};"
-    ]
-    for pointer in pointers if spelled_out else (pointer for pointer in pointers if pointer != source):
-        optional = has_null_default(context, parameters[pointer])
-        setup.append(f"if ({value_of(pointer)}.pointer) " * optional + f"bs::checked_count({value_of(pointer)}, @);")
-        if not spelled_out and parameters[pointer].type.target.const:  # or the end of it would go unread
-            setup.append(
-                f"bs::checked_count({value_of(source)}, bs::Value{{{{(long long){value_of(pointer)}.size}}}});"
-            )
-    slot = argument.slot if spelled_out else None
-    return replace(
-        argument, slot=slot, setup=tuple(setup), expression=f"static_cast<{integer.bare}>(@.integer)", pointee=None
-    )
 
 
 def _with_slots(context: Context, arguments: list[Argument], nullable: frozenset[int]) -> list[Argument]:

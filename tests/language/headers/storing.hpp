@@ -1,0 +1,34 @@
+#pragma once
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace lib::storing {
+struct Item {
+    static inline int alive = 0;
+    int value;
+    explicit Item(int value) : value(value) { ++alive; }
+    Item(const Item &) = delete;
+    ~Item() { --alive; }
+};
+template <class T> class Stack {
+    std::vector<T> items;
+public:
+    void push(const T &item) { items.push_back(item); }
+    T top() const { return items.back(); }
+};
+using Items = Stack<Item *>;
+
+struct Label { const char *text; };
+inline std::shared_ptr<Label> label(const char *text) { return std::make_shared<Label>(Label{text}); }
+
+class Formula {
+    double *variable = nullptr;
+public:
+    void bind(double *x) { variable = x; }
+    double doubled() const { return 2 * *variable; }
+};
+
+struct Socket { Item *plugged = nullptr; };
+inline void plug(Socket *socket, Item *item) { socket->plugged = item; }
+}
