@@ -1,3 +1,5 @@
+import array
+
 import pytest
 
 
@@ -31,6 +33,38 @@ def test_an_integer_key_is_no_index(i):
     sparse = i.Sparse()
     sparse[10], sparse[-1] = 1, 2
     assert (sparse[10], sparse[-1], sparse.size()) == (1, 2, 2)
+
+
+def test_operators_from_a_crtp_base(i):
+    assert (i.Score(1) + i.Score(2)).value == 3
+    assert (i.Score(1) < i.Score(2), i.Score(2) < i.Score(1)) == (True, False)
+
+
+def test_member_operator_templates(i):
+    point = i.IntPoint(2)
+    point *= 3
+    assert point == i.IntPoint(6)
+    assert (i.Journal() << "a" << 1 << 2.5).text() == "a12.5"
+
+
+def test_the_enums_of_an_instantiation(i):
+    assert (i.IntPoint.up, i.IntPoint.Norm.euclid.value) == (1, 1)
+
+
+def test_an_atomic_field_is_its_value(i):
+    tally = i.Tally()
+    tally.hits += 1
+    assert tally.hits == 4
+
+
+def test_a_constructor_writes_its_out_parameter_to_a_buffer(i):
+    error = array.array("i", [0])
+    i.Opened(2, error)
+    assert error[0] == -2
+
+
+def test_callables_are_told_apart_by_their_parameters(i):
+    assert (i.arity(lambda a: a), i.arity(lambda a, b: a + b)) == (1, 3)
 
 
 def test_a_class_that_is_a_pair(i):

@@ -1,5 +1,6 @@
 import array
 import sys
+import weakref
 
 import pytest
 
@@ -32,6 +33,25 @@ def test_a_stored_pointer_to_a_number_follows_a_buffer(s):
     assert formula.doubled() == 8
     formula.bind(3)
     assert formula.doubled() == 6
+
+
+def test_a_returned_function_keeps_what_it_may_have_captured(s):
+    read = s.reader(s.Item(3))
+    assert s.Item.alive == 1
+    assert read() == 3
+
+
+def test_a_global_setter_keeps_a_polymorphic_object(s):
+    class Loud(s.Logger):
+        def level(self):
+            return 11
+
+    logger = Loud()
+    watch = weakref.ref(logger)
+    s.set_logger(logger)
+    del logger
+    assert watch() is not None
+    assert s.log_level() == 11
 
 
 def test_the_first_argument_of_a_free_function_keeps_as_a_receiver_does(s):

@@ -111,6 +111,7 @@ class RecordReader:
         declaration = self._declaration(type_)
         written = list(declaration.get_children())
         variables: list[Variable] = []
+        enums: list[TypeName] = []
         cursors = written
         if declaration.specialized_template is not None and not any(
             kind_of(c) and kind_of(c).is_declaration() for c in written
@@ -120,7 +121,7 @@ class RecordReader:
             written = list((pattern.get_definition() or pattern).get_children())
             cursors = [method for method in self._types.clang_type(type_).get_methods() if not _is_implicit(method)]
             cursors += [child for child in written if kind_of(child) is CursorKind.FUNCTION_TEMPLATE]
-            variables = self._static_members(type_, written)
+            variables, enums = self._static_members(type_, written), self._enums(type_, written)
         found = self._scopes.read_all(cursors)
         using = [
             (child.spelling, access_of(child)) for child in written if kind_of(child) is CursorKind.USING_DECLARATION
@@ -131,7 +132,7 @@ class RecordReader:
                 type_, [self._in_scope_of(type_, item) for item in found if isinstance(item, Function)]
             ),
             variables=(*variables, *(item for item in found if isinstance(item, Variable))),
-            types=tuple(item for item in found if isinstance(item, TypeName | Alias | ClassTemplate)),
+            types=(*enums, *(item for item in found if isinstance(item, TypeName | Alias | ClassTemplate))),
             using=tuple(using),
             inherits_constructors=any(
                 name.partition("<")[0] == own_name or self._names_base(type_, name) for name, _ in using
@@ -191,6 +192,12 @@ class RecordReader:
                 common = self._reader.common(cursor, access=access or access_of(cursor))
                 bits = cursor.get_bitfield_width() if cursor.is_bitfield() else 0
                 yield Field(**common, type=type_, bits=bits, in_union=in_union)
+
+    def _enums(self, type_: Type, pattern: list[Cursor]) -> list[TypeName]:
+        named = [child for child in pattern if kind_of(child) is CursorKind.ENUM_DECL and not child.is_anonymous()]
+        spellings = [f"{type_.bare}::{child.spelling}" for child in named if access_of(child) is Access.PUBLIC]
+        found = resolve_types(self._parser, self._types, spellings)
+        return [self.name_of(enum) for enum in found if isinstance(enum, Type)]
 
     def _static_members(self, type_: Type, pattern: list[Cursor]) -> list[Variable]:
         public = [child for child in pattern if access_of(child) is Access.PUBLIC]

@@ -34,7 +34,9 @@ def _functor(context: Context, type_: Type) -> tuple[Fragment, Callback]:
 def incoming(context: Context, type_: Type) -> Incoming:
     functor, callback = _functor(context, type_)
     expression = f"(bs::is_none($) ? {type_.bare}() : {type_.bare}({functor.name}{{bs::Callable($)}}))"
-    return Incoming("&bs::callable", expression, callback.hint, (functor, ARGUMENTS), _RANK)
+    arity = len(callback.arguments)
+    row = Fragment(f"callable_of_{arity}", "cpp/callable.cpp.j2", {"arity": arity})
+    return Incoming(f"&{row.name}", expression, callback.hint, (row, functor, ARGUMENTS), _RANK)
 
 
 def outgoing(context: Context, type_: Type) -> Outgoing:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bindsmith.model.declarations import Access
 from bindsmith.model.types import Type
 from bindsmith.plan.bindings import Class, Reference
+from bindsmith.plan.callables import FUNCTION
 from bindsmith.plan.context import Context
 from bindsmith.plan.exceptions import builtin_exception, throwable
 from bindsmith.plan.fragments import ARGUMENTS
@@ -31,7 +32,7 @@ def describe(context: Context, reference: Reference, trampoline: Trampoline | No
         "indestructible": not (abilities.destructible or abilities.counted or trampoline),
         "polymorphic": traits.polymorphic and traits.has_type_info,
         "virtual_destructor": traits.virtual_destructor,
-        "holds_pointers": context.storage.holds_pointers(type_),
+        "holds_pointers": context.storage.holds_pointers(type_) or type_.template == FUNCTION,  # in its captures
         "plain_data": abilities.plain_data,
         "final": traits.final,
         "abstract": traits.abstract or bool(trampoline and not abilities.destructible and not abilities.counted),

@@ -15,6 +15,7 @@ from bindsmith.plan.fragments import Fragment
 from bindsmith.plan.hierarchy import Visible, ancestors, is_standard, visible_members
 from bindsmith.plan.ledger import Ledger
 from bindsmith.plan.members import MemberPlanner, Planned
+from bindsmith.plan.operator_templates import find_operators
 from bindsmith.plan.overloads import Settled, gather, settle
 from bindsmith.plan.overrides import plan_trampolines
 from bindsmith.plan.scopes import Scopes, joined
@@ -94,7 +95,7 @@ class ClassPlanner:
         ]
         trampolines = plan_trampolines(context, [type_ for type_ in complete if not builtin_exception(context, type_)])
         hashes = operators.hashes(context, complete)
-        guessed = operators.found_by_asking(context, [type_ for type_ in complete if "<" in type_.bare])
+        guessed = find_operators(context, complete)
         planned = []
         for type_ in types:
             with registry.asked_by(registry.distance(type_)):

@@ -16,24 +16,10 @@ _COUNTS = _SIZES | {"n", "count", "cnt", "num", "nbytes", "nmemb", "nitems", "ne
 _ROOM = frozenset({"cap", "capacity", "max", "room"})  # these count only what is to be filled
 _DIMENSIONS = ({"width", "height"}, {"w", "h"}, {"rows", "cols"}, {"rows", "columns"}, {"nrows", "ncols"})
 _BEGINNINGS, _ENDINGS = frozenset({"begin", "first", "start"}), frozenset({"end", "last"})
-_MANY = frozenset({"arr", "array", "buf", "buffer", "data", "dest", "dst", "image", "list", "matrix", "out", "output"})
-_ONE = frozenset(
-    {
-        "code",
-        "consumed",
-        "err",
-        "error",
-        "found",
-        "index",
-        "offset",
-        "ok",
-        "pos",
-        "position",
-        "status",
-        "used",
-        "written",
-    }
+_MANY = frozenset(
+    words_of("arr array buf buffer data dest dst image list matrix out output rgb rgba vec vector xy xyz")
 )
+_ONE = frozenset(words_of("code consumed err error found index offset ok pos position status used written"))
 _STEM = 3  # letters that `vertices` and `vertexCount` must share
 
 

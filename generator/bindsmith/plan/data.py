@@ -1,7 +1,7 @@
 """Plans fields, static members, globals and constants."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bindsmith.model import declarations
 from bindsmith.model.declarations import Variable
@@ -15,6 +15,7 @@ from bindsmith.plan.lifetimes import link_number
 from bindsmith.plan.skips import Reason, Unbindable
 
 Datum = declarations.Field | Variable
+_ATOMIC = "std::atomic"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ def direct_field(
 ) -> Field | None:
     """A field that the runtime can reach by its offset alone."""
     type_ = field.type
+    if type_.template == _ATOMIC:
+        return None
     is_number = type_.kind in (Kind.BOOL, Kind.INTEGER, Kind.REAL, Kind.ENUM) and type_.bare != "long double"
     is_object = context.convert.is_class(type_) and not context.containers.before_assignment(type_).prologue
     if field.bits or not (is_number or (is_object and not field.in_union)):
@@ -87,7 +90,10 @@ def plan_property(
     context: Context, datum: Datum, name: str, owner: Reference | None, *, readonly: bool
 ) -> list[Candidate]:
     """Its getter, the getter for a read-only receiver where that differs, and its setter."""
-    type_, accessors = datum.type.referent, _Accessors(context, datum, name, owner)
+    is_atomic = datum.type.template == _ATOMIC and datum.type.type_arguments[0].kind is not Kind.RECORD
+    if is_atomic:
+        datum = replace(datum, type=datum.type.type_arguments[0].with_const(datum.type.const))
+    type_, accessors = datum.type.referent, _Accessors(context, datum, name, owner, is_atomic=is_atomic)
     is_field = isinstance(datum, declarations.Field)
     if isinstance(datum, Variable) and datum.undefined:
         raise Unbindable(Reason.UNDEFINED, "no library defines it")
@@ -112,9 +118,9 @@ def plan_property(
 
 
 class _Accessors:
-    def __init__(self, context: Context, datum: Datum, name: str, owner: Reference | None) -> None:
+    def __init__(self, context: Context, datum: Datum, name: str, owner: Reference | None, *, is_atomic: bool) -> None:
         self._context, self._datum, self._name, self._owner = context, datum, name, owner
-        self._offset = ""
+        self._offset, self._load = "", ".load()" * is_atomic
         if isinstance(datum, Variable):
             self._target = datum.expression
             flags = {"is_static": owner is not None, "constant": datum.type.const}
@@ -127,7 +133,7 @@ class _Accessors:
         self._flags = frozenset(flag for flag, on in flags.items() if on)
 
     def getter(self, purpose: Purpose, value: Outgoing) -> Candidate:
-        statements = [f"return {value.of(self._target)};"]
+        statements = [f"return {value.of(self._target + self._load)};"]
         return self._candidate(purpose, statements, value.needs, "lends" * value.borrows, (), value.hint)
 
     def setter(self) -> Candidate:

@@ -20,6 +20,7 @@ _CALLS_AT_ONCE = frozenset(
     {"apply", "each", "enumerate", "exec", "foreach", "iterate", "query", "search", "sort", "traverse", "visit", "walk"}
 )
 _CALLS_LATER = frozenset({"add", "async", "begin", "create", "init", "later", "new", "on", "register", "set", "start"})
+_INSTALLS = frozenset({"install", "register", "set"})
 
 
 @dataclass(frozen=True)
@@ -132,13 +133,14 @@ def _may_hide(context: Context, function: Function, owner: Type | None, argument
         # Nothing says when the library is done with it, unless the name says that it is by the end of the call.
         words = set(words_of(function.name))
         return not words & _CALLS_AT_ONCE or bool(words & _CALLS_LATER)
-    if owner is None or function.const or function.role is Role.STATIC or not type_.points_to(Kind.RECORD):
+    if not (type_.points_to(Kind.RECORD) and context.convert.is_class(type_.target)):
         return False
-    return (
-        context.convert.is_class(type_.target)
-        and context.compiler.traits(type_.target).polymorphic
-        and context.storage.is_hidden(owner)
-    )
+    if owner is None or function.role is Role.STATIC:
+        # `set_logger(Logger *)` has only the library's own state to put it in.
+        is_hidden = len(function.parameters) == 1 and not _INSTALLS.isdisjoint(words_of(function.name)[:2])
+    else:
+        is_hidden = not function.const and context.storage.is_hidden(owner)
+    return is_hidden and context.compiler.traits(type_.target).polymorphic
 
 
 def _replaceable(context: Context, places: list[Pointee], all_places: list[Pointee]) -> int:

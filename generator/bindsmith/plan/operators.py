@@ -11,6 +11,7 @@ from bindsmith.plan.bindings import Candidate
 from bindsmith.plan.calls import Site, plan_call
 from bindsmith.plan.context import Context
 from bindsmith.plan.fragments import include
+from bindsmith.plan.hierarchy import derives
 from bindsmith.plan.names import derived_name
 from bindsmith.plan.skips import Reason, Unbindable
 from bindsmith.plan.subscripts import plan_subscript
@@ -85,7 +86,9 @@ def plan_operator(context: Context, function: Function, site: Site, siblings: Se
     if function.role is Role.FUNCTION:
         if symbol == "<<" and function.parameters[0].type.referent.bare == "::std::basic_ostream<char>":
             return [_printed(context, function, site)]
-        reflected = function.parameters[0].type.referent.plain != site.owner
+        assert site.owner is not None
+        first, *others = (parameter.type.referent.plain for parameter in function.parameters)
+        reflected = first != site.owner and (site.owner in others or not derives(context.compiler, site.owner, first))
         if symbol in ARITHMETIC and _converts_left_operand(function, site, siblings):
             method, method_site = _as_method(function, site, reflected=True)
             also.append(
@@ -195,29 +198,6 @@ def _three_way(context: Context, function: Function, site: Site, *, reflected: b
             context, replace(function, result=BOOL), f"__{COMPARISONS[symbol]}__", replace(site, spell=spell)
         )
         yield _with_precedence(found, 1 + reflected)
-
-
-def found_by_asking(context: Context, types: Sequence[Type]) -> dict[Type, list[Function]]:
-    """Operators that are templates, or the friends of one, appear in no list; a call finds them."""
-    asked = []
-    for type_ in types:
-        value = f"::bindsmith::declval<const {type_.bare} &>()"
-        numbers = [
-            f"::bindsmith::declval<{t.bare}>()" for t in type_.type_arguments[:1] if t.kind in (Kind.INTEGER, Kind.REAL)
-        ]
-        pairs = [(symbol, value, value) for symbol in (*COMPARISONS, "+", "-", "*", "/")]
-        pairs += [
-            pair for number in numbers for pair in (("*", value, number), ("*", number, value), ("/", value, number))
-        ]
-        pairs.append(("<<", "::bindsmith::declval<::std::basic_ostream<char> &>()", value))
-        asked += [(type_, f"operator{symbol}({left}, {right})") for symbol, left, right in pairs]
-    found: dict[Type, list[Function]] = {}
-    for (type_, _), function in zip(
-        asked, context.compiler.resolve_functions([call for _, call in asked]), strict=True
-    ):
-        if isinstance(function, Function) and type_ in operands(function):
-            found.setdefault(type_, []).append(function)
-    return found
 
 
 def hashes(context: Context, types: Sequence[Type]) -> dict[Type, Function]:

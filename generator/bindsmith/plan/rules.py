@@ -85,10 +85,17 @@ class Rules:
         entries = {"skip": preset.skip, "only": preset.only, "rules": tuple(preset.rules)}
         split = {entry: split_signature(entry) for listed in entries.values() for entry in listed}
         # An alias or a using-declaration may give a class another name, so the compiler says which is meant.
-        asked = {text for name, types, _ in split.values() for text in (name, name.rpartition("::")[0], *(types or ()))}
+        asked = {text for name, taken, _ in split.values() for text in (name, name.rpartition("::")[0], *(taken or ()))}
         spellings = sorted(text for text in asked if text and not re.search(r"\?|\w\*\w|::\*|^\*|\boperator\b", text))
         found = zip(spellings, compiler.resolve_types(spellings), strict=True)
-        self._canonical = {text: type_.display for text, type_ in found if isinstance(type_, Type)}
+        types = {text: type_ for text, type_ in found if isinstance(type_, Type)}
+        self._canonical = {text: type_.display for text, type_ in types.items()}
+        # The instantiations that `only` names by an alias, under that alias.
+        self.listed_aliases = {
+            name.rpartition("::")[2]: types[name]
+            for name, *_ in map(split.__getitem__, preset.only)
+            if name in types and types[name].template and "<" not in name
+        }
         self._patterns = {
             key: [self._pattern(key, entry, *split[entry]) for entry in listed] for key, listed in entries.items()
         }

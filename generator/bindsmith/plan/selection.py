@@ -67,6 +67,7 @@ class Selector:
             if path := self._scopes.path_of(scope):
                 self._scopes.claim(path, f"the namespace {scope[-1]}")
         self._select_named()
+        self._select_listed_aliases()
         self._select_all(None, declarations)
         while self._alias_declarations:
             aliases, self._alias_declarations = self._alias_declarations, []
@@ -124,6 +125,13 @@ class Selector:
                 self._selection.aliases.append((name, found.type))
             else:
                 self._select_type(found.type, name, named=True)
+
+    def _select_listed_aliases(self) -> None:
+        for name, type_ in self._rules.listed_aliases.items():
+            if not self._registry.known(type_) and self._can_be_class(type_, named=False):
+                self._scopes.claim(name, type_.display, self._context.project.where("only"))
+                self._rules.is_listed(type_.display)  # which notes that the entry matches
+                self._select_type(type_, name)
 
     def _can_be_class(self, type_: Type, *, named: bool) -> bool:
         containers = self._context.containers

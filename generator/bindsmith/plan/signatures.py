@@ -68,9 +68,9 @@ def _may_be_run(context: Context, function: Function, owner: Type | None, parame
     type_ = parameter.type
     if not type_.points_to(Kind.BOOL, Kind.INTEGER, Kind.REAL):
         return False
-    if type_.target.const or owner is None or function.const:
-        return type_.target.const
-    return bool(context.storage.places_for(owner, type_.target, constructing=function.role is Role.CONSTRUCTOR))
+    if type_.target.const or function.role is Role.CONSTRUCTOR:  # which cannot return an out-parameter
+        return True
+    return bool(owner and not function.const and context.storage.places_for(owner, type_.target, constructing=False))
 
 
 def _carriers(parameters: Sequence[Parameter]) -> dict[int, int]:

@@ -78,6 +78,8 @@ class Storage:
             yield Pointee(type_.type_arguments[0].with_const(True), field)
         elif type_.template == "std::reference_wrapper":
             yield Pointee(type_.type_arguments[0], field)
+        elif type_.template == "std::atomic":
+            yield from self._walk(type_.type_arguments[0], field, seen)
         elif type_.template in _OWNERS:
             target = type_.type_arguments[0]
             if target.kind is Kind.RECORD and not self._compiler.layout(target).complete:

@@ -1,6 +1,9 @@
 #pragma once
+#include <atomic>
 #include <compare>
+#include <functional>
 #include <map>
+#include <sstream>
 #include <string>
 #include <utility>
 
@@ -38,6 +41,37 @@ public:
     int &operator[](int at) { return values[at]; }
     std::size_t size() const { return values.size(); }
 };
+
+template <class T> struct Addable {
+    friend T operator+(T a, const T &b) { return a += b; }
+};
+template <class T> bool operator<(const Addable<T> &a, const Addable<T> &b) {
+    return static_cast<const T &>(a).value < static_cast<const T &>(b).value;
+}
+struct Score : Addable<Score> {
+    int value;
+    explicit Score(int value) : value(value) {}
+    Score &operator+=(const Score &other) { value += other.value; return *this; }
+};
+
+template <class T> struct Point {
+    enum Axis { across, up };
+    enum class Norm { taxicab, euclid };
+    T x;
+    template <class Other> bool operator==(const Point<Other> &other) const { return x == other.x; }
+    template <class Factor> Point &operator*=(Factor by) { x *= by; return *this; }
+};
+using IntPoint = Point<int>;
+struct Journal {
+    std::ostringstream out;
+    template <class T> Journal &operator<<(const T &value) { out << value; return *this; }
+    std::string text() const { return out.str(); }
+};
+
+struct Tally { std::atomic<int> hits{3}; };
+struct Opened { Opened(int mode, int *error) { *error = -mode; } };
+inline int arity(std::function<int(int)> f) { return f(1); }
+inline int arity(std::function<int(int, int)> f) { return f(1, 2); }
 
 struct Entry : std::pair<int, std::string> { Entry() : pair(1, "one") {} };
 

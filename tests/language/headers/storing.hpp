@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,6 +29,13 @@ public:
     void bind(double *x) { variable = x; }
     double doubled() const { return 2 * *variable; }
 };
+
+inline std::function<int()> reader(const Item &item) { return [&item] { return item.value; }; }
+
+struct Logger { virtual ~Logger() = default; virtual int level() const = 0; };
+inline Logger *&logger_slot() { static Logger *logger; return logger; }
+inline void set_logger(Logger *logger) { logger_slot() = logger; }
+inline int log_level() { return logger_slot()->level(); }
 
 struct Socket { Item *plugged = nullptr; };
 inline void plug(Socket *socket, Item *item) { socket->plugged = item; }
