@@ -84,9 +84,8 @@ inline std::map<std::string, std::vector<std::optional<short>>> nested(
     return v;
 }
 inline std::tuple<int, std::string, Point> record(std::tuple<int, std::string, Point> v) { return v; }
-inline std::variant<std::monostate, double, int, std::string> either(std::variant<std::monostate, double, int, std::string> v) {
-    return v;
-}
+using Either = std::variant<std::monostate, double, int, std::string>;
+inline Either either(Either v) { return v; }
 inline std::optional<int> twice(std::optional<int> v = std::nullopt) { return v ? std::optional(*v * 2) : v; }
 inline std::complex<double> conjugate(std::complex<double> z) { return std::conj(z); }
 inline std::chrono::milliseconds doubled(std::chrono::milliseconds time) { return time * 2; }

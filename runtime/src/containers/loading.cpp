@@ -25,7 +25,7 @@ struct Loader {
         if (!row.cpp || (has(Collection::holds) && !has(Collection::changes) && !has(Collection::uncopyable)))
             return mismatch;
         Cost found = find_bound(source, *row.cpp, out ? &out->pointer : nullptr, has(Collection::changes));
-        if (out) out->size = whole;
+        if (out && found != mismatch) out->size = whole;
         return found;
     }
 
@@ -258,7 +258,8 @@ Cost load_set(const Type &type, Object *source, Value *out, Call &call) {
 
 Cost load_mapping(const Type &type, Object *source, Value *out, Call &call) {
     Loader loader{static_cast<const Collection &>(type), source, out, call};
-    if (Cost found = std::min(loader.take_iterator(), loader.take_whole()); found != mismatch) return found;
+    if (Cost found = PyIter_Check(source) ? loader.take_iterator() : loader.take_whole(); found != mismatch)
+        return found;
     if (loader.has(Collection::changes) && is_readonly(source)) return mismatch;
     bool is_mapping;
     Ref entries = read_entries(source, is_mapping);
