@@ -4,6 +4,10 @@ def test_members_of_an_instantiation(m):
     assert (m.Vec3.dimensions, m.Vec3.twice, list(m.Vec2.ones().values)) == (3, 6, [1, 1])
 
 
+def test_an_enum_that_no_signature_needs(m):
+    assert (m.Vec3.row_major, m.Vec2.Order.row_major) == (3, 2)
+
+
 def test_an_ill_formed_member_is_left_out_of_that_instantiation_alone(m, skipped):
     assert not hasattr(m.Vec2, "z")
     assert not hasattr(m.Vec3, "w")

@@ -10,6 +10,7 @@ from bindsmith.frontend.functions import DeclarationReader
 from bindsmith.frontend.headers import Headers, looks_like_c, read_code
 from bindsmith.frontend.libclang import CursorKind, kind_of
 from bindsmith.frontend.linkage import Linkage, defined_by_sources
+from bindsmith.frontend.members import MemberReader
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.records import RecordReader
 from bindsmith.frontend.scopes import ScopeReader, hidden_tags, library_cursors, read_namespaces
@@ -45,9 +46,10 @@ class ClangCompiler:
         self._types.hidden_tags = hidden_tags(self._cursors, self._types)
         self._reader = DeclarationReader(self._types, self._headers, self._linkage)
         self._scopes = ScopeReader(self._types, self._headers, self._reader)
-        self._records = RecordReader(self.parser, self._types, self._reader, self._scopes, self._linkage)
-        self._name_of, self._enumeration = cache(self._records.name_of), cache(self._records.enumeration)
-        self._layout, self._members = cache(self._records.layout), cache(self._records.members)
+        self._records = RecordReader(self.parser, self._types, self._reader, self._linkage)
+        members = MemberReader(self.parser, self._types, self._reader, self._scopes)
+        self._name_of, self._enumeration = cache(members.name_of), cache(self._records.enumeration)
+        self._layout, self._members = cache(self._records.layout), cache(members.members)
         self._traits, self._uses_threads = cache(self._records.traits), cache(self._headers.use_threads)
         self._thrown_names = cache(self._headers.thrown_names)
 

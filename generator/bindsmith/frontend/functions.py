@@ -10,7 +10,6 @@ from bindsmith.frontend.libclang import (
     Cursor,
     CursorKind,
     cindex,
-    initializer,
     kind_of,
     lib,
     printed,
@@ -60,7 +59,6 @@ class DeclarationReader:
             **self.common(cursor),
             type=type_,
             expression=self._types.prefix(cursor) + cursor.spelling,
-            has_address=not type_.const or initializer(cursor) is None or cursor.get_definition() is not None,
             per_unit=cursor.linkage is cindex.LinkageKind.INTERNAL,
             undefined=self._linkage.missing(cursor),
         )
@@ -70,7 +68,7 @@ class DeclarationReader:
         prefix = self._types.prefix(unnamed_enum)
         place = {"scope": self._scope(unnamed_enum), "access": access_of(unnamed_enum)}
         return [
-            Variable(**self.common(child, **place), type=type_, expression=prefix + child.spelling, has_address=False)
+            Variable(**self.common(child, **place), type=type_, expression=prefix + child.spelling)
             for child in unnamed_enum.get_children()
             if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL
         ]

@@ -104,6 +104,5 @@ def value_macros(
                     line=line,
                     type=type_,
                     expression=f"({name})",
-                    has_address=False,
                     is_macro=True,
                 )

@@ -1,29 +1,21 @@
-"""Reads classes and enums, instantiating them where that is needed."""
+"""Reads the traits and layout of classes, and the values of enums, instantiating them where that is needed."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from bindsmith.frontend.functions import DeclarationReader, access_of
-from bindsmith.frontend.libclang import RECORDS, ClangType, Cursor, CursorKind, kind_of, pattern_of
+from bindsmith.frontend.libclang import RECORDS, ClangType, Cursor, CursorKind, kind_of
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.questions import ask, resolve_types
-from bindsmith.frontend.scopes import ScopeReader
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import (
     Access,
-    Alias,
     Base,
-    ClassTemplate,
     Enumeration,
     Field,
-    Function,
     Layout,
-    Members,
-    Role,
     Traits,
     TypeName,
-    Variable,
 )
 from bindsmith.model.types import Kind, Type
 
@@ -44,10 +36,8 @@ _TRAITS = {
 
 
 class RecordReader:
-    def __init__(
-        self, parser: Parser, types: TypeReader, reader: DeclarationReader, scopes: ScopeReader, linkage: Linkage
-    ) -> None:
-        self._parser, self._types, self._reader, self._scopes, self._linkage = parser, types, reader, scopes, linkage
+    def __init__(self, parser: Parser, types: TypeReader, reader: DeclarationReader, linkage: Linkage) -> None:
+        self._parser, self._types, self._reader, self._linkage = parser, types, reader, linkage
         self._answers: dict[str, tuple[dict[str, bool], str] | None] = {}  # traits and mangled name; None if incomplete
 
     def prepare(self, types: Iterable[Type]) -> None:
@@ -85,14 +75,14 @@ class RecordReader:
         return Traits(**values, has_type_info=has_type_info, has_virtual_table=has_table)
 
     def layout(self, type_: Type) -> Layout:
-        if not self._is_defined(type_) and self._declaration(type_).specialized_template is not None:
+        if not self._is_defined(type_) and self._types.declaration(type_).specialized_template is not None:
             self.prepare([type_])
         if not self._is_defined(type_) or self._answers.get(type_.bare, True) is None:
             return Layout(complete=False)
         record = self._types.clang_type(type_)
         methods = list(record.get_methods())
         written = [
-            method for method in methods if kind_of(method) is not CursorKind.CXX_METHOD and not _is_implicit(method)
+            method for method in methods if kind_of(method) is not CursorKind.CXX_METHOD and not is_implicit(method)
         ]
         return Layout(
             complete=True,
@@ -107,43 +97,11 @@ class RecordReader:
             user_copy=any(method.is_copy_constructor() or method.is_move_constructor() for method in written),
         )
 
-    def members(self, type_: Type) -> Members:
-        declaration = self._declaration(type_)
-        written = list(declaration.get_children())
-        variables: list[Variable] = []
-        enums: list[TypeName] = []
-        cursors = written
-        if declaration.specialized_template is not None and not any(
-            kind_of(c) and kind_of(c).is_declaration() for c in written
-        ):
-            # An instantiation has no children: its methods come from its type, and the rest from its template.
-            pattern = pattern_of(declaration)
-            written = list((pattern.get_definition() or pattern).get_children())
-            cursors = [method for method in self._types.clang_type(type_).get_methods() if not _is_implicit(method)]
-            cursors += [child for child in written if kind_of(child) is CursorKind.FUNCTION_TEMPLATE]
-            variables, enums = self._static_members(type_, written), self._enums(type_, written)
-        found = self._scopes.read_all(cursors)
-        using = [
-            (child.spelling, access_of(child)) for child in written if kind_of(child) is CursorKind.USING_DECLARATION
-        ]
-        own_name = declaration.spelling
-        return Members(
-            functions=self._deduced(
-                type_, [self._in_scope_of(type_, item) for item in found if isinstance(item, Function)]
-            ),
-            variables=(*variables, *(item for item in found if isinstance(item, Variable))),
-            types=(*enums, *(item for item in found if isinstance(item, TypeName | Alias | ClassTemplate))),
-            using=tuple(using),
-            inherits_constructors=any(
-                name.partition("<")[0] == own_name or self._names_base(type_, name) for name, _ in using
-            ),
-        )
-
     def enumeration(self, type_: Type) -> Enumeration:
-        declaration = self._declaration(type_)
+        declaration = self._types.declaration(type_)
         if declaration.get_definition() is None and declaration.specialized_template is None and "<" in type_.bare:
             self._instantiate_enum(type_)
-            declaration = self._declaration(type_)
+            declaration = self._types.declaration(type_)
         children = (child for child in declaration.get_children() if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL)
         modulus = 2 if type_.target.kind is Kind.BOOL else 1 << 8 * type_.size
         values = (
@@ -151,32 +109,14 @@ class RecordReader:
         )
         return Enumeration(declaration.is_scoped_enum(), tuple(values))
 
-    def name_of(self, type_: Type) -> TypeName:
-        return self._scopes.type_name(self._declaration(type_))
-
     def _instantiate_enum(self, type_: Type) -> None:
         """A template's scoped enum gets its enumerators only when one is looked up."""
         unit_answers = ask(self._parser, [f"using $ = {type_.bare};", f"auto $ = {type_.bare}::bindsmith_absent;"])
         if not isinstance(unit_answers[0], str):
             self._types.prefer(type_, unit_answers[0].type)
 
-    def _declaration(self, type_: Type) -> Cursor:
-        declaration = self._types.clang_type(type_).get_declaration()
-        return declaration.get_definition() or declaration
-
     def _is_defined(self, type_: Type) -> bool:
         return self._types.clang_type(type_).get_declaration().get_definition() is not None
-
-    def _names_base(self, type_: Type, name: str) -> bool:
-        bases = self._types.clang_type(type_).get_bases()
-        return any(base.type.get_canonical().get_declaration().spelling == name for base in bases)
-
-    def _in_scope_of(self, type_: Type, function: Function) -> Function:
-        """A member template is read from the class's template, whose name has no arguments."""
-        if not function.is_template:
-            return function
-        name = self.name_of(type_)
-        return replace(function, scope=(*name.scope, type_.display.removeprefix("::".join((*name.scope, "")))))
 
     def _fields(self, record: ClangType, access: Access | None, *, in_union: bool) -> Iterator[Field]:
         in_union = in_union or kind_of(record.get_declaration()) is CursorKind.UNION_DECL
@@ -199,48 +139,8 @@ class RecordReader:
         found = resolve_types(self._parser, self._types, spellings)
         return [self.name_of(enum) for enum in found if isinstance(enum, Type)]
 
-    def _static_members(self, type_: Type, pattern: list[Cursor]) -> list[Variable]:
-        public = [child for child in pattern if access_of(child) is Access.PUBLIC]
-        cursors = [child for child in public if kind_of(child) is CursorKind.VAR_DECL]
-        for enum in (child for child in public if kind_of(child) is CursorKind.ENUM_DECL and child.is_anonymous()):
-            cursors += [child for child in enum.get_children() if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL]
-        plus = ["+" * (kind_of(cursor) is CursorKind.ENUM_CONSTANT_DECL) for cursor in cursors]
-        spellings = [
-            f"decltype({sign}{type_.bare}::{cursor.spelling})" for sign, cursor in zip(plus, cursors, strict=True)
-        ]
-        return [
-            Variable(
-                **self._reader.common(cursor, scope=(type_.display,)),
-                type=found.with_const(found.const or bool(sign)),
-                expression=f"{type_.bare}::{cursor.spelling}",
-                has_address=not sign and not found.const,
-            )
-            for sign, cursor, found in zip(
-                plus, cursors, resolve_types(self._parser, self._types, spellings), strict=True
-            )
-            if isinstance(found, Type)
-        ]
 
-    def _deduced(self, owner: Type, functions: list[Function]) -> tuple[Function, ...]:
-        """An instantiation's `auto` results stay unknown until a call needs them."""
-
-        def call(function: Function) -> str:
-            arguments = ", ".join(
-                f"::bindsmith::declval<{parameter.type.spelling}>()" for parameter in function.parameters
-            )
-            receiver = f"::bindsmith::declval<{owner.with_const(function.const).spelling} &>()."
-            return f"decltype({'' if function.role is Role.STATIC else receiver}{function.callee}({arguments}))"
-
-        unknown = [
-            f
-            for f in functions
-            if f.access is Access.PUBLIC and any(p.kind is Kind.UNDEDUCED for p in f.result.parts())
-        ]
-        results = dict(zip(unknown, resolve_types(self._parser, self._types, list(map(call, unknown))), strict=True))
-        return tuple(replace(f, result=found) if isinstance(found := results.get(f), Type) else f for f in functions)
-
-
-def _is_implicit(method: Cursor) -> bool:
+def is_implicit(method: Cursor) -> bool:
     """The compiler declares these only once something uses them, so they must never count."""
     if (
         kind_of(method) is CursorKind.CONSTRUCTOR

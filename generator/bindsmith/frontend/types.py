@@ -101,6 +101,11 @@ class TypeReader:
     def clang_type(self, type_: Type) -> ClangType:
         return self._tags[type_.bare]
 
+    def declaration(self, type_: Type) -> Cursor:
+        """Its definition, if it has one."""
+        declaration = self.clang_type(type_).get_declaration()
+        return declaration.get_definition() or declaration
+
     def prefer(self, type_: Type, instantiated: ClangType) -> None:
         self._tags[type_.bare] = instantiated.get_canonical()
 

@@ -101,7 +101,6 @@ class Variable(Declaration):
 
     type: Type
     expression: str
-    has_address: bool = True
     is_macro: bool = False
     per_unit: bool = False  # each source file that includes the header has its own
     undefined: str = ""

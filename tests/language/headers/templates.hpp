@@ -7,6 +7,7 @@ namespace lib {
 
 template <class T, int N = 2> struct Vec {
     enum class Axis { x, y };
+    enum Order { row_major = N };
     struct Pair { T a, b; };
     static constexpr int dimensions = N;
     enum { twice = 2 * N };

@@ -1,0 +1,106 @@
+"""Reads what a class declares. An instantiation shows only its methods, so the rest is asked for by name."""
+
+from dataclasses import replace
+
+from bindsmith.frontend.functions import DeclarationReader, access_of
+from bindsmith.frontend.libclang import Cursor, CursorKind, kind_of, pattern_of
+from bindsmith.frontend.parser import Parser
+from bindsmith.frontend.questions import resolve_types
+from bindsmith.frontend.records import is_implicit
+from bindsmith.frontend.scopes import ScopeReader
+from bindsmith.frontend.types import TypeReader
+from bindsmith.model.declarations import (
+    Access,
+    Alias,
+    ClassTemplate,
+    Declaration,
+    Function,
+    Members,
+    Role,
+    TypeName,
+    Variable,
+)
+from bindsmith.model.types import Kind, Type
+
+
+class MemberReader:
+    def __init__(self, parser: Parser, types: TypeReader, reader: DeclarationReader, scopes: ScopeReader) -> None:
+        self._parser, self._types, self._reader, self._scopes = parser, types, reader, scopes
+
+    def name_of(self, type_: Type) -> TypeName:
+        return self._scopes.type_name(self._types.declaration(type_))
+
+    def members(self, type_: Type) -> Members:
+        declaration = self._types.declaration(type_)
+        written = list(declaration.get_children())
+        declares = any(kind is not None and kind.is_declaration() for kind in map(kind_of, written))
+        if declares or declaration.specialized_template is None:
+            found = self._scopes.read_all(written)
+        else:
+            pattern = pattern_of(declaration)
+            written = list((pattern.get_definition() or pattern).get_children())
+            found = self._instantiated(type_, written)
+        using = [
+            (child.spelling, access_of(child)) for child in written if kind_of(child) is CursorKind.USING_DECLARATION
+        ]
+        bases = (base.type.get_canonical().get_declaration() for base in self._types.clang_type(type_).get_bases())
+        constructors = {cursor.spelling for cursor in (declaration, *bases)}
+        return Members(
+            functions=self._deduced(type_, [item for item in found if isinstance(item, Function)]),
+            variables=tuple(item for item in found if isinstance(item, Variable)),
+            types=tuple(item for item in found if isinstance(item, TypeName | Alias | ClassTemplate)),
+            using=tuple(using),
+            inherits_constructors=any(name.partition("<")[0] in constructors for name, _ in using),
+        )
+
+    def _instantiated(self, type_: Type, pattern: list[Cursor]) -> list[Declaration]:
+        outer = self.name_of(type_).scope
+        scope = (*outer, type_.display.removeprefix("::".join((*outer, ""))))
+        methods = [method for method in self._types.clang_type(type_).get_methods() if not is_implicit(method)]
+        templates = [child for child in pattern if kind_of(child) is CursorKind.FUNCTION_TEMPLATE]
+        found = [
+            *self._scopes.read_all(methods),
+            *(replace(item, scope=scope) for item in self._scopes.read_all(templates)),
+        ]
+        if type_.bare.startswith("::std::"):  # whose constants and nested types are machinery
+            return found
+        named = _named_members([child for child in pattern if access_of(child) is Access.PUBLIC])
+        spellings = [question.format(f"{type_.bare}::{cursor.spelling}") for cursor, question in named]
+        for (cursor, _), answer in zip(named, resolve_types(self._parser, self._types, spellings), strict=True):
+            if isinstance(answer, str):
+                continue
+            if kind_of(cursor) in (CursorKind.VAR_DECL, CursorKind.ENUM_CONSTANT_DECL):
+                own = answer.with_const(answer.const or kind_of(cursor) is CursorKind.ENUM_CONSTANT_DECL)
+                expression = f"{type_.bare}::{cursor.spelling}"
+                found.append(Variable(**self._reader.common(cursor, scope=scope), type=own, expression=expression))
+            elif answer.kind is Kind.ENUM:
+                found.append(self.name_of(answer))
+        return found
+
+    def _deduced(self, owner: Type, functions: list[Function]) -> tuple[Function, ...]:
+        """An instantiation's `auto` results stay unknown until a call needs them."""
+
+        def call(function: Function) -> str:
+            arguments = ", ".join(f"::bindsmith::declval<{p.type.spelling}>()" for p in function.parameters)
+            receiver = f"::bindsmith::declval<{owner.with_const(function.const).spelling} &>()."
+            return f"decltype({'' if function.role is Role.STATIC else receiver}{function.callee}({arguments}))"
+
+        public = (function for function in functions if function.access is Access.PUBLIC)
+        unknown = [f for f in public if any(part.kind is Kind.UNDEDUCED for part in f.result.parts())]
+        results = dict(zip(unknown, resolve_types(self._parser, self._types, list(map(call, unknown))), strict=True))
+        return tuple(replace(f, result=found) if isinstance(found := results.get(f), Type) else f for f in functions)
+
+
+def _named_members(pattern: list[Cursor]) -> list[tuple[Cursor, str]]:
+    """A template's static members, constants and enums, each with how to spell its type from its name."""
+    found = []
+    for child in pattern:
+        kind = kind_of(child)
+        if kind is CursorKind.VAR_DECL:
+            found.append((child, "decltype({})"))
+        elif kind is CursorKind.ENUM_DECL and child.is_anonymous():
+            constants = (c for c in child.get_children() if kind_of(c) is CursorKind.ENUM_CONSTANT_DECL)
+            found += [(constant, "decltype(+{})") for constant in constants]
+        elif kind is CursorKind.ENUM_DECL:
+            found.append((child, "{}"))
+    return found
