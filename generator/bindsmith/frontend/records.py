@@ -6,7 +6,7 @@ from bindsmith.frontend.functions import DeclarationReader, access_of
 from bindsmith.frontend.libclang import RECORDS, ClangType, Cursor, CursorKind, kind_of
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import Parser
-from bindsmith.frontend.questions import ask, resolve_types
+from bindsmith.frontend.questions import ask
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import (
     Access,
@@ -15,7 +15,6 @@ from bindsmith.model.declarations import (
     Field,
     Layout,
     Traits,
-    TypeName,
 )
 from bindsmith.model.types import Kind, Type
 
@@ -132,12 +131,6 @@ class RecordReader:
                 common = self._reader.common(cursor, access=access or access_of(cursor))
                 bits = cursor.get_bitfield_width() if cursor.is_bitfield() else 0
                 yield Field(**common, type=type_, bits=bits, in_union=in_union)
-
-    def _enums(self, type_: Type, pattern: list[Cursor]) -> list[TypeName]:
-        named = [child for child in pattern if kind_of(child) is CursorKind.ENUM_DECL and not child.is_anonymous()]
-        spellings = [f"{type_.bare}::{child.spelling}" for child in named if access_of(child) is Access.PUBLIC]
-        found = resolve_types(self._parser, self._types, spellings)
-        return [self.name_of(enum) for enum in found if isinstance(enum, Type)]
 
 
 def is_implicit(method: Cursor) -> bool:
