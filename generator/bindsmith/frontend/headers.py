@@ -15,6 +15,7 @@ _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\n)*.*)", re.
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
 _CPP_ONLY = re.compile(r"^[ \t]*(?:namespace\s|template\s*<|class\s|using\s)|\w::\w", re.MULTILINE)
 _THREADS = re.compile(r"\bstd::(?:thread|jthread|async|future)\b|\bpthread_(?:create|t)\b")
+_EXTERN_TEMPLATE = re.compile(r"extern\s+template\b[^;]*")
 _THROW = re.compile(r"\bthrow\s+(?:\w*::)*(\w+)\s*[({]")
 _C_STANDARD = re.compile(
     r"(?:std\w+|assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|string|time|wchar)\.h"
@@ -81,6 +82,11 @@ class Headers:
 
     def use_threads(self) -> bool:
         return any(_THREADS.search(self.text(path)) for path in self.library)
+
+    def extern_templates(self) -> frozenset[str]:
+        """The names in the library's `extern template` declarations."""
+        declarations = (found for path in self.library for found in _EXTERN_TEMPLATE.findall(self.text(path)))
+        return frozenset(name for declaration in declarations for name in re.findall(r"(\w+)\s*[<(]", declaration))
 
     def thrown_names(self) -> frozenset[str]:
         return frozenset(name for path in self.library for name in _THROW.findall(self.text(path)))

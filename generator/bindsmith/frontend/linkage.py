@@ -78,6 +78,7 @@ class Linkage:
         self._headers, self._in_sources = headers, source_symbols
         self._symbols = library_symbols | source_symbols
         self._type_infos = [symbol for symbol in library_symbols if symbol.startswith("_ZTI")]
+        self._extern_templates = headers.extern_templates()
         self._missing: dict[str, str] = {}
 
     def lacks_c_linkage(self, function: Cursor) -> bool:
@@ -92,7 +93,7 @@ class Linkage:
             return "" if defined else self._name(declaration)
         if declaration.spelling.startswith(_BUILTINS):
             return ""
-        if not has_body(declaration):
+        if not has_body(declaration) or (depth and self._is_left_to_a_library(declaration)):
             return "" if self._is_exported(declaration) else self._name(declaration)
         if not self._headers.locate(declaration)[2]:
             return ""
@@ -135,6 +136,12 @@ class Linkage:
                 name = base.get_declaration().spelling
                 return any(symbol.removesuffix("E").endswith(f"{len(name)}{name}") for symbol in self._type_infos)
         return all(self._base_has_type_info(further.type.get_canonical()) for further in base.get_bases())
+
+    def _is_left_to_a_library(self, used: Cursor) -> bool:
+        """After `extern template`, a call does not instantiate the template's body."""
+        if used.get_definition() is not None or used.is_function_inlined():
+            return False
+        return not self._extern_templates.isdisjoint((used.spelling, *scope_of(used)[-1:]))
 
     def _is_exported(self, declaration: Cursor) -> bool:
         return declaration.mangled_name.lstrip("\x01") in self._symbols

@@ -1,0 +1,3 @@
+def check(m):
+    assert m.from_double() == 2
+    assert not hasattr(m, "from_long")
