@@ -14,7 +14,7 @@ struct Arguments {
     Object *keywords;  // a tuple of names for the rest, or null
 };
 
-constexpr unsigned is_accessor = 1u << 31;  // Function::flags: the getter or setter of a Property
+constexpr unsigned short is_accessor = 1 << 15;  // Function::flags: the getter or setter of a Property
 inline bool is_constructor(const Function &function) { return !function.entry && !(function.flags & is_accessor); }
 
 constexpr unsigned affects_lifetimes =

@@ -20,6 +20,23 @@ struct Method {
 };
 Method &method_of(Object *self) { return *reinterpret_cast<Method *>(self); }
 
+// `class Both(A, B)` with no __init__ of its own runs only A's. B then gets its default constructor.
+void initialize_other_bases(Object *self, Object *first_initializer) {
+    static Object *const name = PyUnicode_InternFromString("__init__");
+    PyTypeObject *type = Py_TYPE(self);
+    if (sole_base_of(type) || _PyType_Lookup(type, name) != first_initializer) return;
+    Ref order(Py_NewRef(type->tp_mro));
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(order.get()); ++i) {
+        Object *base = PyTuple_GET_ITEM(order.get(), i);
+        ClassRecord *record =
+            PyObject_TypeCheck(base, state->metaclass) ? reinterpret_cast<BoundType *>(base)->record : nullptr;
+        bool is_needed = record && record->type->constructors && part_of(self, record->info).self;
+        for (Slot *slot = slot_of(self); slot && is_needed; slot = next_part(*slot))
+            is_needed = slot->record != record && !find_ancestor(*slot->record, record);
+        if (is_needed) checked(dispatch(self, nullptr, 0, nullptr, *record->type->constructors));
+    }
+}
+
 Object *call_method(Object *self, Object *const *arguments, size_t flags, Object *keywords) {
     const auto &[head, vectorcall, type, function] = method_of(self);
     long count = PyVectorcall_NARGS(flags);
@@ -28,7 +45,8 @@ Object *call_method(Object *self, Object *const *arguments, size_t flags, Object
     if (!function || (type->flags & Class::abstract && Py_IS_TYPE(*arguments, type->python)))
         return refuse_construction(*type);
     if (guarded([&, type = type] { return part_to_initialize(*arguments, *type->record), 0; })) return nullptr;
-    return Ref(dispatch(*arguments, arguments + 1, count - 1, keywords, *function)) ? give_none() : nullptr;
+    if (!Ref(dispatch(*arguments, arguments + 1, count - 1, keywords, *function))) return nullptr;
+    return guarded([&] { return initialize_other_bases(*arguments, self), give_none(); });
 }
 
 Object *bind_method(Object *self, Object *instance, Object *) {

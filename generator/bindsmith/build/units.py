@@ -33,9 +33,10 @@ class Units:
         # but not unique, or unrelated modules would share the variables that they name alike.
         visibility = ["-fvisibility-inlines-hidden", "-fno-semantic-interposition"]
         visibility += [] if machine.compiler.is_clang else ["-fno-gnu-unique"]
+        compact = ["-falign-functions=1"]  # most thunks are shorter than their padding would be
         folders = (*self.recipe.include_dirs, shipped("runtime") / "include", machine.python.include_dir)
         self.compiler = [
-            *(*machine.compiler.command, *COMMON_FLAGS, *visibility),
+            *(*machine.compiler.command, *COMMON_FLAGS, *visibility, *compact),
             *(*self.recipe.compile_flags, *machine.flags.compile, *(f"-I{folder}" for folder in folders)),
         ]
 

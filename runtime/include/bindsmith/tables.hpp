@@ -41,6 +41,7 @@ struct Overload {
         no_gaps = 4,        // an argument may be omitted only if all after it are
         returns_part = 8,   // the result dies with the receiver, even a borrowed one
         variadic = 16,      // the last parameter takes the remaining arguments as one tuple
+        interned = 32,      // set by the runtime, when `keywords` replaces `names`
     };
 
     Thunk thunk;
@@ -49,15 +50,17 @@ struct Overload {
     unsigned char arity;
     unsigned char required;  // the fewest arguments that it can take
     unsigned char flags = 0;
-    const char *names = "";  // the parameters' keywords, separated by spaces
+    union {
+        const char *names;  // the parameters' keywords, separated by spaces
+        Object **keywords;
+    };
     Class *makes = nullptr;
-    Object **keywords = nullptr;  // `names`, interned at first use
 };
 
 // Starts with the layout of a PyMethodDef.
 struct Function {
     using Entry = Object *(*)(Object *self, Object *const *arguments, long count, Object *keywords);
-    enum Flags : unsigned {
+    enum Flags : unsigned short {
         is_static = 1,
         static_or_method = 2,  // some overloads have a receiver and some have none
         is_operator = 4,       // a mismatch returns NotImplemented
@@ -66,11 +69,10 @@ struct Function {
     const char *name;
     Entry entry;
     int calling_convention;
+    unsigned short count, flags;  // in its padding
     // "text signature\n--\n\n", a typed signature a line, then a blank line and the header's comments.
     const char *doc;
     Overload *overloads;  // the preferred first: the first that needs no conversion wins outright
-    unsigned short count;
-    unsigned flags = 0;
 };
 constexpr int fastcall = 0x82;  // METH_FASTCALL | METH_KEYWORDS
 

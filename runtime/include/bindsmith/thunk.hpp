@@ -9,14 +9,15 @@
     static ::bindsmith::Object *name(::bindsmith::Value *a, ::bindsmith::Call &call, void *place)
 
 // CPython gives a builtin no data of its own, so each name needs a function that knows its row.
+// Rows state their alignment, or the compiler would pad each to 32 bytes.
 #define BINDSMITH_ENTRY(id)                                                                                  \
     static ::bindsmith::Object *entry_##id(::bindsmith::Object *self, ::bindsmith::Object *const *arguments, \
                                            long count, ::bindsmith::Object *keywords)
-#define BINDSMITH_FUNCTION(id, name, flags, doc)                                                                      \
-    BINDSMITH_ENTRY(id);                                                                                              \
-    static const ::bindsmith::Function function_##id{                                                                 \
-        name, entry_##id, ::bindsmith::fastcall, doc, overloads_##id, sizeof overloads_##id / sizeof *overloads_##id, \
-        flags};                                                                                                       \
+#define BINDSMITH_FUNCTION(id, name, flags, doc)                                                  \
+    BINDSMITH_ENTRY(id);                                                                          \
+    alignas(void *) static const ::bindsmith::Function function_##id{                             \
+        name,  entry_##id, ::bindsmith::fastcall, sizeof overloads_##id / sizeof *overloads_##id, \
+        flags, doc,        overloads_##id};                                                       \
     BINDSMITH_ENTRY(id) { return ::bindsmith::dispatch(self, arguments, count, keywords, function_##id); }
 
 #pragma GCC visibility push(hidden)

@@ -13,7 +13,7 @@ int refuse_assignment(const char *name, Object *value) {
 }
 
 Object *access(Object *self, const Property &property, Overload *overload, Object *value) {
-    Function function{property.name, nullptr, 0, nullptr, overload, 1, is_accessor};
+    Function function{property.name, nullptr, 0, 1, is_accessor, nullptr, overload};
     return dispatch(overload->parameters->type ? self : nullptr, &value, value != nullptr, nullptr, function);
 }
 

@@ -9,7 +9,7 @@ namespace {
 // Puts the values of the keywords in their places, with null in the gaps. Returns how many places there are, or -1.
 inline long place_keywords(const Overload &overload, Object *const *arguments, long count, Object *keywords,
                            Object **placed) {
-    if (!overload.keywords) return -1;
+    if (!(overload.flags & Overload::interned)) return -1;
     long left = PyTuple_GET_SIZE(keywords), i = 0;
     for (; left && i < overload.arity; ++i) {
         Object *found = i < count ? arguments[i] : nullptr;
@@ -22,7 +22,7 @@ inline long place_keywords(const Overload &overload, Object *const *arguments, l
 
 // Whether they name the very parameters that their values would fill by position.
 inline bool keywords_are_in_order(const Overload &overload, long count, Object *keywords) {
-    if (!overload.keywords) return false;
+    if (!(overload.flags & Overload::interned)) return false;
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(keywords); ++i)
         if (PyTuple_GET_ITEM(keywords, i) != overload.keywords[count + i]) return false;
     return true;

@@ -70,6 +70,20 @@ Choice choose(const Function &function, const Arguments &arguments, unsigned req
     return best;
 }
 
+// In C++ a free operator of a class does not hide those of its bases.
+[[gnu::cold]] Object *try_inherited_operator(const Function &function, const Arguments &arguments) {
+    auto *owner = static_cast<const Class *>(function.overloads->parameters->type);
+    if (owner && arguments.self)
+        for (const Ancestor &base : owner->record->ancestors)
+            for (const Function *const *method = base.record->type->methods; method && *method; ++method) {
+                if (std::strcmp((*method)->name, function.name)) continue;
+                Ref result =
+                    checked(dispatch(arguments.self, arguments.items, arguments.count, arguments.keywords, **method));
+                if (result.get() != Py_NotImplemented) return result.release();
+            }
+    return Py_NewRef(Py_NotImplemented);
+}
+
 // Bars a second conversion of the same object, and bounds those of its elements: a list may contain itself.
 class Converting {
 public:
@@ -90,7 +104,7 @@ private:
 }  // namespace
 
 Object *const *keywords_of(Overload &overload) {
-    if (overload.keywords) return overload.keywords;
+    if (overload.flags & Overload::interned) return overload.keywords;
     auto **interned = new Object *[overload.arity + 1]();
     const char *name = overload.names;
     for (unsigned i = 0; i < overload.arity && *name; ++i) {
@@ -99,6 +113,7 @@ Object *const *keywords_of(Overload &overload) {
         PyUnicode_InternInPlace(&interned[i]);
         name += length + (name[length] == ' ');
     }
+    overload.flags |= Overload::interned;
     return overload.keywords = interned;
 }
 
@@ -165,7 +180,7 @@ Object *refuse_call(const Function &function, const Arguments &arguments) {
     bool is_refused_write = arguments.self && is_readonly(arguments.self) &&
                             function.overloads->parameters->flags & Parameter::changes &&
                             function.overloads[function.count - 1].parameters->flags & Parameter::changes;
-    if (function.flags & Function::is_operator && !is_refused_write) return Py_NewRef(Py_NotImplemented);
+    if (function.flags & Function::is_operator && !is_refused_write) return try_inherited_operator(function, arguments);
     fail_to_match(function, arguments);
 }
 

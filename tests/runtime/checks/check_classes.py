@@ -23,6 +23,10 @@ class Members(Case):
         for refused in hash, iter, lambda each: each + "x":
             self.assertRaises(TypeError, refused, money)
 
+    def test_free_operator_does_not_hide_an_inherited_one(self):
+        self.assertEqual((lab.Coins() + "of gold", (lab.Coins() + lab.Money(2)).cents), ("coins of gold", 2))
+        self.assertRaises(TypeError, lambda: lab.Coins() + None)
+
     def test_static_and_instance_overloads(self):
         money = lab.Money()
         self.assertEqual([lab.Money.describe(1), money.describe(1)], ["static", "static"])

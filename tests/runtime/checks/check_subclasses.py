@@ -36,6 +36,12 @@ class Subclasses(Case):
         self.assertRaises(TypeError, lab.Cursor)
         self.assertRaises(TypeError, lab.fire, None, 1)
 
+    def test_two_bound_bases_need_no_init(self):
+        class Both(lab.Listener, lab.Node):
+            pass
+
+        self.assertEqual((lab.fire(Both(), 1), Both().weight()), (2, 1))
+
     def test_override_and_super(self):
         self.assertEqual((lab.fire(Named(), 1), handwritten.fire(Named(), 1), lab.fire(Bare(), 1)), (20, 20, 2))
         self.assertEqual(lab.Listener.on_event(Named(), 1), 2)

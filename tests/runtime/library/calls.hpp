@@ -104,6 +104,8 @@ struct Money {
     static inline int rate = 1;
     static constexpr int scale = 100;
 };
+struct Coins : Money {};
+inline std::string operator+(const Coins &, const std::string &unit) { return "coins " + unit; }
 inline int read_rate() { return Money::rate; }
 struct alignas(64) Aligned {
     int value = 1;
