@@ -1,5 +1,5 @@
 module: language
 headers:
-  [data.hpp, arguments.hpp, counts.hpp, storing.hpp, operators.hpp, idioms.hpp, inheritance.hpp, templates.hpp, callbacks.hpp]
+  [data.hpp, arguments.hpp, counts.hpp, storing.hpp, operators.hpp, inheritance.hpp, templates.hpp, callbacks.hpp, idioms.hpp]
 include_dirs: [headers]
 namespaces: [lib]

@@ -12,6 +12,13 @@ def test_a_count_named_after_its_pointer(c):
     assert c.ends([1, 2], [30]) == 32
 
 
+def test_a_named_count_need_not_be_beside_its_pointer(c):
+    out = bytearray(3)
+    assert (c.put("ab", out, 0), out) == (1, b"\0\0b")
+    with pytest.raises(ValueError):
+        c.put("ab", 2, out, 0, 4)
+
+
 def test_one_object_beside_a_count_is_no_array(c):
     status = c.Status()
     assert (c.run(4, status), status.code, c.configure(c.Options(), 5)) == (4, 4, 6)
@@ -56,6 +63,19 @@ def test_argv_is_a_list_that_stays_as_it_was(c):
 def test_a_run_that_comes_back_with_its_length_is_whole(c):
     assert (c.blob(), c.text_of(), c.numbers_of()) == ((b"a\0b", 3), ("a\0b", 3), ([1, 2], 2))
     assert (c.range_of(), c.no_text(), c.typeface()) == ((True, "a\0b"), (None, 9), ("serif", 1000))
+
+
+def test_an_override_fills_bytes_within_their_count(c):
+    class Echo(c.Channel):
+        def read(self, buffer):
+            buffer[:] = b"abcdef"
+            return 3
+
+        def write(self, data, size, count):
+            self.written = data, size, count
+
+    echo = Echo()
+    assert (c.relay(echo), echo.written) == ("abc-", (b"abc-", 2, 2))
 
 
 def test_a_default_in_nested_braces(c):

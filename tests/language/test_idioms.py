@@ -23,8 +23,8 @@ def test_each_of_several_conversions_has_a_name(i):
 
 def test_a_subscript_writes_through_a_proxy_within_its_length(i):
     cells = i.Cells()
-    cells[-1] = 5
-    assert int(cells[2]) == 5
+    cells[-1], cells[0] = 5, "ab"
+    assert (int(cells[2]), int(cells[0])) == (5, 2)
     with pytest.raises(IndexError):
         cells[3] = 1
 
@@ -49,6 +49,10 @@ def test_member_operator_templates(i):
 
 def test_the_enums_of_an_instantiation(i):
     assert (i.IntPoint.up, i.IntPoint.Norm.euclid.value) == (1, 1)
+
+
+def test_a_macro_named_max(i):
+    assert i.Limits().max() == 9
 
 
 def test_an_atomic_field_is_its_value(i):

@@ -8,12 +8,13 @@ from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import Kind, Type
 from bindsmith.plan.context import Context
 from bindsmith.plan.conversion import Incoming, Outgoing, Passing
-from bindsmith.plan.counts import find_runs
+from bindsmith.plan.counts import Runs, find_runs
 from bindsmith.plan.fragments import ARGUMENTS, Fragment, include
 from bindsmith.plan.results import reference_result
 from bindsmith.plan.skips import Reason, Unbindable
 
 CALLBACKS = include("bindsmith/callbacks.hpp")
+_LENT_BYTES = Fragment("LentBytes", "cpp/lent_bytes.cpp.j2", needs=(ARGUMENTS,))
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Callback:
     result: str
     parameters: str  # as the function declares them
     forwarded: str  # as it passes them on
+    setup: tuple[str, ...]  # statements
     arguments: tuple[str, ...]  # for Python
     rows: tuple[str, ...]  # of the result, if there is one, and then of each out-parameter
     keep: bool
@@ -41,22 +43,23 @@ def plan_callback(
     context: Context, parameters: Sequence[Parameter], result: Type, *, store: str = "", hidden: int = -1
 ) -> Callback:
     """`store` names a member for a result returned by reference. Python does not get parameter `hidden`."""
-    count_of = find_runs(context, parameters, frozenset({hidden})).count_of
-    to_read = {
-        p: c for p, c in count_of.items() if parameters[p].type.target.const and parameters[c].type.kind is Kind.INTEGER
-    }
-    unseen = {hidden, *to_read.values()} - {count for pointer, count in count_of.items() if pointer not in to_read}
+    runs = find_runs(context, parameters, frozenset({hidden}))
+    lengths = _lengths(parameters, runs)
+    unseen = {hidden, *runs.count_of.values()} - {c for pointer, c in runs.count_of.items() if pointer not in lengths}
     values = [] if result.kind is Kind.VOID else [context.convert.incoming(result.referent)]
     returned, stored, refers = _result(context, result, values[0], store) if values else ("", "", False)
     given: list[tuple[Outgoing, str]] = []
-    write_backs = []
+    write_backs, setup = [], []
     for index, parameter in enumerate(parameters):
         type_, name = parameter.type, f"p{index}"
         if index in unseen:
             continue
-        if index in to_read:
-            given.append((copied_run(context, type_.target, f"p{to_read[index]}"), name))
-        elif index not in count_of and parameter.array_length is None and _is_output(context, type_):
+        if index in lengths and type_.target.const:
+            given.append((copied_run(context, type_.target, lengths[index]), name))
+        elif index in lengths:
+            setup.append(f"{_LENT_BYTES.name} bytes{index}{{{name}, long({lengths[index]})}};")
+            given.append((Outgoing("$.give()", "bytearray", (_LENT_BYTES,)), f"bytes{index}"))
+        elif index not in runs and parameter.array_length is None and _is_output(context, type_):
             values.append(context.convert.incoming(type_.target))
             new, is_pointer = f"values[{len(values) - 1}]", type_.kind is Kind.POINTER
             write_backs.append(
@@ -79,6 +82,7 @@ def plan_callback(
         result=result.spelling,
         parameters=", ".join(f"{parameter.type.spelling} p{index}" for index, parameter in enumerate(parameters)),
         forwarded=", ".join(_forwarded(parameter.type, f"p{index}") for index, parameter in enumerate(parameters)),
+        setup=tuple(setup),
         arguments=tuple(found.of(operand) for found, operand in given),
         rows=tuple(value.row for value in values),
         keep=refers or any(value.borrows for value in values),
@@ -88,6 +92,17 @@ def plan_callback(
         hint=f"collections.abc.Callable[[{', '.join(found.hint for found, _ in given)}], {result_hint}]",
         needs=tuple(needs),
     )
+
+
+def _lengths(parameters: Sequence[Parameter], runs: Runs) -> dict[int, str]:
+    """The length of each run that Python gets as a copy: any that it reads, and bytes that it fills."""
+    counts = {**{pointer: (count,) for pointer, count in runs.count_of.items()}, **runs.factors_of}
+    return {
+        pointer: " * ".join(f"(p{count} > 0 ? bs::Size(p{count}) : 0)" for count in factors)
+        for pointer, factors in counts.items()
+        if all(parameters[count].type.kind is Kind.INTEGER for count in factors)
+        if (element := parameters[pointer].type.target).const or element.bare in ("void", "char", "unsigned char")
+    }
 
 
 def _result(context: Context, result: Type, value: Incoming, store: str) -> tuple[str, str, bool]:

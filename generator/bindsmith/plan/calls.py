@@ -55,6 +55,7 @@ def plan_call(context: Context, function: Function, name: str, site: Site) -> Ca
             plain_result = Result(bound.hint)
     flags = {"is_virtual": function.virtual, "returns_part": rule.returns == "part"}
     unlocked = releases_gil(context, function, site.owner, rule)
+    rewritten = f"({function.parameter_list})" * (function.parameters != origin.parameters)
     styles: dict[str, list[Overload]] = {}
     for form, signature in enumerate(plan_signatures(context, function, site.owner, rule)):
         arguments, result = with_returned_lengths(context, function, signature, plain_result)
@@ -63,7 +64,7 @@ def plan_call(context: Context, function: Function, name: str, site: Site) -> Ca
         for style, statements, slots in body.styles():
             identifier = context.identifiers.unique(
                 f"call {origin.qualified.partition('operator')[0]}{name * ('operator' in origin.name)}",
-                f"{site.owner} {origin.declaration} {name} {form} {style}",
+                f"{site.owner} {origin.declaration} {name}{rewritten} {form} {style}",
             )
             needs = (*site.needs, *result.needs, *(need for argument in arguments for need in argument.needs))
             own_flags = flags | {"no_gaps": style == "by count", "implicit": _converts(function, site.owner, slots)}

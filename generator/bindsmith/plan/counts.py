@@ -180,7 +180,14 @@ def _is_size_and_count(*pair: Parameter) -> bool:
 
 
 def _neighbours(context: Context, parameters: Sequence[Parameter], free: list[int]) -> dict[int, int]:
-    count_of: dict[int, int] = {}
+    """A count that bears a pointer's name is its own wherever it stands; others must be beside it."""
+    named = {_count_stem(p): index for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER}
+    count_of = {
+        index: named[name]
+        for index in free
+        if (name := _name(parameters[index])) and name in named and _can_be_run(context, parameters[index].type)
+        if [_name(parameters[other]) for other in free].count(name) == 1
+    }
     for step in (1, -1):
         for index in free:
             count = index + step

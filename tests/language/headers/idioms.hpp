@@ -30,6 +30,7 @@ public:
     struct Proxy {
         int *cell;
         void operator=(int value) { *cell = value; }
+        void operator=(const std::string &text) { *cell = int(text.size()); }
         operator int() const { return *cell; }
     };
     Proxy operator[](int index) { return {cells + index}; }
@@ -84,5 +85,8 @@ struct Scanner : virtual Device { Scanner() : Device(1) {} };
 struct Copier : Scanner { Copier() : Device(2) {} };
 
 struct Refusal { const std::string &GetMessage() const { return text; } std::string text; };
+struct Limits { int (max)() const { return 9; } };
 inline void refuse() { throw Refusal{"not today"}; }
 }
+
+#define max(a, b) ((a) > (b) ? (a) : (b))
