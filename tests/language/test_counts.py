@@ -24,6 +24,10 @@ def test_one_object_beside_a_count_is_no_array(c):
     assert (c.run(4, status), status.code, c.configure(c.Options(), 5)) == (4, 4, 6)
 
 
+def test_what_only_resembles_a_count_is_none(c):
+    assert (c.area(2, 3), c.at_most(0, 9), c.draw("a", 1, 12)) == (6, 9, 13)
+
+
 def test_a_product_of_counts_is_checked(c):
     pixels = array.array("f", [0] * 4)
     c.whiten(pixels, 2, 2)

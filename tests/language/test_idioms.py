@@ -55,6 +55,14 @@ def test_a_macro_named_max(i):
     assert i.Limits().max() == 9
 
 
+def test_a_virtual_operator_bool_is_overridden(i):
+    class Shut(i.Gate):
+        def __bool__(self):
+            return False
+
+    assert (i.is_open(i.Gate()), i.is_open(Shut())) == (True, False)
+
+
 def test_an_atomic_field_is_its_value(i):
     tally = i.Tally()
     tally.hits += 1

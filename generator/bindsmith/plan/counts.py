@@ -16,9 +16,8 @@ _COUNTS = _SIZES | {"n", "count", "cnt", "num", "nbytes", "nmemb", "nitems", "ne
 _ROOM = frozenset({"cap", "capacity", "max", "room"})  # these count only what is to be filled
 _DIMENSIONS = ({"width", "height"}, {"w", "h"}, {"rows", "cols"}, {"rows", "columns"}, {"nrows", "ncols"})
 _BEGINNINGS, _ENDINGS = frozenset({"begin", "first", "start"}), frozenset({"end", "last"})
-_MANY = frozenset(
-    words_of("arr array buf buffer data dest dst image list matrix out output rgb rgba vec vector xy xyz")
-)
+_BUFFERS = frozenset(words_of("arr array buf buffer data image list matrix pixels"))
+_MANY = _BUFFERS | frozenset(words_of("dest dst out output rgb rgba vec vector xy xyz"))  # or, just as well, one
 _ONE = frozenset(words_of("code consumed err error found index offset ok pos position status used written"))
 _STEM = 3  # letters that `vertices` and `vertexCount` must share
 
@@ -99,7 +98,7 @@ def _counts(pointer: Parameter, count: Parameter, *, follows: bool) -> bool:
     if count.type.kind is Kind.INTEGER:
         is_glued = bool(name) and _name(count) in (f"n{name}", *(name + size for size in _SIZES))
         is_room = follows and not target.const and _last_word(count) in _ROOM
-        if is_glued or (is_room and _is_many(pointer)):
+        if is_glued or (is_room and (_is_buffer(pointer) or _is_plural(pointer))):
             return True
     if stem is None:
         return False
@@ -117,17 +116,20 @@ def _counts(pointer: Parameter, count: Parameter, *, follows: bool) -> bool:
     return follows or target.kind is not Kind.VOID or related
 
 
-def _is_many(pointer: Parameter) -> bool:
-    """Whether its type or its name says that it points to several things."""
+def _is_buffer(pointer: Parameter) -> bool:
     target = pointer.type.target
     is_bytes = target.kind is Kind.VOID or (target.size == 1 and target.kind in (Kind.CHAR, Kind.INTEGER))
-    return is_bytes or _is_plural(pointer) or _last_word(pointer) in _MANY
+    return is_bytes or _last_word(pointer) in _BUFFERS
+
+
+def _may_be_many(pointer: Parameter) -> bool:
+    return _is_buffer(pointer) or _is_plural(pointer) or _last_word(pointer) in _MANY
 
 
 def _is_one(pointer: Parameter, parameters: Sequence[Parameter]) -> bool:
     """Whether a mutable pointer beside a count is more likely a status or a length than an array."""
     target = pointer.type.target
-    if target.const or pointer.array_length is not None or _is_many(pointer):
+    if target.const or pointer.array_length is not None or _may_be_many(pointer):
         return False
     follows_text = any(strings.is_c_string(parameter.type) for parameter in parameters)
     return _last_word(pointer) in _ONE or (follows_text and _last_word(pointer) in ("result", "value"))
@@ -167,10 +169,17 @@ def _factors(parameters: Sequence[Parameter], free: list[int]) -> dict[int, tupl
         target, after = pointer.type.target, [p for p in parameters[index + 1 : index + 3] if _name(p) in integers]
         if target.kind is Kind.VOID and len(after) == 2 and _is_size_and_count(*after):
             found[index] = (index + 1, index + 2)
-        elif sides and target.kind in NUMBERS and not strings.is_c_string(pointer.type) and _is_many(pointer):
-            if not any(_name(p) in _COUNTS for p in after[:1]):
-                found[index] = tuple(sorted(integers[name] for name in sides))
+        elif sides and _is_grid(pointer) and not any(_name(p) in _COUNTS for p in after[:1]):
+            found[index] = tuple(sorted(integers[name] for name in sides))
     return found
+
+
+def _is_grid(pointer: Parameter) -> bool:
+    """`area(int width, int height, int *out)` has none."""
+    type_ = pointer.type
+    if not type_.points_to(*NUMBERS) or strings.is_c_string(type_):
+        return False
+    return _is_buffer(pointer) or (_is_plural(pointer) and (type_.target.const or type_.points_to(Kind.REAL)))
 
 
 def _is_size_and_count(*pair: Parameter) -> bool:
@@ -179,15 +188,20 @@ def _is_size_and_count(*pair: Parameter) -> bool:
     )
 
 
-def _neighbours(context: Context, parameters: Sequence[Parameter], free: list[int]) -> dict[int, int]:
-    """A count that bears a pointer's name is its own wherever it stands; others must be beside it."""
-    named = {_count_stem(p): index for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER}
-    count_of = {
-        index: named[name]
-        for index in free
-        if (name := _name(parameters[index])) and name in named and _can_be_run(context, parameters[index].type)
-        if [_name(parameters[other]) for other in free].count(name) == 1
+def _namesakes(parameters: Sequence[Parameter], free: list[int]) -> dict[int, int]:
+    """`out_size` counts `out` wherever it stands. Not so for text or objects, whose size may be a font's."""
+    counts = {_count_stem(p): index for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER}
+    names = {index: _name(parameters[index]) for index in free}
+    return {
+        index: counts[name]
+        for index, name in names.items()
+        if name and name in counts and list(names.values()).count(name) == 1
+        if (type_ := parameters[index].type).points_to(Kind.VOID, *NUMBERS) and not strings.is_c_string(type_)
     }
+
+
+def _neighbours(context: Context, parameters: Sequence[Parameter], free: list[int]) -> dict[int, int]:
+    count_of = _namesakes(parameters, free)
     for step in (1, -1):
         for index in free:
             count = index + step
@@ -232,7 +246,7 @@ def find_runs(context: Context, parameters: Sequence[Parameter], taken: frozense
     free = [index for index in free if index not in single]
     count_of = _neighbours(context, parameters, free)
     count_of |= _sharers(parameters, free, count_of)
-    plural = {index for index in numbers if index not in count_of and _is_many(parameters[index])}
+    plural = {index for index in numbers if index not in count_of and _may_be_many(parameters[index])}
     return Runs(count_of, end_of, factors_of, frozenset(single | plural))
 
 

@@ -42,6 +42,7 @@ _UNARY = {
     "--": "decrement",
 }
 _BINARY = {"=": "put", "&&": "and_", "||": "or_", "++": "post_increment", "--": "post_decrement"}
+_SPECIAL = {"()": "__call__", "[]": "__getitem__", "bool": "__bool__"}
 _STREAMS = ("std::basic_ostream", "std::basic_istream")
 _TEXT = Type(Kind.RECORD, "::std::string", template="std::basic_string", arguments=(Type(Kind.CHAR, "char", size=1),))
 
@@ -57,9 +58,7 @@ def method_name(context: Context, function: Function) -> str:
     symbol = symbol_of(function)
     if not symbol or context.rules.of(function).name:
         return context.rules.python_name(function)
-    return {"()": "__call__", "[]": "__getitem__"}.get(symbol) or _name(
-        symbol, len(function.parameters), reflected=False
-    )
+    return _SPECIAL.get(symbol) or _name(symbol, len(function.parameters), reflected=False)
 
 
 def is_operator_name(name: str) -> bool:

@@ -14,6 +14,9 @@ inline int configure(const Options *options, int size) { return options->base + 
 inline int last_byte(const void *data, std::size_t size, std::size_t count) { return static_cast<const char *>(data)[size * count - 1]; }
 inline int stamp(char *out, int capacity) { std::memset(out, 'x', capacity); return capacity; }
 inline void put(const char *in, int in_size, char *out, int *out_pos, int out_size) { out[out_size - 1] = in[in_size - 1]; ++*out_pos; }
+inline void area(int width, int height, int *out) { *out = width * height; }
+inline void at_most(int *out, int max) { *out = max; }
+inline int draw(const char *text, int x, int textSize) { return *text ? x + textSize : 0; }
 inline void whiten(float *pixels, int width, int height) { for (int i = 0; i < width * height; ++i) pixels[i] = 1; }
 inline void halve(double *values) { values[0] /= 2; }
 inline bool scan(const char *text, std::size_t size, int *consumed) { *consumed = int(size); return *text; }

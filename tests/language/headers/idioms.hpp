@@ -69,6 +69,8 @@ struct Journal {
     std::string text() const { return out.str(); }
 };
 
+struct Gate { virtual ~Gate() = default; virtual explicit operator bool() const { return true; } };
+inline bool is_open(const Gate &gate) { return bool(gate); }
 struct Tally { std::atomic<int> hits{3}; };
 struct Opened { Opened(int mode, int *error) { *error = -mode; } };
 inline int arity(std::function<int(int)> f) { return f(1); }
