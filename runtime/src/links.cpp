@@ -49,10 +49,12 @@ bool is_element(Object *keeper) {
     return slot && (slot->flags & (Slot::checked | Slot::owning)) == Slot::checked;
 }
 
-bool lives_with(Object *target, const Slot &holder) {
+bool needs_no_link(Object *target, const Slot &holder) {
     bool has_other_root = false;
     bool has_root = for_each_root(target, [&](Object *root) { has_other_root |= root != holder.self; });
-    return has_root && !has_other_root;
+    if (has_root) return !has_other_root;
+    // A wrapper that keeps nothing alive is not worth keeping for good.
+    return &holder == &state->forever && !instance_of(target).has_patients;
 }
 
 constexpr Size most_links_copied = 16;
@@ -99,7 +101,7 @@ bool has_links(const Slot &slot) { return links_of(slot) && !links_of(slot)->emp
 
 void add_link(Slot &holder, Object *target, const void *address, unsigned number) {
     LinkKey key{number ? address : target, number};
-    if (target == Py_None || lives_with(target, holder)) return remove_link(holder, key);
+    if (target == Py_None || needs_no_link(target, holder)) return remove_link(holder, key);
     Extras &extras = extras_of(holder);
     if (!extras.links) extras.links = new Links;
     Edge &edge = (*extras.links)[key];

@@ -149,6 +149,15 @@ class Links(Case):
         stage.cast(actor)
         self.assertEqual((self.alive(), stage.prop()), (2, "sword"))
 
+    def test_singleton_keeps_only_what_python_owns(self):
+        definition, widget = lab.common_definition(), lab.common_widget()
+        definition.shape = lab.Widget("a")
+        self.assertEqual(definition.shape.text(), "a")
+        definition.shape, reference = widget, weakref.ref(widget)
+        del widget
+        self.assertEqual((reference(), definition.shape.text()), (None, "common"))
+        self.leaks = 1  # the static widget
+
     def test_converted_argument_is_kept(self):
         ruler = lab.Ruler(5)
         self.assertEqual((self.alive(), ruler.read()), (1, 5))

@@ -164,6 +164,15 @@ private:
     Counted counted;
 };
 
+inline Definition &common_definition() {
+    static Definition definition;
+    return definition;
+}
+inline Widget &common_widget() {
+    static Widget widget("common");
+    return widget;
+}
+
 struct Handle;
 inline Handle *open_handle() { return reinterpret_cast<Handle *>(new Counted); }
 inline void close_handle(Handle *handle) { delete reinterpret_cast<Counted *>(handle); }
