@@ -48,6 +48,7 @@ def parsed(xml, text="<root n='42'><a/><b/></root>"):
 
 
 def test_an_element_keeps_its_document_and_no_longer(xml):
+    gc.collect()
     before = xml.cxx.total_count()
     element = parsed(xml).RootElement().FirstChildElement().NextSiblingElement()
     gc.collect()

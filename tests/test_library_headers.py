@@ -41,3 +41,10 @@ def test_its_own_headers_are_bound(m):
 def test_a_dependency_is_bound_only_where_it_is_needed(m):
     assert m.position().first.value == 4
     assert not any([hasattr(m, "vendored"), hasattr(m, "abs"), hasattr(m.maths, "unrelated")])
+
+
+def test_a_header_that_only_gathers_others(build):
+    files = {"all.hpp": "#pragma once\n#include <cstdio>\n#include <stdlib.h>\n#include <tinyxml2.h>\n"}
+    stub = build.sources(build.preset("gathered", "headers: all.hpp\nlibraries: tinyxml2\n", files)) / "__init__.pyi"
+    assert "class XMLDocument" in stub.read_text()
+    assert "def malloc" not in stub.read_text()

@@ -69,6 +69,7 @@ def after_renames(count, action):
 
 
 def test_an_interrupt_waits_for_the_new_output(sandbox, monkeypatch):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     write(sandbox, OLD)
     monkeypatch.setattr(os, "replace", after_renames(2, lambda: signal.raise_signal(signal.SIGINT)))
     with pytest.raises(KeyboardInterrupt):

@@ -16,9 +16,10 @@ _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
 _CPP_ONLY = re.compile(r"^[ \t]*(?:namespace\s|template\s*<|class\s|using\s)|\w::\w", re.MULTILINE)
 _THREADS = re.compile(r"\bstd::(?:thread|jthread|async|future)\b|\bpthread_(?:create|t)\b")
 _EXTERN_TEMPLATE = re.compile(r"extern\s+template\b[^;]*")
+_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
 _THROW = re.compile(r"\bthrow\s+(?:\w*::)*(\w+)\s*[({]")
 _C_STANDARD = re.compile(
-    r"(?:std\w+|assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|string|time|wchar)\.h"
+    r"(?:std\w+|assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|string|time|wchar|unistd|fcntl|pthread)\.h"
 )
 _NAMESPACE = re.compile(r"^namespace\s+(\w+)", re.MULTILINE)
 _VENDORED = frozenset({"3rdparty", "deps", "extern", "external", "third_party", "thirdparty", "vendor"})
@@ -40,6 +41,9 @@ class Headers:
         self._system_dirs = [os.path.normpath(folder) for folder in host.system_include_dirs]
         own_dirs = [os.path.normpath(folder) for folder in project.include_dirs]
         self._search_dirs = sorted({*own_dirs, *self._system_dirs}, key=len, reverse=True)
+        self._listed_namespaces = {written.strip(":").partition("::")[0] for written in project.preset.namespaces} - {
+            "std"
+        }
         self._included: dict[str, list[str]] = {}
         for includer, included in inclusions:
             self._included.setdefault(os.path.normpath(includer), []).append(os.path.normpath(included))
@@ -97,6 +101,21 @@ class Headers:
 
     def _reach(self, named: str) -> list[str]:
         reached = {named: None}
+        if self._is_umbrella(named):  # written to gather a library's headers, so each counts as named
+            gathered = (path for path in self._includes_of(named) if path != named and not self._is_standard(path))
+            reached |= {path: None for root in dict.fromkeys(gathered) for path in self._follow(root)}
+        return list(reached | dict.fromkeys(self._follow(named)))
+
+    def _is_umbrella(self, path: str) -> bool:
+        is_own = self._folder_of(path, self._search_dirs) not in self._system_dirs
+        return is_own and not _DIRECTIVE.sub("", self.text(path)).strip()
+
+    def _is_standard(self, path: str) -> bool:
+        first = PurePath(self.as_included(path)).parts[0]
+        return bool(_C_STANDARD.fullmatch(first)) or first in ("sys", "linux") or "c++" in PurePath(path).parts
+
+    def _follow(self, named: str) -> list[str]:
+        reached = {named: None}
         waiting = [named]
         while waiting:
             includer = waiting.pop()
@@ -116,16 +135,21 @@ class Headers:
 
     def _belongs(self, path: str, includer: str, named: str) -> bool:
         mine, other = (PurePath(self.as_included(file)).parts for file in (named, path))
-        if _C_STANDARD.fullmatch(other[0]) or "c++" in PurePath(path).parts or _VENDORED & {*other[:-1]} - {*mine}:
+        if self._is_standard(path) or _VENDORED & {*other[:-1]} - {*mine}:
             return False
+        if self._listed_namespaces.intersection(_NAMESPACE.findall(self.text(path))):
+            return True
         home, folder = (self._folder_of(file, self._search_dirs) for file in (named, path))
         if home not in self._system_dirs:
             if folder == home or folder in self._system_dirs:
                 return folder == home
             # Another of the preset's folders holds either more of this library, or one that it depends on.
             shares_namespace = {*_NAMESPACE.findall(self.text(named))} & {*_NAMESPACE.findall(self.text(path))[:1]}
-            is_beside = other[0] == mine[0] or (len(other) == 1 and self._quoted(path, includer))
-            return is_beside or bool(shares_namespace - {"std"})
+            is_below = bool(home) and path.startswith(home + os.sep)
+            if is_below and _VENDORED.intersection(PurePath(path[len(home) :]).parts):
+                return False
+            is_loose = len(other) == 1 and not self._folder_of(path, self._system_dirs)
+            return is_below or is_loose or other[0] == mine[0] or bool(shares_namespace - {"std"})
         # A system folder holds many libraries, each in a folder or under a prefix of its own.
         if len(mine) > 1:
             return other[0] == mine[0]
