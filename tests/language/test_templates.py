@@ -30,4 +30,5 @@ def test_endless_instantiation_ends(m, skipped):
 
 
 def test_templates_are_reported(skipped):
+    assert skipped["lib::NeverUsed"]["code"] == "incomplete-type"
     assert skipped["lib::Unused"]["code"] == skipped["lib::Vec<double>::as"]["code"] == "template"

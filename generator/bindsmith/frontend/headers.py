@@ -154,7 +154,7 @@ class Headers:
         if len(mine) > 1:
             return other[0] == mine[0]
         stems = [name.partition(".")[0].removeprefix("lib").lower() for name in (mine[0], other[0])]
-        shared = len(os.path.commonprefix(stems))
+        shared = len(os.path.commonprefix(stems))  # noqa: RUF071, these are names and not paths
         return shared >= max(min(_SHARED_PREFIX, *map(len, stems)), 3) or self._quoted(path, includer)
 
     def _quoted(self, path: str, includer: str) -> bool:

@@ -102,7 +102,7 @@ class Parser:
         # The stamps have vouched for the headers already, and checking thousands of them again is slow.
         precompiled = ["-include-pch", str(self._precompiled), "-Xclang", "-fno-validate-pch"]
         index = cindex.Index.create(excludeDecls=not with_library)
-        flags = [*_FLAGS, *self._flags, *spelling, *precompiled]
+        flags = [*_FLAGS, "-Wsystem-headers", *self._flags, *spelling, *precompiled]
         return index.parse(QUESTION_FILE, flags, [(QUESTION_FILE, source)], _KEEP_GOING)
 
     def _reuse(self) -> bool:
@@ -121,7 +121,11 @@ class Parser:
         self.prelude_path.write_text(prelude, encoding="utf-8")
         flags = ["-xc++-header", "-fpch-instantiate-templates", "-fno-spell-checking", *self._flags]
         started = time.time_ns()
-        unit = parse_file(self.prelude_path, flags, _FOR_SERIALIZATION)
+        try:
+            # Otherwise a probe would pass `++` on a bool in a system header's template, which g++ rejects.
+            unit = parse_file(self.prelude_path, [*flags, "-Wsystem-headers"], _FOR_SERIALIZATION)
+        except UserError:
+            unit = parse_file(self.prelude_path, flags, _FOR_SERIALIZATION)
         inclusions = [(found.source.name, found.include.name) for found in unit.get_includes() if found.source]
         read = [Path(included) for _, included in inclusions]
         headers = watch([*read, *sorted(shadows(read, self._search))])

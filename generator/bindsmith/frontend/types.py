@@ -1,5 +1,6 @@
 """Reads clang's types into the model, spelled so that they compile at global scope."""
 
+import re
 from dataclasses import replace
 
 from bindsmith.frontend.libclang import (
@@ -32,6 +33,12 @@ _BUILTINS = {
 _TYPE_KINDS = {kind.value: kind for kind in TypeKind}
 _DECLARATORS = {CursorKind.FIELD_DECL, CursorKind.VAR_DECL}
 _FAMILIAR = {"::std::basic_string<char>": "::std::string", "::std::basic_string_view<char>": "::std::string_view"}
+_TEMPLATE_PARAMETERS = {
+    CursorKind.TEMPLATE_TYPE_PARAMETER,
+    CursorKind.TEMPLATE_NON_TYPE_PARAMETER,
+    CursorKind.TEMPLATE_TEMPLATE_PARAMETER,
+}
+_INTEGRAL = 4  # CXTemplateArgumentKind
 _TRANSPARENT = {CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
 
 
@@ -60,6 +67,7 @@ def is_transparent(scope: Cursor) -> bool:
 
 def split_arguments(spelling: str) -> list[str]:
     """The template arguments that end a type's spelling."""
+    spelling = re.sub(r"'[][<>(){},]'", lambda found: str(ord(found[0][1])), spelling)
     arguments: list[str] = []
     depth, end = 0, len(spelling) - 1
     for index in reversed(range(len(spelling) if spelling.endswith(">") else 0)):
@@ -201,12 +209,45 @@ class TypeReader:
         arguments: list[Type | str] = []
         for index in range(canonical.get_num_template_arguments()):
             argument = canonical.get_template_argument_type(index)
-            arguments.append(self.read(argument) if argument._kind_id else "".join(texts[index : index + 1]))
+            if argument._kind_id:
+                arguments.append(self.read(argument))
+            else:
+                arguments.append(self._value(declaration, index) or texts[index] if index < len(texts) else "")
         written = (item.spelling if isinstance(item, Type) else item for item in arguments[: len(texts)])
         bare = f"{self.prefix(declaration)}{declaration.spelling}<{', '.join(written)}>"
         bare = _FAMILIAR.get(bare, bare)
         template = "::".join((*scope_of(declaration), declaration.spelling))
         return Type(Kind.RECORD, bare, template=template, arguments=tuple(arguments))
+
+    def _value(self, specialization: Cursor, index: int) -> str:
+        """An explicit specialization's spelling has its values as they were written, perhaps unqualified."""
+        if lib.clang_Cursor_getTemplateArgumentKind(specialization, index) != _INTEGRAL:
+            return ""
+        template = specialization.specialized_template
+        while kind_of(template) is CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION:
+            template = template.specialized_template
+        parameters = [child for child in template.get_children() if kind_of(child) in _TEMPLATE_PARAMETERS]
+        declared = parameters[index].type.get_canonical()
+        signed, unsigned = (
+            specialization.get_template_argument_value(index),
+            specialization.get_template_argument_unsigned_value(index),
+        )
+        kind = _TYPE_KINDS.get(declared._kind_id)
+        if kind is _K.ENUM:
+            enumerators = (
+                child
+                for child in declared.get_declaration().get_children()
+                if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL
+            )
+            named = (
+                self.prefix(child) + child.spelling for child in enumerators if child.enum_value in (signed, unsigned)
+            )
+            return next(named, f"({self.read(declared).bare}){signed}")
+        if kind is _K.BOOL:
+            return "true" if unsigned else "false"
+        if kind not in _BUILTINS or kind is _K.AUTO:
+            return ""
+        return str(signed) if kind in _SIGNED else f"{unsigned}{'ULL' * (unsigned >> 63)}"
 
 
 def _array(element: Type, length: int) -> Type:

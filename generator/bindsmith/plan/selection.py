@@ -66,6 +66,8 @@ class Selector:
         for scope in sorted({found.scope[:count] for found in declarations for count in range(len(found.scope) + 1)}):
             if path := self._scopes.path_of(scope):
                 self._scopes.claim(path, f"the namespace {scope[-1]}")
+        # A class that generated code cannot name counts as incomplete from here on.
+        self._context.compiler.prepare(found.type for found in declarations if isinstance(found, TypeName))
         self._select_named()
         self._select_listed_aliases()
         self._select_all(None, declarations)
@@ -208,6 +210,8 @@ class Selector:
             return
         if self._registry.is_skipped(name):
             raise Unbindable(Reason.NEEDS_SKIPPED_TYPE, f"it names {type_.display}, which the preset skips")
+        if type_.template and not self._context.compiler.layout(type_).complete:
+            raise Unbindable(Reason.INCOMPLETE_TYPE, f"it names {type_.display}, which cannot be instantiated")
         self._scopes.claim(path, alias.qualified, self._rules.chosen_at(alias))
         self._ledger.bound(alias, path)
         self._select_type(type_, path)
