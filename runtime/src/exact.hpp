@@ -42,7 +42,7 @@ enum class Fit { exact, inexact, unknown };
         return type.kind == Kind::string || std::strlen(out.text) == out.size ? Fit::exact : Fit::unknown;
     }
     bool is_other_class = type.kind == Kind::object || type.kind == Kind::enumeration;
-    return (is_other_class || actual != &PyUnicode_Type) && type.kind != Kind::other && source != Py_None
+    return (is_other_class || actual != &PyUnicode_Type) && type.kind < Kind::other && source != Py_None
                ? Fit::inexact
                : Fit::unknown;
 }

@@ -34,7 +34,8 @@ constexpr Cost mismatch = ~Cost{0};
 // The types that the dispatcher and fields handle without calling `Type::load`.
 enum class Kind : unsigned char {
     boolean, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64,
-    string, c_string, enumeration, object, other
+    string, c_string, enumeration, object, other,
+    by_caster  // like `other`, but loading it consumes nothing, so an overload may try it without rating it first
 };
 
 struct Type {

@@ -86,7 +86,12 @@ template <bool plain> [[gnu::always_inline]] inline Fit load_overload(const Func
         flags |= parameter.flags;
         Fit fit = load_exactly(parameter, source, values[i]);
         if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
-        if (function.count > 1) return fit;
+        if (function.count > 1) {
+            if (parameter.type->kind != Kind::by_caster) return fit;
+            Cost found = load_parameter(parameter, source, values + i, call);
+            if (found == cost::exact) continue;
+            return found == mismatch ? Fit::inexact : Fit::unknown;
+        }
         if (!load_derived(parameter, source, values[i]) &&
             load_parameter(parameter, source, values + i, call) == mismatch)
             return Fit::inexact;

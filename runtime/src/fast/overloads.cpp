@@ -131,6 +131,18 @@ Cost load_parameter(const Parameter &parameter, Object *source, Value *out, Call
     return found == mismatch ? mismatch : found + (is_consumed ? cost::slight : 0);
 }
 
+// What the implicit constructors that an overload needs must cost. Trying them is slow, and this is not.
+static Cost least_cost(const Overload &overload, Object *const *sources, Call &call) {
+    Cost total = cost::exact;
+    for (unsigned i = 1; i <= overload.arity; ++i) {
+        const Type &type = *overload.parameters[i].type;
+        if (type.kind == Kind::object && sources[i] && sources[i] != Py_None &&
+            load_instance(static_cast<const Class &>(type), sources[i], nullptr, call, false) == mismatch)
+            total += cost::constructor;
+    }
+    return total;
+}
+
 // The receiver is never converted, and is equally far from all overloads.
 bool load_receiver(const Parameter &receiver, Object *source, Value *out, Call &call) {
     return load_instance(static_cast<const Class &>(*receiver.type), source, out, call,
@@ -147,6 +159,7 @@ Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, C
         sources[0] = *arguments.items++;
     }
     if (!arrange(overload, arguments, sources, call, misfit)) return mismatch;
+    if (limit != mismatch && least_cost(overload, sources, call) >= limit) return mismatch;
     if (values) values->source = sources[0];
     if (parameters->type && !load_receiver(*parameters, sources[0], values, call))
         return misfit = {Misfit::wrong_type, 0, sources[0]}, mismatch;
