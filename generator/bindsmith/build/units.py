@@ -90,12 +90,16 @@ class Units:
         compiler, prelude = self.machine.compiler, self.files[PRELUDE]
         output = f"{PRELUDE}.gch"  # both compilers look for this beside a header that -include names
         eager = ["-fpch-instantiate-templates"] if compiler.is_clang else []
+        # Nearly all of a precompiled header stays live, so g++'s early collections cost a tenth and free little.
+        unhurried = [] if compiler.is_clang else ["--param=ggc-min-heapsize=700000"]
         with workspace("prelude", (prelude, self.compiler, compiler.identity), self.machine) as space:
             space.write({PRELUDE: f"#ifndef BINDSMITH_PRECOMPILED\n#define BINDSMITH_PRECOMPILED\n{prelude}\n#endif\n"})
-            step = Step(output, [*self.compiler, *eager, "-x", "c++-header", "-c", PRELUDE, "-o", output], PRELUDE)
+            step = Step(
+                output, [*self.compiler, *eager, *unhurried, "-x", "c++-header", "-c", PRELUDE, "-o", output], PRELUDE
+            )
             space.run("headers", [step], 1, explain_failure)
         self.files[PRELUDE] = f'#include "{space.folder / PRELUDE}"\n'
-        return ["-include", str(space.folder / PRELUDE)], space.inputs()
+        return ["-include", str(space.folder / PRELUDE), *unhurried], space.inputs()
 
 
 def _text(path: str) -> str:
