@@ -57,6 +57,7 @@ def test_snake_case(name, expected):
             "Adds.\nx: the first\nReturns: sum",
         ),
         ("/// @}\n/// @name Group\n/// @{\n/// A %vector, 100% <b>full</b>.", "A vector, 100% full."),
+        ("// The text.\n// NOLINTNEXTLINE(*-c-arrays)", "The text."),
         ("///< In C:\\users\\new, or me@example", "In C:\\users\\new, or me@example"),
     ],
 )

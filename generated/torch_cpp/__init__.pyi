@@ -10802,7 +10802,6 @@ class ULongVectorOptional(metaclass=type):
     def __deepcopy__(self, memo: object, /) -> typing_extensions.Self: ...
 
 class intrusive_ptr_target(metaclass=type):
-    """NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor)"""
     @typing.overload
     def __init__(self) -> None: ...
     @typing.overload

@@ -2763,7 +2763,7 @@ static const bs::Function constructors_class_c10_intrusive_ptr_target{"__init__"
 bs::Class class_c10_intrusive_ptr_target{
     {bs::Kind::object, bs::load_object, "intrusive_ptr_target"},
     "intrusive_ptr_target",
-    "NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor)",
+    nullptr,
     &typeid(::c10::intrusive_ptr_target), sizeof(::c10::intrusive_ptr_target), alignof(::c10::intrusive_ptr_target),
     bs::Class::polymorphic | bs::Class::virtual_destructor,
     {nullptr, nullptr, nullptr, nullptr, bs::destroy_either<::c10::intrusive_ptr_target, Python_c10_intrusive_ptr_target, false>, [](void *object) { auto *self = static_cast<::c10::intrusive_ptr_target *>(object); c10::raw::intrusive_ptr::incref(self); }, [](void *object) { auto *self = static_cast<::c10::intrusive_ptr_target *>(object); c10::raw::intrusive_ptr::decref(self); }},

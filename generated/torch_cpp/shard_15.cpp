@@ -1359,13 +1359,12 @@ static void pop_c10_SmallVector_c10_SymInt_5(void *object) {
     self.pop_back();
 }
 
-static const bs::Comment comments_12403cd3[] = {
+static const bs::Comment comments_78df1cca[] = {
     {"at", "SmallVector::at is NOT from LLVM."},
     {"begin", "forward iterator creation methods."},
     {"data", "Return a pointer to the vector's buffer, even if empty()."},
     {"put", "note: The enable_if restricts Container to types that have a .begin() and\n.end() that return valid input iterators."},
     {"append", "Append NumInputs copies of Elt to the end."},
-    {"push_back", "NOLINTNEXTLINE(cppcoreguidelines-rvalue-reference-param-not-moved)"},
     {},
 };
 
@@ -1374,7 +1373,7 @@ static const bs::Container container_c10_SmallVector_c10_SymInt_5{
     .elements = elements_c10_SmallVector_c10_SymInt_5,
     .flags = bs::Container::contiguous,
     .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
-    .comments = comments_12403cd3,
+    .comments = comments_78df1cca,
     .span = span_c10_SmallVector_c10_SymInt_5,
     .append = append_c10_SmallVector_c10_SymInt_5,
     .pop = pop_c10_SmallVector_c10_SymInt_5,

@@ -24,37 +24,27 @@ class DeviceAssertionData(metaclass=type):
     def __init__(self, assertion_msg: str | bytes = ..., filename: str | bytes = ..., function_name: str | bytes = ..., line_number: int = ..., caller: int = ..., block_id: collections.abc.Collection[int] = ..., thread_id: collections.abc.Collection[int] = ...) -> None: ...
     @property
     def assertion_msg(self) -> str:
-        """Stringification of the assertion
-        NOLINTNEXTLINE(*-c-arrays)
-        """
+        """Stringification of the assertion"""
     @assertion_msg.setter
     def assertion_msg(self, value: str | bytes) -> None: ...
     @property
     def block_id(self) -> collections.abc.MutableSequence[int]:
-        """block_id of the thread that failed the assertion
-        NOLINTNEXTLINE(*-c-arrays)
-        """
+        """block_id of the thread that failed the assertion"""
     @block_id.setter
     def block_id(self, value: collections.abc.Collection[int]) -> None: ...
     @property
     def filename(self) -> str:
-        """File the assertion was in
-        NOLINTNEXTLINE(*-c-arrays)
-        """
+        """File the assertion was in"""
     @filename.setter
     def filename(self, value: str | bytes) -> None: ...
     @property
     def function_name(self) -> str:
-        """Name of the function the assertion was in
-        NOLINTNEXTLINE(*-c-arrays)
-        """
+        """Name of the function the assertion was in"""
     @function_name.setter
     def function_name(self, value: str | bytes) -> None: ...
     @property
     def thread_id(self) -> collections.abc.MutableSequence[int]:
-        """third_id of the thread that failed the assertion
-        NOLINTNEXTLINE(*-c-arrays)
-        """
+        """third_id of the thread that failed the assertion"""
     @thread_id.setter
     def thread_id(self, value: collections.abc.Collection[int]) -> None: ...
     def __copy__(self) -> typing_extensions.Self: ...
@@ -76,9 +66,7 @@ class DeviceAssertionsData(metaclass=type):
     def __init__(self, assertion_count: int = ..., assertions: collections.abc.Collection[DeviceAssertionData] = ...) -> None: ...
     @property
     def assertions(self) -> collections.abc.MutableSequence[DeviceAssertionData]:
-        """An array of assertions that will be written to in a race-free manner
-        NOLINTNEXTLINE(*-c-arrays)
-        """
+        """An array of assertions that will be written to in a race-free manner"""
     @assertions.setter
     def assertions(self, value: collections.abc.Collection[DeviceAssertionData]) -> None: ...
     def __copy__(self) -> typing_extensions.Self: ...

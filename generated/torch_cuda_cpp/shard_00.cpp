@@ -393,11 +393,11 @@ alignas(void *) static bs::Overload overloads_class_c10_cuda_DeviceAssertionData
     {set_c10_cuda_DeviceAssertionData_thread_id, parameters_53d62d08c8, 1, 1, 0, "value"},
 };
 alignas(void *) static const bs::Property properties_class_c10_cuda_DeviceAssertionData[] = {
-    {"assertion_msg", &overloads_class_c10_cuda_DeviceAssertionData_assertion_msg[0], nullptr, &overloads_class_c10_cuda_DeviceAssertionData_assertion_msg[1], bs::Property::shown, "Stringification of the assertion\nNOLINTNEXTLINE(*-c-arrays)", __builtin_offsetof(::c10::cuda::DeviceAssertionData, assertion_msg)},
-    {"filename", &overloads_class_c10_cuda_DeviceAssertionData_filename[0], nullptr, &overloads_class_c10_cuda_DeviceAssertionData_filename[1], bs::Property::shown, "File the assertion was in\nNOLINTNEXTLINE(*-c-arrays)", __builtin_offsetof(::c10::cuda::DeviceAssertionData, filename)},
-    {"function_name", &overloads_class_c10_cuda_DeviceAssertionData_function_name[0], nullptr, &overloads_class_c10_cuda_DeviceAssertionData_function_name[1], bs::Property::shown, "Name of the function the assertion was in\nNOLINTNEXTLINE(*-c-arrays)", __builtin_offsetof(::c10::cuda::DeviceAssertionData, function_name)},
-    {"block_id", &overloads_class_c10_cuda_DeviceAssertionData_block_id[0], &overloads_class_c10_cuda_DeviceAssertionData_block_id[1], &overloads_class_c10_cuda_DeviceAssertionData_block_id[2], bs::Property::shown, "block_id of the thread that failed the assertion\nNOLINTNEXTLINE(*-c-arrays)", __builtin_offsetof(::c10::cuda::DeviceAssertionData, block_id)},
-    {"thread_id", &overloads_class_c10_cuda_DeviceAssertionData_thread_id[0], &overloads_class_c10_cuda_DeviceAssertionData_thread_id[1], &overloads_class_c10_cuda_DeviceAssertionData_thread_id[2], bs::Property::shown, "third_id of the thread that failed the assertion\nNOLINTNEXTLINE(*-c-arrays)", __builtin_offsetof(::c10::cuda::DeviceAssertionData, thread_id)},
+    {"assertion_msg", &overloads_class_c10_cuda_DeviceAssertionData_assertion_msg[0], nullptr, &overloads_class_c10_cuda_DeviceAssertionData_assertion_msg[1], bs::Property::shown, "Stringification of the assertion", __builtin_offsetof(::c10::cuda::DeviceAssertionData, assertion_msg)},
+    {"filename", &overloads_class_c10_cuda_DeviceAssertionData_filename[0], nullptr, &overloads_class_c10_cuda_DeviceAssertionData_filename[1], bs::Property::shown, "File the assertion was in", __builtin_offsetof(::c10::cuda::DeviceAssertionData, filename)},
+    {"function_name", &overloads_class_c10_cuda_DeviceAssertionData_function_name[0], nullptr, &overloads_class_c10_cuda_DeviceAssertionData_function_name[1], bs::Property::shown, "Name of the function the assertion was in", __builtin_offsetof(::c10::cuda::DeviceAssertionData, function_name)},
+    {"block_id", &overloads_class_c10_cuda_DeviceAssertionData_block_id[0], &overloads_class_c10_cuda_DeviceAssertionData_block_id[1], &overloads_class_c10_cuda_DeviceAssertionData_block_id[2], bs::Property::shown, "block_id of the thread that failed the assertion", __builtin_offsetof(::c10::cuda::DeviceAssertionData, block_id)},
+    {"thread_id", &overloads_class_c10_cuda_DeviceAssertionData_thread_id[0], &overloads_class_c10_cuda_DeviceAssertionData_thread_id[1], &overloads_class_c10_cuda_DeviceAssertionData_thread_id[2], bs::Property::shown, "third_id of the thread that failed the assertion", __builtin_offsetof(::c10::cuda::DeviceAssertionData, thread_id)},
     {}};
 alignas(void *) static const bs::Field fields_class_c10_cuda_DeviceAssertionData[] = {
     {"line_number", &bs::int32, __builtin_offsetof(::c10::cuda::DeviceAssertionData, line_number), false, "Line number the assertion was at"},
@@ -430,7 +430,7 @@ alignas(void *) static bs::Overload overloads_class_c10_cuda_DeviceAssertionsDat
     {set_c10_cuda_DeviceAssertionsData_assertions, parameters_ef60cb51ea, 1, 1, 0, "value"},
 };
 alignas(void *) static const bs::Property properties_class_c10_cuda_DeviceAssertionsData[] = {
-    {"assertions", &overloads_class_c10_cuda_DeviceAssertionsData_assertions[0], &overloads_class_c10_cuda_DeviceAssertionsData_assertions[1], &overloads_class_c10_cuda_DeviceAssertionsData_assertions[2], bs::Property::shown, "An array of assertions that will be written to in a race-free manner\nNOLINTNEXTLINE(*-c-arrays)", __builtin_offsetof(::c10::cuda::DeviceAssertionsData, assertions)},
+    {"assertions", &overloads_class_c10_cuda_DeviceAssertionsData_assertions[0], &overloads_class_c10_cuda_DeviceAssertionsData_assertions[1], &overloads_class_c10_cuda_DeviceAssertionsData_assertions[2], bs::Property::shown, "An array of assertions that will be written to in a race-free manner", __builtin_offsetof(::c10::cuda::DeviceAssertionsData, assertions)},
     {}};
 alignas(void *) static const bs::Field fields_class_c10_cuda_DeviceAssertionsData[] = {
     {"assertion_count", &bs::int32, __builtin_offsetof(::c10::cuda::DeviceAssertionsData, assertion_count), false, "Total number of assertions found; a subset of these will be recorded\nin `assertions`"},

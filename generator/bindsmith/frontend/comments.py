@@ -13,6 +13,7 @@ _MARKERS = (
 _MARKUP = (
     (rf"{_START}(?:name|addtogroup|defgroup|ingroup|file|class|struct|fn|def|enum|typedef|anchor)\b.*$", ""),
     (rf"{_START}[{{}}]", ""),
+    (r"^[ \t]*(?:NOLINT\w*(?:\(.*\))?|clang-format o(?:n|ff))[ \t]*$\n?", ""),
     (rf"{_START}(?:brief|short|details|c|p|a|b|e|em|ref|link)[ \t]+", ""),
     (rf"{_START}(?:(?:end)?(?:code|verbatim|internal)|endlink)\b(?:\{{[.\w]*\}})?", ""),
     (rf"{_START}t?param(?:\s*\[[a-z, ]+\])?\s+(\w+)[ \t]*", r"\1: "),

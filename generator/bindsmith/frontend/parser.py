@@ -1,5 +1,6 @@
 """Parses the headers once into a cached precompiled header; every later question is a small unit on top of it."""
 
+import ctypes
 import os
 import tempfile
 import time
@@ -92,6 +93,8 @@ class Parser:
             if not self._reuse():
                 self._precompile(prelude)
                 self.root = self._parse("", with_library=True)
+        # The full parse, and an inherited preset's units, leave much free memory that other threads would not reuse.
+        ctypes.CDLL(None).malloc_trim(0)
 
     def parse(self, source: str, *, suggest: bool = False) -> Unit:
         """The unit's cursor lists only what `source` declares."""

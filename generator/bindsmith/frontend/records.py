@@ -130,7 +130,7 @@ class RecordReader:
                     self._types.prefer(type_, canonical)
                 common = self._reader.common(cursor, access=access or access_of(cursor))
                 bits = cursor.get_bitfield_width() if cursor.is_bitfield() else 0
-                yield Field(**common, type=type_, bits=bits, in_union=in_union)
+                yield Field(**common, type=type_, bits=bits, in_union=in_union, mutable=cursor.is_mutable_field())
 
 
 def is_implicit(method: Cursor) -> bool:

@@ -93,6 +93,7 @@ class Field(Declaration):
     type: Type
     bits: int = 0
     in_union: bool = False
+    mutable: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

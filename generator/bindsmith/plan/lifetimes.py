@@ -110,7 +110,7 @@ def _targets(context: Context, argument: Argument) -> list[Type]:
 
 
 def _places(context: Context, function: Function, owner: Type | None, argument: Argument) -> list[Pointee]:
-    if owner is None or function.const or argument.slot is None:
+    if owner is None or argument.slot is None:
         return []
     holders = [owner]
     if function.role is Role.STATIC:
@@ -124,6 +124,7 @@ def _places(context: Context, function: Function, owner: Type | None, argument: 
             constructing and target.plain == owner and argument.parameter.type.is_reference and target.const
         )  # a copy
         for place in context.storage.places_for(holder, target, constructing=constructing)
+        if place.mutable or not function.const
     ]
 
 

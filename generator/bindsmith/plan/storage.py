@@ -18,6 +18,7 @@ class Pointee:
     field: str  # the path to it, from the outermost class that declares a field of it
     many: bool = False  # it is in an array or a container
     fixed: bool = False  # only a constructor can set it
+    mutable: bool = False  # a const method can set it
     owned: bool = False  # its holder's destructor probably frees it
 
 
@@ -107,7 +108,8 @@ class Storage:
             elif frees and target and not target.const and (target.kind in NUMBERS or target.kind is Kind.VOID):
                 yield Pointee(target, path, owned=True)
             else:
-                yield from self._walk(member.type, path, seen)
+                found = self._walk(member.type, path, seen)
+                yield from (replace(place, mutable=True) for place in found) if member.mutable else found
 
     def _is_sized(self, type_: Type) -> bool:
         return any(
