@@ -43,7 +43,12 @@ def test_identifiers_are_distinct_and_repeatable(things):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("QueryIntAttribute", "query_int_attribute"), ("parseXMLFile", "parse_xml_file"), ("In", "in_")],
+    [
+        ("QueryIntAttribute", "query_int_attribute"),
+        ("parseXMLFile", "parse_xml_file"),
+        ("In", "in_"),
+        ("__class__", "__class___"),
+    ],
 )
 def test_snake_case(name, expected):
     assert python_name(name, snake_case=True) == expected

@@ -80,6 +80,11 @@ def test_an_override_returns_its_out_parameters(m):
     assert (m.pull(Twice()), m.pull(Dry())) == ("oneone2", "unset")
 
 
+def test_a_virtual_conversion(m):
+    shut, plain = type("Shut", (m.Gate,), {"__bool__": lambda self: False}), type("Plain", (m.Gate,), {})
+    assert (m.is_open(shut()), m.is_open(plain())) == (False, True)
+
+
 def test_only_the_destructor_is_pure(m):
     assert isinstance(type("Mine", (m.Marker,), {})(), m.Marker)
 

@@ -7,6 +7,7 @@ import re
 from bindsmith.model.types import Kind, Type
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_RESERVED = frozenset(f"__{name}__" for name in ("class", "dict", "doc", "init", "module", "name", "new", "slots"))
 _LONGEST = 60
 _TUPLES = ("std::tuple",)
 _NUMBER_NAMES = {
@@ -23,7 +24,7 @@ def python_name(name: str, *, snake_case: bool = False) -> str:
     if snake_case:
         name = _WORD_BREAK.sub("_", name).lower()
     name = name.replace("$", "_")
-    return f"{name}_" if keyword.iskeyword(name) else name
+    return f"{name}_" if keyword.iskeyword(name) or name in _RESERVED else name
 
 
 def is_operator(name: str) -> bool:

@@ -67,6 +67,8 @@ inline std::string pull(Source &source) {
     std::string text = "unset";
     return source.next(number, &text) ? text + std::to_string(number) : text;
 }
+struct Gate { virtual ~Gate() = default; virtual explicit operator bool() const { return true; } };
+inline bool is_open(const Gate &gate) { return bool(gate); }
 struct Marker { virtual ~Marker() = 0; };
 inline Marker::~Marker() = default;
 struct StackOnly { static void *operator new(std::size_t) = delete; std::string text = "here"; };
