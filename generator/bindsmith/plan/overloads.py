@@ -116,7 +116,7 @@ def gather(
             assert declaration
             ledger.skipped(declaration, why)
     constructors, functions, properties = None, [], []
-    for name, by_purpose in sorted(named.items()):
+    for name, by_purpose in named.items():
         overloads = {purpose: [o for item in items for o in item.overloads] for purpose, items in by_purpose.items()}
         if Purpose.CONSTRUCT in overloads:
             constructors = _function(name, overloads[Purpose.CONSTRUCT], in_class=False)
@@ -136,8 +136,7 @@ def gather(
         else:
             functions.append(_function(name, overloads[Purpose.CALL], in_class=in_class))
     # Fields stay in the order of their declarations, which `repr` shows.
-    order = list(named)
-    return Members(constructors, tuple(functions), tuple(sorted(properties, key=lambda found: order.index(found.name))))
+    return Members(constructors, tuple(sorted(functions, key=lambda found: found.name)), tuple(properties))
 
 
 def _owner(candidate: Candidate) -> str:
