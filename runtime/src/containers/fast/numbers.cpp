@@ -1,4 +1,6 @@
 // Arrays of numbers, to and from Python.
+#include <cstdint>
+
 #include "containers/storage.hpp"
 
 namespace bindsmith::containers {
