@@ -1,5 +1,7 @@
 """Compiles the runtime, once for each compiler, Python, pybind11 and binary interface."""
 
+from pathlib import Path
+
 from bindsmith.build.diagnose import explain_failure
 from bindsmith.build.machine import Machine
 from bindsmith.build.ninja import Step
@@ -11,7 +13,8 @@ COMMON_FLAGS = ("-O2", "-fPIC", "-ffunction-sections", "-fdata-sections", "-pipe
 RUNTIME_FLAGS = ("-DNDEBUG", "-fvisibility=hidden", "-fno-plt", "-fno-strict-aliasing")
 # Of a preset's options, the runtime shares those that change the layout or the checking of standard types.
 SHARED_PREFIXES = ("-D_GLIBCXX", "-D_LIBCPP", "-DPYBIND11", "-DBINDSMITH", "-stdlib=", "-fsanitize", "-fabi-version")
-FAST_UNIT = "all_fast.cpp"  # the others are compiled for size
+HOT_UNIT = "hot.cpp"  # the others are compiled for size
+PYBIND11_UNIT = "pybind11.cpp"
 # These passes of GCC take a third of the time of a compile for size, and make the code no smaller.
 IDLE_PASSES = (
     "code-hoisting cse-follow-jumps devirtualize expensive-optimizations gcse ipa-bit-cp ipa-cp ipa-icf ipa-modref"
@@ -31,14 +34,11 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
         *machine.flags.compile,
         *(f"-I{folder}" for folder in (root / "include", root / "src", machine.python.include_dir)),
     ]
-    units: dict[str, str] = {}
-    for source in sorted((root / "src").rglob("*.cpp")):
-        unit = source.name if source.name.startswith("pybind11_") else f"all_{source.parent.name}.cpp"
-        units[unit] = units.get(unit, "") + f"#include <{source.relative_to(root / 'src')}>\n"
+    units = _units(root / "src")
     for_size = ["-Os", *(f"-fno-{name}" for name in IDLE_PASSES.split() if not machine.compiler.is_clang)]
     steps = []
-    for unit in sorted(units, reverse=True):  # pybind11's are the slowest, so they start first
-        own_flags = [f"-I{recipe.pybind11_dir}"] * unit.startswith("pybind11_") + for_size * (unit != FAST_UNIT)
+    for unit in sorted(units, reverse=True):  # pybind11's is the slowest, so it starts first
+        own_flags = {HOT_UNIT: [], PYBIND11_UNIT: [f"-I{recipe.pybind11_dir}", *for_size]}.get(unit, for_size)
         steps.append(Step(f"{unit}.o", [*compiler, *own_flags, "-c", unit, "-o", f"{unit}.o"], source=unit))
     objects = [step.output for step in steps]
     steps.append(Step(ARCHIVE, ["ar", "rcsD", ARCHIVE, *objects], after=objects))
@@ -46,3 +46,14 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
         space.write(units)
         space.run("runtime", steps, BYTES_PER_JOB, explain_failure)
         return (space.folder / ARCHIVE).read_bytes()
+
+
+def _units(sources: Path) -> dict[str, str]:
+    """A few large units compile faster than many small ones, since each must parse Python.h."""
+    hot_files = (sources / "hot_files.txt").read_text().splitlines()
+    unit_of_folder = {"pybind11": PYBIND11_UNIT, "containers": "containers.cpp"}
+    units: dict[str, str] = {}
+    for source in sorted(path.relative_to(sources) for path in sources.rglob("*.cpp")):
+        unit = HOT_UNIT if str(source) in hot_files else unit_of_folder.get(source.parts[0], "core.cpp")
+        units[unit] = units.get(unit, "") + f"#include <{source}>\n"
+    return units

@@ -2,7 +2,7 @@
 #pragma once
 #include <algorithm>
 
-#include "storage.hpp"
+#include "containers/storage.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace bindsmith::containers {

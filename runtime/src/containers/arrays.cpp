@@ -1,6 +1,6 @@
 // C arrays, as sequences of a fixed size.
-#include "access.hpp"
-#include "module.hpp"
+#include "containers/access.hpp"
+#include "module/module.hpp"
 
 namespace bindsmith {
 using namespace containers;

@@ -1,7 +1,7 @@
 // The buffer protocol: describing elements in PEP 3118's formats, and checking that a buffer holds them.
 #include <string_view>
 
-#include "storage.hpp"
+#include "containers/storage.hpp"
 
 namespace bindsmith::containers {
 namespace {

@@ -1,5 +1,5 @@
 // cxx.array and cxx.cast, and what the rest of the runtime asks about pointers.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers::cast {
 namespace {

@@ -1,5 +1,5 @@
 // Tuples, optionals and variants as arguments, and collections as results.
-#include "access.hpp"
+#include "containers/access.hpp"
 
 namespace bindsmith::containers {
 namespace {

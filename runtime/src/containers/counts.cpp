@@ -1,5 +1,5 @@
 // Checks the counts that come with runs and containers.
-#include "access.hpp"
+#include "containers/access.hpp"
 
 namespace bindsmith {
 using namespace containers;

@@ -1,5 +1,5 @@
 // Changes a sequence. Whatever can fail or run Python code happens before the first element moves, or after the last.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers {
 namespace {

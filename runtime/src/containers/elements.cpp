@@ -1,5 +1,5 @@
 // Makes, moves and gives single elements, and keeps alive what they point at.
-#include "access.hpp"
+#include "containers/access.hpp"
 
 namespace bindsmith::containers {
 namespace {

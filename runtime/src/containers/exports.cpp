@@ -1,5 +1,5 @@
 // Keeps exported memory in its place.
-#include "storage.hpp"
+#include "containers/storage.hpp"
 
 namespace bindsmith::containers {
 namespace {

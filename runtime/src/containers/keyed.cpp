@@ -1,5 +1,5 @@
 // What sets and maps share: finding, adding, erasing and iterating over keys.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers {
 namespace {

@@ -1,5 +1,5 @@
 // Sequences, sets, mappings, buffers and pointers as arguments.
-#include "access.hpp"
+#include "containers/access.hpp"
 
 namespace bindsmith::containers {
 namespace {

@@ -1,5 +1,5 @@
 // The methods of maps. Where keys repeat, a key's value is the tuple of all of them.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers::map {
 namespace {

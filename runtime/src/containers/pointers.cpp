@@ -1,5 +1,5 @@
 // cxx.Pointer and cxx.Iterator. One into a container is an index, so it never dangles.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers::pointer {
 namespace {

@@ -1,5 +1,5 @@
 // Adds protocols to a class, and what all containers share: repr, copying and pickling.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers {
 namespace {

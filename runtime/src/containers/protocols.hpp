@@ -1,6 +1,6 @@
 // Gives a container's class its special methods and its named ones.
 #pragma once
-#include "access.hpp"
+#include "containers/access.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace bindsmith::containers {
@@ -111,7 +111,7 @@ void splice(const Access &, Size start, Size removed, Batch &, Size first, Size 
 void erase(const Access &, Size start, Size count);
 void permute(const Access &, const std::vector<Size> &order);  // `order` has the old index of each new element
 
-// ---- fast/items.cpp ----
+// ---- items.cpp ----
 
 Py_ssize_t to_index(Object *);
 Size within(const Access &, Py_ssize_t index, Size size);  // from the end if negative; else IndexError

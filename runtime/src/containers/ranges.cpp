@@ -1,5 +1,5 @@
 // Iteration, length and buffers for classes of no listed kind.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers::range {
 namespace {

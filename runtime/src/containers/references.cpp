@@ -1,5 +1,5 @@
 // References to elements. They follow their element when Python moves it, and raise when they cannot be sure.
-#include "access.hpp"
+#include "containers/access.hpp"
 
 namespace bindsmith::containers {
 namespace {

@@ -1,5 +1,5 @@
 // Says why an argument does not fit a container.
-#include "access.hpp"
+#include "containers/access.hpp"
 
 namespace bindsmith {
 using namespace containers;

@@ -1,7 +1,7 @@
 // Complex numbers, times and paths.
 #include <cmath>
 
-#include "storage.hpp"
+#include "containers/storage.hpp"
 // It needs Python.h first.
 #include <datetime.h>
 

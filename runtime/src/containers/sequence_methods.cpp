@@ -1,5 +1,5 @@
 // The methods of sequences: those of Python's list, and JavaCPP's accessors.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers::sequence {
 namespace {

@@ -1,5 +1,5 @@
 // Slicing, iterating and comparing, for sequences, views, tuples and C arrays.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers {
 namespace {

@@ -1,5 +1,5 @@
 // The methods of sets. Their operators give Python sets.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers::set {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bindsmith/containers.hpp"
-#include "ownership.hpp"
+#include "lifetimes/ownership.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace bindsmith::containers {
@@ -86,7 +86,7 @@ inline Storage *storage_of(Object *source) {
 void set_source(Storage &, Object *);
 void hold_target(Storage &, const Value &part);  // keeps alive what a copy of the part points at
 
-// ---- fast/numbers.cpp ----
+// ---- numbers.cpp ----
 
 Object *read_number(const Layout &, const void *);
 void pack(const Layout &, void *place, const Value &);  // a number, or a plain structure

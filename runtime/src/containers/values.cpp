@@ -1,5 +1,5 @@
 // The methods of tuples, and of named optionals, variants and the like.
-#include "protocols.hpp"
+#include "containers/protocols.hpp"
 
 namespace bindsmith::containers::value {
 namespace {

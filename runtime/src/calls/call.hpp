@@ -1,0 +1,101 @@
+// A call in progress, and the conversion of its arguments.
+#pragma once
+#include "python/python.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+// What each conversion adds to an overload's total.
+namespace cost {
+constexpr Cost exact = 0;
+constexpr Cost slight = 1;          // bytes for text, a subclass of float, an rvalue reference
+constexpr Cost base = 4;            // for each step from a class to its base
+constexpr Cost promotion = 64;      // bool, an unscoped enum or __index__ to an integer
+constexpr Cost conversion = 128;    // an integer to a float, a sequence to a container
+constexpr Cost reluctant = 512;     // 0 or 1 to bool, an integer to char
+constexpr Cost constructor = 2048;  // an implicit constructor
+constexpr Cost omitted = 1 << 22;   // an output that the caller left out
+}  // namespace cost
+
+constexpr unsigned max_arity = 64;
+
+class Call {
+public:
+    Call() = default;
+    explicit Call(Object *lender) : lender(lender) {}
+    Call(const Call &) = delete;
+    ~Call() {
+        if (BINDSMITH_UNLIKELY(cleanups)) clean_up();
+    }
+
+    // Memory, objects and references that last until the call ends. The newest goes first.
+    void *allocate(Size size, Size align = alignof(Value));
+    void at_end(void (*action)(void *), void *argument);
+    Object *hold(Object *stolen);  // throws for null
+    template <class T, class... Arguments> T &make(Arguments &&...arguments) {
+        T *made = ::new (allocate(sizeof(T), alignof(T))) T(std::forward<Arguments>(arguments)...);
+        if constexpr (!std::is_trivially_destructible_v<T>) at_end(destruct<T>, made);
+        return *made;
+    }
+
+    // A result borrows from `lender` and from the `values` whose parameter in `overload` lends.
+    Object *lender = nullptr;
+    const Overload *overload = nullptr;
+    Value *values;
+    Object *converting = nullptr;  // what an implicit constructor is being tried on
+    bool is_callback = false;      // the wrappers that it lends expire with it
+
+private:
+    struct Cleanup;
+    void clean_up() noexcept;
+
+    unsigned used = 0;
+    Cleanup *cleanups = nullptr;
+    alignas(16) unsigned char scratch[320];
+};
+
+// Rates `source` if `out` is null. Otherwise loads it, and `out->source` is `source` or a temporary of the call.
+// A closed object or a NUL in a C string rates as a match and throws when it is loaded.
+inline Cost load(const Type &type, Object *source, Value *out, Call &call) {
+    if (out) out->source = source;
+    return type.load(type, source, out, call);
+}
+Cost load_parameter(const Parameter &, Object *source, Value *out, Call &);
+// Throws what a mismatch deserves: OverflowError for a number out of range, else TypeError. `what` names the place.
+[[noreturn, gnu::cold]] void reject(const Type &, Object *source, const char *what);
+inline Value load_or_reject(const Type &type, Object *source, Call &call, const char *what) {
+    Value value;
+    if (load(type, source, &value, call) == mismatch) reject(type, source, what);
+    return value;
+}
+
+// Numbers, bools and enums in memory.
+inline bool is_scalar(const Type &type) { return type.kind <= Kind::float64 || type.kind == Kind::enumeration; }
+Size scalar_size(const Type &);
+Object *read_scalar(const Type &, const void *address);
+void write_scalar(const Type &, void *address, const Value &);
+
+// Whether an integer type holds the value.
+inline bool holds(Kind kind, long long value) {
+    static constexpr long long highest[] = {1,         INT8_MAX,   INT16_MAX,  INT32_MAX, INT64_MAX,
+                                            UINT8_MAX, UINT16_MAX, UINT32_MAX, INT64_MAX};
+    long long limit = highest[static_cast<int>(kind)];
+    return value <= limit && value >= (kind <= Kind::int64 ? -limit - 1 : 0);
+}
+
+// The value of an int of one digit, which is nearly every int.
+inline bool read_small_int(Object *number, long long &out) {
+    auto *digits = reinterpret_cast<PyLongObject *>(number);
+#if PY_VERSION_HEX >= 0x030C0000
+    if (!PyUnstable_Long_IsCompact(digits)) return false;
+    out = PyUnstable_Long_CompactValue(digits);
+#else
+    Py_ssize_t sign = Py_SIZE(number);
+    if (static_cast<Size>(sign + 1) > 2) return false;
+    out = sign ? sign * static_cast<long long>(digits->ob_digit[0]) : 0;
+#endif
+    return true;
+}
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

@@ -1,0 +1,216 @@
+// Calls from C++ into Python, and the GIL.
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "calls/exact.hpp"
+#include "lifetimes/ownership.hpp"
+
+namespace bindsmith {
+namespace {
+
+// At exit, Python ends a daemon thread that wants the GIL by unwinding it, which C++ cannot survive.
+// The thread waits for the process to end instead.
+template <class Action> auto or_wait_forever(Action action) {
+    try {
+        return action();
+    } catch (...) {
+        for (;;) pause();
+    }
+}
+
+bool holds_gil() {
+    PyThreadState *own = PyGILState_GetThisThreadState();
+    return own && own == _PyThreadState_UncheckedGet();
+}
+
+// What a class binds itself does not count as an override.
+bool is_override(Object *found) {
+    return PyFunction_Check(found) ||
+           !(Py_IS_TYPE(found, &PyMethodDescr_Type) || Py_IS_TYPE(found, state->method_type) ||
+             Py_IS_TYPE(found, &PyGetSetDescr_Type) || PyInstanceMethod_Check(found));
+}
+
+bool consume_bypass(Object *self, const Overrider &overrider, const Virtual &method) {
+    for (Slot *slot = instance_of(self).slot; slot; slot = next_part(*slot)) {
+        Extras *extras = slot->extras;
+        if (!extras || extras->overrider != &overrider || !extras->bypass) continue;
+        if (extras->bypass_thread != PyThread_get_thread_ident() || std::strcmp(extras->bypass, method.name))
+            return false;
+        extras->bypass = nullptr;
+        return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+// While the interpreter shuts down, only the thread that does it may still call Python.
+Locked::Locked() : held(holds_gil()) {
+    if (held || !Py_IsInitialized()) return;
+    previous = or_wait_forever(PyGILState_Ensure);
+    held = acquired = true;
+}
+
+Unlocked::Unlocked() : thread(PyEval_SaveThread()) {}
+Unlocked::~Unlocked() {
+    or_wait_forever([&] { PyEval_RestoreThread(static_cast<PyThreadState *>(thread)); });
+}
+
+// ---- Overrider ----
+
+void Overrider::remember_table(const void *object) { original_table = *static_cast<void *const *const *>(object); }
+
+// `self` is still set only if C++, and not the wrapper, is deleting the object.
+Overrider::~Overrider() {
+    if (!self) return;
+    Locked locked;
+    if (!locked) return;
+    Ref support(std::exchange(life_support_of(*this), {}).self);
+    for (Slot *slot = self ? instance_of(self).slot : nullptr; slot; slot = next_part(*slot)) {
+        if (overrider_of(*slot) != this) continue;
+        forget_object(*slot);
+        mark_destroyed(*slot);
+        break;
+    }
+}
+
+// ---- Callable ----
+
+struct Callable::Shared {
+    Object *object;
+    Size count;
+    Object *kept;  // what it has returned by pointer: a dict by address
+};
+
+Callable::Callable(const Value &value) : shared(new Shared{Py_NewRef(value.source), 1, nullptr}) {}
+Callable::Callable(const Callable &other) noexcept : shared(other.shared) {
+    __atomic_add_fetch(&shared->count, 1, __ATOMIC_RELAXED);
+}
+Object *Callable::get() const { return shared->object; }
+
+Callable::~Callable() {
+    if (!shared) return;
+    bool is_alone = __atomic_load_n(&shared->count, __ATOMIC_ACQUIRE) == 1;
+    if (!is_alone && __atomic_sub_fetch(&shared->count, 1, __ATOMIC_ACQ_REL)) return;
+    if (Locked locked{}) {
+        Py_XDECREF(shared->kept);
+        let_go(shared->object);
+    }
+    delete shared;
+}
+
+// ---- Callback ----
+
+struct Callback::Frame {
+    explicit Frame(const Virtual *method) : method(method) {}
+
+    const Virtual *method;  // first: it is all that a false Callback has
+    Locked locked;
+    Ref pending;  // a destructor may call back while an exception is being raised
+    Object *self = nullptr;
+    Callable::Shared *callable = nullptr;
+    Object *returned = nullptr;
+    Value result;
+    Call call;
+
+    void begin() {
+        call.is_callback = true;
+        if (BINDSMITH_UNLIKELY(PyErr_Occurred())) pending = take_error();
+    }
+    void keep(Object *source) {
+        if (!callable) return link(self, source);
+        if (!callable->kept) callable->kept = check(PyDict_New());
+        check(PyDict_SetItem(callable->kept, checked(PyLong_FromVoidPtr(source)), source));
+    }
+};
+
+Callback::Frame &Callback::frame() {
+    static_assert(sizeof(Frame) <= sizeof state);
+    return *std::launder(reinterpret_cast<Frame *>(state));
+}
+
+Callback::Callback(Object *callable) : target(nullptr) {
+    Frame &frame = *::new (state) Frame(nullptr);
+    if (!frame.locked) return;
+    target = Py_NewRef(callable);
+    frame.begin();
+}
+
+Callback::Callback(const Callable &callable) : Callback(callable.get()) { frame().callable = callable.shared; }
+
+Callback::Callback(const Overrider &overrider, Virtual &method) : target(nullptr) {
+    ::new (state) const Virtual *(&method);
+    // This needs no GIL: the object keeps its class alive, and a changed class gets another version.
+    Object *known = overrider.self;
+    unsigned plain = __atomic_load_n(&method.plain_version, __ATOMIC_RELAXED);
+    if (known && plain && __atomic_load_n(&Py_TYPE(known)->tp_version_tag, __ATOMIC_RELAXED) == plain) return;
+    Frame &frame = *::new (state) Frame(&method);
+    Object *self = frame.locked ? overrider.self : nullptr;
+    if (self && Py_REFCNT(self) > 0 && !consume_bypass(self, overrider, method)) {
+        if (!method.interned) method.interned = PyUnicode_InternFromString(method.name);
+        Object *found = _PyType_Lookup(Py_TYPE(self), method.interned);
+        if (found && is_override(found)) {
+            target = Py_NewRef(found);
+            frame.self = Py_NewRef(self);
+            frame.begin();
+            return;
+        }
+        __atomic_store_n(&method.plain_version, Py_TYPE(self)->tp_version_tag, __ATOMIC_RELAXED);
+    }
+    frame.locked.~Locked();  // the C++ implementation runs as its caller left things
+}
+
+Callback::~Callback() {
+    if (!target) return;
+    Frame &frame = this->frame();
+    frame.call.~Call();
+    Py_XDECREF(frame.returned);
+    Py_XDECREF(frame.self);
+    Py_DECREF(target);
+    if (frame.pending) restore_error(std::move(frame.pending));
+    frame.locked.~Locked();
+}
+
+Call &Callback::call() { return frame().call; }
+
+Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, bool keep) {
+    Frame &frame = this->frame();
+    Object *stack[max_arity + 2];  // a spare place, self, and the arguments
+    stack[1] = frame.self;
+    bool is_whole = true;
+    for (Size i = 0; i < count; ++i) is_whole &= (stack[i + 2] = stolen[i]) != nullptr;
+    if (is_whole)
+        frame.returned = or_wait_forever([&] {
+            constexpr Size spare = PY_VECTORCALL_ARGUMENTS_OFFSET;
+            if (!frame.self) return PyObject_Vectorcall(target, stack + 2, count | spare, nullptr);
+            if (PyFunction_Check(target)) return PyObject_Vectorcall(target, stack + 1, (count + 1) | spare, nullptr);
+            return PyObject_VectorcallMethod(frame.method->interned, stack + 1, count + 1, nullptr);
+        });
+    for (Size i = 0; i < count; ++i) Py_XDECREF(stack[i + 2]);
+    check(frame.returned);
+    if (!result) return frame.result;
+    // Equal strings are kept once, however often they are returned.
+    if (keep && PyUnicode_CheckExact(frame.returned)) PyUnicode_InternInPlace(&frame.returned);
+    if (load_exactly({result}, frame.returned, frame.result) != Fit::exact &&
+        load(*result, frame.returned, &frame.result, frame.call) == mismatch) {
+        Ref what =
+            checked(PyUnicode_FromFormat("the result of %s()", frame.method ? frame.method->name : "the callback"));
+        reject(*result, frame.returned, PyUnicode_AsUTF8(what));
+    }
+    if (keep && frame.result.source) frame.keep(frame.result.source);
+    return frame.result;
+}
+
+bool Callback::is_too_late() { return !Locked(); }
+
+void Callback::fail_missing() {
+    Locked locked;
+    const Virtual *method;
+    std::memcpy(&method, state, sizeof method);
+    if (locked) fail(PyExc_NotImplementedError, "%s() is pure virtual: a subclass must override it", method->name);
+    // There is no result to give. Another thread can wait for the process to end, but this one may be ending it.
+    while (syscall(SYS_gettid) != getpid()) pause();
+    throw std::bad_exception();
+}
+
+}  // namespace bindsmith

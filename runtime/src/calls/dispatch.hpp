@@ -1,0 +1,44 @@
+// Chooses an overload, converts its arguments and makes the call.
+#pragma once
+#include "calls/call.hpp"
+#include "objects/slot.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+// What Python passed, as vectorcall lays it out.
+struct Arguments {
+    Object *self;
+    Object *const *items;
+    long count;        // of the positional ones
+    Object *keywords;  // a tuple of names for the rest, or null
+};
+
+constexpr unsigned short is_accessor = 1 << 15;  // Function::flags: the getter or setter of a Property
+inline bool is_constructor(const Function &function) { return !function.entry && !(function.flags & is_accessor); }
+
+constexpr unsigned affects_lifetimes =
+    Parameter::kept | Parameter::shares_links | Parameter::destroyed | Parameter::handed_over;
+
+// Why an overload does not fit.
+struct Misfit {
+    enum Reason { too_many, unknown_keyword, repeated, missing, gap, wrong_type } reason;
+    unsigned index;  // of the parameter, from 1; 0 is the receiver
+    Object *culprit;
+};
+// Rates the overload, or loads `values` if they are given. It gives up at `limit`.
+Cost match(Overload &, Arguments, Value *values, Call &, Cost limit = mismatch, Misfit * = nullptr);
+bool load_receiver(const Parameter &, Object *source, Value *out, Call &);
+Object *const *keywords_of(Overload &);
+Object *choose_and_invoke(const Function &, const Arguments &, Value *values, Call &);
+Cost convert_implicitly(const Class &, Object *source, Value *out, Call &);
+Object *refuse_call(const Function &, const Arguments &);  // NotImplemented from an operator; else throws
+[[noreturn, gnu::cold]] void fail_to_match(const Function &, const Arguments &);
+
+// Runs the thunk, with all that its row asks for besides.
+Object *invoke(const Function &, const Overload &, Value *values, Call &);
+// What was put off until a call returned. Takes the call's result, and returns it or null.
+Object *finish_errands(Object *result, const Function &, const Value *values);
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

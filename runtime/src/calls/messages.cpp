@@ -1,0 +1,101 @@
+// Says why arguments do not fit.
+#include "calls/dispatch.hpp"
+#include "objects/objects.hpp"
+
+namespace bindsmith {
+namespace {
+
+// Both, because callers may fairly expect either of a number that no overload holds.
+Object *range_error() {
+    static Object *const type = check(PyErr_NewException(
+        "bindsmith.OutOfRangeError", checked(PyTuple_Pack(2, PyExc_OverflowError, PyExc_TypeError)), nullptr));
+    return type;
+}
+
+bool is_out_of_range(const Type &type, Object *source) {
+    if (Refusal refusal = explain_refusal(type, source); refusal.type)
+        return is_out_of_range(*refusal.type, refusal.element);
+    if (type.kind == Kind::float32 || type.kind == Kind::float64)
+        return PyFloat_Check(source) || PyLong_CheckExact(source);
+    bool is_integer = (type.kind > Kind::boolean && type.kind <= Kind::uint64) || &type == &character;
+    return is_integer && PyIndex_Check(source) && !enum_of(as_object(Py_TYPE(source))) && !PySequence_Check(source);
+}
+
+Ref describe_mismatch(const Type &type, Object *source, Object *what) {
+    if (Refusal refusal = explain_refusal(type, source); refusal.reason) {
+        Ref said = checked(PyUnicode_Concat(what, refusal.reason));
+        return refusal.type ? describe_mismatch(*refusal.type, refusal.element, said) : std::move(said);
+    }
+    if (is_out_of_range(type, source))
+        return checked(PyUnicode_FromFormat("%U is out of range for %s", what, type.name));
+    const char *actual = source == Py_None ? "None" : Py_TYPE(source)->tp_name;
+    if (is_readonly(source) && type.python && PyObject_TypeCheck(source, type.python))
+        return checked(PyUnicode_FromFormat("%U is a read-only view of a %s", what, actual));
+    return checked(PyUnicode_FromFormat("%U must be %s, not %s", what, type.name, actual));
+}
+
+Ref name_parameter(Overload &overload, unsigned index) {
+    if (!index) return checked(PyUnicode_FromString("self"));
+    Object *name = keywords_of(overload)[index - 1];
+    return checked(name ? PyUnicode_FromFormat("argument %u (%R)", index, name)
+                        : PyUnicode_FromFormat("argument %u", index));
+}
+
+Ref describe(Overload &overload, const Misfit &misfit, const Arguments &arguments) {
+    Ref parameter = name_parameter(overload, misfit.index);
+    switch (misfit.reason) {
+    case Misfit::too_many:
+        return checked(PyUnicode_FromFormat("takes at most %u arguments, not %ld", overload.arity, arguments.count));
+    case Misfit::unknown_keyword:
+        return checked(PyUnicode_FromFormat("unexpected keyword argument %R", misfit.culprit));
+    case Misfit::repeated: return checked(PyUnicode_FromFormat("multiple values for %U", parameter.get()));
+    case Misfit::missing: return checked(PyUnicode_FromFormat("missing %U", parameter.get()));
+    case Misfit::gap: return checked(PyUnicode_FromFormat("%U must be given when a later one is", parameter.get()));
+    default: return describe_mismatch(*overload.parameters[misfit.index].type, misfit.culprit, parameter);
+    }
+}
+
+// The lines of a docstring between the text signature and the comments.
+Ref list_signatures(const Function &function) {
+    const char *start = function.doc ? function.doc : "";
+    if (const char *marker = std::strstr(start, "\n--\n\n")) start = marker + 5;
+    const char *end = std::strstr(start, "\n\n");
+    Ref lines = checked(PyUnicode_DecodeUTF8(start, end ? end - start : std::strlen(start), "replace"));
+    return checked(
+        PyObject_CallMethod(checked(PyObject_CallMethod(lines, "strip", nullptr)), "replace", "ss", "\n", "\n    "));
+}
+
+}  // namespace
+
+void reject(const Type &type, Object *source, const char *what) {
+    Ref message = describe_mismatch(type, source, checked(PyUnicode_FromString(what)));
+    fail(is_out_of_range(type, source) ? range_error() : PyExc_TypeError, "%U", message.get());
+}
+
+// Blames the overload that came closest.
+void fail_to_match(const Function &function, const Arguments &arguments) {
+    Call call;
+    Overload *closest = nullptr;
+    Misfit reason{};
+    int furthest = -1;
+    bool is_range = false;
+    for (Overload *overload = function.overloads; overload != function.overloads + function.count; ++overload) {
+        Misfit misfit{};
+        Value values[max_arity + 1];
+        // What rates as a match may yet fail to load.
+        if (match(*overload, arguments, nullptr, call, mismatch, &misfit) != mismatch &&
+            match(*overload, arguments, values, call, mismatch, &misfit) != mismatch)
+            continue;
+        bool is_typed = misfit.reason == Misfit::wrong_type;
+        bool out_of_range = is_typed && is_out_of_range(*overload->parameters[misfit.index].type, misfit.culprit);
+        int progress = is_typed ? 4 + 2 * misfit.index + out_of_range : misfit.reason != Misfit::too_many;
+        if (progress > furthest) closest = overload, reason = misfit, furthest = progress, is_range = out_of_range;
+    }
+    if (!closest) fail(PyExc_TypeError, "%s(): no overload takes these arguments", function.name);
+    if (function.flags & is_accessor && reason.reason == Misfit::wrong_type)
+        reject(*closest->parameters[reason.index].type, reason.culprit, reason.index ? function.name : "self");
+    fail(is_range ? range_error() : PyExc_TypeError, "%s(): %U. It takes:\n    %U", function.name,
+         describe(*closest, reason, arguments).get(), list_signatures(function).get());
+}
+
+}  // namespace bindsmith

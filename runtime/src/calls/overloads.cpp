@@ -1,0 +1,218 @@
+// The general path: keywords in any order, conversions, and the choice of the cheapest overload.
+#include "calls/dispatch.hpp"
+#include "objects/objects.hpp"
+
+namespace bindsmith {
+namespace {
+
+unsigned find_keyword(Overload &overload, Object *name) {
+    Object *const *known = keywords_of(overload);
+    for (unsigned i = 0; i < overload.arity; ++i)
+        if (known[i] == name) return i + 1;
+    if (PyUnicode_CHECK_INTERNED(name)) return 0;
+    for (unsigned i = 0; i < overload.arity; ++i)
+        if (known[i] && PyUnicode_Compare(known[i], name) == 0) return i + 1;
+    return 0;
+}
+
+Object *pack_rest(const Arguments &arguments, long first, Call &call) {
+    long count = arguments.count > first ? arguments.count - first : 0;
+    Object *rest = call.hold(PyTuple_New(count));
+    for (long i = 0; i < count; ++i) PyTuple_SET_ITEM(rest, i, Py_NewRef(arguments.items[first + i]));
+    return rest;
+}
+
+// Puts each argument in its parameter's place, and null where there is none.
+bool arrange(Overload &overload, const Arguments &arguments, Object **sources, Call &call, Misfit &misfit) {
+    bool is_variadic = overload.flags & Overload::variadic;
+    long arity = overload.arity;
+    if (arguments.count > arity && !is_variadic) return misfit = {Misfit::too_many, 0, nullptr}, false;
+    for (long i = 0; i < arity; ++i) sources[i + 1] = i < arguments.count ? arguments.items[i] : nullptr;
+    if (is_variadic) sources[arity] = pack_rest(arguments, arity - 1, call);
+    for (long i = 0; arguments.keywords && i < PyTuple_GET_SIZE(arguments.keywords); ++i) {
+        Object *name = PyTuple_GET_ITEM(arguments.keywords, i);
+        unsigned index = find_keyword(overload, name);
+        if (!index || sources[index])
+            return misfit = {index ? Misfit::repeated : Misfit::unknown_keyword, index, name}, false;
+        sources[index] = arguments.items[arguments.count + i];
+    }
+    unsigned first_omitted = 0;
+    for (unsigned i = 1; i <= arity; ++i) {
+        unsigned flags = overload.parameters[i].flags;
+        if (sources[i] && first_omitted) return misfit = {Misfit::gap, first_omitted, nullptr}, false;
+        if (sources[i]) continue;
+        if (!(flags & (Parameter::has_default | Parameter::output)))
+            return misfit = {Misfit::missing, i, nullptr}, false;
+        if (overload.flags & Overload::no_gaps && flags & Parameter::has_default && !first_omitted) first_omitted = i;
+    }
+    return true;
+}
+
+bool takes_so_many(const Overload &overload, const Arguments &arguments) {
+    long given = arguments.count + (arguments.keywords ? PyTuple_GET_SIZE(arguments.keywords) : 0);
+    if (!arguments.self && overload.parameters->type) --given;
+    return given >= overload.required && (given <= overload.arity || overload.flags & Overload::variadic);
+}
+
+struct Choice {
+    Overload *overload = nullptr;
+    Cost cost = mismatch;
+};
+
+Choice choose(const Function &function, const Arguments &arguments, unsigned required_flags, Call &call) {
+    Choice best;
+    for (Overload *overload = function.overloads; overload != function.overloads + function.count && best.cost;
+         ++overload) {
+        if ((overload->flags & required_flags) != required_flags || !takes_so_many(*overload, arguments)) continue;
+        Cost total = match(*overload, arguments, nullptr, call, best.cost);
+        if (total < best.cost) best = {overload, total};
+    }
+    return best;
+}
+
+// In C++ a free operator of a class does not hide those of its bases.
+[[gnu::cold]] Object *try_inherited_operator(const Function &function, const Arguments &arguments) {
+    auto *owner = static_cast<const Class *>(function.overloads->parameters->type);
+    if (owner && arguments.self)
+        for (const Ancestor &base : owner->record->ancestors)
+            for (const Function *const *method = base.record->type->methods; method && *method; ++method) {
+                if (std::strcmp((*method)->name, function.name)) continue;
+                Ref result =
+                    checked(dispatch(arguments.self, arguments.items, arguments.count, arguments.keywords, **method));
+                if (result.get() != Py_NotImplemented) return result.release();
+            }
+    return Py_NewRef(Py_NotImplemented);
+}
+
+// Bars a second conversion of the same object, and bounds those of its elements: a list may contain itself.
+class Converting {
+public:
+    Converting(Call &call, Object *source) : call(call), outer(call.converting) {
+        if (Py_EnterRecursiveCall(" while converting an argument")) throw_python_error();
+        call.converting = source;
+    }
+    ~Converting() {
+        call.converting = outer;
+        Py_LeaveRecursiveCall();
+    }
+
+private:
+    Call &call;
+    Object *outer;
+};
+
+}  // namespace
+
+Object *const *keywords_of(Overload &overload) {
+    if (overload.flags & Overload::interned) return overload.keywords;
+    auto **interned = new Object *[overload.arity + 1]();
+    const char *name = overload.names;
+    for (unsigned i = 0; i < overload.arity && *name; ++i) {
+        Size length = std::strcspn(name, " ");
+        interned[i] = check(PyUnicode_FromStringAndSize(name, length));
+        PyUnicode_InternInPlace(&interned[i]);
+        name += length + (name[length] == ' ');
+    }
+    overload.flags |= Overload::interned;
+    return overload.keywords = interned;
+}
+
+Cost load_parameter(const Parameter &parameter, Object *source, Value *out, Call &call) {
+    if (source == Py_None && parameter.flags & Parameter::nullable) {
+        if (out) *out = {{}, 0, source};
+        return cost::exact;
+    }
+    const Type &type = *parameter.type;
+    bool is_consumed = parameter.flags & Parameter::consumed;
+    if (type.kind == Kind::object && is_consumed && is_readonly(source)) return mismatch;
+    Cost found = type.kind == Kind::object && parameter.flags & Parameter::changes
+                     ? load_instance(static_cast<const Class &>(type), source, out, call, true)
+                     : load(type, source, out, call);
+    return found == mismatch ? mismatch : found + (is_consumed ? cost::slight : 0);
+}
+
+// What the implicit constructors that an overload needs must cost. Trying them is slow, and this is not.
+static Cost least_cost(const Overload &overload, Object *const *sources, Call &call) {
+    Cost total = cost::exact;
+    for (unsigned i = 1; i <= overload.arity; ++i) {
+        const Type &type = *overload.parameters[i].type;
+        if (type.kind == Kind::object && sources[i] && sources[i] != Py_None &&
+            load_instance(static_cast<const Class &>(type), sources[i], nullptr, call, false) == mismatch)
+            total += cost::constructor;
+    }
+    return total;
+}
+
+// The receiver is never converted, and is equally far from all overloads.
+bool load_receiver(const Parameter &receiver, Object *source, Value *out, Call &call) {
+    return load_instance(static_cast<const Class &>(*receiver.type), source, out, call,
+                         receiver.flags & Parameter::changes) != mismatch;
+}
+
+Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, Cost limit, Misfit *why) {
+    Misfit ignored, &misfit = why ? *why : ignored;
+    const Parameter *parameters = overload.parameters;
+    Object *sources[max_arity + 1];
+    sources[0] = arguments.self;
+    if (parameters->type && !arguments.self) {  // a method that is called through its class
+        if (!arguments.count--) return misfit = {Misfit::missing, 0, nullptr}, mismatch;
+        sources[0] = *arguments.items++;
+    }
+    if (!arrange(overload, arguments, sources, call, misfit)) return mismatch;
+    if (limit != mismatch && least_cost(overload, sources, call) >= limit) return mismatch;
+    if (values) values->source = sources[0];
+    if (parameters->type && !load_receiver(*parameters, sources[0], values, call))
+        return misfit = {Misfit::wrong_type, 0, sources[0]}, mismatch;
+    Cost total = overload.flags & Overload::variadic ? cost::slight : cost::exact;
+    for (unsigned i = 1; i <= overload.arity && total < limit; ++i) {
+        if (!sources[i]) {
+            if (values) values[i] = {};
+            if (!(parameters[i].flags & Parameter::has_default)) total += cost::omitted;
+            continue;
+        }
+        Cost one = load_parameter(parameters[i], sources[i], values ? values + i : nullptr, call);
+        if (one == mismatch) return misfit = {Misfit::wrong_type, i, sources[i]}, mismatch;
+        total += one < cost::omitted ? one : cost::omitted;
+    }
+    return total;
+}
+
+Object *choose_and_invoke(const Function &function, const Arguments &arguments, Value *values, Call &call) {
+    Overload *chosen = nullptr;
+    unsigned viable = 0;
+    for (Overload *overload = function.overloads; overload != function.overloads + function.count && viable < 2;
+         ++overload)
+        if (takes_so_many(*overload, arguments)) chosen = overload, ++viable;
+    if (viable > 1) chosen = choose(function, arguments, 0, call).overload;
+    if (chosen && match(*chosen, arguments, values, call) != mismatch) return invoke(function, *chosen, values, call);
+    return refuse_call(function, arguments);
+}
+
+Object *refuse_call(const Function &function, const Arguments &arguments) {
+    // A read-only receiver of `a += b` is an error: NotImplemented would quietly rebind `a` instead.
+    bool is_refused_write = arguments.self && is_readonly(arguments.self) &&
+                            function.overloads->parameters->flags & Parameter::changes &&
+                            function.overloads[function.count - 1].parameters->flags & Parameter::changes;
+    if (function.flags & Function::is_operator && !is_refused_write) return try_inherited_operator(function, arguments);
+    fail_to_match(function, arguments);
+}
+
+Cost convert_implicitly(const Class &type, Object *source, Value *out, Call &call) {
+    if (!type.record->converts || call.converting == source) return mismatch;
+    const Function &constructors = *type.constructors;
+    Converting converting(call, source);
+    Arguments arguments{nullptr, &source, 1, nullptr};
+    Choice best = choose(constructors, arguments, Overload::implicit, call);
+    if (!best.overload) return mismatch;
+    if (out) {
+        // The outer call owns the temporaries, since the new object may point into them.
+        auto *values = static_cast<Value *>(call.allocate((best.overload->arity + 1) * sizeof(Value)));
+        if (match(*best.overload, arguments, values, call) == mismatch) return mismatch;
+        Call inner;
+        out->source = call.hold(invoke(constructors, *best.overload, values, inner));
+        out->pointer = instance_of(out->source).slot->value;
+    }
+    return cost::constructor + best.cost;
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,206 @@
+// Python's type objects for bound classes, and their metaclass.
+#include "lifetimes/ownership.hpp"
+#include "module/module.hpp"
+#include "module/throwables.hpp"
+
+namespace bindsmith {
+namespace {
+
+// ---- The metaclass ----
+
+// CPython calls an immutable class faster, and refuses to swap its instances' __class__. So bound classes
+// claim to be immutable, except while they are assigned to.
+int set_class_attribute(Object *self, Object *name, Object *value) {
+    PyTypeObject *type = as_type(self);
+    if (!PyUnicode_Check(name)) return PyType_Type.tp_setattro(self, name, value);
+    Object *existing = _PyType_Lookup(type, name);
+    if (existing && Py_IS_TYPE(existing, state->static_property_type))
+        return Py_TYPE(existing)->tp_descr_set(existing, self, value);
+    if (!PyUnicode_CompareWithASCIIString(name, "__init__") || !PyUnicode_CompareWithASCIIString(name, "__new__"))
+        type->tp_vectorcall = nullptr;
+    unsigned long immutable = type->tp_flags & Py_TPFLAGS_IMMUTABLETYPE;
+    type->tp_flags &= ~immutable;
+    int status = registry_metaclass()->tp_setattro(self, name, value);
+    type->tp_flags |= immutable;
+    return status;
+}
+
+void deallocate_class(Object *self) {
+    PyTypeObject *metaclass = Py_TYPE(self);
+    forget_subclass(as_type(self));
+    PyType_Type.tp_dealloc(self);
+    Py_DECREF(metaclass);
+}
+
+// For bases in orders that C++ allows and Python's linearisation does not: each class comes after all its heirs.
+Object *order_leniently(Object *self, Object *) {
+    return guarded([&] {
+        Ref order = checked(Py_BuildValue("[O]", self));
+        Object *bases = as_type(self)->tp_bases;
+        for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(bases); ++i) {
+            Ref inherited = attribute(PyTuple_GET_ITEM(bases, i), "__mro__");
+            for (Py_ssize_t k = 0; k < PyTuple_GET_SIZE(inherited.get()); ++k) {
+                Object *base = PyTuple_GET_ITEM(inherited.get(), k);
+                if (check(PySequence_Contains(order, base)))
+                    check(PySequence_DelItem(order, PySequence_Index(order, base)));
+                check(PyList_Append(order, base));
+            }
+        }
+        return order.release();
+    });
+}
+
+PyTypeObject *lenient_metaclass() {
+    static PyMethodDef methods[] = {{"mro", order_leniently, METH_NOARGS, nullptr}, {}};
+    PyType_Slot slots[] = {{Py_tp_methods, methods}, {Py_tp_dealloc, as_slot(deallocate_class)}, {}};
+    if (!state->lenient_metaclass)
+        state->lenient_metaclass = as_type(
+            make_type("bindsmith.lenient_type", 0, Py_TPFLAGS_BASETYPE, slots, as_object(state->metaclass)).release());
+    return state->lenient_metaclass;
+}
+
+// ---- One class ----
+
+void trace_ancestors(ClassRecord &record) {
+    auto add = [&](Ancestor ancestor) {
+        auto place = record.ancestors.begin();
+        while (place != record.ancestors.end() && place->depth <= ancestor.depth)
+            if (place++->record == ancestor.record) return;
+        record.ancestors.insert(place, ancestor);
+        record.has_plain_base |= ancestor.offset && !(ancestor.record->type->flags & Class::polymorphic);
+        if (!record.container) record.container = ancestor.record->container;
+        ancestor.record->located.clear();
+    };
+    for (const Base *base = record.type->bases; base && base->type; ++base) {
+        ClassRecord &parent = *base->type->record;
+        parent.children.push_back({&record, base});
+        // Converting a pointer reads no memory unless the base is virtual.
+        constexpr Size anywhere = Size{1} << 30;
+        Size offset = base->is_virtual
+                          ? no_offset
+                          : reinterpret_cast<Size>(base->up(reinterpret_cast<void *>(anywhere))) - anywhere;
+        add({&parent, base, 1, offset});
+        for (const Ancestor &ancestor : parent.ancestors) {
+            bool is_fixed = offset != no_offset && ancestor.offset != no_offset;
+            add({ancestor.record, base, ancestor.depth + 1, is_fixed ? offset + ancestor.offset : no_offset});
+        }
+    }
+}
+
+// Null, with a TypeError, if Python finds no order for the bases.
+PyTypeObject *try_to_make_class(const Class &type, const Naming &naming, Object *bases, PyTypeObject *metaclass) {
+    Object *full_name = check(PyUnicode_FromFormat("%U.%U", naming.module.get(), naming.qualified_name.get()));
+    Ref members = checked(Py_BuildValue("{sOsz}", "__module__", naming.module.get(), "__doc__", type.doc));
+    // From here until it is ready, the collector must not run.
+    auto *bound = reinterpret_cast<BoundType *>(check(metaclass->tp_alloc(metaclass, 0)));
+    PyHeapTypeObject &heap = bound->heap;
+    PyTypeObject &made = heap.ht_type;
+    made.tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HEAPTYPE | Py_TPFLAGS_HAVE_GC |
+                    (type.flags & Class::final ? 0 : Py_TPFLAGS_BASETYPE);
+    bound->record = type.record;
+    heap.ht_name = Py_NewRef(naming.name);
+    heap.ht_qualname = Py_NewRef(naming.qualified_name);
+    made.tp_name = PyUnicode_AsUTF8(full_name);
+    made.tp_dict = members.release();
+    made.tp_bases = Py_NewRef(bases);
+    made.tp_base = as_type(Py_NewRef(PyTuple_GET_ITEM(bases, 0)));
+    made.tp_basicsize = sizeof(Instance);
+    made.tp_as_async = &heap.as_async;
+    made.tp_as_number = &heap.as_number;
+    made.tp_as_sequence = &heap.as_sequence;
+    made.tp_as_mapping = &heap.as_mapping;
+    made.tp_as_buffer = &heap.as_buffer;
+    made.tp_dealloc = deallocate;
+    made.tp_free = PyObject_GC_Del;
+    made.tp_traverse = traverse;
+    made.tp_vectorcall = construct_by_vectorcall;
+    if (PyType_Ready(&made) < 0) return Py_DECREF(&made), nullptr;
+    made.tp_finalize = finalize;  // only now, or it would be offered as __del__
+    return &made;
+}
+
+PyTypeObject *make_class(const Class &type, const Naming &naming) {
+    Ref listed = checked(PyList_New(0));
+    PyTypeObject *metaclass = state->metaclass;
+    for (const Base *base = type.bases; base && base->type; ++base) {
+        check(PyList_Append(listed, as_object(base->type->python)));
+        if (Py_TYPE(base->type->python) != state->metaclass) metaclass = Py_TYPE(base->type->python);
+    }
+    Ref bases = checked(PyList_GET_SIZE(listed.get()) ? PyList_AsTuple(listed) : PyTuple_Pack(1, state->instance_base));
+    if (PyTypeObject *made = try_to_make_class(type, naming, bases, metaclass)) return made;
+    if (!PyErr_ExceptionMatches(PyExc_TypeError)) throw_python_error();
+    PyErr_Clear();
+    return check(try_to_make_class(type, naming, bases, lenient_metaclass()));
+}
+
+bool has_member(PyTypeObject *type, const char *name) {
+    return _PyType_Lookup(type, checked(PyUnicode_InternFromString(name)));
+}
+
+}  // namespace
+
+Ref make_type(const char *name, Size size, unsigned flags, PyType_Slot *slots, Object *base) {
+    PyType_Spec specification{name, static_cast<int>(size), 0, static_cast<unsigned>(Py_TPFLAGS_DEFAULT | flags),
+                              slots};
+    return checked(PyType_FromSpecWithBases(&specification, base));
+}
+
+void create_metaclass() {
+    PyType_Slot slots[] = {{Py_tp_setattro, as_slot(set_class_attribute)},
+                           {Py_tp_getattro, as_slot(PyType_Type.tp_getattro)},
+                           {Py_tp_dealloc, as_slot(deallocate_class)},
+                           {}};
+    state->instance_base = registry_instance_base();
+    // pybind11's tp_call still serves Python subclasses, and reports a forgotten super().__init__().
+    state->metaclass = as_type(
+        make_type("bindsmith.type", sizeof(BoundType), Py_TPFLAGS_BASETYPE, slots, as_object(registry_metaclass()))
+            .release());
+    state->metaclass->tp_vectorcall_offset = offsetof(PyTypeObject, tp_vectorcall);
+    state->metaclass->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+
+    traverseproc visit_nothing = [](Object *, visitproc, void *) { return 0; };
+    PyType_Slot tombstone_slots[] = {{Py_tp_traverse, as_slot(visit_nothing)}, {}};
+    constexpr unsigned flags = Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION;
+    state->tombstone = as_type(make_type("bindsmith.tombstone", sizeof(Shell), flags, tombstone_slots).release());
+    state->tombstone->tp_weaklistoffset = offsetof(Instance, weak_references);
+    prepare_registry(state->tombstone);
+}
+
+void create_class(Class &type, const Naming &naming) {
+    ClassRecord &record = *(type.record = new ClassRecord);
+    record.type = &type;
+    if (type.container) record.container = &type;
+    for (unsigned i = 0; type.constructors && i < type.constructors->count; ++i)
+        record.converts |=
+            type.constructors->overloads[i].flags & Overload::implicit && !(type.flags & Class::abstract);
+    trace_ancestors(record);
+    type.python = make_class(type, naming);
+    record.info = register_class(type);
+    state->records.push_back(&record);
+    if (type.throwable) create_exception_class(type, naming);
+
+    PyTypeObject *python = type.python;
+    add_value_methods(type);
+    add_methods(type);
+    add_data(type);
+    PyType_Modified(python);
+    if (PyDict_GetItemString(python->tp_dict, "__eq__") && !PyDict_GetItemString(python->tp_dict, "__hash__"))
+        set_member(python, "__hash__", Ref(give_none()));
+}
+
+void complete_class(Class &type) {
+    PyTypeObject *python = type.python;
+    if (type.container) hooks_of(type).prepare(type);
+    // Python would otherwise iterate by indexing, until an IndexError that C++ may never raise.
+    if (python->tp_as_sequence->sq_item && !has_member(python, "__iter__"))
+        set_member(python, "__iter__", Ref(give_none()));
+    if (type.throwable) complete_exception_class(type);
+    python->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+}
+
+void create_unnamed_class(Class &type) {
+    create_class(type, unscoped_naming(type.path));
+    complete_class(type);
+}
+
+}  // namespace bindsmith

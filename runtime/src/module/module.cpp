@@ -1,0 +1,219 @@
+// Creates the module, its submodules and everything in them.
+#include "module/module.hpp"
+
+#include <string_view>
+
+#include "module/throwables.hpp"
+#include "pybind11/registry.hpp"
+
+namespace bindsmith {
+
+State *state;
+Object *module_name;
+
+namespace {
+
+// Modules share the structures of slot.hpp and the tables. Whoever changes those must change the number.
+void find_state() {
+    void *&shared = shared_data("bindsmith.state.1");
+    if ((state = static_cast<State *>(shared))) return;
+    state = new State;
+    state->exports = check(PyDict_New());
+    create_metaclass();
+    create_descriptor_types();
+    shared = state;
+}
+
+Ref text_of(std::string_view text) {
+    Object *made = check(PyUnicode_FromStringAndSize(text.data(), text.size()));
+    PyUnicode_InternInPlace(&made);
+    return Ref(made);
+}
+
+void *find_address(Object *table, Object *key) {
+    Object *address = PyDict_GetItem(table, key);
+    return address ? PyLong_AsVoidPtr(address) : nullptr;
+}
+void store_address(Object *table, Object *key, const void *address) {
+    check(PyDict_SetItem(table, key, checked(PyLong_FromVoidPtr(const_cast<void *>(address)))));
+}
+
+// The names of a module's class are the variables that it must read anew each time.
+Object *list_module(Object *self, Object *) {
+    return guarded([&] {
+        Ref names = checked(PyDict_Keys(PyModule_GetDict(self)));
+        Object *name, *member;
+        for (Py_ssize_t position = 0; PyDict_Next(Py_TYPE(self)->tp_dict, &position, &name, &member);)
+            if (Py_IS_TYPE(member, state->static_property_type)) check(PyList_Append(names, name));
+        return names.release();
+    });
+}
+
+void add_variable(Object *module, const Property &property) {
+    static PyMethodDef methods[] = {{"__dir__", list_module, METH_NOARGS, nullptr}, {}};
+    PyType_Slot slots[] = {{Py_tp_methods, methods}, {}};
+    if (PyModule_CheckExact(module))
+        check(PyObject_SetAttrString(module, "__class__",
+                                     make_type("bindsmith.module", 0, 0, slots, as_object(&PyModule_Type))));
+    check(PyObject_SetAttrString(as_object(Py_TYPE(module)), property.name, make_static_property(property)));
+}
+
+Object *python_class(const Type &type) {
+    return type.kind == Kind::object ? visible_class(static_cast<const Class &>(type)) : as_object(type.python);
+}
+
+// Nothing that an import makes is garbage.
+struct CollectorPause {
+    bool was_enabled = PyGC_Disable();
+    ~CollectorPause() {
+        if (was_enabled) PyGC_Enable();
+    }
+};
+
+class Builder {
+public:
+    Builder(const Module &definition, Object *module) : definition(definition), module(module) {}
+
+    void build() {
+        for (const char *const *name = definition.imports; name && *name; ++name) inherit(*name);
+        CollectorPause pause;
+        for_each(&Shard::classes, [&](Class *type) {
+            if (!(type->flags & Class::unnamed)) store_address(classes, text_of(type->path), type);
+        });
+        for_each(&Shard::enums,
+                 [&](Enum *type) { type->imported_from ? import_type(*type) : create_enum(*type, name(type->path)); });
+        for_each(&Shard::classes, [&](Class *type) { require(*type); });
+        for_each(&Shard::classes, [&](Class *type) { publish(*type, type->flags & Class::unnamed); });
+        for_each(&Shard::enums, [&](Enum *type) { publish(*type, false); });
+        for (Class *type : created) complete_class(*type);
+        for (const Shard *const *shard = definition.shards; *shard; ++shard)
+            for (const Scope *scope = (*shard)->scopes; scope && scope->path; ++scope) fill(*scope);
+        for_each(&Shard::enums, [&](Enum *type) { export_enumerators(*type); });
+        for (const Shard *const *shard = definition.shards; *shard; ++shard)
+            for (const Alias *alias = (*shard)->aliases; alias && alias->path; ++alias)
+                if (alias->type->python) place(alias->path, python_class(*alias->type), false);
+        add_cxx_names(scope_at("cxx"));
+        store_address(state->exports, text_of(definition.name), &known_throwables);
+        if (definition.extend) definition.extend(module);
+    }
+
+private:
+    template <class Row, class Visit> void for_each(Row *const *Shard::*list, Visit visit) {
+        for (const Shard *const *shard = definition.shards; *shard; ++shard)
+            for (Row *const *row = (*shard)->*list; row && *row; ++row) visit(*row);
+    }
+
+    static std::string_view outer_path(std::string_view path) {
+        return path.substr(0, path.rfind('.') + 1 ? path.rfind('.') : 0);
+    }
+    static std::string_view last_name(std::string_view path) { return path.substr(path.rfind('.') + 1); }
+    static Ref export_key(const char *module, const char *path) {
+        return checked(PyUnicode_FromFormat("%s.%s", module, path));
+    }
+    Class *class_at(std::string_view path) { return static_cast<Class *>(find_address(classes, text_of(path))); }
+
+    void inherit(const char *name) {
+        checked(PyImport_ImportModule(name));
+        if (auto *throwables = static_cast<Throwables *>(find_address(state->exports, text_of(name))))
+            known_throwables.insert(known_throwables.end(), throwables->begin(), throwables->end());
+    }
+
+    template <class Row> void import_type(Row &row) {
+        const char *origin = row.imported_from;
+        auto *found = static_cast<Type *>(find_address(state->exports, export_key(origin, row.path)));
+        if (!found || found->kind != row.kind)
+            fail(PyExc_ImportError,
+                 "%s needs %s.%s, which that module does not share: build both again, with one pybind11",
+                 definition.name, origin, row.path);
+        row = static_cast<Row &>(*found);
+        row.imported_from = origin;
+    }
+
+    Naming name(std::string_view path) {
+        std::string_view space = outer_path(path);
+        while (!space.empty() && class_at(space)) space = outer_path(space);
+        return {checked(PyModule_GetNameObject(scope_at(space))), text_of(path.substr(space.size() + !space.empty())),
+                text_of(last_name(path))};
+    }
+
+    void require(Class &type) {
+        if (type.record) return;
+        if (type.imported_from) return import_type(type);
+        for (const Base *base = type.bases; base && base->type; ++base) require(*base->type);
+        create_class(type, type.flags & Class::unnamed ? unscoped_naming(type.path) : name(type.path));
+        created.push_back(&type);
+    }
+
+    // The class or module at a path. A missing module is created.
+    Object *scope_at(std::string_view path) {
+        if (path.empty()) return module;
+        if (Class *type = class_at(path)) return require(*type), visible_class(*type);
+        Ref full_name = checked(PyUnicode_FromFormat("%U.%U", module_name, text_of(path).get()));
+        if (Object *known = PyDict_GetItem(submodules, full_name)) return known;
+        Ref made = checked(PyModule_NewObject(full_name));
+        check(PyDict_SetItem(submodules, full_name, made));
+        check(PyDict_SetItem(PyImport_GetModuleDict(), full_name, made));
+        place(path, made, true);
+        return made;
+    }
+
+    static void put(Object *scope, Object *name, Object *value, bool replaces) {
+        bool is_class = PyType_Check(scope);
+        Object *members = is_class ? as_type(scope)->tp_dict : PyModule_GetDict(scope);
+        if (replaces || !PyDict_GetItem(members, name)) check(PyDict_SetItem(members, name, value));
+        if (is_class) PyType_Modified(as_type(scope));
+    }
+    void place(std::string_view path, Object *value, bool replaces) {
+        put(scope_at(outer_path(path)), text_of(last_name(path)), value, replaces);
+    }
+
+    template <class Row> void publish(Row &row, bool is_unnamed) {
+        if (row.imported_from) return;
+        store_address(state->exports, export_key(definition.name, row.path), static_cast<Type *>(&row));
+        if (!is_unnamed) place(row.path, python_class(row), true);
+    }
+
+    void export_enumerators(const Enum &type) {
+        if (type.flags & Enum::scoped || type.imported_from) return;
+        Object *scope = scope_at(outer_path(type.path)), *name, *member;
+        Ref members = attribute(as_object(type.python), "_member_map_");
+        for (Py_ssize_t position = 0; PyDict_Next(members, &position, &name, &member);) put(scope, name, member, false);
+    }
+
+    void fill(const Scope &row) {
+        Object *scope = scope_at(row.path);
+        for (const Function *const *function = row.functions; function && *function; ++function)
+            put(scope, text_of((*function)->name), make_function(**function, scope), true);
+        for (const Property *property = row.properties; property && property->name; ++property)
+            if (property->flags & Property::constant)
+                put(scope, text_of(property->name), read_property(nullptr, *property), true);
+            else add_variable(scope, *property);
+    }
+
+    const Module &definition;
+    Object *module;
+    Ref classes = checked(PyDict_New()), submodules = checked(PyDict_New());
+    std::vector<Class *> created;  // bases first
+};
+
+}  // namespace
+
+Naming unscoped_naming(const char *name) { return {Ref(Py_NewRef(module_name)), text_of(name), text_of(name)}; }
+
+Object *create_module(const Module &definition) {
+    try {
+        find_state();
+        prepare_containers();
+    } catch (const PythonError &error) {
+        return restore_error(Ref(Py_NewRef(error.exception.get()))), nullptr;
+    }
+    return guarded([&] {
+        auto *row = new PyModuleDef{PyModuleDef_HEAD_INIT, definition.name, definition.doc, -1, {}, {}, {}, {}, {}};
+        Ref module = checked(PyModule_Create(row));
+        module_name = check(PyModule_GetNameObject(module));
+        Builder(definition, module).build();
+        return module.release();
+    });
+}
+
+}  // namespace bindsmith

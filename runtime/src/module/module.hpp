@@ -1,0 +1,62 @@
+// Builds Python's side of a module from its tables.
+#pragma once
+#include "objects/slot.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+// Where a class or enum appears.
+struct Naming {
+    Ref module, qualified_name, name;
+};
+
+Naming unscoped_naming(const char *name);
+
+// ---- classes.cpp ----
+
+void create_metaclass();
+void create_class(Class &, const Naming &);  // its bases exist already
+void complete_class(Class &);                // all classes and enums exist already
+// Makes a class that appears in no scope, at any time after the import has begun. `path` is its name.
+void create_unnamed_class(Class &);
+inline Object *visible_class(const Class &type) {
+    return type.record->exception ? type.record->exception : as_object(type.python);
+}
+
+// ---- members.cpp ----
+
+void create_descriptor_types();
+void add_methods(Class &);
+void add_data(Class &);
+Ref make_function(const Function &, Object *module);
+Ref make_static_property(const Property &);
+Ref read_property(Object *self, const Property &);
+Object *refuse_construction(const Class &);
+void set_member(PyTypeObject *, const char *name, Ref value);  // fills the slot of a special method too
+void add_builtin_methods(PyTypeObject *, PyMethodDef *);
+
+// ---- accessors.cpp ----
+
+PyGetSetDef *define_field(const Class &owner, const Field &);
+Object *get_property(Object *self, void *row);
+int set_property(Object *self, Object *value, void *row);
+Object *construct_by_vectorcall(Object *type, Object *const *arguments, size_t count, Object *keywords);
+
+// ---- values.cpp ----
+
+void add_value_methods(Class &);
+
+// ---- enums.cpp ----
+
+void create_enum(Enum &, const Naming &);
+
+// ---- cxx.cpp and scopes.cpp ----
+
+Ref make_scope_type();
+void add_cxx_names(Object *cxx);
+
+Ref make_type(const char *name, Size size, unsigned flags, PyType_Slot *, Object *base = nullptr);
+extern Object *module_name;  // of the extension module that this copy of the runtime is linked into
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

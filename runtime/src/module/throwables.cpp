@@ -1,0 +1,157 @@
+#include "module/throwables.hpp"
+
+#include "objects/objects.hpp"
+
+namespace bindsmith {
+namespace {
+
+Object *object_key() {
+    static Object *const key = PyUnicode_InternFromString("_cxx_object");
+    return key;
+}
+constexpr const char *class_key = "_cxx_class";
+
+// The text of what(), or null if the class has none.
+Ref message_of(Object *wrapper) {
+    Slot &slot = *slot_of(wrapper);
+    auto what = slot.record->type->throwable->what;
+    if (!what) return {};
+    require_usable(slot);
+    const char *text = what(slot.value);
+    return checked(give_c_string(text ? text : ""));
+}
+
+Object *initialize_exception(Object *self, Object *arguments, Object *keywords) {
+    return guarded([&] {
+        const Class &type = *exception_record(as_object(Py_TYPE(self)))->type;
+        check(PyObject_SetAttrString(self, "args", arguments));
+        if (type.constructors && !(type.flags & Class::abstract))
+            check(PyObject_SetAttr(self, object_key(),
+                                   checked(PyObject_Call(as_object(type.python), arguments, keywords))));
+        return give_none();
+    });
+}
+
+Object *holder_of(Object *self, Object *name) {
+    Object *wrapper = PyExceptionInstance_Check(self) ? thrown_object(self) : nullptr;
+    return wrapper ? wrapper
+                   : PyErr_Format(PyExc_AttributeError, "this %s holds no C++ object, so it has no %R",
+                                  Py_TYPE(self)->tp_name, name);
+}
+
+Object *get_forwarded(Object *self, void *name) {
+    Object *wrapper = holder_of(self, as_object(name));
+    return wrapper ? PyObject_GetAttr(wrapper, as_object(name)) : nullptr;
+}
+
+int set_forwarded(Object *self, Object *value, void *name) {
+    Object *wrapper = holder_of(self, as_object(name));
+    return wrapper ? PyObject_SetAttr(wrapper, as_object(name), value) : -1;
+}
+
+Object *call_forwarded(Object *name, Object *const *arguments, Py_ssize_t count, Object *keywords) {
+    if (!count) return PyErr_Format(PyExc_TypeError, "%U() needs an instance", name);
+    Ref method(get_forwarded(*arguments, name));
+    return method ? PyObject_Vectorcall(method, arguments + 1, count - 1, keywords) : nullptr;
+}
+
+// What stands on the exception class for a member of the bound class.
+Ref forward_member(Object *exception, Object *name, Object *member) {
+    const char *text = check(PyUnicode_AsUTF8(name));
+    if (Py_IS_TYPE(member, &PyGetSetDescr_Type)) {
+        const char *doc = reinterpret_cast<PyGetSetDescrObject *>(member)->d_getset->doc;
+        return checked(
+            PyDescr_NewGetSet(as_type(exception), new PyGetSetDef{text, get_forwarded, set_forwarded, doc, name}));
+    }
+    if (!Py_IS_TYPE(member, &PyMethodDescr_Type)) return Ref(Py_NewRef(member));
+    const char *doc = reinterpret_cast<PyMethodDescrObject *>(member)->d_method->ml_doc;
+    if (const char *marker = doc ? std::strstr(doc, "\n--\n\n") : nullptr)
+        doc = marker + 5;  // a bound `$self` would be dropped twice
+    auto *definition = new PyMethodDef{text, as_method(call_forwarded), fastcall, doc};
+    return checked(PyInstanceMethod_New(checked(PyCFunction_New(definition, name))));
+}
+
+Object *describe_exception(Object *self, Object *) {
+    return guarded([&] {
+        Ref message = thrown_object(self) ? message_of(thrown_object(self)) : Ref();
+        return message ? message.release() : as_type(PyExc_BaseException)->tp_str(self);
+    });
+}
+
+// The C++ object stays behind, since the message is not what its constructor takes.
+Object *reduce_exception(Object *self, Object *) {
+    return guarded([&] {
+        Ref arguments = checked(PySequence_List(attribute(self, "args")));
+        check(PyList_Insert(arguments, 0, as_object(Py_TYPE(self))));
+        return Py_BuildValue("(ON)", imported("copyreg", "__newobj__").get(), PyList_AsTuple(arguments));
+    });
+}
+
+PyMethodDef exception_methods[] = {
+    {"__init__", as_method(initialize_exception), METH_VARARGS | METH_KEYWORDS, nullptr},
+    {"__str__", describe_exception, METH_NOARGS, nullptr},
+    {"__reduce__", reduce_exception, METH_NOARGS, nullptr},
+    {},
+};
+
+}  // namespace
+
+Throwables &known_throwables = *new Throwables;
+
+void create_exception_class(Class &type, const Naming &naming) {
+    Ref bases = checked(PyList_New(0));
+    Ref builtin = imported("builtins", type.throwable->builtin ? type.throwable->builtin : "RuntimeError");
+    auto add_base = [&](Object *base) {
+        for (Py_ssize_t i = 0; i < PyList_GET_SIZE(bases.get()); ++i)
+            if (PyType_IsSubtype(as_type(PyList_GET_ITEM(bases.get(), i)), as_type(base))) return;
+        check(PyList_Append(bases, base));
+    };
+    for (const Ancestor &ancestor : type.record->ancestors)
+        if (ancestor.record->exception) add_base(ancestor.record->exception);
+    add_base(builtin);
+    Object *made = check(PyObject_CallFunction(
+        as_object(&PyType_Type), "ON{sOsOszsO}", naming.name.get(), PyList_AsTuple(bases), "__module__",
+        naming.module.get(), "__qualname__", naming.qualified_name.get(), "__doc__", type.doc, class_key, type.python));
+    add_builtin_methods(as_type(made), exception_methods);
+    type.record->exception = made;
+    known_throwables.push_back(type.record);
+}
+
+void complete_exception_class(Class &type) {
+    Object *exception = type.record->exception, *name, *member;
+    auto forward_members = [&](const ClassRecord &record) {
+        for (Py_ssize_t position = 0; PyDict_Next(record.type->python->tp_dict, &position, &name, &member);) {
+            bool is_taken =
+                PyDict_GetItem(as_type(exception)->tp_dict, name) || PyObject_HasAttr(PyExc_Exception, name);
+            if (!is_taken && std::strncmp(PyUnicode_AsUTF8(name), "__", 2))
+                check(PyObject_SetAttr(exception, name, forward_member(exception, name, member)));
+        }
+    };
+    forward_members(*type.record);
+    for (const Ancestor &base : type.record->ancestors)
+        if (!base.record->exception) forward_members(*base.record);
+}
+
+ClassRecord *exception_record(Object *type) {
+    Ref bound(PyObject_GetAttrString(type, class_key));
+    if (!bound) PyErr_Clear();
+    return bound ? record_of(bound) : nullptr;
+}
+
+Object *thrown_object(Object *exception) {
+    Object *attributes = reinterpret_cast<PyBaseExceptionObject *>(exception)->dict;
+    Object *wrapper = attributes ? PyDict_GetItem(attributes, object_key()) : nullptr;
+    Slot *slot = wrapper ? slot_of(wrapper) : nullptr;
+    return slot && slot->record->exception ? wrapper : nullptr;
+}
+
+Object *wrap_in_exception(Object *wrapper) {
+    PyTypeObject *type = as_type(slot_of(wrapper)->record->exception);
+    Ref message = message_of(wrapper);
+    Ref exception =
+        checked(type->tp_new(type, checked(message ? PyTuple_Pack(1, message.get()) : PyTuple_New(0)), nullptr));
+    check(PyObject_GenericSetAttr(exception, object_key(), wrapper));
+    return exception.release();
+}
+
+}  // namespace bindsmith
