@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from bindsmith.build.machine import available_memory
+from bindsmith.platform.capacity import available_memory
 
 # Logs each unit, notes two that run at once, and runs $HOOK first.
 LAUNCHER = """\

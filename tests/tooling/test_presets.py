@@ -10,11 +10,11 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bindsmith.build.machine import find_machine
 from bindsmith.errors import UserError
 from bindsmith.preset.load import load_layer
 from bindsmith.preset.locate import locate
 from bindsmith.preset.reference import json_schema, reference_page
+from bindsmith.toolchain.machine import find_machine
 
 ROOT = Path(__file__).parents[2]
 CLEAN = "module: geo\nheaders: [geo.hpp]\nrules:\n  geo::f:\n    nullable: [p]\n"

@@ -6,8 +6,8 @@ import signal
 
 import pytest
 
-from bindsmith.emit.write import Folder, publish
 from bindsmith.errors import UserError
+from bindsmith.write import Folder, publish
 
 OLD = {"a": b"old", "same": b"same", "sub/gone": b"old"}
 NEW = {"a": b"new", "same": b"same", "big": b"x" * 5000}

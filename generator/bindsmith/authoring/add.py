@@ -4,10 +4,10 @@ import textwrap
 from pathlib import Path
 
 from bindsmith.authoring.edit import with_instantiation
-from bindsmith.build.machine import Machine
-from bindsmith.emit.write import publish
 from bindsmith.errors import UserError
-from bindsmith.generation import Generated, generate
+from bindsmith.generation.cached import generate
+from bindsmith.generation.fresh import describe_host
+from bindsmith.generation.generated import Generated
 from bindsmith.inspection.api import read_api
 from bindsmith.inspection.explain import members_left_out, why
 from bindsmith.pipeline import resolve_types
@@ -15,7 +15,8 @@ from bindsmith.preset.load import Layer, load_layer
 from bindsmith.preset.locate import locate
 from bindsmith.preset.lookup import read_preset
 from bindsmith.preset.schema import is_python_name
-from bindsmith.regeneration import describe_host
+from bindsmith.toolchain.machine import Machine
+from bindsmith.write import publish
 
 
 def add_instantiation(preset: Path, cpp: str, chosen: str | None, machine: Machine) -> str:

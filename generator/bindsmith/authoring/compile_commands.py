@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bindsmith.errors import UserError
-from bindsmith.preset.flags import Flags, absolute
+from bindsmith.paths import absolute
+from bindsmith.toolchain.flags import Flags
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,16 @@ from pathlib import Path
 
 from bindsmith.authoring.compile_commands import Compilation, is_program, library_compilations
 from bindsmith.authoring.edit import scalar
-from bindsmith.build.libraries import find_library, library_names
-from bindsmith.build.machine import Machine
-from bindsmith.build.templates import render
-from bindsmith.emit.write import publish
+from bindsmith.boilerplate import render
 from bindsmith.errors import UserError
-from bindsmith.preset.flags import FILE_OPTIONS, Flags, absolute
+from bindsmith.paths import absolute
+from bindsmith.platform.libraries import find_library, library_names
 from bindsmith.preset.headers import IncludePath
 from bindsmith.preset.installed import pkg_config
 from bindsmith.preset.schema import Preset, is_python_name
+from bindsmith.toolchain.flags import FILE_OPTIONS, Flags
+from bindsmith.toolchain.machine import Machine
+from bindsmith.write import publish
 
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c")
 STANDARDS = {"17": "c++17", "1z": "c++17", "23": "c++23", "2b": "c++23", "14": "c++17", "11": "c++17"}

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bindsmith.build.libraries import is_shared
-from bindsmith.build.machine import Machine
 from bindsmith.build.ninja import Step
-from bindsmith.build.recipe import Recipe
+from bindsmith.platform.libraries import is_shared
+from bindsmith.preset.recipe import Recipe
 from bindsmith.resources import shipped
+from bindsmith.toolchain.machine import Machine
 
 
 def link_steps(

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from bindsmith.build.diagnose import explain_failure, require_loadable
 from bindsmith.build.link import keeps_debug_information, link_steps
-from bindsmith.build.machine import Machine
 from bindsmith.build.runtime import ARCHIVE, runtime_archive
 from bindsmith.build.units import Units
 from bindsmith.build.workspace import workspace
-from bindsmith.emit.write import Folder, publish, write_if_changed
-from bindsmith.generation import Generated, own_files
+from bindsmith.generation.generated import Generated, own_files
+from bindsmith.toolchain.machine import Machine
+from bindsmith.write import Folder, publish, write_if_changed
 
 BYTES_PER_JOB, BYTES_PER_HEADER = 512 << 20, 300 << 10
 

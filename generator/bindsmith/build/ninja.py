@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bindsmith import interrupts
-from bindsmith.build.progress import progress_bar
 from bindsmith.errors import UserError
+from bindsmith.progress import progress_bar
 
 RULES = """\
 rule run

@@ -3,16 +3,15 @@
 from pathlib import Path
 
 from bindsmith.build.diagnose import explain_failure
-from bindsmith.build.machine import Machine
 from bindsmith.build.ninja import Step
-from bindsmith.build.recipe import Recipe
 from bindsmith.build.workspace import workspace
+from bindsmith.preset.recipe import Recipe
 from bindsmith.resources import shipped
+from bindsmith.toolchain.flags import SHARED_PREFIXES
+from bindsmith.toolchain.machine import Machine
 
 COMMON_FLAGS = ("-O2", "-fPIC", "-ffunction-sections", "-fdata-sections", "-pipe", "-w")
 RUNTIME_FLAGS = ("-DNDEBUG", "-fvisibility=hidden", "-fno-plt", "-fno-strict-aliasing")
-# Of a preset's options, the runtime shares those that change the layout or the checking of standard types.
-SHARED_PREFIXES = ("-D_GLIBCXX", "-D_LIBCPP", "-DPYBIND11", "-DBINDSMITH", "-stdlib=", "-fsanitize", "-fabi-version")
 HOT_UNIT = "hot.cpp"  # the others are compiled for size
 PYBIND11_UNIT = "pybind11.cpp"
 # These passes of GCC take a third of the time of a compile for size, and make the code no smaller.

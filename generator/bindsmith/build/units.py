@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 
 from bindsmith.build.diagnose import explain_failure
-from bindsmith.build.machine import Machine
 from bindsmith.build.ninja import Step
 from bindsmith.build.runtime import COMMON_FLAGS
 from bindsmith.build.workspace import Workspace, workspace
 from bindsmith.cache import Signature, changed, digest, recall, signature, store
-from bindsmith.generation import Generated
+from bindsmith.generation.generated import Generated
 from bindsmith.resources import shipped
+from bindsmith.toolchain.machine import Machine
 from bindsmith.tools import words_of
 
 PRELUDE = "prelude.hpp"

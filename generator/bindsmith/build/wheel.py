@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from importlib.metadata import distributions
 from pathlib import Path
 
-from bindsmith.build.libraries import is_shared, is_system_folder, library_files, soname
-from bindsmith.build.machine import Machine
+from bindsmith.boilerplate import render
 from bindsmith.build.module import compile_family
-from bindsmith.build.recipe import Recipe
-from bindsmith.build.templates import render
-from bindsmith.emit.write import publish
-from bindsmith.generation import Generated
+from bindsmith.generation.generated import Generated
+from bindsmith.platform.libraries import is_shared, is_system_folder, library_files, soname
+from bindsmith.preset.recipe import Recipe
+from bindsmith.toolchain.machine import Machine
+from bindsmith.write import publish
 
 
 def build_wheel(out: Path, generated: Generated, machine: Machine) -> Path:

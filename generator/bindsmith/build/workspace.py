@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bindsmith.build.machine import Machine
 from bindsmith.build.ninja import Step, run_steps
 from bindsmith.cache import Signature, cache_dir, changed, entry_folder, locked, recall, signature, store, watch
-from bindsmith.emit.write import write_if_changed
 from bindsmith.errors import UserError
+from bindsmith.toolchain.machine import Machine
+from bindsmith.write import write_if_changed
 
 
 @dataclass

@@ -30,8 +30,8 @@ def init(
 ) -> None:
     """Write <module>.yaml, a working preset for the headers."""
     from bindsmith.authoring.start import Wishes, write_preset
-    from bindsmith.build.machine import find_machine
-    from bindsmith.generation import generate
+    from bindsmith.generation.cached import generate
+    from bindsmith.toolchain.machine import find_machine
 
     machine = find_machine(python)
     path = write_preset(Wishes(headers, module, compile_commands, pkg_config, include_dirs, libraries), machine)
@@ -47,7 +47,7 @@ def init(
 def add(preset: Path, cpp: str, name: str | None, python: str | None) -> None:
     """Check a template instantiation against the headers, and add it to the preset."""
     from bindsmith.authoring.add import add_instantiation
-    from bindsmith.build.machine import find_machine
+    from bindsmith.toolchain.machine import find_machine
 
     click.echo(add_instantiation(preset, cpp, name, find_machine(python)))
 

@@ -15,9 +15,9 @@ from bindsmith.cli import options
 @click.pass_context
 def check(context: click.Context, presets: tuple[Path, ...], out: Path, python: str | None, style: str) -> None:
     """Exit 1, with the API difference, if `generate` would change anything."""
-    from bindsmith.build.machine import find_machine
-    from bindsmith.generation import generate_all
+    from bindsmith.generation.cached import generate_all
     from bindsmith.inspection.drift import as_markdown, as_text, find_drift
+    from bindsmith.toolchain.machine import find_machine
 
     drifts = [find_drift(member.sources_folder(out)) for member in generate_all(presets, find_machine(python))]
     click.echo(as_markdown(drifts) if style == "markdown" else as_text(drifts))
@@ -38,10 +38,10 @@ def explain(preset: Path, symbol: str | None, python: str | None, as_json: bool)
     from dataclasses import asdict
     from functools import cache
 
-    from bindsmith.build.machine import find_machine
-    from bindsmith.generation import generate
+    from bindsmith.generation.cached import generate
     from bindsmith.inspection import explain
     from bindsmith.inspection.api import read_api
+    from bindsmith.toolchain.machine import find_machine
 
     generated = generate(preset, find_machine(python))
     outputs = [member.output for member in reversed(generated.family())]

@@ -9,7 +9,7 @@ import click
 from bindsmith.cli import options
 
 if TYPE_CHECKING:
-    from bindsmith.generation import Generated
+    from bindsmith.generation.generated import Generated
 
 
 @click.command()
@@ -25,12 +25,12 @@ def build(
     preset: Path, out: Path, python: str | None, jobs: int | None, launcher: str | None, depfile: Path | None
 ) -> None:
     """Generate and compile an importable module, with its stubs."""
-    from bindsmith import generation
-    from bindsmith.build.machine import find_machine
     from bindsmith.build.module import build_into, write_depfile
+    from bindsmith.generation import cached
+    from bindsmith.toolchain.machine import find_machine
 
     machine = find_machine(python, launcher, jobs)
-    generated = generation.generate(preset, machine)
+    generated = cached.generate(preset, machine)
     _warn(generated.family())
     binaries = build_into(out, generated, machine)
     if depfile:
@@ -48,9 +48,9 @@ def build(
 @options.python
 def generate(presets: tuple[Path, ...], out: Path, python: str | None) -> None:
     """Write sources, stubs, a CMake project and report.json to OUT/<module>/."""
-    from bindsmith.build.machine import find_machine
-    from bindsmith.emit.write import publish
-    from bindsmith.generation import generate_all
+    from bindsmith.generation.cached import generate_all
+    from bindsmith.toolchain.machine import find_machine
+    from bindsmith.write import publish
 
     modules = generate_all(presets, find_machine(python))
     _warn(modules)
@@ -69,12 +69,12 @@ def generate(presets: tuple[Path, ...], out: Path, python: str | None) -> None:
 @options.launcher
 def wheel(preset: Path, out: Path, python: str | None, jobs: int | None, launcher: str | None) -> None:
     """Build an installable wheel, which does not need bindsmith."""
-    from bindsmith import generation
-    from bindsmith.build.machine import find_machine
     from bindsmith.build.wheel import build_wheel
+    from bindsmith.generation import cached
+    from bindsmith.toolchain.machine import find_machine
 
     machine = find_machine(python, launcher, jobs)
-    generated = generation.generate(preset, machine)
+    generated = cached.generate(preset, machine)
     _warn(generated.family())
     click.echo(f"{build_wheel(out, generated, machine)}: {generated.coverage()}")
 

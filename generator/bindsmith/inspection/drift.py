@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from bindsmith.emit.write import Folder, read
 from bindsmith.inspection.api import Change, compare, read_api
+from bindsmith.write import Folder, read
 
 MAX_FILES = 10
 MAX_ROWS = 200  # a comment on a pull request has a limited length

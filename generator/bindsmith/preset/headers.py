@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bindsmith.errors import UserError
-from bindsmith.preset.flags import absolute
+from bindsmith.paths import absolute
 
 
 @dataclass

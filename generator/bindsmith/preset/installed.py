@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from bindsmith.build.interpreter import Interpreter
 from bindsmith.errors import UserError
-from bindsmith.preset.flags import Flags
 from bindsmith.preset.schema import Package
+from bindsmith.toolchain.flags import Flags
+from bindsmith.toolchain.interpreter import Interpreter
 from bindsmith.tools import ask
 
 FIND_PACKAGE = """

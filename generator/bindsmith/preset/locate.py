@@ -5,16 +5,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from bindsmith.build.libraries import find_library, library_names
-from bindsmith.build.machine import Machine
-from bindsmith.build.recipe import Recipe
 from bindsmith.errors import UserError
+from bindsmith.paths import absolute
+from bindsmith.platform.libraries import find_library, library_names
 from bindsmith.preset import installed
-from bindsmith.preset.flags import Flags, absolute
 from bindsmith.preset.headers import IncludePath
 from bindsmith.preset.load import Layer
 from bindsmith.preset.lookup import candidates
 from bindsmith.preset.project import Project
+from bindsmith.preset.recipe import Recipe
+from bindsmith.toolchain.flags import Flags
+from bindsmith.toolchain.machine import Machine
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from bindsmith.build.templates import render
+from bindsmith.boilerplate import render
 from bindsmith.preset.schema import Preset
 
 Schema = dict[str, Any]

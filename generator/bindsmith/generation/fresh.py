@@ -1,16 +1,17 @@
 """Runs the pipeline on a preset, and adds to its output what a team needs around the sources."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from bindsmith.build.cmake import cmake_project
-from bindsmith.build.libraries import defined_symbols, library_files
-from bindsmith.build.machine import Machine
-from bindsmith.build.progress import status
-from bindsmith.generation import Generated, generate
+from bindsmith.generation.cmake import cmake_project
+from bindsmith.generation.generated import Generated
 from bindsmith.output import Host
+from bindsmith.platform.libraries import defined_symbols, library_files
 from bindsmith.preset.headers import shadows
 from bindsmith.preset.load import load_layer
 from bindsmith.preset.locate import Located, locate
+from bindsmith.progress import status
+from bindsmith.toolchain.machine import Machine
 
 
 def describe_host(located: Located, machine: Machine) -> tuple[Host, list[Path]]:
@@ -20,10 +21,12 @@ def describe_host(located: Located, machine: Machine) -> tuple[Host, list[Path]]
     return host, libraries
 
 
-def regenerate(preset: Path, source: bytes, machine: Machine) -> Generated:
+def regenerate(
+    preset: Path, source: bytes, machine: Machine, generate_parent: Callable[[Path], Generated]
+) -> Generated:
     located = locate(load_layer(preset, source), machine)
     project = located.project
-    parents = tuple(generate(parent.path, machine) for parent in project.parents)
+    parents = tuple(generate_parent(parent.path) for parent in project.parents)
     host, libraries = describe_host(located, machine)
 
     from bindsmith.pipeline import render  # slow to import, so a bad preset is refused first

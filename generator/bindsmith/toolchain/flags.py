@@ -1,20 +1,16 @@
 """Sorts compiler and linker options, wherever they come from, into folders, libraries and the rest."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bindsmith.paths import absolute
+from bindsmith.platform.libraries import is_library_file
+
 INCLUDE_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
 FILE_OPTIONS = ("-include", "-imacros")
-
-
-def is_library_file(name: str) -> bool:
-    return name.endswith((".a", ".so")) or ".so." in Path(name).name
-
-
-def absolute(folder: Path, name: str) -> Path:
-    return Path(os.path.normpath(folder / os.path.expanduser(name)))
+# Of a preset's options, the runtime shares those that change the layout or the checking of standard types.
+SHARED_PREFIXES = ("-D_GLIBCXX", "-D_LIBCPP", "-DPYBIND11", "-DBINDSMITH", "-stdlib=", "-fsanitize", "-fabi-version")
 
 
 @dataclass

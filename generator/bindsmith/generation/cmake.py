@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from bindsmith.build.libraries import library_names
-from bindsmith.build.runtime import SHARED_PREFIXES
-from bindsmith.build.templates import render
+from bindsmith.boilerplate import render
 from bindsmith.output import Output
-from bindsmith.preset.flags import Flags, absolute
+from bindsmith.paths import absolute
+from bindsmith.platform.libraries import library_names
 from bindsmith.preset.locate import Located
 from bindsmith.preset.lookup import find_preset
+from bindsmith.toolchain.flags import SHARED_PREFIXES, Flags
 
 
 def cmake_project(located: Located, output: Output) -> str:

@@ -6,11 +6,15 @@ from pathlib import Path
 
 from bindsmith.cache import remembered
 from bindsmith.errors import UserError
-from bindsmith.preset.flags import absolute, is_library_file
+from bindsmith.paths import absolute
 from bindsmith.tools import ask, run
 
 ALWAYS_LINKED = ("stdc++", "m", "c")
 NEEDS_BINUTILS = "install binutils, and check that the library is one for this machine"
+
+
+def is_library_file(name: str) -> bool:
+    return name.endswith((".a", ".so")) or ".so." in Path(name).name
 
 
 def library_names(name: str) -> list[str]:

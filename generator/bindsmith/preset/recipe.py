@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from bindsmith.build.libraries import is_system_folder
+from bindsmith.platform.libraries import is_system_folder
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The compiler, the Python and the settings that a command works with."""
