@@ -50,7 +50,7 @@ class ClangCompiler:
         members = MemberReader(self.parser, self._types, self._reader, self._scopes)
         self._name_of, self._enumeration = cache(members.name_of), cache(self._records.enumeration)
         self._layout, self._members = cache(self._records.layout), cache(members.members)
-        self._traits, self._uses_threads = cache(self._records.traits), cache(self._headers.use_threads)
+        self._traits, self._mentions = cache(self._records.traits), cache(self._headers.mention)
         self._thrown_names = cache(self._headers.thrown_names)
 
     @property
@@ -67,7 +67,13 @@ class ClangCompiler:
         return self._namespaces
 
     def uses_threads(self) -> bool:
-        return self._uses_threads()
+        return self.mentions(
+            ("std::thread", "std::jthread", "std::async", "std::future", "pthread_create", "pthread_t")
+        )
+
+    def mentions(self, names: tuple[str, ...]) -> bool:
+        """Whether the code of the library's headers holds one of these names, spelled just so."""
+        return self._mentions(names)
 
     def thrown_names(self) -> frozenset[str]:
         return self._thrown_names()

@@ -14,7 +14,6 @@ _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]', re.MUL
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\n)*.*)", re.MULTILINE)
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
 _CPP_ONLY = re.compile(r"^[ \t]*(?:namespace\s|template\s*<|class\s|using\s)|\w::\w", re.MULTILINE)
-_THREADS = re.compile(r"\bstd::(?:thread|jthread|async|future)\b|\bpthread_(?:create|t)\b")
 _EXTERN_TEMPLATE = re.compile(r"extern\s+template\b[^;]*")
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
 _THROW = re.compile(r"\bthrow\s+(?:\w*::)*(\w+)\s*[({]")
@@ -84,8 +83,9 @@ class Headers:
     def could_be_c(self, include: str) -> bool:
         return include.endswith(".h") and all(looks_like_c(self.text(path)) for path in self.reached[include])
 
-    def use_threads(self) -> bool:
-        return any(_THREADS.search(self.text(path)) for path in self.library)
+    def mention(self, names: tuple[str, ...]) -> bool:
+        pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
+        return any(pattern.search(self.text(path)) for path in self.library)
 
     def extern_templates(self) -> frozenset[str]:
         """The names in the library's `extern template` declarations."""

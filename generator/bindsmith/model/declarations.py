@@ -105,6 +105,7 @@ class Variable(Declaration):
     is_macro: bool = False
     per_unit: bool = False  # each source file that includes the header has its own
     undefined: str = ""
+    text_length: int | None = None  # in characters, of a constant string that holds a NUL before its end
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,6 +125,14 @@ class TypeName(Declaration):
 @dataclass(frozen=True, kw_only=True)
 class ClassTemplate(Declaration):
     pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unsupported(Declaration):
+    """What the headers declare and Python has nothing for. It is there to be reported."""
+
+    kind: str  # such as "macro" or "variable template"; a macro has no scope
+    why: str  # a clause, such as "it takes arguments"
 
 
 @dataclass(frozen=True)
@@ -161,6 +170,7 @@ class Members:
     types: tuple[TypeName | Alias | ClassTemplate, ...] = ()
     using: tuple[tuple[str, Access], ...] = ()  # names brought in from bases
     inherits_constructors: bool = False
+    unsupported: tuple[Unsupported, ...] = ()
 
 
 @dataclass(frozen=True)

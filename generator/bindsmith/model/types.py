@@ -57,7 +57,7 @@ class Type:
     signed: bool = field(default=False, compare=False)
     template: str = field(default="", compare=False)  # such as "std::vector", without inline namespaces
     # A function's parameters, or a template's arguments with packs expanded; a value is given as text.
-    arguments: "tuple[Type | str, ...]" = field(default=(), compare=False)
+    arguments: "tuple[Type | str, ...]" = field(default=(), compare=False, repr=False)
 
     @property
     def spelling(self) -> str:
@@ -117,10 +117,14 @@ class Type:
         return self.kind is Kind.POINTER and self.target.kind in kinds
 
     def parts(self) -> "Iterator[Type]":
-        """This type and every type that it is composed of."""
-        yield self
-        for part in (*self.type_arguments, *([self.inner] if self.inner else [])):
-            yield from part.parts()
+        """This type and every type that it is composed of, each once."""
+        seen, waiting = set(), [self]
+        while waiting:
+            if (part := waiting.pop()) not in seen:
+                seen.add(part)
+                yield part
+                waiting += [part.inner] if part.inner else []
+                waiting += reversed(part.type_arguments)
 
     def _declared(self, declarator: str) -> str:
         return self.spelling + ("" if self.spelling.endswith("*") else " ") + declarator
