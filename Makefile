@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SHIPPED := torch torch_cuda tensorflow
 
-.PHONY: demo test matrix lint generated check bench
+.PHONY: demo test matrix lint generated golden check bench
 
 demo: $(VENV)/.has-bindsmith
 	$(BIN)/bindsmith build examples/demo/stats.yaml --out build/demo
@@ -25,6 +25,9 @@ generated: $(VENV)/.has-tests
 	$(BIN)/bindsmith generate $(SHIPPED)
 	$(BIN)/bindsmith schema > docs/preset.schema.json
 	$(BIN)/bindsmith schema --format markdown > docs/preset-reference.md
+
+golden: $(VENV)/.has-tests
+	REFRESH_GOLDEN=1 $(BIN)/pytest --quiet tests/golden
 
 check: $(VENV)/.has-tests
 	$(BIN)/bindsmith check $(SHIPPED)

@@ -1,0 +1,1 @@
+skip: lib::secret
