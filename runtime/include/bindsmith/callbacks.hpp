@@ -1,5 +1,6 @@
 // Calls from C++ into Python: overrides of virtual functions, std::function and C function pointers.
 #pragma once
+#include "platform.hpp"
 #include "thunk.hpp"
 
 #pragma GCC visibility push(hidden)
@@ -32,9 +33,7 @@ private:
 
 // The implementation that a trampoline replaced, for a private virtual that it may not name.
 template <class Plain, class Member> Plain *original(const Overrider &overrider, Member member) {
-    Size offset;
-    __builtin_memcpy(&offset, &member, sizeof offset);
-    return reinterpret_cast<Plain *>(overrider.original_table[offset / sizeof(void *)]);
+    return reinterpret_cast<Plain *>(overrider.original_table[virtual_index(member)]);
 }
 
 // A Python callable that C++ may copy and drop on any thread, even after the interpreter has gone.

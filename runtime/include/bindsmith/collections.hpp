@@ -1,6 +1,7 @@
 // Sequences, views, sets, maps and pointer-and-count runs, as arguments and as results by value.
 #pragma once
 #include "composites.hpp"
+#include "platform.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
@@ -85,15 +86,6 @@ template <class T, Size length> void assign_elements(T (&to)[length], T (&from)[
 template <class T, Size length, class From> void assign_array(T (&to)[length], From *from) {
     if constexpr (__is_trivially_copyable(T)) __builtin_memmove((void *)to, from, sizeof to);
     else assign_elements(to, *reinterpret_cast<T(*)[length]>(from));
-}
-
-// Only the compiler can construct a std::initializer_list, but every library lays it out alike.
-template <class List> List initializer(const void *data, Size size) {
-    struct {
-        const void *data;
-        Size size;
-    } parts{data, size};
-    return __builtin_bit_cast(List, parts);
 }
 
 void check_room(Size wanted, Size limit);                     // OverflowError past the limit

@@ -79,7 +79,11 @@ long weak_count([[maybe_unused]] const Shared &pointer) {
     };
     return __atomic_load_n(&reinterpret_cast<Block *const *>(&pointer)[1]->weak_and_one, __ATOMIC_RELAXED) - 1;
 #else
-    return 0;
+    struct Block {
+        void *table;
+        long shares_less_one, weak;
+    };
+    return __atomic_load_n(&reinterpret_cast<Block *const *>(&pointer)[1]->weak, __ATOMIC_RELAXED);
 #endif
 }
 

@@ -1,5 +1,6 @@
 // Mirrors of the pybind11 structures that hot paths touch. registry.cpp asserts that they match.
 #pragma once
+#include <functional>
 #include <memory>
 
 #include "bindsmith/shared.hpp"
@@ -40,7 +41,8 @@ struct Holder {
 // pybind11::memory::guarded_delete.
 struct DeleterSwitch {
     std::weak_ptr<void> python_half;  // the shared_ptr that owns the wrapper, while C++ has one
-    void *unused[5];
+    alignas(std::function<void(void *)>) unsigned char unused_function[sizeof(std::function<void(void *)>)];
+    void *unused_pointer;
     bool uses_function;
     bool armed;
 };

@@ -84,7 +84,12 @@ pd::type_info *as_info(const void *info) { return static_cast<pd::type_info *>(c
 struct Opaque {};  // stands for any class where pybind11 wants a static type
 
 void register_type(const std::type_info &cpp, pd::type_info *info) {
-    if (info->module_local) pd::get_local_internals().registered_types_cpp[&cpp] = info;
+#if PYBIND11_VERSION_HEX >= 0x03000200
+    const std::type_info *local_key = &cpp;
+#else
+    const std::type_info &local_key = cpp;
+#endif
+    if (info->module_local) pd::get_local_internals().registered_types_cpp[local_key] = info;
     else internals().registered_types_cpp[cpp] = info;
 }
 
@@ -196,12 +201,11 @@ void register_enum(const Enum &type) {
 // pybind11 caches a subclass's bound bases by its address and evicts them from a weak reference's callback.
 // An entry that is made while the subclass is being collected would stay, for the next class at that address.
 void forget_subclass(PyTypeObject *type) {
-    pd::with_internals_if_internals([&](pd::internals &all) {
-        all.registered_types_py.erase(type);
-        auto &overrides = all.inactive_override_cache;
-        for (auto it = overrides.begin(); it != overrides.end();)
-            it = it->first == as_object(type) ? overrides.erase(it) : std::next(it);
-    });
+    if (!*pd::get_internals_pp_manager().get_pp()) return;  // the interpreter is shutting down
+    internals().registered_types_py.erase(type);
+    auto &overrides = internals().inactive_override_cache;
+    for (auto it = overrides.begin(); it != overrides.end();)
+        it = it->first == as_object(type) ? overrides.erase(it) : std::next(it);
 }
 
 Part part_of(Object *self, const void *info) {
