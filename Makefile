@@ -12,9 +12,9 @@ demo: $(VENV)/.has-bindsmith
 test: $(VENV)/.has-tests
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
-# For example: make matrix PYTHONS="python3.10 python3.14"
+# Every row, or those named: make matrix ROWS="g++-13 python-3.15"
 matrix: $(VENV)/.has-tests
-	$(BIN)/python tests/runtime/matrix.py $(PYTHONS)
+	$(BIN)/python tests/runtime/matrix.py $(ROWS)
 
 lint: $(VENV)/.has-tests
 	$(BIN)/ruff check .

@@ -1,53 +1,157 @@
-"""Runs the runtime's checks with each compiler, each pybind11 and each interpreter that is given.
+"""Builds and runs the runtime's checks with each supported compiler, standard library, Python, pybind11 and processor.
 
-Usage: python tests/runtime/matrix.py [PYTHON...]
+Usage: python tests/runtime/matrix.py [ROW...]
+
+A row installs what it needs the first time: from conda-forge into the user's cache folder, and from Debian.
 """
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from platformdirs import user_cache_path
 from running import CHECKS, PRESET, SANITIZERS, run_checks
 
-WORK = Path(__file__).parents[2] / "build" / "matrix"
+from bindsmith.toolchain import support
+
+ROOT = Path(__file__).parents[2]
+WORK = ROOT / "build" / "matrix"
+TOOLS = user_cache_path("bindsmith-matrix")
 
 
-def with_torchs_pybind11() -> Path:
-    """A copy of the presets that takes pybind11 from torch."""
-    assert find_spec("torch"), "the matrix needs torch, for its copy of pybind11"
+@dataclass(frozen=True)
+class Setup:
+    variables: dict[str, str | Path] = field(default_factory=dict)
+    python: str | Path = sys.executable  # imports the modules
+    generator_python: str | Path = sys.executable  # runs bindsmith
+    preset: Path = PRESET
+    sanitized: bool = False
+
+
+def from_conda(name: str, *arguments: str) -> Path:
+    prefix = TOOLS / name
+    if not (installed := prefix / ".installed").exists():
+        if not shutil.which("micromamba"):
+            sys.exit(f"installing {name} takes micromamba: see https://mamba.readthedocs.io")
+        options = ["--quiet", "--yes", "--override-channels", "--channel", "conda-forge"]
+        subprocess.run(["micromamba", "create", *options, "--prefix", prefix, *arguments], check=True)
+        installed.touch()
+    return prefix
+
+
+def from_debian(*packages: str) -> None:
+    subprocess.run([ROOT / ".ci" / "install-apt-packages", *packages], check=True)
+
+
+def pip_install(python: str | Path, *arguments: str | Path) -> None:
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments], check=True)
+
+
+def write_script(path: Path, line: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{line}\n")
+    path.chmod(0o755)
+    return path
+
+
+def gcc(version: int | None) -> Setup:
+    prefix = from_conda(f"gxx-{version}", f"gxx={version}") if version else from_conda("gxx-newest", "gxx")
+    return Setup({"CXX": prefix / "bin" / "g++"})
+
+
+def sanitized() -> Setup:
+    from_debian("g++")
+    return Setup({"CXX": "g++", "CXXFLAGS": SANITIZERS}, sanitized=True)
+
+
+def clang_with_libstdcxx() -> Setup:
+    from_debian("clang")
+    return Setup({"CXX": "clang++"})
+
+
+def clang_with_libcxx() -> Setup:
+    prefix = from_conda("clang", "clangxx=22", "libcxx-devel=22")
+    return Setup({"CXX": prefix / "bin" / "clang++", "CXXFLAGS": "-stdlib=libc++"})
+
+
+def python(version: tuple[int, int]) -> Setup:
+    name = support.dotted(version)
+    executable = from_conda(f"python-{name}", f"python={name}") / "bin" / "python"
+    if version not in (support.OLDEST_PYTHON, support.NEWEST_PYTHON):
+        return Setup(python=executable)
+    environment = WORK / f"venv-{name}"  # at the ends of the range, bindsmith itself runs on it too
+    subprocess.run([executable, "-m", "venv", environment], check=True)
+    pip_install(environment / "bin" / "python", "--editable", ROOT)
+    return Setup(python=executable, generator_python=environment / "bin" / "python")
+
+
+def pybind11(version: str) -> Setup:
+    if not (folder := TOOLS / f"pybind11-{version.removesuffix('.*')}").exists():
+        pip_install(sys.executable, "--target", folder, f"pybind11=={version}")
+    return Setup({"PYTHONPATH": folder})
+
+
+def pybind11_of_torch() -> Setup:
     folder = shutil.copytree(PRESET.parent, WORK / "presets", dirs_exist_ok=True)
     with (folder / "lab.yaml").open("a") as preset:
         preset.write("packages:\n  torch: {pybind11: include}\n")
-    return folder / PRESET.name
+    return Setup(preset=folder / PRESET.name)
 
 
-def passes(name: str, preset: Path = PRESET, python: str = sys.executable, **environment: str) -> bool:
-    modules = WORK / name.replace(" ", "-")
-    command = [sys.executable, "-m", "bindsmith", "build", preset, "--out", modules, "--python", python]
-    result = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+def aarch64() -> Setup:
+    """Scripts stand in for the two programs that must run on the target: Python, and the loader behind `ldd`."""
+    from_debian("g++-aarch64-linux-gnu", "qemu-user")
+    prefix = from_conda("python-aarch64", "--platform", "linux-aarch64", "python=3.12")
+    system = "/usr/aarch64-linux-gnu"
+    qemu = f"qemu-aarch64 -L {system}"
+    real_python = shlex.quote(str(prefix / "bin" / "python"))
+    emulated = write_script(prefix / "emulated" / "python", f'exec {qemu} -0 "$0" {real_python} "$@"')
+    trace = f"-E LD_LIBRARY_PATH={system}/lib -E LD_TRACE_LOADED_OBJECTS=1 -E LD_WARN=1 -E LD_BIND_NOW=1"
+    write_script(emulated.with_name("ldd"), f'[ "$1" = -r ] && shift\nexec {qemu} {trace} {system}/lib/ld-*.so.1 "$1"')
+    return Setup({"CXX": "aarch64-linux-gnu-g++", "PATH": f"{emulated.parent}:{os.environ['PATH']}"}, python=emulated)
+
+
+OLDEST_GCC = support.OLDEST_COMPILERS["g++"]
+PYTHONS = [(3, minor) for minor in range(support.OLDEST_PYTHON[1], support.NEWEST_PYTHON[1] + 1)]
+ROWS: dict[str, Callable[[], Setup]] = {
+    f"g++-{OLDEST_GCC}": partial(gcc, OLDEST_GCC),
+    "g++-13": partial(gcc, 13),
+    "g++-newest": partial(gcc, None),
+    "sanitizers": sanitized,
+    "clang-libstdc++": clang_with_libstdcxx,
+    "clang-libc++": clang_with_libcxx,
+    **{f"python-{support.dotted(version)}": partial(python, version) for version in PYTHONS},
+    "pybind11-oldest": partial(pybind11, support.dotted(support.OLDEST_PYBIND11)),
+    "pybind11-newest": partial(pybind11, f"{support.dotted(support.NEWEST_PYBIND11)}.*"),
+    "pybind11-torch": pybind11_of_torch,
+    "aarch64": aarch64,
+}
+
+
+def passes(name: str) -> bool:
+    setup, modules = ROWS[name](), WORK / name
+    build = [setup.generator_python, "-m", "bindsmith", "build", setup.preset, "--out", modules]
+    result = subprocess.run(
+        [*build, "--python", setup.python], env={**os.environ, **setup.variables}, capture_output=True, text=True
+    )
     if result.returncode == 0:
-        result = run_checks(python, modules, CHECKS, sanitized="CXXFLAGS" in environment)
-    print(f"{name}: {'ok' if result.returncode == 0 else 'FAILED'}", flush=True)
-    if result.returncode:
-        print(result.stderr)
+        result = run_checks(str(setup.python), modules, CHECKS, sanitized=setup.sanitized)
+    print(f"{name}: FAILED\n{result.stderr}" if result.returncode else f"{name}: ok", flush=True)
     return result.returncode == 0
 
 
-def main(interpreters: list[str]) -> bool:
-    results = [
-        passes("g++", CXX="g++"),
-        passes("g++ sanitized", CXX="g++", CXXFLAGS=SANITIZERS),
-        passes("clang++", CXX="clang++"),
-        passes("pybind11 of torch", with_torchs_pybind11()),
-    ]
-    for python in (shutil.which(name) or name for name in interpreters):
-        version = subprocess.check_output([python, "--version"], text=True).strip()
-        results.append(passes(version, python=python))
-    return all(results)
+def main(names: list[str]) -> None:
+    if unknown := [name for name in names if name not in ROWS]:
+        sys.exit(f"there is no row {unknown[0]}; the rows are {' '.join(ROWS)}")
+    if failed := [name for name in names or ROWS if not passes(name)]:
+        sys.exit(f"failed: {' '.join(failed)}")
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(sys.argv[1:]) else 1)
+    main(sys.argv[1:])

@@ -7,6 +7,7 @@ from bindsmith.build.ninja import Step
 from bindsmith.build.workspace import workspace
 from bindsmith.preset.recipe import Recipe
 from bindsmith.resources import shipped
+from bindsmith.toolchain.compiler import Compiler
 from bindsmith.toolchain.flags import SHARED_PREFIXES
 from bindsmith.toolchain.machine import Machine
 
@@ -16,7 +17,7 @@ HOT_UNIT = "hot.cpp"  # the others are compiled for size
 PYBIND11_UNIT = "pybind11.cpp"
 # These passes of GCC take a third of the time of a compile for size, and make the code no smaller.
 IDLE_PASSES = (
-    "code-hoisting cse-follow-jumps devirtualize expensive-optimizations gcse ipa-bit-cp ipa-cp ipa-icf ipa-modref"
+    "code-hoisting cse-follow-jumps devirtualize expensive-optimizations gcse ipa-bit-cp ipa-cp ipa-icf"
     " ipa-sra ipa-vrp move-loop-invariants rerun-cse-after-loop schedule-insns2 store-merging thread-jumps"
     " tree-dominator-opts tree-loop-optimize tree-pre tree-pta tree-reassoc tree-sink tree-slp-vectorize tree-vrp"
 )
@@ -34,7 +35,7 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
         *(f"-I{folder}" for folder in (root / "include", root / "src", machine.python.include_dir)),
     ]
     units = _units(root / "src")
-    for_size = ["-Os", *(f"-fno-{name}" for name in IDLE_PASSES.split() if not machine.compiler.is_clang)]
+    for_size = ["-Os", *(f"-fno-{name}" for name in _idle_passes(machine.compiler))]
     steps = []
     for unit in sorted(units, reverse=True):  # pybind11's is the slowest, so it starts first
         own_flags = {HOT_UNIT: [], PYBIND11_UNIT: [f"-I{recipe.pybind11_dir}", *for_size]}.get(unit, for_size)
@@ -56,3 +57,9 @@ def _units(sources: Path) -> dict[str, str]:
         unit = HOT_UNIT if str(source) in hot_files else unit_of_folder.get(source.parts[0], "core.cpp")
         units[unit] = units.get(unit, "") + f"#include <{source}>\n"
     return units
+
+
+def _idle_passes(compiler: Compiler) -> list[str]:
+    if compiler.is_clang:
+        return []
+    return [*IDLE_PASSES.split(), *(["ipa-modref"] if compiler.version >= 11 else [])]

@@ -27,7 +27,7 @@ def generate(preset: Path, machine: Machine, draft: bytes | None = None) -> Gene
         return generated, set(generated.inputs) - {str(preset)}
 
     compiler, variables = machine.compiler, [os.environ.get(name) for name in LOOKUP_VARIABLES]
-    key = (preset, compiler.include_dirs, compiler.library_dirs, machine.python, machine.flags, variables)
+    key = (preset, compiler, machine.python, machine.flags, variables)
     return remembered("output", (key, source, watch(own_files())), compute)
 
 

@@ -14,6 +14,7 @@ from bindsmith.preset.load import Layer
 from bindsmith.preset.lookup import candidates
 from bindsmith.preset.project import Project
 from bindsmith.preset.recipe import Recipe
+from bindsmith.toolchain import support
 from bindsmith.toolchain.flags import Flags
 from bindsmith.toolchain.machine import Machine
 
@@ -38,6 +39,7 @@ class _Locator:
         self.libraries: list[tuple[str, Layer, str]] = []  # name, who names it, and where
         self.packages: dict[str, Path] = {}
         self.pybind11 = installed.own_pybind11()
+        self.pybind11_package = "pybind11"
         self.consulted: list[Path] = []
 
     def locate(self) -> Located:
@@ -47,6 +49,7 @@ class _Locator:
             self._read(member)
         self._add(self.machine.flags, layer, "LDFLAGS")
         self._require_one_pybind11(parents)
+        self._require_support()
         search = IncludePath(self.flags.include_dirs, self.machine.compiler.include_dirs)
         headers = self._headers(search)
         library_dirs = _unique(self.flags.library_dirs)
@@ -118,7 +121,13 @@ class _Locator:
         self.flags.library_dirs += [absolute(folder, path) for path in package.library_dirs]
         self.consulted += [entry / name.partition(".")[0] / "__init__.py" for entry in python.search_path]
         if package.pybind11 is not None:
-            self.pybind11 = absolute(folder, package.pybind11)
+            self.pybind11, self.pybind11_package = absolute(folder, package.pybind11), name
+
+    def _require_support(self) -> None:
+        compiler, where = self.machine.compiler, self.layer.document.where
+        support.require_standard(self.preset.standard, compiler.family, compiler.version, where("standard"))
+        support.require_pybind11(self.pybind11, self.pybind11_package, where("packages", self.pybind11_package))
+        self.consulted.append(support.pybind11_version_header(self.pybind11))
 
     def _require_one_pybind11(self, parents: Iterable[Located]) -> None:
         for parent in parents:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bindsmith.cache import remembered, signature
 from bindsmith.errors import UserError
+from bindsmith.toolchain.support import require_compiler
 from bindsmith.tools import ask, run, words_of
 
 FIX = "install one, as in `apt install g++`, or name it in CXX"
@@ -20,11 +21,16 @@ SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 class Compiler:
     command: tuple[str, ...]
     identity: str  # changes when the compiler is replaced
-    is_clang: bool
+    family: str  # g++ or clang++
+    version: int
     include_dirs: tuple[Path, ...]  # without the folders of its builtin headers
     library_dirs: tuple[Path, ...]
     fast_linker: tuple[str, ...]  # the option that selects it, if there is one
     packs_relocations: bool
+
+    @property
+    def is_clang(self) -> bool:
+        return self.family == "clang++"
 
 
 def find_compiler(flags: tuple[str, ...]) -> Compiler:
@@ -40,20 +46,24 @@ def find_compiler(flags: tuple[str, ...]) -> Compiler:
 
 
 def _describe(command: tuple[str, ...], flags: tuple[str, ...], programs: list[str], linkers: list[str]) -> Compiler:
-    result = run([*command, *flags, "-x", "c++", "-E", "-v", os.devnull], fix=FIX)
+    result = run([*command, *flags, "-x", "c++", "-E", "-dM", "-v", os.devnull], fix=FIX)
     listed = re.search(r"<\.\.\.> search starts here:\n(.*)End of search list", result.stderr, re.DOTALL)
     if result.returncode or not listed:
         said = "".join(f"\n  {line}" for line in result.stderr.splitlines() if "error" in line)
         raise UserError(f"`{' '.join((*command, *flags))}` does not compile C++{said}", fix="check CXX and CXXFLAGS")
+    macros = dict(re.findall(r"^#define (\w+) (.*)", result.stdout, re.MULTILINE))
+    family = "clang++" if "__clang__" in macros else "g++"
+    version = int(macros.get("__clang_major__") or macros.get("__GNUC__", 0))
+    require_compiler(" ".join(command), family, version)
     builtin = Path(ask([*command, *flags, "-print-file-name=include"], fix=FIX).strip()).resolve()
     search = ask([*command, *flags, "-print-search-dirs"], fix=FIX).partition("libraries: =")[2].strip()
     usable = (name for name in linkers if not run([*command, f"-fuse-ld={name}", "-Wl,--version"], fix=FIX).returncode)
     linker = next(((f"-fuse-ld={name}",) for name in usable), ())
-    version = next((line for line in result.stderr.splitlines() if " version " in line), "")
     return Compiler(
         command=command,
-        identity=f"{version} {[signature(program) for program in programs]}",
-        is_clang="clang" in version,
+        identity=f"{macros.get('__VERSION__')} {[signature(program) for program in programs]}",
+        family=family,
+        version=version,
         include_dirs=tuple(
             folder
             for folder in _folders(listed[1].splitlines())

@@ -1,7 +1,8 @@
 """The Python that a module is built for."""
 
-import ast
+import json
 import os
+import re
 import shutil
 import sys
 from dataclasses import dataclass
@@ -9,17 +10,25 @@ from pathlib import Path
 
 from bindsmith.cache import remembered
 from bindsmith.errors import UserError
+from bindsmith.toolchain.support import require_python
 from bindsmith.tools import ask
 
+# Any Python can run this, even one that is then refused.
 DESCRIBE = """
-import sys, sysconfig
-abi = "cp%d%d" % sys.version_info[:2]
-platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-tag = "-".join([abi, abi + sys.abiflags, platform])
-suffix = sysconfig.get_config_var("EXT_SUFFIX")
-print(ascii((sys.version_info[:2], sysconfig.get_path("include"), suffix, tag, sys.path[1:])))
+import sys
+sys.path[:] = filter(None, sys.path)  # the current folder could hold another json.py
+import json, platform, sysconfig
+print(json.dumps({
+    "implementation": platform.python_implementation(),
+    "version": sys.version_info[:2],
+    "abiflags": getattr(sys, "abiflags", ""),
+    "platform": sysconfig.get_platform(),
+    "include": sysconfig.get_path("include"),
+    "suffix": sysconfig.get_config_var("EXT_SUFFIX"),
+    "path": sys.path,
+}))
 """
-FIX = "give --python a Python 3.10 or later, or the folder of its virtual environment"
+FIX = "give --python a Python interpreter, or the folder of its virtual environment"
 
 
 @dataclass(frozen=True)
@@ -42,14 +51,14 @@ def find_interpreter(name: str | None) -> Interpreter:
 
 
 def _describe(executable: Path) -> tuple[Interpreter, list[Path]]:
-    answer = ask([executable, "-c", DESCRIBE], fix=FIX)
     try:
-        version, include, suffix, tag, search_path = ast.literal_eval(answer)
-    except (SyntaxError, ValueError):
+        facts = json.loads(ask([executable, "-c", DESCRIBE], fix=FIX))
+        major, minor = facts["version"]
+    except (KeyError, TypeError, ValueError):
         raise UserError(f"{executable} is not a Python", fix=FIX) from None
-    if version < (3, 10):
-        raise UserError(f"{executable} is too old", fix=FIX)
-    if not (header := Path(include, "Python.h")).is_file():
+    require_python(executable, facts["implementation"], (major, minor), is_free_threaded="t" in facts["abiflags"])
+    if not (header := Path(facts["include"], "Python.h")).is_file():
         raise UserError(f"{header} is missing", fix="install Python's headers, as in `apt install python3-dev`")
-    python = Interpreter(executable, header.parent, suffix, tag, tuple(map(Path, search_path)))
+    tag = f"cp{major}{minor}-cp{major}{minor}{facts['abiflags']}-{re.sub('[-.]', '_', facts['platform'])}"
+    python = Interpreter(executable, header.parent, facts["suffix"], tag, tuple(map(Path, facts["path"])))
     return python, [Path(__file__), executable, header, *python.search_path]

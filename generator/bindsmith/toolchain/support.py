@@ -1,0 +1,61 @@
+"""The compilers, Pythons and pybind11s that modules can be built with. `make matrix` tests the ends of each range."""
+
+import re
+from pathlib import Path
+
+from bindsmith.errors import UserError
+
+OLDEST_COMPILERS = {"g++": 10, "clang++": 14}
+FIRST_COMPILERS_WITH = {"c++23": {"g++": 11, "clang++": 17}}  # the oldest compilers know the earlier standards
+# The runtime reads private structures of both, so a later release than these could break it silently.
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 10), (3, 15)
+OLDEST_PYBIND11, NEWEST_PYBIND11 = (3, 0, 2), (3, 1)
+
+
+def dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
+
+
+def require_compiler(command: str, family: str, version: int) -> None:
+    if version < OLDEST_COMPILERS[family]:
+        raise UserError(
+            f"`{command}` is {family} {version}, and bindsmith needs {family} {OLDEST_COMPILERS[family]} or later",
+            fix="install a newer compiler, and name it in CXX",
+        )
+
+
+def require_standard(standard: str, family: str, version: int, where: str) -> None:
+    if version < (first := FIRST_COMPILERS_WITH.get(standard, OLDEST_COMPILERS)[family]):
+        raise UserError(
+            f"{family} {version} does not know {standard}, which takes {family} {first} or later",
+            where=where,
+            fix="name a newer compiler in CXX, or choose an earlier `standard`",
+        )
+
+
+def require_python(executable: Path, implementation: str, version: tuple[int, int], is_free_threaded: bool) -> None:
+    if implementation != "CPython" or is_free_threaded or not OLDEST_PYTHON <= version <= NEWEST_PYTHON:
+        found = f"{'free-threaded ' if is_free_threaded else ''}{implementation} {dotted(version)}"
+        needed = f"CPython {dotted(OLDEST_PYTHON)} to {dotted(NEWEST_PYTHON)} with the GIL"
+        raise UserError(f"{executable} is {found}, and bindsmith needs {needed}", fix="name another with --python")
+
+
+def pybind11_version_header(include_dir: Path) -> Path:
+    return include_dir / "pybind11" / "detail" / "common.h"
+
+
+def require_pybind11(include_dir: Path, package: str, where: str) -> None:
+    """`package` is the Python package that holds this copy."""
+    header = pybind11_version_header(include_dir)
+    text = header.read_text(errors="replace") if header.is_file() else ""
+    parts = [re.search(rf"#define PYBIND11_VERSION_{part} (\d+)", text) for part in ("MAJOR", "MINOR", "PATCH")]
+    version = tuple(int(part[1]) for part in parts if part)
+    if not version:
+        raise UserError(f"there is no pybind11 in {include_dir}", where=where, fix="correct `pybind11` in `packages`")
+    if version < OLDEST_PYBIND11 or version[:2] > NEWEST_PYBIND11:
+        needed = f"{dotted(OLDEST_PYBIND11)} to {dotted(NEWEST_PYBIND11)}"
+        raise UserError(
+            f"the package `{package}` has pybind11 {dotted(version)}, and bindsmith needs pybind11 {needed}",
+            where=where,
+            fix=f"install {'a newer' if version < OLDEST_PYBIND11 else 'an older'} {package}",
+        )
