@@ -67,23 +67,39 @@ function(bindsmith_module module)
   _bindsmith_runtime(runtime "${ARG_PYBIND11}" "${ARG_RUNTIME_FLAGS}")
 
   add_library(${module} SHARED ${ARG_UNITS})  # not MODULE: those that inherit it link to it
+  string(REPLACE "." "/" place "${module}")
+  get_filename_component(package "./${place}" DIRECTORY)
+  get_filename_component(name "${place}" NAME)
   set_target_properties(${module} PROPERTIES
-    PREFIX "" SUFFIX ".${Python_SOABI}.so" DEFINE_SYMBOL "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}"
+    OUTPUT_NAME "${name}" PREFIX "" SUFFIX ".${Python_SOABI}.so" NO_SONAME ON
+    DEFINE_SYMBOL "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${package}"
     CXX_STANDARD ${ARG_STANDARD} CXX_EXTENSIONS OFF VISIBILITY_INLINES_HIDDEN ON
     INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON BINDSMITH_LIBRARIES "")
   target_compile_options(${module} PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   target_link_libraries(${module} PRIVATE ${runtime})
   target_link_options(${module} PRIVATE LINKER:--gc-sections,--no-as-needed,-Bsymbolic-functions,--disable-new-dtags
-    "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../exports.map")
+    "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../exports.map"
+    "LINKER:-soname=${module}.${Python_SOABI}.so")  # the whole name: another package may have a module of this one
   add_custom_command(TARGET ${module} POST_BUILD COMMAND_EXPAND_LISTS VERBATIM
     COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../share_variables.py" "$<TARGET_FILE:${module}>"
             "$<TARGET_FILE:${module}>" "$<GENEX_EVAL:$<TARGET_PROPERTY:${module},BINDSMITH_LIBRARIES>>")
-  install(TARGETS ${module} LIBRARY DESTINATION .)
+  install(TARGETS ${module} LIBRARY DESTINATION "${package}")
   file(GLOB_RECURSE stubs RELATIVE "${PROJECT_SOURCE_DIR}" *.pyi)
   foreach(stub IN LISTS stubs)
-    get_filename_component(folder "${module}/${stub}" DIRECTORY)
+    get_filename_component(folder "${place}/${stub}" DIRECTORY)
     install(FILES "${stub}" DESTINATION "${folder}")
   endforeach()
+endfunction()
+
+# Has the modules in ARGN imported first. The dynamic loader finds a parent by itself only if no package is involved.
+function(bindsmith_loader module)
+  string(REPLACE "." "/" place "${module}")
+  get_filename_component(name "${place}" NAME)
+  list(JOIN ARGN "', '" imports)
+  file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../loader.py" loader)
+  set(path "${CMAKE_BINARY_DIR}/${place}/__init__.py")
+  file(WRITE "${path}" "${loader}\n\n_bindsmith_load(['${imports}'], [], '${name}')\ndel _bindsmith_load\n")
+  install(FILES "${path}" DESTINATION "${place}")
 endfunction()
 
 function(bindsmith_source module source)

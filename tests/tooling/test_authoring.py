@@ -62,6 +62,30 @@ def test_init_finds_an_installed_library(sandbox):
     assert preset == {"module": "tinyxml2", "headers": ["tinyxml2.h"], "libraries": ["tinyxml2"]}
 
 
+def test_a_failed_init_leaves_no_preset(sandbox):
+    sandbox.write({"lib.hpp": "#ifndef LEVEL\n#error LEVEL is needed\n#endif\ninline int level() { return LEVEL; }\n"})
+    assert "LEVEL is needed" in sandbox.bindsmith("init", "lib.hpp", status=2)
+    assert "cannot find the library `absent`" in sandbox.bindsmith("init", "lib.hpp", "-DLEVEL", "-labsent", status=2)
+    assert [path.name for path in sandbox.folder.iterdir()] == ["lib.hpp"]
+    assert "1 declarations bound" in sandbox.bindsmith("init", "lib.hpp", "-DLEVEL=2", "--module", "pack.lib")
+    assert yaml.safe_load((sandbox / "pack.lib.yaml").read_text())["defines"] == ["LEVEL=2"]
+
+
+def test_init_keeps_system_paths_absolute_and_the_projects_relative(sandbox, bindsmith):
+    sandbox.write({"project/include/lib.hpp": "#include <json/config.h>\n", "project/python/own/.keep": ""})
+    here = sandbox / "project/python"
+    bindsmith("init", "../include/lib.hpp", "-I/usr/include/jsoncpp", f"-I{here}/own", cwd=here)
+    preset = yaml.safe_load((here / "lib.yaml").read_text())
+    assert preset["headers"] == ["../include/lib.hpp"]
+    assert preset["include_dirs"] == ["/usr/include/jsoncpp", "own", "../include"]
+
+    sandbox.write({"opt/include/far.hpp": "int far();"}).shared_library("opt/lib/libfar.so", "int far() { return 1; }")
+    bindsmith("init", sandbox / "opt/include/far.hpp", cwd=here)
+    preset = yaml.safe_load((here / "far.yaml").read_text())
+    assert preset["headers"] == [str(sandbox / "opt/include/far.hpp")]
+    assert preset["libraries"] == [str(sandbox / "opt/lib/libfar.so")]
+
+
 def test_add(geo):
     start = (
         "# mine\nmodule: geo\ninstantiate:\n    PointBox: geo::Box<geo::Point>  # first\n\nheaders: [geo.hpp, vector]\n"

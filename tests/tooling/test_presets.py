@@ -176,6 +176,11 @@ def test_what_is_missing_from_the_machine_is_named(geo, line, words):
     assert words in str(caught.value)
 
 
+def test_a_preset_of_the_first_format_opens_whole():
+    path = Path(__file__).with_name("format_1.yaml")
+    assert load_layer(path).preset.model_dump(mode="json", exclude_unset=True) == yaml.safe_load(path.read_bytes())
+
+
 def test_the_schema_and_its_page_are_current():
     assert (ROOT / "docs/preset.schema.json").read_text() == json_schema(), "run `make generated`"
     assert (ROOT / "docs/preset-reference.md").read_text() == reference_page(), "run `make generated`"

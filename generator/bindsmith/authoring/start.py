@@ -13,11 +13,13 @@ from bindsmith.authoring.compile_commands import Compilation, is_program, librar
 from bindsmith.authoring.edit import scalar
 from bindsmith.boilerplate import render
 from bindsmith.errors import UserError
+from bindsmith.generation.cached import generate
+from bindsmith.generation.generated import Generated
 from bindsmith.paths import absolute
 from bindsmith.platform.libraries import find_library, library_names
 from bindsmith.preset.headers import IncludePath
 from bindsmith.preset.installed import pkg_config
-from bindsmith.preset.schema import Preset, is_python_name
+from bindsmith.preset.schema import Preset, is_module_name
 from bindsmith.toolchain.flags import FILE_OPTIONS, Flags
 from bindsmith.toolchain.machine import Machine
 from bindsmith.write import publish
@@ -40,16 +42,33 @@ class Wishes:
     compile_commands: Path | None
     pkg_config: Sequence[str]
     include_dirs: Sequence[str]
+    defines: Sequence[str]
     libraries: Sequence[str]
 
 
-def write_preset(wishes: Wishes, machine: Machine) -> Path:
+class _Project:
+    """The folder that moves with the preset: the current one, and as far up as the user's relative paths reach."""
+
+    def __init__(self, wishes: Wishes) -> None:
+        given = [*wishes.headers, *wishes.include_dirs, *wishes.libraries, str(wishes.compile_commands or "")]
+        reached = [absolute(Path.cwd(), name) for name in given if not os.path.isabs(os.path.expanduser(name))]
+        self.root = Path(os.path.commonpath([Path.cwd(), *reached]))
+
+    def spell(self, path: Path) -> str:
+        """Any other path belongs to the system, and stays right when the project moves only if it is absolute."""
+        return os.path.relpath(path) if absolute(Path.cwd(), str(path)).is_relative_to(self.root) else str(path)
+
+    def spell_all(self, paths: Iterable[Path]) -> list[str]:
+        return list(dict.fromkeys(map(self.spell, paths)))
+
+
+def write_preset(wishes: Wishes, machine: Machine) -> tuple[Path, Generated]:
+    """The preset is saved only once the pipeline has accepted it."""
     module = wishes.module or _module_name(Path(wishes.headers[0]))
-    if not is_python_name(module):
-        raise UserError(f"`{module}` cannot be a module's name", fix="give --module ASCII letters, digits and _")
+    if not is_module_name(module):
+        raise UserError(f"`{module}` cannot be a module's name", fix="give --module ASCII letters, digits, _ and dots")
     path = Path(f"{module}.yaml")
-    if path.exists():
-        raise UserError(f"{path} already exists", fix="move it, or choose another name with --module")
+    _refuse_to_overwrite(path)
     values = {key: value for key, value in _settings(wishes, machine).items() if value}
     text = render(
         "preset.yaml",
@@ -57,12 +76,24 @@ def write_preset(wishes: Wishes, machine: Machine) -> Path:
         settings=[(key, _meaning(key), _yaml(value)) for key, value in values.items()],
         examples=[(key, _meaning(key), value) for key, value in EXAMPLES.items() if key not in values],
     )
+    try:
+        generated = generate(path.resolve(), machine, text.encode())
+    except UserError as error:
+        where = "" if error.where.startswith(str(path.resolve())) else error.where
+        fix = f"{path} was not written; run init again with what is missing: -I, -D, --library or --pkg-config"
+        raise UserError(error.problem, where=where, fix=fix) from None
+    _refuse_to_overwrite(path)
     publish(Path(), [], {path: text.encode()})
-    return path
+    return path, generated
+
+
+def _refuse_to_overwrite(path: Path) -> None:
+    if os.path.lexists(path):
+        raise UserError(f"{path} already exists", fix="move it, or choose another name with --module")
 
 
 def _settings(wishes: Wishes, machine: Machine) -> dict[str, str | list[str]]:
-    here, system = Path.cwd(), machine.compiler.include_dirs
+    here, project, system = Path.cwd(), _Project(wishes), machine.compiler.include_dirs
     compiled = _compilations(wishes)
     flags = compiled[0].flags if compiled else Flags()
     include_dirs = [*(absolute(here, name) for name in wishes.include_dirs), *flags.include_dirs]
@@ -75,25 +106,27 @@ def _settings(wishes: Wishes, machine: Machine) -> dict[str, str | list[str]]:
         root = next((folder for folder in header.parents if folder in found_anyway or folder.name == "include"), None)
         if root and root not in found_anyway:
             include_dirs.append(root)
-        names.append(str(header.relative_to(root)) if root in found_anyway and root else os.path.relpath(header))
+        names.append(str(header.relative_to(root)) if root in found_anyway and root else project.spell(header))
 
     libraries, sources = list(wishes.libraries), []
     if not libraries and not wishes.pkg_config:
         sources = [entry.file for entry in compiled if not is_program(entry.file)] or _sources_near(headers)
-        libraries = [] if sources else _libraries_named_like(headers, machine)
+        libraries = [] if sources else _libraries_named_like(headers, project, machine)
     standard = next((STANDARDS.get(flag[-2:], "") for flag in flags.compile if re.match(r"-std=\w+\+\+", flag)), "")
     forced = [
         (option, file) for option, file in zip(flags.compile, flags.compile[1:], strict=False) if option in FILE_OPTIONS
     ]
     return {
         "headers": names,
-        "include_dirs": _relative(folder for folder in include_dirs if folder.is_dir() and folder not in found_anyway),
-        "defines": [flag[2:] for flag in flags.defines if flag.startswith("-D")],
+        "include_dirs": project.spell_all(
+            folder for folder in include_dirs if folder.is_dir() and folder not in found_anyway
+        ),
+        "defines": [*(flag[2:] for flag in flags.defines if flag.startswith("-D")), *wishes.defines],
         "standard": standard,
-        "compile_flags": [word for option, file in forced for word in (option, *_relative([Path(file)]))],
+        "compile_flags": [word for option, file in forced for word in (option, project.spell(Path(file)))],
         "pkg_config": list(wishes.pkg_config),
         "libraries": libraries,
-        "sources": sorted(_relative(sources)),
+        "sources": sorted(project.spell_all(sources)),
     }
 
 
@@ -117,7 +150,7 @@ def _sources_near(headers: Iterable[Path]) -> list[Path]:
     return [path for path in found if path.is_file() and not re.search(rb"\bint\s+main\s*\(", path.read_bytes())]
 
 
-def _libraries_named_like(headers: Iterable[Path], machine: Machine) -> list[str]:
+def _libraries_named_like(headers: Iterable[Path], project: _Project, machine: Machine) -> list[str]:
     found = []
     for header in headers:
         installed = any(folder in header.parents for folder in machine.compiler.include_dirs)
@@ -125,7 +158,7 @@ def _libraries_named_like(headers: Iterable[Path], machine: Machine) -> list[str
         for name in (header.stem, header.parent.name, header.stem.removesuffix("lib"), header.stem.removeprefix("lib")):
             if library := find_library(name, machine.compiler.library_dirs if installed else [*near, Path.cwd()]):
                 found.append(
-                    name if installed or os.path.relpath(library) in library_names(name) else os.path.relpath(library)
+                    name if installed or project.spell(library) in library_names(name) else project.spell(library)
                 )
                 break
     return list(dict.fromkeys(found))
@@ -137,10 +170,6 @@ def _module_name(header: Path) -> str:
     if not name[:1].isalpha():
         return f"lib{name}"
     return f"{name}_cpp" if keyword.iskeyword(name) or name in sys.stdlib_module_names else name
-
-
-def _relative(paths: Iterable[Path]) -> list[str]:
-    return list(dict.fromkeys(map(os.path.relpath, paths)))
 
 
 def _meaning(key: str) -> str:

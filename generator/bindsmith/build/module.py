@@ -14,7 +14,7 @@ from bindsmith.build.units import Units
 from bindsmith.build.workspace import workspace
 from bindsmith.generation.generated import Generated, own_files
 from bindsmith.toolchain.machine import Machine
-from bindsmith.write import Folder, publish, write_if_changed
+from bindsmith.write import write_if_changed
 
 BYTES_PER_JOB, BYTES_PER_HEADER = 512 << 20, 300 << 10
 
@@ -27,28 +27,23 @@ class Binary:
     inputs: Callable[[], list[str]]
 
 
-def build_into(out: Path, generated: Generated, machine: Machine) -> dict[str, Binary]:
-    """Nothing in `out` changes until the module and all that it inherits have been built."""
-    binaries = compile_family(generated, machine)
-    stubs = [Folder(out / member.output.module, member.stubs(), ".bindsmith-stubs") for member in generated.family()]
-    publish(out, stubs, {out / binary.path.name: binary.data for binary in binaries.values()})
-    return binaries
-
-
-def write_depfile(path: Path, out: Path, generated: Generated, binaries: Mapping[str, Binary]) -> None:
+def write_depfile(path: Path, generated: Generated, binaries: Mapping[Path, Binary]) -> None:
+    """The last of the binaries is the target."""
     read = {*generated.inputs, *own_files(), *(file for binary in binaries.values() for file in binary.inputs())}
-    target = out.absolute() / binaries[generated.output.module].path.name
+    target = list(binaries)[-1].absolute()
     names = [str(target), *sorted(filter(os.path.isfile, read))]
     first, *rest = (re.sub(r"[ #]", r"\\\g<0>", name).replace("$", "$$") for name in names)
     write_if_changed(path, os.fsencode(f"{first}: " + " \\\n  ".join(rest) + "\n"))
 
 
-def compile_family(generated: Generated, machine: Machine, run_path: Sequence[str] | None = None) -> dict[str, Binary]:
+def compile_family(
+    generated: Generated, machine: Machine, run_path: Callable[[Generated], Sequence[str]] | None = None
+) -> dict[str, Binary]:
     """`run_path` says where a wheel's modules look for libraries; without it, they look where those are now."""
     binaries: dict[str, Binary] = {}
     for member in generated.family():
         ancestors = [binaries[ancestor.output.module].path for ancestor in member.family()[:-1]]
-        binaries[member.output.module] = _compile(member, ancestors, machine, run_path)
+        binaries[member.output.module] = _compile(member, ancestors, machine, run_path(member) if run_path else None)
     return binaries
 
 

@@ -5,7 +5,7 @@ import sys
 import click
 
 from bindsmith import interrupts
-from bindsmith.cli import authoring, inspecting, producing
+from bindsmith.cli import authoring, cmake, inspecting, producing
 from bindsmith.errors import UserError
 
 
@@ -19,7 +19,7 @@ def bindsmith() -> None:
     """
 
 
-for command in (*authoring.COMMANDS, *producing.COMMANDS, *inspecting.COMMANDS):
+for command in (*authoring.COMMANDS, *producing.COMMANDS, *inspecting.COMMANDS, *cmake.COMMANDS):
     bindsmith.add_command(command)
 
 

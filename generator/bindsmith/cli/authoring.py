@@ -17,6 +17,7 @@ from bindsmith.cli import options
 )
 @click.option("--pkg-config", metavar="NAME", multiple=True, help="Take flags and libraries from pkg-config.")
 @click.option("--include-dir", "-I", "include_dirs", type=click.Path(exists=True, file_okay=False), multiple=True)
+@click.option("--define", "-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="A macro that the headers need.")
 @click.option("--library", "-l", "libraries", metavar="NAME", multiple=True, help="A library to link to.")
 @options.python
 def init(
@@ -25,18 +26,17 @@ def init(
     compile_commands: Path | None,
     pkg_config: tuple[str, ...],
     include_dirs: tuple[str, ...],
+    defines: tuple[str, ...],
     libraries: tuple[str, ...],
     python: str | None,
 ) -> None:
     """Write <module>.yaml, a working preset for the headers."""
     from bindsmith.authoring.start import Wishes, write_preset
-    from bindsmith.generation.cached import generate
     from bindsmith.toolchain.machine import find_machine
 
-    machine = find_machine(python)
-    path = write_preset(Wishes(headers, module, compile_commands, pkg_config, include_dirs, libraries), machine)
-    click.echo(f"wrote {path}")
-    click.echo(f"{generate(path.resolve(), machine).coverage()}\nnext: bindsmith build {path}")
+    wishes = Wishes(headers, module, compile_commands, pkg_config, include_dirs, defines, libraries)
+    path, generated = write_preset(wishes, find_machine(python))
+    click.echo(f"wrote {path}\n{generated.coverage()}\nnext: bindsmith build {path}")
 
 
 @click.command()

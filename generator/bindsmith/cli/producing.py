@@ -25,21 +25,21 @@ def build(
     preset: Path, out: Path, python: str | None, jobs: int | None, launcher: str | None, depfile: Path | None
 ) -> None:
     """Generate and compile an importable module, with its stubs."""
-    from bindsmith.build.module import build_into, write_depfile
+    from bindsmith.build.layout import build_into
+    from bindsmith.build.module import write_depfile
     from bindsmith.generation import cached
     from bindsmith.toolchain.machine import find_machine
 
     machine = find_machine(python, launcher, jobs)
     generated = cached.generate(preset, machine)
-    _warn(generated.family())
+    warn(generated.family())
     binaries = build_into(out, generated, machine)
     if depfile:
-        write_depfile(depfile, out, generated, binaries)
-    for member in generated.family():
-        binary = binaries[member.output.module]
+        write_depfile(depfile, generated, binaries)
+    for member, (path, binary) in zip(generated.family(), binaries.items(), strict=True):
         compiled = sum(name.endswith(".o") for name in binary.made)
         state = f"{compiled} compiled" if binary.made else "up to date"
-        click.echo(f"{out / binary.path.name}: {member.coverage()}; {state}")
+        click.echo(f"{path}: {member.coverage()}; {state}")
 
 
 @click.command()
@@ -53,7 +53,7 @@ def generate(presets: tuple[Path, ...], out: Path, python: str | None) -> None:
     from bindsmith.write import publish
 
     modules = generate_all(presets, find_machine(python))
-    _warn(modules)
+    warn(modules)
     folders = [member.sources_folder(out) for member in modules]
     touched = publish(out, folders, {})
     for member, folder in zip(modules, folders, strict=True):
@@ -62,33 +62,29 @@ def generate(presets: tuple[Path, ...], out: Path, python: str | None) -> None:
 
 
 @click.command()
-@options.preset
+@options.presets
 @options.out("dist")
 @options.python
 @options.jobs
 @options.launcher
-def wheel(preset: Path, out: Path, python: str | None, jobs: int | None, launcher: str | None) -> None:
-    """Build an installable wheel, which does not need bindsmith."""
-    from bindsmith.build.wheel import build_wheel
-    from bindsmith.generation import cached
+def wheel(presets: tuple[Path, ...], out: Path, python: str | None, jobs: int | None, launcher: str | None) -> None:
+    """Build manylinux wheels of the modules and of those that they inherit."""
+    from bindsmith.distribute.wheel import build_wheels
+    from bindsmith.generation.cached import generate_all
     from bindsmith.toolchain.machine import find_machine
 
     machine = find_machine(python, launcher, jobs)
-    generated = cached.generate(preset, machine)
-    _warn(generated.family())
-    click.echo(f"{build_wheel(out, generated, machine)}: {generated.coverage()}")
+    modules = generate_all(presets, machine)
+    warn(modules)
+    for path, release in build_wheels(out, modules, machine).items():
+        for member in release.members:
+            click.echo(f"{path}: {member.recipe.module}, {member.coverage()}")
 
 
-@click.command("cmake-dir")
-def cmake_dir() -> None:
-    """Print the folder to give CMake as bindsmith_DIR."""
-    click.echo(Path(__file__).parents[1] / "cmake")
+COMMANDS = (build, generate, wheel)
 
 
-COMMANDS = (build, generate, wheel, cmake_dir)
-
-
-def _warn(modules: Iterable["Generated"]) -> None:
+def warn(modules: Iterable["Generated"]) -> None:
     for member in modules:
         for warning in member.output.warnings:
             click.echo(f"warning: {warning}", err=True)

@@ -37,6 +37,7 @@ def cmake_project(located: Located, output: Output) -> str:
     local = (*project.header_paths, *recipe.sources, *recipe.additions, *recipe.libraries)
     marks = [path for path in local if not recipe.in_package(path) and place.is_portable(path)]
     relatives = {find_preset(name, beside=project.path): name for name in preset.inherit if not os.path.isabs(name)}
+    in_packages = any("." in member.preset.module for member in layer.lineage())
     return render(
         "CMakeLists.txt",
         module=preset.module,
@@ -49,6 +50,7 @@ def cmake_project(located: Located, output: Output) -> str:
             (parent.preset.module, _quoted(os.path.dirname(relatives.get(parent.path, ""))))
             for parent in project.parents
         ],
+        imported_first=[parent.preset.module for parent in project.parents if in_packages],
         units=[_quoted(name) for name in sorted(output.files) if name.endswith(".cpp")],
         sources=[place.source(path) for path in (*recipe.sources, *recipe.additions)],
         include_dirs=place.paths(include_dirs),

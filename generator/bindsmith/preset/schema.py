@@ -1,9 +1,9 @@
 """What a preset may say. The JSON Schema and the reference page come from these classes."""
 
 import keyword
-import re
 from typing import Literal
 
+from packaging.version import InvalidVersion, Version
 from pydantic import field_validator
 
 from bindsmith.preset.kinds import ContainerKind
@@ -12,6 +12,10 @@ from bindsmith.preset.section import Section
 
 def is_python_name(name: str) -> bool:
     return name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
+
+
+def is_module_name(name: str) -> bool:
+    return all(map(is_python_name, name.split(".")))
 
 
 class Rule(Section):
@@ -84,7 +88,7 @@ class Preset(Section):
     """One module. Paths are relative to the preset, and one value can stand for a list."""
 
     module: str
-    """The import name."""
+    """The import name. With dots, as in `geo._core`, the module is inside a package."""
     version: str = "0.1.0"
     """The version of the wheel."""
     headers: tuple[str, ...] = ()
@@ -140,13 +144,14 @@ class Preset(Section):
     @field_validator("module")
     @classmethod
     def _importable(cls, name: str) -> str:
-        if not is_python_name(name):
-            raise ValueError("use ASCII letters, digits and _, and no Python keyword")
+        if not is_module_name(name):
+            raise ValueError("use ASCII letters, digits and _, with a dot after each package, and no Python keyword")
         return name
 
     @field_validator("version")
     @classmethod
     def _normal_version(cls, version: str) -> str:
-        if not re.fullmatch(r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+[a-z0-9]+(\.[a-z0-9]+)*)?", version):
-            raise ValueError("write a version such as 1.2.0 or 2.0rc1")
-        return version
+        try:
+            return str(Version(version))
+        except InvalidVersion:
+            raise ValueError("write a version such as 1.2.0 or 2.0rc1") from None

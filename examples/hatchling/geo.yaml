@@ -1,0 +1,3 @@
+module: geo._core
+headers: [cpp/geo.hpp]
+sources: [cpp/geo.cpp]

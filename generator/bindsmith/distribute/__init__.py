@@ -1,0 +1,1 @@
+"""Modules that leave the machine or the build tree: wheels, the hatchling hook and CMake projects."""

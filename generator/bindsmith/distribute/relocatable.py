@@ -1,0 +1,44 @@
+"""The files of modules that name no folder of the machine or the tree in which they were built."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from bindsmith.build.layout import loader, place_of, refuse_nested_modules
+from bindsmith.build.module import compile_family
+from bindsmith.distribute.dependencies import package_libraries
+from bindsmith.generation.generated import Generated
+from bindsmith.toolchain.machine import Machine
+
+
+def relocatable_files(
+    members: Sequence[Generated], machine: Machine, library_dirs: Sequence[str] = ()
+) -> dict[str, bytes]:
+    """By their paths from the folder that they are installed in, where a relative one of `library_dirs` starts too."""
+    refuse_nested_modules(members)
+    inherited = {ancestor.recipe.module for member in members for ancestor in member.family()[:-1]}
+    files = {}
+    for member in members:
+        module, place = member.recipe.module, place_of(member.recipe.module)
+        binary = compile_family(member, machine, lambda each: _run_path(each, machine, library_dirs))[module]
+        # auditwheel refuses a wheel in which it cannot find a parent under its soname.
+        stem = module if module in inherited else place.name
+        files[str(place.with_name(stem + machine.python.extension_suffix))] = binary.data
+        files |= {str(place / name): data for name, data in member.stubs().items()}
+        libraries = list(package_libraries(member.recipe, machine).values())
+        if member.parents or libraries or stem != place.name:
+            files[str(place / "__init__.py")] = loader(member, libraries, stem)
+    return files
+
+
+def _run_path(member: Generated, machine: Machine, library_dirs: Sequence[str]) -> list[str]:
+    home = place_of(member.recipe.module).parent
+    parents = [place_of(ancestor.recipe.module).parent for ancestor in member.family()[:-1]]
+    # A library without a soname is looked for again, even after the loader has opened it.
+    packages = [(place_of(name) / path).parent for name, path in package_libraries(member.recipe, machine).values()]
+    folders = dict.fromkeys([*parents, *packages, *map(Path, library_dirs)])
+    return [
+        str(folder) if folder.is_absolute() else f"$ORIGIN/{os.path.relpath(folder, home)}"
+        for folder in folders
+        if folder != home
+    ]
