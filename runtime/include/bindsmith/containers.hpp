@@ -122,7 +122,7 @@ struct Container {
     };
 
     Protocol hooks;
-    const Element *const *elements = nullptr;  // a map's are its key and its value
+    const Element *const *elements = nullptr;  // ends with null; a map's are its key and its value
     unsigned flags = 0;
     const char *methods = "";           // the runtime's methods that it gets, separated by spaces
     const Comment *comments = nullptr;  // the header's, for those methods; ends with an empty row

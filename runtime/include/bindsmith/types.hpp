@@ -78,6 +78,7 @@ struct Enumerator {
 };
 struct Class;
 struct EnumRecord;
+struct Function;
 
 struct Enum : Type {
     enum Flags : unsigned { scoped = 1, is_signed = 2 };
@@ -88,6 +89,8 @@ struct Enum : Type {
     unsigned size;
     unsigned flags;
     const Enumerator *enumerators;      // ends with an empty row
+    // The library's operators, by their Python names. They have no receiver, and their operands are in C++'s order.
+    const Function *const *operators = nullptr;
     const char *imported_from = nullptr;  // the inherited module that binds it at `path`
     EnumRecord *record = nullptr;
 };

@@ -75,6 +75,32 @@ Ref make_shadowed_member(const char *name, Object *member) {
     return checked(PyRun_String(descriptor, Py_eval_input, names, names));
 }
 
+// ---- The library's own operators ----
+
+bool is_reflected(const char *name) { return name[2] == 'r' && std::strcmp(name, "__rshift__"); }
+
+// `operands` start with the member. What no overload takes is left to the operator that the enum inherits.
+Object *call_operator(Object *row, Object *const *operands, Py_ssize_t count) {
+    const Function &function = *static_cast<const Function *>(PyLong_AsVoidPtr(row));
+    if (!count || count > 2 || !enum_of(as_object(Py_TYPE(*operands))))
+        return PyErr_Format(PyExc_TypeError, "%s takes a member of its enum, and one more operand at most",
+                            function.name);
+    Object *const swapped[] = {operands[count - 1], operands[0]};
+    Ref result(dispatch(nullptr, is_reflected(function.name) ? swapped : operands, count, nullptr, function));
+    if (result.get() != Py_NotImplemented) return result.release();
+    return guarded([&] {
+        Object *inherited =
+            _PyType_Lookup(Py_TYPE(*operands)->tp_base, checked(PyUnicode_InternFromString(function.name)));
+        return inherited ? PyObject_Vectorcall(inherited, operands, count, nullptr) : result.release();
+    });
+}
+
+void add_operator(const Enum &type, const Function &function) {
+    static PyMethodDef definition{"operator", as_method(call_operator), METH_FASTCALL, nullptr};
+    Ref row = checked(PyLong_FromVoidPtr(const_cast<Function *>(&function)));
+    set_member(type.python, function.name, checked(PyInstanceMethod_New(checked(PyCFunction_New(&definition, row)))));
+}
+
 // ---- What all enums inherit ----
 
 Object *missing_member(Object *python, Object *value) {
@@ -118,6 +144,24 @@ PyMethodDef enum_methods[] = {
     {},
 };
 
+// Python's own lookup by value refuses a class without members, which in C++ is a common kind of integer.
+Object *look_up_value(Object *python, Object *value) {
+    Ref member(missing_member(python, value));
+    if (member.get() != Py_None) return member.release();
+    return PyErr_Format(PyExc_ValueError, "%R is not a valid %s", value, as_type(python)->tp_name);
+}
+
+PyTypeObject *memberless_metaclass(Object *base) {
+    static PyMethodDef methods[] = {{"__call__", look_up_value, METH_O, nullptr}, {}};
+    static Object *made;
+    if (!made) {
+        made = check(PyObject_CallFunction(as_object(&PyType_Type), "s(O){ss}", "MemberlessEnumType", Py_TYPE(base),
+                                           "__module__", "bindsmith"));
+        add_builtin_methods(as_type(made), methods);
+    }
+    return as_type(made);
+}
+
 Object *make_enum_base(const char *name) {
     static PyMethodDef missing{"_missing_", missing_member, METH_O | METH_CLASS, nullptr};
     Ref integers = imported("enum", "IntEnum");
@@ -149,7 +193,9 @@ void create_enum(Enum &type, const Naming &naming) {
         "(O(O){sOsOszsOsOsOON})", naming.name.get(), base, "__module__", naming.module.get(), "__qualname__",
         naming.qualified_name.get(), "__doc__", type.doc, "_member_names_", names.get(), "_member_map_", by_name.get(),
         "_value2member_map_", record.by_value, enum_keys().row, PyLong_FromVoidPtr(&type)));
-    type.python = as_type(check(PyType_Type.tp_new(Py_TYPE(base), arguments, nullptr)));
+    bool has_members = type.enumerators && type.enumerators->name;
+    PyTypeObject *metaclass = has_members ? Py_TYPE(base) : memberless_metaclass(base);
+    type.python = as_type(check(PyType_Type.tp_new(metaclass, arguments, nullptr)));
     for (const Enumerator *each = type.enumerators; each && each->name; ++each) {
         unsigned long long bits = fit_bits(type, each->bits);
         Ref name = checked(PyUnicode_InternFromString(each->name)), number = number_of(type, bits);
@@ -167,6 +213,7 @@ void create_enum(Enum &type, const Naming &naming) {
         if (bits >= record.by_index.size()) record.by_index.resize(bits + 1);
         record.by_index[bits] = member;
     }
+    for (const Function *const *row = type.operators; row && *row; ++row) add_operator(type, **row);
     PyType_Modified(type.python);
     register_enum(type);
 }

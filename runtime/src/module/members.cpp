@@ -2,6 +2,7 @@
 #include "calls/dispatch.hpp"
 #include "lifetimes/ownership.hpp"
 #include "module/module.hpp"
+#include "module/values.hpp"
 
 namespace bindsmith {
 namespace {
@@ -74,6 +75,18 @@ Object *describe_method(Object *self, void *name) {
     return builtin ? PyObject_GetAttrString(builtin, static_cast<const char *>(name)) : nullptr;
 }
 
+Object *reduce_method(Object *self, Object *) {
+    return guarded([&] {
+        return Py_BuildValue("(O(OO))", imported("builtins", "getattr").get(), visible_class(*method_of(self).type),
+                             attribute(self, "__name__").get());
+    });
+}
+
+Ref make_static_method(const Function &function, Object *owner) {
+    Ref builtin = checked(PyCFunction_NewEx(as_definition(function), owner, attribute(owner, "__module__")));
+    return checked(PyStaticMethod_New(builtin));
+}
+
 Ref make_method(const Class &type, const Function *function) {
     Method *method = check(PyObject_New(Method, state->method_type));
     method->vectorcall = call_method;
@@ -108,9 +121,11 @@ void create_descriptor_types() {
     static PyGetSetDef descriptions[] = {described("__name__"),     described("__qualname__"),
                                          described("__doc__"),      described("__text_signature__"),
                                          described("__objclass__"), {}};
+    static PyMethodDef methods[] = {{"__reduce__", reduce_method, METH_NOARGS, nullptr}, {}};
     PyType_Slot method_slots[] = {{Py_tp_call, as_slot(PyVectorcall_Call)},
                                   {Py_tp_descr_get, as_slot(bind_method)},
                                   {Py_tp_getset, descriptions},
+                                  {Py_tp_methods, methods},
                                   {}};
     state->method_type = as_type(
         make_type("bindsmith.method", sizeof(Method), Py_TPFLAGS_DISALLOW_INSTANTIATION, method_slots).release());
@@ -134,8 +149,7 @@ void add_builtin_methods(PyTypeObject *type, PyMethodDef *methods) {
 }
 
 Ref make_function(const Function &function, Object *module) {
-    return checked(PyCFunction_NewEx(as_definition(function), module,
-                                     module ? PyDict_GetItemString(PyModule_GetDict(module), "__name__") : nullptr));
+    return checked(PyCFunction_NewEx(as_definition(function), module, checked(PyModule_GetNameObject(module))));
 }
 
 Ref make_static_property(const Property &property) {
@@ -150,13 +164,15 @@ Ref read_property(Object *self, const Property &property) {
 
 void add_methods(Class &type) {
     set_member(type.python, "__init__", make_method(type, type.constructors));
+    Ref static_owner;
     for (const Function *const *row = type.methods; row && *row; ++row) {
         const Function *method = *row;
         Ref member;
         if (method->flags & Function::static_or_method) member = make_method(type, method);
-        else if (method->flags & Function::is_static)
-            member = checked(PyStaticMethod_New(make_function(*method, nullptr)));
-        else member = checked(PyDescr_NewMethod(type.python, as_definition(*method)));
+        else if (method->flags & Function::is_static) {
+            if (!static_owner) static_owner = make_static_owner(type);
+            member = make_static_method(*method, static_owner);
+        } else member = checked(PyDescr_NewMethod(type.python, as_definition(*method)));
         set_member(type.python, method->name, std::move(member));
     }
 }

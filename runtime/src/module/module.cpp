@@ -72,7 +72,8 @@ struct CollectorPause {
 
 class Builder {
 public:
-    Builder(const Module &definition, Object *module) : definition(definition), module(module) {}
+    Builder(const Module &definition, Object *module, Object *submodules)
+        : definition(definition), module(module), submodules(submodules) {}
 
     void build() {
         for (const char *const *name = definition.imports; name && *name; ++name) inherit(*name);
@@ -192,7 +193,8 @@ private:
 
     const Module &definition;
     Object *module;
-    Ref classes = checked(PyDict_New()), submodules = checked(PyDict_New());
+    Object *submodules;  // a dict by full name
+    Ref classes = checked(PyDict_New());
     std::vector<Class *> created;  // bases first
 };
 
@@ -207,11 +209,20 @@ Object *create_module(const Module &definition) {
     } catch (const PythonError &error) {
         return restore_error(Ref(Py_NewRef(error.exception.get()))), nullptr;
     }
+    // C++ has one copy of each class and variable, so a module that has left sys.modules comes back as the same object.
+    static Object *built, *built_submodules;
     return guarded([&] {
-        auto *row = new PyModuleDef{PyModuleDef_HEAD_INIT, definition.name, definition.doc, -1, {}, {}, {}, {}, {}};
-        Ref module = checked(PyModule_Create(row));
+        if (built) {
+            check(PyDict_Update(PyImport_GetModuleDict(), built_submodules));
+            return Py_NewRef(built);
+        }
+        // A size of -1 would have Python copy the module's dict instead of asking again.
+        auto *row = new PyModuleDef{PyModuleDef_HEAD_INIT, definition.name, definition.doc, 0, {}, {}, {}, {}, {}};
+        Ref module = checked(PyModule_Create(row)), submodules = checked(PyDict_New());
         module_name = check(PyModule_GetNameObject(module));
-        Builder(definition, module).build();
+        Builder(definition, module, submodules).build();
+        built = Py_NewRef(module);
+        built_submodules = submodules.release();
         return module.release();
     });
 }

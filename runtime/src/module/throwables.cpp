@@ -1,5 +1,6 @@
 #include "module/throwables.hpp"
 
+#include "module/values.hpp"
 #include "objects/objects.hpp"
 
 namespace bindsmith {
@@ -10,6 +11,20 @@ Object *object_key() {
     return key;
 }
 constexpr const char *class_key = "_cxx_class";
+// What an exception that went through pickle has in place of a C++ object that could not.
+constexpr const char *saved_members_key = "_cxx_members", *saved_message_key = "_cxx_message";
+
+Object *own_attribute(Object *exception, const char *name) {
+    if (!PyExceptionInstance_Check(exception)) return nullptr;
+    Object *attributes = reinterpret_cast<PyBaseExceptionObject *>(exception)->dict;
+    return attributes ? PyDict_GetItemString(attributes, name) : nullptr;
+}
+
+// The dict of saved members, if it has this one.
+Object *saved_members_with(Object *exception, Object *name) {
+    Object *members = own_attribute(exception, saved_members_key);
+    return members && PyDict_GetItem(members, name) ? members : nullptr;
+}
 
 // The text of what(), or null if the class has none.
 Ref message_of(Object *wrapper) {
@@ -40,11 +55,14 @@ Object *holder_of(Object *self, Object *name) {
 }
 
 Object *get_forwarded(Object *self, void *name) {
+    if (Object *members = saved_members_with(self, as_object(name))) return PyObject_GetItem(members, as_object(name));
     Object *wrapper = holder_of(self, as_object(name));
     return wrapper ? PyObject_GetAttr(wrapper, as_object(name)) : nullptr;
 }
 
 int set_forwarded(Object *self, Object *value, void *name) {
+    if (Object *members = saved_members_with(self, as_object(name)); members && value)
+        return PyDict_SetItem(members, as_object(name), value);
     Object *wrapper = holder_of(self, as_object(name));
     return wrapper ? PyObject_SetAttr(wrapper, as_object(name), value) : -1;
 }
@@ -73,18 +91,36 @@ Ref forward_member(Object *exception, Object *name, Object *member) {
 
 Object *describe_exception(Object *self, Object *) {
     return guarded([&] {
-        Ref message = thrown_object(self) ? message_of(thrown_object(self)) : Ref();
+        Ref message = thrown_object(self) ? message_of(thrown_object(self))
+                                          : Ref(Py_XNewRef(own_attribute(self, saved_message_key)));
         return message ? message.release() : as_type(PyExc_BaseException)->tp_str(self);
     });
 }
 
-// The C++ object stays behind, since the message is not what its constructor takes.
+// A C++ object that is not plain data stays behind, and its message and data members go in its place.
+Ref saved_attributes(Object *self) {
+    Ref attributes = checked(PyDict_Copy(attribute(self, "__dict__")));
+    Object *wrapper = thrown_object(self);
+    if (!wrapper || usable_slot(wrapper).record->type->flags & Class::plain_data) return attributes;
+    check(PyDict_DelItem(attributes, object_key()));
+    check(PyDict_SetItemString(attributes, saved_members_key, picklable_members(wrapper)));
+    if (Ref message = message_of(wrapper)) check(PyDict_SetItemString(attributes, saved_message_key, message));
+    return attributes;
+}
+
+// No constructor runs, since `args` need not be what one takes.
 Object *reduce_exception(Object *self, Object *) {
     return guarded([&] {
-        Ref arguments = checked(PySequence_List(attribute(self, "args")));
+        Ref arguments = checked(PySequence_List(attribute(self, "args"))), attributes = saved_attributes(self);
         check(PyList_Insert(arguments, 0, as_object(Py_TYPE(self))));
-        return Py_BuildValue("(ON)", imported("copyreg", "__newobj__").get(), PyList_AsTuple(arguments));
+        return Py_BuildValue("(ONO)", imported("copyreg", "__newobj__").get(), PyList_AsTuple(arguments),
+                             attributes.get());
     });
+}
+
+// A blank wrapper of the exception's C++ class, for pickle to fill.
+Object *new_wrapper(Object *exception_class, Object *) {
+    return state->instance_base->tp_new(exception_record(exception_class)->type->python, nullptr, nullptr);
 }
 
 PyMethodDef exception_methods[] = {
@@ -113,6 +149,8 @@ void create_exception_class(Class &type, const Naming &naming) {
         as_object(&PyType_Type), "ON{sOsOszsO}", naming.name.get(), PyList_AsTuple(bases), "__module__",
         naming.module.get(), "__qualname__", naming.qualified_name.get(), "__doc__", type.doc, class_key, type.python));
     add_builtin_methods(as_type(made), exception_methods);
+    static PyMethodDef blank{"_cxx_new", new_wrapper, METH_NOARGS | METH_CLASS, nullptr};
+    set_member(as_type(made), blank.ml_name, checked(PyDescr_NewClassMethod(as_type(made), &blank)));
     type.record->exception = made;
     known_throwables.push_back(type.record);
 }
