@@ -59,7 +59,8 @@ function(bindsmith_add_module module)
   list(JOIN CMAKE_CXX_COMPILER_LAUNCHER " " launcher)
   add_custom_command(
     OUTPUT "${binary}"
-    COMMAND "${CMAKE_COMMAND}" -E env "CXX='${CMAKE_CXX_COMPILER}'" "CMAKE_CXX_COMPILER_LAUNCHER=${launcher}"
+    COMMAND "${CMAKE_COMMAND}" -E env "CXX='${CMAKE_CXX_COMPILER}' ${CMAKE_CXX_COMPILER_ARG1}"
+            "CMAKE_CXX_COMPILER_LAUNCHER=${launcher}"
             ${BINDSMITH_COMMAND} cmake-build "${ARG_PRESET}" --python "${Python_EXECUTABLE}" ${options}
     COMMAND "${CMAKE_COMMAND}" -E touch_nocreate "${binary}"  # bindsmith leaves a module that is up to date alone
     DEPENDS ${module}_probe

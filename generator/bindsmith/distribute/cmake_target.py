@@ -11,6 +11,7 @@ import shlex
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 from bindsmith.distribute.archive import write_tree
@@ -42,7 +43,7 @@ class RecordedCommand:
 
     def options(self) -> Iterator[str]:
         """With absolute paths, because bindsmith runs in another folder."""
-        words = iter(self.arguments)
+        words = dropwhile(lambda word: not word.startswith("-"), self.arguments)  # the g++ of CXX="ccache g++"
         for word in words:
             if word in PROBE_OPTIONS_WITH_VALUE:
                 next(words)
