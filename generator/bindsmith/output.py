@@ -6,10 +6,25 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
+class CompilerView:
+    """What the compiler takes for granted, given a module's flags."""
+
+    target: str  # such as x86_64-linux-gnu
+    macros: Mapping[str, str]  # the predefined ones: by name, what follows #define
+    system_dirs: tuple[Path, ...]  # its search list, without `builtin_dir`
+    builtin_dir: Path  # where stddef.h and the intrinsics are
+
+    @property
+    def cpp_library_dirs(self) -> list[Path]:
+        return [folder for folder in self.system_dirs if "c++" in folder.parts[-3:]]
+
+
+@dataclass(frozen=True)
 class Host:
     """What generation needs to know about this machine."""
 
-    system_include_dirs: tuple[Path, ...]  # the compiler's search list, without its builtin folder
+    view: CompilerView
+    flags: tuple[str, ...]  # those of CXXFLAGS that the project does not hold
     python_include_dir: Path
     library_symbols: frozenset[str]  # defined by the project's libraries, its parents', libc, libm and libstdc++
 

@@ -8,10 +8,10 @@ from bindsmith.build.workspace import workspace
 from bindsmith.preset.recipe import Recipe
 from bindsmith.resources import shipped
 from bindsmith.toolchain.compiler import Compiler
-from bindsmith.toolchain.flags import SHARED_PREFIXES
+from bindsmith.toolchain.flags import CODE_FLAGS, SHARED_PREFIXES
 from bindsmith.toolchain.machine import Machine
 
-COMMON_FLAGS = ("-O2", "-fPIC", "-ffunction-sections", "-fdata-sections", "-pipe", "-w")
+COMMON_FLAGS = (*CODE_FLAGS, "-ffunction-sections", "-fdata-sections", "-pipe", "-w")
 RUNTIME_FLAGS = ("-DNDEBUG", "-fvisibility=hidden", "-fno-plt", "-fno-strict-aliasing")
 HOT_UNIT = "hot.cpp"  # the others are compiled for size
 PYBIND11_UNIT = "pybind11.cpp"

@@ -11,6 +11,7 @@ from bindsmith.build.workspace import Workspace, workspace
 from bindsmith.cache import Signature, changed, digest, recall, signature, store
 from bindsmith.generation.generated import Generated
 from bindsmith.resources import shipped
+from bindsmith.toolchain.flags import include_flags
 from bindsmith.toolchain.machine import Machine
 from bindsmith.tools import words_of
 
@@ -37,7 +38,7 @@ class Units:
         folders = (*self.recipe.include_dirs, shipped("runtime") / "include", machine.python.include_dir)
         self.compiler = [
             *(*machine.compiler.command, *COMMON_FLAGS, *visibility, *compact),
-            *(*self.recipe.compile_flags, *machine.flags.compile, *(f"-I{folder}" for folder in folders)),
+            *(*self.recipe.compile_flags, *machine.flags.compile, *include_flags(folders, self.recipe.include_options)),
         ]
 
     def steps(self) -> list[Step]:

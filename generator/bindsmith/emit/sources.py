@@ -15,7 +15,9 @@ _LIFECYCLE = ("destruct", "copy", "move", "assign", "destroy", "retain", "releas
 
 
 def render_prelude(project: Project, c_headers: frozenset[str]) -> str:
-    return render("cpp/prelude.hpp.j2", headers=[(include, include in c_headers) for include in project.includes])
+    return render(
+        "cpp/prelude.hpp.j2", project=project, headers=[(include, include in c_headers) for include in project.includes]
+    )
 
 
 def render_sources(plan: Plan, project: Project, code_of: FragmentRenderer) -> dict[str, str]:

@@ -29,6 +29,11 @@ from bindsmith.model.types import Type
 from bindsmith.output import Host
 from bindsmith.preset.project import Project
 
+_READ_AS_CLANG = (
+    "the headers give this compiler code that libclang cannot read, so they were read with `__clang__` defined;"
+    " what they declare only for this compiler is not bound"
+)
+
 
 class ClangCompiler:
     def __init__(self, project: Project, host: Host, render_prelude: Callable[[frozenset[str]], str]) -> None:
@@ -56,6 +61,10 @@ class ClangCompiler:
     @property
     def inputs(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys([*map(Path, self._headers.read), *self._sources_read]))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return () if self.parser.passes_for_the_compiler else (_READ_AS_CLANG,)
 
     def declarations(self, wanted: Callable[[tuple[str, ...]], bool]) -> Sequence[Declaration]:
         found = self._scopes.read_all(

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path, PurePath
 
-from bindsmith.frontend.libclang import Cursor, file_and_line, memo_of
+from bindsmith.frontend.libclang import Cursor, cindex, file_and_line, memo_of
 from bindsmith.output import Host
 from bindsmith.preset.project import Project
+from bindsmith.resources import shipped
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]', re.MULTILINE)
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\n)*.*)", re.MULTILINE)
@@ -37,7 +38,10 @@ def looks_like_c(code: str) -> bool:
 
 class Headers:
     def __init__(self, project: Project, host: Host, inclusions: Sequence[tuple[str, str]]) -> None:
-        self._system_dirs = [os.path.normpath(folder) for folder in host.system_include_dirs]
+        builtin_dirs = (Path(cindex.Config.resource_dir, "include"), host.view.builtin_dir)
+        tools = (*builtin_dirs, *host.view.cpp_library_dirs, host.python_include_dir, shipped("runtime") / "include")
+        self._tool_dirs = [os.path.normpath(folder) for folder in tools]  # which hold no header of any library
+        self._system_dirs = [*self._tool_dirs, *map(os.path.normpath, host.view.system_dirs)]
         own_dirs = [os.path.normpath(folder) for folder in project.include_dirs]
         self._search_dirs = sorted({*own_dirs, *self._system_dirs}, key=len, reverse=True)
         self._listed_namespaces = {written.strip(":").partition("::")[0] for written in project.preset.namespaces} - {
@@ -111,8 +115,9 @@ class Headers:
         return is_own and not _DIRECTIVE.sub("", self.text(path)).strip()
 
     def _is_standard(self, path: str) -> bool:
-        first = PurePath(self.as_included(path)).parts[0]
-        return bool(_C_STANDARD.fullmatch(first)) or first in ("sys", "linux") or "c++" in PurePath(path).parts
+        folder, first = self._folder_of(path, self._search_dirs), PurePath(self.as_included(path)).parts[0]
+        is_of_the_system = bool(_C_STANDARD.fullmatch(first)) or first in ("sys", "linux")
+        return folder in self._tool_dirs or (folder in self._system_dirs and is_of_the_system)
 
     def _follow(self, named: str) -> list[str]:
         reached = {named: None}

@@ -3,6 +3,7 @@
 import ctypes
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from bindsmith.errors import UserError
@@ -53,6 +54,26 @@ cindex._CXString.from_result = staticmethod(lambda text: (lib.clang_getCString(t
 cindex.Cursor.is_null = lambda cursor, null=CursorKind.INVALID_FILE.value: cursor._kind_id == null
 
 _KINDS = {kind.value: kind for kind in CursorKind}
+
+
+@dataclass(frozen=True)
+class Error:
+    text: str
+    file: str
+    line: int
+    notes: tuple[tuple[str, str, int], ...]  # text, file and line
+    is_warning: bool  # one that counts as an error, except in a system header
+
+
+def errors_of(unit: Unit) -> list[Error]:
+    """Copies them out, since a Diagnostic does not keep its unit alive."""
+
+    def located(diagnostic: cindex.Diagnostic) -> tuple[str, str, int]:
+        location = diagnostic.location
+        return diagnostic.spelling, location.file.name if location.file else "", location.line
+
+    found = (diagnostic for diagnostic in unit.diagnostics if diagnostic.severity >= cindex.Diagnostic.Error)
+    return [Error(*located(error), tuple(map(located, error.children)), bool(error.option)) for error in found]
 
 
 def kind_of(cursor: Cursor) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from bindsmith.frontend.flags import CommandLines
 from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
@@ -20,7 +21,7 @@ from bindsmith.frontend.libclang import (
     pattern_of,
     printed,
 )
-from bindsmith.frontend.parser import parse_file, search_flags
+from bindsmith.frontend.parser import inclusions_of, parse_file
 from bindsmith.frontend.types import scope_of
 from bindsmith.output import Host
 from bindsmith.preset.project import Project
@@ -51,10 +52,10 @@ def defined_by_sources(project: Project, host: Host) -> tuple[frozenset[str], li
         symbols |= inherited
         read += also_read
     for source in project.sources:
-        flags = [flag for flag in project.compile_flags if source.suffix != ".c" or not flag.startswith("-std=")]
-        unit = parse_file(source, [*flags, *search_flags(project, host)])
+        command_lines = CommandLines(project, host, is_c=source.suffix == ".c")
+        unit, _ = parse_file(source, command_lines)
         collect(unit.cursor)
-        read += [Path(found.include.name) for found in unit.get_includes()]
+        read += [Path(included) for _, included in inclusions_of(unit, command_lines.wrappers)]
     return frozenset(symbols), read
 
 

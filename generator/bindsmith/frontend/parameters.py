@@ -2,6 +2,7 @@
 
 import re
 
+from bindsmith.frontend.flags import PATH_MARK
 from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
     Cursor,
@@ -22,6 +23,8 @@ from bindsmith.model.types import Kind
 STRING = r'"(?:\\.|[^"\\])*"'
 _NAME_OR_LITERAL = re.compile(rf"{STRING}|'(?:\\.|[^'\\])+'|(?<![\w.>:])(?:::)?(?:\w+::)*(\w+)")
 _SAME_FOR_ALL_ARGUMENTS = re.compile(rf"-?\d[\w.]*|true|false|nullptr|__null|\{{\}}|{STRING}")
+# What __FILE__, __DATE__ and __TIME__ expand to, which only the compiler may write into a module.
+_OF_THIS_RUN = re.compile(rf"{PATH_MARK}|[A-Z][a-z][a-z] [ \d]\d \d{{4}}|\d\d:\d\d:\d\d")
 _NONNULL_ATTRIBUTE = re.compile(r"(?<!returns_)nonnull(?:\(([\d, ]*)\))?\s*[)\]]")
 _NONNULL, _NULLABLE = 0, 1  # CXTypeNullabilityKind
 _NAMES = frozenset({CursorKind.DECL_REF_EXPR, CursorKind.TYPE_REF})
@@ -56,7 +59,9 @@ class ParameterReader:
             canonical, nullability = declared.get_canonical(), lib.clang_Type_getNullability(declared)
             default = initializer(written[index]) if len(written) == len(cursors) else None
             text = "" if default is None else printed(written[index]).partition(" = ")[2]
-            if text and not _SAME_FOR_ALL_ARGUMENTS.fullmatch(text):
+            if _OF_THIS_RUN.search(text):
+                usable: str | None = ""
+            elif text and not _SAME_FOR_ALL_ARGUMENTS.fullmatch(text):
                 usable = self._qualified(text, default) if written is cursors else ""
             else:
                 usable = text

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from bindsmith.frontend.parser import QUESTION_FILE, Error, Parser, errors_of
+from bindsmith.frontend.libclang import Error
+from bindsmith.frontend.parser import QUESTION_FILE, Parser, errors_for_the_compiler
 
 _BATCH = 400  # probes in one parse
 _THREADS = min(4, os.cpu_count() or 1)  # libclang runs without the GIL
@@ -86,7 +87,7 @@ class ProbeRunner:
         starts = [head.count("\n") + 1]
         for piece in body:
             starts.append(starts[-1] + piece.code.count("\n"))
-        errors = errors_of(self._parser.parse(head + "".join(piece.code for piece in body) + tail))
+        errors = errors_for_the_compiler(self._parser.parse(head + "".join(piece.code for piece in body) + tail))
         wrong: dict[Piece, str] = {}
         for error in errors:
             if 0 <= (index := bisect_right(starts, blamed_line(error, QUESTION_FILE)) - 1) < len(body):

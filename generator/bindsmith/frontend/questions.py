@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bindsmith.frontend.functions import DeclarationReader
 from bindsmith.frontend.headers import Headers
-from bindsmith.frontend.libclang import FUNCTIONS, Cursor, CursorKind, descendants, kind_of
-from bindsmith.frontend.parser import QUESTION_FILE, Parser, errors_of
+from bindsmith.frontend.libclang import FUNCTIONS, Cursor, CursorKind, descendants, errors_of, kind_of
+from bindsmith.frontend.parser import QUESTION_FILE, Parser
 from bindsmith.frontend.probes import blamed_line
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import Function, Variable

@@ -34,6 +34,11 @@ def cmake_project(located: Located, output: Output) -> str:
     for name, package in preset.packages.items():
         include_dirs += [absolute(recipe.packages[name], path) for path in package.include_dirs]
         library_dirs += [absolute(recipe.packages[name], path) for path in package.library_dirs]
+    other_kinds = {folder: option for folder, option in recipe.include_options.items() if folder in include_dirs}
+    searches = [
+        word for folder, option in other_kinds.items() if place.paths([folder]) for word in (option, str(folder))
+    ]
+    defines = [*(f"-D{name}" for name in preset.defines), *flags.defines, *located.configuration]
     local = (*project.header_paths, *recipe.sources, *recipe.additions, *recipe.libraries)
     marks = [path for path in local if not recipe.in_package(path) and place.is_portable(path)]
     relatives = {find_preset(name, beside=project.path): name for name in preset.inherit if not os.path.isabs(name)}
@@ -53,8 +58,8 @@ def cmake_project(located: Located, output: Output) -> str:
         imported_first=[parent.preset.module for parent in project.parents if in_packages],
         units=[_quoted(name) for name in sorted(output.files) if name.endswith(".cpp")],
         sources=[place.source(path) for path in (*recipe.sources, *recipe.additions)],
-        include_dirs=place.paths(include_dirs),
-        compile_options=place.options([*(f"-D{name}" for name in preset.defines), *flags.defines, *flags.compile]),
+        include_dirs=place.paths(folder for folder in include_dirs if folder not in other_kinds),
+        compile_options=place.options([*defines, *flags.compile, *searches]),
         link_options=place.options(flags.link),
         pkg_config=[_quoted(name) for name in preset.pkg_config],
         library_dirs=place.paths(library_dirs),

@@ -12,13 +12,15 @@ from bindsmith.preset.load import load_layer
 from bindsmith.preset.locate import Located, locate
 from bindsmith.progress import status
 from bindsmith.toolchain.machine import Machine
+from bindsmith.toolchain.view import compiler_view
 
 
 def describe_host(located: Located, machine: Machine) -> tuple[Host, list[Path]]:
     """With the libraries that were read."""
     libraries = library_files(located.recipe.libraries, machine.compiler.library_dirs)
-    host = Host(machine.compiler.include_dirs, machine.python.include_dir, defined_symbols(libraries))
-    return host, libraries
+    flags = tuple(machine.flags.compile)
+    view = compiler_view(machine.compiler, (*located.recipe.compile_flags, *flags))
+    return Host(view, flags, machine.python.include_dir, defined_symbols(libraries)), libraries
 
 
 def regenerate(
@@ -35,7 +37,7 @@ def regenerate(
         output = render(project, host, [parent.output for parent in parents])
     inputs = {
         *map(str, (*located.consulted, *output.inputs, *project.sources, *project.additions, *libraries)),
-        *shadows(output.inputs, (*project.include_dirs, *host.system_include_dirs)),
+        *shadows(output.inputs, (*project.include_dirs, *host.view.system_dirs)),
         *(path for parent in parents for path in parent.inputs),
     }
     return Generated(output, located.recipe, cmake_project(located, output), parents, tuple(sorted(inputs)))

@@ -9,6 +9,7 @@ from bindsmith.errors import UserError
 from bindsmith.paths import absolute
 from bindsmith.platform.libraries import find_library, library_names
 from bindsmith.preset import installed
+from bindsmith.preset.configuration import configuring_defines
 from bindsmith.preset.headers import IncludePath
 from bindsmith.preset.load import Layer
 from bindsmith.preset.lookup import candidates
@@ -25,6 +26,7 @@ class Located:
     project: Project
     recipe: Recipe
     consulted: tuple[Path, ...]  # the files, present or not, that decided all this
+    configuration: tuple[str, ...]  # the last of the compile flags, which come from the headers themselves
 
 
 def locate(layer: Layer, machine: Machine) -> Located:
@@ -50,15 +52,20 @@ class _Locator:
         self._add(self.machine.flags, layer, "LDFLAGS")
         self._require_one_pybind11(parents)
         self._require_support()
-        search = IncludePath(self.flags.include_dirs, self.machine.compiler.include_dirs)
+        search = IncludePath(self.flags.include_dirs, self.machine.compiler.include_dirs, self.flags.include_options)
         headers = self._headers(search)
+        search.uncover_standard_headers(headers)
+        compile_flags = (f"-std={preset.standard}", *self.flags.compile, *self.machine.flags.defines)
+        all_flags = (*compile_flags, *self.machine.flags.compile)
+        configuration = configuring_defines(list(headers), search, self.machine.compiler, all_flags)
         library_dirs = _unique(self.flags.library_dirs)
         recipe = Recipe(
             module=preset.module,
             version=preset.version,
             preset_path=layer.document.path,
-            include_dirs=tuple(folder for folder in _unique(search.own) if folder not in search.system),
-            compile_flags=(f"-std={preset.standard}", *self.flags.compile, *self.machine.flags.defines),
+            include_dirs=search.ordered(),
+            include_options=search.options,
+            compile_flags=(*compile_flags, *configuration),
             libraries=_unique(self._library(*entry, library_dirs) for entry in self.libraries),
             link_flags=tuple(self.flags.link),
             sources=self._paths(layer, "sources", {name: name for name in preset.sources}),
@@ -74,7 +81,9 @@ class _Locator:
             instantiations=layer.instantiations(),
             includes=tuple(headers.values()),
             header_paths=tuple(headers),
+            quoted_includes=frozenset(name for header, name in headers.items() if search.needs_quotes(header, name)),
             include_dirs=recipe.include_dirs,
+            include_options=recipe.include_options,
             compile_flags=recipe.compile_flags,
             library_dirs=library_dirs,
             link_flags=recipe.link_flags,
@@ -83,7 +92,7 @@ class _Locator:
             pybind11_dir=self.pybind11,
             locations={key: place for member in lineage for key, place in member.document.locations.items()},
         )
-        return Located(layer, project, recipe, tuple(self.consulted))
+        return Located(layer, project, recipe, (*self.consulted, *search.possible_namesakes()), tuple(configuration))
 
     def _read(self, layer: Layer) -> None:
         preset, where = layer.preset, layer.document.where
@@ -108,6 +117,7 @@ class _Locator:
 
     def _add(self, flags: Flags, layer: Layer, where: str) -> None:
         self.flags.include_dirs += flags.include_dirs
+        self.flags.include_options |= flags.include_options
         self.flags.library_dirs += flags.library_dirs
         self.libraries += [(name, layer, where) for name in flags.libraries]
         self.flags.link += flags.link

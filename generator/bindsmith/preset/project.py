@@ -22,9 +22,11 @@ class Project:
     preset: Preset
     parents: tuple["Project", ...]
     instantiations: tuple[Instantiation, ...]
-    includes: tuple[str, ...]  # the headers as generated code writes them between <>; never absolute
+    includes: tuple[str, ...]  # the headers as generated code writes them; never absolute
     header_paths: tuple[Path, ...]  # the same headers, located
-    include_dirs: tuple[Path, ...]
+    quoted_includes: frozenset[str]  # those of `includes` that only #include "..." finds
+    include_dirs: tuple[Path, ...]  # in the order in which they are searched
+    include_options: Mapping[Path, str]  # of those that are not given with -I
     compile_flags: tuple[str, ...]  # the standard, the defines and the rest, without include folders
     library_dirs: tuple[Path, ...]
     link_flags: tuple[str, ...]

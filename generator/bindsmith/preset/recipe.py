@@ -13,6 +13,7 @@ class Recipe:
     version: str
     preset_path: Path
     include_dirs: tuple[Path, ...]
+    include_options: Mapping[Path, str]  # of those that are not given with -I
     compile_flags: tuple[str, ...]
     libraries: tuple[Path, ...]
     link_flags: tuple[str, ...]

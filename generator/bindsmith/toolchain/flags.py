@@ -1,14 +1,16 @@
 """Sorts compiler and linker options, wherever they come from, into folders, libraries and the rest."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bindsmith.paths import absolute
 from bindsmith.platform.libraries import is_library_file
 
-INCLUDE_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
+CODE_FLAGS = ("-O2", "-fPIC")  # those of every unit that headers can see, as macros
+INCLUDE_OPTIONS = ("-iquote", "-I", "-isystem", "-idirafter")  # in the order in which their folders are searched
 FILE_OPTIONS = ("-include", "-imacros")
+_BEFORE_A_VALUE = (*FILE_OPTIONS, "-Xclang", "-Xpreprocessor", "-Xassembler", "-mllvm", "-target", "--param", "-MF")
 # Of a preset's options, the runtime shares those that change the layout or the checking of standard types.
 SHARED_PREFIXES = ("-D_GLIBCXX", "-D_LIBCPP", "-DPYBIND11", "-DBINDSMITH", "-stdlib=", "-fsanitize", "-fabi-version")
 
@@ -16,6 +18,7 @@ SHARED_PREFIXES = ("-D_GLIBCXX", "-D_LIBCPP", "-DPYBIND11", "-DBINDSMITH", "-std
 @dataclass
 class Flags:
     include_dirs: list[Path] = field(default_factory=list)
+    include_options: dict[Path, str] = field(default_factory=dict)  # of the folders that are not given with -I
     defines: list[str] = field(default_factory=list)  # -D and -U
     compile: list[str] = field(default_factory=list)
     library_dirs: list[Path] = field(default_factory=list)
@@ -29,6 +32,8 @@ class Flags:
         for option, value in _options(compile_words, (*INCLUDE_OPTIONS, *FILE_OPTIONS, "-D", "-U")):
             if option in INCLUDE_OPTIONS:
                 flags.include_dirs.append(absolute(folder, value))
+                if option != "-I":
+                    flags.include_options[absolute(folder, value)] = option
             elif option in FILE_OPTIONS:
                 flags.compile += [option, str(folder / value) if (folder / value).is_file() else value]
             else:
@@ -43,6 +48,17 @@ class Flags:
             else:
                 flags.link.append(value)
         return flags
+
+
+def include_flags(folders: Iterable[Path], options: Mapping[Path, str]) -> list[str]:
+    return [f"{options.get(folder, '-I')}{folder}" for folder in folders]
+
+
+def grouped(words: Iterable[str]) -> Iterator[tuple[str, ...]]:
+    """Each compiler option, with its value if that is a word of its own."""
+    rest = iter(words)
+    for word in rest:
+        yield (word, next(rest, "")) if word in _BEFORE_A_VALUE else (word,)
 
 
 def _options(words: Iterable[str], known: tuple[str, ...]) -> Iterator[tuple[str, str]]:

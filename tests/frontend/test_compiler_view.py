@@ -1,0 +1,197 @@
+"""The parser reads what the compiler will: the same macros, options and headers."""
+
+import platform
+import re
+import shutil
+import subprocess
+
+import pytest
+
+SEEN = """
+#define _GLIBCXX_USE_CXX11_ABI 0
+#if 0
+#define _GLIBCXX_DEBUG
+#endif
+#include <mutex>
+#include <omp.h>
+#include <string>
+#ifdef __x86_64__
+#include <immintrin.h>
+#include <quadmath.h>
+#else
+#include <arm_neon.h>
+#endif
+#include "parts/clock.hpp"
+
+#if __GNUC__ >= 5 && !defined(__clang__)
+typedef double real;
+enum Level { low, medium, high };
+#else
+typedef float real;
+enum Level { low, high };
+#endif
+struct Sample { real value = 1.5; };
+inline bool is_high(Level level) { return level == high; }
+inline bool is_nan(float value) { return __builtin_isnanf(value); }
+
+#ifdef __OPTIMIZE__
+inline int optimized() { return 1; }
+#endif
+#ifdef _OPENMP
+inline int threads() { return omp_get_max_threads(); }
+#endif
+#ifdef FORCED
+inline int forced() { return FORCED; }
+#endif
+#ifdef _GLIBCXX_DEBUG
+inline int debugging() { return 1; }
+#endif
+enum { enum_size = sizeof(Level), char_is_signed = char(-1) < 0 };
+enum Sizes { of_enum = enum_size, of_sign = char_is_signed };
+
+inline std::string show(const std::string &prefix, Time time) { return prefix + std::to_string(time.hours); }
+inline std::string here(const char *file = __FILE__) { return file; }
+"""
+FILES = {
+    "seen.hpp": SEEN,
+    "time.h": "#pragma once\nstruct Time { int hours = 3; };\n",
+    "version": "1.0\n",
+    "parts/clock.hpp": '#include "time.h"\n',
+    "forced.h": "#define FORCED 7\n",
+}
+FLAGS = "[-fopenmp, -fshort-enums, -funsigned-char, -fno-ipa-sra, -include, forced.h]"
+PRESET = f"headers: seen.hpp\ncompile_flags: {FLAGS}\nlibraries: gomp\n"
+
+
+@pytest.fixture(scope="module")
+def preset(build):
+    return build.preset("compiler_view", PRESET, FILES)
+
+
+@pytest.fixture(scope="module")
+def m(build, preset):
+    return build(preset)
+
+
+@pytest.fixture
+def bound_names(bindsmith, tmp_path):
+    """Generates a preset's module, and gives the names of its functions."""
+
+    def generate(files, settings="", **variables):
+        for name, text in {**files, "m.yaml": f"module: m\nheaders: lib.hpp\n{settings}"}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+        bindsmith("generate", "m.yaml", cwd=tmp_path, env=variables)
+        return set(re.findall(r"^def (\w+)", (tmp_path / "generated/m/__init__.pyi").read_text(), re.MULTILINE))
+
+    return generate
+
+
+def test_types_and_enumerators_are_those_of_the_compiler(m):
+    assert m.Sample().value == 1.5
+    assert m.is_high(m.high)
+    assert m.medium == 1
+
+
+def test_a_builtin_that_only_the_compiler_has(m):
+    assert m.is_nan(float("nan"))
+
+
+def test_macros_that_options_define(m):
+    assert m.optimized() == 1
+    assert m.threads() > 0
+    assert m.forced() == 7
+
+
+def test_options_that_change_types(m):
+    assert m.of_enum == 1
+    assert m.of_sign == 0
+
+
+@pytest.mark.parametrize("name", ["omp_get_max_threads", "_mm_stream_si32", "FLT128_DIG", "vaddq_f32"])
+def test_the_compilers_own_headers_are_not_bound(m, name):
+    assert not hasattr(m, name)
+
+
+def test_a_header_configures_the_standard_library_and_has_its_own_time_h(m):
+    assert m.show("at ", m.Time()) == "at 3"
+    assert not hasattr(m, "debugging")
+
+
+def test_the_compiler_supplies_a_default_that_names_the_file(m):
+    assert m.here().endswith("/seen.hpp")
+
+
+def test_a_copy_of_the_checkout_generates_the_same_files(bindsmith, preset, tmp_path):
+    first = shutil.copytree(preset.parent, tmp_path / "first")
+    bindsmith("generate", preset.name, cwd=first)
+    second = shutil.copytree(first, tmp_path / "c++" / "second")
+    assert "is up to date" in bindsmith("check", preset.name, cwd=second).stdout
+
+
+def test_clang_is_taken_for_its_own_version(bound_names):
+    version = subprocess.check_output(["clang++", "-dumpversion"], text=True).partition(".")[0]
+    header = f"#include <vector>\n#if __clang_major__ == {version}\ninline void same() {{}}\n#endif\n"
+    assert bound_names({"lib.hpp": header}, CXX="clang++") == {"same"}
+
+
+def test_cxxflags_reach_the_parser(bound_names):
+    option, macro = {"x86_64": ("-mavx2", "__AVX2__")}.get(
+        platform.machine(), ("-march=armv8-a+crc", "__ARM_FEATURE_CRC32")
+    )
+    header = f"#if defined({macro}) && __cplusplus == 201703L\ninline void f(int concept) {{}}\n#endif\n"
+    assert bound_names(
+        {"lib.hpp": header}, CXXFLAGS=f"{option} -std=gnu++17 -Werror -fconcepts-diagnostics-depth=2"
+    ) == {"f"}
+
+
+def test_a_cross_compiler_gives_the_target_and_its_intrinsics(bound_names):
+    header = """
+        #include <arm_neon.h>
+        static_assert(char(-1) > 0);
+        inline float second(const float *values) { return vgetq_lane_f32(vld2q_f32(values).val[1], 0); }
+    """
+    assert bound_names({"lib.hpp": header}, CXX="aarch64-linux-gnu-g++") == {"second"}
+
+
+def test_headers_that_only_clang_can_read_with_its_macro(bound_names):
+    header = """
+        #ifdef __clang__
+        typedef double exact;
+        #else
+        typedef _Complex __int128 exact;
+        #endif
+        #if __GNUC__ >= 5
+        inline int modern() { return 1; }
+        #endif
+    """
+    assert bound_names({"lib.hpp": header}) == {"modern"}
+
+
+def test_each_kind_of_folder_is_searched_in_its_turn(build):
+    def picks(folder, *names):
+        return {f"{folder}/{name}.h": f'inline const char *{name}() {{ return "{folder}"; }}\n' for name in names}
+
+    files = picks("late", "c", "d") | picks("system", "b", "c") | picks("plain", "a", "b") | picks("quoted", "a", "b")
+    files["late/zlib.h"] = "#error the system's comes first\n"
+    files["own/lib.hpp"] = """
+        #include "a.h"
+        #include <b.h>
+        #include <c.h>
+        #include <d.h>
+        #include <zlib.h>
+        #include <string>
+        inline std::string found() { return std::string(a()) + " " + b() + " " + c() + " " + d(); }
+    """
+    flags = "[-idirafter, late, -isystem, system, -Iplain, -iquote, quoted]"
+    m = build(build.preset("kinds_of_folder", f"headers: own/lib.hpp\nonly: found\ncompile_flags: {flags}\n", files))
+    assert m.found() == "quoted plain system late"
+
+
+def test_a_folder_with_its_own_string_h_still_serves_angle_brackets(bound_names):
+    files = {
+        "lib.hpp": '#include <cstring>\n#include <parts/text.hpp>\n#include "string.h"\n',
+        "parts/text.hpp": "inline int length(const char *text) { return std::strlen(text); }\n",
+        "string.h": "inline void own() {}\n",
+    }
+    assert bound_names(files) == {"length", "own"}
