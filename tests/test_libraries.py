@@ -52,7 +52,8 @@ def test_an_element_keeps_its_document_and_no_longer(xml):
     before = xml.cxx.total_count()
     element = parsed(xml).RootElement().FirstChildElement().NextSiblingElement()
     gc.collect()
-    assert (element.Name(), xml.cxx.total_count()) == ("b", before + 1)
+    assert element.Name() == "b"
+    assert xml.cxx.total_count() == before + 1
     del element
     assert xml.cxx.total_count() == before
 
@@ -72,7 +73,7 @@ def test_a_clone_belongs_to_its_target(xml):
 
 
 def test_none_is_refused(xml):
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="must be XMLNode, not None"):
         parsed(xml).InsertEndChild(None)
 
 
@@ -94,7 +95,8 @@ def test_visitor_and_printer(xml):
     seen, printer, document = [], xml.XMLPrinter(None, True), parsed(xml)
     document.Accept(Names())
     document.Print(printer)
-    assert (seen, printer.CStr()) == ([None, "root", "a", "b"], '<root n="42"><a/><b/></root>')
+    assert seen == [None, "root", "a", "b"]
+    assert printer.CStr() == '<root n="42"><a/><b/></root>'
 
 
 def drop_ball(b2, world, height):
@@ -127,9 +129,9 @@ def test_a_listener_is_kept(b2):
     drop_ball(b2, world, 0), drop_ball(b2, world, 0.2)
     world.Step(0.1, 6, 2)
     assert [state for state, _ in touching] == [True]
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="is no longer valid"):
         touching[0][1].IsTouching()
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="it is not plain data"):
         copy.copy(world)
 
 
@@ -146,7 +148,7 @@ def test_polygon_from_a_list(b2):
     shape.Set(corners, 3)
     shape.Set(corners)
     assert shape.m_count == 3
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match=r"the count is \d+, but there are only"):
         shape.Set(corners, 4)
 
 
@@ -163,7 +165,7 @@ def test_handles_keep_their_document(pugi):
     gc.collect()
     assert [item.node().name() for item in found] == ["b"]
     assert not found[0].node().child("absent")
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match="index 1 is out of range"):
         found[1]
 
 
@@ -182,5 +184,5 @@ def test_writer_walker_and_exception(pugi):
     document.save(Writer(), flags=pugi.format_raw | pugi.format_no_declaration)
     document.traverse(Walker())
     assert chunks == [b'<r n="1099511627776"/>', "r"]
-    with pytest.raises(pugi.xpath_exception):
+    with pytest.raises(pugi.xpath_exception, match="Unrecognized node test"):
         document.select_nodes("//[")

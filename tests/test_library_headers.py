@@ -35,7 +35,8 @@ def m(build, tmp_path_factory):
 
 
 def test_its_own_headers_are_bound(m):
-    assert (m.till(), m.cart()) == (1, 3)
+    assert m.till() == 1
+    assert m.cart() == 3
 
 
 def test_a_dependency_is_bound_only_where_it_is_needed(m):

@@ -20,12 +20,14 @@ def test_zlib(library, tmp_path):
     text = b"abc\0" * 50
     packed, unpacked = bytearray(z.compressBound(len(text))), bytearray(len(text))
     status, length = z.compress(packed, text)
-    assert (status, zlib.decompress(packed[:length])) == (z.Z_OK, text)
-    assert (z.uncompress(unpacked, packed[:length]), unpacked) == ((z.Z_OK, len(text)), text)
+    assert status == z.Z_OK
+    assert zlib.decompress(packed[:length]) == text
+    assert z.uncompress(unpacked, packed[:length]) == (z.Z_OK, len(text))
+    assert unpacked == text
     assert z.crc32(0, text) == zlib.crc32(text)
     file = z.gzopen(str(tmp_path / "text.gz"), "wb")
     assert z.gzfwrite(text, 4, 50, file) == 50
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match=r"the count is \d+, but there are only"):
         z.gzfwrite(text, 4, 51, file)
     z.gzclose(file)
     assert gzip.decompress((tmp_path / "text.gz").read_bytes()) == text
@@ -46,7 +48,8 @@ def test_snappy(library):
     text = "abc\0" * 100
     length, packed = snappy.Compress(text)
     assert length < 40
-    assert (snappy.GetUncompressedLength(packed), snappy.Uncompress(packed)) == ((True, 400), (True, text))
+    assert snappy.GetUncompressedLength(packed) == (True, 400)
+    assert snappy.Uncompress(packed) == (True, text)
 
 
 def test_jsoncpp(library):
@@ -55,7 +58,8 @@ def test_jsoncpp(library):
     assert json.parseFromStream(json.CharReaderBuilder(), io.StringIO('{"a": [1, 2]}'), root) == (True, "")
     root["b"]["c"] = "x\0y"
     numbers = root["a"]
-    assert (root.getMemberNames(), root["b"]["c"].getString()) == (["a", "b"], (True, "x\0y"))
+    assert root.getMemberNames() == ["a", "b"]
+    assert root["b"]["c"].getString() == (True, "x\0y")
     del root
     gc.collect()
     assert [number.asInt() for number in numbers] == [1, 2]

@@ -104,7 +104,7 @@ def test_no_other_overload_is_better(built):
                 viable = [types for types in overloads if all(map(fits, [library] * 2, call, types))]
                 arguments = [objects[value] if isinstance(value, tuple) else value for value in call]
                 if not viable:
-                    with pytest.raises((TypeError, OverflowError)):
+                    with pytest.raises((TypeError, OverflowError), match=r"f\d+\(\)"):
                         getattr(scope, f"f{f}")(*arguments)
                     continue
                 chosen = overloads[getattr(scope, f"f{f}")(*arguments)]

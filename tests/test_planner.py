@@ -43,10 +43,12 @@ def test_overloads_are_ordered_by_preference():
 
 def test_what_the_compiler_rejects_is_skipped_alone():
     functions, reasons = plan(function("good"), function("bad"), function("gone", undefined="gone"), rejects="::bad")
-    assert (list(functions), reasons) == (["good"], {"good": "", "bad": "ill-formed", "gone": "undefined"})
+    assert list(functions) == ["good"]
+    assert reasons == {"good": "", "bad": "ill-formed", "gone": "undefined"}
 
 
 def test_a_default_that_cannot_be_written_is_left_to_cpp():
     functions, _ = plan(function("f", Parameter("x", INT, has_default=True, default="secret")), rejects="secret")
     (overload,) = functions["f"].overloads
-    assert (overload.parameters[0].optional, overload.flags) == (True, {"no_gaps"})
+    assert overload.parameters[0].optional is True
+    assert overload.flags == {"no_gaps"}

@@ -39,15 +39,21 @@ def view(request, cpp):
 def test_a_views_constructors(cpp, view):
     kind, values = view
     whole = kind(values)
-    assert kind().empty() and kind().size() == 0 and not whole.empty() and whole.size() == 3
+    assert kind().empty()
+    assert kind().size() == 0
+    assert not whole.empty()
+    assert whole.size() == 3
     assert kind(whole.data(), 2) == kind(data=values, length=2) == values[:2]
-    assert kind(whole.begin() + 1, whole.end()) == values[1:] and kind(whole.cbegin(), whole.cend()) == values
+    assert kind(whole.begin() + 1, whole.end()) == values[1:]
+    assert kind(whole.cbegin(), whole.cend()) == values
     assert cpp.cxx.cast(whole, kind) is whole
     views = cpp.cxx.array(kind, 2)
     views[1] = kind(values)
     gc.collect()
-    assert views[0].empty() and (views + 1)[0] == values and (views + 1).position == 1
-    with pytest.raises(ValueError):
+    assert views[0].empty()
+    assert (views + 1)[0] == values
+    assert (views + 1).position == 1
+    with pytest.raises(ValueError, match=r"the count is \d+, but there are only"):
         kind(whole.data(), 4)
 
 
@@ -56,14 +62,19 @@ def test_a_views_members(cpp, view):
     whole = kind(values)
     assert [whole.front(), whole.at(1), whole.back()] == [whole.get(i) for i in range(3)] == whole.vec() == values
     assert all(type(got) is type(given) for got, given in zip(whole, values, strict=True))
-    assert whole.equals(kind(values)) and whole.equals(values) and not whole.equals(whole.slice(1))
-    assert (
-        isinstance(whole.data(), cpp.cxx.Pointer) and whole.data()[2] == values[2] and whole.end() - whole.begin() == 3
-    )
+    assert whole.equals(kind(values))
+    assert whole.equals(values)
+    assert not whole.equals(whole.slice(1))
+    assert isinstance(whole.data(), cpp.cxx.Pointer)
+    assert whole.data()[2] == values[2]
+    assert whole.end() - whole.begin() == 3
     middle, tail = whole.slice(1, 1), kind(list(values)).slice(1)
     del whole
     gc.collect()
-    assert (type(tail), middle, tail, str(middle)) == (kind, values[1:2], values[1:], f"{kind.__name__}({values[1:2]})")
+    assert type(tail) is kind
+    assert middle == values[1:2]
+    assert tail == values[1:]
+    assert str(middle) == f"{kind.__name__}({values[1:2]})"
 
 
 def test_a_view_raises_out_of_range(view):
@@ -78,14 +89,16 @@ def test_a_view_raises_out_of_range(view):
         (whole.slice, 2**64 - 1, 2),
     ]
     for member, *arguments in [*beyond, (whole.end().__getitem__, 0)]:
-        with pytest.raises(IndexError):
+        with pytest.raises(IndexError, match=r"is out of range|\(\) needs"):
             member(*arguments)
 
 
 def test_the_headers_comments_are_docstrings(view):
     kind, _ = view
-    assert "Get the first element" in kind.front.__doc__ and "Get the array size" in kind.size.__doc__
-    assert "Chop off the first N" in kind.slice.__doc__ and "element-wise equality" in kind.equals.__doc__
+    assert "Get the first element" in kind.front.__doc__
+    assert "Get the array size" in kind.size.__doc__
+    assert "Chop off the first N" in kind.slice.__doc__
+    assert "element-wise equality" in kind.equals.__doc__
     assert "from a pointer and length" in kind.__init__.__doc__
 
 
@@ -93,22 +106,32 @@ def test_a_view_borrows_a_buffer(cpp):
     numbers = np.array([1j, 2], np.complex64)
     borrowed = cpp.FloatComplexArrayRef(numbers)
     numbers[1] = 5
-    assert borrowed[1] == 5 and np.shares_memory(np.asarray(borrowed), numbers)
+    assert borrowed[1] == 5
+    assert np.shares_memory(np.asarray(borrowed), numbers)
     assert cpp.TagArrayRef(array.array("i", [int(torch.Tag.pointwise)]), 1) == [torch.Tag.pointwise]
 
 
 def test_the_tuple(cpp):
     kind, first, second = cpp.T_TensorTensorDoubleLong_T, torch.zeros(2), torch.ones(1, requires_grad=True)
     made = kind(first, second, 2.5, 2**40)
-    assert made.get0() is kind.get0(made) is first and made.get1() is kind.get1(made) is second
-    assert (made.get2(), kind.get2(made), made.get3(), kind.get3(made)) == (2.5, 2.5, 2**40, 2**40)
+    assert made.get0() is kind.get0(made) is first
+    assert made.get1() is kind.get1(made) is second
+    assert made.get2() == 2.5
+    assert kind.get2(made) == 2.5
+    assert made.get3() == 2**40
+    assert kind.get3(made) == 2**40
     other = kind()
-    assert (other.get0(), other.get2(), other.get3()) == (None, 0, 0)
-    assert other.put(made) is other and cpp.cxx.cast(other, kind) is other
+    assert other.get0() is None
+    assert other.get2() == 0
+    assert other.get3() == 0
+    assert other.put(made) is other
+    assert cpp.cxx.cast(other, kind) is other
     del made, first
     tensor, _, real, _ = other
     tensor.add_(3)
-    assert (other[0].tolist(), real, len(other)) == ([3, 3], 2.5, 4)
+    assert other[0].tolist() == [3, 3]
+    assert real == 2.5
+    assert len(other) == 4
     assert kind(value0=tensor, value1=tensor, value2=1, value3=2).get3() == kind((tensor, tensor, 1, 2))[3] == 2
 
 
@@ -124,25 +147,30 @@ def counts(records):
 def test_the_vectors_constructors(cuda, record):
     kind = cuda.DeviceAssertionsDataVector
     made = [kind(), kind(2), kind(record(1)), kind(record(1), record(2)), kind([record(3)])]
-    assert list(map(counts, made)) == [[], [0, 0], [1], [1, 2], [3]] and cuda.cxx.cast(made[0], kind) is made[0]
+    assert list(map(counts, made)) == [[], [0, 0], [1], [1, 2], [3]]
+    assert cuda.cxx.cast(made[0], kind) is made[0]
 
 
 def test_the_vectors_members(cuda, record):
     vector = cuda.DeviceAssertionsDataVector()
-    assert vector.empty() and vector.push_back(record(1)).push_back(record(2)).put(0, record(3)) is vector
-    assert (
-        counts([vector.front(), vector.back(), vector.get(1), *vector.get()]) == [3, 2, 2, 3, 2] and vector.size() == 2
-    )
+    assert vector.empty()
+    assert vector.push_back(record(1)).push_back(record(2)).put(0, record(3)) is vector
+    assert counts([vector.front(), vector.back(), vector.get(1), *vector.get()]) == [3, 2, 2, 3, 2]
+    assert vector.size() == 2
     position = vector.insert(vector.begin().increment(), record(4))
-    assert isinstance(position, cuda.DeviceAssertionsDataVector.Iterator) and position.get().assertion_count == 4
-    assert vector.erase(vector.begin()).increment().increment() == vector.end() and counts(vector) == [4, 2]
-    assert counts([vector.pop_back()]) == [2] and counts(vector.put(record(5))) == [5]
+    assert isinstance(position, cuda.DeviceAssertionsDataVector.Iterator)
+    assert position.get().assertion_count == 4
+    assert vector.erase(vector.begin()).increment().increment() == vector.end()
+    assert counts(vector) == [4, 2]
+    assert counts([vector.pop_back()]) == [2]
+    assert counts(vector.put(record(5))) == [5]
     assert counts(vector.put(record(6), record(7))) == counts(type(vector)().put(vector)) == [6, 7]
     vector.resize(3)
-    assert counts(vector) == [6, 7, 0] and "assertion_count=6" in str(vector)
+    assert counts(vector) == [6, 7, 0]
+    assert "assertion_count=6" in str(vector)
     vector.clear()
     for member in (vector.front, vector.back, vector.pop_back, lambda: vector.get(0), lambda: vector.put(0, record(1))):
-        with pytest.raises(IndexError):
+        with pytest.raises(IndexError, match="is out of range"):
             member()
 
 
@@ -151,26 +179,34 @@ def test_the_records_nested_arrays(cuda):
     last = vector.get(0).assertions[-1]
     last.filename, last.block_id, last.thread_id[2] = "kernel.cu", [1, 2, 3], 7
     vector.resize(100)
-    assert (vector[0].assertions[9].filename, last.block_id, last.thread_id) == ("kernel.cu", [1, 2, 3], [0, 0, 7])
-    assert np.asarray(vector)["assertions"]["filename"][0, 9] == b"kernel.cu" and len(vector[0].assertions) == 10
-    with pytest.raises(ValueError):
+    assert vector[0].assertions[9].filename == "kernel.cu"
+    assert last.block_id == [1, 2, 3]
+    assert last.thread_id == [0, 0, 7]
+    assert np.asarray(vector)["assertions"]["filename"][0, 9] == b"kernel.cu"
+    assert len(vector[0].assertions) == 10
+    with pytest.raises(ValueError, match="do not fit in an array of 512"):
         last.assertion_msg = "x" * 512
 
 
 def test_the_inlined_vector(tensorflow):
     kind, context = tensorflow.DeviceContextInlinedVector, tensorflow.DeviceContext()
     vector = kind()
-    assert vector.empty() and vector.size() == 0 and context.RefCountIsOne()
+    assert vector.empty()
+    assert vector.size() == 0
+    assert context.RefCountIsOne()
     vector.resize(6)  # past its inline storage
-    assert vector.get(0) is None and vector.put(0, context).put(5, tensorflow.DeviceContext()) is vector
+    assert vector.get(0) is None
+    assert vector.put(0, context).put(5, tensorflow.DeviceContext()) is vector
     other = kind().put(vector)
     del vector
     gc.collect()
-    assert other.get(0) is context and other.get(5).RefCountIsOne() and other.size() == 6
+    assert other.get(0) is context
+    assert other.get(5).RefCountIsOne()
+    assert other.size() == 6
     assert tensorflow.cxx.cast(other, kind) is other
     del other
     assert context.RefCountIsOne()
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match="is out of range"):
         kind().get(0)
 
 
@@ -186,7 +222,8 @@ def test_abseils_containers(build):
     row = table[0]
     table.update({key: [] for key in range(1, 200)})
     row.append(2)
-    assert table[0] == [1, 2] and module.Keys(table.keys()) == set(range(200))
+    assert table[0] == [1, 2]
+    assert module.Keys(table.keys()) == set(range(200))
     assert module.Part(np.arange(3, dtype=np.intc)).subspan(1) == [1, 2]
 
 
@@ -293,9 +330,14 @@ def test_boxed_containers(cpp):
     boxed = cpp.TensorOptionalList([tensor, None])
     boxed.insert(0, boxed.pop())
     boxed[0], boxed[1] = boxed[1], boxed[0]
-    assert boxed[0] is tensor and boxed[1] is None and cpp.TensorIListRef([tensor])[0] is tensor
+    assert boxed[0] is tensor
+    assert boxed[1] is None
+    assert cpp.TensorIListRef([tensor])[0] is tensor
     table = cpp.StringTensorDict({"b": torch.zeros(1), "a": tensor})
     table["b"] = tensor
-    assert list(table) == ["b", "a"] and table.pop("b") is tensor and "b" not in table
-    assert cpp.LongArrayRef(5) == [5] and cpp.OptionalIntArrayRef(None).get() is None
+    assert list(table) == ["b", "a"]
+    assert table.pop("b") is tensor
+    assert "b" not in table
+    assert cpp.LongArrayRef(5) == [5]
+    assert cpp.OptionalIntArrayRef(None).get() is None
     assert [number.expect_int() for number in cpp.SymIntArrayRef([1, 2])] == [1, 2]

@@ -14,10 +14,11 @@ def test_numbers_are_shared(zoo):
     ]:
         shared = np.asarray(vector)
         shared[1] = 4
-        assert shared.dtype == dtype and vector == [0, 4]
+        assert shared.dtype == dtype
+        assert vector == [0, 4]
     assert np.asarray(zoo.IntVector()).shape == (0,)
     for unshared in (zoo.BoolVector(1), zoo.StringVector(1), zoo.PetDeque()):
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match="a bytes-like object is required"):
             memoryview(unshared)
 
 
@@ -25,7 +26,9 @@ def test_structures_are_shared(zoo):
     vector = zoo.PaddedVector(2)
     shared = np.asarray(vector)
     shared["weight"][1], shared["marks"][1] = 2.5, [1, 2, 3]
-    assert shared.itemsize == zoo.cxx.sizeof(zoo.Padded) and (vector[1].weight, vector[1].marks) == (2.5, [1, 2, 3])
+    assert shared.itemsize == zoo.cxx.sizeof(zoo.Padded)
+    assert vector[1].weight == 2.5
+    assert vector[1].marks == [1, 2, 3]
     assert zoo.PaddedVector(shared.copy())[1].marks == [1, 2, 3]
     shelf = zoo.Shelf()
     np.asarray(shelf.cells)[1, 2] = 9
@@ -47,7 +50,7 @@ def test_a_view_borrows_what_matches_and_converts_the_rest(zoo):
     frozen = floats.copy()
     frozen.flags.writeable = False
     for would_lose_the_write in (floats[::2], floats.astype(float), [1.0], frozen):
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match="is written to"):
             zoo.negate(would_lose_the_write)
 
 
@@ -56,7 +59,7 @@ def test_a_structure_is_never_misread(zoo):
     assert zoo.sum_y(np.array([[1, 2], [3, 4]], np.float32)) == 6
     wrong = [[("y", "f4"), ("x", "f4")], [("x", "i4"), ("y", "f4")], [("x", ">f4"), ("y", ">f4")], "f8"]
     for given in [*(np.ones(2, dtype) for dtype in wrong), np.ones((2, 3), np.float32), np.ones(4, np.float32)]:
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match=r"must be Collection\[zoo.Point\]"):
             zoo.sum_y(given)
 
 
@@ -68,9 +71,10 @@ def test_a_named_view(zoo, item):
     tail = zoo.ItemSpan([item("a" * 50), item("b" * 50)]).last(1)
     del numbers
     gc.collect()
-    assert (middle, tail[0].name) == ([9, 3], "b" * 50)
+    assert middle == [9, 3]
+    assert tail[0].name == "b" * 50
     for beyond in (lambda: middle.first(3), lambda: middle.subspan(1, 2), lambda: middle.subspan(2**64 - 1, 2)):
-        with pytest.raises(IndexError):
+        with pytest.raises(IndexError, match=r"\(\) needs .* <= size"):
             beyond()
 
 
@@ -87,7 +91,7 @@ def test_an_export_stops_resizing(zoo, shelf):
     for export in (memoryview, zoo.IntSpan, lambda v: memoryview(v.data())):
         held = export(vector)
         for change in changes:
-            with pytest.raises(BufferError):
+            with pytest.raises(BufferError, match="cannot be resized"):
                 change()
         vector[:] = [3, 4]
         assert list(held) == [3, 4]
@@ -107,7 +111,7 @@ def test_an_export_stops_what_holds_the_container(zoo, shelf, item):
         shelf.items.reverse,
     ]
     for change in changes:
-        with pytest.raises(BufferError):
+        with pytest.raises(BufferError, match="cannot be resized"):
             change()
     shelf.grid[1] = [5, 6]
     shelf.scale(3)

@@ -27,7 +27,8 @@ import pytest
 )
 def test_a_sequence_comes_from_anything_that_fits(zoo, given):
     result = zoo.shorts(given)
-    assert type(result) is list and result == [1, 2, 3]
+    assert type(result) is list
+    assert result == [1, 2, 3]
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_a_sequence_comes_from_anything_that_fits(zoo, given):
     ids=repr,
 )
 def test_what_does_not_fit_is_refused(zoo, given):
-    with pytest.raises((TypeError, OverflowError)):
+    with pytest.raises((TypeError, OverflowError), match=r"shorts\(\): argument 1"):
         zoo.shorts(given)
 
 
@@ -52,7 +53,9 @@ def test_a_refusal_names_the_element(zoo):
 
 
 def test_arrays_and_initializer_lists(zoo):
-    assert zoo.longer([1, 5]) == 5 and zoo.trace([[1, 2], [3, 4]]) == 5 and zoo.trace(np.eye(2, dtype="f")) == 2
+    assert zoo.longer([1, 5]) == 5
+    assert zoo.trace([[1, 2], [3, 4]]) == 5
+    assert zoo.trace(np.eye(2, dtype="f")) == 2
     assert zoo.first_word(["a" * 30, "b"]) == "a" * 30
 
 
@@ -62,13 +65,13 @@ def test_a_long_list_is_written_into_its_container(zoo):
         zoo.shorts(numbers) == zoo.floats(numbers) == zoo.IntVector(numbers) == zoo.IntVector(iter(numbers)) == numbers
     )
     assert zoo.grow(numbers) == (1002, [*numbers, 7])
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match=r"\[1001\] must be int"):
         zoo.shorts([*numbers, "x"])
 
 
 def test_a_refused_call_does_not_consume_an_iterator(zoo):
     numbers = iter([1, 2])
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="not list_iterator"):
         zoo.shorts(numbers)
     assert list(numbers) == [1, 2]
 
@@ -94,7 +97,7 @@ def test_elements_of_every_sort(zoo):
     assert zoo.nested({"a": [1, None], "b": []}) == {"a": [1, None], "b": []}
     assert zoo.record((1, "x", zoo.Point(1, 2))) == (1, "x", zoo.Point(1, 2))
     for function, wrong in [(zoo.words, "abc"), (zoo.flags, [True]), (zoo.record, (1, "x")), (zoo.points, [None])]:
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match=r"argument 1 \('v'\)\S* must"):
             function(wrong)
 
 
@@ -106,11 +109,11 @@ def test_keys_are_made_hashable_and_repeated_ones_survive(zoo):
 
 def test_ownership_moves_only_when_the_call_is_made(zoo):
     pet = zoo.Pet(3)
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match=r"\('pets'\)\[1\] must be"):
         zoo.litter([pet, "no"])
     assert pet.age == 3
     assert [each.age for each in zoo.litter([pet])] == [3, 0]
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="is no longer valid"):
         pet.age  # noqa: B018
 
 
@@ -123,27 +126,36 @@ def test_overloads_go_by_the_elements(zoo):
 
 def test_a_mutable_reference(zoo):
     numbers = [1]
-    assert zoo.grow(numbers) == (2, [1, 7]) and numbers == [1]
+    assert zoo.grow(numbers) == (2, [1, 7])
+    assert numbers == [1]
     assert zoo.grow() == (1, [7])
     bound = zoo.IntVector([1])
-    assert zoo.grow(bound)[0] == 2 and bound == [1, 7]
+    assert zoo.grow(bound)[0] == 2
+    assert bound == [1, 7]
 
 
 def test_optionals_and_variants(zoo):
     assert [zoo.twice(), zoo.twice(None), zoo.twice(2), zoo.twice(zoo.OptionalInt(4))] == [None, None, 4, 8]
     for value in (None, 1, 1.0, "a"):
-        assert zoo.either(value) == value and type(zoo.either(value)) is type(value)
-    with pytest.raises(TypeError):
+        assert zoo.either(value) == value
+        assert type(zoo.either(value)) is type(value)
+    with pytest.raises(TypeError, match=r"must be .*, not list"):
         zoo.either([])
 
 
 def test_named_optionals_and_variants(zoo):
     maybe = zoo.OptionalInt()
-    assert not maybe and not maybe.has_value() and maybe.get() is None
-    with pytest.raises(ValueError):
+    assert not maybe
+    assert not maybe.has_value()
+    assert maybe.get() is None
+    with pytest.raises(ValueError, match="holds no value"):
         maybe.value()
-    assert maybe.put(3).value() == 3 and maybe == 3 and repr(maybe) == "OptionalInt(3)"
-    assert (zoo.Number(2).index(), zoo.Number(2.5).index(), zoo.Number(2.5).get()) == (0, 1, 2.5)
+    assert maybe.put(3).value() == 3
+    assert maybe == 3
+    assert repr(maybe) == "OptionalInt(3)"
+    assert zoo.Number(2).index() == 0
+    assert zoo.Number(2.5).index() == 1
+    assert zoo.Number(2.5).get() == 2.5
 
 
 def test_complex_numbers_times_and_paths(zoo):
@@ -158,7 +170,7 @@ def test_complex_numbers_times_and_paths(zoo):
         (zoo.doubled, float("nan")),
         (zoo.tomorrow, datetime.datetime(9000, 1, 1)),
     ]:
-        with pytest.raises(OverflowError):
+        with pytest.raises(OverflowError, match="beyond the range"):
             function(too_far)
 
 
@@ -171,8 +183,10 @@ def test_runs(zoo):
     assert vector == [0, 1]
     assert zoo.join(["a", "bc"]) == "abc"
     for count in (5, -1):
-        with pytest.raises((ValueError, OverflowError, TypeError)):
+        with pytest.raises(
+            (ValueError, OverflowError, TypeError), match=r"the count is \d+, but there are only|is out of range"
+        ):
             zoo.iota(out, count)
     for unwritable in ([0, 0], np.zeros(2), bytes(8), out[::2]):
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match="is written to"):
             zoo.iota(unwritable)

@@ -101,17 +101,21 @@ def test_a_map_of_the_users_own(board):
     first = notes[0]
     notes.update({key: board.Note("") for key in range(1, 50)})
     first.text += "!"
-    assert isinstance(notes, abc.MutableMapping) and notes.pop(0).text == "first" * 10 + "!" and len(notes) == 49
+    assert isinstance(notes, abc.MutableMapping)
+    assert notes.pop(0).text == "first" * 10 + "!"
+    assert len(notes) == 49
 
 
 def test_an_intrusive_pointer_of_the_users_own(board):
     holder = board.Board()
     holder.handles.extend([board.Counted(), None])
     kept = holder.handles[0]
-    assert (kept.count, holder.handles[1]) == (2, None)
+    assert kept.count == 2
+    assert holder.handles[1] is None
     del holder
     gc.collect()
-    assert (kept.count, board.Counted.alive) == (1, 1)
+    assert kept.count == 1
+    assert board.Counted.alive == 1
     del kept
     assert board.Counted.alive == 0
 
@@ -119,14 +123,16 @@ def test_an_intrusive_pointer_of_the_users_own(board):
 def test_an_heir_shares_its_parents_class(heir, board):
     numbers = board.Numbers([1])
     heir.push(numbers)
-    assert numbers == [1, 2] and heir.cxx.Pointer is board.cxx.Pointer
-    with memoryview(numbers), pytest.raises(BufferError):
+    assert numbers == [1, 2]
+    assert heir.cxx.Pointer is board.cxx.Pointer
+    with memoryview(numbers), pytest.raises(BufferError, match="cannot be resized"):
         heir.push(numbers)
 
 
 def test_unrelated_modules_bind_the_same_vector(board, zoo):
     assert board.Numbers is not zoo.IntVector
-    assert board.more(zoo.IntVector([5])) == [5, 1] and type(board.more([])) is board.Numbers
+    assert board.more(zoo.IntVector([5])) == [5, 1]
+    assert type(board.more([])) is board.Numbers
     numbers = board.Numbers([5])
     zoo.grow(numbers)
     assert numbers == [5, 7]

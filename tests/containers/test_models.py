@@ -34,8 +34,10 @@ class Pair(RuleBasedStateMachine):
 
     @invariant()
     def agree(self):
-        assert self.container == self.model and not self.container != self.model
-        assert (len(self.container), bool(self.container)) == (len(self.model), bool(self.model))
+        assert self.container == self.model
+        assert not self.container != self.model
+        assert len(self.container) == len(self.model)
+        assert bool(self.container) == bool(self.model)
 
     @rule()
     def copy(self):
@@ -253,4 +255,6 @@ def test_every_named_kind_copies_pickles_and_shows_itself(zoo, item):
         made = kind(values)
         assert repr(made) == shown
         for twin in (copy.copy(made), copy.deepcopy(made), pickle.loads(pickle.dumps(made))):
-            assert type(twin) is kind and twin is not made and twin == made
+            assert type(twin) is kind
+            assert twin is not made
+            assert twin == made

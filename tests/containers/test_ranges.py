@@ -11,14 +11,15 @@ def test_data_and_size_give_a_buffer(zoo):
     samples.resize(3)
     shared = np.asarray(samples)
     shared[1] = 2
-    assert (len(samples), samples.data()[1]) == (3, 2)
-    with pytest.raises(BufferError):
+    assert len(samples) == 3
+    assert samples.data()[1] == 2
+    with pytest.raises(BufferError, match="cannot be resized"):
         samples.resize(1000)
     del shared
     pointer = samples.data()
     assert pointer.limit == 3
     samples.resize(1000)
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="is no longer valid"):
         pointer[0]
 
 
@@ -30,7 +31,8 @@ def test_iterating_survives_growth(zoo, item):
         seen.append(each.name)
         if len(seen) < 40:
             crowd.join(item("c"))
-    assert "".join(seen) == "b" + "c" * 39 and not hasattr(crowd, "__len__")
+    assert "".join(seen) == "b" + "c" * 39
+    assert not hasattr(crowd, "__len__")
 
 
 def test_an_element_inside_its_iterator_is_copied(zoo):
@@ -40,8 +42,9 @@ def test_an_element_inside_its_iterator_is_copied(zoo):
 def test_a_change_of_size_ends_a_walk(zoo):
     index = zoo.Index()
     index.put(2), index.put(1)
-    assert list(index) == [1, 2] and 2 in index
-    with pytest.raises(RuntimeError):
+    assert list(index) == [1, 2]
+    assert 2 in index
+    with pytest.raises(RuntimeError, match="changed during iteration"):
         for key in index:
             index.put(key + 10)
 
@@ -50,15 +53,17 @@ def test_a_result_in_a_private_vector_stays_right_or_raises(zoo):
     scene = zoo.Scene()
     scene.reserve(3)
     first, second, place, weights = scene.add("a"), scene.add("b"), scene.place_of(0), scene.first_weight()
-    assert (first.name, second.name, list(weights)) == ("a", "b", [1, 1])
+    assert first.name == "a"
+    assert second.name == "b"
+    assert list(weights) == [1, 1]
     scene.drop_last()
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="is no longer valid"):
         second.name  # noqa: B018
     assert first.name == "a"
     for _ in range(100):
         scene.add("c")
     for use in (lambda: first.name, lambda: place.x, lambda: weights[0]):
-        with pytest.raises(ValueError):
+        with pytest.raises(ValueError, match="is no longer valid"):
             use()
 
 

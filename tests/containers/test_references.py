@@ -26,10 +26,15 @@ def test_writes_go_through(zoo, shelf, item):
     shelf.cells[1][-1] = 8
     shelf.cells[0] = [1, 2, 3]
     shelf.pinned[1].name = "p"
-    assert (shelf.all(), shelf.grid, shelf.items[1].counts) == ([1, 2], [[1, 2], [5]], [2, 4])
-    assert (shelf.by_name["k"].at.x, shelf.corner, shelf.favourite.name) == (3, (6, zoo.Point(0, 7)), "g")
-    assert (shelf.cells, shelf.pinned[1].name) == ([[1, 2, 3], [0, 0, 8]], "p")
-    with pytest.raises(TypeError):
+    assert shelf.all() == [1, 2]
+    assert shelf.grid == [[1, 2], [5]]
+    assert shelf.items[1].counts == [2, 4]
+    assert shelf.by_name["k"].at.x == 3
+    assert shelf.corner == (6, zoo.Point(0, 7))
+    assert shelf.favourite.name == "g"
+    assert shelf.cells == [[1, 2, 3], [0, 0, 8]]
+    assert shelf.pinned[1].name == "p"
+    with pytest.raises(TypeError, match="must have 3 elements, not 2"):
         shelf.cells = [[0, 0, 0], [0, 0]]
     assert shelf.cells[0] == [1, 2, 3]
 
@@ -39,7 +44,7 @@ def test_a_read_only_owner_refuses_writes(zoo, shelf):
     if frozen is shelf:
         frozen = zoo.ItemSpan(shelf.items)[0]
     for write in (lambda: frozen.counts.append(1), lambda: frozen.counts.clear(), lambda: zoo.grow(frozen.counts)):
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match=r"read-only view|not zoo.IntVector"):
             write()
     assert frozen.counts == [1]
 
@@ -51,7 +56,9 @@ def test_references_follow_their_elements(shelf, item):
     shelf.items.sort(key=lambda each: each.name, reverse=True)
     second.name, place.x = "B", 5
     counts.append(9)
-    assert (shelf.items[-2].name, shelf.items[-2].at.x, shelf.items[-2].counts) == ("B", 5, [2, 9])
+    assert shelf.items[-2].name == "B"
+    assert shelf.items[-2].at.x == 5
+    assert shelf.items[-2].counts == [2, 9]
 
 
 def test_a_reference_keeps_the_value_that_is_replaced_or_erased(shelf, item):
@@ -60,7 +67,8 @@ def test_a_reference_keeps_the_value_that_is_replaced_or_erased(shelf, item):
     shelf.items[0] = item("x")
     del shelf.items[1]
     shelf.items.clear()
-    assert names([first, second, third]) == "abc" and counts == [1]
+    assert names([first, second, third]) == "abc"
+    assert counts == [1]
 
 
 def test_shuffling_with_every_reference_held(shelf, item):
@@ -68,7 +76,8 @@ def test_shuffling_with_every_reference_held(shelf, item):
     held, expected = list(shelf.items), [chr(65 + n) for n in range(50)]
     random.Random(1).shuffle(shelf.items)
     random.Random(1).shuffle(expected)
-    assert names(shelf.items) == "".join(expected) and names(held) == "".join(sorted(expected))
+    assert names(shelf.items) == "".join(expected)
+    assert names(held) == "".join(sorted(expected))
 
 
 def test_a_change_from_cpp_makes_references_raise(shelf, item):
@@ -79,9 +88,10 @@ def test_a_change_from_cpp_makes_references_raise(shelf, item):
     shelf.swap_entry("old", "new")
     shelf.favourite = None
     for reference in stale:
-        with pytest.raises(ValueError):
+        with pytest.raises(ValueError, match="is no longer valid"):
             reference == reference  # noqa: B015
-    assert kept.name == "k" and shelf.items[0].name == "a"
+    assert kept.name == "k"
+    assert shelf.items[0].name == "a"
 
 
 def test_a_reference_keeps_its_owner_alive(zoo, item):
@@ -90,14 +100,16 @@ def test_a_reference_keeps_its_owner_alive(zoo, item):
     counts, cells, keys = shelf.items[0].counts, shelf.cells[1], iter(zoo.IntSet([1]))
     del shelf
     gc.collect()
-    assert (counts, cells, list(keys)) == ([1], [0, 0, 0], [1])
+    assert counts == [1]
+    assert cells == [0, 0, 0]
+    assert list(keys) == [1]
 
 
 def test_closing_the_owner(zoo, shelf):
     items, first, walking = shelf.items, shelf.items[0], iter(shelf.items)
     zoo.cxx.close(shelf)
     for use in (items.__len__, lambda: first.name, walking.__next__):
-        with pytest.raises(ValueError):
+        with pytest.raises(ValueError, match="is no longer valid"):
             use()
 
 
@@ -109,7 +121,7 @@ def test_resizing_a_map_ends_its_iterators(zoo, change):
     walking = iter(table.items())
     next(walking)
     change(table)
-    with pytest.raises(RuntimeError):
+    with pytest.raises(RuntimeError, match="changed size during iteration"):
         next(walking)
 
 
@@ -130,7 +142,8 @@ def test_pointer_elements_are_kept_alive_and_let_go(zoo):
     for age in range(1000):
         shelf.pets[0] = zoo.Pet(age)
     shelf.pets.pop()
-    assert (shelf.total_age(), zoo.Pet.alive - before) == (1004, 2)
+    assert shelf.total_age() == 1004
+    assert zoo.Pet.alive - before == 2
     other = zoo.Shelf()
     other.pets = shelf.pets
     shelf.pets.clear()
@@ -138,7 +151,8 @@ def test_pointer_elements_are_kept_alive_and_let_go(zoo):
     queue = zoo.PetDeque(other.pets)
     del other
     age = queue.pop().age
-    assert (age, zoo.Pet.alive - before) == (5, 1)
+    assert age == 5
+    assert zoo.Pet.alive - before == 1
 
 
 def test_a_cycle_through_an_element_is_collected(zoo):
@@ -161,7 +175,8 @@ def test_views_of_text_keep_their_strings(shelf):
     shelf.labels.append(label)
     assert sys.getrefcount(label) == before + 1
     shelf.labels[0] = "".join(["y"] * 100)
-    assert sys.getrefcount(label) == before and shelf.labels == ["y" * 100]
+    assert sys.getrefcount(label) == before
+    assert shelf.labels == ["y" * 100]
 
 
 def test_loops_do_not_grow(zoo, shelf, item):
@@ -187,5 +202,5 @@ def test_a_member_that_shifts_the_elements_makes_references_raise(zoo, item):
     first = items[0]
     items.pop_front()
     items.push_front(item("c"))
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="is no longer valid"):
         first.name  # noqa: B018

@@ -6,11 +6,14 @@ import pytest
 
 
 def test_std_function(m):
-    assert (m.apply(lambda x: x * 2, 4), m.apply_or(4), m.apply_or(4, None), m.apply(m.adder(2), 1)) == (8, 4, 4, 3)
-    with pytest.raises(ZeroDivisionError):
+    assert m.apply(lambda x: x * 2, 4) == 8
+    assert m.apply_or(4) == 4
+    assert m.apply_or(4, None) == 4
+    assert m.apply(m.adder(2), 1) == 3
+    with pytest.raises(ZeroDivisionError, match="by zero"):
         m.apply(lambda x: x // 0, 1)
     for wrong in None, lambda x: "text":
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match=r"must be a callable|the result of the callback"):
             m.apply(wrong, 1)
 
 
@@ -19,7 +22,8 @@ def test_function_field(m):
     assert button.on_click is None
     button.on_click = handler = seen.append
     button.click()
-    assert (seen, button.on_click is handler) == (["left"], True)
+    assert seen == ["left"]
+    assert button.on_click is handler
 
 
 def test_an_argument_expires_with_its_callback(m):
@@ -30,13 +34,13 @@ def test_an_argument_expires_with_its_callback(m):
         kept.append(canvas)
 
     assert m.paint(draw) == "drawn"
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="is no longer valid"):
         _ = kept[0].text
 
 
 def test_c_function_pointer_with_user_data(m):
     assert m.each(4, lambda index: index) == 6
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(ZeroDivisionError, match="by zero"):
         m.each(2, lambda index: 1 // index)
     timer, seen = m.Timer(), []
     timer.set(lambda text: seen.append(text))

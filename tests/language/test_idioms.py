@@ -14,30 +14,36 @@ def test_defaulted_friend_comparisons(i):
 
 
 def test_a_free_operator_converts_either_operand(i):
-    assert ((i.Money(5) - 2).cents, (2 - i.Money(5)).cents) == (3, -3)
+    assert (i.Money(5) - 2).cents == 3
+    assert (2 - i.Money(5)).cents == -3
 
 
 def test_each_of_several_conversions_has_a_name(i):
-    assert (int(i.Number()), i.Number().as_Int()) == (-2, 3)
+    assert int(i.Number()) == -2
+    assert i.Number().as_Int() == 3
 
 
 def test_a_subscript_writes_through_a_proxy_within_its_length(i):
     cells = i.Cells()
     cells[-1], cells[0] = 5, "ab"
-    assert (int(cells[2]), int(cells[0])) == (5, 2)
-    with pytest.raises(IndexError):
+    assert int(cells[2]) == 5
+    assert int(cells[0]) == 2
+    with pytest.raises(IndexError, match="index 3 is out of range"):
         cells[3] = 1
 
 
 def test_an_integer_key_is_no_index(i):
     sparse = i.Sparse()
     sparse[10], sparse[-1] = 1, 2
-    assert (sparse[10], sparse[-1], sparse.size()) == (1, 2, 2)
+    assert sparse[10] == 1
+    assert sparse[-1] == 2
+    assert sparse.size() == 2
 
 
 def test_operators_from_a_crtp_base(i):
     assert (i.Score(1) + i.Score(2)).value == 3
-    assert (i.Score(1) < i.Score(2), i.Score(2) < i.Score(1)) == (True, False)
+    assert i.Score(1) < i.Score(2)
+    assert (i.Score(2) < i.Score(1)) is False
 
 
 def test_member_operator_templates(i):
@@ -48,7 +54,8 @@ def test_member_operator_templates(i):
 
 
 def test_the_enums_of_an_instantiation(i):
-    assert (i.IntPoint.up, i.IntPoint.Norm.euclid.value) == (1, 1)
+    assert i.IntPoint.up == 1
+    assert i.IntPoint.Norm.euclid.value == 1
 
 
 def test_a_macro_named_max(i):
@@ -60,7 +67,8 @@ def test_a_virtual_operator_bool_is_overridden(i):
         def __bool__(self):
             return False
 
-    assert (i.is_open(i.Gate()), i.is_open(Shut())) == (True, False)
+    assert i.is_open(i.Gate()) is True
+    assert i.is_open(Shut()) is False
 
 
 def test_an_atomic_field_is_its_value(i):
@@ -76,18 +84,21 @@ def test_a_constructor_writes_its_out_parameter_to_a_buffer(i):
 
 
 def test_callables_are_told_apart_by_their_parameters(i):
-    assert (i.arity(lambda a: a), i.arity(lambda a, b: a + b)) == (1, 3)
+    assert i.arity(lambda a: a) == 1
+    assert i.arity(lambda a, b: a + b) == 3
 
 
 def test_a_class_that_is_a_pair(i):
-    assert (i.Entry().first, i.Entry().second) == (1, "one")
+    assert i.Entry().first == 1
+    assert i.Entry().second == "one"
 
 
 def test_a_virtual_base_that_needs_arguments(i):
     class Mine(i.Copier):
         pass
 
-    assert (i.Scanner().id, i.Copier().id) == (1, 2)
+    assert i.Scanner().id == 1
+    assert i.Copier().id == 2
     with pytest.raises(RuntimeError, match="cannot be subclassed"):
         Mine()
 

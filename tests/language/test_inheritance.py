@@ -4,17 +4,23 @@ import pytest
 
 
 def test_crtp(m):
-    assert (m.Seven().doubled(), m.Seven().shared) == (14, 8)
+    assert m.Seven().doubled() == 14
+    assert m.Seven().shared == 8
 
 
 def test_using_declarations_and_hiding(m):
     fancy = m.Fancy(2, 3)
-    assert (fancy.width, m.Fancy().width, fancy.show(1), fancy.show("a"), fancy.guarded()) == (6, 1, "int", "text", 3)
-    assert (m.which(fancy), m.which(m.Hiding())) == ("derived", "base")
+    assert fancy.width == 6
+    assert m.Fancy().width == 1
+    assert fancy.show(1) == "int"
+    assert fancy.show("a") == "text"
+    assert fancy.guarded() == 3
+    assert m.which(fancy) == "derived"
+    assert m.which(m.Hiding()) == "base"
     assert m.Private().width == 1
     assert not isinstance(m.Private(), m.Printer)
     assert m.Both().own() == 1
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="must be str, not int"):
         m.Hiding().show(1)
 
 
@@ -35,7 +41,10 @@ def test_every_access_can_be_overridden(m):
         def write(self, data):
             return 10 * (data == "a\0b") + super().write(data)
 
-    assert (Plain().report(), Mine().report(), m.scale(Mine()), m.send(Mine())) == (104, 705, 3, 13)
+    assert Plain().report() == 104
+    assert Mine().report() == 705
+    assert m.scale(Mine()) == 3
+    assert m.send(Mine()) == 13
 
 
 def test_a_reference_result_belongs_to_its_object(m):
@@ -53,7 +62,7 @@ def test_an_exception_in_a_noexcept_override_reaches_the_caller(m):
         def safe(self):
             raise KeyError("no")
 
-    with pytest.raises(KeyError):
+    with pytest.raises(KeyError, match="'no'"):
         m.safe_of(Raises())
 
 
@@ -63,7 +72,7 @@ def test_an_interface_with_a_protected_destructor(m):
             return x * 2
 
     assert m.tell(Mine()) == 4
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="it is abstract"):
         m.Observer()
 
 
@@ -77,12 +86,14 @@ def test_an_override_returns_its_out_parameters(m):
         def next(self, number, text):
             return False
 
-    assert (m.pull(Twice()), m.pull(Dry())) == ("oneone2", "unset")
+    assert m.pull(Twice()) == "oneone2"
+    assert m.pull(Dry()) == "unset"
 
 
 def test_a_virtual_conversion(m):
     shut, plain = type("Shut", (m.Gate,), {"__bool__": lambda self: False}), type("Plain", (m.Gate,), {})
-    assert (m.is_open(shut()), m.is_open(plain())) == (False, True)
+    assert m.is_open(shut()) is False
+    assert m.is_open(plain()) is True
 
 
 def test_only_the_destructor_is_pure(m):
@@ -100,7 +111,8 @@ def test_most_derived_class(m):
 def test_deriving_from_a_container(m):
     numbers = m.Numbers()
     numbers.append(3)
-    assert (numbers.first(), list(numbers)) == (3, [3])
+    assert numbers.first() == 3
+    assert list(numbers) == [3]
 
 
 def test_own_allocation(m):

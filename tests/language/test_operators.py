@@ -6,9 +6,12 @@ def test_arithmetic_member_free_and_friend(m):
     assert [x.cents for x in (-a, a + b, a - b, 2 * a, m.halved(a))] == [-5, 8, 2, 10, 2]
     same = a
     a *= 3
-    assert (a is same, a.cents) == (True, 15)
-    assert (a.increment() is a, a.post_increment().cents, a.cents) == (True, 16, 17)
-    with pytest.raises(TypeError):
+    assert a is same
+    assert a.cents == 15
+    assert a.increment() is a
+    assert a.post_increment().cents == 16
+    assert a.cents == 17
+    with pytest.raises(TypeError, match="unsupported operand"):
         a + 1
 
 
@@ -17,18 +20,24 @@ def test_comparison_hash_and_text(m):
     assert m.Money(2) != "two"
     assert 1 < m.Money(2)
     assert len({m.Money(2), m.Money(2)}) == 1
-    assert (str(m.Money(2)), float(m.Money(50)), bool(m.Money(0))) == ("2c", 0.5, False)
+    assert str(m.Money(2)) == "2c"
+    assert float(m.Money(50)) == 0.5
+    assert bool(m.Money(0)) is False
     assert m.Version(1, 2) < m.Version(1, 3) <= m.Version(1, 3) == m.Version(1, 3)
-    assert (bool(m.Safe(ok=True)), bool(m.Safe())) == (True, False)
+    assert bool(m.Safe(ok=True)) is True
+    assert bool(m.Safe()) is False
 
 
 def test_subscripts(m):
     row = m.Row()
     row[1] = 9
-    assert (row[1], row[-1], m.Squares()[4], m.Squares()(2, 3)) == (9, 3, 16, 6)
-    with pytest.raises(IndexError):
+    assert row[1] == 9
+    assert row[-1] == 3
+    assert m.Squares()[4] == 16
+    assert m.Squares()(2, 3) == 6
+    with pytest.raises(IndexError, match="index 3 is out of range"):
         row[3] = 1
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="is not iterable"):
         iter(m.Squares())
 
 

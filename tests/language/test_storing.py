@@ -23,7 +23,8 @@ def test_text_is_kept_by_the_smart_pointer_that_comes_back(s):
     text = str(10**30)
     before = sys.getrefcount(text)
     label = s.label(text)
-    assert (sys.getrefcount(text), label.text) == (before + 1, text)
+    assert sys.getrefcount(text) == before + 1
+    assert label.text == text
 
 
 def test_a_stored_pointer_to_a_number_follows_a_buffer(s):

@@ -1,11 +1,19 @@
 def test_members_of_an_instantiation(m):
     v = m.Vec3(3)
-    assert (v.first(), v.z(), v.scaled(), v.scaled(1), v.along(m.Vec3.Axis.y), v.ends().b) == (3, 3, 18, 9, 3, 3)
-    assert (m.Vec3.dimensions, m.Vec3.twice, list(m.Vec2.ones().values)) == (3, 6, [1, 1])
+    assert v.first() == 3
+    assert v.z() == 3
+    assert v.scaled() == 18
+    assert v.scaled(1) == 9
+    assert v.along(m.Vec3.Axis.y) == 3
+    assert v.ends().b == 3
+    assert m.Vec3.dimensions == 3
+    assert m.Vec3.twice == 6
+    assert list(m.Vec2.ones().values) == [1, 1]
 
 
 def test_an_enum_that_no_signature_needs(m):
-    assert (m.Vec3.row_major, m.Vec2.Order.row_major) == (3, 2)
+    assert m.Vec3.row_major == 3
+    assert m.Vec2.Order.row_major == 2
 
 
 def test_an_ill_formed_member_is_left_out_of_that_instantiation_alone(m, skipped):
@@ -21,7 +29,8 @@ def test_operator_templates(m):
 
 
 def test_specializations(m):
-    assert (m.IntTraits.name(), m.PointerTraits.name()) == ("int", "pointer")
+    assert m.IntTraits.name() == "int"
+    assert m.PointerTraits.name() == "pointer"
 
 
 def test_endless_instantiation_ends(m, skipped):

@@ -11,14 +11,17 @@ def m(build):
 
 def test_a_handle_from_open_to_close(m):
     status, stack = m.stack_open()
-    assert (status, m.stacks_open) == (m.STACK_OK, 1)
+    assert status == m.STACK_OK
+    assert m.stacks_open == 1
     assert [m.stack_push(stack, new_=n) for n in range(m.STACK_LIMIT + 1)][-2:] == [m.STACK_OK, m.STACK_FULL]
     values, seen = array.array("i", [9] * 3), []
     m.stack_each(stack, seen.append)
-    assert (m.stack_copy(stack, values), list(values), seen) == (3, [0, 1, 2], [0, 1, 2, 3])
+    assert m.stack_copy(stack, values) == 3
+    assert list(values) == [0, 1, 2]
+    assert seen == [0, 1, 2, 3]
     m.stack_close(stack)
     assert m.stacks_open == 0
-    with pytest.raises(ValueError):
+    with pytest.raises(ValueError, match="is no longer valid"):
         m.stack_push(stack, 1)
 
 

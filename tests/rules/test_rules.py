@@ -27,13 +27,14 @@ def alive(m):
 
 
 def test_names(m):
-    assert (m.Store().arrow(4), m.Item().stock_level) == (4, 1)
+    assert m.Store().arrow(4) == 4
+    assert m.Item().stock_level == 1
     assert not hasattr(m, "Shop")
 
 
 def test_skip(m, build):
     assert m.Store().open(1) == 1
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match=r"must be int.*, not str"):
         m.Store().open("text")
     assert hasattr(m.DoubleBox, "wipe")
     assert not any(
@@ -41,11 +42,12 @@ def test_skip(m, build):
     )
     report = json.loads((build.sources(PRESET) / "report.json").read_text())
     codes = {entry["symbol"]: entry["code"] for entry in report["skipped"]}
-    assert (codes["shop::detail"], codes["shop::leak"]) == ("skipped-by-preset", "needs-skipped-type")
+    assert codes["shop::detail"] == "skipped-by-preset"
+    assert codes["shop::leak"] == "needs-skipped-type"
 
 
 def test_readonly_and_nullable(m):
-    with pytest.raises(AttributeError):
+    with pytest.raises(AttributeError, match="'price' is read-only"):
         m.Item().price = 1
     assert m.Store().price_of(None) == -1
 
@@ -56,16 +58,18 @@ def test_destroys(m, alive):
     tag = item.tag()
     store.discard(item)
     for use in lambda: item.price, lambda: tag.number, lambda: store.discard(item):
-        with pytest.raises(ValueError):
+        with pytest.raises(ValueError, match="is no longer valid"):
             use()
-    assert (alive(), store.create().price) == (0, 3)
+    assert alive() == 0
+    assert store.create().price == 3
 
 
 def test_takes(m, alive):
     store, item = m.Store(), m.Item()
     store.stock(item)
     del store
-    assert (item.price, alive()) == (3, 1)
+    assert item.price == 3
+    assert alive() == 1
 
 
 def test_results(m, alive):
@@ -73,14 +77,19 @@ def test_results(m, alive):
     store.create()
     owned, copied, static = store.new_tag(), store.first_tag(), store.sample()
     del store
-    assert (alive(), owned.number, copied.number, static.number, m.describe()) == (2, 1, 1, 1, "shop")
+    assert alive() == 2
+    assert owned.number == 1
+    assert copied.number == 1
+    assert static.number == 1
+    assert m.describe() == "shop"
 
 
 def test_keeps(m, alive):
     store = m.Store()
     store.remember(m.Tag())
     gc.collect()
-    assert (alive(), store.remembered()) == (1, 1)
+    assert alive() == 1
+    assert store.remembered() == 1
 
 
 def test_class_rules(m):
@@ -88,21 +97,27 @@ def test_class_rules(m):
         def fixed(self):
             return 2
 
-    assert (m.Concrete().mixed(), hasattr(m, "Mixin"), m.call_fixed(Mine()), m.Idea.count()) == (5, False, 1, 0)
-    with pytest.raises(TypeError):
+    assert m.Concrete().mixed() == 5
+    assert hasattr(m, "Mixin") is False
+    assert m.call_fixed(Mine()) == 1
+    assert m.Idea.count() == 0
+    with pytest.raises(TypeError, match=r"cannot create a ruled.Idea"):
         m.Idea()
 
 
 def test_function_and_member_templates(m):
-    assert (m.larger(1, 2), m.larger("b", "a"), m.size_of()) == (2, "b", 8)
-    assert (m.Store().convert(3), m.Anything(1.0).size) == (1.5, 8)
+    assert m.larger(1, 2) == 2
+    assert m.larger("b", "a") == "b"
+    assert m.size_of() == 8
+    assert m.Store().convert(3) == 1.5
+    assert m.Anything(1.0).size == 8
 
 
 def test_attributes(m):
     view = m.view_of(123456)
     _ = [m.view_of(n) for n in range(100)]
     assert m.deref(view) == 123456
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="must be Item, not None"):
         m.must_have(None)
 
 

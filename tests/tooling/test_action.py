@@ -33,14 +33,17 @@ def test_the_action_checks_then_regenerates_and_pushes(geo):
     geo.edit("geo.hpp", "answer()", "question()")
     geo.run(*GIT, "commit", "--all", "-m", "Rename")
     output, summary = run_action(geo, status=1, presets="geo.yaml")
-    assert output == "drift=true\n" and "| removed, **breaking** | `answer` |" in summary
+    assert output == "drift=true\n"
+    assert "| removed, **breaking** | `answer` |" in summary
     assert geo.run(*GIT, "status", "--porcelain") == ""
 
     geo.write({"unrelated": ""}).run(*GIT, "add", "unrelated")
     run_action(geo, presets="geo.yaml", mode="commit", message="Update $(touch run)")
     pushed = geo.run(*GIT, "show", "--name-only", "--format=%B", "origin/main")
-    assert pushed.startswith("Update $(touch run)\n") and "removed answer" in pushed
-    assert "generated/geo/__init__.pyi" in pushed and "unrelated" not in pushed
+    assert pushed.startswith("Update $(touch run)\n")
+    assert "removed answer" in pushed
+    assert "generated/geo/__init__.pyi" in pushed
+    assert "unrelated" not in pushed
     assert run_action(geo, presets="geo.yaml")[0] == "drift=false\n"
     assert run_action(geo, status=2, presets="absent.yaml", mode="commit")[0] == ""
 

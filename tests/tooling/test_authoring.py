@@ -16,7 +16,8 @@ def test_init_finds_the_source_beside_a_header(sandbox):
     assert "already exists" in sandbox.bindsmith("init", "my-lib.h", status=2)
     assert "cannot find the header" in sandbox.bindsmith("init", "absent.h", status=2)
     assert "cannot be a module's name" in sandbox.bindsmith("init", "my-lib.h", "--module", "../up", status=2)
-    assert list(sandbox.folder.glob("*.yaml")) == [sandbox / "my_lib.yaml"] and before.startswith("# ")
+    assert list(sandbox.folder.glob("*.yaml")) == [sandbox / "my_lib.yaml"]
+    assert before.startswith("# ")
 
 
 def test_init_reads_compile_commands(sandbox):
@@ -94,7 +95,8 @@ def test_add(geo):
     start = (geo / "geo.yaml").read_text()
 
     said = geo.bindsmith("add", "geo.yaml", "std::vector<long>")
-    assert "LongVector" in said and "push_back" in said
+    assert "LongVector" in said
+    assert "push_back" in said
     assert (geo / "geo.yaml").read_text() == start.replace("first\n", "first\n    LongVector: std::vector<long>\n")
     assert "LongVector.pop_back() -> int" in geo.bindsmith("explain", "geo.yaml", "LongVector.pop_back")
     assert "LongVector.get() -> list[int]" in geo.bindsmith("explain", "geo.yaml", "LongVector.get")

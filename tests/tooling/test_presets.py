@@ -47,7 +47,9 @@ def test_another_way_to_save_it_means_the_same(source):
 
 def test_scalars_stay_the_text_that_was_typed():
     preset = load("module: no\nversion: 1.10\nnamespaces: [on, 010, 1e3]\nsnake_case: yes\n").preset
-    assert (preset.module, preset.version, preset.namespaces) == ("no", "1.10", ("on", "010", "1e3"))
+    assert preset.module == "no"
+    assert preset.version == "1.10"
+    assert preset.namespaces == ("on", "010", "1e3")
     assert preset.snake_case is True
     assert load("module: m\ncounted: {A: {retain: r, release: r, starts_at: 1}}").preset.counted["A"].starts_at == 1
 
@@ -101,7 +103,8 @@ def test_a_fault_is_named_with_its_line_and_a_fix(source, line, words):
     with pytest.raises(UserError) as caught:
         load(source).instantiations()
     assert caught.value.where == f"/nowhere/geo.yaml:{line}"
-    assert caught.value.fix and words in str(caught.value)
+    assert caught.value.fix
+    assert words in str(caught.value)
 
 
 PIECES = [
@@ -131,7 +134,8 @@ def test_any_text_loads_or_is_refused_with_a_place(pieces):
         layer = load("module: m\n" + "".join(pieces))
         assert all(entry.cpp for entry in layer.instantiations())
     except UserError as error:
-        assert error.where and error.fix
+        assert error.where
+        assert error.fix
 
 
 def test_an_inheritance_cycle_is_refused(sandbox):
@@ -146,7 +150,9 @@ def test_an_heir_shares_settings_but_not_what_the_module_holds(sandbox):
     sandbox.write({"base/base.yaml": base, "base/lib.hpp": "", "heir/heir.yaml": heir, "heir/lib.hpp": ""})
     project = located(sandbox / "heir/heir.yaml").project
     assert project.compile_flags == ("-std=c++17", "-DA=1", "-DA=2")
-    assert (project.preset.only, project.preset.rules["f"].name, project.preset.rules["f"].readonly) == ((), "g", True)
+    assert project.preset.only == ()
+    assert project.preset.rules["f"].name == "g"
+    assert project.preset.rules["f"].readonly is True
     assert project.includes == ("base/lib.hpp", "lib.hpp")
 
 

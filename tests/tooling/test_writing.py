@@ -25,7 +25,8 @@ def test_only_changes_are_written_and_only_our_files_removed(sandbox):
     write(sandbox, OLD)
     sandbox.write({"out/m/notes": "mine"})
     assert {path.name for path in write(sandbox, NEW)} == {"a", "big", "gone", "listing"}
-    assert held(sandbox) == {**NEW, "notes": b"mine"} and not (sandbox / "out/m/sub").exists()
+    assert held(sandbox) == {**NEW, "notes": b"mine"}
+    assert not (sandbox / "out/m/sub").exists()
     assert write(sandbox, NEW) == []
 
 
