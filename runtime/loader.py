@@ -22,7 +22,7 @@ def _bindsmith_load(imports: "list[str]", libraries: "list[tuple[str, str]]", st
         ctypes.CDLL(os.path.join(found.submodule_search_locations[0], *inner, library))
 
     path = os.path.join(os.path.dirname(os.path.dirname(__file__)), stem + importlib.machinery.EXTENSION_SUFFIXES[0])
-    loader = importlib.machinery.ExtensionFileLoader(__name__, path)
-    module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(__name__, loader, origin=path))
-    sys.modules[__name__] = module
-    loader.exec_module(module)
+    spec = importlib.util.spec_from_file_location(__name__, path)
+    assert spec and spec.loader
+    module = sys.modules[__name__] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)

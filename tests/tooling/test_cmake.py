@@ -45,7 +45,7 @@ struct Counter {
 int from_shared();
 int from_object();
 extern int registered;
-#if OF_DIRECTORY && DEEP
+#if defined(__CHAR_UNSIGNED__) && __cplusplus > 202002L && FORCED && OF_DIRECTORY && DEEP
 inline const char* text() { return TEXT; }
 #endif
 #ifdef WRONG

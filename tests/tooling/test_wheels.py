@@ -5,9 +5,15 @@ import sys
 import sysconfig
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from packaging.metadata import Metadata
-from packaging.utils import parse_wheel_filename
+from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.version import Version
+
+from bindsmith.distribute.release import releases_of
 
 
 def wheel_of(sandbox, name: str) -> Path:
@@ -87,6 +93,30 @@ def test_the_modules_of_one_package_share_a_wheel(family):
         "wheel", "base.yaml", status=2
     )
     assert wheel.read_bytes() == before
+
+
+def test_a_library_stays_for_a_module_that_does_not_inherit_it(family):
+    family.edit("heir.yaml", "module: heir", "module: both.heir")
+    family.write({"alone.yaml": (family / "base.yaml").read_text().replace("pack._core", "both.alone")})
+    family.bindsmith("wheel", "heir.yaml", "alone.yaml")
+    python = family.bare_python()
+    family.pip("install", "--no-index", "--find-links", "dist", "both")
+    shutil.rmtree(family / "lib")
+    assert family.evaluate("both.alone", "both.alone.count_call()", python=python) == "1"
+    calls = "pack._core.count_call(), both.heir.count_again()"
+    assert family.evaluate("both.heir, pack", calls, python=python) == "1 2"
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.from_regex(r"_*[A-Za-z][A-Za-z0-9_]{0,6}(\.[a-z_]{1,3})?", fullmatch=True),
+    st.from_regex(r"v?([0-9]!)?[0-9]{1,3}(\.[0-9]{1,2}){0,2}(-?RC[0-9])?(-[0-9])?(\+[a-z][-_][0-9])?", fullmatch=True),
+)
+def test_any_module_and_version_name_a_valid_wheel(module, version):
+    (release,) = releases_of([SimpleNamespace(recipe=SimpleNamespace(module=module, version=version))])
+    name, parsed, _, _ = parse_wheel_filename(f"{release.stem}-py3-none-any.whl")
+    assert name == canonicalize_name(release.name, validate=True)
+    assert parsed == Version(version)
 
 
 def test_the_libraries_of_a_package_stay_a_requirement(sandbox):
