@@ -48,13 +48,17 @@ function(_bindsmith_runtime result pybind11 flags)
     endif()
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
   endforeach()
+  file(GLOB_RECURSE code "${root}/*.[ch]pp")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${code})
+  execute_process(OUTPUT_VARIABLE layout OUTPUT_STRIP_TRAILING_WHITESPACE
+    COMMAND "${Python_EXECUTABLE}" "${root}/layout_digest.py")
   add_library(${target} STATIC ${sources})
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_MODE GROUP POSITION_INDEPENDENT_CODE ON
     CXX_STANDARD 17 CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PUBLIC "${root}/include" "${pybind11}" ${Python_INCLUDE_DIRS} PRIVATE "${root}/src")
   target_compile_options(${target} PUBLIC -O2 -w -ffunction-sections -fdata-sections
-    PRIVATE -DNDEBUG -fno-plt -fno-strict-aliasing ${flags})
+    PRIVATE -DBINDSMITH_LAYOUT=${layout} -DNDEBUG -fno-plt -fno-strict-aliasing ${flags})
 endfunction()
 
 function(bindsmith_module module)

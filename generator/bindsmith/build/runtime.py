@@ -1,5 +1,6 @@
 """Compiles the runtime, once for each compiler, Python, pybind11 and binary interface."""
 
+import runpy
 from pathlib import Path
 
 from bindsmith.build.diagnose import explain_failure
@@ -28,8 +29,9 @@ ARCHIVE = "libbindsmith.a"
 def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
     """Not its path: another build may replace the file while this one compiles."""
     root = shipped("runtime")
+    layout = runpy.run_path(str(root / "layout_digest.py"))["layout_digest"](root)
     compiler = [
-        *(*machine.compiler.command, "-std=c++17", *COMMON_FLAGS, *RUNTIME_FLAGS),
+        *(*machine.compiler.command, "-std=c++17", *COMMON_FLAGS, *RUNTIME_FLAGS, f"-DBINDSMITH_LAYOUT={layout}"),
         *(flag for flag in recipe.compile_flags if flag.startswith(SHARED_PREFIXES)),
         *machine.flags.compile,
         *(f"-I{folder}" for folder in (root / "include", root / "src", machine.python.include_dir)),

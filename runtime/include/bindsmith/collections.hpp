@@ -1,4 +1,4 @@
-// Sequences, views, sets, maps and pointer-and-count runs, as arguments and as results by value.
+// Sequences, views, sets, maps and pointers with counts, as arguments and as results by value.
 #pragma once
 #include "composites.hpp"
 #include "platform.hpp"
@@ -37,8 +37,8 @@ struct Collection : Type {
         holds = Composite::holds,
         changes = Composite::changes,
         packed = 4,          // the runtime can write the elements itself
-        borrows = 8,         // a view or a run: it points into a buffer or a bound container
-        writable = 16,       // and never into a copy
+        borrows = 8,         // a view or a raw pointer: it points into a buffer or a bound container
+        writable = 16,       // C++ writes to it, so it never points into a copy
         lone = 32,           // one element stands for a sequence of it
         run = 64,            // a raw pointer: `length` is a minimum, and a buffer may have any shape
         any_iterable = 128,  // an iterator is taken unread; see `collected`
@@ -64,8 +64,8 @@ template <class T> struct Innermost {
 };
 template <class T, Size length> struct Innermost<T[length]> : Innermost<T> {};
 template <class T> void destruct_all(void *object) {
-    using Part = typename Innermost<T>::type;
-    for (Size i = 0; i < sizeof(T) / sizeof(Part); ++i) static_cast<Part *>(object)[i].~Part();
+    using ValueAndHolder = typename Innermost<T>::type;
+    for (Size i = 0; i < sizeof(T) / sizeof(ValueAndHolder); ++i) static_cast<ValueAndHolder *>(object)[i].~ValueAndHolder();
 }
 
 bool has_items(const Value &);
@@ -89,9 +89,9 @@ template <class T, Size length, class From> void assign_array(T (&to)[length], F
 }
 
 void check_room(Size wanted, Size limit);                     // OverflowError past the limit
-Size checked_count(const Value &run, const Value &count);     // ValueError if negative or past the run
-Size count_of(const Value &run, unsigned long long maximum);  // the run's own length
-Size range_size(const Value &begin, const Value &end);        // ValueError unless `end` lies in the run `begin`
+Size checked_count(const Value &array, const Value &count);     // ValueError if negative or past the array
+Size count_of(const Value &array, unsigned long long maximum);  // the array's own length
+Size range_size(const Value &begin, const Value &end);        // ValueError unless `end` lies in the array `begin`
 
 Object *give_numbers(const Layout &, const void *data, Size count);  // a list
 

@@ -6,12 +6,12 @@
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
 
-struct Slot;
+struct Wrapper;
 
 // What a reference or iterator into a container remembers, to tell later whether it is stale.
 struct Guard {
     const Class *type;  // the container's
-    Slot *slot;         // its wrapper, which outlives the guard
+    Wrapper *wrapper;         // the container's, which outlives the guard
     void *container;
     const void *element;  // null for an iterator or view that was returned by value
     Size words[3];
@@ -23,7 +23,7 @@ struct ContainerHooks {
     // A result borrows from the container: fills in `words`, or returns false if it cannot go stale. May be null.
     bool (*guard)(Guard &);
     // Asked at each use of the borrower, which it may `relocate`.
-    bool (*is_current)(Guard &, Slot &borrower);
+    bool (*is_current)(Guard &, Wrapper &borrower);
 };
 
 }  // namespace bindsmith

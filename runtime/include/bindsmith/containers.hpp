@@ -97,7 +97,7 @@ void prepare_map(Class &);
 void prepare_value(Class &);
 void prepare_members(Class &);
 bool guard_borrower(Guard &);
-bool is_borrower_current(Guard &, Slot &);
+bool is_borrower_current(Guard &, Wrapper &);
 constexpr Protocol protocol(void (*prepare)(Class &), Family family) {
     Protocol made{};
     made.prepare = prepare, made.guard = guard_borrower, made.is_current = is_borrower_current, made.family = family;

@@ -69,7 +69,7 @@ struct Function {
     const char *name;
     Entry entry;
     int calling_convention;
-    unsigned short count, flags;  // in its padding
+    unsigned short count, flags;  // in the PyMethodDef's padding
     // "text signature\n--\n\n", a typed signature a line, then a blank line and the header's comments.
     const char *doc;
     Overload *overloads;  // the preferred first: the first that needs no conversion wins outright

@@ -20,7 +20,7 @@ struct Value {
         const char *text;
         Value *items;  // the parts of an optional (null for None), a variant or a tuple
     };
-    Size size;       // bytes of text, elements of a run, or a variant's alternative
+    Size size;       // bytes of text, elements of an array, or a variant's alternative
     Object *source;  // what owns the value; null for an omitted argument
 };
 

@@ -1,6 +1,6 @@
-// A call's temporaries, and the small services that thunks use.
+// A call's temporaries.
+#include "calls/call.hpp"
 #include "bindsmith/converters.hpp"
-#include "lifetimes/ownership.hpp"
 
 namespace bindsmith {
 
@@ -41,73 +41,5 @@ void Call::clean_up() noexcept {
 
 void *allocate_temporary(Call &call, Size size, Size align) { return call.allocate(size, align); }
 void at_end_of(Call &call, void (*action)(void *), void *argument) { call.at_end(action, argument); }
-
-Object *give_none() { return Py_NewRef(Py_None); }
-Object *give_again(Object *object) { return Py_NewRef(object); }
-
-Object *give_tuple(Object *const *stolen, Size count) {
-    bool is_whole = true;
-    for (Size i = 0; i < count; ++i) is_whole &= stolen[i] != nullptr;
-    Object *tuple = is_whole ? PyTuple_New(count) : nullptr;
-    for (Size i = 0; i < count; ++i)
-        if (tuple) PyTuple_SET_ITEM(tuple, i, stolen[i]);
-        else Py_XDECREF(stolen[i]);
-    return tuple;
-}
-
-void *retain_storage(Value &value, Call &call, void *storage, void (*destroy)(void *)) {
-    Object *owner = call.hold(own_storage(storage, 0, storage, destroy));
-    // The storage may point into what it was converted from.
-    if (value.source && !PyUnicode_CheckExact(value.source)) share_links(owner, value.source);
-    value.source = owner;
-    return storage;
-}
-
-void warn_deprecated(const char *message) { check(PyErr_WarnEx(PyExc_DeprecationWarning, message, 1)); }
-
-Cost load_nullable(const Type &type, Object *source, Value *out, Call &call) {
-    return load_parameter({static_cast<const Nullable &>(type).inner, Parameter::nullable}, source, out, call);
-}
-
-namespace {
-
-Cost load_any_callable(const Type &, Object *source, Value *out, Call &) {
-    if (out) out->pointer = out->source = source;
-    // A bound class that has operator() would rather be passed as itself.
-    return !PyCallable_Check(source) ? mismatch : slot_of(source) ? cost::conversion : cost::exact;
-}
-
-// Only a Python function or method says what it takes.
-bool can_take(Object *source, long count) {
-    if (PyMethod_Check(source)) return can_take(PyMethod_GET_FUNCTION(source), count + 1);
-    if (!PyFunction_Check(source)) return true;
-    auto &code = *reinterpret_cast<PyCodeObject *>(PyFunction_GET_CODE(source));
-    Object *defaults = PyFunction_GET_DEFAULTS(source);
-    return count >= code.co_argcount - (defaults ? PyTuple_GET_SIZE(defaults) : 0) &&
-           (count <= code.co_argcount || code.co_flags & CO_VARARGS);
-}
-
-Cost load_none(const Type &, Object *source, Value *out, Call &) {
-    if (out) *out = {{}, 0, source};
-    return source == Py_None ? cost::exact : mismatch;
-}
-
-Cost load_anything(const Type &, Object *source, Value *out, Call &) {
-    if (out) out->pointer = out->source = source;
-    return 2 * cost::constructor;
-}
-
-}  // namespace
-
-Cost load_callable(const Type &type, Object *source, Value *out, Call &call) {
-    Cost rating = load_any_callable(type, source, out, call);
-    return rating == mismatch || can_take(source, static_cast<const CallableType &>(type).arity)
-               ? rating
-               : rating + cost::constructor;
-}
-
-const Type callable{Kind::other, load_any_callable, "a callable"};
-const Type none{Kind::other, load_none, "None"};
-const Type python_object{Kind::other, load_anything, "object"};
 
 }  // namespace bindsmith

@@ -1,8 +1,7 @@
 // A call in progress, and the conversion of its arguments.
 #pragma once
-#include "python/python.hpp"
+#include "python/globals.hpp"
 
-#pragma GCC visibility push(hidden)
 namespace bindsmith {
 
 // What each conversion adds to an overload's total.
@@ -16,8 +15,6 @@ constexpr Cost reluctant = 512;     // 0 or 1 to bool, an integer to char
 constexpr Cost constructor = 2048;  // an implicit constructor
 constexpr Cost omitted = 1 << 22;   // an output that the caller left out
 }  // namespace cost
-
-constexpr unsigned max_arity = 64;
 
 class Call {
 public:
@@ -69,6 +66,16 @@ inline Value load_or_reject(const Type &type, Object *source, Call &call, const 
     return value;
 }
 
+// A packed structure may hold a number, or an array of them, at any address.
+template <class T> T read_as(const void *array, Size index = 0) {
+    T value;
+    std::memcpy(&value, static_cast<const char *>(array) + index * sizeof value, sizeof value);
+    return value;
+}
+template <class T> void write_as(void *array, T value, Size index = 0) {
+    std::memcpy(static_cast<char *>(array) + index * sizeof value, &value, sizeof value);
+}
+
 // Numbers, bools and enums in memory.
 inline bool is_scalar(const Type &type) { return type.kind <= Kind::float64 || type.kind == Kind::enumeration; }
 Size scalar_size(const Type &);
@@ -83,19 +90,4 @@ inline bool holds(Kind kind, long long value) {
     return value <= limit && value >= (kind <= Kind::int64 ? -limit - 1 : 0);
 }
 
-// The value of an int of one digit, which is nearly every int.
-inline bool read_small_int(Object *number, long long &out) {
-    auto *digits = reinterpret_cast<PyLongObject *>(number);
-#if PY_VERSION_HEX >= 0x030C0000
-    if (!PyUnstable_Long_IsCompact(digits)) return false;
-    out = PyUnstable_Long_CompactValue(digits);
-#else
-    Py_ssize_t sign = Py_SIZE(number);
-    if (static_cast<Size>(sign + 1) > 2) return false;
-    out = sign ? sign * static_cast<long long>(digits->ob_digit[0]) : 0;
-#endif
-    return true;
-}
-
 }  // namespace bindsmith
-#pragma GCC visibility pop

@@ -1,38 +1,25 @@
-// Calls from C++ into Python, and the GIL.
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include "calls/exact.hpp"
-#include "lifetimes/ownership.hpp"
+// Calls from C++ into Python.
+#include "calls/arguments.hpp"
+#include "calls/results.hpp"
+#include "lifetimes/closing.hpp"
+#include "lifetimes/links.hpp"
+#include "objects/pool.hpp"
+#include "platform/abi.hpp"
+#include "platform/threads.hpp"
 
 namespace bindsmith {
 namespace {
 
-// At exit, Python ends a daemon thread that wants the GIL by unwinding it, which C++ cannot survive.
-// The thread waits for the process to end instead.
-template <class Action> auto or_wait_forever(Action action) {
-    try {
-        return action();
-    } catch (...) {
-        for (;;) pause();
-    }
-}
-
-bool holds_gil() {
-    PyThreadState *own = PyGILState_GetThisThreadState();
-    return own && own == _PyThreadState_UncheckedGet();
-}
-
 // What a class binds itself does not count as an override.
 bool is_override(Object *found) {
     return PyFunction_Check(found) ||
-           !(Py_IS_TYPE(found, &PyMethodDescr_Type) || Py_IS_TYPE(found, state->method_type) ||
+           !(Py_IS_TYPE(found, &PyMethodDescr_Type) || Py_IS_TYPE(found, globals->method_type) ||
              Py_IS_TYPE(found, &PyGetSetDescr_Type) || PyInstanceMethod_Check(found));
 }
 
 bool consume_bypass(Object *self, const Overrider &overrider, const Virtual &method) {
-    for (Slot *slot = instance_of(self).slot; slot; slot = next_part(*slot)) {
-        Extras *extras = slot->extras;
+    for (Wrapper *wrapper = wrapper_of(self); wrapper; wrapper = wrapper->sibling()) {
+        Extras *extras = wrapper->extras;
         if (!extras || extras->overrider != &overrider || !extras->bypass) continue;
         if (extras->bypass_thread != PyThread_get_thread_ident() || std::strcmp(extras->bypass, method.name))
             return false;
@@ -44,21 +31,9 @@ bool consume_bypass(Object *self, const Overrider &overrider, const Virtual &met
 
 }  // namespace
 
-// While the interpreter shuts down, only the thread that does it may still call Python.
-Locked::Locked() : held(holds_gil()) {
-    if (held || !Py_IsInitialized()) return;
-    previous = or_wait_forever(PyGILState_Ensure);
-    held = acquired = true;
-}
-
-Unlocked::Unlocked() : thread(PyEval_SaveThread()) {}
-Unlocked::~Unlocked() {
-    or_wait_forever([&] { PyEval_RestoreThread(static_cast<PyThreadState *>(thread)); });
-}
-
 // ---- Overrider ----
 
-void Overrider::remember_table(const void *object) { original_table = *static_cast<void *const *const *>(object); }
+void Overrider::remember_table(const void *object) { original_table = virtual_table(object); }
 
 // `self` is still set only if C++, and not the wrapper, is deleting the object.
 Overrider::~Overrider() {
@@ -66,10 +41,10 @@ Overrider::~Overrider() {
     Locked locked;
     if (!locked) return;
     Ref support(std::exchange(life_support_of(*this), {}).self);
-    for (Slot *slot = self ? instance_of(self).slot : nullptr; slot; slot = next_part(*slot)) {
-        if (overrider_of(*slot) != this) continue;
-        forget_object(*slot);
-        mark_destroyed(*slot);
+    for (Wrapper *wrapper = self ? wrapper_of(self) : nullptr; wrapper; wrapper = wrapper->sibling()) {
+        if (wrapper->overrider() != this) continue;
+        wrapper->abandon();
+        mark_destroyed(*wrapper);
         break;
     }
 }
@@ -94,7 +69,7 @@ Callable::~Callable() {
     if (!is_alone && __atomic_sub_fetch(&shared->count, 1, __ATOMIC_ACQ_REL)) return;
     if (Locked locked{}) {
         Py_XDECREF(shared->kept);
-        let_go(shared->object);
+        graph->release(shared->object);
     }
     delete shared;
 }
@@ -104,7 +79,7 @@ Callable::~Callable() {
 struct Callback::Frame {
     explicit Frame(const Virtual *method) : method(method) {}
 
-    const Virtual *method;  // first: it is all that a false Callback has
+    const Virtual *method;  // first, because a false Callback constructs nothing else
     Locked locked;
     Ref pending;  // a destructor may call back while an exception is being raised
     Object *self = nullptr;
@@ -157,7 +132,7 @@ Callback::Callback(const Overrider &overrider, Virtual &method) : target(nullptr
         }
         __atomic_store_n(&method.plain_version, Py_TYPE(self)->tp_version_tag, __ATOMIC_RELAXED);
     }
-    frame.locked.~Locked();  // the C++ implementation runs as its caller left things
+    frame.locked.~Locked();  // the C++ implementation runs with or without the GIL, as its caller did
 }
 
 Callback::~Callback() {
@@ -175,15 +150,16 @@ Call &Callback::call() { return frame().call; }
 
 Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, bool keep) {
     Frame &frame = this->frame();
-    Object *stack[max_arity + 2];  // a spare place, self, and the arguments
+    Object *stack[max_arity + 2];  // a place that the callee may use, self, and the arguments
     stack[1] = frame.self;
     bool is_whole = true;
     for (Size i = 0; i < count; ++i) is_whole &= (stack[i + 2] = stolen[i]) != nullptr;
     if (is_whole)
         frame.returned = or_wait_forever([&] {
-            constexpr Size spare = PY_VECTORCALL_ARGUMENTS_OFFSET;
-            if (!frame.self) return PyObject_Vectorcall(target, stack + 2, count | spare, nullptr);
-            if (PyFunction_Check(target)) return PyObject_Vectorcall(target, stack + 1, (count + 1) | spare, nullptr);
+            constexpr Size with_offset = PY_VECTORCALL_ARGUMENTS_OFFSET;
+            if (!frame.self) return PyObject_Vectorcall(target, stack + 2, count | with_offset, nullptr);
+            if (PyFunction_Check(target))
+                return PyObject_Vectorcall(target, stack + 1, (count + 1) | with_offset, nullptr);
             return PyObject_VectorcallMethod(frame.method->interned, stack + 1, count + 1, nullptr);
         });
     for (Size i = 0; i < count; ++i) Py_XDECREF(stack[i + 2]);
@@ -209,8 +185,16 @@ void Callback::fail_missing() {
     std::memcpy(&method, state, sizeof method);
     if (locked) fail(PyExc_NotImplementedError, "%s() is pure virtual: a subclass must override it", method->name);
     // There is no result to give. Another thread can wait for the process to end, but this one may be ending it.
-    while (syscall(SYS_gettid) != getpid()) pause();
+    while (!is_main_thread()) pause();
     throw std::bad_exception();
+}
+
+[[gnu::cold]] void call_deleter(Object *deleter, ClassRecord &record, void *object) {
+    Callback callback(deleter);
+    if (!callback) return;
+    Wrapper &lent = new_wrapper(record, object);
+    borrow_from_call(lent, callback.call());
+    callback.invoke(&lent.self, 1, nullptr);
 }
 
 }  // namespace bindsmith

@@ -1,7 +1,7 @@
 // The fast path: the first overload that needs no conversion, or the only one that there is.
 #include "calls/dispatch.hpp"
-
-#include "calls/exact.hpp"
+#include "lifetimes/effects.hpp"
+#include "objects/pool.hpp"
 
 namespace bindsmith {
 namespace {
@@ -29,8 +29,8 @@ inline bool keywords_are_in_order(const Overload &overload, long count, Object *
 }
 
 inline bool may_override(Object *self) {
-    Slot *slot = slot_of(self);
-    return slot && slot->extras;
+    Wrapper *wrapper = wrapper_of(self);
+    return wrapper && wrapper->extras;
 }
 
 inline bool load_derived(const Parameter &parameter, Object *source, Value &out) {
@@ -43,7 +43,7 @@ inline bool load_derived(const Parameter &parameter, Object *source, Value &out)
                                                   Value *values, Call &call) {
     call.overload = &overload;
     call.values = values;
-    if (BINDSMITH_UNLIKELY(flags & affects_lifetimes)) return invoke(function, overload, values, call);
+    if (BINDSMITH_UNLIKELY(flags & Effects::all_flags)) return invoke(function, overload, values, call);
     if (!overload.makes) return overload.thunk(values, call, nullptr);
     const Class &made = *overload.makes;
     if (BINDSMITH_UNLIKELY(made.flags & Class::holds_pointers || made.throwable || (!function.entry && values->source)))
@@ -54,9 +54,10 @@ inline bool load_derived(const Parameter &parameter, Object *source, Value &out)
     return fresh.finish();
 }
 
-// The rest is compiled twice. The `plain` form knows no keywords and no defaults, and hands those to the other.
+// These templates are compiled twice. The `plain` form takes all arguments by position, and leaves a call with keywords
+// or defaults to the other.
 
-// Collects the parameters' flags on the way. With no rival overload, any conversion will do.
+// Also collects the parameters' flags. A function with one overload converts as it loads, since nothing can fit better.
 template <bool plain> [[gnu::always_inline]] inline Fit load_overload(const Function &function,
                                                                       const Overload &overload, Object *const *sources,
                                                                       long given, Value *values, Call &call,
@@ -70,7 +71,8 @@ template <bool plain> [[gnu::always_inline]] inline Fit load_overload(const Func
         if (BINDSMITH_UNLIKELY(!values->pointer)) {
             if (!load_derived(*parameters, self, *values) && !load_receiver(*parameters, self, values, call))
                 return Fit::inexact;
-            if (overload.flags & Overload::is_virtual && may_override(self)) flags |= affects_lifetimes;
+            if (overload.flags & Overload::is_virtual && may_override(self))
+                flags |= Effects::all_flags;  // for `invoke`
         }
     }
     for (long i = 1; i <= (plain ? given : overload.arity); ++i) {
@@ -140,7 +142,7 @@ Object *dispatch(Object *self, Object *const *arguments, long count, Object *key
     Object *result;
     Value values[max_arity + 1];
     values->source = self;
-    ++state->calls;
+    ++globals->calls;
     try {
         Call call;
         result = BINDSMITH_UNLIKELY(keywords) ? call_in_full(arguments, count, keywords, function, values, call)
@@ -149,8 +151,8 @@ Object *dispatch(Object *self, Object *const *arguments, long count, Object *key
         set_python_error();
         result = nullptr;
     }
-    --state->calls;
-    return BINDSMITH_UNLIKELY(state->has_errands) ? finish_errands(result, function, values) : result;
+    --globals->calls;
+    return BINDSMITH_UNLIKELY(globals->has_pending_work) ? finish_pending_work(result, function, values) : result;
 }
 
 }  // namespace bindsmith

@@ -1,9 +1,7 @@
 // Chooses an overload, converts its arguments and makes the call.
 #pragma once
-#include "calls/call.hpp"
-#include "objects/slot.hpp"
+#include "calls/arguments.hpp"
 
-#pragma GCC visibility push(hidden)
 namespace bindsmith {
 
 // What Python passed, as vectorcall lays it out.
@@ -16,9 +14,6 @@ struct Arguments {
 
 constexpr unsigned short is_accessor = 1 << 15;  // Function::flags: the getter or setter of a Property
 inline bool is_constructor(const Function &function) { return !function.entry && !(function.flags & is_accessor); }
-
-constexpr unsigned affects_lifetimes =
-    Parameter::kept | Parameter::shares_links | Parameter::destroyed | Parameter::handed_over;
 
 // Why an overload does not fit.
 struct Misfit {
@@ -35,10 +30,8 @@ Cost convert_implicitly(const Class &, Object *source, Value *out, Call &);
 Object *refuse_call(const Function &, const Arguments &);  // NotImplemented from an operator; else throws
 [[noreturn, gnu::cold]] void fail_to_match(const Function &, const Arguments &);
 
-// Runs the thunk, with all that its row asks for besides.
 Object *invoke(const Function &, const Overload &, Value *values, Call &);
-// What was put off until a call returned. Takes the call's result, and returns it or null.
-Object *finish_errands(Object *result, const Function &, const Value *values);
+// Does what was put off until a call returned. Takes the call's result, and returns it or null.
+Object *finish_pending_work(Object *result, const Function &, const Value *values);
 
 }  // namespace bindsmith
-#pragma GCC visibility pop

@@ -1,11 +1,10 @@
-// Says why arguments do not fit.
+// What a call tells its caller: why the arguments do not fit, or that it is deprecated.
 #include "calls/dispatch.hpp"
-#include "objects/objects.hpp"
 
 namespace bindsmith {
 namespace {
 
-// Both, because callers may fairly expect either of a number that no overload holds.
+// An OverflowError and a TypeError at once: a caller may expect either when no overload can hold a number.
 Object *range_error() {
     static Object *const type = check(PyErr_NewException(
         "bindsmith.OutOfRangeError", checked(PyTuple_Pack(2, PyExc_OverflowError, PyExc_TypeError)), nullptr));
@@ -71,6 +70,8 @@ void reject(const Type &type, Object *source, const char *what) {
     Ref message = describe_mismatch(type, source, checked(PyUnicode_FromString(what)));
     fail(is_out_of_range(type, source) ? range_error() : PyExc_TypeError, "%U", message.get());
 }
+
+void warn_deprecated(const char *message) { check(PyErr_WarnEx(PyExc_DeprecationWarning, message, 1)); }
 
 // Blames the overload that came closest.
 void fail_to_match(const Function &function, const Arguments &arguments) {

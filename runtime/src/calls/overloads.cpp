@@ -1,6 +1,5 @@
 // The general path: keywords in any order, conversions, and the choice of the cheapest overload.
 #include "calls/dispatch.hpp"
-#include "objects/objects.hpp"
 
 namespace bindsmith {
 namespace {
@@ -131,7 +130,7 @@ Cost load_parameter(const Parameter &parameter, Object *source, Value *out, Call
     return found == mismatch ? mismatch : found + (is_consumed ? cost::slight : 0);
 }
 
-// What the implicit constructors that an overload needs must cost. Trying them is slow, and this is not.
+// A quick lower bound of an overload's cost, which often saves trying its implicit constructors.
 static Cost least_cost(const Overload &overload, Object *const *sources, Call &call) {
     Cost total = cost::exact;
     for (unsigned i = 1; i <= overload.arity; ++i) {
@@ -210,7 +209,7 @@ Cost convert_implicitly(const Class &type, Object *source, Value *out, Call &cal
         if (match(*best.overload, arguments, values, call) == mismatch) return mismatch;
         Call inner;
         out->source = call.hold(invoke(constructors, *best.overload, values, inner));
-        out->pointer = instance_of(out->source).slot->value;
+        out->pointer = only_wrapper(out->source).object();
     }
     return cost::constructor + best.cost;
 }

@@ -4,12 +4,11 @@
 
 #include "containers/storage.hpp"
 
-#pragma GCC visibility push(hidden)
 namespace bindsmith::containers {
 
-// A container, as it is now. Anything that may run Python code ends its validity.
+// A container as it is now. Get a new one after anything that may run Python code.
 struct Access {
-    Slot &slot;
+    Wrapper &wrapper;
     const Class &type;
     const Container &table;
     void *object;
@@ -18,9 +17,7 @@ struct Access {
     Size size() const { return span().size; }
     bool is(Container::Flags flag) const { return table.flags & flag; }
     // A view's own constness says nothing of its elements.
-    bool is_readonly() const {
-        return is(Container::constant) || (slot.flags & Slot::readonly && !is(Container::view));
-    }
+    bool is_readonly() const { return is(Container::constant) || (wrapper.is_readonly() && !is(Container::view)); }
     const Element &element(Size index = 0) const { return *table.elements[is(Container::tuple) ? index : 0]; }
     const Element &key() const { return *table.elements[0]; }
     const Element &mapped() const { return *table.elements[1]; }
@@ -33,11 +30,11 @@ struct Access {
 
 Access find_access(Object *self, Family, bool changes);
 inline Access access(Object *self, Family family, bool changes = false) {
-    Slot *slot = Py_TYPE(Py_TYPE(self)) == state->metaclass ? instance_of(self).slot : nullptr;
-    if (BINDSMITH_LIKELY(slot && !(slot->flags & unready(changes)) && slot->value)) {
-        const Class &type = *slot->record->type;
+    Wrapper *wrapper = wrapper_of(self);
+    if (BINDSMITH_LIKELY(wrapper && wrapper->ready_object(changes))) {
+        const Class &type = wrapper->type();
         if (BINDSMITH_LIKELY(type.container && type.container->hooks.family == family))
-            return {*slot, type, *type.container, slot->value};
+            return {*wrapper, type, *type.container, wrapper->object()};
     }
     return find_access(self, family, changes);
 }
@@ -85,10 +82,10 @@ private:
 
 // Replaces the element. The old one goes to `dropped`, so that its destructor runs when the container is whole again.
 void overwrite(const Element &, void *element, void *from, Batch &dropped);
-// `wrapper` keeps alive what the elements of its `container` point at.
-void link_element(Object *wrapper, const void *container, const Batch &, Size index);
-Ref unlink_element(Object *wrapper, const void *container, const Element &, const void *element);
-void share_element_link(Object *wrapper, const void *container, const Element &, const void *element, Object *copy);
+// `instance` keeps alive what the elements of its `container` point at.
+void link_element(Object *instance, const void *container, const Batch &, Size index);
+Ref unlink_element(Object *instance, const void *container, const Element &, const void *element);
+void share_element_link(Object *instance, const void *container, const Element &, const void *element, Object *copy);
 
 // ---- references.cpp ----
 
@@ -96,18 +93,18 @@ void share_element_link(Object *wrapper, const void *container, const Element &,
 Object *lend_element(const Access &, const Element &, void *element, Giving, Size place, Batch *key = nullptr);
 Object *get_item(const Access &, const Span &, Size index);
 const Store *find_store(const Access &, const void *address);  // null if it lies in none
-void notice_resizing(const Access &, Size size);               // that C++ may have done since Python last looked
+void notice_resizing(const Access &, Size size);               // if C++ has resized it, references by index expire
 // References to what is about to be overwritten or erased take its value with them.
 void release_element(const Access &, const Element &, void *element);
 void release_elements(const Access &, Size first, Size count);
 // References follow their elements. `to` gives each index's new value.
 void renumber(const Access &, Size (*to)(const void *context, Size index), const void *context);
 
-// Extras::version counts assignments in its low half, and changes of structure in its high half.
+// Extras::version counts assignments in its low 32 bits, and changes of structure in the rest.
 constexpr Size structural = Size{1} << 32;
-inline Size structure_of(Slot &slot) { return extras_of(slot).version / structural; }
+inline Size structure_of(Wrapper &wrapper) { return wrapper.need_extras().version / structural; }
 inline void note_change(const Access &container, Size weight) {
-    if (container.slot.extras) container.slot.extras->version += weight;
+    if (container.wrapper.extras) container.wrapper.extras->version += weight;
 }
 
 // ---- loading.cpp ----
@@ -123,13 +120,13 @@ Ref snapshot(Object *sequence);  // a tuple
 constexpr Size unknown = ~Size{0} >> 1;
 
 struct Pointer {
-    PyObject_HEAD Object *owner;  // a container's wrapper, or the cxx.Address that stands for the owners of `data`
+    PyObject_HEAD Object *owner;  // a container, or the token or block that keeps `data` alive
     char *data;                   // null for a container, whose storage may move
     Element element;
     Py_ssize_t position;
     Size limit, capacity;  // a container's capacity is its size
     bool readonly;
-    Size structure;  // an iterator's container's, when it was made
+    Size structure;  // of an iterator's container, when the iterator was made
 };
 inline Pointer *as_pointer(Object *object) {
     return PyObject_TypeCheck(object, common->pointer) ? reinterpret_cast<Pointer *>(object) : nullptr;
@@ -140,4 +137,3 @@ Span remainder(Pointer &);  // from its position to its limit; throws if it is s
 void make_pointer_types();
 
 }  // namespace bindsmith::containers
-#pragma GCC visibility pop

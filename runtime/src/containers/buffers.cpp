@@ -170,13 +170,13 @@ const Layout *layout_of_format(const char *format, Size size) {
     return is_number ? leaves[0].layout : nullptr;
 }
 
-void export_array(Object *exporter, Object *wrapper, Py_buffer *view, int flags, const Element &element, Span span,
+void export_array(Object *exporter, Object *instance, Py_buffer *view, int flags, const Element &element, Span span,
                   bool readonly) {
     view->obj = nullptr;
     if (readonly && flags & PyBUF_WRITABLE) fail(PyExc_BufferError, "this %s is read-only", Py_TYPE(exporter)->tp_name);
     Py_ssize_t bytes = span.size * element.size, stride = element.layout ? element.size : 1;
     auto *array =
-        new ExportedArray{Export(wrapper), element.layout ? format_of(*element.layout) : "B", bytes / stride, stride};
+        new ExportedArray{Export(instance), element.layout ? format_of(*element.layout) : "B", bytes / stride, stride};
     alignas(16) static char nothing;
     *view = {};
     view->buf = span.data ? const_cast<void *>(span.data) : &nothing;

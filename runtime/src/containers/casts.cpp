@@ -1,5 +1,7 @@
 // cxx.array and cxx.cast, and what the rest of the runtime asks about pointers.
 #include "containers/protocols.hpp"
+#include "module/module.hpp"
+#include "objects/identity.hpp"
 
 namespace bindsmith::containers::cast {
 namespace {
@@ -13,7 +15,7 @@ const Type *type_of_number(const Layout &layout) {
     return types[std::strchr(codes, layout.code[0]) - codes];
 }
 
-// A zero of a ctypes or NumPy type says what it is through its buffer.
+// A ctypes or NumPy type is known by the buffer format of a default instance.
 const Layout *layout_named_by(Object *type) {
     for (auto [builtin, format, size] : {std::tuple{&PyBool_Type, "?", 1},
                                          {&PyLong_Type, "l", 8},
@@ -118,8 +120,7 @@ void construct_all(Block &block, const Class &type, Size count) {
 
 Object *array(Object *, Arguments given) {
     Element element = element_named_by(given[0]);
-    Py_ssize_t count = PyNumber_AsSsize_t(given[1], PyExc_OverflowError);
-    if (count == -1 && PyErr_Occurred()) return nullptr;
+    Py_ssize_t count = to_index(given[1], PyExc_OverflowError);
     if (count < 0) fail(PyExc_ValueError, "a length cannot be %zd", count);
     const Class *type = class_of(element);
     if (type && type->flags & Class::indestructible) fail(PyExc_TypeError, "Python cannot own a %s", type->name);
@@ -129,7 +130,7 @@ Object *array(Object *, Arguments given) {
     char *data = block->data = static_cast<char *>(::operator new(bytes, std::align_val_t(element.align)));
     std::memset(data, 0, bytes);
     if (type) construct_all(*block, *type, count);
-    Ref owner(own_storage(data, bytes, block.release(), destroy<Block>));
+    Ref owner(give_block(data, {block.release(), destroy<Block>, bytes}));
     return new_pointer(common->pointer, owner, data, element, 0, count, false);
 }
 
@@ -139,16 +140,16 @@ Object *array(Object *, Arguments given) {
     fail(PyExc_TypeError, "cannot cast this %s to %s: %s", Py_TYPE(source)->tp_name, to.type->name, why);
 }
 
-// Without RTTI a cast to a derived class is the caller's word, unless Python made the object.
+// Without RTTI a cast to a derived class cannot be checked, so the caller is trusted, unless Python made the object.
 Object *cast_object(Object *source, const Element &to) {
-    Slot &slot = *slot_of(source);
+    Wrapper &wrapper = *wrapper_of(source);
     auto &type = const_cast<Class &>(*class_of(to));
     if (PyObject_TypeCheck(source, type.python)) return Py_NewRef(source);
-    const Class &actual = *slot.record->type;
-    if (actual.flags & Class::polymorphic || slot.flags & Slot::owning || !find_ancestor(*type.record, slot.record))
+    const Class &actual = wrapper.type();
+    if (actual.flags & Class::polymorphic || wrapper.is_root() || !find_ancestor(*type.record, wrapper.record))
         refuse(source, to, "it is not one");
     void *derived =
-        static_cast<char *>(slot.value) - offset_of_base(*type.record, *slot.record, as_object(type.python));
+        static_cast<char *>(wrapper.object()) - offset_of_base(*type.record, *wrapper.record, as_object(type.python));
     return give_part(source, type, derived, false);
 }
 
@@ -170,10 +171,10 @@ bool is_plain(const Element &element) {
     return (element.flags & (Element::trivial | Element::holds)) == Element::trivial;
 }
 
-// An anchor on `source`, which as a container's wrapper goes stale when that container changes.
-Ref anchor_on(Object *source) {
+// A token that borrows from `source`. If that is a container, the token goes stale when it changes.
+Ref token_of(Object *source) {
     Call call(source);
-    return Ref(give_anchor(call));
+    return Ref(give_token(call));
 }
 
 Object *cast(Object *, Arguments given) {
@@ -181,19 +182,19 @@ Object *cast(Object *, Arguments given) {
     if (source == Py_None) Py_RETURN_NONE;
     Element to = element_named_by(given[1]);
     Pointer *pointer = as_pointer(source);
-    Slot *slot = slot_of(source);
-    if (slot) require_usable(*slot);
-    if (slot && slot->record->type == state->address_class)
-        return cast_memory(source, source, {slot->value, unknown}, false, to);
-    if (slot && class_of(to)) return cast_object(source, to);
+    Wrapper *wrapper = wrapper_of(source);
+    if (wrapper) require_usable(*wrapper);
+    if (wrapper && wrapper->record->type == globals->address_class)
+        return cast_memory(source, source, {wrapper->object(), unknown}, false, to);
+    if (wrapper && class_of(to)) return cast_object(source, to);
     if (pointer && class_of(to) && !is_number(pointer->element)) {
         Ref first = checked(PyObject_GetItem(source, checked(PyLong_FromLong(0))));
-        if (!slot_of(first)) refuse(source, to, "its element is no object");
+        if (!wrapper_of(first)) refuse(source, to, "its element is no object");
         return cast_object(first, to);
     }
     if (PyLong_Check(source) && class_of(to)) {
         void *address = PyLong_AsVoidPtr(source);
-        Slot *known = PyErr_Occurred() ? nullptr : find_wrapper(*class_of(to)->record, address);
+        Wrapper *known = PyErr_Occurred() ? nullptr : find_wrapper(*class_of(to)->record, address);
         if (!known) PyErr_Clear(), refuse(source, to, "Python knows no such object at that address");
         return Py_NewRef(known->self);
     }
@@ -204,16 +205,16 @@ Object *cast(Object *, Arguments given) {
                            {span.data, span.size == unknown ? unknown : span.size * pointer->element.size},
                            pointer->readonly, to);
     }
-    if (slot && !PyObject_CheckBuffer(source)) {
+    if (wrapper && !PyObject_CheckBuffer(source)) {
         if (!is_plain(element_named_by(as_object(Py_TYPE(source))))) refuse(source, to, "it is no plain data");
-        return cast_memory(source, anchor_on(source), {slot->value, slot->record->type->size},
-                           slot->flags & Slot::readonly, to);
+        return cast_memory(source, token_of(source), {wrapper->object(), wrapper->type().size}, wrapper->is_readonly(),
+                           to);
     }
     Ref view = checked(PyMemoryView_FromObject(source));
     const Py_buffer &buffer = *PyMemoryView_GET_BUFFER(view.get());
     if (!PyBuffer_IsContiguous(&buffer, 'C') || std::strchr(buffer.format, 'O'))
         refuse(source, to, "it is no contiguous array of plain data");
-    return cast_memory(source, anchor_on(view), {buffer.buf, Size(buffer.len)}, buffer.readonly, to);
+    return cast_memory(source, token_of(view), {buffer.buf, Size(buffer.len)}, buffer.readonly, to);
 }
 
 constexpr Method functions[] = {
@@ -236,7 +237,7 @@ void add_pointer_names(Object *cxx) {
 }
 
 void prepare_containers() {
-    void *&shared = shared_data("bindsmith.containers.1");
+    void *&shared = shared_data("containers");
     if ((common = static_cast<Common *>(shared))) return;
     common = new Common;
     make_pointer_types();
@@ -257,7 +258,7 @@ Size element_size(Object *subject) {
 
 Object *give_pointer(Call &call, const Element &element, const void *data, bool readonly) {
     if (!data) return give_none();
-    // One into an array of the receiver's has that array's limit, and goes stale with it.
+    // A pointer into an array that the receiver holds has that array's limit, and goes stale with it.
     Object *receiver = call.overload && call.overload->parameters->type ? call.values[0].source : nullptr;
     if (receiver && container_class(receiver, Family::members)) {
         Access holder = access(receiver, Family::members);
@@ -265,14 +266,13 @@ Object *give_pointer(Call &call, const Element &element, const void *data, bool 
             Span bytes = (*store)(holder.object);
             Size offset = static_cast<const char *>(data) - static_cast<const char *>(bytes.data),
                  skipped = offset % element.size;
-            Lending lending{&holder.slot, nullptr, const_cast<void *>(data)};
+            Lending lending{&holder.wrapper, nullptr, const_cast<void *>(data)};
             void *first = static_cast<char *>(const_cast<void *>(bytes.data)) + skipped;
-            return new_pointer(common->pointer, Ref(give_anchor(call)), first, element, offset / element.size,
+            return new_pointer(common->pointer, Ref(give_token(call)), first, element, offset / element.size,
                                (bytes.size - skipped) / element.size, readonly);
         }
     }
-    return new_pointer(common->pointer, Ref(give_anchor(call)), const_cast<void *>(data), element, 0, unknown,
-                       readonly);
+    return new_pointer(common->pointer, Ref(give_token(call)), const_cast<void *>(data), element, 0, unknown, readonly);
 }
 
 }  // namespace bindsmith

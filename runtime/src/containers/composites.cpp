@@ -32,7 +32,7 @@ bool was_unhashable() {
     return PyErr_Clear(), true;
 }
 
-bool has_same_state(Guard &guard, Slot &) {
+bool has_same_state(Guard &guard, Wrapper &) {
     return reinterpret_cast<Size (*)(const void *)>(guard.words[0])(guard.container) == guard.words[1];
 }
 
@@ -153,16 +153,14 @@ Object *Gathered::dict() {
 
 Watch::Watch(Call &call, const void *holder, Size (*state)(const void *))
     : call(call), lender(call.lender), overload(call.overload) {
-    Object *anchor = call.hold(give_anchor(call));
-    if (Extras *extras = slot_of(anchor)->extras; extras && extras->guard.type) {  // a wrapper has room for one guard
-        Call inner(anchor);
-        anchor = call.hold(give_anchor(inner));
+    Object *token = call.hold(give_token(call));
+    if (wrapper_of(token)->guard()) {  // a wrapper has room for one guard
+        Call inner(token);
+        token = call.hold(give_token(inner));
     }
-    Slot &slot = *slot_of(anchor);
-    extras_of(slot).guard = {
-        &watch_class, nullptr, const_cast<void *>(holder), nullptr, {reinterpret_cast<Size>(state), state(holder)}};
-    slot.flags |= Slot::checked | Slot::anchor;
-    call.lender = anchor, call.overload = nullptr;
+    wrapper_of(token)->set_guard(
+        {&watch_class, nullptr, const_cast<void *>(holder), nullptr, {reinterpret_cast<Size>(state), state(holder)}});
+    call.lender = token, call.overload = nullptr;
 }
 
 Watch::~Watch() { call.lender = lender, call.overload = overload; }

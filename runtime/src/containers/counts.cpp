@@ -1,4 +1,4 @@
-// Checks the counts that come with runs and containers.
+// Checks the counts that come with pointers and containers.
 #include "containers/access.hpp"
 
 namespace bindsmith {
@@ -28,19 +28,19 @@ void check_room(Size wanted, Size limit) {
     if (wanted > limit) fail(PyExc_OverflowError, "this container holds %zu elements at most, not %zu", limit, wanted);
 }
 
-Size checked_count(const Value &run, const Value &count) {
-    Size size = run.source && run.source != Py_None ? run.size : 0;
+Size checked_count(const Value &array, const Value &count) {
+    Size size = array.source && array.source != Py_None ? array.size : 0;
     if (count.integer < 0) fail(PyExc_ValueError, "a count cannot be %lld", count.integer);
     if (Size(count.integer) > size)
         fail(PyExc_ValueError, "the count is %lld, but there are only %zu elements", count.integer, size);
     return count.integer;
 }
 
-Size count_of(const Value &run, unsigned long long maximum) {
-    if (!run.source || run.source == Py_None) return 0;
-    if (run.size == unknown) fail(PyExc_ValueError, "this Pointer has no limit: set one, or give the count");
-    if (run.size > maximum) fail(PyExc_OverflowError, "%zu elements are more than the count can hold", run.size);
-    return run.size;
+Size count_of(const Value &array, unsigned long long maximum) {
+    if (!array.source || array.source == Py_None) return 0;
+    if (array.size == unknown) fail(PyExc_ValueError, "this Pointer has no limit: set one, or give the count");
+    if (array.size > maximum) fail(PyExc_OverflowError, "%zu elements are more than the count can hold", array.size);
+    return array.size;
 }
 
 Size range_size(const Value &begin, const Value &end) {

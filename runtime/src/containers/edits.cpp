@@ -114,7 +114,7 @@ template <class Visit> void for_each_element(const Access &sequence, Size start,
 
 void splice(const Access &sequence, Size start, Size removed, Batch &added, Size first, Size count) {
     const Element &type = added.element;
-    Object *self = sequence.slot.self;
+    Object *self = sequence.wrapper.self;
     Span before = sequence.span();
     if (removed != count) check_resizable(sequence, before.size, start, removed, count);
     if (!common->exports.empty() && !is_trivial(type))
@@ -144,10 +144,10 @@ void splice(const Access &sequence, Size start, Size removed, Batch &added, Size
     if (count > removed) insert_elements(sequence, before.size, start + kept, added, first + kept, count - kept);
     else remove_elements(sequence, before.size, start + kept, removed - kept, dropped);
 
-    if (!sequence.slot.extras) return;
+    if (!sequence.wrapper.extras) return;
     Span after = sequence.span();
     note_change(sequence, structural);
-    sequence.slot.extras->known_size = after.size;
+    sequence.wrapper.extras->known_size = after.size;
     struct Shift {
         Size from, by;
     } shift{start + removed, count - removed};
@@ -186,7 +186,7 @@ void permute(const Access &sequence, const std::vector<Size> &order) {
         for (Size i = 0; i < size; ++i) put_element(sequence, i, taken[order[i]], dropped);
     }
     note_change(sequence, structural);
-    if (!sequence.slot.dependents) return;
+    if (!sequence.wrapper.dependents()) return;
     std::vector<Size> places(size);
     for (Size i = 0; i < size; ++i) places[order[i]] = i;
     renumber(

@@ -6,8 +6,6 @@ namespace {
 
 // A pointer or a small view is known by its bytes, so its link can be dropped when it leaves. Equal ones
 // in one container get consecutive numbers.
-constexpr unsigned first_element_link = 1 << 30;
-
 bool is_counted_by_bytes(const Element &element) {
     constexpr unsigned needed = Element::trivial | Element::holds;
     return (element.flags & needed) == needed && element.give && element.size % sizeof(Size) == 0 &&
@@ -16,13 +14,12 @@ bool is_counted_by_bytes(const Element &element) {
 
 const void *link_key(const void *container, const Element &type, const void *element) {
     Size key = reinterpret_cast<Size>(container);
-    for (Size i = 0; i < type.size / sizeof key; ++i)
-        key = key * 0x9E3779B97F4A7C15 + static_cast<const Size *>(element)[i];
+    for (Size i = 0; i < type.size / sizeof key; ++i) key = key * 0x9E3779B97F4A7C15 + read_as<Size>(element, i);
     return reinterpret_cast<const void *>(key);
 }
 
-unsigned count_links(Object *wrapper, const void *key) {
-    auto has = [&](unsigned count) { return linked(wrapper, key, first_element_link + count - 1); };
+unsigned count_links(Object *instance, const void *key) {
+    auto has = [&](unsigned count) { return linked(instance, key, first_container_link + count - 1); };
     unsigned low = 0, high = 1;
     while (has(high)) low = std::exchange(high, 2 * high);
     while (high - low > 1) (has((low + high) / 2) ? low : high) = (low + high) / 2;
@@ -30,24 +27,24 @@ unsigned count_links(Object *wrapper, const void *key) {
 }
 
 // An owning container has copied its elements out of their Storage, so only what they point at is needed.
-void link_targets(Object *wrapper, Object *source) {
+void link_targets(Object *instance, Object *source) {
     Storage *storage = storage_of(source);
-    if (!storage || storage->is_borrowed) return link(wrapper, source);
+    if (!storage || storage->is_borrowed) return link(instance, source);
     std::vector<Ref> targets;
     auto gather = [](Object *target, void *list) {
         return static_cast<std::vector<Ref> *>(list)->emplace_back(Py_NewRef(target)), 0;
     };
-    if (storage->keeper) visit_links(*storage->keeper, gather, &targets);
-    for (Object *target : targets) link_targets(wrapper, target);
+    if (storage->keeper) graph->traverse(*storage->keeper, gather, &targets);
+    for (Object *target : targets) link_targets(instance, target);
 }
 
 }  // namespace
 
 const Class *container_class(Object *object, Family family) {
-    for (Slot *slot = slot_of(object); slot; slot = next_part(*slot)) {
+    for (Wrapper *wrapper = wrapper_of(object); wrapper; wrapper = wrapper->sibling()) {
         auto fits = [&](const Class *type) { return type->container && type->container->hooks.family == family; };
-        if (fits(slot->record->type)) return slot->record->type;
-        for (const Ancestor &ancestor : slot->record->ancestors)
+        if (fits(wrapper->record->type)) return wrapper->record->type;
+        for (const Ancestor &ancestor : wrapper->record->ancestors)
             if (fits(ancestor.record->type)) return ancestor.record->type;
     }
     return nullptr;
@@ -57,9 +54,10 @@ Access find_access(Object *self, Family family, bool changes) {
     const Class *type = container_class(self, family);
     if (!type) fail(PyExc_ValueError, "this %s has no C++ object: __init__() has not run", Py_TYPE(self)->tp_name);
     void *object = checked_object(self, *type, changes && !(type->container->flags & Container::view));
-    Slot *slot = slot_of(self);
-    while (slot->record != type->record && !find_ancestor(*slot->record, type->record)) slot = next_part(*slot);
-    return {*slot, *type, *type->container, object};
+    Wrapper *wrapper = wrapper_of(self);
+    while (wrapper->record != type->record && !find_ancestor(*wrapper->record, type->record))
+        wrapper = wrapper->sibling();
+    return {*wrapper, *type, *type->container, object};
 }
 
 Giving giving_for(const Element &element, bool is_const, bool in_readonly) {
@@ -165,30 +163,30 @@ void Batch::add_default() {
 
 // ---- Links ----
 
-void link_element(Object *wrapper, const void *container, const Batch &batch, Size index) {
+void link_element(Object *instance, const void *container, const Batch &batch, Size index) {
     Object *source = index < batch.sources.size() ? batch.sources[index].get() : Py_None;
     if (source == Py_None) return;
-    if (class_of(batch.element)) return share_links(wrapper, source);
-    if (!is_counted_by_bytes(batch.element)) return link_targets(wrapper, source);
+    if (class_of(batch.element)) return share_links(instance, source);
+    if (!is_counted_by_bytes(batch.element)) return link_targets(instance, source);
     const void *key = link_key(container, batch.element, batch[index]);
-    link(wrapper, source, key, first_element_link + count_links(wrapper, key));
+    link(instance, source, key, first_container_link + count_links(instance, key));
 }
 
-Ref unlink_element(Object *wrapper, const void *container, const Element &type, const void *element) {
+Ref unlink_element(Object *instance, const void *container, const Element &type, const void *element) {
     const void *key = is_counted_by_bytes(type) ? link_key(container, type, element) : nullptr;
-    unsigned count = key ? count_links(wrapper, key) : 0;
+    unsigned count = key ? count_links(instance, key) : 0;
     if (!count) return {};
-    Ref source(Py_NewRef(linked(wrapper, key, first_element_link + count - 1)));
-    link(wrapper, Py_None, key, first_element_link + count - 1);
+    Ref source(Py_NewRef(linked(instance, key, first_container_link + count - 1)));
+    link(instance, Py_None, key, first_container_link + count - 1);
     return source;
 }
 
-void share_element_link(Object *wrapper, const void *container, const Element &type, const void *element,
+void share_element_link(Object *instance, const void *container, const Element &type, const void *element,
                         Object *copy) {
-    Slot *slot = is_counted_by_bytes(type) ? slot_of(copy) : nullptr;
-    if (!slot || *slot->record->type->cpp != *type.cpp) return;
-    if (Object *source = linked(wrapper, link_key(container, type, element), first_element_link))
-        add_link(*slot, source);
+    Wrapper *wrapper = is_counted_by_bytes(type) ? wrapper_of(copy) : nullptr;
+    if (!wrapper || *wrapper->type().cpp != *type.cpp) return;
+    if (Object *source = linked(instance, link_key(container, type, element), first_container_link))
+        add_link(*wrapper, source);
 }
 
 }  // namespace bindsmith::containers

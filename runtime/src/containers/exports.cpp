@@ -5,26 +5,27 @@ namespace bindsmith::containers {
 namespace {
 
 // The container itself, and each one that it is an element of.
-void add_containers(Slot &slot, bool counts, std::vector<const void *> &found) {
-    if (counts && can_resize(slot)) found.push_back(cast_up(slot.value, slot.record, slot.record->container->record));
-    for (Edge *edge = slot.owners; edge; edge = edge->next_owner)
-        if (Slot *owner = slot_of(edge->target); owner && owner->value)
-            add_containers(*owner, slot.extras && slot.extras->guard.slot == owner, found);
+void add_containers(Wrapper &wrapper, bool counts, std::vector<const void *> &found) {
+    if (counts && can_resize(wrapper))
+        found.push_back(cast_up(wrapper.object(), wrapper.record, wrapper.record->container->record));
+    for (const Edge &edge : wrapper.owners())
+        if (Wrapper *owner = wrapper_of(edge.target()); owner && owner->object())
+            add_containers(*owner, wrapper.is_guarded_by(*owner), found);
 }
 
 }  // namespace
 
-Export::Export(Object *wrapper) : wrapper(Py_NewRef(wrapper)) {
-    Slot &slot = *slot_of(wrapper);
-    add_containers(slot, true, containers);
+Export::Export(Object *instance) : instance(Py_NewRef(instance)) {
+    Wrapper &wrapper = *wrapper_of(instance);
+    add_containers(wrapper, true, containers);
     for (const void *container : containers) ++common->exports[container];
-    pin(slot);
+    pin(wrapper);
 }
 
 Export::~Export() {
     for (const void *container : containers)
         if (auto found = common->exports.find(container); !--found->second) common->exports.erase(found);
-    unpin(*slot_of(wrapper));
+    unpin(*wrapper_of(instance));
 }
 
 void refuse_if_exported(const void *object, Size size) {

@@ -20,7 +20,7 @@ struct IndexIterator {
 Object *next_by_index(Object *self) {
     auto &iterator = *reinterpret_cast<IndexIterator *>(self);
     if (!iterator.sequence) return nullptr;
-    return guarded([&]() -> Object * {
+    return catching([&]() -> Object * {
         Access sequence = access(iterator.sequence, iterator.family);
         Span span = sequence.span();
         if (BINDSMITH_LIKELY(iterator.index < span.size)) return quick_item(sequence, span, iterator.index++);
@@ -38,12 +38,6 @@ Object *next_by_index(Object *self) {
 
 }  // namespace
 
-Py_ssize_t to_index(Object *key) {
-    Py_ssize_t index = PyNumber_AsSsize_t(key, PyExc_IndexError);
-    if (index == -1 && PyErr_Occurred()) throw_python_error();
-    return index;
-}
-
 Size within(const Access &sequence, Py_ssize_t index, Size size) {
     Size position = index < 0 ? index + size : index;
     if (position >= size)
@@ -52,7 +46,7 @@ Size within(const Access &sequence, Py_ssize_t index, Size size) {
 }
 
 Object *read_item(Object *self, Object *key) {
-    return guarded([&] {
+    return catching([&] {
         long long index;
         if (BINDSMITH_UNLIKELY(!PyLong_CheckExact(key) || !read_small_int(key, index)))
             return PySlice_Check(key) ? get_slice(self, key) : item_at(self, to_index(key));
@@ -71,7 +65,7 @@ void assign_item(Object *self, Py_ssize_t index, Object *value) {
         pack_one(*type.layout, before.at(before.span(), position, nullptr).element, value))
         return;
     // After `v[i] += x` the reference is still the element.
-    if (Slot *given = slot_of(value); given && given->extras && given->extras->guard.slot == &before.slot)
+    if (Wrapper *given = wrapper_of(value); given && given->is_guarded_by(before.wrapper))
         if (Ref(item_at(self, index)).get() == value) return;
     Batch batch(type, 1);
     batch.add(value);
@@ -80,7 +74,7 @@ void assign_item(Object *self, Py_ssize_t index, Object *value) {
 }
 
 int write_item(Object *self, Object *key, Object *value) {
-    return guarded([&] {
+    return catching([&] {
         if (PySlice_Check(key)) {
             Py_ssize_t start, stop, step;
             check(PySlice_Unpack(key, &start, &stop, &step));
@@ -95,7 +89,7 @@ int write_item(Object *self, Object *key, Object *value) {
 }
 
 Object *append_item(Object *self, Object *value) {
-    return guarded([&] {
+    return catching([&] {
         Access sequence = access(self, Family::sequence, true);
         const Element &type = sequence.element();
         alignas(16) char number[16];

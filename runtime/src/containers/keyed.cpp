@@ -29,9 +29,9 @@ Object *copy_keys(const Access &container, Size first, Size count) {
 Object *next_key(Object *self) {
     auto &iterator = *reinterpret_cast<KeyIterator *>(self);
     if (!iterator.container) return nullptr;
-    return guarded([&]() -> Object * {
+    return catching([&]() -> Object * {
         Access container = keyed(iterator.container);
-        if (container.size() != iterator.size || structure_of(container.slot) != iterator.structure)
+        if (container.size() != iterator.size || structure_of(container.wrapper) != iterator.structure)
             fail(PyExc_RuntimeError, "%s changed size during iteration", container.type.name);
         if (!iterator.keys || iterator.next == Size(Py_SIZE(iterator.keys.get())))
             iterator.keys = Ref(copy_keys(container, iterator.done, iterator.done + 8)), iterator.next = 0;
@@ -50,7 +50,7 @@ void check_shrinkable(const Access &container) {
 
 // Prepares an entry for its end. What it held goes to `unlinked`, to be dropped afterwards.
 void release_entry(const Access &container, void *key, void *value, std::vector<Ref> &unlinked) {
-    Object *self = container.slot.self;
+    Object *self = container.wrapper.self;
     if (key && container.key().flags & Element::holds)
         unlinked.push_back(unlink_element(self, container.object, container.key(), key));
     if (!value) return;
@@ -72,10 +72,10 @@ Object *clear_entries(Object *self, Arguments) {
 }
 
 int has_key(Object *self, Object *key) {
-    return guarded([&]() -> int { return count_key(self, key) > 0; });
+    return catching([&]() -> int { return count_key(self, key) > 0; });
 }
 Py_ssize_t count_entries(Object *self) {
-    return guarded([&]() -> Py_ssize_t { return keyed(self).size(); });
+    return catching([&]() -> Py_ssize_t { return keyed(self).size(); });
 }
 
 Object *size_of(Object *self, Arguments) { return PyLong_FromSize_t(keyed(self).size()); }
@@ -94,7 +94,7 @@ Object *compare_bags(Object *self, Object *other, int operation) {
     bool is_map = container_class(self, Family::map),
          is_alike = container_class(other, is_map ? Family::map : Family::set);
     if ((operation != Py_EQ && operation != Py_NE) || !(is_alike || PyList_Check(other))) Py_RETURN_NOTIMPLEMENTED;
-    return guarded([&] {
+    return catching([&] {
         Ref own(contents(self)), theirs = is_alike ? Ref(contents(other)) : checked(PySequence_List(other));
         bool is_equal = Py_SIZE(own.get()) == Py_SIZE(theirs.get());
         check(PyList_Reverse(own)), check(PyList_Reverse(theirs));
@@ -184,8 +184,8 @@ void add_entry(const Access &container, Batch &key, Batch *value) {
     if (!container.table.add) fail(PyExc_TypeError, "nothing can be added to %s", container.type.name);
     before_resize(container.object, 1);
     if (container.table.limit) check_room(container.size() + 1, container.table.limit(container.object));
-    link_element(container.slot.self, container.object, key, 0);
-    if (value) link_element(container.slot.self, container.object, *value, 0);
+    link_element(container.wrapper.self, container.object, key, 0);
+    if (value) link_element(container.wrapper.self, container.object, *value, 0);
     note_change(container, structural);
     container.table.add(container.object, key[0], value ? (*value)[0] : nullptr);
 }
@@ -202,14 +202,14 @@ bool insert_key(Object *self, Object *given_key, Object *given_value) {
 
 void add_keyed_protocol(const Class &type) {
     getiterfunc iterate = [](Object *self) {
-        return guarded([&] {
+        return catching([&] {
             static PyTypeObject *const type =
                 holder_type<KeyIterator, &KeyIterator::container>("cxx.KeyIterator", next_key);
             auto &iterator = new_object<KeyIterator>(type);
             Ref held(as_object(&iterator));
             Access container = keyed(self);
             iterator.container = Py_NewRef(self), iterator.size = container.size(),
-            iterator.structure = structure_of(container.slot);
+            iterator.structure = structure_of(container.wrapper);
             return held.release();
         });
     };

@@ -29,14 +29,14 @@ struct Loader {
         return found;
     }
 
-    Cost borrow(Object *wrapper, Span span, Size element_size, bool readonly) const {
+    Cost borrow(Object *instance, Span span, Size element_size, bool readonly) const {
         if ((readonly && has(Collection::writable)) || !(span.size == unknown || fits(span.size))) return mismatch;
         if (!out) return cost::exact;
         Storage &storage = new_storage(*out, call, 0);
         storage.is_borrowed = true;
         storage.element_size = element_size;
-        storage.exported = new Export(wrapper);
-        set_source(storage, wrapper);
+        storage.exported = new Export(instance);
+        set_source(storage, instance);
         out->pointer = const_cast<void *>(span.data), out->size = span.size;
         return cost::exact;
     }
@@ -48,9 +48,9 @@ struct Loader {
         return is_same_number || (row.element_cpp && element.cpp && *row.element_cpp == *element.cpp);
     }
 
-    Cost borrow_elements(Object *wrapper, const Element &element, Span span, bool readonly) const {
+    Cost borrow_elements(Object *instance, const Element &element, Span span, bool readonly) const {
         if (!row.element && span.size != unknown) span.size *= element.size;
-        return borrow(wrapper, span, row.element ? element.size : 1, readonly);
+        return borrow(instance, span, row.element ? element.size : 1, readonly);
     }
 
     Cost take_pointer(Pointer &pointer) const {
@@ -70,7 +70,7 @@ struct Loader {
         return borrow_elements(source, container.element(), container.span(), container.is_readonly());
     }
 
-    // A bound object is a run of one.
+    // A bound object is an array of one.
     Cost take_object() const {
         if (!row.element || row.element->kind != Kind::object || !fits(1)) return mismatch;
         Cost found =
@@ -144,7 +144,7 @@ struct Loader {
             return {};
         if (PyIter_Check(source) || container_class(source, Family::map)) return {};
         if (Py_TYPE(source)->tp_flags & Py_TPFLAGS_MAPPING || PyObject_Size(source) < 0) return PyErr_Clear(), Ref();
-        if (PyObject_CheckBuffer(source) && row.layout && row.layout->code && !slot_of(source))
+        if (PyObject_CheckBuffer(source) && row.layout && row.layout->code && !wrapper_of(source))
             if (Ref view{PyMemoryView_FromObject(source)}; view && PyMemoryView_GET_BUFFER(view.get())->ndim == 1)
                 if (Ref list{PyObject_CallMethod(view, "tolist", nullptr)}) return list;
         PyErr_Clear();
@@ -172,7 +172,7 @@ struct Loader {
         if (PyList_Check(source) || PyTuple_Check(source))
             return take_elements(source, of_list + PyTuple_Check(source));
         if (Cost found = take_iterator(); found != mismatch) return found;
-        if (Cost found = slot_of(source) ? mismatch : take_lone(); found < 2 * cost::conversion) return found;
+        if (Cost found = wrapper_of(source) ? mismatch : take_lone(); found < 2 * cost::conversion) return found;
         bool is_set = PyAnySet_Check(source) || container_class(source, Family::set);
         bool is_same = row.cpp && find_bound(source, *row.cpp, nullptr, false) != mismatch;
         if (is_same && has(Collection::changes)) return mismatch;  // it is read-only
@@ -191,13 +191,13 @@ struct Loader {
         Cost found = take_whole();
         if (found == mismatch && has(Collection::borrows)) {
             if (Pointer *pointer = as_pointer(source)) found = take_pointer(*pointer);
-            else if (slot_of(source)) found = take_container();
+            else if (wrapper_of(source)) found = take_container();
             if (found == mismatch && (has(Collection::run) || has(Collection::lone))) found = take_object();
         }
         bool is_bound = row.cpp && find_bound(source, *row.cpp, nullptr, false) != mismatch;
         if (found != mismatch || is_bound || !(row.layout || !row.element) || !PyObject_CheckBuffer(source))
             return found;
-        return plus(slot_of(source) ? cost::slight : cost::exact, take_buffer());
+        return plus(wrapper_of(source) ? cost::slight : cost::exact, take_buffer());
     }
 };
 
@@ -224,15 +224,16 @@ Ref read_entries(Object *source, bool &is_mapping) {
 }  // namespace
 
 Cost find_bound(Object *source, const std::type_info &cpp, void **object, bool changes) {
-    for (Slot *slot = slot_of(source); slot; slot = next_part(*slot)) {
-        Ancestor found{slot->record, nullptr, 0};
+    for (Wrapper *wrapper = wrapper_of(source); wrapper; wrapper = wrapper->sibling()) {
+        Ancestor found{wrapper->record, nullptr, 0};
         auto is_wanted = [&](const Ancestor &each) { return each.record->type->cpp && *each.record->type->cpp == cpp; };
         if (!is_wanted(found)) {
-            auto ancestor = std::find_if(slot->record->ancestors.begin(), slot->record->ancestors.end(), is_wanted);
-            if (ancestor == slot->record->ancestors.end()) continue;
+            auto ancestor =
+                std::find_if(wrapper->record->ancestors.begin(), wrapper->record->ancestors.end(), is_wanted);
+            if (ancestor == wrapper->record->ancestors.end()) continue;
             found = *ancestor;
         }
-        if (changes && slot->flags & Slot::readonly) return mismatch;
+        if (changes && wrapper->is_readonly()) return mismatch;
         if (object) *object = object_of(source, *found.record->type);
         return found.depth * cost::base;
     }

@@ -47,7 +47,7 @@ void assign(Object *self, Object *given_key, Object *given_value) {
     Access before = access(self, family, true);
     if (before.is(Container::multiple)) return assign_all(self, given_key, given_value);
     // After `m[k] += x` the reference is still the value.
-    if (Slot *given = slot_of(given_value); given && given->extras && given->extras->guard.slot == &before.slot)
+    if (Wrapper *given = wrapper_of(given_value); given && given->is_guarded_by(before.wrapper))
         if (Ref(look_up(self, given_key)).get() == given_value) return;
     const Element &type = before.mapped();
     Ref unlinked;
@@ -71,7 +71,7 @@ void assign(Object *self, Object *given_key, Object *given_value) {
 Object *subscript(Object *self, Object *key) { return invoke(self, &key, 1, at, 1, 1); }
 
 int assign_subscript(Object *self, Object *key, Object *value) {
-    return guarded([&] {
+    return catching([&] {
         if (value) assign(self, key, value);
         else if (!erase_key(self, key)) fail_missing(key);
         return 0;
@@ -116,7 +116,7 @@ Object *all_items(Object *self, Arguments) {
 Object *compare(Object *self, Object *other, int operation) {
     if ((operation != Py_EQ && operation != Py_NE) || !(Py_TYPE(other)->tp_flags & Py_TPFLAGS_MAPPING))
         Py_RETURN_NOTIMPLEMENTED;
-    return guarded([&] {
+    return catching([&] {
         Ref items = checked(PyMapping_Items(other));
         bool is_equal = Size(Py_SIZE(items.get())) == access(self, family).size();
         for (Py_ssize_t i = 0; is_equal && i < Py_SIZE(items.get()); ++i) {

@@ -6,22 +6,20 @@
 namespace bindsmith::containers {
 namespace {
 
-template <class T> T number_at(const void *address, Size index = 0) { return static_cast<const T *>(address)[index]; }
-
 // Calls `use` with a zero of the type that the code names; `bool` stands for any that is no plain int or float.
 template <class Use> auto with_number_type(const Layout &layout, const Use &use) {
     switch (layout.code[0]) {
-        case 'b': return use(std::int8_t());
-        case 'B': return use(std::uint8_t());
-        case 'h': return use(std::int16_t());
-        case 'H': return use(std::uint16_t());
-        case 'i': return use(std::int32_t());
-        case 'I': return use(std::uint32_t());
-        case 'l': return use(std::int64_t());
-        case 'L': return use(std::uint64_t());
-        case 'f': return use(float());
-        case 'd': return use(double());
-        default: return use(bool());
+    case 'b': return use(std::int8_t());
+    case 'B': return use(std::uint8_t());
+    case 'h': return use(std::int16_t());
+    case 'H': return use(std::uint16_t());
+    case 'i': return use(std::int32_t());
+    case 'I': return use(std::uint32_t());
+    case 'l': return use(std::int64_t());
+    case 'L': return use(std::uint64_t());
+    case 'f': return use(float());
+    case 'd': return use(double());
+    default: return use(bool());
     }
 }
 
@@ -32,15 +30,15 @@ template <class T> Object *from_number(T number) {
 }
 
 Object *read_other_number(const Layout &layout, const void *address) {
-    if (layout.code[0] == '?') return PyBool_FromLong(number_at<unsigned char>(address));
-    if (layout.code[0] == 'c') return give_character(number_at<char>(address));
-    if (layout.code[1] == 'f') return give_complex(number_at<float>(address), number_at<float>(address, 1));
-    return give_complex(number_at<double>(address), number_at<double>(address, 1));
+    if (layout.code[0] == '?') return PyBool_FromLong(read_as<unsigned char>(address));
+    if (layout.code[0] == 'c') return give_character(read_as<char>(address));
+    if (layout.code[1] == 'f') return give_complex(read_as<float>(address), read_as<float>(address, 1));
+    return give_complex(read_as<double>(address), read_as<double>(address, 1));
 }
 
 template <class T> void pack_complex(void *place, const Value &value) {
-    static_cast<T *>(place)[0] = static_cast<T>(value.real);
-    static_cast<T *>(place)[1] = static_cast<T>(imaginary(value));
+    write_as<T>(place, value.real);
+    write_as<T>(place, imaginary(value), 1);
 }
 
 }  // namespace
@@ -48,7 +46,7 @@ template <class T> void pack_complex(void *place, const Value &value) {
 Object *read_number(const Layout &layout, const void *address) {
     return with_number_type(layout, [&](auto zero) {
         if constexpr (std::is_same_v<decltype(zero), bool>) return read_other_number(layout, address);
-        else return from_number(number_at<decltype(zero)>(address));
+        else return from_number(read_as<decltype(zero)>(address));
     });
 }
 
@@ -58,9 +56,9 @@ void pack(const Layout &layout, void *place, const Value &value) {
         return layout.code[1] == 'f' ? pack_complex<float>(place, value) : pack_complex<double>(place, value);
     with_number_type(layout, [&](auto zero) {
         using T = decltype(zero);
-        if constexpr (std::is_floating_point_v<T>) *static_cast<T *>(place) = static_cast<T>(value.real);
-        else if constexpr (std::is_same_v<T, bool>) *static_cast<char *>(place) = static_cast<char>(value.integer);
-        else *static_cast<T *>(place) = static_cast<T>(value.integer);
+        if constexpr (std::is_floating_point_v<T>) write_as<T>(place, value.real);
+        else if constexpr (std::is_same_v<T, bool>) write_as<char>(place, value.integer);
+        else write_as<T>(place, value.integer);
     });
 }
 
@@ -69,7 +67,7 @@ Size pack_plain(const Layout &layout, void *array, Object *const *items, Size fi
     return with_number_type(layout, [=](auto number) {
         Size i = first;
         for (; i < count && read_plain(items[i], number); ++i)
-            if (array) static_cast<decltype(number) *>(array)[i] = number;
+            if (array) write_as(array, number, i);
         return i;
     });
 }
@@ -78,11 +76,7 @@ Size pack_plain(const Layout &layout, void *array, Object *const *items, Size fi
 
 namespace bindsmith {
 
-double imaginary(const Value &value) {
-    double part;
-    std::memcpy(&part, &value.size, sizeof part);
-    return part;
-}
+double imaginary(const Value &value) { return read_as<double>(&value.size); }
 
 Object *give_complex(double real, double imaginary) { return PyComplex_FromDoubles(real, imaginary); }
 
@@ -95,7 +89,7 @@ Object *give_numbers(const Layout &layout, const void *data, Size count) {
             if constexpr (std::is_same_v<T, bool>)
                 items[i] =
                     check(containers::read_other_number(layout, static_cast<const char *>(data) + i * layout.size));
-            else items[i] = check(containers::from_number(containers::number_at<T>(data, i)));
+            else items[i] = check(containers::from_number(read_as<T>(data, i)));
         }
     });
     return list.release();

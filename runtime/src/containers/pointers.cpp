@@ -1,5 +1,6 @@
-// cxx.Pointer and cxx.Iterator. One into a container is an index, so it never dangles.
+// cxx.Pointer and cxx.Iterator. Into a container they hold an index and no address, so they never dangle.
 #include "containers/protocols.hpp"
+#include "objects/identity.hpp"
 
 namespace bindsmith::containers::pointer {
 namespace {
@@ -14,18 +15,12 @@ struct Extent {
 };
 Extent extent_of(Pointer &pointer) {
     if (pointer.data)
-        return require_usable(*slot_of(pointer.owner)), Extent{pointer.data, pointer.limit, pointer.capacity};
+        return require_usable(*wrapper_of(pointer.owner)), Extent{pointer.data, pointer.limit, pointer.capacity};
     Access sequence = access(pointer.owner, Family::sequence);
     Span span = sequence.span();
-    if (is_iterator(pointer) && (span.size != pointer.capacity || structure_of(sequence.slot) != pointer.structure))
+    if (is_iterator(pointer) && (span.size != pointer.capacity || structure_of(sequence.wrapper) != pointer.structure))
         fail(PyExc_ValueError, "this iterator is no longer valid: its container has changed");
     return {static_cast<char *>(const_cast<void *>(span.data)), std::min(pointer.limit, span.size), span.size};
-}
-
-Py_ssize_t integer(Object *given, Object *error) {
-    Py_ssize_t number = PyNumber_AsSsize_t(given, error);
-    if (number == -1 && PyErr_Occurred()) throw_python_error();
-    return number;
 }
 
 // `end` is the first position that is out of range.
@@ -66,8 +61,8 @@ void assign_from(Pointer &pointer, Py_ssize_t offset, Batch &batch, Size which) 
     void *element = pointer.data + moved_position(pointer, offset, extent_of(pointer).limit) * type.size;
     before_resize(element, type.size);
     if (const Class *bound = class_of(type))
-        if (Slot *reference = find_wrapper(*bound->record, element);
-            reference && borrows_from(reference->self, *slot_of(pointer.owner)))
+        if (Wrapper *reference = find_wrapper(*bound->record, element);
+            reference && borrows_from(reference->self, *wrapper_of(pointer.owner)))
             take_over(*reference);
     link_element(pointer.owner, pointer.data, batch, which);
     Ref unlinked = unlink_element(pointer.owner, pointer.data, type, element);
@@ -76,15 +71,15 @@ void assign_from(Pointer &pointer, Py_ssize_t offset, Batch &batch, Size which) 
 }
 
 Object *subscript(Object *self, Object *key) {
-    return guarded([&] { return element_at(self_of(self), integer(key, PyExc_IndexError)); });
+    return catching([&] { return element_at(self_of(self), to_index(key)); });
 }
 
 int assign_subscript(Object *self, Object *key, Object *value) {
-    return guarded([&] {
+    return catching([&] {
         Pointer &pointer = self_of(self);
         if (!value) fail(PyExc_TypeError, "a Pointer's elements cannot be deleted");
         require_writable(pointer);
-        Py_ssize_t offset = integer(key, PyExc_IndexError);
+        Py_ssize_t offset = to_index(key);
         if (!pointer.data)
             return PyObject_SetItem(
                 pointer.owner, checked(PyLong_FromSsize_t(moved_position(pointer, offset, extent_of(pointer).limit))),
@@ -123,7 +118,7 @@ Object *put(Object *self, Arguments given) {
 
 Object *fill(Object *self, Arguments given) {
     Pointer &pointer = self_of(self);
-    Py_ssize_t byte = given[0] ? integer(given[0], PyExc_ValueError) : 0;
+    Py_ssize_t byte = given[0] ? to_index(given[0], PyExc_ValueError) : 0;
     if (byte < -128 || byte > 255) fail(PyExc_ValueError, "%zd is no byte", byte);
     require_writable(pointer);
     Span span = known_remainder(pointer, PyExc_ValueError);
@@ -135,7 +130,7 @@ Object *fill(Object *self, Arguments given) {
 }
 
 int export_buffer(Object *self, Py_buffer *view, int flags) {
-    return guarded([&] {
+    return catching([&] {
         Pointer &pointer = self_of(self);
         Span span = known_remainder(pointer, PyExc_BufferError);
         bool is_plain = (pointer.element.flags & (Element::trivial | Element::holds)) == Element::trivial;
@@ -166,14 +161,14 @@ bool distance(Pointer &to, Pointer &from, Py_ssize_t &elements) {
 Object *add(Object *left, Object *right) {
     if (!as_pointer(left)) std::swap(left, right);
     if (!PyIndex_Check(right)) Py_RETURN_NOTIMPLEMENTED;
-    return guarded([&] { return shifted(self_of(left), integer(right, PyExc_IndexError)); });
+    return catching([&] { return shifted(self_of(left), to_index(right)); });
 }
 
 Object *subtract(Object *left, Object *right) {
-    return guarded([&] {
+    return catching([&] {
         Py_ssize_t elements;
         if (as_pointer(left) && PyIndex_Check(right))
-            return shifted(self_of(left), integer(checked(PyNumber_Negative(right)), PyExc_IndexError));
+            return shifted(self_of(left), to_index(checked(PyNumber_Negative(right))));
         if (as_pointer(left) && as_pointer(right) && distance(self_of(left), self_of(right), elements))
             return PyLong_FromSsize_t(elements);
         return Py_NewRef(Py_NotImplemented);
@@ -181,7 +176,7 @@ Object *subtract(Object *left, Object *right) {
 }
 
 Object *compare(Object *self, Object *other, int operation) {
-    return guarded([&]() -> Object * {
+    return catching([&]() -> Object * {
         Py_ssize_t elements;
         if (!as_pointer(other) || !distance(self_of(self), self_of(other), elements)) Py_RETURN_NOTIMPLEMENTED;
         Py_RETURN_RICHCOMPARE(elements, 0, operation);
@@ -193,7 +188,7 @@ Object *compare(Object *self, Object *other, int operation) {
 enum Attribute : Size { position, limit, capacity };
 
 Object *get_attribute(Object *self, void *which) {
-    return guarded([&] {
+    return catching([&] {
         Extent extent = extent_of(self_of(self));
         if (reinterpret_cast<Size>(which) == position) return PyLong_FromSsize_t(self_of(self).position);
         Size size = reinterpret_cast<Size>(which) == limit ? extent.limit : extent.capacity;
@@ -202,10 +197,10 @@ Object *get_attribute(Object *self, void *which) {
 }
 
 int set_attribute(Object *self, Object *value, void *which) {
-    return guarded([&] {
+    return catching([&] {
         Pointer &pointer = self_of(self);
         if (!value) fail(PyExc_AttributeError, "this attribute cannot be deleted");
-        Py_ssize_t number = integer(value, PyExc_ValueError);
+        Py_ssize_t number = to_index(value, PyExc_ValueError);
         Size most = extent_of(pointer).capacity;
         bool is_position = reinterpret_cast<Size>(which) == position;
         if (Size(number) > most)
@@ -290,10 +285,10 @@ void make_pointer_types() {
         {},
     };
     lenfunc length = [](Object *self) {
-        return guarded([&]() -> Py_ssize_t { return known_remainder(self_of(self), PyExc_TypeError).size; });
+        return catching([&]() -> Py_ssize_t { return known_remainder(self_of(self), PyExc_TypeError).size; });
     };
     getiterfunc iterate = [](Object *self) {
-        return guarded([&] { return PyObject_GetIter(Ref(all_elements(self))); });
+        return catching([&] { return PyObject_GetIter(Ref(all_elements(self))); });
     };
     inquiry is_true = [](Object *) { return 1; };
     PyType_Slot slots[] = {

@@ -21,7 +21,7 @@ PyTypeObject *plain_type(const Container &table) {
 }
 
 Object *represent(Object *self) {
-    return guarded([&] {
+    return catching([&] {
         const Class &type = any_container_class(self);
         Ref value(plain_value(self));
         if (!is_named(type)) return PyObject_Repr(value);
@@ -93,7 +93,7 @@ void copy_slots(ClassRecord &record, const PyTypeObject &from) {
 }  // namespace
 
 Object *invoke(Object *self, Object *const *items, Py_ssize_t count, Body body, Py_ssize_t least, Py_ssize_t most) {
-    if (BINDSMITH_LIKELY(count >= least && count <= most)) return guarded([&] { return body(self, {items, count}); });
+    if (BINDSMITH_LIKELY(count >= least && count <= most)) return catching([&] { return body(self, {items, count}); });
     const char *bound = least == most ? "exactly" : count < least ? "at least" : "at most";
     return PyErr_Format(PyExc_TypeError, "this method takes %s %zd argument(s), not %zd", bound,
                         count < least ? least : most, count);
@@ -120,9 +120,9 @@ void add_slots(const Class &type, PyType_Slot *slots) {
     Object *name, *value;
     for (Py_ssize_t position = 0; PyDict_Next(scratch->tp_dict, &position, &name, &value);) {
         if (Py_IS_TYPE(value, &PyWrapperDescr_Type)) {
-            auto *wrapper = reinterpret_cast<PyWrapperDescrObject *>(value);
+            auto *instance = reinterpret_cast<PyWrapperDescrObject *>(value);
             set_attribute(type, PyUnicode_AsUTF8(name),
-                          checked(PyDescr_NewWrapper(type.python, wrapper->d_base, wrapper->d_wrapped)));
+                          checked(PyDescr_NewWrapper(type.python, instance->d_base, instance->d_wrapped)));
         } else if (!PyUnicode_CompareWithASCIIString(name, "__hash__")) {
             set_attribute(type, "__hash__", value);
         }

@@ -2,7 +2,6 @@
 #pragma once
 #include "containers/access.hpp"
 
-#pragma GCC visibility push(hidden)
 namespace bindsmith::containers {
 
 struct Arguments {
@@ -73,14 +72,14 @@ Object *contents(Object *self);
 Object *plain_value(Object *self);  // the list, tuple, set or dict that it stands for
 
 template <Family family> Py_ssize_t length_slot(Object *self) {
-    return guarded([&]() -> Py_ssize_t {
+    return catching([&]() -> Py_ssize_t {
         Access container = access(self, family);
         if (container.is(Container::unsized)) fail(PyExc_TypeError, "this %s has no len()", Py_TYPE(self)->tp_name);
         return container.size();
     });
 }
 template <Family family> int buffer_slot(Object *self, Py_buffer *view, int flags) {
-    return guarded([&] {
+    return catching([&] {
         Access container = access(self, family);
         if (!container.is(Container::contiguous))
             fail(PyExc_BufferError, "this %s has no buffer", Py_TYPE(self)->tp_name);
@@ -113,7 +112,6 @@ void permute(const Access &, const std::vector<Size> &order);  // `order` has th
 
 // ---- items.cpp ----
 
-Py_ssize_t to_index(Object *);
 Size within(const Access &, Py_ssize_t index, Size size);  // from the end if negative; else IndexError
 void assign_item(Object *self, Py_ssize_t index, Object *value);
 Object *iterate_by_index(Object *self, Family);
@@ -144,4 +142,3 @@ Object *first_key(Object *self);                            // KeyError if there
 void add_keyed_protocol(const Class &);
 
 }  // namespace bindsmith::containers
-#pragma GCC visibility pop

@@ -26,7 +26,7 @@ struct WalkIterator {
 Object *next(Object *self) {
     auto &iterator = *reinterpret_cast<WalkIterator *>(self);
     if (!iterator.walk) return nullptr;
-    return guarded([&]() -> Object * {
+    return catching([&]() -> Object * {
         Access range = access(iterator.range, family);
         const Walker &walker = *iterator.walker;
         if (range.object != iterator.object || (range.table.span && range.size() != iterator.size))
@@ -42,7 +42,7 @@ Object *next(Object *self) {
 }
 
 Object *iterate(Object *self) {
-    return guarded([&] {
+    return catching([&] {
         static PyTypeObject *const type = holder_type<WalkIterator, &WalkIterator::range>("cxx.RangeIterator", next);
         const Container &table = access(self, family).table;
         const Walker *walker = table.walker;

@@ -1,5 +1,6 @@
 // References to elements. They follow their element when Python moves it, and raise when they cannot be sure.
 #include "containers/access.hpp"
+#include "objects/identity.hpp"
 
 namespace bindsmith::containers {
 namespace {
@@ -17,15 +18,11 @@ constexpr Size relation = 0, place = 1, detail = 2;
 constexpr Size longest_walk = 1024;  // a linked list's further elements are checked by its size alone
 constexpr Size longest_scan = 32;    // among more references, the one to an element is looked up by its address
 
-Size offset_in(const void *whole, const void *part) {
-    return reinterpret_cast<Size>(part) - reinterpret_cast<Size>(whole);
-}
-
-Access access_of(const Guard &guard) { return {*guard.slot, *guard.type, *guard.type->container, guard.container}; }
+Access access_of(const Guard &guard) { return {*guard.wrapper, *guard.type, *guard.type->container, guard.container}; }
 
 void fingerprint(const Access &container, Size (&words)[3]) {
     Span span = container.span();
-    words[place] = extras_of(container.slot).version * 0x9E3779B97F4A7C15 + span.size;
+    words[place] = container.wrapper.need_extras().version * 0x9E3779B97F4A7C15 + span.size;
     words[detail] = reinterpret_cast<Size>(span.data);
 }
 
@@ -40,43 +37,43 @@ void *locate_element(const Guard &guard) {
                    : nullptr;
     }
     Span span = container.span();
-    return span.size == container.slot.extras->known_size && where < span.size
+    return span.size == container.wrapper.extras->known_size && where < span.size
                ? container.at(span, where, nullptr).element
                : nullptr;
 }
 
-Guard *element_guard(const Edge &edge, const Slot &container) {
-    Extras *extras = edge.is_link ? nullptr : edge.source->extras;
-    bool is_ours = extras && extras->guard.type && extras->guard.slot == &container && Py_REFCNT(edge.source->self) > 0;
-    return is_ours && extras->guard.words[relation] < coarse ? &extras->guard : nullptr;
+// The wrapper that an edge comes from, if it refers to one element of the container.
+Wrapper *reference_at(const Edge &edge, const Wrapper &container) {
+    if (edge.is_link() || Py_REFCNT(edge.source().self) == 0) return nullptr;
+    auto &borrower = static_cast<Wrapper &>(edge.source());
+    bool is_guarded = borrower.guard() && borrower.is_guarded_by(container);
+    return is_guarded && borrower.guard()->words[relation] < coarse ? &borrower : nullptr;
 }
 
-// The wrappers are held, since acting on one changes the list that they are in.
-template <class Chosen> std::vector<Ref> references(const Slot &container, const Chosen &chosen) {
+// The instances are held, since acting on one changes the list that they are in.
+template <class Chosen> std::vector<Ref> references(const Wrapper &container, const Chosen &chosen) {
     std::vector<Ref> found;
-    for (Edge *edge = container.dependents; edge; edge = edge->next)
-        if (Guard *guard = element_guard(*edge, container); guard && chosen(*guard))
-            found.emplace_back(Py_NewRef(edge->source->self));
+    for (const Edge &edge : container.dependents())
+        if (Wrapper *reference = reference_at(edge, container); reference && chosen(*reference->guard()))
+            found.emplace_back(Py_NewRef(reference->self));
     return found;
 }
 
-void expire_indexed(const Slot &container) {
+void expire_indexed(const Wrapper &container) {
     for (Object *stale : references(container, [](Guard &guard) { return !guard.type->container->find; }))
-        expire(*slot_of(stale));
+        expire(*wrapper_of(stale));
 }
 
-void take_parts(Slot &anchor, const Element &type, void *element) {
-    std::vector<Ref> parts;
-    for (Edge *edge = anchor.dependents; edge; edge = edge->next)
-        if (!edge->is_link && Py_REFCNT(edge->source->self) > 0) parts.emplace_back(Py_NewRef(edge->source->self));
-    for (Object *self : parts) {
-        Slot &part = *slot_of(self);
-        if (part.record->type == state->address_class) take_parts(part, type, element);
-        else if (offset_in(element, part.value) < type.size) take_over(part);
+// The borrowers that lie inside an element take their values with them. Tokens are looked through.
+void take_parts(Wrapper &lender, const Element &type, void *element) {
+    for (Object *self : graph->borrowers(lender)) {
+        Wrapper &part = *wrapper_of(self);
+        if (part.record->type == globals->address_class) take_parts(part, type, element);
+        else if (offset_in(element, part.object()) < type.size) take_over(part);
     }
 }
 
-void release_reference(const Access &container, const Element &type, Slot &reference) {
+void release_reference(const Access &container, const Element &type, Wrapper &reference) {
     Guard &guard = reference.extras->guard;
     if (!guard.type || !is_usable(reference)) return;
     void *element = locate_element(guard);
@@ -84,7 +81,7 @@ void release_reference(const Access &container, const Element &type, Slot &refer
     if (guard.words[relation] == pointee) {
         guard.type = nullptr;
         Ref owner(lend_element(container, type, element, Giving::moved, unknown));  // the same wrapper, now owning
-        if (reference.flags & Slot::owning) return;
+        if (reference.is_root()) return;
     }
     take_parts(reference, type, element);
     expire(reference);
@@ -108,16 +105,17 @@ bool guard_element(Guard &guard, Lending &lending) {
                                            : family != Family::set && !container.is(Container::constant);
     if (!has_place || lending.place == unknown) return guard_whole(guard);
     lending.was_guarded = true;
-    extras_of(container.slot).known_size = container.size();
+    container.wrapper.need_extras().known_size = container.size();
     Relation found = offset < type.size ? inside : is_pointer && type.flags & Element::consumes ? pointee : beside;
     guard.words[relation] = found;
     guard.words[place] = lending.place;
     guard.words[detail] = found == inside    ? offset
-                          : found == pointee ? *static_cast<Size *>(lending.element)
+                          : found == pointee ? read_as<Size>(lending.element)
                                              : reinterpret_cast<Size>(lending.element);
     return true;
 }
 
+// The guards of references to a map's value look it up by its key, so the key moves into storage that they keep.
 void hold_key(const Access &container, Batch &key) {
     Value held{};
     void *place_of_key = room(held, key.call, key.element.size, key.element.align);
@@ -125,11 +123,11 @@ void hold_key(const Access &container, Batch &key) {
     const Class *type = class_of(key.element);
     occupy(held, type ? type->lifecycle.destruct : key.element.destruct);
     if (!key.sources.empty()) set_source(*storage_of(held.source), key.sources[0]);
-    for (Edge *edge = container.slot.dependents; edge; edge = edge->next) {  // the newest come first
-        Guard *guard = element_guard(*edge, container.slot);
-        if (!guard || guard->words[place] != reinterpret_cast<Size>(key[0])) break;
-        guard->words[place] = reinterpret_cast<Size>(place_of_key);
-        add_link(*edge->source, held.source);
+    for (const Edge &edge : container.wrapper.dependents()) {  // the newest come first
+        Wrapper *reference = reference_at(edge, container.wrapper);
+        if (!reference || reference->guard()->words[place] != reinterpret_cast<Size>(key[0])) break;
+        reference->guard()->words[place] = reinterpret_cast<Size>(place_of_key);
+        add_link(*reference, held.source);
     }
 }
 
@@ -138,11 +136,11 @@ void hold_key(const Access &container, Batch &key) {
 Object *lend_element(const Access &container, const Element &type, void *element, Giving giving, Size where,
                      Batch *key) {
     bool is_copy = giving == Giving::moved || (giving == Giving::copy && !(type.flags & Element::consumes));
-    Lending lending{&container.slot, &type, element, where, is_copy};
-    Call call(container.slot.self);
+    Lending lending{&container.wrapper, &type, element, where, is_copy};
+    Call call(container.wrapper.self);
     Ref given(give_element(call, type, element, giving));
     if (key && lending.was_guarded) hold_key(container, *key);
-    if (type.flags & Element::holds) share_element_link(container.slot.self, container.object, type, element, given);
+    if (type.flags & Element::holds) share_element_link(container.wrapper.self, container.object, type, element, given);
     return given.release();
 }
 
@@ -167,37 +165,35 @@ const Store *find_store(const Access &holder, const void *address) {
 }
 
 void notice_resizing(const Access &container, Size size) {
-    Extras *extras = container.slot.extras;
+    Extras *extras = container.wrapper.extras;
     if (!extras || extras->known_size == size) return;
     extras->known_size = size;
-    expire_indexed(container.slot);
+    expire_indexed(container.wrapper);
 }
 
 void release_element(const Access &container, const Element &type, void *element) {
     std::vector<Ref> found;
     Size scanned = 0;
-    for (Edge *edge = container.slot.dependents; edge; edge = edge->next) {
-        Guard *guard = element_guard(*edge, container.slot);
-        if (!guard) continue;
-        Slot *reference = edge->source;
+    for (const Edge &edge : container.wrapper.dependents()) {
+        Wrapper *reference = reference_at(edge, container.wrapper);
+        if (!reference) continue;
         bool by_address = ++scanned > longest_scan && *reference->record->type->cpp == *type.cpp;
         if (by_address) reference = find_wrapper(*reference->record, element);
-        if (by_address ? reference && reference->extras && reference->extras->guard.slot == &container.slot
-                       : locate_element(*guard) == element)
+        if (by_address ? reference && reference->is_guarded_by(container.wrapper)
+                       : locate_element(*reference->guard()) == element)
             found.emplace_back(Py_NewRef(reference->self));
         if (by_address) break;
     }
-    for (Object *reference : found) release_reference(container, type, *slot_of(reference));
+    for (Object *reference : found) release_reference(container, type, *wrapper_of(reference));
     // A method of the container's owner may have returned it.
     if (const Class *bound = class_of(type))
-        if (Slot *other = find_wrapper(*bound->record, element); other && other->flags & Slot::checked)
-            take_over(*other);
+        if (Wrapper *other = find_wrapper(*bound->record, element); other && other->may_go_stale()) take_over(*other);
 }
 
 void release_elements(const Access &container, Size first, Size count) {
     auto is_leaving = [&](Guard &guard) { return guard.words[place] - first < count; };
-    for (Object *self : references(container.slot, is_leaving)) {
-        Slot &reference = *slot_of(self);
+    for (Object *self : references(container.wrapper, is_leaving)) {
+        Wrapper &reference = *wrapper_of(self);
         Size where = reference.extras->guard.words[place];
         release_reference(container, container.table.find ? container.mapped() : container.element(where), reference);
     }
@@ -205,7 +201,7 @@ void release_elements(const Access &container, Size first, Size count) {
 
 void renumber(const Access &container, Size (*to)(const void *, Size), const void *context) {
     auto move = [&](Guard &guard) { return guard.words[place] = to(context, guard.words[place]), true; };
-    for (Object *self : references(container.slot, move)) is_usable(*slot_of(self));
+    for (Object *self : references(container.wrapper, move)) is_usable(*wrapper_of(self));
 }
 
 }  // namespace bindsmith::containers
@@ -217,14 +213,15 @@ void *changing(Value &value, Size size) {
     if (is_readonly(value.source)) fail(PyExc_TypeError, "this %s is a read-only view", Py_TYPE(value.source)->tp_name);
     before_resize(value.pointer, size);
     // Its size may come out the same, with other elements at the old indices.
-    if (Slot *slot = slot_of(value.source); slot && slot->extras && slot->record->container && can_resize(*slot))
-        slot->extras->version += structural, expire_indexed(*slot);
+    if (Wrapper *wrapper = wrapper_of(value.source);
+        wrapper && wrapper->extras && wrapper->record->container && can_resize(*wrapper))
+        wrapper->extras->version += structural, expire_indexed(*wrapper);
     return value.pointer;
 }
 
 bool guard_borrower(Guard &guard) {
     const Container &table = *guard.type->container;
-    Lending *lending = common->lending && common->lending->container == guard.slot ? common->lending : nullptr;
+    Lending *lending = common->lending && common->lending->container == guard.wrapper ? common->lending : nullptr;
     if (table.flags & Container::view) return false;
     if (lending && lending->type) return guard_element(guard, *lending);
     if (table.hooks.family != Family::members)
@@ -242,7 +239,7 @@ bool guard_borrower(Guard &guard) {
     return true;
 }
 
-bool is_borrower_current(Guard &guard, Slot &borrower) {
+bool is_borrower_current(Guard &guard, Wrapper &borrower) {
     Access container = access_of(guard);
     if (guard.words[relation] >= in_store) {
         Span bytes = container.table.stores[guard.words[relation] - in_store](container.object);
@@ -254,10 +251,10 @@ bool is_borrower_current(Guard &guard, Slot &borrower) {
         return now[place] == guard.words[place] && now[detail] == guard.words[detail];
     }
     if (container.table.each && !container.table.find && guard.words[place] > longest_walk)
-        return container.size() == container.slot.extras->known_size;
+        return container.size() == container.wrapper.extras->known_size;
     char *element = static_cast<char *>(locate_element(guard));
     if (!element) return false;
-    if (guard.words[relation] == pointee) return *reinterpret_cast<Size *>(element) == guard.words[detail];
+    if (guard.words[relation] == pointee) return read_as<Size>(element) == guard.words[detail];
     if (guard.words[relation] == beside) return reinterpret_cast<Size>(element) == guard.words[detail];
     return relocate(borrower, element + guard.words[detail]), true;
 }

@@ -51,7 +51,7 @@ Cost load_duration(const Type &, Object *source, Value *out, Call &call) {
     Value seconds;
     Cost found = PyBool_Check(source) ? mismatch : load(float64, source, &seconds, call);
     if (found == mismatch) return mismatch;
-    return set_time(out, std::round(seconds.real * 1e9L) / 1000), found + cost::reluctant;  // so that 0.3 is no less
+    return set_time(out, std::round(seconds.real * 1e9L) / 1000), found + cost::reluctant;  // 0.3 s is not 299,999 µs
 }
 
 Cost load_time_point(const Type &, Object *source, Value *out, Call &) {

@@ -28,7 +28,7 @@ Object *back(Object *self, Arguments) { return item_at(self, -1); }
 Object *pointer_at(PyTypeObject *type, Object *self, Size index) {
     Access sequence = access(self, family);
     Object *made = new_pointer(type, self, nullptr, sequence.element(), index, sequence.size(), sequence.is_readonly());
-    reinterpret_cast<Pointer *>(made)->structure = structure_of(sequence.slot);
+    reinterpret_cast<Pointer *>(made)->structure = structure_of(sequence.wrapper);
     return made;
 }
 
@@ -45,7 +45,7 @@ Object *end(Object *self, Arguments) { return position(self, access(self, family
 Size index_of_position(const Access &sequence, Object *given) {
     Pointer *pointer = as_pointer(given);
     if (!pointer) fail(PyExc_TypeError, "expected an iterator, not %s", Py_TYPE(given)->tp_name);
-    if (pointer->data || pointer->owner != sequence.slot.self)
+    if (pointer->data || pointer->owner != sequence.wrapper.self)
         fail(PyExc_ValueError, "the iterator belongs to another container");
     remainder(*pointer);
     return pointer->position;
@@ -64,8 +64,7 @@ Object *clear(Object *self, Arguments) {
 
 Object *insert(Object *self, Arguments given) {
     bool by_iterator = as_pointer(given[0]);
-    Py_ssize_t index = by_iterator ? 0 : PyNumber_AsSsize_t(given[0], nullptr);
-    if (index == -1 && PyErr_Occurred()) return nullptr;
+    Py_ssize_t index = by_iterator ? 0 : to_index(given[0], nullptr);
     Batch batch(changeable(self).element(), 1);
     batch.add(given[1]);
     Access sequence = changeable(self);
@@ -123,9 +122,7 @@ void resize_to(Object *self, Py_ssize_t wanted, Object *value) {
 }
 
 Object *resize(Object *self, Arguments given) {
-    Py_ssize_t wanted = PyNumber_AsSsize_t(given[0], PyExc_OverflowError);
-    if (wanted == -1 && PyErr_Occurred()) return nullptr;
-    return resize_to(self, wanted, given[1]), none();
+    return resize_to(self, to_index(given[0], PyExc_OverflowError), given[1]), none();
 }
 
 bool takes(const Element &type, Object *value) {
@@ -163,8 +160,8 @@ Object *sort(Object *self, Object *arguments, Object *keywords) {
     int descending = 0;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$Op:sort", const_cast<char **>(names), &key, &descending))
         return nullptr;
-    return guarded([&] {
-        Size structure = structure_of(changeable(self).slot);
+    return catching([&] {
+        Size structure = structure_of(changeable(self).wrapper);
         Ref keys(list_of(self));
         Py_ssize_t size = Py_SIZE(keys.get());
         if (key != Py_None)
@@ -176,7 +173,7 @@ Object *sort(Object *self, Object *arguments, Object *keywords) {
         Ref sorted = checked(PyObject_Call(imported("builtins", "sorted"), indices, how));
         keys = Ref(), how = Ref();
         Access sequence = changeable(self);
-        if (sequence.size() != Size(size) || structure_of(sequence.slot) != structure)
+        if (sequence.size() != Size(size) || structure_of(sequence.wrapper) != structure)
             fail(PyExc_ValueError, "the container changed while it was sorted");
         std::vector<Size> order(size);
         for (Py_ssize_t i = 0; i < size; ++i) order[i] = PyLong_AsSize_t(PyList_GET_ITEM(sorted.get(), i));

@@ -5,7 +5,7 @@ namespace bindsmith::containers {
 namespace {
 
 Object *iterate(Object *self) {
-    return guarded([&] {
+    return catching([&] {
         if (!access(self, Family::sequence).table.each) return iterate_by_index(self, Family::sequence);
         return PyObject_GetIter(Ref(list_of(self)));
     });
@@ -22,7 +22,7 @@ Object *like(Object *self, Object *items) {
 
 // Python has added the length to a negative index already.
 Object *item_slot(Object *self, Py_ssize_t index) {
-    return guarded([&] { return item_at(self, index < 0 ? PY_SSIZE_T_MIN : index); });
+    return catching([&] { return item_at(self, index < 0 ? PY_SSIZE_T_MIN : index); });
 }
 
 bool is_comparable(Object *other) {
@@ -31,13 +31,13 @@ bool is_comparable(Object *other) {
 
 Object *compare(Object *self, Object *other, int operation) {
     if (!is_comparable(other)) Py_RETURN_NOTIMPLEMENTED;
-    return guarded(
+    return catching(
         [&] { return PyObject_RichCompare(Ref(list_of(self)), checked(PySequence_List(other)), operation); });
 }
 
 Object *concatenate(Object *left, Object *right) {
     if (!is_comparable(left) || !is_comparable(right)) Py_RETURN_NOTIMPLEMENTED;
-    return guarded([&] {
+    return catching([&] {
         Ref items = checked(PySequence_InPlaceConcat(checked(PySequence_List(left)), right));
         if (container_class(left, Family::sequence)) return like(left, items);
         return PyTuple_Check(left) ? PyList_AsTuple(items) : items.release();
@@ -45,7 +45,7 @@ Object *concatenate(Object *left, Object *right) {
 }
 
 Object *extend_in_place(Object *self, Object *values) {
-    return guarded([&] { return assign_slice(self, any_number, any_number, 1, values), Py_NewRef(self); });
+    return catching([&] { return assign_slice(self, any_number, any_number, 1, values), Py_NewRef(self); });
 }
 
 Py_hash_t hash_tuple(Object *self) {

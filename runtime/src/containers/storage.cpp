@@ -17,11 +17,7 @@ void deallocate_storage(Object *self) {
     }
     if (storage.has_buffer) PyBuffer_Release(storage.tail<Py_buffer>());
     delete storage.exported;
-    if (storage.keeper) {
-        drop_links(*storage.keeper);
-        delete storage.keeper->extras;
-        delete storage.keeper;
-    }
+    if (storage.keeper) graph->delete_node(storage.keeper);
     Py_XDECREF(storage.source);
     free_object(self);
 }
@@ -30,20 +26,20 @@ int traverse_storage(Object *self, visitproc visit, void *arg) {
     auto &storage = *reinterpret_cast<Storage *>(self);
     Py_VISIT(Py_TYPE(self));
     Py_VISIT(storage.source);
-    return storage.keeper ? visit_links(*storage.keeper, visit, arg) : 0;
+    return storage.keeper ? graph->traverse(*storage.keeper, visit, arg) : 0;
 }
 
-// Most hold a few numbers for one call, and are used again.
-constexpr Size spare_bytes = 512;
-Storage *spares[4];
-unsigned spare_count;
+// Most hold a few numbers for one call, so small ones are all of one size, and are reused.
+constexpr Size reused_size = 512;
+Storage *free_list[4];
+unsigned free_count;
 
 void end_use(void *object) {
     auto &storage = *static_cast<Storage *>(object);
     bool is_plain = !storage.source && !storage.keeper && !storage.has_buffer && !storage.allocation;
-    if (!is_plain || Py_REFCNT(&storage) > 1 || Size(Py_SIZE(&storage)) != spare_bytes) return Py_DECREF(&storage);
+    if (!is_plain || Py_REFCNT(&storage) > 1 || Size(Py_SIZE(&storage)) != reused_size) return Py_DECREF(&storage);
     if (storage.destruct_room) std::exchange(storage.destruct_room, nullptr)(storage.room);
-    if (spare_count < std::size(spares)) spares[spare_count++] = &storage;
+    if (free_count < std::size(free_list)) free_list[free_count++] = &storage;
     else Py_DECREF(&storage);
 }
 
@@ -60,13 +56,10 @@ void track(Storage &storage) {
 
 }  // namespace
 
-Common *common;
-
 [[gnu::cold]] PyTypeObject *new_type(const char *name, Size size, PyType_Slot *slots, unsigned flags,
                                      PyTypeObject *base) {
-    flags |= Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE;
-    PyType_Spec spec{name, static_cast<int>(size), 0, flags, slots};
-    return as_type(check(PyType_FromSpecWithBases(&spec, as_object(base))));
+    flags |= Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE;
+    return as_type(make_type(name, size, flags, slots, as_object(base)).release());
 }
 
 void free_object(Object *self) {
@@ -76,10 +69,10 @@ void free_object(Object *self) {
 }
 
 Storage &new_storage(Value &value, Call &call, Size bytes) {
-    Storage *storage = bytes <= spare_bytes && spare_count ? spares[--spare_count] : nullptr;
+    Storage *storage = bytes <= reused_size && free_count ? free_list[--free_count] : nullptr;
     if (BINDSMITH_UNLIKELY(!storage)) {
         if (!common->storage) make_storage_type();
-        storage = check(PyObject_GC_NewVar(Storage, common->storage, std::max(bytes, spare_bytes)));
+        storage = check(PyObject_GC_NewVar(Storage, common->storage, std::max(bytes, reused_size)));
     }
     std::memset(&storage->source, 0, offsetof(Storage, small_room) - offsetof(Storage, source));
     call.at_end(end_use, storage);
@@ -94,15 +87,12 @@ void set_source(Storage &storage, Object *source) {
 
 void hold_target(Storage &storage, const Value &part) {
     if (part.source == Py_None) return;
-    if (!storage.keeper) storage.keeper = new Slot{};
+    if (!storage.keeper) storage.keeper = new Node;
     track(storage);
-    Slot &keeper = *storage.keeper;
-    add_link(keeper, part.source);
+    add_link(*storage.keeper, part.source);
     // The original may replace a link that the copy still needs.
-    if (Slot *slot = slot_of(part.source); slot && slot->value) {
-        keeper.record = slot->record, keeper.value = slot->value;
-        inherit_links(keeper, part.source, slot->value, false);
-    }
+    if (Wrapper *wrapper = wrapper_of(part.source); wrapper && wrapper->object())
+        inherit_links(*storage.keeper, wrapper->object(), wrapper->type(), part.source, wrapper->object(), false);
 }
 
 }  // namespace bindsmith::containers

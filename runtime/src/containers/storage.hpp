@@ -5,24 +5,26 @@
 #include <string>
 
 #include "bindsmith/containers.hpp"
-#include "lifetimes/ownership.hpp"
+#include "calls/arguments.hpp"
+#include "calls/results.hpp"
+#include "lifetimes/borrowing.hpp"
+#include "lifetimes/closing.hpp"
 
-#pragma GCC visibility push(hidden)
 namespace bindsmith::containers {
 
 struct Lending;
 
-// One for the process, like the runtime's State.
+// One for the process, like Globals.
 struct Common {
     PyTypeObject *storage = nullptr, *pointer = nullptr, *iterator = nullptr;
     std::map<const void *, Size> exports;  // the containers that may not be resized now
     Lending *lending = nullptr;
 };
-extern Common *common;
+inline Common *common;
 
-// While it lives, it tells the hook that guards a new wrapper what is being given from the container.
+// While it lives, it tells guard_borrower which element of the container a new wrapper comes from.
 struct Lending {
-    const Slot *container;
+    const Wrapper *container;
     const Element *type = nullptr;  // null for a cxx.Pointer
     void *element = nullptr;
     Size place = 0;  // an index, or the address of a key
@@ -36,23 +38,23 @@ PyTypeObject *new_type(const char *name, Size size, PyType_Slot *, unsigned flag
 void free_object(Object *);  // the end of a deallocator
 template <class T> T &new_object(PyTypeObject *type) { return *reinterpret_cast<T *>(check(type->tp_alloc(type, 0))); }
 
-inline bool can_resize(const Slot &slot) {
-    return slot.record->container && !(slot.record->container->container->flags & Container::fixed);
+inline bool can_resize(const Wrapper &wrapper) {
+    return wrapper.record->container && !(wrapper.record->container->container->flags & Container::fixed);
 }
 
 inline char *aligned(void *address, Size align) {
     return reinterpret_cast<char *>((reinterpret_cast<Size>(address) + align - 1) & ~(align - 1));
 }
 
-// While it lives, the memory of a wrapper's object stays where it is.
+// While it lives, the memory of an instance's object stays where it is.
 class Export {
 public:
-    explicit Export(Object *wrapper);
+    explicit Export(Object *instance);
     Export(const Export &) = delete;
     ~Export();
 
 private:
-    Ref wrapper;
+    Ref instance;
     std::vector<const void *> containers;
 };
 void refuse_if_exported(const void *object, Size size);
@@ -63,7 +65,7 @@ inline void before_resize(const void *object, Size size) {
 // The source of a converted argument. Values, packed elements or a Py_buffer follow it.
 struct alignas(16) Storage {
     PyObject_VAR_HEAD Object *source;  // what the Values came from
-    Slot *keeper;                      // links to what the elements point at
+    Node *keeper;                      // links to what the elements point at
     Export *exported;                  // of a borrowed container
     bool has_items, has_buffer, is_borrowed;
     Size element_size;
@@ -111,14 +113,13 @@ template <class T> inline bool read_plain(Object *item, T &number) {
 
 // The commonest types need no call.
 inline bool pack_one(const Layout &layout, void *place, Object *item) {
-    int number;
-    if (layout.code[0] == 'i') return read_plain(item, number) && (*static_cast<int *>(place) = number, true);
-    if (layout.code[0] == 'd') return read_plain(item, *static_cast<double *>(place));
+    if (int number; layout.code[0] == 'i') return read_plain(item, number) && (write_as(place, number), true);
+    if (double number; layout.code[0] == 'd') return read_plain(item, number) && (write_as(place, number), true);
     return pack_plain(layout, place, &item, 0, 1);
 }
 inline Object *read_common_number(const Layout &layout, const void *address) {
-    if (layout.code[0] == 'i') return PyLong_FromLong(*static_cast<const int *>(address));
-    if (layout.code[0] == 'd') return PyFloat_FromDouble(*static_cast<const double *>(address));
+    if (layout.code[0] == 'i') return PyLong_FromLong(read_as<int>(address));
+    if (layout.code[0] == 'd') return PyFloat_FromDouble(read_as<double>(address));
     return read_number(layout, address);
 }
 
@@ -129,8 +130,7 @@ std::string format_of(const Layout &);
 bool is_array_of(const Py_buffer &, const Layout &, bool any_shape);
 const Layout *layout_of_format(const char *format, Size size);  // of one number; null if there is none
 // Fills in a buffer of `count` elements, or of their bytes without a layout.
-void export_array(Object *exporter, Object *wrapper, Py_buffer *, int flags, const Element &, Span, bool readonly);
+void export_array(Object *exporter, Object *instance, Py_buffer *, int flags, const Element &, Span, bool readonly);
 void release_array(Object *exporter, Py_buffer *);
 
 }  // namespace bindsmith::containers
-#pragma GCC visibility pop

@@ -7,7 +7,7 @@ namespace {
 // ---- Tuples ----
 
 Object *get_part(Object *index, Object *self) {
-    return guarded([&] {
+    return catching([&] {
         const Class *type = container_class(self, Family::sequence);
         if (!type || !(type->container->flags & Container::tuple))
             fail(PyExc_TypeError, "expected a tuple class, not %s", Py_TYPE(self)->tp_name);
@@ -66,7 +66,7 @@ Object *put(Object *self, Arguments given) {
 }
 
 Object *compare(Object *self, Object *other, int operation) {
-    return guarded([&] {
+    return catching([&] {
         Ref theirs(container_class(other, Family::value) ? get(other, {}) : Py_NewRef(other));
         return PyObject_RichCompare(Ref(get(self, {})), theirs, operation);
     });

@@ -2,7 +2,8 @@
 #include <cfloat>
 #include <cstdint>
 
-#include "objects/objects.hpp"
+#include "calls/call.hpp"
+#include "lifetimes/wrapper.hpp"
 
 namespace bindsmith {
 namespace {
@@ -12,15 +13,15 @@ bool is_numpy(Object *source, const char *prefix) {
     return name[0] == 'n' && !std::strncmp(name, "numpy.", 6) && !std::strncmp(name + 6, prefix, std::strlen(prefix));
 }
 
-// What it costs to read `source` as a whole number. A scoped enum is none, as in C++.
+// What it costs to read `source` as a whole number. As in C++, a scoped enum is not one.
 Cost rate_whole_number(Object *source) {
     if (PyLong_CheckExact(source)) return cost::exact;
     if (PyLong_Check(source))
-        return as_object(Py_TYPE(source)->tp_base) == state->scoped_enum ? mismatch : cost::promotion;
+        return as_object(Py_TYPE(source)->tp_base) == globals->scoped_enum ? mismatch : cost::promotion;
     if (is_numpy(source, "bool")) return cost::promotion;
     // A class's conversion operator is a last resort; a NumPy integer is all but an int.
     if (PyIndex_Check(source))
-        return PySequence_Check(source) || slot_of(source) ? cost::constructor : cost::promotion / 2;
+        return PySequence_Check(source) || wrapper_of(source) ? cost::constructor : cost::promotion / 2;
     return mismatch;
 }
 
@@ -66,10 +67,10 @@ Cost load_real(const Type &type, Object *source, Value *out, Call &) {
             return mismatch;
         value = PyFloat_AsDouble(source);
         if (value == -1 && PyErr_Occurred()) return refuse_conversion();
-        rating = !is_real ? whole + cost::conversion : slot_of(source) ? cost::constructor : cost::promotion;
+        rating = !is_real ? whole + cost::conversion : wrapper_of(source) ? cost::constructor : cost::promotion;
         if (type.kind == Kind::float32) rating += cost::slight;
     }
-    // The bound is where rounding reaches infinity.
+    // From this value on, rounding to a float gives infinity.
     if (type.kind == Kind::float32 && __builtin_fabs(value) >= 0x1.ffffffp127 && __builtin_isfinite(value))
         return mismatch;
     if (out) out->real = value;
@@ -86,14 +87,6 @@ Cost load_boolean(const Type &, Object *source, Value *out, Call &) {
     if (out) out->integer = value;
     return rating;
 }
-
-// Packed structures may hold a number at any address.
-template <class T> T read_as(const void *address) {
-    T value;
-    std::memcpy(&value, address, sizeof value);
-    return value;
-}
-template <class T> void write_as(void *address, T value) { std::memcpy(address, &value, sizeof value); }
 
 unsigned long long read_bits(const void *address, Size size, bool is_signed) {
     switch (size) {

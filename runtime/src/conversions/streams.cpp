@@ -13,7 +13,8 @@ namespace {
 
 class FileBuffer : public std::streambuf {
 public:
-    explicit FileBuffer(const Value &source) : file(source), is_text(PyObject_HasAttrString(source.source, "encoding")) {}
+    explicit FileBuffer(const Value &source)
+        : file(source), is_text(PyObject_HasAttrString(source.source, "encoding")) {}
 
 protected:
     template <class Action> bool with_file(Action action) noexcept {

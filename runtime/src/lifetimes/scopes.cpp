@@ -1,6 +1,5 @@
 // cxx.scope: closes the objects that its thread made while it was open.
-#include "lifetimes/ownership.hpp"
-#include "module/module.hpp"
+#include "lifetimes/closing.hpp"
 
 namespace bindsmith {
 namespace {
@@ -42,10 +41,8 @@ void add_what_is_needed(Object *kept) {
         Object *object = PyList_GET_ITEM(waiting.get(), i), *owner;
         void *pointer;
         if (inspect_pointer(object, pointer, owner) && owner) add(owner, &search);
-        for (Slot *slot = slot_of(object); slot; slot = next_part(*slot)) {
-            for (Edge *edge = slot->owners; edge; edge = edge->next_owner) add(edge->target, &search);
-            visit_links(*slot, add, &search);
-        }
+        for (Wrapper *wrapper = wrapper_of(object); wrapper; wrapper = wrapper->sibling())
+            graph->traverse(*wrapper, add, &search);
     }
 }
 
@@ -55,25 +52,25 @@ Object *enter_scope(Object *self, Object *) {
     Py_XSETREF(scope.kept, PyDict_New());
     if (!scope.kept || !(scope.made = PyList_New(0))) return nullptr;
     scope.thread = PyThread_get_thread_ident();
-    scope.older_calls = state->calls;
-    scope.outer = std::exchange(state->scopes, Py_NewRef(self));
+    scope.older_calls = globals->calls;
+    scope.outer = std::exchange(globals->scopes, Py_NewRef(self));
     return Py_NewRef(self);
 }
 
 Object *exit_scope(Object *self, Object *) {
     OpenScope &scope = scope_of(self);
     if (!scope.made) return PyErr_Format(PyExc_RuntimeError, "this scope is not open");
-    Object **place = &state->scopes;
+    Object **place = &globals->scopes;
     while (*place != self) place = &scope_of(*place).outer;
     Ref open(std::exchange(*place, scope.outer)), made(std::exchange(scope.made, nullptr)),
         kept(std::exchange(scope.kept, nullptr));
-    return guarded([&] {
+    return catching([&] {
         add_what_is_needed(kept);
         for (Py_ssize_t i = PyList_GET_SIZE(made.get()); i--;) {
             Ref object = referent(PyList_GET_ITEM(made.get(), i));
             if (PyDict_GetItem(kept, checked(PyLong_FromVoidPtr(object)))) continue;
-            for (Slot *slot = slot_of(object); slot; slot = next_part(*slot))
-                if (slot->flags & Slot::owning && !slot->holder.is_disowned) close(*slot, scope.older_calls);
+            for (Wrapper *wrapper = wrapper_of(object); wrapper; wrapper = wrapper->sibling())
+                if (wrapper->is_owned()) close(*wrapper, scope.older_calls);
         }
         return give_none();
     });
@@ -82,20 +79,20 @@ Object *exit_scope(Object *self, Object *) {
 Object *keep_in_scope(Object *self, Object *object) {
     OpenScope &scope = scope_of(self);
     if (!scope.made) return PyErr_Format(PyExc_RuntimeError, "this scope is not open");
-    return guarded([&] {
+    return catching([&] {
         return check(PyDict_SetItem(scope.kept, checked(PyLong_FromVoidPtr(object)), object)), Py_NewRef(object);
     });
 }
 
 }  // namespace
 
-void add_to_scope(Slot &slot) {
-    Object *open = state->scopes;
+void add_to_scope(Wrapper &wrapper) {
+    Object *open = globals->scopes;
     while (open && scope_of(open).thread != PyThread_get_thread_ident()) open = scope_of(open).outer;
     if (!open) return;
     OpenScope &scope = scope_of(open);
     if (PyList_GET_SIZE(scope.made) > 2 * scope.size_after_pruning + 64) prune(scope);
-    check(PyList_Append(scope.made, checked(PyWeakref_NewRef(slot.self, nullptr))));
+    check(PyList_Append(scope.made, checked(PyWeakref_NewRef(wrapper.self, nullptr))));
 }
 
 Ref make_scope_type() {

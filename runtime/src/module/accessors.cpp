@@ -1,6 +1,6 @@
-// Reads and writes fields and properties, and calls classes.
+// Reads and writes fields and properties.
 #include "calls/dispatch.hpp"
-#include "calls/exact.hpp"
+#include "calls/results.hpp"
 #include "lifetimes/links.hpp"
 #include "module/module.hpp"
 
@@ -26,7 +26,7 @@ struct FieldAccess {
 Object *get_field(Object *self, void *closure) {
     const Class &owner = static_cast<FieldAccess *>(closure)->owner;
     const Field &field = static_cast<FieldAccess *>(closure)->field;
-    return guarded([&] {
+    return catching([&] {
         void *address = static_cast<char *>(object_of(self, owner)) + field.offset;
         if (field.type->kind != Kind::object) return read_scalar(*field.type, address);
         return give_part(self, *static_cast<Class *>(const_cast<Type *>(field.type)), address, field.readonly);
@@ -35,7 +35,7 @@ Object *get_field(Object *self, void *closure) {
 
 [[gnu::noinline]] int assign_field(Object *self, Object *source, const Class &owner, const Field &field) {
     if (!source || field.readonly) return refuse_assignment(field.name, source);
-    return guarded([&] {
+    return catching([&] {
         Call call;
         Value value = load_or_reject(*field.type, source, call, field.name);
         void *address = static_cast<char *>(object_of(self, owner, true)) + field.offset;
@@ -62,9 +62,7 @@ template <class Real> Object *get_real(Object *self, void *closure) {
     auto &[definition, owner, field] = *static_cast<FieldAccess *>(closure);
     auto *object = static_cast<char *>(ready_object(self, owner, false));
     if (BINDSMITH_UNLIKELY(!object)) return get_field(self, closure);
-    Real value;
-    std::memcpy(&value, object + field.offset, sizeof value);
-    return PyFloat_FromDouble(value);
+    return PyFloat_FromDouble(read_as<Real>(object + field.offset));
 }
 
 int set_double(Object *self, Object *source, void *closure) {
@@ -72,8 +70,7 @@ int set_double(Object *self, Object *source, void *closure) {
     auto *object =
         static_cast<char *>(source && PyFloat_CheckExact(source) ? ready_object(self, owner, true) : nullptr);
     if (BINDSMITH_UNLIKELY(!object)) return assign_field(self, source, owner, field);
-    double value = PyFloat_AS_DOUBLE(source);
-    std::memcpy(object + field.offset, &value, sizeof value);
+    write_as(object + field.offset, PyFloat_AS_DOUBLE(source));
     return 0;
 }
 
@@ -98,12 +95,6 @@ int set_property(Object *self, Object *value, void *row) {
     auto &property = *static_cast<const Property *>(row);
     if (!value || !property.set) return refuse_assignment(property.name, value);
     return Ref(access(self, property, property.set, value)) ? 0 : -1;
-}
-
-Object *construct_by_vectorcall(Object *python, Object *const *arguments, size_t count, Object *keywords) {
-    const Class &type = *reinterpret_cast<BoundType *>(python)->record->type;
-    if (BINDSMITH_UNLIKELY(!type.constructors || type.flags & Class::abstract)) return refuse_construction(type);
-    return dispatch(nullptr, arguments, PyVectorcall_NARGS(count), keywords, *type.constructors);
 }
 
 }  // namespace bindsmith

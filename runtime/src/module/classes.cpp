@@ -1,7 +1,8 @@
 // Python's type objects for bound classes, and their metaclass.
-#include "lifetimes/ownership.hpp"
+#include "calls/construction.hpp"
 #include "module/module.hpp"
-#include "module/throwables.hpp"
+#include "objects/pool.hpp"
+#include "objects/throwables.hpp"
 
 namespace bindsmith {
 namespace {
@@ -14,7 +15,7 @@ int set_class_attribute(Object *self, Object *name, Object *value) {
     PyTypeObject *type = as_type(self);
     if (!PyUnicode_Check(name)) return PyType_Type.tp_setattro(self, name, value);
     Object *existing = _PyType_Lookup(type, name);
-    if (existing && Py_IS_TYPE(existing, state->static_property_type))
+    if (existing && Py_IS_TYPE(existing, globals->static_property_type))
         return Py_TYPE(existing)->tp_descr_set(existing, self, value);
     if (!PyUnicode_CompareWithASCIIString(name, "__init__") || !PyUnicode_CompareWithASCIIString(name, "__new__"))
         type->tp_vectorcall = nullptr;
@@ -32,9 +33,9 @@ void deallocate_class(Object *self) {
     Py_DECREF(metaclass);
 }
 
-// For bases in orders that C++ allows and Python's linearisation does not: each class comes after all its heirs.
+// For bases in orders that C++ allows and Python's linearisation does not: each comes after all that derive from it.
 Object *order_leniently(Object *self, Object *) {
-    return guarded([&] {
+    return catching([&] {
         Ref order = checked(Py_BuildValue("[O]", self));
         Object *bases = as_type(self)->tp_bases;
         for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(bases); ++i) {
@@ -53,10 +54,11 @@ Object *order_leniently(Object *self, Object *) {
 PyTypeObject *lenient_metaclass() {
     static PyMethodDef methods[] = {{"mro", order_leniently, METH_NOARGS, nullptr}, {}};
     PyType_Slot slots[] = {{Py_tp_methods, methods}, {Py_tp_dealloc, as_slot(deallocate_class)}, {}};
-    if (!state->lenient_metaclass)
-        state->lenient_metaclass = as_type(
-            make_type("bindsmith.lenient_type", 0, Py_TPFLAGS_BASETYPE, slots, as_object(state->metaclass)).release());
-    return state->lenient_metaclass;
+    if (!globals->lenient_metaclass)
+        globals->lenient_metaclass =
+            as_type(make_type("bindsmith.lenient_type", 0, Py_TPFLAGS_BASETYPE, slots, as_object(globals->metaclass))
+                        .release());
+    return globals->lenient_metaclass;
 }
 
 // ---- One class ----
@@ -121,12 +123,13 @@ PyTypeObject *try_to_make_class(const Class &type, const Naming &naming, Object 
 
 PyTypeObject *make_class(const Class &type, const Naming &naming) {
     Ref listed = checked(PyList_New(0));
-    PyTypeObject *metaclass = state->metaclass;
+    PyTypeObject *metaclass = globals->metaclass;
     for (const Base *base = type.bases; base && base->type; ++base) {
         check(PyList_Append(listed, as_object(base->type->python)));
-        if (Py_TYPE(base->type->python) != state->metaclass) metaclass = Py_TYPE(base->type->python);
+        if (Py_TYPE(base->type->python) != globals->metaclass) metaclass = Py_TYPE(base->type->python);
     }
-    Ref bases = checked(PyList_GET_SIZE(listed.get()) ? PyList_AsTuple(listed) : PyTuple_Pack(1, state->instance_base));
+    Ref bases =
+        checked(PyList_GET_SIZE(listed.get()) ? PyList_AsTuple(listed) : PyTuple_Pack(1, globals->instance_base));
     if (PyTypeObject *made = try_to_make_class(type, naming, bases, metaclass)) return made;
     if (!PyErr_ExceptionMatches(PyExc_TypeError)) throw_python_error();
     PyErr_Clear();
@@ -139,10 +142,17 @@ bool has_member(PyTypeObject *type, const char *name) {
 
 }  // namespace
 
-Ref make_type(const char *name, Size size, unsigned flags, PyType_Slot *slots, Object *base) {
-    PyType_Spec specification{name, static_cast<int>(size), 0, static_cast<unsigned>(Py_TPFLAGS_DEFAULT | flags),
-                              slots};
-    return checked(PyType_FromSpecWithBases(&specification, base));
+ClassRecord *record_of(Object *type) {
+    if (!PyType_Check(type)) return nullptr;
+    if (PyExceptionClass_Check(type)) {
+        Ref bound(PyObject_GetAttrString(type, class_key));
+        if (!bound) PyErr_Clear();
+        return bound ? record_of(bound) : nullptr;
+    }
+    for (PyTypeObject *each = as_type(type); each; each = each->tp_base)
+        if (PyObject_TypeCheck(each, globals->metaclass))
+            if (ClassRecord *record = bound_type(each).record) return record;
+    return nullptr;
 }
 
 void create_metaclass() {
@@ -150,20 +160,19 @@ void create_metaclass() {
                            {Py_tp_getattro, as_slot(PyType_Type.tp_getattro)},
                            {Py_tp_dealloc, as_slot(deallocate_class)},
                            {}};
-    state->instance_base = registry_instance_base();
+    globals->instance_base = registry_instance_base();
     // pybind11's tp_call still serves Python subclasses, and reports a forgotten super().__init__().
-    state->metaclass = as_type(
+    globals->metaclass = as_type(
         make_type("bindsmith.type", sizeof(BoundType), Py_TPFLAGS_BASETYPE, slots, as_object(registry_metaclass()))
             .release());
-    state->metaclass->tp_vectorcall_offset = offsetof(PyTypeObject, tp_vectorcall);
-    state->metaclass->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+    globals->metaclass->tp_vectorcall_offset = offsetof(PyTypeObject, tp_vectorcall);
+    globals->metaclass->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
 
     traverseproc visit_nothing = [](Object *, visitproc, void *) { return 0; };
     PyType_Slot tombstone_slots[] = {{Py_tp_traverse, as_slot(visit_nothing)}, {}};
     constexpr unsigned flags = Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION;
-    state->tombstone = as_type(make_type("bindsmith.tombstone", sizeof(Shell), flags, tombstone_slots).release());
-    state->tombstone->tp_weaklistoffset = offsetof(Instance, weak_references);
-    prepare_registry(state->tombstone);
+    globals->tombstone = as_type(make_type("bindsmith.tombstone", sizeof(Pooled), flags, tombstone_slots).release());
+    prepare_registry(globals->tombstone);
 }
 
 void create_class(Class &type, const Naming &naming) {
@@ -175,8 +184,8 @@ void create_class(Class &type, const Naming &naming) {
             type.constructors->overloads[i].flags & Overload::implicit && !(type.flags & Class::abstract);
     trace_ancestors(record);
     type.python = make_class(type, naming);
-    record.info = register_class(type);
-    state->records.push_back(&record);
+    record.info = register_class(type, sizeof(Wrapper));
+    globals->records.push_back(&record);
     if (type.throwable) create_exception_class(type, naming);
 
     PyTypeObject *python = type.python;

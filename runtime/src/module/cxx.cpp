@@ -1,18 +1,20 @@
 // The `cxx` submodule: addresses, sizes, closing, scopes and totals.
-#include "lifetimes/ownership.hpp"
+#include "calls/arguments.hpp"
+#include "lifetimes/borrowing.hpp"
+#include "lifetimes/closing.hpp"
 #include "module/module.hpp"
-#include "module/throwables.hpp"
+#include "objects/throwables.hpp"
 
 namespace bindsmith {
 namespace {
 
 // The wrapper that `object` is, or that owns what it points at; null for a cxx.Pointer without one.
-Slot *subject_of(Object *object, const char *function) {
+Wrapper *subject_of(Object *object, const char *function) {
     void *pointer;
     Object *owner;
     if (PyExceptionInstance_Check(object) && thrown_object(object)) object = thrown_object(object);
-    if (Slot *slot = slot_of(object)) return slot;
-    if (inspect_pointer(object, pointer, owner)) return owner ? slot_of(owner) : nullptr;
+    if (Wrapper *wrapper = wrapper_of(object)) return wrapper;
+    if (inspect_pointer(object, pointer, owner)) return owner ? wrapper_of(owner) : nullptr;
     if (record_of(as_object(Py_TYPE(object))))
         fail(PyExc_ValueError, "this %s has no C++ object", Py_TYPE(object)->tp_name);
     fail(PyExc_TypeError, "%s() needs a C++ object, not %s", function, Py_TYPE(object)->tp_name);
@@ -22,17 +24,17 @@ void *address_in(Object *object, const char *function) {
     void *pointer = nullptr;
     Object *owner;
     if (object == Py_None || inspect_pointer(object, pointer, owner)) return pointer;
-    Slot &slot = *subject_of(object, function);
-    require_usable(slot);
-    return slot.value;
+    Wrapper &wrapper = *subject_of(object, function);
+    require_usable(wrapper);
+    return wrapper.object();
 }
 
 Object *cxx_address(Object *, Object *object) {
-    return guarded([&] { return PyLong_FromVoidPtr(address_in(object, "address")); });
+    return catching([&] { return PyLong_FromVoidPtr(address_in(object, "address")); });
 }
 
 Object *cxx_is_null(Object *, Object *object) {
-    Object *answer = guarded([&] { return give_bool(!address_in(object, "is_null")); });
+    Object *answer = catching([&] { return give_bool(!address_in(object, "is_null")); });
     if (answer || !PyErr_ExceptionMatches(PyExc_ValueError)) return answer;
     PyErr_Clear();  // closed, moved or never made
     return give_bool(true);
@@ -43,7 +45,7 @@ Object *type_given(Object *type_or_object) {
 }
 
 Object *cxx_sizeof(Object *, Object *subject) {
-    return guarded([&] {
+    return catching([&] {
         Object *type = type_given(subject);
         ClassRecord *record = record_of(type);
         Size size = record ? record->type->size : enum_of(type) ? enum_of(type)->size : element_size(subject);
@@ -53,7 +55,7 @@ Object *cxx_sizeof(Object *, Object *subject) {
 }
 
 Object *cxx_offsetof(Object *, Object *arguments) {
-    return guarded([&] {
+    return catching([&] {
         Object *subject;
         const char *name;
         if (!PyArg_ParseTuple(arguments, "Os:offsetof", &subject, &name)) throw_python_error();
@@ -73,50 +75,55 @@ Object *cxx_offsetof(Object *, Object *arguments) {
 }
 
 Object *cxx_close(Object *, Object *object) {
-    return guarded([&] {
-        Slot *slot = guarded([&] { return subject_of(object, "close"); });
+    return catching([&] {
+        Wrapper *wrapper = catching([&] { return subject_of(object, "close"); });
         if (PyErr_ExceptionMatches(PyExc_ValueError)) PyErr_Clear();  // a pointer into what is closed already
         if (PyErr_Occurred()) throw_python_error();
         // A pointer closes its own array, but never the container that it points into.
-        bool is_foreign_memory = slot && !slot_of(object) && !PyExceptionInstance_Check(object) &&
-                                 slot->record->type != state->address_class;
-        for (; slot && !is_foreign_memory; slot = next_part(*slot)) close(*slot);
+        bool is_foreign_memory = wrapper && !wrapper_of(object) && !PyExceptionInstance_Check(object) &&
+                                 wrapper->record->type != globals->address_class;
+        for (; wrapper && !is_foreign_memory; wrapper = wrapper->sibling()) close(*wrapper);
         return give_none();
     });
 }
 
 Object *cxx_adopt(Object *, Object *arguments, Object *keywords) {
-    return guarded([&] {
+    return catching([&] {
         static const char *names[] = {"obj", "deleter", nullptr};
         Object *object, *deleter = Py_None;
         if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|O:adopt", const_cast<char **>(names), &object,
                                          &deleter))
             throw_python_error();
-        Slot *slot = slot_of(object);
-        if (!slot) fail(PyExc_TypeError, "adopt() needs a C++ object, not %s", Py_TYPE(object)->tp_name);
-        require_usable(*slot);
+        Wrapper *wrapper = wrapper_of(object);
+        if (!wrapper) fail(PyExc_TypeError, "adopt() needs a C++ object, not %s", Py_TYPE(object)->tp_name);
+        require_usable(*wrapper);
         const char *name = Py_TYPE(object)->tp_name;
-        if (slot->flags & Slot::owning) fail(PyExc_ValueError, "this %s has an owner already", name);
-        if (deleter == Py_None ? slot->record->type->flags & Class::indestructible : !PyCallable_Check(deleter))
+        if (wrapper->is_root()) fail(PyExc_ValueError, "this %s has an owner already", name);
+        if (deleter == Py_None ? wrapper->type().flags & Class::indestructible : !PyCallable_Check(deleter))
             fail(PyExc_TypeError, "adopt() needs a callable to delete this %s", name);
         // It goes on borrowing from its owners: the deleter may need them.
-        if (deleter != Py_None) extras_of(*slot).deleter = deleter, add_link(*slot, deleter);
-        own(*slot);
-        if (deleter != Py_None) slot->holder.can_disown = false;
+        if (deleter == Py_None) wrapper->own_new();
+        else add_link(*wrapper, deleter), wrapper->own_with_deleter(deleter);
         return Py_NewRef(object);
     });
 }
 
 Object *cxx_total_count(Object *, Object *) {
     Size count = 0;
-    for (ClassRecord *record : state->records) count += record->owned;
+    for (ClassRecord *record : globals->records) count += record->owned;
     return give_unsigned(count);
 }
 
 Object *cxx_total_bytes(Object *, Object *) {
-    Size bytes = state->storage_bytes;
-    for (ClassRecord *record : state->records) bytes += record->owned * record->type->size;
+    Size bytes = globals->block_bytes;
+    for (ClassRecord *record : globals->records) bytes += record->owned * record->type->size;
     return give_unsigned(bytes);
+}
+
+struct AddressTag {};
+
+Object *address_as_number(Object *self, Object *) {
+    return catching([&] { return PyLong_FromVoidPtr(object_of(self, address_class())); });
 }
 
 PyMethodDef cxx_functions[] = {
@@ -134,16 +141,26 @@ PyMethodDef cxx_functions[] = {
     {"total_count", cxx_total_count, METH_NOARGS, "total_count()\n--\n\nHow many C++ objects Python owns now."},
     {"total_bytes", cxx_total_bytes, METH_NOARGS,
      "total_bytes()\n--\n\nThe sum of their sizes, without what they allocate themselves."},
+#if BINDSMITH_SANITIZED
+    {"_check_invariants", check_invariants, METH_O, nullptr},
+#endif
     {},
 };
 
 }  // namespace
 
-Size offset_of_base(const ClassRecord &record, const ClassRecord &base, Object *subject) {
-    if (Size offset = find_ancestor(record, &base)->offset; offset != no_offset) return offset;
-    if (PyType_Check(subject)) fail(PyExc_TypeError, "a virtual base has no fixed offset: pass an object");
-    void *object = object_of(subject, *record.type);
-    return static_cast<char *>(cast_up(object, &record, &base)) - static_cast<char *>(object);
+Class &address_class() {
+    static PyMethodDef methods[] = {{"__int__", address_as_number, METH_NOARGS, nullptr}, {}};
+    if (globals->address_class) return *globals->address_class;
+    auto &type = *new Class{
+        {Kind::object, load_object, "Address"}, "Address", "A C++ address of no known type.", &typeid(AddressTag)};
+    type.flags = Class::indestructible | Class::final | Class::unnamed;
+    Naming naming = unscoped_naming(type.path);
+    naming.module = checked(PyUnicode_FromString("cxx"));
+    create_class(type, naming);
+    add_builtin_methods(type.python, methods);
+    complete_class(type);
+    return *(globals->address_class = &type);
 }
 
 void add_cxx_names(Object *cxx) {

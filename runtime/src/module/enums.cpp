@@ -1,7 +1,6 @@
 // Enums are IntEnums that also take the values that C++ has no name for.
+#include "calls/call.hpp"
 #include "module/module.hpp"
-#include "objects/objects.hpp"
-#include "pybind11/registry.hpp"
 
 namespace bindsmith {
 
@@ -88,7 +87,7 @@ Object *call_operator(Object *row, Object *const *operands, Py_ssize_t count) {
     Object *const swapped[] = {operands[count - 1], operands[0]};
     Ref result(dispatch(nullptr, is_reflected(function.name) ? swapped : operands, count, nullptr, function));
     if (result.get() != Py_NotImplemented) return result.release();
-    return guarded([&] {
+    return catching([&] {
         Object *inherited =
             _PyType_Lookup(Py_TYPE(*operands)->tp_base, checked(PyUnicode_InternFromString(function.name)));
         return inherited ? PyObject_Vectorcall(inherited, operands, count, nullptr) : result.release();
@@ -104,7 +103,7 @@ void add_operator(const Enum &type, const Function &function) {
 // ---- What all enums inherit ----
 
 Object *missing_member(Object *python, Object *value) {
-    return guarded([&] {
+    return catching([&] {
         const Enum *type = enum_of(python);
         if (!type || !PyLong_Check(value)) return give_none();
         unsigned long long bits = fit_bits(*type, PyLong_AsUnsignedLongLongMask(value));
@@ -117,13 +116,13 @@ Object *missing_member(Object *python, Object *value) {
 template <binaryfunc PyNumberMethods::*operation> Object *combine(Object *self, Object *other) {
     Ref number((PyLong_Type.tp_as_number->*operation)(self, other));
     const Enum *type = number && Py_TYPE(self) == Py_TYPE(other) ? enum_of(as_object(Py_TYPE(self))) : nullptr;
-    return type ? guarded([&] { return give_enum(*type, PyLong_AsUnsignedLongLongMask(number)); }) : number.release();
+    return type ? catching([&] { return give_enum(*type, PyLong_AsUnsignedLongLongMask(number)); }) : number.release();
 }
 
 Object *invert_member(Object *self, Object *) {
     const Enum *type = enum_of(as_object(Py_TYPE(self)));
     if (!type) return PyLong_Type.tp_as_number->nb_invert(self);
-    return guarded([&] { return give_enum(*type, ~PyLong_AsUnsignedLongLongMask(self)); });
+    return catching([&] { return give_enum(*type, ~PyLong_AsUnsignedLongLongMask(self)); });
 }
 
 Object *contains_bits(Object *self, Object *other) {
@@ -177,7 +176,7 @@ Object *make_enum_base(const char *name) {
 
 const Enum *enum_of(Object *type) {
     Object *base = PyType_Check(type) ? as_object(as_type(type)->tp_base) : nullptr;
-    if (!base || (base != state->scoped_enum && base != state->unscoped_enum)) return nullptr;
+    if (!base || (base != globals->scoped_enum && base != globals->unscoped_enum)) return nullptr;
     Object *row = PyDict_GetItem(as_type(type)->tp_dict, enum_keys().row);
     return row ? static_cast<const Enum *>(PyLong_AsVoidPtr(row)) : nullptr;
 }
@@ -185,7 +184,7 @@ const Enum *enum_of(Object *type) {
 // Enum's metaclass takes many times longer to make a class, so its tables are filled in directly.
 void create_enum(Enum &type, const Naming &naming) {
     bool is_scoped = type.flags & Enum::scoped;
-    Object *&base = is_scoped ? state->scoped_enum : state->unscoped_enum;
+    Object *&base = is_scoped ? globals->scoped_enum : globals->unscoped_enum;
     if (!base) base = make_enum_base(is_scoped ? "ScopedEnum" : "UnscopedEnum");
     Ref names = checked(PyList_New(0)), by_name = checked(PyDict_New());
     EnumRecord &record = *(type.record = new EnumRecord{check(PyDict_New()), {}});

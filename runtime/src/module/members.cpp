@@ -1,6 +1,6 @@
 // Methods, constructors, fields and properties.
+#include "calls/construction.hpp"
 #include "calls/dispatch.hpp"
-#include "lifetimes/ownership.hpp"
 #include "module/module.hpp"
 #include "module/values.hpp"
 
@@ -13,7 +13,7 @@ PyMethodDef *as_definition(const Function &function) {
 
 // ---- __init__, and methods that are static too ----
 
-// A builtin method cannot know its class, nor be called without an instance.
+// A builtin method would not do: it cannot know its class, nor be called without an instance.
 struct Method {
     PyObject_HEAD vectorcallfunc vectorcall;
     const Class *type;
@@ -29,11 +29,10 @@ void initialize_other_bases(Object *self, Object *first_initializer) {
     Ref order(Py_NewRef(type->tp_mro));
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(order.get()); ++i) {
         Object *base = PyTuple_GET_ITEM(order.get(), i);
-        ClassRecord *record =
-            PyObject_TypeCheck(base, state->metaclass) ? reinterpret_cast<BoundType *>(base)->record : nullptr;
-        bool is_needed = record && record->type->constructors && part_of(self, record->info).self;
-        for (Slot *slot = slot_of(self); slot && is_needed; slot = next_part(*slot))
-            is_needed = slot->record != record && !find_ancestor(*slot->record, record);
+        ClassRecord *record = PyObject_TypeCheck(base, globals->metaclass) ? bound_type(as_type(base)).record : nullptr;
+        bool is_needed = record && record->type->constructors && find_holder(self, record->info).self;
+        for (Wrapper *wrapper = wrapper_of(self); wrapper && is_needed; wrapper = wrapper->sibling())
+            is_needed = wrapper->record != record && !find_ancestor(*wrapper->record, record);
         if (is_needed) checked(dispatch(self, nullptr, 0, nullptr, *record->type->constructors));
     }
 }
@@ -45,9 +44,9 @@ Object *call_method(Object *self, Object *const *arguments, size_t flags, Object
     if (!count) return PyErr_Format(PyExc_TypeError, "%s.__init__() needs an instance", type->python->tp_name);
     if (!function || (type->flags & Class::abstract && Py_IS_TYPE(*arguments, type->python)))
         return refuse_construction(*type);
-    if (guarded([&, type = type] { return part_to_initialize(*arguments, *type->record), 0; })) return nullptr;
+    if (catching([&, type = type] { return holder_to_initialize(*arguments, *type->record), 0; })) return nullptr;
     if (!Ref(dispatch(*arguments, arguments + 1, count - 1, keywords, *function))) return nullptr;
-    return guarded([&] { return initialize_other_bases(*arguments, self), give_none(); });
+    return catching([&] { return initialize_other_bases(*arguments, self), give_none(); });
 }
 
 Object *bind_method(Object *self, Object *instance, Object *) {
@@ -76,7 +75,7 @@ Object *describe_method(Object *self, void *name) {
 }
 
 Object *reduce_method(Object *self, Object *) {
-    return guarded([&] {
+    return catching([&] {
         return Py_BuildValue("(O(OO))", imported("builtins", "getattr").get(), visible_class(*method_of(self).type),
                              attribute(self, "__name__").get());
     });
@@ -88,7 +87,7 @@ Ref make_static_method(const Function &function, Object *owner) {
 }
 
 Ref make_method(const Class &type, const Function *function) {
-    Method *method = check(PyObject_New(Method, state->method_type));
+    Method *method = check(PyObject_New(Method, globals->method_type));
     method->vectorcall = call_method;
     method->type = &type;
     method->function = function;
@@ -109,11 +108,6 @@ int set_static(Object *self, Object *, Object *value) {
 
 }  // namespace
 
-[[gnu::cold]] Object *refuse_construction(const Class &type) {
-    const char *reason = type.flags & Class::abstract ? "it is abstract" : "it has no usable constructor";
-    return PyErr_Format(PyExc_TypeError, "cannot create a %s: %s", type.python->tp_name, reason);
-}
-
 void create_descriptor_types() {
     auto described = [](const char *name) {
         return PyGetSetDef{name, describe_method, nullptr, nullptr, const_cast<char *>(name)};
@@ -127,12 +121,12 @@ void create_descriptor_types() {
                                   {Py_tp_getset, descriptions},
                                   {Py_tp_methods, methods},
                                   {}};
-    state->method_type = as_type(
+    globals->method_type = as_type(
         make_type("bindsmith.method", sizeof(Method), Py_TPFLAGS_DISALLOW_INSTANTIATION, method_slots).release());
-    state->method_type->tp_vectorcall_offset = offsetof(Method, vectorcall);
-    state->method_type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+    globals->method_type->tp_vectorcall_offset = offsetof(Method, vectorcall);
+    globals->method_type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
     PyType_Slot static_slots[] = {{Py_tp_descr_get, as_slot(get_static)}, {Py_tp_descr_set, as_slot(set_static)}, {}};
-    state->static_property_type = as_type(
+    globals->static_property_type = as_type(
         make_type("bindsmith.static_property", sizeof(StaticProperty), Py_TPFLAGS_DISALLOW_INSTANTIATION, static_slots)
             .release());
 }
@@ -153,7 +147,7 @@ Ref make_function(const Function &function, Object *module) {
 }
 
 Ref make_static_property(const Property &property) {
-    StaticProperty *made = check(PyObject_New(StaticProperty, state->static_property_type));
+    StaticProperty *made = check(PyObject_New(StaticProperty, globals->static_property_type));
     made->row = const_cast<Property *>(&property);
     return Ref(as_object(made));
 }
@@ -181,8 +175,7 @@ void add_data(Class &type) {
     for (const Field *field = type.fields; field && field->name; ++field)
         set_member(type.python, field->name, checked(PyDescr_NewGetSet(type.python, define_field(type, *field))));
     for (const Property *property = type.properties; property && property->name; ++property) {
-        if (property->flags &
-            (Property::is_static | Property::constant)) {  // a descriptor, so that assigning to a constant raises
+        if (property->flags & (Property::is_static | Property::constant)) {  // so that assigning to a constant raises
             set_member(type.python, property->name, make_static_property(*property));
             continue;
         }

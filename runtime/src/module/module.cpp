@@ -1,27 +1,23 @@
 // Creates the module, its submodules and everything in them.
 #include "module/module.hpp"
+#include "objects/throwables.hpp"
 
 #include <string_view>
 
-#include "module/throwables.hpp"
-#include "pybind11/registry.hpp"
-
 namespace bindsmith {
-
-State *state;
-Object *module_name;
 
 namespace {
 
-// Modules share the structures of slot.hpp and the tables. Whoever changes those must change the number.
-void find_state() {
-    void *&shared = shared_data("bindsmith.state.1");
-    if ((state = static_cast<State *>(shared))) return;
-    state = new State;
-    state->exports = check(PyDict_New());
+void find_shared_state() {
+    void *&shared_globals = shared_data("globals"), *&shared_graph = shared_data("graph");
+    if (!shared_graph) shared_graph = new Graph;
+    graph = static_cast<Graph *>(shared_graph);
+    if ((globals = static_cast<Globals *>(shared_globals))) return;
+    globals = new Globals;
+    globals->exports = check(PyDict_New());
     create_metaclass();
     create_descriptor_types();
-    shared = state;
+    shared_globals = globals;
 }
 
 Ref text_of(std::string_view text) {
@@ -38,13 +34,13 @@ void store_address(Object *table, Object *key, const void *address) {
     check(PyDict_SetItem(table, key, checked(PyLong_FromVoidPtr(const_cast<void *>(address)))));
 }
 
-// The names of a module's class are the variables that it must read anew each time.
+// A module's variables are descriptors on its class, where dir() would not look.
 Object *list_module(Object *self, Object *) {
-    return guarded([&] {
+    return catching([&] {
         Ref names = checked(PyDict_Keys(PyModule_GetDict(self)));
         Object *name, *member;
         for (Py_ssize_t position = 0; PyDict_Next(Py_TYPE(self)->tp_dict, &position, &name, &member);)
-            if (Py_IS_TYPE(member, state->static_property_type)) check(PyList_Append(names, name));
+            if (Py_IS_TYPE(member, globals->static_property_type)) check(PyList_Append(names, name));
         return names.release();
     });
 }
@@ -62,7 +58,7 @@ Object *python_class(const Type &type) {
     return type.kind == Kind::object ? visible_class(static_cast<const Class &>(type)) : as_object(type.python);
 }
 
-// Nothing that an import makes is garbage.
+// Nothing that an import makes is garbage, so collecting would only take time.
 struct CollectorPause {
     bool was_enabled = PyGC_Disable();
     ~CollectorPause() {
@@ -94,7 +90,7 @@ public:
             for (const Alias *alias = (*shard)->aliases; alias && alias->path; ++alias)
                 if (alias->type->python) place(alias->path, python_class(*alias->type), false);
         add_cxx_names(scope_at("cxx"));
-        store_address(state->exports, text_of(definition.name), &known_throwables);
+        store_address(globals->exports, text_of(definition.name), &known_throwables);
         if (definition.extend) definition.extend(module);
     }
 
@@ -115,16 +111,17 @@ private:
 
     void inherit(const char *name) {
         checked(PyImport_ImportModule(name));
-        if (auto *throwables = static_cast<Throwables *>(find_address(state->exports, text_of(name))))
+        if (auto *throwables = static_cast<Throwables *>(find_address(globals->exports, text_of(name))))
             known_throwables.insert(known_throwables.end(), throwables->begin(), throwables->end());
     }
 
     template <class Row> void import_type(Row &row) {
         const char *origin = row.imported_from;
-        auto *found = static_cast<Type *>(find_address(state->exports, export_key(origin, row.path)));
+        auto *found = static_cast<Type *>(find_address(globals->exports, export_key(origin, row.path)));
         if (!found || found->kind != row.kind)
             fail(PyExc_ImportError,
-                 "%s needs %s.%s, which that module does not share: build both again, with one pybind11",
+                 "%s needs %s.%s, which that module does not share: build both again, with one bindsmith "
+                 "and one pybind11",
                  definition.name, origin, row.path);
         row = static_cast<Row &>(*found);
         row.imported_from = origin;
@@ -170,7 +167,7 @@ private:
 
     template <class Row> void publish(Row &row, bool is_unnamed) {
         if (row.imported_from) return;
-        store_address(state->exports, export_key(definition.name, row.path), static_cast<Type *>(&row));
+        store_address(globals->exports, export_key(definition.name, row.path), static_cast<Type *>(&row));
         if (!is_unnamed) place(row.path, python_class(row), true);
     }
 
@@ -204,14 +201,14 @@ Naming unscoped_naming(const char *name) { return {Ref(Py_NewRef(module_name)), 
 
 Object *create_module(const Module &definition) {
     try {
-        find_state();
+        find_shared_state();
         prepare_containers();
     } catch (const PythonError &error) {
         return restore_error(Ref(Py_NewRef(error.exception.get()))), nullptr;
     }
     // C++ has one copy of each class and variable, so a module that has left sys.modules comes back as the same object.
     static Object *built, *built_submodules;
-    return guarded([&] {
+    return catching([&] {
         if (built) {
             check(PyDict_Update(PyImport_GetModuleDict(), built_submodules));
             return Py_NewRef(built);

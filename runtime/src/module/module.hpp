@@ -1,16 +1,15 @@
 // Builds Python's side of a module from its tables.
 #pragma once
-#include "objects/slot.hpp"
+#include "lifetimes/wrapper.hpp"
 
-#pragma GCC visibility push(hidden)
 namespace bindsmith {
 
 // Where a class or enum appears.
 struct Naming {
     Ref module, qualified_name, name;
 };
-
 Naming unscoped_naming(const char *name);
+inline Object *module_name;  // of the extension module that this copy of the runtime is linked into
 
 // ---- classes.cpp ----
 
@@ -31,7 +30,6 @@ void add_data(Class &);
 Ref make_function(const Function &, Object *module);
 Ref make_static_property(const Property &);
 Ref read_property(Object *self, const Property &);
-Object *refuse_construction(const Class &);
 void set_member(PyTypeObject *, const char *name, Ref value);  // fills the slot of a special method too
 void add_builtin_methods(PyTypeObject *, PyMethodDef *);
 
@@ -40,23 +38,19 @@ void add_builtin_methods(PyTypeObject *, PyMethodDef *);
 PyGetSetDef *define_field(const Class &owner, const Field &);
 Object *get_property(Object *self, void *row);
 int set_property(Object *self, Object *value, void *row);
-Object *construct_by_vectorcall(Object *type, Object *const *arguments, size_t count, Object *keywords);
 
-// ---- values.cpp ----
+// ---- One file each ----
 
 void add_value_methods(Class &);
-
-// ---- enums.cpp ----
-
 void create_enum(Enum &, const Naming &);
-
-// ---- cxx.cpp and scopes.cpp ----
-
-Ref make_scope_type();
+void create_exception_class(Class &, const Naming &);
+void complete_exception_class(Class &);
 void add_cxx_names(Object *cxx);
 
-Ref make_type(const char *name, Size size, unsigned flags, PyType_Slot *, Object *base = nullptr);
-extern Object *module_name;  // of the extension module that this copy of the runtime is linked into
+// ---- Defined by the containers ----
+
+void prepare_containers();  // before any class is made
+void add_pointer_names(Object *cxx);
+Size element_size(Object *type_or_pointer);  // zero if it is unknown
 
 }  // namespace bindsmith
-#pragma GCC visibility pop

@@ -1,5 +1,4 @@
 // Pickles plain data. Containers, enums and exceptions have their own methods.
-#include "lifetimes/ownership.hpp"
 #include "module/module.hpp"
 #include "module/values.hpp"
 
@@ -7,11 +6,11 @@ namespace bindsmith {
 namespace {
 
 // The bytes of a trivial class, which may have members that Python cannot assign; else its members by name.
-Ref save_data(Object *self, const Slot &slot) {
-    const Class &type = *slot.record->type;
+Ref save_data(Object *self, const Wrapper &wrapper) {
+    const Class &type = wrapper.type();
     if (type.flags & Class::trivial)
-        return checked(PyBytes_FromStringAndSize(static_cast<char *>(slot.value), type.size));
-    Ref names = data_names(*slot.record), data = checked(PyDict_New());
+        return checked(PyBytes_FromStringAndSize(static_cast<char *>(wrapper.object()), type.size));
+    Ref names = data_names(*wrapper.record), data = checked(PyDict_New());
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(names.get()); ++i) {
         Object *name = PyList_GET_ITEM(names.get(), i);
         check(PyDict_SetItem(data, name, checked(PyObject_GetAttr(self, name))));
@@ -38,7 +37,7 @@ void restore_members(Object *self, const Class &type, Object *data) {
 }
 
 Object *restore_state(Object *self, Object *saved) {
-    return guarded([&] {
+    return catching([&] {
         ClassRecord &record = *record_of(as_object(Py_TYPE(self)));
         const Class &type = *record.type;
         Object *data, *attributes;
@@ -60,11 +59,11 @@ bool has_own_state_methods(Object *self) {
 }
 
 Object *reduce(Object *self, Object *) {
-    return guarded([&] {
+    return catching([&] {
         Ref saved;
         if (has_own_state_methods(self)) saved = checked(PyObject_CallMethod(self, "__getstate__", nullptr));
-        else if (Slot &slot = usable_slot(self); slot.record->type->flags & Class::plain_data)
-            saved = checked(PyTuple_Pack(2, save_data(self, slot).get(), instance_attributes(self).get()));
+        else if (Wrapper &wrapper = usable_wrapper(self); wrapper.type().flags & Class::plain_data)
+            saved = checked(PyTuple_Pack(2, save_data(self, wrapper).get(), instance_attributes(self).get()));
         else fail(PyExc_TypeError, "cannot pickle a %s: it is not plain data", Py_TYPE(self)->tp_name);
         // The class of an exception's C++ object has no name in Python, so it is found through the exception's.
         if (const ClassRecord *record = record_of(as_object(Py_TYPE(self))); record->exception)
@@ -79,7 +78,7 @@ struct StaticOwner {
 
 // It comes back as the class itself. Pickle needs a call, so that is the first item of a tuple.
 Object *reduce_static_owner(Object *self, Object *) {
-    return guarded([&] {
+    return catching([&] {
         Object *python_class = reinterpret_cast<StaticOwner *>(self)->python_class;
         return Py_BuildValue("(O((O)i))", imported("operator", "getitem").get(), python_class, 0);
     });
@@ -108,7 +107,7 @@ Ref make_static_owner(const Class &type) {
 }
 
 Ref picklable_members(Object *self) {
-    Ref names = data_names(*usable_slot(self).record), members = checked(PyDict_New());
+    Ref names = data_names(*usable_wrapper(self).record), members = checked(PyDict_New());
     Ref dumps = imported("pickle", "dumps");
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(names.get()); ++i) {
         Object *name = PyList_GET_ITEM(names.get(), i);

@@ -1,16 +1,12 @@
-#include "module/throwables.hpp"
+// Makes the Python exception class of a library's exception, which forwards attributes to the C++ object.
+#include "objects/throwables.hpp"
 
+#include "module/module.hpp"
 #include "module/values.hpp"
-#include "objects/objects.hpp"
 
 namespace bindsmith {
 namespace {
 
-Object *object_key() {
-    static Object *const key = PyUnicode_InternFromString("_cxx_object");
-    return key;
-}
-constexpr const char *class_key = "_cxx_class";
 // What an exception that went through pickle has in place of a C++ object that could not.
 constexpr const char *saved_members_key = "_cxx_members", *saved_message_key = "_cxx_message";
 
@@ -26,19 +22,9 @@ Object *saved_members_with(Object *exception, Object *name) {
     return members && PyDict_GetItem(members, name) ? members : nullptr;
 }
 
-// The text of what(), or null if the class has none.
-Ref message_of(Object *wrapper) {
-    Slot &slot = *slot_of(wrapper);
-    auto what = slot.record->type->throwable->what;
-    if (!what) return {};
-    require_usable(slot);
-    const char *text = what(slot.value);
-    return checked(give_c_string(text ? text : ""));
-}
-
 Object *initialize_exception(Object *self, Object *arguments, Object *keywords) {
-    return guarded([&] {
-        const Class &type = *exception_record(as_object(Py_TYPE(self)))->type;
+    return catching([&] {
+        const Class &type = *record_of(as_object(Py_TYPE(self)))->type;
         check(PyObject_SetAttrString(self, "args", arguments));
         if (type.constructors && !(type.flags & Class::abstract))
             check(PyObject_SetAttr(self, object_key(),
@@ -47,24 +33,24 @@ Object *initialize_exception(Object *self, Object *arguments, Object *keywords) 
     });
 }
 
-Object *holder_of(Object *self, Object *name) {
-    Object *wrapper = PyExceptionInstance_Check(self) ? thrown_object(self) : nullptr;
-    return wrapper ? wrapper
-                   : PyErr_Format(PyExc_AttributeError, "this %s holds no C++ object, so it has no %R",
-                                  Py_TYPE(self)->tp_name, name);
+Object *forwarding_target(Object *self, Object *name) {
+    Object *instance = PyExceptionInstance_Check(self) ? thrown_object(self) : nullptr;
+    return instance ? instance
+                    : PyErr_Format(PyExc_AttributeError, "this %s holds no C++ object, so it has no %R",
+                                   Py_TYPE(self)->tp_name, name);
 }
 
 Object *get_forwarded(Object *self, void *name) {
     if (Object *members = saved_members_with(self, as_object(name))) return PyObject_GetItem(members, as_object(name));
-    Object *wrapper = holder_of(self, as_object(name));
-    return wrapper ? PyObject_GetAttr(wrapper, as_object(name)) : nullptr;
+    Object *instance = forwarding_target(self, as_object(name));
+    return instance ? PyObject_GetAttr(instance, as_object(name)) : nullptr;
 }
 
 int set_forwarded(Object *self, Object *value, void *name) {
     if (Object *members = saved_members_with(self, as_object(name)); members && value)
         return PyDict_SetItem(members, as_object(name), value);
-    Object *wrapper = holder_of(self, as_object(name));
-    return wrapper ? PyObject_SetAttr(wrapper, as_object(name), value) : -1;
+    Object *instance = forwarding_target(self, as_object(name));
+    return instance ? PyObject_SetAttr(instance, as_object(name), value) : -1;
 }
 
 Object *call_forwarded(Object *name, Object *const *arguments, Py_ssize_t count, Object *keywords) {
@@ -73,7 +59,7 @@ Object *call_forwarded(Object *name, Object *const *arguments, Py_ssize_t count,
     return method ? PyObject_Vectorcall(method, arguments + 1, count - 1, keywords) : nullptr;
 }
 
-// What stands on the exception class for a member of the bound class.
+// What the exception class has for a member of the bound class.
 Ref forward_member(Object *exception, Object *name, Object *member) {
     const char *text = check(PyUnicode_AsUTF8(name));
     if (Py_IS_TYPE(member, &PyGetSetDescr_Type)) {
@@ -90,7 +76,7 @@ Ref forward_member(Object *exception, Object *name, Object *member) {
 }
 
 Object *describe_exception(Object *self, Object *) {
-    return guarded([&] {
+    return catching([&] {
         Ref message = thrown_object(self) ? message_of(thrown_object(self))
                                           : Ref(Py_XNewRef(own_attribute(self, saved_message_key)));
         return message ? message.release() : as_type(PyExc_BaseException)->tp_str(self);
@@ -100,17 +86,17 @@ Object *describe_exception(Object *self, Object *) {
 // A C++ object that is not plain data stays behind, and its message and data members go in its place.
 Ref saved_attributes(Object *self) {
     Ref attributes = checked(PyDict_Copy(attribute(self, "__dict__")));
-    Object *wrapper = thrown_object(self);
-    if (!wrapper || usable_slot(wrapper).record->type->flags & Class::plain_data) return attributes;
+    Object *instance = thrown_object(self);
+    if (!instance || usable_wrapper(instance).record->type->flags & Class::plain_data) return attributes;
     check(PyDict_DelItem(attributes, object_key()));
-    check(PyDict_SetItemString(attributes, saved_members_key, picklable_members(wrapper)));
-    if (Ref message = message_of(wrapper)) check(PyDict_SetItemString(attributes, saved_message_key, message));
+    check(PyDict_SetItemString(attributes, saved_members_key, picklable_members(instance)));
+    if (Ref message = message_of(instance)) check(PyDict_SetItemString(attributes, saved_message_key, message));
     return attributes;
 }
 
 // No constructor runs, since `args` need not be what one takes.
 Object *reduce_exception(Object *self, Object *) {
-    return guarded([&] {
+    return catching([&] {
         Ref arguments = checked(PySequence_List(attribute(self, "args"))), attributes = saved_attributes(self);
         check(PyList_Insert(arguments, 0, as_object(Py_TYPE(self))));
         return Py_BuildValue("(ONO)", imported("copyreg", "__newobj__").get(), PyList_AsTuple(arguments),
@@ -118,9 +104,9 @@ Object *reduce_exception(Object *self, Object *) {
     });
 }
 
-// A blank wrapper of the exception's C++ class, for pickle to fill.
-Object *new_wrapper(Object *exception_class, Object *) {
-    return state->instance_base->tp_new(exception_record(exception_class)->type->python, nullptr, nullptr);
+// A blank instance of the exception's C++ class, for pickle to fill.
+Object *new_blank_instance(Object *exception_class, Object *) {
+    return globals->instance_base->tp_new(record_of(exception_class)->type->python, nullptr, nullptr);
 }
 
 PyMethodDef exception_methods[] = {
@@ -131,8 +117,6 @@ PyMethodDef exception_methods[] = {
 };
 
 }  // namespace
-
-Throwables &known_throwables = *new Throwables;
 
 void create_exception_class(Class &type, const Naming &naming) {
     Ref bases = checked(PyList_New(0));
@@ -149,7 +133,7 @@ void create_exception_class(Class &type, const Naming &naming) {
         as_object(&PyType_Type), "ON{sOsOszsO}", naming.name.get(), PyList_AsTuple(bases), "__module__",
         naming.module.get(), "__qualname__", naming.qualified_name.get(), "__doc__", type.doc, class_key, type.python));
     add_builtin_methods(as_type(made), exception_methods);
-    static PyMethodDef blank{"_cxx_new", new_wrapper, METH_NOARGS | METH_CLASS, nullptr};
+    static PyMethodDef blank{"_cxx_new", new_blank_instance, METH_NOARGS | METH_CLASS, nullptr};
     set_member(as_type(made), blank.ml_name, checked(PyDescr_NewClassMethod(as_type(made), &blank)));
     type.record->exception = made;
     known_throwables.push_back(type.record);
@@ -168,28 +152,6 @@ void complete_exception_class(Class &type) {
     forward_members(*type.record);
     for (const Ancestor &base : type.record->ancestors)
         if (!base.record->exception) forward_members(*base.record);
-}
-
-ClassRecord *exception_record(Object *type) {
-    Ref bound(PyObject_GetAttrString(type, class_key));
-    if (!bound) PyErr_Clear();
-    return bound ? record_of(bound) : nullptr;
-}
-
-Object *thrown_object(Object *exception) {
-    Object *attributes = reinterpret_cast<PyBaseExceptionObject *>(exception)->dict;
-    Object *wrapper = attributes ? PyDict_GetItem(attributes, object_key()) : nullptr;
-    Slot *slot = wrapper ? slot_of(wrapper) : nullptr;
-    return slot && slot->record->exception ? wrapper : nullptr;
-}
-
-Object *wrap_in_exception(Object *wrapper) {
-    PyTypeObject *type = as_type(slot_of(wrapper)->record->exception);
-    Ref message = message_of(wrapper);
-    Ref exception =
-        checked(type->tp_new(type, checked(message ? PyTuple_Pack(1, message.get()) : PyTuple_New(0)), nullptr));
-    check(PyObject_GenericSetAttr(exception, object_key(), wrapper));
-    return exception.release();
 }
 
 }  // namespace bindsmith

@@ -1,8 +1,10 @@
 // repr and copy.
 #include "module/values.hpp"
-
-#include "lifetimes/ownership.hpp"
+#include "calls/call.hpp"
+#include "calls/construction.hpp"
+#include "lifetimes/borrowing.hpp"
 #include "module/module.hpp"
+#include "objects/pool.hpp"
 
 namespace bindsmith {
 namespace {
@@ -20,14 +22,14 @@ Ref list_data(Object *self, Object *names) {
 }
 
 Object *represent(Object *self, Object *) {
-    return guarded([&] {
-        Slot *slot = slot_of(self);
+    return catching([&] {
+        Wrapper *wrapper = wrapper_of(self);
         const char *name = Py_TYPE(self)->tp_name;
-        if (!slot) return PyBaseObject_Type.tp_repr(self);
-        if (!is_usable(*slot)) return PyUnicode_FromFormat("<%s, no longer valid>", name);
-        Ref names = data_names(*slot->record);
+        if (!wrapper) return PyBaseObject_Type.tp_repr(self);
+        if (!is_usable(*wrapper)) return PyUnicode_FromFormat("<%s, no longer valid>", name);
+        Ref names = data_names(*wrapper->record);
         if (!PyList_GET_SIZE(names.get()) || check(Py_ReprEnter(self)))
-            return PyUnicode_FromFormat("<%s at %p>", name, slot->value);
+            return PyUnicode_FromFormat("<%s at %p>", name, wrapper->object());
         Call call;
         call.at_end([](void *shown) { Py_ReprLeave(static_cast<Object *>(shown)); }, self);
         return PyUnicode_FromFormat("%U(%U)", attribute(as_object(Py_TYPE(self)), "__name__").get(),
@@ -37,31 +39,32 @@ Object *represent(Object *self, Object *) {
 
 // ---- copy ----
 
-Ref new_instance_like(Object *self) { return checked(state->instance_base->tp_new(Py_TYPE(self), nullptr, nullptr)); }
+Ref new_instance_like(Object *self) { return checked(globals->instance_base->tp_new(Py_TYPE(self), nullptr, nullptr)); }
 
 Ref copy_object(Object *self) {
-    Slot &slot = usable_slot(self);
-    Class &type = *slot.record->type;
+    Wrapper &wrapper = usable_wrapper(self);
+    Class &type = wrapper.type();
     if (!(type.flags & Class::copyable)) fail(PyExc_TypeError, "%s cannot be copied", Py_TYPE(self)->tp_name);
     Ref copy;
     if (Py_TYPE(self) == type.python) {
         Fresh fresh(type);
-        copy_construct(type, fresh.place(), slot.value);
+        copy_construct(type, fresh.place(), wrapper.object());
         copy = Ref(fresh.finish());
-    } else if (copy = new_instance_like(self); overrider_of(slot)) {  // only a constructor can make its trampoline
+    } else if (copy = new_instance_like(self); wrapper.overrider()) {  // only a constructor can make its trampoline
         checked(PyObject_CallMethod(as_object(type.python), "__init__", "OO", copy.get(), self));
     } else {
-        initialize_copy(copy, *slot.record, slot.value);
+        initialize_copy(copy, *wrapper.record, wrapper.object());
     }
-    Slot &made = *slot_of(copy);
-    inherit_links(made, self, slot.value, true);
-    if (type.flags & Class::holds_pointers && slot.flags & Slot::owning) borrow_like(made, slot);
-    else if (type.flags & Class::holds_pointers) for_each_root(self, [&](Object *root) { add_owner(made, root); });
+    Wrapper &made = *wrapper_of(copy);
+    inherit_links(made, self, wrapper.object(), true);
+    if (type.flags & Class::holds_pointers && wrapper.is_root()) borrow_like(made, wrapper);
+    else if (type.flags & Class::holds_pointers)
+        for_each_root(self, [&](Object *root) { graph->add_owner(made, root); });
     return copy;
 }
 
 Object *copy_shallowly(Object *self, Object *) {
-    return guarded([&] {
+    return catching([&] {
         Ref copy = copy_object(self);
         restore_attributes(copy, instance_attributes(self));
         return copy.release();
@@ -69,7 +72,7 @@ Object *copy_shallowly(Object *self, Object *) {
 }
 
 Object *copy_deeply(Object *self, Object *memo) {
-    return guarded([&] {
+    return catching([&] {
         Ref copy = copy_object(self), attributes = instance_attributes(self);
         if (attributes.get() == Py_None) return copy.release();
         check(PyObject_SetItem(memo, checked(PyLong_FromVoidPtr(self)), copy));
@@ -110,23 +113,22 @@ Ref data_names(const ClassRecord &record) {
     return checked(PyDict_Keys(names));
 }
 
-Slot &usable_slot(Object *self) {
-    Slot *slot = slot_of(self);
-    if (!slot || next_part(*slot)) fail(PyExc_TypeError, "cannot copy or pickle a %s", Py_TYPE(self)->tp_name);
-    require_usable(*slot);
-    return *slot;
+Wrapper &usable_wrapper(Object *self) {
+    Wrapper *wrapper = wrapper_of(self);
+    if (!wrapper || wrapper->sibling()) fail(PyExc_TypeError, "cannot copy or pickle a %s", Py_TYPE(self)->tp_name);
+    require_usable(*wrapper);
+    return *wrapper;
 }
 
 void initialize_copy(Object *self, ClassRecord &record, const void *from) {
     const Class &type = *record.type;
-    Part part = part_to_initialize(self, record);
-    Fresh fresh(type);
-    copy_construct(type, fresh.place(), from);
-    own_stored(install(part, record, fresh.release()));
+    ValueAndHolder place = holder_to_initialize(self, record);
+    void *copy = build_in_storage(type, [&](void *storage) { copy_construct(type, storage, from); });
+    install(place, record, copy).own_in_storage();
 }
 
 Ref instance_attributes(Object *self) {
-    return Py_TYPE(self) == slot_of(self)->record->type->python || !PyObject_HasAttrString(self, "__dict__")
+    return Py_TYPE(self) == wrapper_of(self)->record->type->python || !PyObject_HasAttrString(self, "__dict__")
                ? Ref(give_none())
                : attribute(self, "__dict__");
 }

@@ -2,48 +2,74 @@
 #pragma once
 #include <unordered_map>
 
-#include "objects/slot.hpp"
+#include "classes/records.hpp"
+#include "pybind11/layout.hpp"
 
-#pragma GCC visibility push(hidden)
 namespace bindsmith {
 
-// ---- What registry.cpp provides ----
+// ---- registry.cpp ----
 
-void *&shared_data(const char *key);
+// A pointer that all modules of this layout share, null at first. Nothing else here works before the first call.
+void *&shared_data(const char *name);
 PyTypeObject *registry_instance_base();
 PyTypeObject *registry_metaclass();
 void prepare_registry(PyTypeObject *tombstone);  // once for the process
 
-void *register_class(const Class &);
+void *register_class(const Class &, Size holder_size);
 void register_enum(const Enum &);
 void forget_subclass(PyTypeObject *);
 
-// pybind11's map from addresses to wrappers.
-using InstanceMap = std::unordered_multimap<const void *, Object *>;
-extern InstanceMap *instance_map;
-
-Part part_of(Object *self, const void *info);  // `self` is null if it has no part of exactly that class
-DeleterSwitch *registry_deleter(const Shared &);
+ValueAndHolder find_holder(Object *self, const void *info);  // `self` is null if it has none of exactly that class
+DeleterSwitch *registry_deleter(const Shared &);             // null unless pybind11 made the control block
+ValueAndHolder *dummy_life_support();                        // for pybind11 to take an object that has no trampoline
 void add_patient(Object *nurse, Object *patient);
 void clear_patients(Object *nurse);
 
 bool has_custom_translators();
 void run_translators();
 
-// Classes that a hand-written module derives from ours.
+// ---- foreign.cpp: classes that a hand-written module derives from ours ----
+
 const void *foreign_class(const std::type_info &, PyTypeObject *base);
 void *load_foreign(Object *, const Class &);
 Object *give_foreign(const void *info, void *object, bool owned, const Shared *owner = nullptr);
-Shared share_foreign(const Value &);  // empty if C++ must own the wrapper instead
+Shared share_foreign(const Value &);  // empty if the share must own the instance instead
 void disown_foreign(const Value &);
-Part *foreign_life_support(Object *self, void *object);
+ValueAndHolder *foreign_life_support(Object *self, void *object);
 
-// ---- What pybind11 calls ----
+// ---- pybind11's map from addresses to instances ----
 
-void install_given(Object *self, Holder *given);  // a hand-written module made the wrapper; `given` may be null
-void release_part(Slot &);
-DeleterSwitch *deleter_for_registry(const Shared &);
-Part *life_support_for_registry(void *object);
+using InstanceMap = std::unordered_multimap<const void *, Object *>;
+inline InstanceMap *instance_map;
+
+// Either address may be null.
+inline void move_address(Object *self, const void *from, const void *to) {
+    if (from)
+        for (auto it = instance_map->find(from); it != instance_map->end() && it->first == from; ++it) {
+            if (it->second != self) continue;
+            auto node = instance_map->extract(it);
+            node.key() = to;
+            if (to) instance_map->insert(std::move(node));
+            return;
+        }
+    if (to) instance_map->emplace(to, self);
+}
+
+// The first result of `match(Object *)` that is not null, among the live instances at an address.
+template <class Match> [[gnu::always_inline]] inline auto find_instance(const void *address, const Match &match)
+    -> decltype(match(nullptr)) {
+    for (auto it = instance_map->find(address); it != instance_map->end() && it->first == address; ++it)
+        if (auto found = Py_REFCNT(it->second) > 0 ? match(it->second) : nullptr) return found;
+    return nullptr;
+}
+
+// ---- What pybind11 calls, defined by the folders above ----
+
+void on_instance_made(Object *self, Holder::Smart *given);  // by a hand-written module; `given` may be null
+void on_instance_freed(Holder &);
+// `holder` is null if the pointer has a control block, since it may then be in a hand-written class's holder.
+DeleterSwitch *on_deleter_wanted(const Shared &, Holder *holder);
+// Called just before pybind11 takes an object for a unique_ptr, and just before it gives one back.
+ValueAndHolder *on_life_support_wanted(void *object);
 
 }  // namespace bindsmith
-#pragma GCC visibility pop

@@ -3,17 +3,20 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include <cstdint>
 #include <cstring>
 #include <exception>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "bindsmith/callbacks.hpp"
+#include "platform/compiler.hpp"
 
-#define BINDSMITH_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define BINDSMITH_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#ifndef BINDSMITH_LAYOUT
+#error "Define BINDSMITH_LAYOUT as what runtime/layout_digest.py prints."
+#endif
 
-#pragma GCC visibility push(hidden)
 namespace bindsmith {
 
 // Throws the Python error that is set. It passes through C++ and is raised again unchanged.
@@ -33,7 +36,7 @@ inline int check(int status) {
 }
 
 // Runs the body of a C slot. An exception becomes a Python error and a result of null or -1.
-template <class Body> auto guarded(Body body) -> decltype(body()) {
+template <class Body> auto catching(Body body) -> decltype(body()) {
     try {
         return body();
     } catch (...) {
@@ -72,6 +75,24 @@ template <class F> PyCFunction as_method(F *function) {
 }
 template <class F> void *as_slot(F *function) { return reinterpret_cast<void *>(function); }
 
+// The value of an int of one digit, which is nearly every int.
+inline bool read_small_int(Object *number, long long &out) {
+    auto *digits = reinterpret_cast<PyLongObject *>(number);
+#if PY_VERSION_HEX >= 0x030C0000
+    if (!PyUnstable_Long_IsCompact(digits)) return false;
+    out = PyUnstable_Long_CompactValue(digits);
+#else
+    Py_ssize_t sign = Py_SIZE(number);
+    if (static_cast<Size>(sign + 1) > 2) return false;
+    out = sign ? sign * static_cast<long long>(digits->ob_digit[0]) : 0;
+#endif
+    return true;
+}
+
+Py_ssize_t to_index(Object *, Object *overflow_error = PyExc_IndexError);  // with null, a huge number is clamped
+
+Ref make_type(const char *name, Size size, unsigned flags, PyType_Slot *, Object *base = nullptr);
+
 // Takes the error that is set, as an exception object with its traceback, and sets it again.
 Ref take_error();
 void restore_error(Ref exception);
@@ -91,6 +112,9 @@ private:
     PyGILState_STATE previous;
 };
 
+// C++ recognises exceptions and deleters of other modules by name, so the name must differ whenever the layout may.
+inline namespace BINDSMITH_LAYOUT {
+
 // A Python exception on its way through C++.
 class PythonError : public std::exception {
 public:
@@ -100,8 +124,9 @@ public:
     Callable exception;
 
 private:
-    mutable std::shared_ptr<void> message;  // a std::string, once it has been asked for
+    mutable std::shared_ptr<std::string> message;  // made when it is first asked for
 };
 
+}  // namespace BINDSMITH_LAYOUT
+
 }  // namespace bindsmith
-#pragma GCC visibility pop

@@ -1,4 +1,4 @@
-"""Seeded runs of arbitrary steps. Each may raise ValueError; none may crash, and all that is made must die."""
+"""Seeded runs of arbitrary steps. Each may raise ValueError; none may crash or break an invariant."""
 
 import copy
 import gc
@@ -8,7 +8,7 @@ import random
 import annex
 import lab
 from annex import handwritten
-from support import Case, Named
+from support import Case, Named, check_invariants
 
 SEEDS = int(os.environ.get("BINDSMITH_TEST_SEEDS", "150"))
 
@@ -86,6 +86,16 @@ LEAKING_STEPS = [
 ]
 
 
+def attempt(step, arguments):
+    try:
+        return step(*arguments)
+    except (ValueError, RuntimeError):  # pybind11 raises the second for an object that C++ owns
+        return None
+    except TypeError as error:
+        assert "read-only" in str(error), error
+        return None
+
+
 def play(seed, steps):
     chance, objects = random.Random(seed), []
     for _ in range(400):
@@ -93,17 +103,13 @@ def play(seed, steps):
         choices = [[each for each in objects if isinstance(each, wanted)] for wanted in classes]
         if not all(choices):
             continue
-        try:
-            result = step(*map(chance.choice, choices))
-        except (ValueError, RuntimeError):  # pybind11 raises the second for an object that C++ owns
-            continue
-        except TypeError as error:
-            assert "read-only" in str(error), error
-            continue
+        result = attempt(step, [chance.choice(each) for each in choices])
         if type(type(result)) is type(lab.Box):
             objects.append(result)
         if len(objects) > 25:
             objects.pop(chance.randrange(len(objects)))
+        check_invariants(objects)
+    check_invariants()
 
 
 class Random(Case):
@@ -112,7 +118,8 @@ class Random(Case):
             owned = lab.cxx.total_count()
             play(seed, STEPS)
             gc.collect()
-            self.assertEqual((self.alive(), lab.cxx.total_count()), (0, owned), f"seed {seed}")
+            self.assertEqual(self.alive(), 0, f"seed {seed}")
+            self.assertEqual(lab.cxx.total_count(), owned, f"seed {seed}")
 
     def test_no_crash_when_cpp_shares_anything(self):
         for seed in range(SEEDS):

@@ -1,9 +1,18 @@
 """What the checks share. They use unittest, so that any interpreter can run them."""
 
 import gc
+import os
 import unittest
 
 import lab
+
+SANITIZED = "asan" in os.environ.get("LD_PRELOAD", "")
+
+
+def check_invariants(objects=None):
+    """For the objects and what they keep alive, or else for all. Only a sanitizer build has the code."""
+    if SANITIZED:
+        lab.cxx._check_invariants(objects)
 
 
 class Named(lab.Listener):
@@ -28,6 +37,7 @@ class Case(unittest.TestCase):
 
     def tearDown(self):
         self.assertEqual(self.alive(), self.leaks)
+        check_invariants()
 
     def alive(self):
         gc.collect()

@@ -1,0 +1,65 @@
+#include "calls/dispatch.hpp"
+#include "lifetimes/borrowing.hpp"
+#include "lifetimes/sharing.hpp"
+#include "objects/throwables.hpp"
+
+namespace bindsmith {
+
+static void prepare_for_use(Wrapper &wrapper) {
+    if (!wrapper.ready_object(false)) require_usable(wrapper);
+    // shared_from_this() of a Python subclass must own the instance, so such an owner must exist during the call.
+    if (wrapper.type().sharing && wrapper.overrider() && !wrapper.is_disowned()) share_instance(wrapper);
+}
+
+Cost load_instance(const Class &type, Object *source, Value *out, Call &call, bool changes) {
+    for (Wrapper *wrapper = wrapper_of(source); wrapper; wrapper = wrapper->sibling()) {
+        const Ancestor *ancestor =
+            wrapper->record == type.record ? nullptr : find_ancestor(*wrapper->record, type.record);
+        if (!ancestor && wrapper->record != type.record) continue;
+        if (changes && wrapper->is_readonly()) return mismatch;
+        if (out) {
+            prepare_for_use(*wrapper);
+            out->pointer = cast_up(wrapper->object(), wrapper->record, type.record);
+            out->source = source;
+        }
+        return ancestor ? ancestor->depth * cost::base : cost::exact;
+    }
+    if (PyExceptionInstance_Check(source)) {
+        Object *thrown = thrown_object(source);
+        return thrown ? load_instance(type, thrown, out, call, changes) : mismatch;
+    }
+    if (Py_IS_TYPE(Py_TYPE(source), &PyType_Type) || !PyObject_TypeCheck(source, type.python)) return mismatch;
+    if (out && !(out->pointer = load_foreign(source, type)))
+        fail(PyExc_ValueError, "this %s has no C++ object: __init__() has not run, or the object was moved",
+             Py_TYPE(source)->tp_name);
+    if (out) out->source = source;
+    return cost::base;
+}
+
+Cost load_object(const Type &erased, Object *source, Value *out, Call &call) {
+    auto &type = static_cast<const Class &>(erased);
+    Cost found = load_instance(type, source, out, call, false);
+    return found == mismatch ? convert_implicitly(type, source, out, call) : found;
+}
+
+void *checked_object(Object *source, const Class &type, bool changes) {
+    if (void *object = ready_base(source, type, changes)) return object;
+    Call call;
+    Value value;
+    if (load_instance(type, source, &value, call, changes) != mismatch) return value.pointer;
+    if (changes && is_readonly(source)) fail(PyExc_TypeError, "this %s is a read-only view", Py_TYPE(source)->tp_name);
+    reject(type, source, "self");
+}
+
+Size offset_of_base(const ClassRecord &record, const ClassRecord &base, Object *subject) {
+    if (Size offset = find_ancestor(record, &base)->offset; offset != no_offset) return offset;
+    if (PyType_Check(subject)) fail(PyExc_TypeError, "a virtual base has no fixed offset: pass an object");
+    void *object = object_of(subject, *record.type);
+    return static_cast<char *>(cast_up(object, &record, &base)) - static_cast<char *>(object);
+}
+
+bool is_subclassed(const Value &receiver, const Class &type) {
+    return receiver.source && Py_TYPE(receiver.source) != type.python;
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,77 @@
+// Finds the C++ object in an argument, and loads the commonest arguments inline.
+#pragma once
+#include <cfloat>
+
+#include "calls/call.hpp"
+#include "lifetimes/wrapper.hpp"
+
+namespace bindsmith {
+
+// The object in an instance of exactly this class, if it needs no further check; else null.
+inline void *ready_object(Object *source, const Type &type, bool changes) {
+    return Py_TYPE(source) == type.python ? only_wrapper(source).ready_object(changes) : nullptr;
+}
+// The same for an instance of a derived class.
+inline void *ready_base(Object *source, const Class &type, bool changes) {
+    Wrapper *wrapper = wrapper_of(source);
+    void *object = wrapper ? wrapper->ready_object(changes) : nullptr;
+    if (!object || (wrapper->extras && wrapper->type().sharing)) return nullptr;  // it may need share_instance
+    return wrapper->record == type.record ? object : cast_up(object, wrapper->record, type.record);
+}
+// Like load_object, with no conversion. A read-only view is a mismatch if the caller `changes` it.
+Cost load_instance(const Class &, Object *source, Value *out, Call &, bool changes);
+void *checked_object(Object *source, const Class &, bool changes);
+// Throws TypeError for another class or a read-only view, and ValueError if the object is gone.
+inline void *object_of(Object *source, const Class &type, bool changes = false) {
+    void *object = ready_object(source, type, changes);
+    return BINDSMITH_LIKELY(object) ? object : checked_object(source, type, changes);
+}
+// `subject` is an object of the class, or its type if the base is not virtual.
+Size offset_of_base(const ClassRecord &, const ClassRecord &base, Object *subject);
+
+// Why a container's type refuses an argument: an element and its type, or else a reason; neither if it is plain.
+struct Refusal {
+    const Type *type = nullptr;
+    Ref element, reason;  // with an element, the reason is its place
+};
+Refusal explain_refusal(const Type &, Object *source);  // defined by the containers
+
+// Only Type::load can settle `unknown`, or convert what is `inexact`.
+enum class Fit { exact, inexact, unknown };
+
+[[gnu::always_inline]] inline Fit load_exactly(const Parameter &parameter, Object *source, Value &out) {
+    const Type &type = *parameter.type;
+    PyTypeObject *actual = Py_TYPE(source);
+    out.source = source;
+    if (actual == type.python) {
+        if (type.kind == Kind::enumeration) return read_small_int(source, out.integer) ? Fit::exact : Fit::unknown;
+        if (BINDSMITH_UNLIKELY(parameter.flags & Parameter::consumed)) return Fit::unknown;
+        out.pointer = only_wrapper(source).ready_object(parameter.flags & Parameter::changes);
+        return BINDSMITH_LIKELY(out.pointer) ? Fit::exact : Fit::unknown;
+    }
+    if (type.kind == Kind::float64 || type.kind == Kind::float32) {
+        if (actual != &PyFloat_Type) return Fit::inexact;
+        out.real = PyFloat_AS_DOUBLE(source);
+        return type.kind == Kind::float64 || __builtin_fabs(out.real) <= FLT_MAX ? Fit::exact : Fit::unknown;
+    }
+    if (type.kind == Kind::boolean) {
+        out.integer = source == Py_True;
+        return actual == &PyBool_Type ? Fit::exact : Fit::inexact;
+    }
+    if (type.kind <= Kind::uint64) {
+        if (actual != &PyLong_Type) return Fit::inexact;
+        if (!read_small_int(source, out.integer)) return Fit::unknown;
+        return type.kind == Kind::int32 || type.kind == Kind::int64 || holds(type.kind, out.integer) ? Fit::exact
+                                                                                                     : Fit::inexact;
+    }
+    if (type.kind <= Kind::c_string && actual == &PyUnicode_Type && PyUnicode_IS_COMPACT_ASCII(source)) {
+        out.text = reinterpret_cast<const char *>(reinterpret_cast<PyASCIIObject *>(source) + 1);
+        out.size = PyUnicode_GET_LENGTH(source);
+        return type.kind == Kind::string || std::strlen(out.text) == out.size ? Fit::exact : Fit::unknown;
+    }
+    bool is_other_class = type.kind == Kind::object || type.kind == Kind::enumeration;
+    return (is_other_class || actual != &PyUnicode_Type) && type.kind < Kind::other && source != Py_None ? Fit::inexact
+                                                                                                         : Fit::unknown;
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,75 @@
+// Runs the thunk of the chosen overload, with all that its row asks for besides.
+#include "calls/construction.hpp"
+#include "calls/dispatch.hpp"
+#include "calls/results.hpp"
+#include "lifetimes/effects.hpp"
+#include "objects/pool.hpp"
+#include "objects/throwables.hpp"
+
+namespace bindsmith {
+namespace {
+
+// While it lives, the next virtual call of that function on that object goes to C++. Calls nested in it reach Python.
+class Bypass {
+public:
+    Bypass(const Function &function, const Overload &overload, const Value &receiver) {
+        Wrapper *wrapper =
+            overload.flags & Overload::is_virtual && overload.parameters->type ? wrapper_holding(receiver) : nullptr;
+        if (!wrapper || !wrapper->overrider()) return;
+        extras = wrapper->extras;
+        extras->bypass = function.name;
+        extras->bypass_thread = PyThread_get_thread_ident();
+    }
+    ~Bypass() {
+        if (extras) extras->bypass = nullptr;
+    }
+
+private:
+    Extras *extras = nullptr;
+};
+
+Object *initialize_in_place(const Overload &overload, Value *values, Call &call) {
+    const Class &type = *overload.makes;
+    holder_to_initialize(values->source, *type.record);
+    void *object =
+        build_in_storage(type, [&](void *place) { overload.thunk(values, call, std::memset(place, 0, type.size)); });
+    Wrapper &wrapper = install(holder_to_initialize(values->source, *type.record), *type.record, object);
+    wrapper.own_in_storage();
+    if (type.flags & Class::holds_pointers) borrow_from_call(wrapper, call);
+    return Py_NewRef(wrapper.self);
+}
+
+Object *run_thunk(const Function &function, const Overload &overload, Value *values, Call &call) {
+    Bypass bypass(function, overload, *values);
+    if (!overload.makes) return check(overload.thunk(values, call, nullptr));
+    if (is_constructor(function) && values->source) return initialize_in_place(overload, values, call);
+    Fresh fresh(*overload.makes);
+    overload.thunk(values, call, std::memset(fresh.place(), 0, overload.makes->size));
+    Ref made(fresh.finish());
+    if (overload.makes->flags & Class::holds_pointers) borrow_from_call(only_wrapper(made), call);
+    return overload.makes->throwable && !is_constructor(function) ? wrap_in_exception(made) : made.release();
+}
+
+}  // namespace
+
+Object *invoke(const Function &function, const Overload &overload, Value *values, Call &call) {
+    call.overload = &overload;
+    call.values = values;
+    unsigned flags = 0;
+    for (unsigned i = 0; i <= overload.arity; ++i) flags |= overload.parameters[i].flags;
+    if (!(flags & Effects::all_flags)) return run_thunk(function, overload, values, call);
+
+    Effects effects(overload, values);
+    if (flags & Effects::taking_flags) effects.give_up_arguments();
+    Ref result;
+    try {
+        result = Ref(run_thunk(function, overload, values, call));
+    } catch (...) {
+        if (!is_constructor(function)) effects.apply(false);
+        throw;
+    }
+    effects.apply(true, is_constructor(function) || overload.makes ? wrapper_of(result) : nullptr);
+    return result.release();
+}
+
+}  // namespace bindsmith

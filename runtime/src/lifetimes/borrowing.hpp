@@ -1,0 +1,23 @@
+// Decides what a wrapper borrows from, and whether it may still be used.
+#pragma once
+#include "lifetimes/links.hpp"
+
+namespace bindsmith {
+
+// Makes a new wrapper borrow from `lender`, or from the lender's owners where that is enough: walking a list
+// must not keep every earlier element. A member or element, `is_part`, always holds the lender itself.
+void borrow_from(Wrapper &borrower, Object *lender, bool is_part = false);
+void borrow_again(Wrapper &borrower, Object *lender);  // for an existing wrapper that another call has returned
+void borrow_like(Wrapper &copy, Wrapper &original);    // gives a copy the same owners and guard
+bool borrows_from(Object *, const Node &owner);        // directly or not
+// An object's pointers are not known one by one, so any word of it that looks like one counts.
+bool any_word_points_into(const void *start, Size size, const Wrapper &target);
+
+bool is_usable(Wrapper &);       // asks the guards, and expires what they find stale
+void require_usable(Wrapper &);  // ValueError
+// A borrowed object has moved. Its parts move with it, and other borrowers expire unless they have a guard to ask.
+void relocate(Wrapper &, void *to);
+// A borrowed object is about to be overwritten or destroyed: the wrapper moves the value out and owns it.
+void take_over(Wrapper &);
+
+}  // namespace bindsmith

@@ -1,0 +1,24 @@
+// Ends objects in a safe order: borrowers before their owners, and keepers before what they keep.
+#pragma once
+#include "lifetimes/wrapper.hpp"
+
+namespace bindsmith {
+
+// As cxx.close. `older_calls` of the calls in progress began before the object was made, and cannot be using it.
+void close(Wrapper &, unsigned older_calls = 0);
+void resume_closing(Wrapper &);  // something that held up its destructor has gone
+void close_queued();             // the last call in progress has returned
+void expire(Wrapper &);          // a borrowed wrapper, and all that borrows from it, raises from now on
+void mark_destroyed(Wrapper &);  // C++ has deleted the object
+// Empties the wrapper at once: disposes of an object that Python owns, and then drops all that the object needed.
+enum class Teardown { dispose, already_destroyed };
+void tear_down(Wrapper &, Teardown = Teardown::dispose);
+
+// While it is pinned, closing it or what it borrows from puts off the destructor. The caller holds a reference.
+inline void pin(Wrapper &wrapper) { ++wrapper.need_extras().pins; }
+void unpin(Wrapper &);
+
+// Defined by the folders above: calls the deleter of cxx.adopt, with a wrapper that lasts for that call.
+void call_deleter(Object *deleter, ClassRecord &, void *object);
+
+}  // namespace bindsmith

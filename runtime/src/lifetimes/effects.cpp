@@ -1,0 +1,149 @@
+#include "lifetimes/effects.hpp"
+
+#include "lifetimes/borrowing.hpp"
+#include "lifetimes/closing.hpp"
+#include "lifetimes/sharing.hpp"
+
+namespace bindsmith {
+namespace {
+
+void require_sole_owner(const Wrapper &wrapper, const char *action) {
+    const Shared &pointer = wrapper.pointer();
+    const char *reason = nullptr;
+    if (!wrapper.is_owned()) reason = "Python does not own it";
+    else if (wrapper.disposal() == Wrapper::Disposal::share || pointer.use_count() > 1) reason = "it is shared";
+    else if (!wrapper.can_disown()) reason = "it has a deleter of its own";
+    else if (pointer.use_count() && !deleter_of(pointer)->instance_share.expired()) reason = "it is shared";
+    if (reason) fail(PyExc_ValueError, "cannot %s this %s: %s", action, Py_TYPE(wrapper.self)->tp_name, reason);
+}
+
+void require_no_dependents(const Wrapper &wrapper) {
+    if (wrapper.dependents() || wrapper.is_pinned())
+        fail(PyExc_ValueError, "cannot move this %s to C++: other objects point into it",
+             Py_TYPE(wrapper.self)->tp_name);
+}
+
+// C++ owns the object now, somewhere under `keeper`.
+void reparent(Wrapper &wrapper, Object *keeper) {
+    if (wrapper.is_root() || (keeper && borrows_from(keeper, wrapper))) return;
+    if (wrapper.owners() && !(wrapper.type().flags & Class::holds_pointers)) {
+        inherit_links(wrapper, wrapper.self, wrapper.object(), false);
+        graph->drop_owners(wrapper);
+    }
+    move_links(wrapper, keeper);
+    if (keeper && wrapper.object()) borrow_from(wrapper, keeper);
+}
+
+}  // namespace
+
+Effects::Effects(const Overload &overload, const Value *arguments) : overload(overload), arguments(arguments) {
+    for (unsigned i = 0; i <= overload.arity && !keeper.source; ++i) {
+        const Parameter &parameter = overload.parameters[i];
+        bool is_keeper = i ? parameter.flags & Parameter::keeper : parameter.type != nullptr;
+        if (!is_keeper || !arguments[i].pointer) continue;
+        keeper = arguments[i];
+        keeper.size = static_cast<const Class *>(parameter.type)->size;
+    }
+}
+
+Wrapper *Effects::argument(unsigned index, unsigned wanted_flags) const {
+    const Parameter &parameter = overload.parameters[index];
+    bool is_passed = parameter.flags & wanted_flags && parameter.type && arguments[index].source;
+    return is_passed ? wrapper_holding(arguments[index]) : nullptr;
+}
+
+void Effects::give_up_arguments() const {
+    for (unsigned i = 0; i <= overload.arity; ++i) {
+        Wrapper *wrapper = argument(i, taking_flags);
+        if (!wrapper) continue;
+        if (overload.parameters[i].flags & Parameter::destroyed && Graph::Dependents(*wrapper).are_pinned())
+            fail(PyExc_BufferError, "cannot destroy this %s while its memory is in use",
+                 Py_TYPE(wrapper->self)->tp_name);
+        settle_instance_shares();
+        bool is_adopted = wrapper->disposal() == Wrapper::Disposal::deleter;
+        if (wrapper->is_owned() && !is_adopted && !wrapper->type().lifecycle.retain)
+            require_sole_owner(*wrapper, "give up");
+    }
+    for (unsigned i = 0; i <= overload.arity; ++i) {
+        Wrapper *wrapper = argument(i, taking_flags);
+        if (!wrapper || !wrapper->is_owned()) continue;
+        if (auto retain = wrapper->type().lifecycle.retain) retain(wrapper->object());  // the count that C++ takes
+        else wrapper->hand_over();
+    }
+}
+
+bool Effects::keeper_points_at(Object *target) const {
+    Wrapper *own = keeper.source ? wrapper_of(keeper.source) : nullptr, *other = target ? wrapper_of(target) : nullptr;
+    return own && own->object() && other && other->object() &&
+           any_word_points_into(keeper.pointer, keeper.size, *other);
+}
+
+void Effects::keep(Object *source, unsigned number) const {
+    // The call may only have used its argument, and left the field as it was.
+    Object *former = number ? linked(keeper.source, keeper.pointer, number) : nullptr;
+    if (former != source && keeper_points_at(former)) {
+        if (keeper_points_at(source)) link(keeper.source, former);
+        else if (wrapper_of(source) || source == Py_None) return;
+        else number = 0;
+    }
+    link(keeper.source, source, keeper.pointer, number);
+}
+
+void Effects::apply(bool succeeded, Wrapper *made) {
+    if (made && !keeper.source) keeper = {{.pointer = made->object()}, made->type().size, made->self};
+    for (unsigned i = 0; i <= overload.arity; ++i) {
+        const Parameter &parameter = overload.parameters[i];
+        if (Wrapper *taken = argument(i, Parameter::handed_over)) reparent(*taken, i ? keeper.source : nullptr);
+        Object *source = arguments[i].source;
+        if (!i || !source) continue;
+        bool is_kept = parameter.flags & Parameter::kept;
+        // After a failure the old pointer may still be in place, so the new link does not replace it.
+        if (is_kept) keep(source, succeeded ? parameter.link : 0);
+        // What is stored by its address holds its own links.
+        if (parameter.flags & Parameter::shares_links && !(is_kept && keeper_points_at(source)))
+            share_links(keeper.source, source);
+    }
+    for (unsigned i = 0; succeeded && i <= overload.arity; ++i)
+        if (Wrapper *destroyed = argument(i, Parameter::destroyed)) mark_destroyed(*destroyed);
+}
+
+// ---- unique_ptr ----
+
+void *disown(Value &value, Class &type) {
+    if (!value.pointer) return nullptr;
+    Wrapper *wrapper = wrapper_holding(value);
+    if ((!wrapper || wrapper->record != type.record) && !(type.flags & Class::virtual_destructor))
+        fail(PyExc_ValueError, "cannot move this %s to C++ as a %s, whose destructor is not virtual",
+             Py_TYPE(value.source)->tp_name, type.name);
+    if (!wrapper) return disown_foreign(value), value.pointer;
+    require_usable(*wrapper);
+    settle_instance_shares();  // gives up the share that lets shared_from_this() work during a call
+    require_sole_owner(*wrapper, "move");
+    require_no_dependents(*wrapper);
+    wrapper->hand_over();
+    if (!wrapper->is_disowned()) {
+        graph->note_transfer(value, *wrapper, Graph::Passing::moved);
+        tear_down(*wrapper);
+    }
+    return value.pointer;
+}
+
+ValueAndHolder *on_life_support_wanted(void *object) {
+    Object *self = find_instance(object, [](Object *candidate) {
+        Wrapper *wrapper = wrapper_of(candidate);
+        return (wrapper ? wrapper->is_root() : instance_of(candidate).is_alias()) ? candidate : nullptr;
+    });
+    if (!self) return nullptr;
+    Wrapper *wrapper = wrapper_holding({{.pointer = object}, 0, self});
+    if (!wrapper) return foreign_life_support(self, object);
+    if (!wrapper->is_disowned()) require_no_dependents(*wrapper);
+    if (Overrider *overrider = wrapper->overrider()) {
+        wrapper->follow_pybind11();
+        return &life_support_of(*overrider);
+    }
+    graph->orphan(*wrapper, {});
+    wrapper->expire();
+    return dummy_life_support();
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,29 @@
+// What a call does to the lifetimes of its arguments. Thunks call `disown`, in bindsmith/thunk.hpp.
+#pragma once
+#include "lifetimes/wrapper.hpp"
+
+namespace bindsmith {
+
+// Acts on the flags of an overload's parameters.
+class Effects {
+public:
+    static constexpr unsigned taking_flags = Parameter::destroyed | Parameter::handed_over;
+    static constexpr unsigned all_flags = taking_flags | Parameter::kept | Parameter::shares_links;
+
+    Effects(const Overload &, const Value *arguments);
+    // Before the call. C++ may delete what it takes at any moment, so Python gives those up now: all of them, or none.
+    void give_up_arguments() const;
+    // After it. Without a receiver, the object that it has `made`, if any, keeps the arguments.
+    void apply(bool succeeded, Wrapper *made = nullptr);
+
+private:
+    Wrapper *argument(unsigned index, unsigned wanted_flags) const;
+    bool keeper_points_at(Object *target) const;
+    void keep(Object *source, unsigned number) const;
+
+    const Overload &overload;
+    const Value *arguments;
+    Value keeper = {};  // its `size` is that of its class; without a `source`, arguments are kept for good
+};
+
+}  // namespace bindsmith

@@ -1,0 +1,174 @@
+// The graph of what keeps what alive. Only Graph changes it.
+//
+// An edge is a strong reference from a node to any Python object, and is of one of two kinds:
+//   - to an owner: the source's object lies in, or depends on, the target's. The source is a borrower.
+//   - a link: the source's object has a pointer to the target's. The source is a keeper.
+//
+// Invariants, which check_invariants verifies:
+//   G1. A node's dependents are exactly the edges that point at it.
+//   G2. Edges to owners form no cycle.
+//   G3. An instance with edges is tracked by the cycle collector.
+//   G4. An open wrapper never borrows from one whose object is gone.
+//   G5. Only wrappers that are no longer open wait in the closing queue.
+#pragma once
+#include <unordered_map>
+
+#include "python/globals.hpp"
+
+namespace bindsmith {
+
+class Node;
+class Wrapper;
+
+class Edge {
+public:
+    Node &source() const { return *from; }
+    Object *target() const { return to; }
+    bool is_link() const { return link; }
+    bool is_shared_back() const { return shared_back; }  // the target is an owner that has a shared_ptr to the source
+
+private:
+    friend class Graph;
+    friend class Node;
+    Node *from = nullptr;
+    Object *to = nullptr;
+    Edge *next_dependent, **previous_dependent;  // the second is null if the target has no node
+    Edge *next_owner;
+    bool link, shared_back;
+};
+
+// A list of edges, newest first, for a range-based `for`.
+template <Edge *Edge::*next> class Edges {
+public:
+    explicit Edges(const Edge *first) : edge(first) {}
+    const Edge &operator*() const { return *edge; }
+    const Edge *operator->() const { return edge; }
+    Edges &operator++() { return edge = edge->*next, *this; }
+    explicit operator bool() const { return edge; }
+    bool operator!=(std::nullptr_t) const { return edge; }
+    Edges begin() const { return *this; }
+    std::nullptr_t end() const { return nullptr; }
+    bool has_one() const { return edge && !(edge->*next); }
+
+private:
+    const Edge *edge;
+};
+
+// A link with a number is keyed by the address of the object that has the pointer; any other by its target, with zero.
+struct LinkKey {
+    const void *address;
+    unsigned number;
+
+    bool operator==(const LinkKey &other) const { return address == other.address && number == other.number; }
+    Size operator()(const LinkKey &key) const noexcept { return reinterpret_cast<Size>(key.address) + key.number; }
+};
+using Links = std::unordered_map<LinkKey, Edge, LinkKey>;
+
+// Every Wrapper is one. A node on its own holds links for an object that has no wrapper.
+class Node {
+public:
+    explicit Node(Object *self = nullptr, bool is_tracked = false) : self(self), tracked(is_tracked) {}
+
+    auto owners() const { return Edges<&Edge::next_owner>(first_owner); }
+    auto dependents() const { return Edges<&Edge::next_dependent>(first_dependent); }
+    const Links *links() const { return link_table; }  // null if it never had any
+    Size link_count() const;
+    bool is_tracked() const { return tracked; }
+    bool is_visited() const { return visited; }  // by a Graph::Dependents that is alive
+
+    Object *const self;  // the Python instance; null for a node on its own
+
+private:
+    friend class Graph;
+    Edge *first_owner = nullptr, *first_dependent = nullptr;
+    Links *link_table = nullptr;
+    Edge inline_edge;  // saves an allocation for the first owner
+    bool tracked, visited = false, queued = false;
+};
+
+class Graph {
+public:
+    static void add_owner(Wrapper &borrower, Object *owner);
+    void drop_newest_owner(Node &);
+    void drop_owners(Node &);
+    static std::vector<Ref> borrowers(const Node &);  // held, since acting on one changes the edges
+
+    void set_link(Node &keeper, LinkKey, Object *target);
+    void remove_link(Node &keeper, LinkKey);
+    void drop_links(Node &keeper);
+    static void drop_links_to(Node &target);  // the caller holds a reference to it
+    void delete_node(Node *);                 // one on its own
+    // Calls `visit` for the target of each edge, as tp_traverse does.
+    static int traverse(const Node &, visitproc visit, void *argument);
+    static void untrack(Node &);  // its instance is dying
+
+    // Drops a reference without deep recursion. The end of a link may let a closing target be destroyed.
+    void release(Object *target, bool was_link = false) {
+        if (!was_link && Py_REFCNT(target) > 1) Py_DECREF(target);
+        else release_carefully({target, was_link});
+    }
+
+    // A wrapper and all that depend on it, the outermost first. They are held and marked as visited while it lives.
+    class Dependents {
+    public:
+        enum Through { owners, owners_and_links };
+        Dependents(Wrapper &, Through = owners);
+        ~Dependents();
+        auto begin() const { return wrappers.begin(); }
+        auto end() const { return wrappers.end(); }
+        bool are_pinned() const;
+        bool are_kept() const;  // by a node that is not among them
+
+    private:
+        std::vector<Wrapper *> wrappers;
+    };
+
+    // The closing queue has the wrappers that were closed during a call. It holds no references.
+    void enqueue(Wrapper &);
+    void dequeue(Wrapper &);
+    Wrapper *last_queued() const { return closing_queue.empty() ? nullptr : closing_queue.back(); }
+
+    // ---- transfers.cpp: the links of objects that pass to C++, and may outlive their wrappers ----
+
+    // Keeps all that the node keeps, until `object` expires; or for good, if it is empty.
+    void orphan(const Node &, std::weak_ptr<void> object);
+    void sweep_orphans();  // drops those whose object has expired
+    // When the argument's call returns, its receiver takes over the links of an object that was moved.
+    enum class Passing { moved, shared };
+    void note_transfer(const Value &argument, const Node &, Passing);
+    void finish_transfers(const Value *arguments, Object *receiver);
+    bool has_transfers() const { return !transfers.empty(); }
+
+    const char *broken_invariant(const Wrapper &) const;  // invariants.cpp; null if G1 to G5 hold for it
+
+    Node permanent;  // holds the links that have no Python-owned keeper
+
+private:
+    struct Release {
+        Object *target;
+        bool was_link;
+    };
+    struct Orphan {
+        std::weak_ptr<void> object;
+        Node *links;
+    };
+    struct Transfer {
+        const Value *argument;
+        Object *instance;
+        Node *links;  // null if it was only shared
+    };
+
+    static void attach(Edge &, Node &source, Object *target, bool is_link);
+    static Object *detach(Edge &);  // returns the reference to the target
+    void release_carefully(Release);
+
+    unsigned release_depth = 0;
+    std::vector<Release> postponed_releases;
+    std::vector<Wrapper *> closing_queue;
+    std::vector<Orphan> orphans;
+    Size orphans_after_sweep = 0;
+    std::vector<Transfer> transfers;
+};
+inline Graph *graph;  // shared like `globals`
+
+}  // namespace bindsmith

@@ -1,0 +1,216 @@
+#include "lifetimes/sharing.hpp"
+
+namespace bindsmith {
+
+// ---- What every transition does ----
+
+[[gnu::always_inline]] inline void Wrapper::tell_pybind11(State state, Disposal disposal) {
+    Flags flags{};
+    flags.is_populated = state >= State::borrowed;  // so that hand-written modules refuse a closed object too
+    flags.is_borrowed = disposal == Disposal::none;
+    flags.is_external = disposal == Disposal::share;
+    flags.is_disowned = state == State::disowned || state == State::disowned_closing;
+    if (disposal == Disposal::in_storage) flags.can_disown = !(type().flags & Class::own_allocation);
+    if (disposal == Disposal::by_delete) flags.can_disown = !type().lifecycle.retain;
+    if (disposal == Disposal::control_block) flags.can_disown = can_disown();
+    set_holder_flags(flags);
+    // Posing as an alias makes pybind11 ask for the deleter, which is when the control block is created.
+    // An instance that is not pooled goes on posing, since it may have other wrappers.
+    bool lacks_block = disposal != Disposal::none && disposal != Disposal::control_block && disposal != Disposal::share;
+    if (lacks_block || instance_of(self).is_pooled()) instance_of(self).set_alias(lacks_block);
+}
+
+[[gnu::noinline]] void Wrapper::enter(State state, Disposal disposal) {
+    if (is_owned()) --record->owned;
+    current = state;
+    how = disposal;
+    if (is_owned()) ++record->owned;
+    tell_pybind11(state, disposal);
+    if constexpr (BINDSMITH_SANITIZED)
+        if (const char *broken = broken_invariant()) Py_FatalError(broken);
+}
+
+void Wrapper::change_owner(State open, Disposal disposal) {
+    State closing = open == State::borrowed ? State::borrowed_closing
+                    : open == State::owned  ? State::owned_closing
+                                            : State::disowned_closing;
+    enter(is_open() ? open : closing, disposal);
+}
+
+// ---- Starting ----
+
+void Wrapper::borrow(void *address) {
+    if (object() != address) move_address(self, object(), address);
+    point_at(address);
+    current = State::borrowed;
+    how = Disposal::none;
+    tell_pybind11(State::borrowed, Disposal::none);
+}
+
+void Wrapper::reserve(void *storage) {
+    if (object() != storage) move_address(self, object(), storage);
+    point_at(storage);
+    how = Disposal::in_storage;
+    tell_pybind11(State::owned, Disposal::in_storage);  // ahead of time, so that reuse from a free list need not
+}
+
+// ---- Gaining ownership ----
+
+void Wrapper::become_owned(Disposal disposal) {
+    traits &= ~unskippable;
+    change_owner(State::owned, disposal);
+    if (globals->scopes) add_to_scope(*this);
+}
+
+void Wrapper::own_new() {
+    become_owned(Disposal::by_delete);
+    if (type().sharing) create_control_block();
+}
+
+void Wrapper::own_in_storage() {
+    become_owned(Disposal::in_storage);
+    complete_ownership();
+}
+
+void Wrapper::own_share(Shared owner) {
+    exchange_pointer(Shared(owner, object()));
+    owner.reset();  // so that the count tells whether C++ still has a share
+    become_owned(Disposal::share);
+}
+
+void Wrapper::own_holder(Holder::Smart &given) {
+    take_smart_holder(given);
+    become_owned(holder_flags().is_external ? Disposal::share : Disposal::control_block);
+}
+
+void Wrapper::own_with_deleter(Object *deleter) {
+    need_extras().deleter = deleter;
+    become_owned(Disposal::deleter);
+}
+
+void Wrapper::own_block(OwnedBlock block) {
+    need_extras().block = block;
+    globals->block_bytes += block.bytes;
+    become_owned(Disposal::block);
+}
+
+void Wrapper::complete_ownership() {
+    if (auto retain = type().lifecycle.retain) {
+        retain(object());  // the last count will delete it
+        enter(current, Disposal::by_delete);
+    } else if (type().sharing) {
+        create_control_block();
+    }
+}
+
+void Wrapper::create_control_block() {
+    if (how != Disposal::in_storage && how != Disposal::by_delete) return;
+    exchange_pointer(make_control_block(*this));
+    enter(current, Disposal::control_block);
+}
+
+// ---- Passing it to C++ and back ----
+
+void Wrapper::disarm() {
+    if (how == Disposal::control_block) deleter_of(pointer())->arm(false);
+}
+
+void Wrapper::hand_over() {
+    if (!overrider()) return abandon();
+    create_control_block();  // pybind11 expects one when it gives the object back
+    disarm();
+    life_support_of(*overrider()) = {Py_NewRef(self), 0, record->info, this};
+    change_owner(State::disowned, how);
+}
+
+void Wrapper::abandon() {
+    if (!is_root()) return;
+    disarm();
+    exchange_pointer(Shared(Shared(), object()));
+    change_owner(State::borrowed, Disposal::none);
+}
+
+void Wrapper::reclaim() {
+    deleter_of(pointer())->arm(true);
+    change_owner(State::owned, how);
+    Py_DECREF(std::exchange(life_support_of(*overrider()), {}).self);
+}
+
+void Wrapper::follow_pybind11() {
+    Flags before = holder_flags();
+    change_owner(is_disowned() ? State::owned : State::disowned, how);
+    set_holder_flags(before);  // it checks them before it sets them
+}
+
+// ---- Ending ----
+
+void Wrapper::begin_closing() {
+    if (current == State::borrowed) enter(State::borrowed_closing, how);
+    else if (current == State::owned) enter(State::owned_closing, how);
+    else if (current == State::disowned) enter(State::disowned_closing, how);
+}
+
+void Wrapper::expire() {
+    if (!object()) return;
+    disarm();
+    move_to(nullptr);
+    enter(State::expired, Disposal::none);
+}
+
+Wrapper::Released Wrapper::empty() {
+    Released released{object(), how, exchange_pointer(nullptr)};
+    move_to(nullptr);
+    traits = 0;
+    enter(State::empty, Disposal::none);
+    if (overrider()) std::exchange(extras->overrider, nullptr)->self = nullptr;
+    return released;
+}
+
+// ---- Its addresses ----
+
+void Wrapper::move_to(void *address) {
+    move_address(self, object(), address);
+    if (extras)
+        for (void *base : std::exchange(extras->base_addresses, {})) move_address(self, base, nullptr);
+    point_at(address);
+    if (address) register_bases();
+}
+
+static void register_bases_of(const Class &type, void *object, Wrapper &wrapper) {
+    for (const Base *base = type.bases; base && base->type; ++base) {
+        void *address = base->up(object);
+        if (address != object) {
+            wrapper.need_extras().base_addresses.push_back(address);
+            move_address(wrapper.self, nullptr, address);
+        }
+        register_bases_of(*base->type, address, wrapper);
+    }
+}
+
+// pybind11 asks for a trampoline's life support by the address of any base.
+void Wrapper::register_bases() {
+    if (record->has_plain_base || overrider()) register_bases_of(type(), object(), *this);
+}
+
+// ---- The rest ----
+
+void Wrapper::set_guard(const Guard &guard) {
+    need_extras().guard = guard;
+    traits |= guarded | unskippable;
+}
+
+void Wrapper::clear_guard() {
+    if (extras) extras->guard = {};
+    traits &= ~guarded;
+}
+
+Extras &Wrapper::need_extras() { return *(extras ? extras : extras = new Extras); }
+
+Wrapper *wrapper_holding(const Value &value) {
+    Wrapper *first = wrapper_of(value.source);
+    for (Wrapper *wrapper = first; wrapper; wrapper = wrapper->sibling())
+        if (wrapper->contains(value.pointer)) return wrapper;
+    return first;
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,198 @@
+// A Wrapper is the record of one C++ object in a Python instance. docs/runtime.md has a table of its transitions.
+//
+// Invariants, which a build with AddressSanitizer verifies after each transition:
+//   W1. It has an object exactly when it is open or closing.
+//   W2. It has a Disposal exactly when it is owned or disowned, whether open or closing.
+//   W3. `control_block` implies a control block, and only `share` or the state `expired` may have one besides.
+//   W4. Only a Python subclass with a trampoline is disowned.
+//   W5. pybind11's holder says the same as the state.
+//   W6. A wrapper with a guard and an object is marked as one that may go stale.
+// And check_invariants verifies between calls:
+//   W7. The deleter of a `control_block` is armed, unless it is disowned: then the trampoline holds the instance.
+//   W8. pybind11's map leads from its object to its instance.
+//   W9. An empty wrapper has no edges of its own.
+//   W10. Each class counts its owned wrappers.
+#pragma once
+#include "lifetimes/graph.hpp"
+#include "pybind11/registry.hpp"
+
+namespace bindsmith {
+
+// Memory that belongs to no bound class, and that a cxx.Address owns.
+struct OwnedBlock {
+    void *storage;
+    void (*destroy)(void *storage);
+    Size bytes;
+};
+
+// What few wrappers need.
+struct Extras {
+    Wrapper *sibling = nullptr;  // the next wrapper in an instance of `class Both(A, B)`
+    Overrider *overrider = nullptr;
+    const char *bypass = nullptr;  // the virtual function that super() is calling
+    unsigned long bypass_thread = 0;
+    std::vector<void *> base_addresses;  // where it is in pybind11's map, besides at its object
+    Guard guard = {};
+    unsigned pins = 0;                 // exported buffers and shared_ptrs that need the object to stay
+    Size version = 0, known_size = 0;  // a container's own counters
+    Shared instance_share;             // held while C++ has only weak_ptrs to the instance
+    Object *deleter = nullptr;         // for Disposal::deleter; a link owns it
+    OwnedBlock block = {};             // for Disposal::block
+    void *unfreed = nullptr;           // the destroyed object's memory, which is freed with the wrapper
+};
+
+class Wrapper : public Holder, public Node {
+public:
+    enum class State : unsigned char {
+        uninitialized,  // __init__ has not run, or the instance is in a free list
+        empty,          // the object is gone, and the wrapper holds nothing
+        expired,        // the object is gone, but the wrapper still holds its owners for its dependents
+        // Closing: Python may not use the object, which lasts while a keeper, a pin or a call needs it.
+        borrowed_closing,
+        owned_closing,
+        disowned_closing,
+        // Open.
+        borrowed,  // C++ owns the object
+        owned,     // Python owns the object, a share of it or a count
+        disowned,  // C++ owns the object of a Python subclass, and the object keeps the instance alive
+    };
+    // How Python's ownership ends.
+    enum class Disposal : unsigned char {
+        none,
+        in_storage,     // the object is exactly of its class, in memory from allocate_storage
+        by_delete,      // `delete`, or the release of an intrusive count
+        control_block,  // one of those two, through a shared_ptr whose deleter can be disarmed
+        share,          // a shared_ptr that C++ made
+        deleter,        // the callable given to cxx.adopt
+        block,
+    };
+    struct Released {
+        void *object;
+        Disposal disposal;
+        Shared share;
+    };
+
+    Wrapper(ClassRecord &record, Object *self, bool is_tracked) : Node(self, is_tracked), record(&record) {}
+
+    State state() const { return current; }
+    Disposal disposal() const { return how; }
+    bool is_open() const { return current >= State::borrowed; }
+    bool is_owned() const { return current == State::owned || current == State::owned_closing; }
+    bool is_disowned() const { return current == State::disowned || current == State::disowned_closing; }
+    // Owned or disowned: it lives as long as its object, so it can hold links.
+    bool is_root() const { return how != Disposal::none; }
+    // The object, if it may be used with no further check; else null.
+    void *ready_object(bool changes) const {
+        return is_open() && !(traits & (changes ? guarded | readonly : guarded)) ? object() : nullptr;
+    }
+    const char *broken_invariant() const;  // invariants.cpp; null if W1 to W6 hold
+
+    // ---- Transitions. Those that change the owner leave a closing wrapper closing. ----
+
+    // From uninitialized. A pooled wrapper may still be in pybind11's map, at the address of its last object.
+    void borrow(void *object);
+    void reserve(void *storage);  // stays uninitialized, while an object is constructed there
+    void own_reserved() {
+        current = State::owned;
+        ++record->owned;
+    }
+    // Back to uninitialized, for a free list. It keeps its address, and whatever storage that is.
+    void recycle() {
+        if (is_owned()) --record->owned;
+        current = State::uninitialized;
+        traits = 0;
+    }
+
+    // From borrowed to owned.
+    void own_new();  // the object was made by `new`, or comes with one count
+    void own_in_storage();
+    void own_share(Shared);
+    void own_holder(Holder::Smart &);  // that a hand-written module made
+    void own_with_deleter(Object *deleter);
+    void own_block(OwnedBlock);
+
+    // These stay owned.
+    void complete_ownership();    // takes the count or the control block that the class of a new value needs
+    void create_control_block();  // unless it has one, or its Disposal allows none
+
+    void hand_over();  // C++ owns it now: to disowned if it has a trampoline, and else to borrowed
+    void abandon();    // C++ is deleting it, whoever owned it: to borrowed, with no life support
+    void reclaim();    // from disowned to owned
+    // pybind11 is about to do the work of hand_over or reclaim, on a wrapper with a trampoline.
+    void follow_pybind11();
+
+    void begin_closing();  // from open
+    void expire();         // from open or closing; Python's ownership ends without destroying the object
+    Released empty();      // from any state; the caller disposes of the object
+    void move_to(void *address);
+
+    // ---- Traits, which are independent of the state ----
+
+    bool is_readonly() const { return traits & readonly; }
+    void set_readonly(bool value) { traits = value ? traits | readonly : traits & ~readonly; }
+    // Borrowers must hold this wrapper and not only its owners, since it may expire before they do.
+    bool is_unskippable() const { return traits & unskippable; }
+    void make_unskippable() { traits |= unskippable; }
+    bool may_go_stale() const { return traits & guarded; }  // it, or something that it borrows from, has a guard
+    void depend_on_guard() { traits |= guarded; }
+    Guard *guard() const { return extras && extras->guard.type ? &extras->guard : nullptr; }
+    bool is_guarded_by(const Wrapper &container) const { return extras && extras->guard.wrapper == &container; }
+    void set_guard(const Guard &);
+    void clear_guard();
+    bool is_finalized() const { return finalized; }  // by the cycle collector
+    void mark_finalized() { finalized = true; }
+
+    Class &type() const { return *record->type; }
+    bool contains(const void *address) const { return offset_in(object(), address) < type().size; }
+    Wrapper *sibling() const { return extras ? extras->sibling : nullptr; }
+    Overrider *overrider() const { return extras ? extras->overrider : nullptr; }
+    bool is_pinned() const { return extras && extras->pins; }
+    Extras &need_extras();
+    void register_bases();  // in pybind11's map, if an object can be looked for at their addresses
+
+private:
+    enum Traits : unsigned char { readonly = 1, guarded = 2, unskippable = 4 };
+
+    void enter(State, Disposal);
+    void change_owner(State open, Disposal);
+    void become_owned(Disposal);
+    void tell_pybind11(State, Disposal);
+    void disarm();
+
+    State current = State::uninitialized;
+    unsigned char traits = 0;
+    Disposal how = Disposal::none;
+    bool finalized = false;
+
+public:
+    ClassRecord *const record;
+    Extras *extras = nullptr;
+};
+
+inline Wrapper &as_wrapper(Holder &holder) { return static_cast<Wrapper &>(holder); }
+inline bool is_instance(Object *object) { return PyType_IsSubtype(Py_TYPE(object), globals->instance_base); }
+
+// The first wrapper of any Python object; null unless it is an initialised instance of a class of this layout.
+inline Wrapper *wrapper_of(Object *object) {
+    PyTypeObject *metaclass = Py_TYPE(Py_TYPE(object));
+    if (BINDSMITH_UNLIKELY(metaclass != globals->metaclass) &&
+        (metaclass == &PyType_Type || !PyType_IsSubtype(metaclass, globals->metaclass)))
+        return nullptr;
+    return static_cast<Wrapper *>(instance_of(object).main_holder());
+}
+// Of an instance of exactly a bound class. It may be uninitialized, and is then all zeros.
+inline Wrapper &only_wrapper(Object *object) { return as_wrapper(*instance_of(object).first_holder()); }
+Wrapper *wrapper_holding(const Value &);  // of an argument; null if it is of a hand-written class
+
+inline bool is_readonly(Object *object) {
+    Wrapper *wrapper = wrapper_of(object);
+    return wrapper && wrapper->is_readonly();
+}
+
+void add_to_scope(Wrapper &);  // scopes.cpp
+Ref make_scope_type();
+// invariants.cpp. Raises AssertionError unless all hold: for the listed objects and what they keep alive or, given
+// None, for every wrapper that has an object.
+Object *check_invariants(Object *, Object *list);
+
+}  // namespace bindsmith

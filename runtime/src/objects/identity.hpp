@@ -1,0 +1,38 @@
+// One C++ object has one wrapper, of its most derived bound class. This finds both.
+#pragma once
+#include "lifetimes/wrapper.hpp"
+
+namespace bindsmith {
+
+struct Found {
+    ClassRecord *record;
+    void *object;
+    const void *foreign = nullptr;  // as in Located
+};
+Found locate_by_table(ClassRecord &, void *object);
+inline Found locate(const Class &type, void *object) {
+    return type.flags & Class::polymorphic ? locate_by_table(*type.record, object) : Found{type.record, object};
+}
+
+// An address is not enough: an object shares it with its first member, and with whatever was there before.
+inline Wrapper *matching_wrapper(Object *self, const Found &wanted) {
+    for (Wrapper *wrapper = wrapper_of(self); wrapper; wrapper = wrapper->sibling()) {
+        if (wrapper->record == wanted.record) {
+            if (wrapper->object() == wanted.object) return wrapper;
+        } else if (wrapper->object() && (wrapper->is_root() || !(wanted.record->type->flags & Class::polymorphic))) {
+            if (cast_up(wrapper->object(), wrapper->record, wanted.record) == wanted.object) return wrapper;
+        }
+    }
+    return nullptr;
+}
+
+bool is_still_there(Wrapper &, Found);  // after asking its guards, which may expire or relocate it
+[[gnu::always_inline]] inline Wrapper *find_wrapper(const Found &wanted) {
+    for (;;) {
+        Wrapper *wrapper = find_instance(wanted.object, [&](Object *self) { return matching_wrapper(self, wanted); });
+        if (!wrapper || BINDSMITH_LIKELY(!wrapper->may_go_stale()) || is_still_there(*wrapper, wanted)) return wrapper;
+    }
+}
+Wrapper *find_wrapper(ClassRecord &, void *object);  // the same, out of line
+
+}  // namespace bindsmith

@@ -1,0 +1,148 @@
+#include "objects/pool.hpp"
+
+#include "lifetimes/closing.hpp"
+
+namespace bindsmith {
+namespace {
+
+constexpr Size pool_budget = 4 << 20, largest_pooled_object = 4096;
+
+Pooled &take_bare(ClassRecord &record) {
+    if (record.bare.first) return *take_pooled(record, record.bare);
+    Pooled &pooled = *check(PyObject_GC_New(Pooled, globals->tombstone));
+    as_object(&pooled)->ob_refcnt = 0;
+    pooled.instance.lay_out_pooled(::new (&pooled.wrapper) Wrapper(record, as_object(&pooled), false));
+    return pooled;
+}
+
+[[gnu::noinline]] void free_pooled(Pooled &pooled, bool has_storage) {
+    Wrapper &wrapper = pooled.wrapper;
+    if (wrapper.object()) move_address(wrapper.self, wrapper.object(), nullptr);
+    if (has_storage) free_storage(wrapper.type(), wrapper.object());
+    PyObject_GC_Del(&pooled);
+}
+
+inline void put_back(Pooled &pooled, bool has_storage) {
+    if (BINDSMITH_SANITIZED) return free_pooled(pooled, has_storage);  // reuse would hide a use after free
+    ClassRecord &record = *pooled.wrapper.record;
+    FreeList &list = has_storage ? record.with_storage : record.bare;
+    if (BINDSMITH_UNLIKELY(list.length >= free_list_allowance)) {
+        if (globals->pooled_bytes >= pool_budget) return free_pooled(pooled, has_storage);
+        globals->pooled_bytes += pooled_size(record, list);
+    }
+    ++list.length;
+    pooled.next_free = std::exchange(list.first, &pooled);
+}
+
+inline void recycle(Wrapper &wrapper, void (*end_object)(void *)) {
+    wrapper.recycle();
+    try {
+        if (end_object) end_object(wrapper.object());
+    } catch (...) {
+        defer_exception();
+    }
+}
+
+void destroy_wrapper(Wrapper &wrapper) {
+    tear_down(wrapper);
+    if (wrapper.extras && wrapper.extras->unfreed) free_storage(wrapper.type(), wrapper.extras->unfreed);
+    delete std::exchange(wrapper.extras, nullptr);
+}
+
+// Where it can, it leaves the instance in pybind11's map, since the next object often has the same address.
+[[gnu::noinline]] void deallocate_pooled(Pooled &pooled) {
+    using Disposal = Wrapper::Disposal;
+    Wrapper &wrapper = pooled.wrapper;
+    graph->untrack(wrapper);
+    if (pooled.instance.has_weak_references()) PyObject_ClearWeakRefs(wrapper.self);
+    const Class &type = wrapper.type();
+    bool is_plain = wrapper.is_open() && !wrapper.extras && !wrapper.links() && !wrapper.is_finalized() &&
+                    !(type.flags & Class::unlock_to_destroy);
+    bool keeps_storage = is_plain && wrapper.disposal() == Disposal::in_storage && type.size <= largest_pooled_object;
+    if (keeps_storage) recycle(wrapper, type.lifecycle.destruct);
+    else if (is_plain && wrapper.disposal() == Disposal::by_delete && type.lifecycle.destroy && wrapper.can_disown())
+        recycle(wrapper, type.lifecycle.destroy);
+    else if (is_plain && !wrapper.is_root()) wrapper.recycle();
+    else destroy_wrapper(wrapper), wrapper.recycle();
+    graph->drop_owners(wrapper);
+    if (pooled.instance.has_patients()) clear_patients(wrapper.self);
+    if (wrapper.is_finalized()) free_pooled(pooled, false);  // the collector would not finalize it again
+    else put_back(pooled, keeps_storage);
+}
+
+// An instance of a Python subclass, whose own deallocator has seen to its __dict__ and __slots__, or one that
+// pybind11 allocated.
+[[gnu::noinline]] void deallocate_unpooled(Object *self) {
+    PyTypeObject *type = Py_TYPE(self);
+    Instance &instance = instance_of(self);
+    if (instance.has_weak_references()) PyObject_GC_UnTrack(self), PyObject_ClearWeakRefs(self);
+    if (!sole_base_of(type) || !instance.main_holder() || instance.has_patients())
+        return globals->instance_base->tp_dealloc(self);
+    PyObject_GC_UnTrack(self);
+    on_instance_freed(*instance.main_holder());
+    PyMem_Free(instance.first_holder());
+    type->tp_free(self);
+    Py_DECREF(type);
+}
+
+}  // namespace
+
+Pooled *Fresh::allocate(ClassRecord &record) {
+    Pooled &pooled = take_bare(record);
+    try {
+        pooled.wrapper.reserve(allocate_storage(*record.type));
+    } catch (...) {
+        free_pooled(pooled, false);
+        throw;
+    }
+    return &pooled;
+}
+
+void Fresh::discard(Pooled &pooled) { free_pooled(pooled, true); }
+
+void Fresh::complete(Wrapper &wrapper) {
+    const Class &type = wrapper.type();
+    wrapper.register_bases();
+    wrapper.complete_ownership();
+    // Every object of exactly one class has its bases at the same offsets, so this one speaks for all.
+    wrapper.record->is_simple = wrapper.disposal() == Wrapper::Disposal::in_storage && !wrapper.extras &&
+                                type.size <= largest_pooled_object && !(type.flags & Class::unlock_to_destroy);
+    if (globals->scopes) add_to_scope(wrapper);
+}
+
+Wrapper &new_wrapper(ClassRecord &record, void *object) {
+    Pooled &pooled = take_bare(record);
+    pooled.wrapper.borrow(object);
+    if (BINDSMITH_UNLIKELY(record.has_plain_base)) pooled.wrapper.register_bases();
+    revive(pooled, *record.type);
+    return pooled.wrapper;
+}
+
+void on_instance_freed(Holder &holder) {
+    Wrapper &wrapper = as_wrapper(holder);
+    instance_of(wrapper.self).forget_main_holder();
+    destroy_wrapper(wrapper);
+}
+
+// The two common cases are a value that keeps nothing alive, and a reference that keeps only its owners.
+void deallocate(Object *self) {
+    auto &pooled = *reinterpret_cast<Pooled *>(self);
+    if (BINDSMITH_UNLIKELY(!pooled.instance.is_pooled())) return deallocate_unpooled(self);
+    Wrapper &wrapper = pooled.wrapper;
+    self->ob_type = globals->tombstone;
+    if (BINDSMITH_UNLIKELY(wrapper.extras || pooled.instance.has_weak_references() || pooled.instance.has_patients()))
+        return deallocate_pooled(pooled);
+    if (wrapper.state() == Wrapper::State::owned && wrapper.disposal() == Wrapper::Disposal::in_storage &&
+        !wrapper.is_tracked() && wrapper.record->is_simple) {
+        recycle(wrapper, wrapper.type().lifecycle.destruct);
+        return put_back(pooled, true);
+    }
+    if (wrapper.state() != Wrapper::State::borrowed || wrapper.links() || wrapper.is_finalized())
+        return deallocate_pooled(pooled);
+    wrapper.recycle();
+    graph->untrack(wrapper);
+    graph->drop_owners(wrapper);
+    put_back(pooled, false);
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,24 @@
+// Takes and releases the GIL.
+#include "platform/threads.hpp"
+#include "python/python.hpp"
+
+namespace bindsmith {
+
+static bool holds_gil() {
+    PyThreadState *own = PyGILState_GetThisThreadState();
+    return own && own == _PyThreadState_UncheckedGet();
+}
+
+// While the interpreter shuts down, only the thread that does it may still call Python.
+Locked::Locked() : held(holds_gil()) {
+    if (held || !Py_IsInitialized()) return;
+    previous = or_wait_forever(PyGILState_Ensure);
+    held = acquired = true;
+}
+
+Unlocked::Unlocked() : thread(PyEval_SaveThread()) {}
+Unlocked::~Unlocked() {
+    or_wait_forever([&] { PyEval_RestoreThread(static_cast<PyThreadState *>(thread)); });
+}
+
+}  // namespace bindsmith

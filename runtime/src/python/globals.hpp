@@ -1,0 +1,35 @@
+// What all modules of one layout share. Each module has its own copy of the runtime's code. The GIL guards all of it.
+#pragma once
+#include <vector>
+
+#include "bindsmith/shared.hpp"
+#include "python/python.hpp"
+
+namespace bindsmith {
+
+constexpr unsigned max_arity = 64;
+
+struct Globals {
+    unsigned calls = 0;             // bound calls in progress, on all threads
+    bool has_pending_work = false;  // the next call to return must run finish_pending_work
+    Object *scopes = nullptr;       // the innermost open cxx.scope of any thread
+    Size pooled_bytes = 0;          // in the classes' free lists
+    Size block_bytes = 0;           // in the blocks that cxx.Address objects own
+
+    PyTypeObject *instance_base = nullptr, *metaclass = nullptr, *lenient_metaclass = nullptr, *tombstone = nullptr;
+    PyTypeObject *method_type = nullptr, *static_property_type = nullptr;
+    Object *scoped_enum = nullptr, *unscoped_enum = nullptr;
+    Object *exports = nullptr;  // dict: "module.path" to the address of a Type, and "module" to that of its throwables
+    Class *address_class = nullptr;
+    std::vector<ClassRecord *> records;
+    std::vector<Shared> new_instance_shares;  // those that share_instance has made during the calls in progress
+
+    Object *deferred = nullptr;         // an exception that could not pass through C++
+    unsigned deferred_calls = 0;        // how many calls were in progress then
+    unsigned long deferred_thread = 0;  // zero if Python did not start the thread
+    Object *raised = nullptr;           // a library's exception that Python raised into C++
+    std::exception_ptr raised_copy;     // the C++ exception that was thrown in its place
+};
+inline Globals *globals;
+
+}  // namespace bindsmith
