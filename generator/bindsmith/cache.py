@@ -7,12 +7,21 @@ import pickle
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
-Signature = tuple[int, int, int] | None  # modified, changed, size; None for a file that is absent
+
+
+class FileState(NamedTuple):
+    modified: int
+    changed: int  # unlike the time of modification, no tool can set this back
+    size: int
+    inode: int  # tells apart two files written in one tick, when a link moves from one to the other
+
+
+Signature = FileState | None  # None for a file that is absent
 Watched = Mapping[str, Signature]
 
 DIGEST_LENGTH = 20
@@ -32,12 +41,11 @@ def digest(*parts: object) -> str:
 
 
 def signature(path: str | Path) -> Signature:
-    """The time of the last change is part of it because, unlike that of modification, no tool can set it back."""
     try:
         status = os.stat(path)
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+    return FileState(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
 
 
 def watch(paths: Iterable[str | Path]) -> dict[str, Signature]:
@@ -45,12 +53,13 @@ def watch(paths: Iterable[str | Path]) -> dict[str, Signature]:
 
 
 def changed(watched: Watched) -> list[str]:
-    return [path for path, seen in watched.items() if signature(path) != seen]
+    # Most of the paths are absent, and `access` tells that without the cost of an exception.
+    return [path for path, seen in watched.items() if (signature(path) != seen if seen else os.access(path, os.F_OK))]
 
 
 def untouched_since(started: int, watched: Watched) -> bool:
     """If not, a file may have been read as it was before."""
-    return all(seen is None or seen[1] < started for seen in watched.values())
+    return all(seen is None or seen.changed < started for seen in watched.values())
 
 
 @contextmanager
@@ -71,21 +80,41 @@ def entry_folder(kind: str, key: object) -> Path:
     folder = cache_dir() / kind / digest(key)
     if not folder.is_dir():
         for other in folder.parent.glob("[0-9a-f]" * DIGEST_LENGTH):
-            if (seen := signature(other)) and time.time() - seen[0] / 1e9 > UNUSED_SECONDS_KEPT:
+            if (seen := signature(other)) and time.time() - seen.modified / 1e9 > UNUSED_SECONDS_KEPT:
                 shutil.rmtree(other, ignore_errors=True)
+        for path in (folder.parent, folder):
+            if not path.is_dir():
+                with suppress(FileNotFoundError, IsADirectoryError):  # another process may have made it since
+                    path.unlink()
         folder.mkdir(parents=True, exist_ok=True)
     os.utime(folder)
     return folder
 
 
+def discard(path: Path) -> None:
+    """Removes a file of the cache, or whatever has taken its place."""
+    try:
+        path.unlink(missing_ok=True)
+    except IsADirectoryError:
+        shutil.rmtree(path)
+
+
+def overwrite(path: Path, data: bytes) -> None:
+    """Writes a file of the cache, unless it holds the data already."""
+    if _read(path) != data:
+        discard(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+
 def store(path: Path, value: object) -> None:
     data = pickle.dumps(value)
-    path.write_bytes(hashlib.sha256(data).digest() + data)
+    overwrite(path, hashlib.sha256(data).digest() + data)
 
 
 def recall(path: Path) -> Any:
     """None unless `store` wrote the whole file and nothing has damaged it since."""
-    data = path.read_bytes() if path.is_file() else b""
+    data = _read(path) or b""
     checksum, body = data[:32], data[32:]
     return pickle.loads(body) if checksum == hashlib.sha256(body).digest() else None
 
@@ -104,3 +133,10 @@ def remembered(kind: str, key: object, compute: Callable[[], tuple[T, Iterable[s
         if untouched_since(started, watched):
             store(folder / "result", (watched, pickle.dumps(result)))
         return result
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None

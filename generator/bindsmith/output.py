@@ -63,5 +63,5 @@ class Output:
     files: Mapping[str, str]
     symbols: tuple[Symbol, ...]
     exports: Mapping[str, Export]  # by C++ type, its parents' included
-    inputs: tuple[Path, ...]  # every header and source that was read
+    inputs: tuple[Path, ...]  # every header that was read, and after them the sources with their own headers
     warnings: tuple[str, ...]  # such as a rule that matches nothing

@@ -58,7 +58,8 @@ function(_bindsmith_runtime result pybind11 flags)
     CXX_STANDARD 17 CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PUBLIC "${root}/include" "${pybind11}" ${Python_INCLUDE_DIRS} PRIVATE "${root}/src")
   target_compile_options(${target} PUBLIC -O2 -w -ffunction-sections -fdata-sections
-    PRIVATE -DBINDSMITH_LAYOUT=${layout} -DNDEBUG -fno-plt -fno-strict-aliasing ${flags})
+    PRIVATE -DBINDSMITH_LAYOUT=${layout} -DNDEBUG -fno-plt -fno-strict-aliasing
+            -D_LIBCPP_TYPEINFO_COMPARISON_IMPLEMENTATION=2 ${flags})
 endfunction()
 
 function(bindsmith_module module)
@@ -80,7 +81,7 @@ function(bindsmith_module module)
     CXX_STANDARD ${ARG_STANDARD} CXX_EXTENSIONS OFF VISIBILITY_INLINES_HIDDEN ON
     INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON BINDSMITH_LIBRARIES "")
   target_compile_options(${module} PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
-  target_link_libraries(${module} PRIVATE ${runtime})
+  target_link_libraries(${module} PRIVATE ${runtime} ${CMAKE_DL_LIBS})
   target_link_options(${module} PRIVATE LINKER:--gc-sections,--no-as-needed,-Bsymbolic-functions,--disable-new-dtags
     "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../exports.map"
     "LINKER:-soname=${module}.${Python_SOABI}.so")  # the whole name: another package may have a module of this one
@@ -135,6 +136,14 @@ function(bindsmith_pkg_config module name)
   string(MAKE_C_IDENTIFIER "${module}_${name}" prefix)
   pkg_check_modules(${prefix} REQUIRED IMPORTED_TARGET GLOBAL "${name}")
   target_link_libraries(${module} PUBLIC PkgConfig::${prefix})
+  if("${${prefix}_LINK_LIBRARIES}" MATCHES "\\.a(;|$)")  # a static library does not bring along those that it needs
+    foreach(private IN LISTS ${prefix}_STATIC_LIBRARIES)
+      find_library(${prefix}_${private} "${private}" HINTS ${${prefix}_STATIC_LIBRARY_DIRS})
+      if(${prefix}_${private})
+        target_link_libraries(PkgConfig::${prefix} INTERFACE "${${prefix}_${private}}")
+      endif()
+    endforeach()
+  endif()
   list(FILTER ${prefix}_LINK_LIBRARIES INCLUDE REGEX "^/")
   set_property(TARGET ${module} APPEND PROPERTY BINDSMITH_LIBRARIES ${${prefix}_LINK_LIBRARIES})
 endfunction()

@@ -89,6 +89,12 @@ def sandbox(tmp_path, bindsmith) -> Sandbox:
     return Sandbox(tmp_path, bindsmith)
 
 
+@pytest.fixture(scope="module")
+def module_sandbox(tmp_path_factory, bindsmith) -> Sandbox:
+    """For the tests of one file to share."""
+    return Sandbox(tmp_path_factory.mktemp("shared"), bindsmith)
+
+
 @pytest.fixture
 def geo(sandbox) -> Sandbox:
     return sandbox.write({"geo.hpp": HEADER, "geo.yaml": "module: geo\nheaders: [geo.hpp]\n"})

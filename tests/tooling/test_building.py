@@ -1,7 +1,8 @@
-"""`build`: what is compiled again, what is linked, and what happens when things go wrong."""
+"""`build`: what is compiled again, and what happens when it is disturbed."""
 
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -42,118 +43,71 @@ def logged(sandbox, build):
     return run
 
 
-def test_a_new_function_recompiles_one_shard_and_a_changed_one_all(sandbox, logged):
-    methods = " ".join(f"int m{n}() {{ return base() + {n}; }}" for n in range(20))
+def test_a_new_function_changes_one_shard_and_reaches_the_code_of_all(sandbox, logged):
+    methods = " ".join(f"int m{n}() {{ return has_z(P()) + {n}; }}" for n in range(20))
     classes = "".join(f"struct C{n} {{\n{methods}\n}};\n" for n in range(60))
-    sandbox.write(
-        {"big.hpp": f"inline int base() {{ return 1; }}\n{classes}", "big.yaml": "module: big\nheaders: big.hpp"}
-    )
+    detects = "#define HAS(name) requires(T t) { t.get_##name(); }\ntemplate <class T> int has_z(T) { return HAS(z); }"
+    sandbox.write({"big.hpp": f"struct P {{\n}};\n{detects}\n{classes}", "big.yaml": "module: big\nheaders: big.hpp"})
     units = logged("big.yaml", "--jobs", "1")
-    shards = {unit for unit in units if unit.startswith("shard")}
-    assert len(shards) > 1 and "overlap" not in units
+    assert len([unit for unit in units if unit.startswith("shard")]) > 1
+    assert "overlap" not in units
     sandbox.bindsmith("generate", "big.yaml")
     before = sandbox.contents("generated")
 
-    sandbox.edit("big.hpp", "struct C7 {\n", "struct C7 {\nint newcomer() { return 7; }\n")
-    assert len(logged("big.yaml")) == 1
-    assert sandbox.evaluate("big", "big.C7().newcomer(), big.C59().m1()") == "7 2"
-    sandbox.bindsmith("generate", "big.yaml")
-    after = sandbox.contents("generated")
-    differing = [set(after[name].splitlines()) ^ set(before[name].splitlines()) for name in after]
-    assert sum(map(bool, differing)) <= 3 and sum(map(len, differing)) <= 16
-
-    sandbox.edit("big.hpp", "return 1;", "return 5;")
+    sandbox.edit("big.hpp", "struct P {", "struct P { int get_z() const { return 7; }")
     os.utime(sandbox / "big.hpp", (0, 0))  # as unpacking an archive does
-    assert shards <= set(logged("big.yaml"))
-    assert sandbox.evaluate("big", "big.C0().m1(), big.C59().m1()") == "6 6"
+    logged("big.yaml")
+    assert sandbox.evaluate("big", "{getattr(big, f'C{n}')().m0() for n in range(60)}") == "{1}"
+    sandbox.bindsmith("generate", "big.yaml")
+    changed = [name for name, data in sandbox.contents("generated").items() if data != before[name]]
+    assert len([name for name in changed if name.endswith(".cpp")]) == 1
 
 
-def test_libraries_of_every_form_in_an_awkward_folder(sandbox):
-    home = "é $HOME 'a' #b"
-    sandbox.write(
-        {
-            f"{home}/m.hpp": 'int shared(); int archived(); int scripted(); extern "C" int step();\n'
-            "inline int flagged() { return FLAG; }\n",
-            f"{home}/m.yaml": "module: m\nheaders: m.hpp\nlibraries: [shared, lib/liba.a, script]\nsources: step.c",
-            f"{home}/step.c": "int step(void) { int class = 4; return class; }  /* libc has a step too */",
-            f"{home}/libscript.so": "/* a linker script */ INPUT(libinner.so)",
-            **{
-                f"{name}.cpp": f"int {name}() {{ return {n}; }}"
-                for n, name in enumerate(["shared", "archived", "scripted"], 1)
-            },
-            f"{home}/lib/.keep": "",
-        }
-    )
-    sandbox.run("g++", "-shared", "-fPIC", "shared.cpp", "-o", f"{home}/libshared.so")
-    sandbox.run("g++", "-shared", "-fPIC", "scripted.cpp", "-Wl,-soname,libinner.so", "-o", f"{home}/libinner.so")
-
-    def results():
-        sandbox.run("g++", "-c", "-fPIC", "archived.cpp")
-        sandbox.run("ar", "rcs", f"{home}/lib/liba.a", "archived.o")
-        sandbox.bindsmith("build", f"{home}/m.yaml", "--out", f"{home}/out", CXXFLAGS="-DFLAG=5")
-        return sandbox.evaluate("m", "m.shared(), m.archived(), m.scripted(), m.step(), m.flagged()", f"{home}/out")
-
-    assert results() == "1 2 3 4 5"
-    assert "up to date" in sandbox.bindsmith("build", f"{home}/m.yaml", CXXFLAGS="-DFLAG=5")
-    sandbox.edit("archived.cpp", "2", "20")
-    assert results() == "1 20 3 4 5"
+def test_a_source_s_own_header_recompiles_that_source_alone(geo, logged):
+    geo.write({"geo.yaml": "module: geo\nheaders: geo.hpp\nsources: more.cpp", "private.hpp": "#define N 1"})
+    geo.write({"more.cpp": '#include "private.hpp"\nnamespace geo { int never_defined() { return N; } }'})
+    logged("geo.yaml")
+    geo.write({"unrelated.hpp": "", "notes/today.txt": ""})
+    assert logged("geo.yaml") == []
+    geo.edit("private.hpp", "1", "2")
+    assert [Path(unit).name for unit in logged("geo.yaml")] == ["more.cpp"]
+    assert geo.evaluate("geo", "geo.never_defined()") == "2"
 
 
-def test_a_header_s_static_is_one_object_for_those_that_share_the_header(sandbox):
-    sandbox.write(
-        {
-            "base.hpp": "#pragma once\ninline int count() { static int n; return ++n; }\n"
-            "int library(); int source();\n",
-            "library.cpp": '#include "base.hpp"\nint library() { try { throw 1; } catch (int) { return count(); } }',
-            "source.cpp": "int source() { static int n; return ++n; }",
-            "base.yaml": "module: base\nheaders: base.hpp\nlibraries: x\nsources: source.cpp",
-            "heir.hpp": '#include "base.hpp"\ninline int both() { return 10 * count() + source(); }',
-            "heir.yaml": "module: heir\ninherit: base\nheaders: heir.hpp",
-            "stranger.yaml": "module: stranger\nheaders: base.hpp",
-        }
-    )
-    sandbox.run("g++", "-shared", "-fPIC", "-O2", "library.cpp", "-o", "libx.so")
-    sandbox.bindsmith("build", "heir.yaml")
-    sandbox.bindsmith("build", "stranger.yaml")
-    calls = "base.count(), base.library(), base.source(), heir.both(), stranger.count()"
-    assert sandbox.evaluate("heir, base, stranger", calls) == "1 2 1 32 1"
-    assert sandbox.evaluate("ctypes; ctypes.CDLL('./libx.so'); import stranger, base, heir", calls) == "1 2 1 32 1"
+def zeroed_in_the_middle(path):
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 2] + bytes(512) + data[len(data) // 2 + 512 :])
 
 
-def test_a_module_that_would_not_import_is_an_error(geo):
-    geo.write({"geo.yaml": "module: geo\nheaders: geo.hpp\nsources: more.cpp", "more.cpp": ""})
-    geo.bindsmith("build", "geo.yaml")
-    before = geo.contents("build")
-    geo.write({"more.cpp": "int absent(int);\nint value = absent(1);"})
-    for _ in range(2):
-        assert "nothing defines:\n  absent(int)" in geo.bindsmith("build", "geo.yaml", status=2)
-    assert geo.contents("build") == before
+def replaced_by_a_folder(path):
+    path.unlink()
+    (path / "inside").mkdir(parents=True)
 
 
-def test_a_rejected_thunk_names_its_declaration_and_the_skip_line(geo):
-    refuse = '#ifndef __clang__\n__attribute__((error("not with this compiler"), noinline))\n#endif\n'
-    geo.edit("geo.hpp", "inline int scale", f"{refuse}inline int scale")
-    said = geo.bindsmith("build", "geo.yaml", status=2, CXX="g++")
-    assert "rejects the binding of `geo::scale(int)`" in said
-    geo.write({"geo.yaml": "module: geo\nheaders: geo.hpp\n" + said.partition("add `")[2].partition("`")[0]})
-    geo.bindsmith("build", "geo.yaml", CXX="g++")
-    assert geo.evaluate("geo", "geo.answer(), hasattr(geo, 'scale')") == "42 False"
+def with_a_file_for_its_folder(path):
+    if path.parent.is_dir():
+        shutil.rmtree(path.parent)
+        path.parent.write_text("damage")
 
 
-def test_a_corrupt_cache_and_builds_at_once(geo):
-    cache = {"BINDSMITH_CACHE_DIR": str(geo / "cache")}
-    geo.bindsmith("generate", "geo.yaml", **cache)
+@pytest.mark.parametrize("damage", [zeroed_in_the_middle, replaced_by_a_folder, with_a_file_for_its_folder])
+def test_generating_from_a_damaged_cache(geo, damage):
+    geo.bindsmith("generate", "geo.yaml", BINDSMITH_CACHE_DIR=str(geo / "cache"))
+    for path in [path for path in (geo / "cache").glob("*/*/*") if path.is_file()]:
+        damage(path)
+    geo.bindsmith("check", "geo.yaml", BINDSMITH_CACHE_DIR=str(geo / "cache"))
+
+
+def test_builds_at_once_from_damaged_objects(geo):
     geo.bindsmith("build", "geo.yaml")
     shared = Path(os.environ["BINDSMITH_CACHE_DIR"])
     ours = [path.parent for path in shared.glob("module/*/build.ninja") if str(geo.folder) in path.read_text()]
     assert ours
-    for path in (path for folder in (geo / "cache", *ours) for path in folder.rglob("*") if path.is_file()):
+    for path in (path for folder in ours for path in folder.rglob("*") if path.is_file()):
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2] + b"damage")
-    geo.edit("geo.hpp", "42", "43")
-    geo.bindsmith("check", "geo.yaml", **cache)
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda _: geo.bindsmith("build", "geo.yaml"), range(3)))
-    assert geo.evaluate("geo", "geo.answer()") == "43"
+    assert geo.evaluate("geo", "geo.answer()") == "42"
 
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, -signal.SIGKILL)])
@@ -169,7 +123,8 @@ def test_a_stopped_build_leaves_the_old_module_and_a_sound_cache(geo, logged, st
         while process.poll() is None and not (geo / "log.begun").exists():
             time.sleep(0.02)
         process.send_signal(stop)
-    assert process.returncode == status and geo.contents("build") == before
+    assert process.returncode == status
+    assert geo.contents("build") == before
     logged("geo.yaml")
     assert geo.evaluate("geo", "geo.answer()") == "43"
 
@@ -192,8 +147,11 @@ def test_ccache_and_the_progress_bar(geo):
         with open(reader, "rb", buffering=0) as screen, suppress(OSError):  # how a terminal ends
             while more := screen.read(4096):
                 shown += more
-    assert process.returncode == 0 and "geo" in shown.decode() and "━" in shown.decode()
-    assert "cache_hit" in (stats := (geo / "stats").read_text()) and "\ncache_miss" not in stats
+    assert process.returncode == 0
+    assert "geo" in shown.decode()
+    assert "━" in shown.decode()
+    assert "cache_hit" in (stats := (geo / "stats").read_text())
+    assert "\ncache_miss" not in stats
 
 
 def test_a_container_s_memory_limit_counts(sandbox):

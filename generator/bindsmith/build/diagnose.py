@@ -3,68 +3,122 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from bindsmith.build.ninja import Step
-from bindsmith.cache import remembered
+from bindsmith.build.blame import NAMESPACE, Unit, skip_entries
+from bindsmith.build.ninja import Failure, Step
 from bindsmith.errors import UserError
-from bindsmith.output import Output
-from bindsmith.tools import ask, run
+from bindsmith.generation.generated import Generated
+from bindsmith.output import Symbol
+from bindsmith.platform.loader import Unresolved
+from bindsmith.platform.references import References, demangled, undefined_in_log
 
 MAX_LINES = 8
+ERROR_LINE = re.compile(r"\b[Ee]rror\b|multiple definition|undefined |relocation ")
+DEFINE_IT = "add what defines it to `libraries` or `sources`"
 KNOWN_CAUSES = {
     "No space left on device": "free some space, or move the cache with BINDSMITH_CACHE_DIR",
     "Killed": "the compiler ran out of memory: lower --jobs",
-    "undefined ": "add what defines it to `libraries` or `sources`, or `skip` what uses it",
+    "undefined ": DEFINE_IT,
     "-fPIC": "compile the static library with -fPIC, or link the shared one",
 }
 
 
-def explain_failure(step: Step, log: str, output: Output | None = None) -> UserError:
-    lines = log.splitlines()
-    errors = [
-        line for line in lines if re.search(r"\berror\b|multiple definition|undefined |relocation ", line)
-    ] or lines
-    said = "".join(f"\n  {line}" for line in errors[:MAX_LINES])
-    if output and (declaration := _blamed_declaration(step.source, log, output)):
-        return UserError(
-            f"the compiler rejects the binding of `{declaration}`:{said}",
-            fix=f"add `skip: [{json.dumps(declaration, ensure_ascii=False)}]` to the preset, and report this as a bug",
-        )
-    otherwise = "correct the source, or the preset's options" if step.source else "check `libraries` and `sources`"
+def explain_failures(failures: Sequence[Failure]) -> UserError:
+    """The first of them, in the tool's own words."""
+    source, log = failures[0].step.source, failures[0].log
+    otherwise = "correct the source, or the preset's options" if source else "check `libraries` and `sources`"
     fix = next((fix for cause, fix in KNOWN_CAUSES.items() if cause in log), otherwise)
-    return UserError(f"cannot compile {step.source}:{said}" if step.source else f"cannot link:{said}", fix=fix)
+    return UserError(f"cannot {f'compile {source}' if source else 'link'}:{_errors_in(log)}", fix=fix)
 
 
-def _blamed_declaration(unit: str, log: str, output: Output) -> str | None:
-    """The one whose comment is the nearest above the first line of the unit that the compiler mentions."""
-    comments = {f"// {symbol.declaration}": symbol.declaration for symbol in output.symbols}
-    lines = output.files.get(unit, "").split("\n")
-    for number in re.findall(rf"^{re.escape(unit)}:(\d+):", log, re.MULTILINE):
-        for line in reversed(lines[: int(number)]):
-            if line in comments:
-                return comments[line]
-    return None
+@dataclass(frozen=True)
+class Diagnosis:
+    """Traces a module's failures back to the declarations whose bindings cause them."""
 
+    generated: Generated
+    folder: Path
+    compilations: Sequence[Step]
 
-def require_loadable(module: Path, folders: Sequence[Path], where: str) -> None:
-    """Asks the dynamic loader, which resolves every symbol without running any of the module's code."""
+    def of_failures(self, failures: Sequence[Failure]) -> UserError:
+        if not failures[0].step.source:
+            references = self._references()
+            symbols = undefined_in_log(failures[0].log, sorted(references.undefined))
+            return self._of_undefined(symbols, references) if symbols else explain_failures(failures)
+        blamed = [self._rejected(failure) for failure in failures]
+        if others := [failure for failure, symbols in zip(failures, blamed, strict=True) if not symbols]:
+            return explain_failures(others)
+        entries = skip_entries(set().union(*blamed))
+        said = _errors_in("\n".join(failure.log for failure in failures))
+        return self._error(
+            f"the compiler rejects the binding of {_named(entries)}:{said}",
+            f"{self._skipping(entries)}, and report this as a bug",
+        )
 
-    def compute() -> tuple[None, list[Path]]:
-        result = run(["ldd", "-r", module], fix="install ldd", LD_LIBRARY_PATH=":".join(map(str, folders)))
-        listing = result.stdout + result.stderr
-        if missing := re.findall(r"^\s*(.+) => not found", listing, re.MULTILINE):
+    def of_unresolved(self, module: Path, missing: Unresolved) -> UserError | None:
+        """Nothing if the module would import."""
+        recipe = self.generated.recipe
+        for name in missing.libraries:
             fix = "install it, or add its folder to `library_dirs`"
-            raise UserError(f"the module needs {missing[0]}, which cannot be found", where=where, fix=fix)
-        # The interpreter defines its own API, and a sanitizer's runtime is preloaded.
-        undefined = rf"^undefined symbol: (?!_?Py|__\w+san_|__sanitizer)([^\s,]+).*\t\({re.escape(str(module))}\)"
-        if symbols := sorted(set(re.findall(undefined, listing, re.MULTILINE))):
-            names = ask(["c++filt", *symbols[:MAX_LINES]], fix="install binutils").splitlines()
-            raise UserError(
-                "the module would not import, because nothing defines:" + "".join(f"\n  {name}" for name in names),
-                where=where,
-                fix="add what defines it to `libraries` or `sources`, or `skip` what uses it",
-            )
-        return None, [module]
+            return self._error(f"the module needs {name}, which cannot be found", fix)
+        for library, version in missing.versions:
+            fix = "add the folder of a newer one to `library_dirs`, or build with this system's compiler and libraries"
+            return self._error(f"the module would not import, because {library} is too old to have {version}", fix)
+        if module in missing.symbols:
+            return self._of_undefined(missing.symbols[module], self._references())
+        for file, symbols in missing.symbols.items():
+            if not recipe.in_package(file):  # a package loads what its own libraries need
+                problem = f"the module would not import, because nothing defines what {file} needs:"
+                return self._error(problem + _listed(demangled(symbols)), "add what defines it to `libraries`")
+        return None
 
-    remembered("loadable", module, compute)
+    def _rejected(self, failure: Failure) -> set[Symbol]:
+        unit = Unit(failure.step.source, self.generated.output)
+        lines = re.findall(rf"(?:^| at ){re.escape(failure.step.source)}:(\d+)", failure.log, re.MULTILINE)
+        return {symbol for line in set(lines) for symbol in unit.declarations_at(int(line))}
+
+    def _of_undefined(self, symbols: Sequence[str], references: References) -> UserError:
+        problem = f"the module would not import, because nothing defines:{_listed(demangled(symbols))}"
+        sources = {self.folder / step.output: step.source for step in self.compilations}
+        unit_of = cache(lambda file: Unit(sources[file], self.generated.output))
+        users = list(references.users(symbols, NAMESPACE))
+        blamed = [unit_of(file).declarations_behind(name) if name else set() for file, name in users]
+        # What the user's own sources need stays in the module, whatever is skipped.
+        own = [
+            sources[file] for file in references.needing(symbols) if sources[file] not in self.generated.output.files
+        ]
+        if own:
+            return self._error(f"{problem}\n  used by {', '.join(own)}", DEFINE_IT)
+        if not all(blamed) or not references.undefined.issuperset(symbols):
+            return self._error(f"{problem}\n  used by a global variable or a static library", DEFINE_IT)
+        if not (entries := skip_entries(set().union(*blamed))):
+            return self._error(problem, DEFINE_IT)
+        return self._error(f"{problem}\n  used by {_named(entries)}", f"{DEFINE_IT}, or {self._skipping(entries)}")
+
+    def _references(self) -> References:
+        return References(self.folder / step.output for step in self.compilations)
+
+    def _skipping(self, entries: Sequence[str]) -> str:
+        earlier = self.generated.recipe.skip
+        line = f"`skip: {json.dumps([*earlier, *entries], ensure_ascii=False)}`"
+        return f"replace the preset's own with {line}" if earlier else f"add {line} to the preset"
+
+    def _error(self, problem: str, fix: str) -> UserError:
+        return UserError(problem, where=str(self.generated.recipe.preset_path), fix=fix)
+
+
+def _errors_in(log: str) -> str:
+    lines = log.splitlines()
+    return _listed(list(filter(ERROR_LINE.search, lines)) or lines)
+
+
+def _listed(lines: Sequence[str]) -> str:
+    more = [f"and {len(lines) - MAX_LINES} more"] if len(lines) > MAX_LINES else []
+    return "".join(f"\n  {line}" for line in (*lines[:MAX_LINES], *more))
+
+
+def _named(declarations: Sequence[str]) -> str:
+    more = f" and {len(declarations) - MAX_LINES} more" if len(declarations) > MAX_LINES else ""
+    return ", ".join(f"`{declaration}`" for declaration in declarations[:MAX_LINES]) + more

@@ -4,15 +4,16 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from bindsmith.build.diagnose import explain_failure, require_loadable
-from bindsmith.build.link import keeps_debug_information, link_steps
+from bindsmith.build.diagnose import Diagnosis
+from bindsmith.build.link import link_steps
 from bindsmith.build.runtime import ARCHIVE, runtime_archive
 from bindsmith.build.units import Units
 from bindsmith.build.workspace import workspace
+from bindsmith.cache import overwrite, remembered
 from bindsmith.generation.generated import Generated, own_files
+from bindsmith.platform.loader import unresolved
 from bindsmith.toolchain.machine import Machine
 from bindsmith.write import write_if_changed
 
@@ -51,17 +52,26 @@ def _compile(generated: Generated, ancestors: list[Path], machine: Machine, run_
     output, recipe = generated.output, generated.recipe
     runtime = runtime_archive(recipe, machine)
     units = Units(generated, machine)
-    steps = units.steps()
+    compilations = units.steps()
     key = (recipe.preset_path, machine.launcher, machine.compiler, machine.flags, machine.python.include_dir)
     with workspace("module", key, machine) as space:
         space.write(units.files)
-        write_if_changed(space.folder / ARCHIVE, runtime)
+        overwrite(space.folder / ARCHIVE, runtime)
         ours = [space.folder / ARCHIVE, *ancestors]
-        steps += link_steps([step.output for step in steps], ours, recipe, machine, run_path)
-        if not keeps_debug_information(units.compiler):  # which holds line numbers
-            units.spare_unaffected(space)
+        steps = compilations + link_steps([step.output for step in compilations], ours, recipe, machine, run_path)
+        diagnosis = Diagnosis(generated, space.folder, compilations)
         job_bytes = BYTES_PER_JOB + BYTES_PER_HEADER * len(output.inputs)
-        made = space.run(recipe.module, steps, job_bytes, partial(explain_failure, output=output))
+        made = space.run(recipe.module, steps, job_bytes, diagnosis.of_failures)
         path = space.folder / steps[-1].output
-        require_loadable(path, [*(file.parent for file in ancestors), *recipe.library_dirs()], str(recipe.preset_path))
+        _require_loadable(path, [*(file.parent for file in ancestors), *recipe.library_dirs()], machine, diagnosis)
         return Binary(path, path.read_bytes(), made, space.inputs)
+
+
+def _require_loadable(module: Path, folders: Sequence[Path], machine: Machine, diagnosis: Diagnosis) -> None:
+    def check() -> tuple[None, list[Path]]:
+        missing = unresolved(module, folders, machine.python.binary)
+        if error := diagnosis.of_unresolved(module, missing):
+            raise error
+        return None, [module, *missing.loaded]
+
+    remembered("loadable", (module, machine.python.binary), check)

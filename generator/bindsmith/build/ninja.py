@@ -1,6 +1,7 @@
 """Runs steps in parallel through Ninja, and learns from it which files each compilation read."""
 
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bindsmith import interrupts
+from bindsmith.cache import discard
 from bindsmith.errors import UserError
 from bindsmith.progress import progress_bar
 
@@ -21,6 +23,9 @@ rule compile
   depfile = $out.d
   deps = gcc
 """
+COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+# In their direct modes, ccache and sccache skip the preprocessor, and so miss a new header that hides another.
+WITHOUT_DIRECT_MODE = {"CCACHE_NODIRECT": "1", "SCCACHE_DIRECT": "false"}
 
 
 @dataclass(frozen=True)
@@ -36,31 +41,41 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Failure:
+    step: Step
+    log: str
+
+
+@dataclass(frozen=True)
 class Outcome:
     made: dict[str, list[str]]  # by output, the files that the compiler reported
-    failed: list[str]
+    failures: list[Failure]
     trouble: str  # what Ninja said last, if it did not finish
 
 
 def run_steps(
     folder: Path, title: str, steps: Sequence[Step], launcher: Sequence[str], jobs: int, lock: int
 ) -> Outcome:
-    """Runs every one of them. If we are killed, the compilers that still run go on holding `lock`."""
+    """Goes on after a failure, so that one message can name all that fails.
+
+    If we are killed, the compilers that still run go on holding `lock`.
+    """
     import ninja
 
     program = os.path.join(ninja.BIN_DIR, "ninja")
-    for name in (".ninja_log", ".ninja_deps", *(step.output for step in steps)):
-        (folder / name).unlink(missing_ok=True)
+    for name in (".ninja_log", ".ninja_deps", "build.ninja", *(step.output for step in steps)):
+        discard(folder / name)
     variables = f"launcher = {shlex.join(launcher).replace('$', '$$')}\n"
     (folder / "build.ninja").write_bytes(os.fsencode(variables + RULES + "".join(map(_statement, steps))))
-    environment = {**os.environ, "NINJA_STATUS": "step ", "LC_ALL": "C"}
+    environment = {**os.environ, **WITHOUT_DIRECT_MODE, "NINJA_STATUS": "step ", "LC_ALL": "C"}
+    environment.pop("CCACHE_DIRECT", None)
     made: dict[str, list[str]] = {}
     failed, line = [], ""
     with (
         interrupts.unwinding(),
         progress_bar(title, len(steps)) as advance,
         subprocess.Popen(
-            [program, f"-j{jobs}"],
+            [program, f"-j{jobs}", "-k0"],
             cwd=folder,
             env=environment,
             stdout=subprocess.PIPE,
@@ -69,7 +84,7 @@ def run_steps(
         ) as process,
     ):
         try:
-            for line in map(os.fsdecode, process.stdout or ()):
+            for line in map(_plain, process.stdout or ()):
                 if line.startswith("step "):  # off a terminal, Ninja names a step when it has ended
                     made[line.removeprefix("step ").rstrip()] = []
                     advance()
@@ -79,12 +94,21 @@ def run_steps(
             process.terminate()
             process.wait()
             raise
-    listing = subprocess.run([program, "-t", "deps"], cwd=folder, capture_output=True).stdout
-    for block in os.fsdecode(listing).split("\n\n"):
-        head, *inputs = block.split("\n    ")
-        if (output := head.partition(": #deps")[0]) in made:
-            made[output] = inputs
-    return Outcome(made, failed, line.strip() or "it was killed" if process.returncode else "")
+    made |= {output: files for output, files in _reported_files(program, folder).items() if output in made}
+    failures = [
+        Failure(step, _plain((folder / f"{step.output}.log").read_bytes())) for step in steps if step.output in failed
+    ]
+    return Outcome(made, failures, (line.strip() or "it was killed") if process.returncode else "")
+
+
+def _plain(printed: bytes) -> str:
+    return COLOUR.sub("", os.fsdecode(printed))
+
+
+def _reported_files(program: str, folder: Path) -> dict[str, list[str]]:
+    listing = os.fsdecode(subprocess.run([program, "-t", "deps"], cwd=folder, capture_output=True).stdout)
+    blocks = (block.split("\n    ") for block in listing.split("\n\n"))
+    return {head.partition(": #deps")[0]: files for head, *files in blocks}
 
 
 def _statement(step: Step) -> str:

@@ -3,9 +3,10 @@
 import runpy
 from pathlib import Path
 
-from bindsmith.build.diagnose import explain_failure
+from bindsmith.build.diagnose import explain_failures
 from bindsmith.build.ninja import Step
 from bindsmith.build.workspace import workspace
+from bindsmith.platform.linker import RUNTIME_BINDING_FLAGS
 from bindsmith.preset.recipe import Recipe
 from bindsmith.resources import shipped
 from bindsmith.toolchain.compiler import Compiler
@@ -13,7 +14,7 @@ from bindsmith.toolchain.flags import CODE_FLAGS, SHARED_PREFIXES
 from bindsmith.toolchain.machine import Machine
 
 COMMON_FLAGS = (*CODE_FLAGS, "-ffunction-sections", "-fdata-sections", "-pipe", "-w")
-RUNTIME_FLAGS = ("-DNDEBUG", "-fvisibility=hidden", "-fno-plt", "-fno-strict-aliasing")
+RUNTIME_FLAGS = ("-DNDEBUG", "-fno-strict-aliasing", *RUNTIME_BINDING_FLAGS)
 HOT_UNIT = "hot.cpp"  # the others are compiled for size
 PYBIND11_UNIT = "pybind11.cpp"
 # These passes of GCC take a third of the time of a compile for size, and make the code no smaller.
@@ -46,7 +47,7 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
     steps.append(Step(ARCHIVE, ["ar", "rcsD", ARCHIVE, *objects], after=objects))
     with workspace("runtime", (compiler, machine.compiler.identity, recipe.pybind11_dir), machine) as space:
         space.write(units)
-        space.run("runtime", steps, BYTES_PER_JOB, explain_failure)
+        space.run("runtime", steps, BYTES_PER_JOB, explain_failures)
         return (space.folder / ARCHIVE).read_bytes()
 
 

@@ -1,15 +1,14 @@
 """The compilations that a module needs."""
 
-import os
 import re
-from pathlib import Path
 
-from bindsmith.build.diagnose import explain_failure
+from bindsmith.build.diagnose import explain_failures
 from bindsmith.build.ninja import Step
 from bindsmith.build.runtime import COMMON_FLAGS
-from bindsmith.build.workspace import Workspace, workspace
-from bindsmith.cache import Signature, changed, digest, recall, signature, store
+from bindsmith.build.workspace import workspace
+from bindsmith.cache import digest
 from bindsmith.generation.generated import Generated
+from bindsmith.platform.linker import binding_flags
 from bindsmith.resources import shipped
 from bindsmith.toolchain.flags import include_flags
 from bindsmith.toolchain.machine import Machine
@@ -25,21 +24,20 @@ class Units:
     def __init__(self, generated: Generated, machine: Machine) -> None:
         self.output, self.recipe, self.machine = generated.output, generated.recipe, machine
         self.files = {name: text for name, text in self.output.files.items() if name.endswith((".cpp", ".hpp"))}
+        self.files["module.cpp"] += _fingerprints(generated)
         # The slowest start first.
         self.names = sorted(
             (name for name in self.files if name.endswith(".cpp")),
             key=lambda name: (not name.startswith("pybind11_"), -len(self.files[name])),
         )
-        # The library's variables stay visible, so that a header's `static` is one object in the library and in here;
-        # but not unique, or unrelated modules would share the variables that they name alike.
-        visibility = ["-fvisibility-inlines-hidden", "-fno-semantic-interposition"]
-        visibility += [] if machine.compiler.is_clang else ["-fno-gnu-unique"]
+        visibility = binding_flags(machine.compiler.is_clang)
         compact = ["-falign-functions=1"]  # most thunks are shorter than their padding would be
         folders = (*self.recipe.include_dirs, shipped("runtime") / "include", machine.python.include_dir)
         self.compiler = [
             *(*machine.compiler.command, *COMMON_FLAGS, *visibility, *compact),
             *(*self.recipe.compile_flags, *machine.flags.compile, *include_flags(folders, self.recipe.include_options)),
         ]
+        self.compiler += [f"-fno-builtin-{name}" for name in generated.namesakes]
 
     def steps(self) -> list[Step]:
         """Precompiles the prelude first, where that pays."""
@@ -61,31 +59,6 @@ class Units:
             steps.append(Step(name, [*command, "-c", source, "-o", name], str(source)))
         return steps
 
-    def spare_unaffected(self, space: Workspace) -> None:
-        """Keeps the generated units' objects if all that the user's headers did was to gain functions."""
-        copies: dict[str, tuple[Signature, str]] = recall(space.folder / "headers") or {}
-        installed = tuple(map(str, (*self.recipe.packages.values(), *self.machine.compiler.include_dirs)))
-        own = tuple(str(folder) for folder in self.recipe.include_dirs if not str(folder).startswith(installed))
-        now = {path: signature(path) for path in map(str, self.output.inputs) if path.startswith(own)}
-        if now == {path: seen for path, (seen, _) in copies.items()}:
-            return
-        texts = {path: (seen, _text(path)) for path, seen in now.items()}
-        objects = [f"{name}.o" for name in self.names]
-        inputs = space.inputs(objects)
-        edited = changed({path: space.seen[path] for path in inputs})
-        if len(edited) == 1 and (header := edited[0]) in texts and copies.get(header, (None,))[0] == space.seen[header]:
-            from bindsmith.build.header_edits import only_gained_functions
-
-            symbols = [symbol for symbol in self.output.symbols if header.endswith(os.sep + symbol.header)]
-            defines = "".join(
-                f"#define {word[2:].replace('=', ' ', 1)}\n" for word in self.compiler if word[:2] == "-D"
-            )
-            others = [defines, *(_text(path) for path in inputs if path != header)]
-            gained = only_gained_functions(copies[header][1], texts[header][1], symbols, others)
-            if gained and signature(header) == now[header]:
-                space.overlook(edited, objects)
-        store(space.folder / "headers", texts)
-
     def _precompile(self) -> tuple[list[str], list[str]]:
         """Returns the option that uses it, and the headers in it."""
         compiler, prelude = self.machine.compiler, self.files[PRELUDE]
@@ -98,10 +71,13 @@ class Units:
             step = Step(
                 output, [*self.compiler, *eager, *unhurried, "-x", "c++-header", "-c", PRELUDE, "-o", output], PRELUDE
             )
-            space.run("headers", [step], 1, explain_failure)
+            space.run("headers", [step], 1, explain_failures)
         self.files[PRELUDE] = f'#include "{space.folder / PRELUDE}"\n'
         return ["-include", str(space.folder / PRELUDE), *unhurried], space.inputs()
 
 
-def _text(path: str) -> str:
-    return Path(path).read_bytes().decode("latin-1")
+def _fingerprints(generated: Generated) -> str:
+    """For the runtime. Were they in the generated sources, `check` would report any edit of a header."""
+    members = [generated, *generated.family()[:-1]]
+    words = "".join(f'"{member.recipe.module}", "{member.fingerprint}", ' for member in members)
+    return f'extern "C" const char *const bindsmith_fingerprints[] = {{{words}nullptr}};\n'

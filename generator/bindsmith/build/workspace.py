@@ -7,13 +7,21 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
-from bindsmith.build.ninja import Step, run_steps
-from bindsmith.cache import Signature, cache_dir, changed, entry_folder, locked, recall, signature, store, watch
+from bindsmith.build.ninja import Failure, Step, run_steps
+from bindsmith.cache import Signature, cache_dir, changed, entry_folder, locked, overwrite, recall, store, watch
 from bindsmith.errors import UserError
+from bindsmith.toolchain.flags import Flags
+from bindsmith.toolchain.lookups import Lookups
 from bindsmith.toolchain.machine import Machine
-from bindsmith.write import write_if_changed
+
+
+@dataclass(frozen=True)
+class Origin:
+    command: str
+    files: frozenset[str]  # the output itself, what was read, and where a header was looked for
 
 
 @dataclass
@@ -21,78 +29,72 @@ class Workspace:
     folder: Path
     lock: int
     machine: Machine
-    # Each output here was made by its command, from its files (itself included) as `seen` describes them.
-    current: dict[str, tuple[str, frozenset[str]]] = field(default_factory=dict)
-    seen: dict[str, Signature] = field(default_factory=dict)
+    current: dict[str, Origin] = field(default_factory=dict)  # by output
+    seen: dict[str, Signature] = field(default_factory=dict)  # their files, as they were then
 
     def write(self, files: Mapping[str, str]) -> None:
         for name, text in files.items():
-            write_if_changed(self.folder / name, text.encode(errors="surrogateescape"))
-
-    def overlook(self, paths: Iterable[str], outputs: Iterable[str]) -> None:
-        """Takes the change in these files as no reason to make these outputs again."""
-        watched, spared = watch(paths), set(outputs)
-        self._forget(watched.keys(), spared)
-        self.seen |= watched
-        self._save()
+            overwrite(self.folder / name, text.encode(errors="surrogateescape"))
 
     def run(
-        self, title: str, steps: Sequence[Step], job_bytes: int, explain: Callable[[Step, str], UserError]
+        self, title: str, steps: Sequence[Step], job_bytes: int, explain: Callable[[Sequence[Failure]], UserError]
     ) -> list[str]:
-        """Returns the outputs that were made. `explain` is given a step that failed, and what it printed."""
+        """Returns the outputs that were made."""
         self._forget(changed(self.seen))
         due: dict[str, Step] = {}
         for step in steps:
-            if self.current.get(step.output, ("",))[0] != step.line() or not due.keys().isdisjoint(step.after):
+            origin = self.current.get(step.output)
+            if not origin or origin.command != step.line() or not due.keys().isdisjoint(step.after):
                 due[step.output] = step
         if not due:
             return []
         self._forget(str(self.folder / output) for output in due)
         jobs = self.machine.jobs_for(job_bytes)
         outcome = run_steps(self.folder, title, list(due.values()), self.machine.launcher, jobs, self.lock)
-        self._record({output: (due[output], read) for output, read in outcome.made.items()})
-        if outcome.failed:
-            raise explain(
-                due[outcome.failed[0]], (self.folder / f"{outcome.failed[0]}.log").read_text(errors="replace")
-            )
+        self._record([(due[output], reported) for output, reported in outcome.made.items()])
+        if outcome.failures:
+            raise explain(outcome.failures)
         if outcome.trouble:
             raise UserError(f"the build stopped: {outcome.trouble}", fix=f"check the free space in {self.folder}")
         return list(due)
 
-    def inputs(self, outputs: Iterable[str] | None = None) -> list[str]:
-        """The files, outside the cache, that the outputs were made from."""
-        entries = self.current.values() if outputs is None else filter(None, map(self.current.get, outputs))
-        cache = os.path.join(cache_dir(), "")
-        return sorted(path for path in set().union(*(files for _, files in entries)) if not path.startswith(cache))
+    def inputs(self) -> list[str]:
+        """The files outside the cache, present or not, that the outputs depend on."""
+        in_cache = os.path.join(cache_dir(), "")
+        return sorted(path for path in self._files() if not path.startswith(in_cache))
 
-    def _forget(self, paths: Iterable[str], spared: Iterable[str] = ()) -> None:
+    def _files(self) -> set[str]:
+        return set().union(*(origin.files for origin in self.current.values()))
+
+    def _forget(self, paths: Iterable[str]) -> None:
         stale = set(paths)
-        for output in self.current.keys() - set(spared):
-            if not stale.isdisjoint(self.current[output][1]):
-                del self.current[output]
+        self.current = {output: origin for output, origin in self.current.items() if stale.isdisjoint(origin.files)}
 
-    def _record(self, made: Mapping[str, tuple[Step, list[str]]]) -> None:
-        known = {path: self.seen[path] for path in set().union(*(files for _, files in self.current.values()))}
-        cache = os.path.join(cache_dir(), "")
-        names: dict[str | Path, str] = {}  # one string for each file, however many outputs share it
-        now: dict[str, Signature] = {}
-        for output, (step, read) in made.items():
-            written = (output, *read, *step.after, *step.reads)
-            names |= {name: os.path.join(self.folder, name) for name in written if name not in names}
-            files = frozenset(names[name] for name in written)
-            now |= {path: signature(path) for path in files - now.keys()}
-            self.current[output] = (step.line(), files)
-        self.seen = now | known
-        # A file that was saved during this command may have been read before or after.
+    def _record(self, made: Sequence[tuple[Step, list[str]]]) -> None:
+        """Each step comes with the files that the compiler reported."""
+        known = {path: self.seen[path] for path in self._files()}
+        located = cache(lambda name: os.path.join(self.folder, name))  # a shared string is stored once
+        lookups = self._lookups([step for step, _ in made if step.source])
+        required: set[str] = set()
+        for step, reported in made:
+            read = set(map(located, reported))
+            required |= {located(step.output), *read}
+            others = map(located, (step.output, *step.after, *step.reads, *lookups.behind(read)))
+            self.current[step.output] = Origin(step.line(), frozenset((*read, *others)))
+        now = watch(self._files() - known.keys())
+        self.seen = known | now
+        # A file that was saved or removed during this command may have been read before or after.
+        in_cache, started = os.path.join(cache_dir(), ""), self.machine.started
         self._forget(
             path
             for path, seen in now.items()
-            if not seen or (seen[1] >= self.machine.started and not path.startswith(cache))
+            if (seen.changed >= started and not path.startswith(in_cache) if seen else path in required)
         )
-        self._save()
-
-    def _save(self) -> None:
         store(self.folder / "record", (self.current, self.seen))
+
+    def _lookups(self, compilations: Sequence[Step]) -> Lookups:
+        flags = Flags.parse((str(word) for step in compilations for word in step.command), (), self.folder)
+        return Lookups([*flags.include_dirs, *self.machine.compiler.include_dirs], flags.defines)
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from bindsmith.cache import entry_folder
+from bindsmith.emit.template_cache import TemplateCache
 from bindsmith.plan.fragments import Fragment
 from bindsmith.plan.literals import cpp_string, python_docstring
 from bindsmith.resources import shipped
@@ -19,7 +19,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
-        bytecode_cache=FileSystemBytecodeCache(str(entry_folder("templates", ()))),
+        bytecode_cache=TemplateCache(),
     )
     environment.filters |= {"cpp_string": cpp_string, "docstring": python_docstring}
     return environment

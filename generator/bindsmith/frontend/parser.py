@@ -8,13 +8,25 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from bindsmith.cache import Watched, changed, digest, entry_folder, locked, recall, store, untouched_since, watch
+from bindsmith.cache import (
+    Watched,
+    changed,
+    digest,
+    discard,
+    entry_folder,
+    locked,
+    overwrite,
+    recall,
+    store,
+    untouched_since,
+    watch,
+)
 from bindsmith.errors import UserError
 from bindsmith.frontend.flags import CommandLines
 from bindsmith.frontend.libclang import REQUIREMENT, Error, Unit, cindex, errors_of
 from bindsmith.output import Host
-from bindsmith.preset.headers import shadows
 from bindsmith.preset.project import Project
+from bindsmith.toolchain.lookups import Lookups
 
 QUESTION_FILE = "bindsmith_question.cpp"
 _EPILOGUE_FILE = "/bindsmith_epilogue.hpp"  # in memory only
@@ -75,7 +87,7 @@ def inclusions_of(unit: Unit, wrappers: Path) -> Inclusions:
 class Parser:
     def __init__(self, project: Project, host: Host, prelude: str) -> None:
         self._command_lines = CommandLines(project, host)
-        self._search = (*project.include_dirs, *host.view.system_dirs)
+        self._lookups = Lookups((*project.include_dirs, *host.view.system_dirs), project.compile_flags)
         self.folder = entry_folder("parsed", (REQUIREMENT, self._command_lines.choices, prelude))
         self._precompiled, self._record = self.folder / "prelude.pch", self.folder / "record"
         self.prelude_path = self.folder / "prelude.hpp"
@@ -120,14 +132,15 @@ class Parser:
         return True
 
     def _precompile(self, prelude: str) -> None:
-        self._record.unlink(missing_ok=True)
-        self.prelude_path.write_text(prelude, encoding="utf-8")
+        discard(self._record)
+        discard(self._precompiled)
+        overwrite(self.prelude_path, prelude.encode())
         flags = ["-xc++-header", "-fpch-instantiate-templates", "-fno-spell-checking"]
         started = time.time_ns()
         unit, choice = parse_file(self.prelude_path, self._command_lines, flags, _FOR_SERIALIZATION)
         inclusions = inclusions_of(unit, self._command_lines.wrappers)
         read = [Path(included) for _, included in inclusions]
-        headers = watch([*read, *sorted(shadows(read, self._search))])
+        headers = watch([*read, *sorted(self._lookups.behind(read))])
         try:
             with tempfile.TemporaryFile(dir=self.folder) as room:  # libclang aborts the process if the disk fills up
                 size = sum(seen[2] for seen in headers.values() if seen)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from bindsmith.cache import entry_folder, locked, watch
+from bindsmith.cache import changed, entry_folder, locked, overwrite, recall, store, watch
 from bindsmith.frontend import intrinsics
 from bindsmith.frontend.libclang import REQUIREMENT, CursorKind, cindex, kind_of
 from bindsmith.output import CompilerView
@@ -48,11 +48,11 @@ def write_wrappers(view: CompilerView, flags: Sequence[str]) -> Path:
     sources = watch([*view.cpp_library_dirs, view.builtin_dir, __file__, intrinsics.__file__])
     folder = entry_folder("wrappers", (REQUIREMENT, view, flags, sources))
     with locked(folder):
-        if not (done := folder / "bindsmith_written").exists():
-            for name, text in (_switches(view.macros, _own_macros(flags)) | _wrappers(view)).items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_text(text, encoding="utf-8", errors="surrogateescape")
-            done.touch()
+        if not (written := recall(folder / "record")) or changed(written):
+            files = _switches(view.macros, _own_macros(flags)) | _wrappers(view)
+            for name, text in files.items():
+                overwrite(folder / name, text.encode(errors="surrogateescape"))
+            store(folder / "record", watch(folder / name for name in files))
     return folder
 
 

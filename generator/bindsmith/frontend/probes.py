@@ -1,13 +1,13 @@
 """Finds the pieces of generated code that do not compile."""
 
 import hashlib
-import json
 import os
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from bindsmith.cache import recall, store
 from bindsmith.frontend.libclang import Error
 from bindsmith.frontend.parser import QUESTION_FILE, Parser, errors_for_the_compiler
 
@@ -39,12 +39,9 @@ class ProbeRunner:
 
     def __init__(self, parser: Parser, wrap: Callable[[str], str], runtime_version: str) -> None:
         self._parser, self._wrap = parser, wrap
-        self._path = parser.folder / "verdicts.json"
+        self._path = parser.folder / "verdicts"
         self._version = parser.fingerprint + runtime_version
-        try:
-            self._known: dict[str, str] = dict(json.loads(self._path.read_text())[self._version])
-        except (OSError, ValueError, KeyError, TypeError):
-            self._known = {}
+        self._known: dict[str, str] = (recall(self._path) or {}).get(self._version, {})
 
     def failures(self, groups: Sequence[Sequence[Probe]]) -> Verdicts:
         keys = {probe: _key(probe) for group in groups for probe in group}
@@ -55,9 +52,7 @@ class ProbeRunner:
         return {probe: self._known[key] for probe, key in keys.items() if self._known[key]}
 
     def save(self) -> None:
-        scratch = self._path.with_suffix(f".{os.getpid()}")
-        scratch.write_text(json.dumps({self._version: self._known}))
-        scratch.replace(self._path)
+        store(self._path, {self._version: self._known})
 
     def _settle(self, groups: list[list[Probe]]) -> Verdicts:
         """A failed instantiation is reported only once, so nothing but a clean parse is proof."""

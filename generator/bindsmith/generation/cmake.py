@@ -11,13 +11,13 @@ from pathlib import Path
 from bindsmith.boilerplate import render
 from bindsmith.output import Output
 from bindsmith.paths import absolute
-from bindsmith.platform.libraries import library_names
+from bindsmith.platform.link_line import POSITIONAL, Library
 from bindsmith.preset.locate import Located
 from bindsmith.preset.lookup import find_preset
 from bindsmith.toolchain.flags import SHARED_PREFIXES, Flags
 
 
-def cmake_project(located: Located, output: Output) -> str:
+def cmake_project(located: Located, output: Output, namesakes: Iterable[str]) -> str:
     layer, project, recipe = located.layer, located.project, located.recipe
     preset, folder = layer.preset, layer.folder
     flags = Flags.parse(preset.compile_flags, preset.link_flags, folder)
@@ -28,7 +28,9 @@ def cmake_project(located: Located, output: Output) -> str:
     roots = [header.parents[spelled[header].count("/")] if header in spelled else folder for header in beside]
     include_dirs = [*roots, *(absolute(folder, name) for name in preset.include_dirs), *flags.include_dirs]
     library_dirs = [*(absolute(folder, name) for name in preset.library_dirs), *flags.library_dirs]
-    libraries = [*preset.libraries, *flags.libraries]
+    named = [Library(name) for name in preset.libraries if Library(name) not in flags.link_line]
+    link_line = [*named, *flags.link_line]
+    libraries = [item.name for item in link_line if isinstance(item, Library)]
     library_dirs += [absolute(folder, name).parent for name in libraries if "/" in name]
     library_dirs += [folder for library in recipe.libraries if library.parent == folder]
     for name, package in preset.packages.items():
@@ -60,11 +62,19 @@ def cmake_project(located: Located, output: Output) -> str:
         sources=[place.source(path) for path in (*recipe.sources, *recipe.additions)],
         include_dirs=place.paths(folder for folder in include_dirs if folder not in other_kinds),
         compile_options=place.options([*defines, *flags.compile, *searches]),
-        link_options=place.options(flags.link),
+        link_options=place.options(item for item in link_line if isinstance(item, str) and item not in POSITIONAL),
         pkg_config=[_quoted(name) for name in preset.pkg_config],
         library_dirs=place.paths(library_dirs),
-        libraries=[" ".join(_quoted(Path(file).name) for file in library_names(name)) for name in libraries],
+        link_line=[_link_item(item) for item in link_line if isinstance(item, Library) or item in POSITIONAL],
+        not_builtin=list(namesakes),
     )
+
+
+def _link_item(item: str | Library) -> tuple[str, str]:
+    """The CMake function that adds it, and its arguments."""
+    if isinstance(item, str):
+        return "target_link_libraries", f"PRIVATE {item}"
+    return "bindsmith_library", " ".join(_quoted(Path(file).name) for file in item.file_names())
 
 
 class _Places:

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bindsmith.generation.cmake import cmake_project
+from bindsmith.generation.fingerprint import fingerprint
 from bindsmith.generation.generated import Generated
+from bindsmith.generation.namesakes import namesakes
 from bindsmith.output import Host
 from bindsmith.platform.libraries import defined_symbols, library_files
-from bindsmith.preset.headers import shadows
 from bindsmith.preset.load import load_layer
 from bindsmith.preset.locate import Located, locate
 from bindsmith.progress import status
+from bindsmith.toolchain.lookups import Lookups
 from bindsmith.toolchain.machine import Machine
 from bindsmith.toolchain.view import compiler_view
 
@@ -37,7 +39,19 @@ def regenerate(
         output = render(project, host, [parent.output for parent in parents])
     inputs = {
         *map(str, (*located.consulted, *output.inputs, *project.sources, *project.additions, *libraries)),
-        *shadows(output.inputs, (*project.include_dirs, *host.view.system_dirs)),
+        *Lookups((*project.include_dirs, *host.view.system_dirs), project.compile_flags).behind(output.inputs),
         *(path for parent in parents for path in parent.inputs),
     }
-    return Generated(output, located.recipe, cmake_project(located, output), parents, tuple(sorted(inputs)))
+    recipe = located.recipe
+    own_names = namesakes(output, recipe, machine.compiler, [name for parent in parents for name in parent.namesakes])
+    return Generated(
+        output=output,
+        recipe=recipe,
+        cmake_project=cmake_project(located, output, own_names),
+        fingerprint=fingerprint(
+            output, recipe, machine, [each.recipe for parent in parents for each in parent.family()]
+        ),
+        namesakes=own_names,
+        parents=parents,
+        inputs=tuple(sorted(inputs)),
+    )

@@ -15,6 +15,8 @@ class Generated:
     output: Output
     recipe: Recipe
     cmake_project: str
+    fingerprint: str
+    namesakes: tuple[str, ...]  # the library's functions that the compiler could take for the C library's
     parents: tuple["Generated", ...]
     inputs: tuple[str, ...]  # every file, present or not, whose change could change this
 

@@ -46,18 +46,33 @@ def is_system_folder(folder: Path) -> bool:
     return re.fullmatch(r"(/usr)?/lib(64)?(/[^/]+-linux-[^/]+|/gcc/.*)?", str(folder.resolve())) is not None
 
 
+def linked_files(libraries: Sequence[Path], system_dirs: Sequence[Path]) -> list[Path]:
+    """The libraries, and the files that linker scripts among them stand for."""
+    folders = [*(library.parent for library in libraries), *system_dirs]
+    return [file for library in libraries for file in _expand(library, folders)]
+
+
 def library_files(libraries: Sequence[Path], system_dirs: Sequence[Path]) -> list[Path]:
-    """The libraries, the files that linker scripts among them stand for, and all that gets loaded with them."""
+    """What is linked, the standard libraries included, and all that gets loaded with it."""
     folders = [library.parent for library in libraries if library.parent not in system_dirs]
     standard = filter(None, (find_library(name, system_dirs) for name in ALWAYS_LINKED))
-    files = [file for library in (*libraries, *standard) for file in _expand(library, [*folders, *system_dirs])]
-    loaded = [path for file in files if is_shared(file) for path in _loaded_with(file, folders)]
+    files = linked_files([*libraries, *standard], system_dirs)
+    loaded = [path for file in files if is_shared(file) for path in loaded_with(file, folders)]
     return list(dict.fromkeys([*files, *loaded]))
 
 
 def defined_symbols(files: Iterable[Path]) -> frozenset[str]:
     binaries = {file.resolve() for file in files if not _is_script(file)}
     return frozenset(symbol for file in binaries for symbol in _symbols(file).split())
+
+
+def loaded_with(library: Path, folders: Sequence[Path]) -> list[Path]:
+    def compute() -> tuple[list[Path], list[Path]]:
+        listing = run(["ldd", library], fix="install ldd", LD_LIBRARY_PATH=":".join(map(str, folders))).stdout
+        found = [Path(path) for path in re.findall(r" => (/.+) \(0x", listing)]
+        return found, [library, *found, *folders]
+
+    return remembered("dependencies", (library, folders), compute)
 
 
 def _magic(library: Path) -> bytes:
@@ -78,15 +93,6 @@ def _expand(library: Path, folders: Sequence[Path]) -> list[Path]:
     names = [word for word in re.split(r"[\s(),]+", script) if word.startswith("-l") or is_library_file(word)]
     members = filter(None, (find_library(name.removeprefix("-l"), [library.parent, *folders]) for name in names))
     return [library, *(file for member in members if member != library for file in _expand(member, folders))]
-
-
-def _loaded_with(library: Path, folders: Sequence[Path]) -> list[Path]:
-    def compute() -> tuple[list[Path], list[Path]]:
-        listing = run(["ldd", library], fix="install ldd", LD_LIBRARY_PATH=":".join(map(str, folders))).stdout
-        found = [Path(path) for path in re.findall(r" => (/.+) \(0x", listing)]
-        return found, [library, *found, *folders]
-
-    return remembered("dependencies", (library, folders), compute)
 
 
 def _symbols(library: Path) -> str:

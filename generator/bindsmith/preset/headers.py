@@ -120,24 +120,3 @@ def _directives_in(header: Path) -> list[Directive]:
 def _replaces_its_namesake(path: Path) -> bool:
     """One that goes on to the system's header is meant to stand in front of it."""
     return path.is_file() and b"include_next" not in path.read_bytes()
-
-
-def shadows(headers: Iterable[Path], search: Sequence[Path]) -> set[str]:
-    """The absent files and folders whose appearance would hide one of the headers."""
-    prefixes = [os.path.join(folder, "") for folder in search]
-    listings: dict[str, set[str]] = {}
-    absent = set()
-    for header in map(os.path.normpath, headers):
-        for position, prefix in enumerate(prefixes):
-            if not header.startswith(prefix):
-                continue
-            parts = header.removeprefix(prefix).split("/")
-            for path in prefixes[:position]:
-                for part in parts:
-                    if path not in listings:
-                        listings[path] = set(os.listdir(path)) if os.path.isdir(path) else set()
-                    if part not in listings[path]:
-                        absent.add(path + part)
-                        break
-                    path += part + "/"
-    return absent

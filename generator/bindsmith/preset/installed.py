@@ -3,10 +3,13 @@
 import os
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from bindsmith.errors import UserError
+from bindsmith.platform.libraries import find_library
+from bindsmith.platform.link_line import Library
 from bindsmith.preset.schema import Package
 from bindsmith.toolchain.flags import Flags
 from bindsmith.toolchain.interpreter import Interpreter
@@ -37,17 +40,35 @@ def own_pybind11() -> Path:
 
 
 def pkg_config(names: Sequence[str], where: str = "") -> Flags:
-    compile_words, link_words = (shlex.split(_query(option, names, where)) for option in ("--cflags", "--libs"))
-    return Flags.parse(compile_words, link_words, Path.cwd())
+    return Flags.parse(_words(_query(["--cflags"], names, where)), _words(_query(["--libs"], names, where)), Path.cwd())
+
+
+def with_private_libraries(name: str, flags: Flags, system_dirs: Sequence[Path]) -> Flags:
+    """A static library does not bring along those that it needs. One that is not installed may go unused."""
+    public = [item for item in flags.link_line if isinstance(item, Library)]
+    files = (find_library(library.name, (*flags.library_dirs, *system_dirs)) for library in public)
+    if not any(file and file.suffix == ".a" for file in files):
+        return flags
+    static = Flags.parse((), _words(_query(["--libs", "--static"], [name], "")), Path.cwd())
+    line = [
+        replace(item, is_optional=item not in public) if isinstance(item, Library) else item
+        for item in static.link_line
+    ]
+    return replace(flags, library_dirs=static.library_dirs, link_line=line)
 
 
 def pkg_config_files(name: str) -> list[Path]:
     """The entry, and the folders in which it or one that it requires could change."""
     folders = os.environ.get("PKG_CONFIG_PATH", "").split(os.pathsep)
-    folders += _query("--variable=pcfiledir", [name], "").splitlines()
+    folders += _query(["--variable=pcfiledir"], [name], "").splitlines()
     return [path for folder in filter(None, folders) for path in (Path(folder), *Path(folder).glob("*.pc"))]
 
 
-def _query(option: str, names: Sequence[str], where: str) -> str:
+def _query(options: Sequence[str], names: Sequence[str], where: str) -> str:
     fix = f"install pkg-config and the development package of {', '.join(names)}, or set PKG_CONFIG_PATH"
-    return ask([os.environ.get("PKG_CONFIG", "pkg-config"), option, "--", *names], fix=fix, where=where)
+    return ask([os.environ.get("PKG_CONFIG", "pkg-config"), *options, "--", *names], fix=fix, where=where)
+
+
+def _words(printed: str) -> list[str]:
+    """pkg-config escapes each byte of a character on its own, so the bytes are decoded again once they are together."""
+    return [os.fsdecode(os.fsencode(word)) for word in shlex.split(printed)]

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from bindsmith.errors import UserError
 from bindsmith.paths import absolute
-from bindsmith.platform.libraries import find_library, library_names
+from bindsmith.platform.link_line import Library
 from bindsmith.preset import installed
 from bindsmith.preset.configuration import configuring_defines
 from bindsmith.preset.headers import IncludePath
+from bindsmith.preset.linking import LinkLine
 from bindsmith.preset.load import Layer
 from bindsmith.preset.lookup import candidates
 from bindsmith.preset.project import Project
@@ -27,6 +28,7 @@ class Located:
     recipe: Recipe
     consulted: tuple[Path, ...]  # the files, present or not, that decided all this
     configuration: tuple[str, ...]  # the last of the compile flags, which come from the headers themselves
+    whole_archives: frozenset[Path]  # those in this module or one that it inherits
 
 
 def locate(layer: Layer, machine: Machine) -> Located:
@@ -38,7 +40,7 @@ class _Locator:
         self.layer, self.machine = layer, machine
         self.preset = layer.merged()
         self.flags = Flags()
-        self.libraries: list[tuple[str, Layer, str]] = []  # name, who names it, and where
+        self.link_line = LinkLine()
         self.packages: dict[str, Path] = {}
         self.pybind11 = installed.own_pybind11()
         self.pybind11_package = "pybind11"
@@ -58,7 +60,7 @@ class _Locator:
         compile_flags = (f"-std={preset.standard}", *self.flags.compile, *self.machine.flags.defines)
         all_flags = (*compile_flags, *self.machine.flags.compile)
         configuration = configuring_defines(list(headers), search, self.machine.compiler, all_flags)
-        library_dirs = _unique(self.flags.library_dirs)
+        self.link_line.whole_archives.update(*(parent.whole_archives for parent in parents))
         recipe = Recipe(
             module=preset.module,
             version=preset.version,
@@ -66,14 +68,15 @@ class _Locator:
             include_dirs=search.ordered(),
             include_options=search.options,
             compile_flags=(*compile_flags, *configuration),
-            libraries=_unique(self._library(*entry, library_dirs) for entry in self.libraries),
-            link_flags=tuple(self.flags.link),
+            link_line=self.link_line.locate(_unique(self.flags.library_dirs), self.machine.compiler.library_dirs),
             sources=self._paths(layer, "sources", {name: name for name in preset.sources}),
             additions=self._paths(layer, "additions", preset.additions),
             pybind11_dir=self.pybind11,
             packages=self.packages,
             imports=preset.imports,
+            skip=layer.preset.skip,
         )
+        self.consulted += self.link_line.consulted
         project = Project(
             path=layer.document.path,
             preset=preset,
@@ -85,14 +88,19 @@ class _Locator:
             include_dirs=recipe.include_dirs,
             include_options=recipe.include_options,
             compile_flags=recipe.compile_flags,
-            library_dirs=library_dirs,
-            link_flags=recipe.link_flags,
             sources=recipe.sources,
             additions=recipe.additions,
             pybind11_dir=self.pybind11,
             locations={key: place for member in lineage for key, place in member.document.locations.items()},
         )
-        return Located(layer, project, recipe, (*self.consulted, *search.possible_namesakes()), tuple(configuration))
+        return Located(
+            layer,
+            project,
+            recipe,
+            (*self.consulted, *search.possible_namesakes()),
+            tuple(configuration),
+            frozenset(self.link_line.whole_archives),
+        )
 
     def _read(self, layer: Layer) -> None:
         preset, where = layer.preset, layer.document.where
@@ -104,12 +112,14 @@ class _Locator:
             self.flags.include_dirs.append(layer.folder)
         self.flags.include_dirs += self._paths(layer, "include_dirs", {name: name for name in preset.include_dirs})
         self.flags.library_dirs += self._paths(layer, "library_dirs", {name: name for name in preset.library_dirs})
-        self.libraries += [(name, layer, where("libraries", name)) for name in preset.libraries]
+        for name in preset.libraries:
+            self._add(Flags(link_line=[Library(name)]), layer, where("libraries", name))
         own.defines[:0] = [f"-D{define}" for define in preset.defines]
         self._add(own, layer, where("link_flags"))
         for name in preset.pkg_config:
             place = where("pkg_config", name)
-            self._add(installed.pkg_config([name], place), layer, place)
+            flags = installed.pkg_config([name], place)
+            self._add(installed.with_private_libraries(name, flags, self.machine.compiler.library_dirs), layer, place)
             self.consulted += installed.pkg_config_files(name)
         for name in preset.packages:
             if name not in self.packages:
@@ -119,8 +129,7 @@ class _Locator:
         self.flags.include_dirs += flags.include_dirs
         self.flags.include_options |= flags.include_options
         self.flags.library_dirs += flags.library_dirs
-        self.libraries += [(name, layer, where) for name in flags.libraries]
-        self.flags.link += flags.link
+        self.link_line.add(flags.link_line, layer.folder, where)
         if flags is not self.machine.flags:  # CXXFLAGS may hold options that only that compiler knows
             self.flags.compile[:0] = [*flags.defines, *flags.compile]  # the last word is the heir's
 
@@ -158,14 +167,6 @@ class _Locator:
             raise UserError("`headers` is missing or empty", where=where, fix="add `headers: [library.hpp]`")
         self.consulted += written
         return {header: search.spell(header, name) for header, name in written.items()}
-
-    def _library(self, name: str, layer: Layer, where: str, library_dirs: tuple[Path, ...]) -> Path:
-        folders = (*library_dirs, layer.folder, *self.machine.compiler.library_dirs)
-        self.consulted += [folder / file for folder in folders for file in library_names(name)]
-        if library := find_library(name, folders):
-            return library
-        fix = "install its development package, or add its folder to `library_dirs` (paths start at the preset)"
-        raise UserError(f"cannot find the library `{name}` ({' or '.join(library_names(name))})", where=where, fix=fix)
 
     def _paths(self, layer: Layer, key: str, entries: Mapping[str, str]) -> tuple[Path, ...]:
         paths = {entry: absolute(layer.folder, name) for entry, name in entries.items()}

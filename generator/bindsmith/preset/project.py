@@ -28,8 +28,6 @@ class Project:
     include_dirs: tuple[Path, ...]  # in the order in which they are searched
     include_options: Mapping[Path, str]  # of those that are not given with -I
     compile_flags: tuple[str, ...]  # the standard, the defines and the rest, without include folders
-    library_dirs: tuple[Path, ...]
-    link_flags: tuple[str, ...]
     sources: tuple[Path, ...]
     additions: tuple[Path, ...]
     pybind11_dir: Path

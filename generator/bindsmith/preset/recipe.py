@@ -15,13 +15,17 @@ class Recipe:
     include_dirs: tuple[Path, ...]
     include_options: Mapping[Path, str]  # of those that are not given with -I
     compile_flags: tuple[str, ...]
-    libraries: tuple[Path, ...]
-    link_flags: tuple[str, ...]
+    link_line: tuple[str | Path, ...]  # the linker's options and the libraries, in their order
     sources: tuple[Path, ...]
     additions: tuple[Path, ...]
     pybind11_dir: Path
     packages: Mapping[str, Path]
     imports: tuple[str, ...]
+    skip: tuple[str, ...]  # as this preset writes it, without what it inherits
+
+    @property
+    def libraries(self) -> tuple[Path, ...]:
+        return tuple(item for item in self.link_line if isinstance(item, Path))
 
     def library_dirs(self) -> list[Path]:
         """Those that the dynamic loader must be told of."""

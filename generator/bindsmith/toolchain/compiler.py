@@ -9,11 +9,11 @@ from pathlib import Path
 
 from bindsmith.cache import remembered, signature
 from bindsmith.errors import UserError
-from bindsmith.toolchain.support import require_compiler
+from bindsmith.platform.linker import Linker, describe_linker, installed_fast_linkers
+from bindsmith.toolchain.support import require_64_bits, require_compiler
 from bindsmith.tools import ask, run, words_of
 
 FIX = "install one, as in `apt install g++`, or name it in CXX"
-FAST_LINKERS = ("mold", "lld")
 SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 
@@ -25,8 +25,7 @@ class Compiler:
     version: int
     include_dirs: tuple[Path, ...]  # without the folders of its builtin headers
     library_dirs: tuple[Path, ...]
-    fast_linker: tuple[str, ...]  # the option that selects it, if there is one
-    packs_relocations: bool
+    linker: Linker
 
     @property
     def is_clang(self) -> bool:
@@ -40,12 +39,12 @@ def find_compiler(flags: tuple[str, ...]) -> Compiler:
         raise UserError(f"cannot find the C++ compiler `{words[0]}`", fix=FIX)
     command = (os.path.abspath(program), *words[1:])
     programs = [path for word in command if (path := shutil.which(word))]  # as in CXX="ccache g++"
-    linkers = [name for name in FAST_LINKERS if shutil.which(f"ld.{name}")]
-    key = (command, programs, flags, linkers, [os.environ.get(name) for name in SEARCH_VARIABLES])
-    return remembered("compiler", key, lambda: (_describe(command, flags, programs, linkers), [__file__, *programs]))
+    key = (command, programs, flags, installed_fast_linkers(), [os.environ.get(name) for name in SEARCH_VARIABLES])
+    return remembered("compiler", key, lambda: _describe(command, flags, programs))
 
 
-def _describe(command: tuple[str, ...], flags: tuple[str, ...], programs: list[str], linkers: list[str]) -> Compiler:
+def _describe(command: tuple[str, ...], flags: tuple[str, ...], programs: list[str]) -> tuple[Compiler, list[str]]:
+    """With the files that the answer depends on."""
     result = run([*command, *flags, "-x", "c++", "-E", "-dM", "-v", os.devnull], fix=FIX)
     listed = re.search(r"<\.\.\.> search starts here:\n(.*)End of search list", result.stderr, re.DOTALL)
     if result.returncode or not listed:
@@ -55,11 +54,10 @@ def _describe(command: tuple[str, ...], flags: tuple[str, ...], programs: list[s
     family = "clang++" if "__clang__" in macros else "g++"
     version = int(macros.get("__clang_major__") or macros.get("__GNUC__", 0))
     require_compiler(" ".join(command), family, version)
+    require_64_bits(" ".join(command), int(macros.get("__SIZEOF_POINTER__", 8)))
     builtin = Path(ask([*command, *flags, "-print-file-name=include"], fix=FIX).strip()).resolve()
     search = ask([*command, *flags, "-print-search-dirs"], fix=FIX).partition("libraries: =")[2].strip()
-    usable = (name for name in linkers if not run([*command, f"-fuse-ld={name}", "-Wl,--version"], fix=FIX).returncode)
-    linker = next(((f"-fuse-ld={name}",) for name in usable), ())
-    return Compiler(
+    compiler = Compiler(
         command=command,
         identity=f"{macros.get('__VERSION__')} {[signature(program) for program in programs]}",
         family=family,
@@ -70,9 +68,12 @@ def _describe(command: tuple[str, ...], flags: tuple[str, ...], programs: list[s
             if folder not in (builtin, builtin.with_name("include-fixed"))
         ),
         library_dirs=_folders([*search.split(os.pathsep), "/usr/local/lib"]),  # the last is the linker's own
-        fast_linker=linker,
-        packs_relocations="pack-relative-relocs" in run([*command, *linker, "-Wl,--help"], fix=FIX).stdout,
+        linker=describe_linker(command, FIX),
     )
+    # A folder on the search path may appear, or be a link that moves.
+    absent = re.findall(r'^ignoring nonexistent directory "(.*)"', result.stderr, re.MULTILINE)
+    searched = [*absent, *map(str.strip, listed[1].splitlines()), *os.environ.get("LIBRARY_PATH", "").split(os.pathsep)]
+    return compiler, [__file__, *programs, *filter(None, searched)]
 
 
 def _folders(names: Iterable[str]) -> tuple[Path, ...]:

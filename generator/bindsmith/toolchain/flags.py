@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bindsmith.paths import absolute
-from bindsmith.platform.libraries import is_library_file
+from bindsmith.platform.link_line import Library, read_link_line
 
 CODE_FLAGS = ("-O2", "-fPIC")  # those of every unit that headers can see, as macros
 INCLUDE_OPTIONS = ("-iquote", "-I", "-isystem", "-idirafter")  # in the order in which their folders are searched
@@ -22,8 +22,7 @@ class Flags:
     defines: list[str] = field(default_factory=list)  # -D and -U
     compile: list[str] = field(default_factory=list)
     library_dirs: list[Path] = field(default_factory=list)
-    libraries: list[str] = field(default_factory=list)
-    link: list[str] = field(default_factory=list)
+    link_line: list[str | Library] = field(default_factory=list)
 
     @staticmethod
     def parse(compile_words: Iterable[str], link_words: Iterable[str], folder: Path) -> "Flags":
@@ -38,15 +37,7 @@ class Flags:
                 flags.compile += [option, str(folder / value) if (folder / value).is_file() else value]
             else:
                 (flags.defines if option else flags.compile).append(option + value)
-        for option, value in _options(link_words, ("-L", "-l")):
-            if option == "-L":
-                flags.library_dirs.append(absolute(folder, value))
-            elif option == "-l":
-                flags.libraries.append(value)
-            elif is_library_file(value) and not value.startswith("-"):
-                flags.libraries.append(str(absolute(folder, value)))
-            else:
-                flags.link.append(value)
+        flags.library_dirs, flags.link_line = read_link_line(link_words, folder)
         return flags
 
 

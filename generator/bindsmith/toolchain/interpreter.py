@@ -17,12 +17,13 @@ from bindsmith.tools import ask
 DESCRIBE = """
 import sys
 sys.path[:] = filter(None, sys.path)  # the current folder could hold another json.py
-import json, platform, sysconfig
+import json, os, platform, sysconfig
 print(json.dumps({
     "implementation": platform.python_implementation(),
     "version": sys.version_info[:2],
     "abiflags": getattr(sys, "abiflags", ""),
     "platform": sysconfig.get_platform(),
+    "binary": os.path.realpath("/proc/self/exe"),
     "include": sysconfig.get_path("include"),
     "suffix": sysconfig.get_config_var("EXT_SUFFIX"),
     "path": sys.path,
@@ -34,6 +35,7 @@ FIX = "give --python a Python interpreter, or the folder of its virtual environm
 @dataclass(frozen=True)
 class Interpreter:
     executable: Path
+    binary: Path  # the program itself, where `executable` is a link or a script
     include_dir: Path
     extension_suffix: str
     wheel_tag: str
@@ -60,5 +62,6 @@ def _describe(executable: Path) -> tuple[Interpreter, list[Path]]:
     if not (header := Path(facts["include"], "Python.h")).is_file():
         raise UserError(f"{header} is missing", fix="install Python's headers, as in `apt install python3-dev`")
     tag = f"cp{major}{minor}-cp{major}{minor}{facts['abiflags']}-{re.sub('[-.]', '_', facts['platform'])}"
-    python = Interpreter(executable, header.parent, facts["suffix"], tag, tuple(map(Path, facts["path"])))
-    return python, [Path(__file__), executable, header, *python.search_path]
+    binary = Path(facts["binary"])
+    python = Interpreter(executable, binary, header.parent, facts["suffix"], tag, tuple(map(Path, facts["path"])))
+    return python, [Path(__file__), executable, binary, header, *python.search_path]

@@ -9,7 +9,7 @@ OLDEST_COMPILERS = {"g++": 10, "clang++": 14}
 FIRST_COMPILERS_WITH = {"c++23": {"g++": 11, "clang++": 17}}  # the oldest compilers know the earlier standards
 # The runtime reads private structures of both, so a later release than these could break it silently.
 OLDEST_PYTHON, NEWEST_PYTHON = (3, 10), (3, 15)
-OLDEST_PYBIND11, NEWEST_PYBIND11 = (3, 0, 2), (3, 1)
+OLDEST_PYBIND11, NEWEST_PYBIND11 = (3, 0, 1), (3, 1)
 
 
 def dotted(version: tuple[int, ...]) -> str:
@@ -22,6 +22,12 @@ def require_compiler(command: str, family: str, version: int) -> None:
             f"`{command}` is {family} {version}, and bindsmith needs {family} {OLDEST_COMPILERS[family]} or later",
             fix="install a newer compiler, and name it in CXX",
         )
+
+
+def require_64_bits(command: str, pointer_size: int) -> None:
+    if pointer_size != 8:
+        problem = f"`{command}` compiles for a {8 * pointer_size}-bit processor, and bindsmith needs a 64-bit one"
+        raise UserError(problem, fix="check CXX and CXXFLAGS")
 
 
 def require_standard(standard: str, family: str, version: int, where: str) -> None:

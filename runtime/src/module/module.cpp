@@ -73,6 +73,7 @@ public:
 
     void build() {
         for (const char *const *name = definition.imports; name && *name; ++name) inherit(*name);
+        check_fingerprints();
         CollectorPause pause;
         for_each(&Shard::classes, [&](Class *type) {
             if (!(type->flags & Class::unnamed)) store_address(classes, text_of(type->path), type);

@@ -42,6 +42,7 @@ int set_property(Object *self, Object *value, void *row);
 // ---- One file each ----
 
 void add_value_methods(Class &);
+void check_fingerprints();  // the inherited modules have been imported
 void create_enum(Enum &, const Naming &);
 void create_exception_class(Class &, const Naming &);
 void complete_exception_class(Class &);

@@ -19,7 +19,8 @@ struct Globals {
     PyTypeObject *instance_base = nullptr, *metaclass = nullptr, *lenient_metaclass = nullptr, *tombstone = nullptr;
     PyTypeObject *method_type = nullptr, *static_property_type = nullptr;
     Object *scoped_enum = nullptr, *unscoped_enum = nullptr;
-    Object *exports = nullptr;  // dict: "module.path" to the address of a Type, and "module" to that of its throwables
+    // dict: "module.path" to the address of a Type, "module" to that of its throwables; and each module's fingerprint
+    Object *exports = nullptr;
     Class *address_class = nullptr;
     std::vector<ClassRecord *> records;
     std::vector<Shared> new_instance_shares;  // those that share_instance has made during the calls in progress

@@ -1,0 +1,90 @@
+"""The options with which GNU ld, lld and mold make an ELF extension module."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bindsmith.resources import shipped
+from bindsmith.tools import run
+
+FAST_LINKERS = ("mold", "lld")
+FIRST_GLIBC_WITH_PACKED_RELOCATIONS = [2, 36]
+# Each module has its own copy of the runtime's type_info objects, so libc++ must compare those by name.
+RUNTIME_BINDING_FLAGS = ("-fvisibility=hidden", "-fno-plt", "-D_LIBCPP_TYPEINFO_COMPARISON_IMPLEMENTATION=2")
+
+
+@dataclass(frozen=True)
+class Linker:
+    selection: tuple[str, ...]  # the option that selects a fast one, if there is one
+    packs_relocations: bool
+
+
+def installed_fast_linkers() -> list[str]:
+    return [name for name in FAST_LINKERS if shutil.which(f"ld.{name}")]
+
+
+def describe_linker(compiler: Sequence[str], fix: str) -> Linker:
+    options = (f"-fuse-ld={name}" for name in installed_fast_linkers())
+    usable = (option for option in options if not run([*compiler, option, "-Wl,--version"], fix=fix).returncode)
+    selection = next(((option,) for option in usable), ())
+    return Linker(selection, "pack-relative-relocs" in run([*compiler, *selection, "-Wl,--help"], fix=fix).stdout)
+
+
+def binding_flags(is_clang: bool) -> list[str]:
+    """For compiling a module. The library's variables stay visible, so that a header's `static` is one object in the
+    library and in the module; but not unique, or unrelated modules would share the variables that they name alike.
+    """
+    return ["-fvisibility-inlines-hidden", "-fno-semantic-interposition", *([] if is_clang else ["-fno-gnu-unique"])]
+
+
+def keeps_debug_information(flags: Sequence[str]) -> bool:
+    return any(flag.startswith(("-g", "-fsanitize")) and flag != "-g0" for flag in flags)
+
+
+def export_list() -> Path:
+    return shipped("runtime") / "exports.map"
+
+
+def module_options(
+    name: str, run_path: Sequence[str], linker: Linker, users_flags: Sequence[str], *, for_this_machine: bool
+) -> list[str]:
+    """The module looks for its libraries beside itself, and then in `run_path`."""
+    options = [
+        *("--gc-sections", "--no-as-needed", "-Bsymbolic-functions", f"--version-script={export_list()}"),
+        *(f"-soname={name}", "--disable-new-dtags", f"-rpath={':'.join(['$ORIGIN', *run_path])}"),
+        *([] if keeps_debug_information(users_flags) else ["--strip-all"]),
+    ]
+    is_users_linker = any(flag.startswith(("-fuse-ld", "-flto")) for flag in users_flags)
+    if for_this_machine and not is_users_linker and linker.packs_relocations and _loads_packed_relocations():
+        options += ["-z", "pack-relative-relocs"]  # the tables are mostly pointers
+    selection = () if is_users_linker else linker.selection
+    return ["-shared", *selection, *(word for option in options for word in ("-Xlinker", option))]
+
+
+def library_options(line: Sequence[str | Path]) -> list[str]:
+    """Options and libraries in their order. In one group, a static library may need one that comes before it."""
+    words = [word for item in line for word in ([item] if isinstance(item, str) else _naming(item))]
+    # The runtime calls dlsym, which a glibc before 2.34 keeps in libdl.
+    return ["-Wl,--start-group", *words, "-Wl,--end-group", "-ldl"]
+
+
+def sharing_script() -> Path:
+    return shipped("runtime") / "share_variables.py"
+
+
+def sharing_command(linked: str, output: str, libraries: Sequence[Path]) -> list[str | Path]:
+    """Makes the module use the libraries' copies of the variables that headers define."""
+    return [os.path.realpath(sys.executable), "-IS", sharing_script(), linked, output, *libraries]
+
+
+def _naming(library: Path) -> list[str]:
+    """Given by its path, a shared library without a soname would be asked for by that path at run time."""
+    return [str(library)] if library.suffix == ".a" else [f"-L{library.parent}", f"-l:{library.name}"]
+
+
+def _loads_packed_relocations() -> bool:
+    version = (os.confstr("CS_GNU_LIBC_VERSION") or "").removeprefix("glibc ")
+    return [int(part) for part in version.split(".")[:2]] >= FIRST_GLIBC_WITH_PACKED_RELOCATIONS

@@ -1,0 +1,42 @@
+"""Asks the dynamic loader whether a module would import. It resolves every symbol, and runs none of the code."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bindsmith.errors import UserError
+from bindsmith.platform.libraries import defined_symbols, loaded_with
+from bindsmith.tools import run
+
+PYTHON_PREFIXES = ("Py", "_Py")
+SANITIZER_SYMBOL = re.compile(r"__\w+san_|__sanitizer")  # a sanitizer's runtime is preloaded
+
+
+@dataclass(frozen=True)
+class Unresolved:
+    libraries: list[str]
+    versions: list[tuple[str, str]]  # a library, and the version of its symbols that it is too old to have
+    symbols: dict[Path, list[str]]  # by the file that needs them
+    loaded: list[Path]  # the libraries that were found
+
+
+def unresolved(module: Path, folders: Sequence[Path], interpreter: Path) -> Unresolved:
+    result = run(["ldd", "-r", module], fix="install ldd", LD_LIBRARY_PATH=":".join(map(str, folders)))
+    listing = result.stdout + result.stderr
+    if "=>" not in listing:
+        fix = "build for this machine, with BINDSMITH_CACHE_DIR on a file system that may hold programs"
+        raise UserError(f"the dynamic loader cannot read {module}: {listing.strip()}", fix=fix)
+    of_interpreter = defined_symbols([interpreter, *loaded_with(interpreter, [])])
+    symbols: dict[Path, list[str]] = {}
+    for symbol, file in re.findall(r"^undefined symbol: ([^\s,]+).*\t\((.*)\)$", listing, re.MULTILINE):
+        # Another Python may not load the same libraries, so the module itself may count on the C API alone.
+        is_provided = symbol in of_interpreter and (symbol.startswith(PYTHON_PREFIXES) or Path(file) != module)
+        if not is_provided and not SANITIZER_SYMBOL.match(symbol):
+            symbols.setdefault(Path(file), []).append(symbol)
+    return Unresolved(
+        libraries=re.findall(r"^\s*(.+) => not found", listing, re.MULTILINE),
+        versions=re.findall(r": (/.*?): version `(\S+)' not found", listing),
+        symbols={file: sorted(set(names)) for file, names in symbols.items()},
+        loaded=[Path(path) for path in re.findall(r" => (/.+) \(0x", listing)],
+    )

@@ -1,0 +1,87 @@
+"""Where a compiler may have looked for headers.
+
+A compiler reports the files that it read, and not the places where it found nothing. Yet a new file in one of those
+hides a header or changes a `__has_include`, so they must be watched as well.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from bindsmith.cache import Signature, signature
+
+NAME = rb'(<[^<>\n]+>|"[^"\n]+")'
+# In a condition, any macro may stand for __has_include.
+DIRECTIVE = re.compile(rb"#[ \t]*(include|import|embed|if\b|elif\b|define)((?:[^\n\\]+|\\\r?\n?)*)")
+NAMES_BY_DIRECTIVE = {
+    **dict.fromkeys((b"include", b"import", b"embed"), re.compile(NAME)),
+    **dict.fromkeys((b"if", b"elif"), re.compile(rb"[(,][\s\\]*" + NAME + rb"[\s\\]*[),]")),
+    b"define": re.compile(rb"(?:^\s*\w+[\s\\]+|include\w*\s*\([\s\\]*)" + NAME),
+}
+# A macro that is just a string names a header only if the string looks like one.
+PLAIN_TEXT = re.compile(rb'"(?!.*\.(h\w*|inc|inl|[it]pp|def)")', re.IGNORECASE)
+
+
+class Lookups:
+    """The order of the folders does not matter: a name is looked for in them all, as `#include_next` may."""
+
+    def __init__(self, folders: Iterable[Path], options: Iterable[str] = ()) -> None:
+        """`options` are the compiler's, where a -D may name a header."""
+        self._folders = list(dict.fromkeys(os.path.join(folder, "") for folder in folders))
+        defines = (f"#define {word[2:].replace('=', ' ', 1)}\n" for word in options if word.startswith("-D"))
+        self._defined = _names_in(os.fsencode("".join(defines)))
+        self._listing = cache(_listing)
+        self._places_on_path = cache(self._search_path)
+
+    def behind(self, read: Iterable[str | Path]) -> set[str]:
+        """The files, present or not, that decide what the preprocessor finds when it reads these."""
+        places: set[str] = set()
+        names = {name[1:-1] for name in self._defined}
+        for file in map(str, read):
+            written = _names_in_file(file, signature(file))
+            names.update(name[1:-1] for name in written)
+            names.update(file.removeprefix(folder) for folder in self._folders if file.startswith(folder))
+            beside = os.path.join(os.path.dirname(file), "")
+            for name in written | self._defined:
+                if name.startswith('"'):
+                    places.update(self._place(beside, name[1:-1]))
+        return places.union(*map(self._places_on_path, names))
+
+    def _search_path(self, name: str) -> list[str]:
+        return [place for folder in self._folders for place in self._place(folder, name)]
+
+    def _place(self, folder: str, name: str) -> Iterator[str]:
+        """The file, or else the first part of its path that is missing. A folder of that name is passed over."""
+        path = "/" if name.startswith("/") else folder
+        for part in filter(None, name.split("/")):
+            if part not in self._listing(path):
+                yield path + part
+                return
+            path += part + "/"
+        if not os.path.isdir(path):
+            yield path.removesuffix("/")
+
+
+def _listing(folder: str) -> set[str]:
+    try:
+        return {".", "..", *os.listdir(folder)}
+    except OSError:
+        return set()
+
+
+@cache
+def _names_in_file(path: str, state: Signature) -> frozenset[str]:
+    return _names_in(Path(path).read_bytes() if state else b"")
+
+
+def _names_in(source: bytes) -> frozenset[str]:
+    """With their quotes or angle brackets. Comments and skipped branches count too, which errs on the safe side."""
+    return frozenset(
+        os.fsdecode(name)
+        for directive, rest in DIRECTIVE.findall(source)
+        if b"<" in rest or b'"' in rest
+        for name in NAMES_BY_DIRECTIVE[directive].findall(rest)
+        if b"\0" not in name and not (directive == b"define" and PLAIN_TEXT.match(name))
+    )
