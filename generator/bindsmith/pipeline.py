@@ -35,6 +35,7 @@ def render(project: Project, host: Host, parents: Sequence[Output]) -> Output:
         compiler.parser,
         lambda code: render_template("cpp/namespace.cpp.j2", code=code),
         hashlib.sha256(headers).hexdigest(),
+        compiler.linkage,
     )
 
     def probe(groups: Sequence[Sequence[Fragment]]) -> Mapping[Fragment, str]:

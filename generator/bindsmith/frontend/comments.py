@@ -24,6 +24,7 @@ _MARKUP = (
     (r"(?<![^\s(])%(?=[A-Za-z]{3})", ""),  # Doxygen's mark for a word that is not a link
     (r"<a\s[^<>]*>|</?(?:a|b|i|em|strong|tt|code|pre|p|br|ul|ol|li|summary|remarks)\s*/?>", ""),
     (r"^[ \t]*[-=*/_#~]{4,}[ \t]*$", ""),
+    (r"\A\s*[-=*#~]{3,} .* [-=*#~]{3,}[ \t]*$", ""),  # the title of a part of the file
     (r"[ \t]+$|[\x00-\x08\x0b-\x1f]", ""),
     (r"\n{3,}", "\n\n"),
 )

@@ -9,11 +9,13 @@ from bindsmith.frontend import questions
 from bindsmith.frontend.functions import DeclarationReader
 from bindsmith.frontend.headers import Headers, looks_like_c, read_code
 from bindsmith.frontend.libclang import CursorKind, kind_of
-from bindsmith.frontend.linkage import Linkage, defined_by_sources
+from bindsmith.frontend.linkage import Linkage
+from bindsmith.frontend.macros import MacroReader
 from bindsmith.frontend.members import MemberReader
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.records import RecordReader
-from bindsmith.frontend.scopes import ScopeReader, hidden_tags, library_cursors, read_namespaces
+from bindsmith.frontend.scopes import ScopeReader, declared_names, hidden_tags, library_cursors, read_namespaces
+from bindsmith.frontend.sources import defined_by_sources
 from bindsmith.frontend.types import TypeReader, scope_of
 from bindsmith.model.declarations import (
     Declaration,
@@ -48,10 +50,13 @@ class ClangCompiler:
             self._load_as_c(render_prelude, as_cpp)
         self._namespaces = read_namespaces(self._cursors)
         self._types = TypeReader()
-        self._types.hidden_tags = hidden_tags(self._cursors, self._types)
-        self._reader = DeclarationReader(self._types, self._headers, self._linkage)
+        self._types.hidden_tags = hidden_tags(self.parser.root.cursor, self._cursors, self._types)
+        self._macros = MacroReader(self.parser, self._types, self._headers)
+        self.parser.epilogue = self._macros.lift(declared_names(self._cursors))
+        self.prelude += self.parser.epilogue
+        self._reader = DeclarationReader(self._types, self._headers, self.linkage)
         self._scopes = ScopeReader(self._types, self._headers, self._reader)
-        self._records = RecordReader(self.parser, self._types, self._reader, self._linkage)
+        self._records = RecordReader(self.parser, self._types, self._reader, self.linkage)
         members = MemberReader(self.parser, self._types, self._reader, self._scopes)
         self._name_of, self._enumeration = cache(members.name_of), cache(self._records.enumeration)
         self._layout, self._members = cache(self._records.layout), cache(members.members)
@@ -70,7 +75,7 @@ class ClangCompiler:
         found = self._scopes.read_all(
             [cursor for cursor in self._cursors if wanted((*scope_of(cursor), cursor.spelling))]
         )
-        return [*found, *questions.value_macros(self.parser, self._types, self._headers, wanted)]
+        return [*found, *self._macros.read(wanted)]
 
     def namespaces(self) -> Namespaces:
         return self._namespaces
@@ -115,7 +120,7 @@ class ClangCompiler:
         self.prelude = prelude
         self.parser = Parser(self._project, self._host, prelude)
         self._headers = Headers(self._project, self._host, self.parser.inclusions)
-        self._linkage = Linkage(self._headers, self._host.library_symbols, self._source_symbols)
+        self.linkage = Linkage(self._headers, self._host.library_symbols, self._source_symbols)
         self._cursors = list(library_cursors(self.parser.root.cursor, self._headers))
 
     def _load_as_c(self, render_prelude: Callable[[frozenset[str]], str], as_cpp: UserError) -> None:
@@ -135,9 +140,9 @@ class ClangCompiler:
         """A C header without `extern "C"` shows itself by functions that only have their plain names defined."""
         candidates = frozenset(filter(self._headers.could_be_c, self._project.includes))
         functions = [cursor for cursor in self._cursors if candidates and kind_of(cursor) is CursorKind.FUNCTION_DECL]
-        plain = sum(map(self._linkage.lacks_c_linkage, functions))
+        plain = sum(map(self.linkage.lacks_c_linkage, functions))
         mangled = sum(
-            f.get_definition() is None and f.mangled_name != f.spelling and not self._linkage.missing(f)
+            f.get_definition() is None and f.mangled_name != f.spelling and not self.linkage.missing(f)
             for f in functions
         )
         return candidates if plain > mangled else frozenset()

@@ -3,20 +3,24 @@
 import re
 from typing import Any
 
-from bindsmith.frontend import comments
+from bindsmith.frontend.docs import documentation
 from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
     RECORDS,
     Cursor,
     CursorKind,
     cindex,
+    deprecation_of,
+    has_body,
+    is_final,
     kind_of,
     lib,
     printed,
 )
-from bindsmith.frontend.linkage import Linkage, has_body
-from bindsmith.frontend.parameters import STRING, ParameterReader
-from bindsmith.frontend.types import TypeReader, is_transparent, scope_of
+from bindsmith.frontend.linkage import Linkage
+from bindsmith.frontend.literals import text_length
+from bindsmith.frontend.parameters import ParameterReader
+from bindsmith.frontend.types import TypeReader, bare_name, is_transparent, scope_of
 from bindsmith.model.declarations import Access, Function, Role, Variable
 from bindsmith.model.types import VOID
 
@@ -27,6 +31,7 @@ _ROLES = {
     CursorKind.CONVERSION_FUNCTION: Role.CONVERSION,
 }
 _REF_QUALIFIERS = {cindex.RefQualifierKind.LVALUE: "&", cindex.RefQualifierKind.RVALUE: "&&"}
+_PLACEHOLDER = re.compile(r"\bauto\b")
 _MAY_THROW = {-1, 0, 2, 3}  # CXCursor_ExceptionSpecificationKind: invalid, none, dynamic, any
 
 
@@ -37,8 +42,7 @@ def access_of(cursor: Cursor) -> Access:
 class DeclarationReader:
     def __init__(self, types: TypeReader, headers: Headers, linkage: Linkage) -> None:
         self._types, self._headers, self._linkage = types, headers, linkage
-        self._parameters = ParameterReader(types, headers, linkage)
-        self.function_macros = {name for name, takes_arguments, *_ in headers.macros() if takes_arguments}
+        self._parameters = ParameterReader(types, linkage)
 
     def common(self, cursor: Cursor, **overrides: object) -> dict[str, Any]:
         """The fields of every Declaration."""
@@ -48,7 +52,7 @@ class DeclarationReader:
             "scope": self._scope(cursor),
             "header": header,
             "line": line,
-            "doc": comments.clean(cursor.raw_comment or ""),
+            "doc": documentation(cursor),
             "access": access_of(cursor),
             **overrides,
         }
@@ -61,6 +65,7 @@ class DeclarationReader:
             expression=self._types.prefix(cursor) + cursor.spelling,
             per_unit=cursor.linkage is cindex.LinkageKind.INTERNAL,
             undefined=self._linkage.missing(cursor),
+            text_length=text_length(cursor) if type_.const else None,
         )
 
     def enumerators(self, unnamed_enum: Cursor) -> list[Variable]:
@@ -77,9 +82,8 @@ class DeclarationReader:
         common = self.common(cursor)
         if kind_of(cursor) is CursorKind.FUNCTION_TEMPLATE:
             deleted = cursor.availability is cindex.AvailabilityKind.NOT_AVAILABLE
-            return Function(
-                **self.common(cursor, name=_without_arguments(common["name"])), is_template=True, deleted=deleted
-            )
+            common["name"] = _without_arguments(common["name"])
+            return Function(**common, is_template=True, deleted=deleted)
         role = _ROLES.get(kind_of(cursor), Role.FUNCTION)
         if role is Role.METHOD and cursor.is_static_method():
             role = Role.STATIC
@@ -92,7 +96,6 @@ class DeclarationReader:
             common["name"] = _without_arguments(callee)
         elif role is not Role.METHOD and not hidden_friend:
             callee = self._types.prefix(cursor) + callee
-            callee = f"({callee})" if common["name"] in self.function_macros else callee
         is_member = role not in (Role.FUNCTION, Role.STATIC)
         virtual = is_member and cursor.is_virtual_method()
         deleted = cursor.availability is cindex.AvailabilityKind.NOT_AVAILABLE
@@ -109,34 +112,28 @@ class DeclarationReader:
             noexcept=lib.clang_getCursorExceptionSpecificationType(cursor) not in _MAY_THROW,
             virtual=virtual,
             pure=pure,
-            final=virtual
-            and bool(attributes)
-            and any(kind_of(c) is CursorKind.CXX_FINAL_ATTR for c in cursor.get_children()),
+            final=virtual and is_final(cursor),
             explicit=is_member and cursor.is_explicit_method(),
+            is_deduced=role is Role.CONVERSION and bool(_PLACEHOLDER.search(cursor.spelling)),
             variadic=bool(lib.clang_isFunctionTypeVariadic(signature)),
             deleted=deleted,
             inline=has_body(cursor),
-            deprecated=_deprecation(attributes) if cursor.availability is cindex.AvailabilityKind.DEPRECATED else None,
+            deprecated=deprecation_of(cursor) if cursor.availability is cindex.AvailabilityKind.DEPRECATED else None,
             undefined="" if pure or deleted else self._linkage.missing(cursor),
         )
 
+    def scope_within(self, record: Cursor) -> tuple[str, ...]:
+        """The scope of a class's members. Unlike in `scope_of`, an instantiation has its arguments."""
+        outer = self._scope(record)
+        if is_transparent(record):
+            return outer
+        owner = self._types.read(record.type)
+        return *outer, owner.display.removeprefix("::".join((*outer, ""))) if owner.template else bare_name(record)
+
     def _scope(self, cursor: Cursor) -> tuple[str, ...]:
-        """As `scope_of`, but a class that is an instantiation has its arguments."""
         parent = cursor.semantic_parent
-        if kind_of(parent) not in RECORDS:
-            return scope_of(cursor)
-        if is_transparent(parent):
-            return self._scope(parent)
-        outer = self._scope(parent)
-        owner = self._types.read(parent.type)
-        own = owner.display.removeprefix("::".join((*outer, ""))) if owner.template else parent.spelling
-        return (*outer, own if not parent.is_anonymous() else "(unnamed)")
+        return self.scope_within(parent) if kind_of(parent) in RECORDS else scope_of(cursor)
 
 
 def _without_arguments(name: str) -> str:
     return name if name.startswith("operator") else name.partition("<")[0]
-
-
-def _deprecation(attributes: str) -> str:
-    found = re.search(rf"deprecated\(({STRING})", attributes)
-    return re.sub(r"\\(.)", r"\1", found[1][1:-1]) if found else ""

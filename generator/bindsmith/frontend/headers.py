@@ -12,7 +12,6 @@ from bindsmith.preset.project import Project
 from bindsmith.resources import shipped
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]', re.MULTILINE)
-_DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\n)*.*)", re.MULTILINE)
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
 _CPP_ONLY = re.compile(r"^[ \t]*(?:namespace\s|template\s*<|class\s|using\s)|\w::\w", re.MULTILINE)
 _EXTERN_TEMPLATE = re.compile(r"extern\s+template\b[^;]*")
@@ -75,14 +74,6 @@ class Headers:
     def _as_included(self, path: str) -> str:
         folder = self._folder_of(path, self._search_dirs)
         return path[len(folder) + 1 :] if folder else os.path.basename(path)
-
-    def macros(self) -> Iterator[tuple[str, bool, str, str, int]]:
-        """Each #define of the library: its name, whether it takes arguments, its body, header and line."""
-        for path in self.library:
-            text, line, counted = self.text(path), 1, 0
-            for found in _DEFINE.finditer(text):
-                line, counted = line + text.count("\n", counted, found.start()), found.start()
-                yield found[1], bool(found[2]), found[3].replace("\\\n", " ").strip(), self.as_included(path), line
 
     def could_be_c(self, include: str) -> bool:
         return include.endswith(".h") and all(looks_like_c(self.text(path)) for path in self.reached[include])

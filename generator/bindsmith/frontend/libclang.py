@@ -2,8 +2,9 @@
 
 import ctypes
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 from bindsmith.errors import UserError
@@ -38,10 +39,31 @@ METHODS = frozenset(
 )
 FUNCTIONS = METHODS | {CursorKind.FUNCTION_DECL}
 
+
+class Visit(IntEnum):
+    """Where a traversal goes next."""
+
+    SIBLINGS = 1
+    CHILDREN = 2
+
+
+class _StringSet(ctypes.Structure):
+    _fields_ = (("strings", ctypes.POINTER(ctypes.c_char_p * 2)), ("count", ctypes.c_uint))  # a CXString is two words
+
+
 for _name, _arguments, _result in (
     ("clang_getCString", [cindex._CXString], ctypes.c_char_p),
     ("clang_Cursor_isInlineNamespace", [cindex.Cursor], ctypes.c_uint),
     ("clang_Cursor_getVarDeclInitializer", [cindex.Cursor], cindex.Cursor),
+    ("clang_Cursor_isDynamicCall", [cindex.Cursor], ctypes.c_int),
+    ("clang_Cursor_getCXXManglings", [cindex.Cursor], ctypes.POINTER(_StringSet)),
+    ("clang_disposeStringSet", [ctypes.POINTER(_StringSet)], None),
+    ("clang_Range_isNull", [cindex.SourceRange], ctypes.c_int),
+    (
+        "clang_getCursorPlatformAvailability",
+        [cindex.Cursor, ctypes.c_void_p, ctypes.POINTER(cindex._CXString), *[ctypes.c_void_p] * 3, ctypes.c_int],
+        ctypes.c_int,
+    ),
     ("clang_Type_getNullability", [cindex.Type], ctypes.c_int),
     ("clang_getExpansionLocation", [cindex.SourceLocation, *[ctypes.c_void_p] * 4], None),
 ):
@@ -122,6 +144,39 @@ def descendants(cursor: Cursor, kinds: frozenset[Any]) -> list[Cursor]:
     return found
 
 
+def traverse(cursor: Cursor, visit: Callable[[Cursor, Cursor], Visit]) -> None:
+    """Calls `visit` with the cursor, and with those below it that it asks for, each with its parent."""
+    raised: list[BaseException] = []  # ctypes would swallow them
+
+    def step(child: Cursor, parent: Cursor, _data: object) -> int:
+        child._tu = cursor._tu
+        try:
+            return visit(child, parent)
+        except BaseException as error:
+            raised.append(error)
+            return 0  # CXChildVisit_Break
+
+    if visit(cursor, cursor) is Visit.CHILDREN:
+        lib.clang_visitChildren(cursor, cindex.cursor_visit_callback(step), raised)
+    if raised:
+        raise raised[0]
+
+
+def symbols_of(method: Cursor) -> list[str]:
+    """A constructor or destructor has several, the one for a base first."""
+    found = lib.clang_Cursor_getCXXManglings(method)
+    symbols = [found.contents.strings[index][0].decode() for index in range(found.contents.count)]
+    lib.clang_disposeStringSet(found)
+    return symbols
+
+
+def deprecation_of(cursor: Cursor) -> str:
+    """The message, which a printed declaration would give without its escapes."""
+    message = cindex._CXString()
+    lib.clang_getCursorPlatformAvailability(cursor, None, ctypes.byref(message), None, None, None, 0)
+    return str(cindex._CXString.from_result(message))
+
+
 def printed(cursor: Cursor) -> str:
     """The declaration without its body, and with qualified names."""
     policy = cindex.PrintingPolicy.create(cursor)
@@ -135,3 +190,26 @@ def pattern_of(cursor: Cursor) -> Cursor:
     while (pattern := cursor.specialized_template) is not None and pattern != cursor:
         cursor = pattern
     return cursor
+
+
+def has_body(function: Cursor) -> bool:
+    """Whether the headers define it, or the template that it comes from."""
+    if function.get_definition() is not None or (kind_of(function) in METHODS and function.is_default_method()):
+        return True
+    if function.spelling.startswith("operator") and printed(function).endswith("= default"):  # a friend comparison
+        return True
+    pattern = pattern_of(function)
+    return pattern != function and pattern.get_definition() is not None
+
+
+def is_implicit(method: Cursor) -> bool:
+    """The compiler declares these only once something uses them, so they must never count."""
+    is_constructor = kind_of(method) is CursorKind.CONSTRUCTOR
+    if is_constructor and method.spelling.partition("<")[0] != method.semantic_parent.spelling:
+        return True  # inherited
+    return bool(method.location == method.semantic_parent.location or method.extent.start == method.extent.end)
+
+
+def is_final(cursor: Cursor) -> bool:
+    children = cursor.get_children() if cursor.has_attrs() else ()
+    return any(kind_of(child) is CursorKind.CXX_FINAL_ATTR for child in children)

@@ -1,186 +1,188 @@
-"""Finds what is declared but defined nowhere. One use of such a symbol would stop the module from importing."""
+"""Finds what is declared but defined nowhere. One use of such a symbol would stop the module from linking."""
 
-from collections.abc import Iterator
-from pathlib import Path
+import re
+import zlib
+from collections.abc import Iterable, Iterator
 
-from bindsmith.frontend.flags import CommandLines
+from bindsmith.frontend import implied
 from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
-    METHODS,
     RECORDS,
-    ClangType,
     Cursor,
     CursorKind,
-    TypeKind,
-    cindex,
+    Unit,
     descendants,
+    file_and_line,
+    has_body,
     initializer,
     kind_of,
-    memo_of,
     pattern_of,
-    printed,
+    symbols_of,
 )
-from bindsmith.frontend.parser import inclusions_of, parse_file
 from bindsmith.frontend.types import scope_of
-from bindsmith.output import Host
-from bindsmith.preset.project import Project
+from bindsmith.frontend.uses import Need, Use, uses_in
+from bindsmith.platform.mangling import Table, table_symbols
 
-_USES = frozenset({CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR, CursorKind.CALL_EXPR})
-_SCOPES = RECORDS | {CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
 _BUILTINS = ("__builtin", "__atomic", "__sync", "__c11")  # clang declares these where they are first used
-_MAX_DEPTH = 60  # of inline calls followed
+_TABLES = {Need.VIRTUAL_TABLE: (Table.VIRTUAL, "virtual table"), Need.TYPE_INFO: (Table.TYPE_INFO, "type_info")}
+# In a USR, a class that is not the standard library's, as a template's argument.
+_FOREIGN_CLASS = re.compile(r"\$(?!@N@(?:std|__gnu_cxx)@)")
+_DEFINITIONS = FUNCTIONS | {CursorKind.VAR_DECL}
 
-
-def defined_by_sources(project: Project, host: Host) -> tuple[frozenset[str], list[Path]]:
-    """The symbols that the preset's `sources` define, and every file that they read."""
-    symbols: set[str] = set()
-    read = list(project.sources)
-
-    def collect(scope: Cursor) -> None:
-        for child in scope.get_children():
-            if child.location.is_in_system_header:
-                continue
-            if kind_of(child) in _SCOPES:
-                collect(child)
-            elif kind_of(child) in FUNCTIONS | {CursorKind.VAR_DECL} and child.linkage is cindex.LinkageKind.EXTERNAL:
-                if child.is_definition() or child.get_definition() is not None or _is_tentative(child):
-                    symbols.add(child.mangled_name)
-
-    for parent in project.parents:  # whose modules this one links to
-        inherited, also_read = defined_by_sources(parent, host)
-        symbols |= inherited
-        read += also_read
-    for source in project.sources:
-        command_lines = CommandLines(project, host, is_c=source.suffix == ".c")
-        unit, _ = parse_file(source, command_lines)
-        collect(unit.cursor)
-        read += [Path(included) for _, included in inclusions_of(unit, command_lines.wrappers)]
-    return frozenset(symbols), read
-
-
-def _is_tentative(cursor: Cursor) -> bool:
-    """C's `int count;`, which clang does not call a definition."""
-    at_file_scope = kind_of(cursor.semantic_parent) is CursorKind.TRANSLATION_UNIT
-    return kind_of(cursor) is CursorKind.VAR_DECL and at_file_scope and cursor.storage_class is cindex.StorageClass.NONE
-
-
-def has_body(function: Cursor) -> bool:
-    if function.get_definition() is not None or (kind_of(function) in METHODS and function.is_default_method()):
-        return True
-    if function.spelling.startswith("operator") and printed(function).endswith("= default"):  # a friend comparison
-        return True
-    pattern = pattern_of(function)
-    return pattern != function and pattern.get_definition() is not None
+_Key = tuple[Need, str, bool]
 
 
 class Linkage:
+    """Searches the graph of uses, each part of it once, whichever translation unit leads there."""
+
     def __init__(self, headers: Headers, library_symbols: frozenset[str], source_symbols: frozenset[str]) -> None:
         self._headers, self._in_sources = headers, source_symbols
         self._symbols = library_symbols | source_symbols
-        self._type_infos = [symbol for symbol in library_symbols if symbol.startswith("_ZTI")]
         self._extern_templates = headers.extern_templates()
-        self._missing: dict[str, str] = {}
+        self._missing: dict[_Key, str] = {}
+
+    @property
+    def fingerprint(self) -> int:
+        """Changes with the symbols, whatever their order."""
+        return sum(zlib.crc32(symbol.encode(errors="surrogateescape")) for symbol in self._symbols)
 
     def lacks_c_linkage(self, function: Cursor) -> bool:
         """Whether only its plain C name is defined."""
         return not has_body(function) and not self._is_exported(function) and function.spelling in self._symbols
 
-    def missing(self, declaration: Cursor, depth: int = 0) -> str:
-        """The first undefined function or variable that using this one needs, if any."""
+    def missing(self, declaration: Cursor, need: Need = Need.SYMBOL) -> str:
+        """The name of something undefined that using this function, variable or class would need, if any."""
+        if need is Need.SYMBOL and not _is_defined_here(declaration):
+            return self._unless_exported(declaration)
+        if need is Need.SYMBOL and _is_uninstantiated(declaration) and not _is_of_an_extern_class(declaration):
+            return ""  # it has no body until a probe gives it one
+        return self._search([Use(need, declaration)])
+
+    def missing_in(self, code: Cursor) -> str:
+        """The same for an expression."""
+        return self._search(uses_in([code]))
+
+    def missing_in_probes(self, unit: Unit, source: str) -> Iterator[tuple[int, str]]:
+        """What the templates that `source` uses lack, by line; the line is 0 where it is not known."""
+        cursors = list(unit.cursor.get_children())
+        instantiated = (
+            cursor for cursor in cursors if kind_of(cursor) in _DEFINITIONS and pattern_of(cursor) != cursor
+        )
+        own = (cursor for cursor in cursors if cursor.location.file and cursor.location.file.name == unit.spelling)
+        lacking = self._search(Use(Need.SYMBOL, cursor) for cursor in instantiated)
+        if lacking or any(f"{name}<" in source for name in self._extern_templates):
+            for function in (found for cursor in own for found in descendants(cursor, FUNCTIONS)):
+                if name := self._search(_uses_of_body(function)):
+                    yield file_and_line(function)[1], name
+        if lacking:
+            yield 0, lacking
+
+    def _search(self, uses: Iterable[Use]) -> str:
+        """Goes through all that the uses lead to, then carries each undefined name back to what leads to it."""
+        waiting = self._followed(uses)
+        roots = [key for key, _ in waiting]
+        users: dict[_Key, list[_Key]] = {}
+        found: dict[_Key, str] = {}
+        while waiting:
+            key, use = waiting.pop()
+            if key in self._missing:
+                found[key] = self._missing[key]
+            elif key not in found:
+                found[key], further = self._examine(use)
+                for next_key, next_use in self._followed(further):
+                    users.setdefault(next_key, []).append(key)
+                    waiting.append((next_key, next_use))
+        broken = [key for key, name in found.items() if name]
+        for key in broken:
+            for user in users.get(key, ()):
+                # The first name in the alphabet wins, so that the answer does not depend on earlier questions.
+                if not found[user] or found[key] < found[user]:
+                    found[user] = found[key]
+                    broken.append(user)
+        self._missing.update(found)
+        return min(filter(None, map(found.__getitem__, roots)), default="")
+
+    def _followed(self, uses: Iterable[Use]) -> list[tuple[_Key, Use]]:
+        """Those that can lead to the library: its own code, and others' templates that are given a class."""
+        followed = {}
+        for need, declaration in uses:
+            usr, is_defined = declaration.get_usr(), declaration.get_definition() is not None
+            if self._headers.locate(declaration)[2] or (
+                is_defined and _FOREIGN_CLASS.search(usr) and pattern_of(declaration) != declaration
+            ):
+                followed[need, usr, is_defined] = Use(need, declaration)
+        return list(followed.items())
+
+    def _examine(self, use: Use) -> tuple[str, list[Use]]:
+        """Its own name if it is undefined, and what it uses in turn."""
+        need, declaration = use
+        if need in _TABLES:
+            if (key_function := implied.key_function(declaration)) is None:
+                return "", implied.uses_of_table(need, declaration)
+            table, word = _TABLES[need]
+            symbol = key_function.mangled_name
+            is_exported = not self._symbols.isdisjoint(table_symbols(table, symbol, key_function.spelling))
+            return "" if is_exported or symbol in self._in_sources else f"{_name(declaration)}'s {word}", []
+        if need is not Need.SYMBOL:
+            return "", implied.uses_of_operation(need, declaration)
+        if not _is_defined_here(declaration) or self._is_left_to_a_library(declaration):
+            return self._unless_exported(declaration), []
         if kind_of(declaration) is CursorKind.VAR_DECL:
-            defined = declaration.get_definition() is not None or self._is_exported(declaration)
-            defined = defined or initializer(declaration) is not None or pattern_of(declaration) != declaration
-            return "" if defined else self._name(declaration)
-        if declaration.spelling.startswith(_BUILTINS):
-            return ""
-        if not has_body(declaration) or (depth and self._is_left_to_a_library(declaration)):
-            return "" if self._is_exported(declaration) else self._name(declaration)
-        if not self._headers.locate(declaration)[2]:
-            return ""
-        key = declaration.get_usr()
-        if key not in self._missing and depth < _MAX_DEPTH:
-            self._missing[key] = ""  # for recursive functions
-            self._missing[key] = next(
-                filter(None, (self.missing(used, depth + 1) for used in self._uses(declaration))), ""
-            )
-        return self._missing.get(key, "")
-
-    def unlinkable_members(self, record: ClangType) -> frozenset[str]:
-        """The traits of a class that would need an undefined special member, its own or a part's."""
-        known: dict[int, frozenset[str]] = memo_of(record, "unlinkable")
-        if (key := record.data[0]) not in known:
-            of_parts = frozenset().union(*map(self.unlinkable_members, self._parts(record)))
-            own = [(trait, method) for method in record.get_methods() if (trait := _special_trait(method))]
-            written = {trait for trait, method in own if not method.is_default_method()} - {"destructible"}
-            undefined = {trait for trait, method in own if not method.is_deleted_method() and self.missing(method)}
-            known[key] = of_parts - written | undefined
-        return known[key]
-
-    def has_tables(self, record: ClangType, mangled: str) -> tuple[bool, bool]:
-        """Whether a polymorphic class's type_info and virtual table can be linked."""
-        virtuals = [method for method in record.get_methods() if method.is_virtual_method()]
-        bodiless = [method for method in virtuals if not method.is_pure_virtual_method() and not has_body(method)]
-        if not bodiless:  # then each module emits its own
-            bases = [base.type.get_canonical() for base in record.get_bases()]
-            return all(self._base_has_type_info(base) for base in bases), True
-        if bodiless[0].mangled_name in self._in_sources:
-            return True, True
-        return f"_ZTI{mangled}" in self._symbols, f"_ZTV{mangled}" in self._symbols
-
-    def _base_has_type_info(self, base: ClangType) -> bool:
-        """A base's mangled name is not at hand, so its key function's stands in for it."""
-        for method in base.get_methods():
-            if method.is_virtual_method() and not method.is_pure_virtual_method() and not has_body(method):
-                if method.mangled_name in self._in_sources or not self._headers.locate(method)[2]:
-                    return True
-                name = base.get_declaration().spelling
-                return any(symbol.removesuffix("E").endswith(f"{len(name)}{name}") for symbol in self._type_infos)
-        return all(self._base_has_type_info(further.type.get_canonical()) for further in base.get_bases())
+            value = initializer(declaration.get_definition() or declaration)
+            return "", [] if value is None else uses_in([value])
+        if declaration.is_default_method() and (operation := implied.operation_of(declaration)):
+            return "", implied.uses_of_parts(operation, declaration.semantic_parent)
+        definition = declaration.get_definition()
+        return "", [] if definition is None else [*_uses_of_body(definition), *implied.uses_around_body(definition)]
 
     def _is_left_to_a_library(self, used: Cursor) -> bool:
         """After `extern template`, a call does not instantiate the template's body."""
-        if used.get_definition() is not None or used.is_function_inlined():
+        if not _is_uninstantiated(used) or _is_inline(used):
             return False
-        return not self._extern_templates.isdisjoint((used.spelling, *scope_of(used)[-1:]))
+        is_only_reached_by_calls = not used.is_virtual_method() and implied.operation_of(used) is None
+        return _is_of_an_extern_class(used) or (is_only_reached_by_calls and used.spelling in self._extern_templates)
+
+    def _unless_exported(self, declaration: Cursor) -> str:
+        return (
+            "" if declaration.spelling.startswith(_BUILTINS) or self._is_exported(declaration) else _name(declaration)
+        )
 
     def _is_exported(self, declaration: Cursor) -> bool:
-        return declaration.mangled_name.lstrip("\x01") in self._symbols
-
-    def _uses(self, function: Cursor) -> Iterator[Cursor]:
-        body = (
-            part
-            for part in (function.get_definition() or function).get_children()
-            if kind_of(part) is not CursorKind.PARM_DECL
-        )
-        for use in (use for part in body for use in descendants(part, _USES)):
-            used = use.referenced
-            kind = kind_of(used) if used is not None else None
-            if (kind in FUNCTIONS or kind is CursorKind.VAR_DECL) and self._headers.locate(used)[2]:
-                if not (kind in METHODS and used.is_virtual_method()):
-                    yield used
-
-    def _parts(self, record: ClangType) -> Iterator[ClangType]:
-        for part in (*record.get_bases(), *record.get_fields()):
-            type_ = part.type.get_canonical()
-            while type_.kind is TypeKind.CONSTANTARRAY:
-                type_ = type_.element_type
-            if type_.kind is TypeKind.RECORD and self._headers.locate(type_.get_declaration())[2]:
-                yield type_
-
-    @staticmethod
-    def _name(declaration: Cursor) -> str:
-        return "::".join((*scope_of(declaration), declaration.spelling))
+        symbol = declaration.mangled_name.lstrip("\x01")
+        is_special = kind_of(declaration) in (CursorKind.CONSTRUCTOR, CursorKind.DESTRUCTOR)
+        if is_special and symbol not in self._in_sources and declaration.semantic_parent.is_abstract_record():
+            symbol = symbols_of(declaration)[0]  # such an object is always a base, and clang emits no other variant
+        return symbol in self._symbols
 
 
-def _special_trait(method: Cursor) -> str:
-    kind = kind_of(method)
-    if kind is CursorKind.DESTRUCTOR:
-        return "destructible"
-    if kind is not CursorKind.CONSTRUCTOR:
-        return "copy_assignable" if method.is_copy_assignment_operator_method() else ""
-    if method.is_copy_constructor():
-        return "copy_constructible"
-    if method.is_move_constructor():
-        return "move_constructible"
-    return "default_constructible" if method.is_default_constructor() else ""
+def _is_defined_here(declaration: Cursor) -> bool:
+    if kind_of(declaration) is not CursorKind.VAR_DECL:
+        return has_body(declaration)
+    forms = (declaration, pattern_of(declaration))
+    return any(form.get_definition() is not None or initializer(form) is not None for form in forms)
+
+
+def _is_uninstantiated(used: Cursor) -> bool:
+    return kind_of(used) in FUNCTIONS and used.get_definition() is None and pattern_of(used) != used
+
+
+def _is_inline(function: Cursor) -> bool:
+    pattern = pattern_of(function)
+    return bool(function.is_function_inlined() or (pattern.get_definition() or pattern).is_function_inlined())
+
+
+def _is_of_an_extern_class(method: Cursor) -> bool:
+    """An instantiation stands where its template does, unless a declaration has asked for it."""
+    owner = method.semantic_parent
+    return kind_of(owner) in RECORDS and owner.location != pattern_of(method).semantic_parent.location
+
+
+def _uses_of_body(function: Cursor) -> list[Use]:
+    """With a constructor's initializers. What else a function has as a child belongs to its signature."""
+    children = list(function.get_children())
+    return uses_in(children if kind_of(function) is CursorKind.CONSTRUCTOR else children[-1:])
+
+
+def _name(declaration: Cursor) -> str:
+    return "::".join((*scope_of(declaration), declaration.spelling))

@@ -1,12 +1,12 @@
 """Reads what a class declares. An instantiation shows only its methods, so the rest is asked for by name."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from bindsmith.frontend.functions import DeclarationReader, access_of
-from bindsmith.frontend.libclang import Cursor, CursorKind, kind_of, pattern_of
+from bindsmith.frontend.libclang import Cursor, CursorKind, descendants, is_implicit, kind_of, pattern_of
 from bindsmith.frontend.parser import Parser
-from bindsmith.frontend.questions import resolve_types
-from bindsmith.frontend.records import is_implicit
+from bindsmith.frontend.questions import ask, resolve_types
 from bindsmith.frontend.scopes import ScopeReader
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import (
@@ -18,9 +18,12 @@ from bindsmith.model.declarations import (
     Members,
     Role,
     TypeName,
+    Unsupported,
     Variable,
 )
 from bindsmith.model.types import Kind, Type
+
+_MEMBER_TEMPLATES = {CursorKind.FUNCTION_TEMPLATE, CursorKind.TYPE_ALIAS_TEMPLATE_DECL, CursorKind.UNEXPOSED_DECL}
 
 
 class MemberReader:
@@ -51,31 +54,43 @@ class MemberReader:
             types=tuple(item for item in found if isinstance(item, TypeName | Alias | ClassTemplate)),
             using=tuple(using),
             inherits_constructors=any(name.partition("<")[0] in constructors for name, _ in using),
+            unsupported=tuple(item for item in found if isinstance(item, Unsupported)),
         )
 
     def _instantiated(self, type_: Type, pattern: list[Cursor]) -> list[Declaration]:
-        outer = self.name_of(type_).scope
-        scope = (*outer, type_.display.removeprefix("::".join((*outer, ""))))
+        scope = self._reader.scope_within(self._types.declaration(type_))
         methods = [method for method in self._types.clang_type(type_).get_methods() if not is_implicit(method)]
-        templates = [child for child in pattern if kind_of(child) is CursorKind.FUNCTION_TEMPLATE]
+        templates = [child for child in pattern if kind_of(child) in _MEMBER_TEMPLATES]
         found = [
             *self._scopes.read_all(methods),
             *(replace(item, scope=scope) for item in self._scopes.read_all(templates)),
         ]
         if type_.bare.startswith("::std::"):  # whose constants and nested types are machinery
             return found
-        named = _named_members([child for child in pattern if access_of(child) is Access.PUBLIC])
-        spellings = [question.format(f"{type_.bare}::{cursor.spelling}") for cursor, question in named]
-        for (cursor, _), answer in zip(named, resolve_types(self._parser, self._types, spellings), strict=True):
+        return [*found, *self._named(type_, scope, _named_members(pattern))]
+
+    def _named(self, owner: Type, scope: tuple[str, ...], named: list[tuple[Cursor, str]]) -> Iterator[Declaration]:
+        public = []
+        for cursor, question in named:
+            kind = "enum" if kind_of(cursor) is CursorKind.ENUM_DECL else "variable"
+            if _access_in_class(cursor) is Access.PUBLIC:
+                public.append((cursor, kind, question.format(f"{owner.bare}::{cursor.spelling}")))
+            elif _access_in_class(cursor) is Access.PROTECTED:
+                common = self._reader.common(cursor, scope=scope, access=Access.PROTECTED)
+                yield Unsupported(**common, kind=kind, why="it is protected")
+        answers = ask(self._parser, [f"using $ = {spelling};" for *_, spelling in public])
+        for (cursor, kind, _), answer in zip(public, answers, strict=True):
+            common = self._reader.common(cursor, scope=scope)
             if isinstance(answer, str):
-                continue
-            if kind_of(cursor) in (CursorKind.VAR_DECL, CursorKind.ENUM_CONSTANT_DECL):
-                own = answer.with_const(answer.const or kind_of(cursor) is CursorKind.ENUM_CONSTANT_DECL)
-                expression = f"{type_.bare}::{cursor.spelling}"
-                found.append(Variable(**self._reader.common(cursor, scope=scope), type=own, expression=expression))
-            elif answer.kind is Kind.ENUM:
-                found.append(self.name_of(answer))
-        return found
+                yield Unsupported(**common, kind=kind, why=answer)
+            elif kind == "enum":
+                yield self.name_of(self._types.read(answer.type))
+            elif kind_of(cursor) is CursorKind.VAR_DECL:
+                instantiated = descendants(answer, frozenset({CursorKind.DECL_REF_EXPR}))[0].referenced
+                yield replace(self._reader.variable(instantiated), **common)
+            else:
+                type_ = self._types.read(answer.type).with_const(True)
+                yield Variable(**common, type=type_, expression=f"{owner.bare}::{cursor.spelling}")
 
     def _deduced(self, owner: Type, functions: list[Function]) -> tuple[Function, ...]:
         """An instantiation's `auto` results stay unknown until a call needs them."""
@@ -89,6 +104,10 @@ class MemberReader:
         unknown = [f for f in public if any(part.kind is Kind.UNDEDUCED for part in f.result.parts())]
         results = dict(zip(unknown, resolve_types(self._parser, self._types, list(map(call, unknown))), strict=True))
         return tuple(replace(f, result=found) if isinstance(found := results.get(f), Type) else f for f in functions)
+
+
+def _access_in_class(member: Cursor) -> Access:
+    return access_of(member.semantic_parent if kind_of(member) is CursorKind.ENUM_CONSTANT_DECL else member)
 
 
 def _named_members(pattern: list[Cursor]) -> list[tuple[Cursor, str]]:

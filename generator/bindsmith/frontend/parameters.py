@@ -3,7 +3,6 @@
 import re
 
 from bindsmith.frontend.flags import PATH_MARK
-from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
     Cursor,
     CursorKind,
@@ -16,12 +15,12 @@ from bindsmith.frontend.libclang import (
     printed,
 )
 from bindsmith.frontend.linkage import Linkage
+from bindsmith.frontend.literals import LITERAL, STRING
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import Kind
 
-STRING = r'"(?:\\.|[^"\\])*"'
-_NAME_OR_LITERAL = re.compile(rf"{STRING}|'(?:\\.|[^'\\])+'|(?<![\w.>:])(?:::)?(?:\w+::)*(\w+)")
+_NAME_OR_LITERAL = re.compile(rf"{LITERAL}|(?<![\w.>:])(?:::)?(?:\w+::)*(\w+)")
 _SAME_FOR_ALL_ARGUMENTS = re.compile(rf"-?\d[\w.]*|true|false|nullptr|__null|\{{\}}|{STRING}")
 # What __FILE__, __DATE__ and __TIME__ expand to, which only the compiler may write into a module.
 _OF_THIS_RUN = re.compile(rf"{PATH_MARK}|[A-Z][a-z][a-z] [ \d]\d \d{{4}}|\d\d:\d\d:\d\d")
@@ -35,8 +34,8 @@ _ARRAYS = (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)
 
 
 class ParameterReader:
-    def __init__(self, types: TypeReader, headers: Headers, linkage: Linkage) -> None:
-        self._types, self._headers, self._linkage = types, headers, linkage
+    def __init__(self, types: TypeReader, linkage: Linkage) -> None:
+        self._types, self._linkage = types, linkage
 
     def read(self, function: Cursor, attributes: str, first_index: int) -> tuple[Parameter, ...]:
         """`attributes` is the printed declaration; its `nonnull` counts parameters from `first_index`."""
@@ -59,12 +58,7 @@ class ParameterReader:
             canonical, nullability = declared.get_canonical(), lib.clang_Type_getNullability(declared)
             default = initializer(written[index]) if len(written) == len(cursors) else None
             text = "" if default is None else printed(written[index]).partition(" = ")[2]
-            if _OF_THIS_RUN.search(text):
-                usable: str | None = ""
-            elif text and not _SAME_FOR_ALL_ARGUMENTS.fullmatch(text):
-                usable = self._qualified(text, default) if written is cursors else ""
-            else:
-                usable = text
+            usable = self._usable(text, default if written is cursors else None)
             is_listed = any(not listed or str(index + first_index) in re.findall(r"\d+", listed) for listed in nonnull)
             parameter = Parameter(
                 name=cursors[index].spelling,
@@ -82,15 +76,22 @@ class ParameterReader:
             parameters.append(parameter)
         return tuple(parameters)
 
-    def _qualified(self, text: str, default: Cursor) -> str | None:
-        """Clang prints a name as it was written, so each is replaced with its full one. None if one is undefined."""
+    def _usable(self, text: str, default: Cursor | None) -> str | None:
+        """The default for generated code: empty if only the compiler can supply it, and None if it cannot be linked."""
+        if _OF_THIS_RUN.search(text):
+            return ""
+        if not text or _SAME_FOR_ALL_ARGUMENTS.fullmatch(text):
+            return text
+        if default is None:
+            return ""
+        return None if self._linkage.missing_in(default) else self._qualified(text, default)
+
+    def _qualified(self, text: str, default: Cursor) -> str:
+        """Clang prints a name as it was written, so each is replaced with its full one."""
         names = {}
         for use in descendants(default, _NAMES):
             used = use.referenced
             if used is None or not used.spelling.isidentifier() or used.spelling.startswith("__builtin"):
                 continue
-            is_value = kind_of(used) in (CursorKind.FUNCTION_DECL, CursorKind.VAR_DECL)
-            if is_value and self._headers.locate(used)[2] and self._linkage.missing(used):
-                return None
             names[used.spelling] = self._types.prefix(used) + used.spelling
         return _NAME_OR_LITERAL.sub(lambda found: names.get(found[1], found[0]), text)

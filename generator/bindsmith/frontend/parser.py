@@ -1,11 +1,11 @@
 """Parses the headers once into a cached precompiled header; every later question is a small unit on top of it."""
 
-import ctypes
 import os
 import re
 import tempfile
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from bindsmith.cache import (
@@ -24,7 +24,9 @@ from bindsmith.cache import (
 from bindsmith.errors import UserError
 from bindsmith.frontend.flags import CommandLines
 from bindsmith.frontend.libclang import REQUIREMENT, Error, Unit, cindex, errors_of
+from bindsmith.frontend.watchdog import supervised
 from bindsmith.output import Host
+from bindsmith.platform.memory import release_free_memory
 from bindsmith.preset.project import Project
 from bindsmith.toolchain.lookups import Lookups
 
@@ -46,7 +48,9 @@ def parse_file(
         # Without -Wsystem-headers, a probe would pass `++` on a bool in a system header's template, which g++ rejects.
         for strictness in ("-Wsystem-headers", "-Wno-system-headers"):
             try:
-                unit = cindex.Index.create().parse(path, [*extra, *flags, strictness], options=options)
+                unit = supervised(
+                    partial(cindex.Index.create().parse, path, [*extra, *flags, strictness], options=options)
+                )
             except cindex.TranslationUnitLoadError as error:
                 raise UserError("libclang cannot parse with these flags", fix="correct `compile_flags`") from error
             if not (found := errors_for_the_compiler(unit)):
@@ -100,7 +104,7 @@ class Parser:
                 self._precompile(prelude)
                 self.root = self._parse("", with_library=True)
         # The full parse, and an inherited preset's units, leave much free memory that other threads would not reuse.
-        ctypes.CDLL(None).malloc_trim(0)
+        release_free_memory()
 
     @property
     def passes_for_the_compiler(self) -> bool:
@@ -118,7 +122,7 @@ class Parser:
         index = cindex.Index.create(excludeDecls=not with_library)
         flags = [*self._command_lines.choices[self._choice], "-Wsystem-headers", *spelling, *precompiled]
         files = [(QUESTION_FILE, source), (_EPILOGUE_FILE, self.epilogue)]
-        return index.parse(QUESTION_FILE, [*flags, "-include", _EPILOGUE_FILE], files, _KEEP_GOING)
+        return supervised(partial(index.parse, QUESTION_FILE, [*flags, "-include", _EPILOGUE_FILE], files, _KEEP_GOING))
 
     def _reuse(self) -> bool:
         record = recall(self._record)

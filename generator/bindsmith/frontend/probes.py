@@ -1,16 +1,19 @@
-"""Finds the pieces of generated code that do not compile."""
+"""Finds the pieces of generated code that do not compile, or whose templates would not link."""
 
 import hashlib
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from bindsmith.cache import recall, store
+from bindsmith.cache import digest, recall, store
 from bindsmith.frontend.libclang import Error
+from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import QUESTION_FILE, Parser, errors_for_the_compiler
 
+UNDEFINED = re.compile(r"it uses .*, which no library defines")  # the verdict on a probe that would not link
 _BATCH = 400  # probes in one parse
 _THREADS = min(4, os.cpu_count() or 1)  # libclang runs without the GIL
 
@@ -27,20 +30,20 @@ Verdicts = dict[Probe, str]
 
 
 def blamed_line(error: Error, file: str) -> int:
-    """The line of `file` that holds the error or asked for the instantiation that failed; else 0."""
-    if error.file == file:
-        return error.line
+    """The line of `file` that asked for the instantiation that failed, or else that holds the error; else 0."""
     requests = [line for text, where, line in error.notes if where == file and text.startswith(("in ", "while "))]
-    return requests[-1] if requests else 0
+    if requests:
+        return requests[-1]
+    return error.line if error.file == file else 0
 
 
 class ProbeRunner:
-    """Remembers each verdict for as long as the headers stay the same."""
+    """Remembers each verdict for as long as the headers and the libraries' symbols stay the same."""
 
-    def __init__(self, parser: Parser, wrap: Callable[[str], str], runtime_version: str) -> None:
-        self._parser, self._wrap = parser, wrap
+    def __init__(self, parser: Parser, wrap: Callable[[str], str], runtime_version: str, linkage: Linkage) -> None:
+        self._parser, self._wrap, self._linkage = parser, wrap, linkage
         self._path = parser.folder / "verdicts"
-        self._version = parser.fingerprint + runtime_version
+        self._version = digest(parser.fingerprint, runtime_version, linkage.fingerprint)
         self._known: dict[str, str] = (recall(self._path) or {}).get(self._version, {})
 
     def failures(self, groups: Sequence[Sequence[Probe]]) -> Verdicts:
@@ -82,13 +85,18 @@ class ProbeRunner:
         starts = [head.count("\n") + 1]
         for piece in body:
             starts.append(starts[-1] + piece.code.count("\n"))
-        errors = errors_for_the_compiler(self._parser.parse(head + "".join(piece.code for piece in body) + tail))
+        source = head + "".join(piece.code for piece in body) + tail
+        unit = self._parser.parse(source)
+        errors = [(blamed_line(error, QUESTION_FILE), error.text) for error in errors_for_the_compiler(unit)]
+        if not errors:
+            missing = self._linkage.missing_in_probes(unit, source)
+            errors = [(line, f"it uses {name}, which no library defines") for line, name in missing]
         wrong: dict[Piece, str] = {}
-        for error in errors:
-            if 0 <= (index := bisect_right(starts, blamed_line(error, QUESTION_FILE)) - 1) < len(body):
-                wrong.setdefault(body[index], error.text)
+        for line, text in errors:
+            if 0 <= (index := bisect_right(starts, line) - 1) < len(body):
+                wrong.setdefault(body[index], text)
         blamed = {probe: wrong[piece] for probe in probes for piece in reversed(probe) if piece in wrong}
-        return blamed, errors[0].text if errors else ""
+        return blamed, errors[0][1] if errors else ""
 
 
 def _key(probe: Probe) -> str:

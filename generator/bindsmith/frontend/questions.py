@@ -1,21 +1,20 @@
 """Asks the compiler about types, calls and macros, a line of C++ for each."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 from bindsmith.frontend.functions import DeclarationReader
-from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import FUNCTIONS, Cursor, CursorKind, descendants, errors_of, kind_of
+from bindsmith.frontend.literals import without_literals
 from bindsmith.frontend.parser import QUESTION_FILE, Parser
 from bindsmith.frontend.probes import blamed_line
 from bindsmith.frontend.types import TypeReader
-from bindsmith.model.declarations import Function, Variable
-from bindsmith.model.types import NUMBERS, Kind, Type
+from bindsmith.model.declarations import Function
+from bindsmith.model.types import Type
 
 _HEAD = "namespace bindsmith { template <class T> T &&declval(); }\n"
 _ANSWER = re.compile(r"bindsmith_answer_(\d+)")
 _USES = frozenset({CursorKind.CALL_EXPR, CursorKind.DECL_REF_EXPR})
-_GUARD = re.compile(r"_(?:H|HH|HPP|HXX|INCLUDED)_*$|^_")
 
 
 def ask(parser: Parser, lines: Sequence[str], *, suggest: bool = False) -> list[Cursor | str]:
@@ -34,9 +33,16 @@ def ask(parser: Parser, lines: Sequence[str], *, suggest: bool = False) -> list[
     return answers
 
 
+def defined_macros(parser: Parser, names: Sequence[str]) -> list[str]:
+    """Those of the names that are macros after the headers."""
+    tests = (f"#ifdef {name}\nint bindsmith_answer_{index};\n#endif\n" for index, name in enumerate(names))
+    answers = parser.parse("".join(tests)).cursor.get_children() if names else ()
+    return [names[int(found[1])] for answer in answers if (found := _ANSWER.fullmatch(answer.spelling))]
+
+
 def is_balanced(code: str) -> bool:
     """Whether an error in it stays on its own line."""
-    code = re.sub(r'"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])+\'', "", code)
+    code = without_literals(code)
     paired = all(code.count(opening) == code.count(closing) for opening, closing in ("()", "[]", "{}"))
     return paired and not re.search(r"""[;#$"\\]|//|/\*""", code)
 
@@ -76,33 +82,3 @@ def resolve_functions(parser: Parser, reader: DeclarationReader, expressions: Se
 
     lines = [f"using $ = decltype({expression if is_balanced(expression) else ''});" for expression in expressions]
     return [answer if isinstance(answer, str) else function_in(answer) for answer in ask(parser, lines)]
-
-
-def value_macros(
-    parser: Parser, types: TypeReader, headers: Headers, wanted: Callable[[tuple[str, ...]], bool]
-) -> Iterator[Variable]:
-    """The macros that stand for a constant number or string."""
-    found = {
-        name: (header, line)
-        for name, takes_arguments, body, header, line in headers.macros()
-        if wanted((name,))
-        and body
-        and not takes_arguments
-        and is_balanced(body)
-        and "{" not in body
-        and not _GUARD.search(name)
-    }
-    # The macro is expanded inside a body, where whatever it turns out to be cannot spoil the next line.
-    lines = [f"void $() {{ constexpr auto value = ({name}); }}" for name in found]
-    for (name, (header, line)), answer in zip(found.items(), ask(parser, lines), strict=True):
-        for value in [] if isinstance(answer, str) else descendants(answer, frozenset({CursorKind.VAR_DECL}))[:1]:
-            type_ = types.read(value.type)
-            if type_.kind in NUMBERS | {Kind.ENUM} or type_.points_to(Kind.CHAR):
-                yield Variable(
-                    name=name,
-                    header=header,
-                    line=line,
-                    type=type_,
-                    expression=f"({name})",
-                    is_macro=True,
-                )

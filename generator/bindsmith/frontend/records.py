@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from bindsmith.frontend.functions import DeclarationReader, access_of
-from bindsmith.frontend.libclang import RECORDS, ClangType, Cursor, CursorKind, kind_of
+from bindsmith.frontend.libclang import RECORDS, ClangType, Cursor, CursorKind, is_implicit, kind_of
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.questions import ask
 from bindsmith.frontend.types import TypeReader
+from bindsmith.frontend.uses import Need
 from bindsmith.model.declarations import (
     Access,
     Base,
@@ -32,12 +33,21 @@ _TRAITS = {
     "final": "__is_final(T)",
     "aggregate": "__is_aggregate(T)",
 }
+_NEEDS = {
+    "default_constructible": Need.CONSTRUCT,
+    "copy_constructible": Need.COPY,
+    "move_constructible": Need.MOVE,
+    "copy_assignable": Need.ASSIGN,
+    "destructible": Need.DESTROY,
+    "has_type_info": Need.TYPE_INFO,
+    "has_virtual_table": Need.VIRTUAL_TABLE,
+}
 
 
 class RecordReader:
     def __init__(self, parser: Parser, types: TypeReader, reader: DeclarationReader, linkage: Linkage) -> None:
         self._parser, self._types, self._reader, self._linkage = parser, types, reader, linkage
-        self._answers: dict[str, tuple[dict[str, bool], str] | None] = {}  # traits and mangled name; None if incomplete
+        self._answers: dict[str, dict[str, bool] | None] = {}  # the traits, or None for an incomplete class
 
     def prepare(self, types: Iterable[Type]) -> None:
         new = list(
@@ -57,21 +67,18 @@ class RecordReader:
                 continue
             if not self._is_defined(type_):
                 self._types.prefer(type_, next(function.get_arguments()).type.get_pointee())
-            values = {
-                child.spelling: bool(child.enum_value) for child in list(namespace.get_children())[-1].get_children()
-            }
-            self._answers[type_.bare] = values, function.mangled_name.partition(f"{function.spelling}P")[2]
+            enumerators = list(namespace.get_children())[-1].get_children()
+            self._answers[type_.bare] = {child.spelling: bool(child.enum_value) for child in enumerators}
 
     def traits(self, type_: Type) -> Traits:
         self.prepare([type_])
         if not (answer := self._answers[type_.bare]):
             return Traits()
-        record = self._types.clang_type(type_)
-        values = answer[0] | dict.fromkeys(self._linkage.unlinkable_members(record), False)
-        has_type_info, has_table = (
-            self._linkage.has_tables(record, answer[1]) if values["polymorphic"] else (True, True)
-        )
-        return Traits(**values, has_type_info=has_type_info, has_virtual_table=has_table)
+        record = self._types.declaration(type_)
+        linkable = {
+            trait: answer.get(trait, True) and not self._linkage.missing(record, need) for trait, need in _NEEDS.items()
+        }
+        return Traits(**answer | linkable)
 
     def layout(self, type_: Type) -> Layout:
         if not self._is_defined(type_) and self._types.declaration(type_).specialized_template is not None:
@@ -131,16 +138,6 @@ class RecordReader:
                 common = self._reader.common(cursor, access=access or access_of(cursor))
                 bits = cursor.get_bitfield_width() if cursor.is_bitfield() else 0
                 yield Field(**common, type=type_, bits=bits, in_union=in_union, mutable=cursor.is_mutable_field())
-
-
-def is_implicit(method: Cursor) -> bool:
-    """The compiler declares these only once something uses them, so they must never count."""
-    if (
-        kind_of(method) is CursorKind.CONSTRUCTOR
-        and method.spelling.partition("<")[0] != method.semantic_parent.spelling
-    ):
-        return True  # inherited
-    return bool(method.location == method.semantic_parent.location or method.extent.start == method.extent.end)
 
 
 def _is_allocator(method: Cursor) -> bool:

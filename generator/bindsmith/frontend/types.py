@@ -38,8 +38,20 @@ _TEMPLATE_PARAMETERS = {
     CursorKind.TEMPLATE_NON_TYPE_PARAMETER,
     CursorKind.TEMPLATE_TEMPLATE_PARAMETER,
 }
+_PLACE = re.compile(r" at [^()]*:\d+:\d+")  # in the spelling of a lambda or an unnamed class
 _INTEGRAL = 4  # CXTemplateArgumentKind
 _TRANSPARENT = {CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
+MAX_NESTING = 64  # of template arguments, pointers, arrays, function types and enclosing classes
+MAX_SPELLING = 20_000  # characters; a type that repeats its parts doubles in length with each level
+_TOO_DEEP = Type(Kind.OTHER, f"a type nested more than {MAX_NESTING} deep")
+_TOO_LONG = Type(Kind.OTHER, f"a type whose name has more than {MAX_SPELLING} characters")
+
+
+class _PastLimitError(Exception):
+    """Ends the reading of a type and of all that it is a part of, which become `stand_in`."""
+
+    def __init__(self, stand_in: Type) -> None:
+        self.stand_in = stand_in
 
 
 class _UnnameableError(Exception):
@@ -53,8 +65,13 @@ def scope_of(cursor: Cursor) -> tuple[str, ...]:
         return ()
     known: dict[int, tuple[str, ...]] = memo_of(cursor, "scopes")
     if (key := parent.data[0]) not in known:
-        known[key] = scope_of(parent) if is_transparent(parent) else (*scope_of(parent), parent.spelling)
+        known[key] = scope_of(parent) if is_transparent(parent) else (*scope_of(parent), bare_name(parent))
     return known[key]
+
+
+def bare_name(scope: Cursor) -> str:
+    """Clang would call an unnamed class by a path and a line."""
+    return "(unnamed)" if kind_of(scope) in RECORDS and scope.is_anonymous() else str(scope.spelling)
 
 
 def is_transparent(scope: Cursor) -> bool:
@@ -104,7 +121,8 @@ def _is_hidden_by_member(tag: Cursor) -> bool:
 class TypeReader:
     def __init__(self) -> None:
         self._tags: dict[str, ClangType] = {}
-        self.hidden_tags: set[str] = set()  # classes that share their name with a function or variable
+        self._heights: list[int] = []  # for each type that is being read, the greatest height among its parts so far
+        self.hidden_tags: set[str] = set()  # the names that mean a function or variable, even if a class has them too
 
     def clang_type(self, type_: Type) -> ClangType:
         return self._tags[type_.bare]
@@ -118,11 +136,32 @@ class TypeReader:
         self._tags[type_.bare] = instantiated.get_canonical()
 
     def read(self, written: ClangType) -> Type:
+        """Past a limit, a type of Kind.OTHER whose spelling says so."""
+        if self._heights:
+            return self._read_part(written)
+        try:
+            return self._read_part(written)
+        except _PastLimitError as refusal:
+            return refusal.stand_in
+        finally:
+            self._heights.clear()
+
+    def _read_part(self, written: ClangType) -> Type:
         canonical = written.get_canonical()
-        known: dict[int, Type] = memo_of(written, "types")
+        known: dict[int, tuple[Type, int]] = memo_of(written, "types")
         if (key := canonical.data[0]) not in known:
-            known[key] = self._describe(canonical)
-        return known[key]
+            if len(self._heights) > MAX_NESTING:
+                raise _PastLimitError(_TOO_DEEP)
+            self._heights.append(0)
+            known[key] = self._describe(canonical), self._heights.pop() + 1
+        type_, height = known[key]
+        if len(self._heights) + height - 1 > MAX_NESTING:
+            raise _PastLimitError(_TOO_DEEP)
+        if len(type_.bare) > MAX_SPELLING:
+            raise _PastLimitError(_TOO_LONG)
+        if self._heights:
+            self._heights[-1] = max(self._heights[-1], height)
+        return type_
 
     def prefix(self, cursor: Cursor) -> str:
         """What qualifies a declaration's name, `::` included."""
@@ -138,9 +177,8 @@ class TypeReader:
 
     def _describe(self, canonical: ClangType) -> Type:
         kind, const = _TYPE_KINDS.get(canonical._kind_id), canonical.is_const_qualified()
-        written = canonical.spelling.removeprefix("const ").removeprefix("volatile ")
         if kind in _BUILTINS:
-            bare = "decltype(nullptr)" if kind is _K.NULLPTR else written
+            bare = "decltype(nullptr)" if kind is _K.NULLPTR else _unqualified(canonical)
             size = 0 if kind in (_K.VOID, _K.AUTO) else canonical.get_size()
             return Type(_BUILTINS[kind], bare, const, size=size, signed=kind in _SIGNED)
         if kind is _K.POINTER:
@@ -155,16 +193,28 @@ class TypeReader:
         if kind is _K.FUNCTIONPROTO and not canonical.is_function_variadic():
             result, parameters = self.read(canonical.get_result()), tuple(map(self.read, canonical.argument_types()))
             bare = f"{result.spelling}({', '.join(parameter.spelling for parameter in parameters)})"
-            bare += " noexcept" * written.endswith("noexcept")
+            if canonical.spelling.endswith("noexcept"):
+                bare += " noexcept"
             return Type(Kind.FUNCTION, f"::bindsmith::Same<{bare}>", inner=result, arguments=parameters)
         if kind in (_K.RECORD, _K.ENUM):
             try:
                 return self._tag(canonical).with_const(const)
             except _UnnameableError:
-                written = "unnamed type"  # clang's spelling holds a path and a line
-        if written == "char8_t":
-            return Type(Kind.CHAR, written, const, size=1)
-        return Type(Kind.OTHER, written, const)
+                return Type(Kind.OTHER, "unnamed type", const)
+        self._read_parts_of_other(canonical)
+        written = _PLACE.sub("", _unqualified(canonical))
+        return Type(Kind.CHAR, written, const, size=1) if written == "char8_t" else Type(Kind.OTHER, written, const)
+
+    def _read_parts_of_other(self, canonical: ClangType) -> None:
+        """Clang spells it, which takes for ever if a part is past the limits."""
+        if canonical._kind_id == _K.MEMBERPOINTER.value:
+            parts = [canonical.get_class_type(), canonical.get_pointee()]
+        elif canonical._kind_id == _K.FUNCTIONPROTO.value:
+            parts = [canonical.get_result(), *canonical.argument_types()]
+        else:
+            parts = []
+        for part in parts:
+            self.read(part)
 
     def _tag(self, canonical: ClangType) -> Type:
         declaration = canonical.get_declaration()
@@ -205,12 +255,14 @@ class TypeReader:
         return name
 
     def _instantiation(self, canonical: ClangType, declaration: Cursor) -> Type:
-        texts = split_arguments(canonical.spelling)  # leaves out the arguments that are at their defaults
+        given = map(canonical.get_template_argument_type, range(canonical.get_num_template_arguments()))
+        types = [self.read(argument) if argument._kind_id else None for argument in given]
+        # Only now that its parts are within the limits. It leaves out the arguments that are at their defaults.
+        texts = split_arguments(canonical.spelling)
         arguments: list[Type | str] = []
-        for index in range(canonical.get_num_template_arguments()):
-            argument = canonical.get_template_argument_type(index)
-            if argument._kind_id:
-                arguments.append(self.read(argument))
+        for index, argument in enumerate(types):
+            if argument is not None:
+                arguments.append(argument)
             else:
                 arguments.append(self._value(declaration, index) or texts[index] if index < len(texts) else "")
         written = (item.spelling if isinstance(item, Type) else item for item in arguments[: len(texts)])
@@ -247,7 +299,13 @@ class TypeReader:
             return "true" if unsigned else "false"
         if kind not in _BUILTINS or kind is _K.AUTO:
             return ""
-        return str(signed) if kind in _SIGNED else f"{unsigned}{'ULL' * (unsigned >> 63)}"
+        if kind in _SIGNED:
+            return str(signed)
+        return f"{unsigned}ULL" if unsigned >> 63 else str(unsigned)
+
+
+def _unqualified(type_: ClangType) -> str:
+    return str(type_.spelling).removeprefix("const ").removeprefix("volatile ")
 
 
 def _array(element: Type, length: int) -> Type:

@@ -68,6 +68,7 @@ class Function(Declaration):
     pure: bool = False
     final: bool = False
     explicit: bool = False
+    is_deduced: bool = False  # `operator auto`, which compilers name differently: only a cast reaches it
     variadic: bool = False
     deleted: bool = False
     inline: bool = True  # the headers define it

@@ -1,0 +1,46 @@
+"""Gathers a declaration's documentation, with the comments on its parameters or enumerators."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from bindsmith.frontend.comments import clean
+from bindsmith.frontend.libclang import FUNCTIONS, Cursor, CursorKind, file_and_line, kind_of, memo_of
+
+# What may follow a declaration on its line: punctuation, and comments that point back at it, as `///<` does.
+_TRAILING = re.compile(rb"(?:[ \t,;){]|const|noexcept|override|= 0)*(//[/!]<.*(?:\s*//[/!]<.*)*|/\*[*!]<(?s:.*?)\*/)")
+_POINTS_BACK = re.compile(rb"/[/*][/*!]<")
+
+
+def documentation(cursor: Cursor) -> str:
+    kind, own = kind_of(cursor), cursor.raw_comment or ""
+    if kind is CursorKind.ENUM_DECL:
+        enumerators = (child for child in cursor.get_children() if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL)
+        return _joined(own, [(child.spelling, child.raw_comment or "") for child in enumerators])
+    if kind not in FUNCTIONS or not (text := _text_with_trailing_comments(cursor)):
+        return clean(own)
+    # Clang attaches no trailing comment to a function or to a parameter.
+    parameters = [(parameter.spelling, _comment_after(parameter, text)) for parameter in cursor.get_arguments()]
+    if cursor.extent.end.line == cursor.location.line and (trailing := _comment_after(cursor, text)):
+        return _joined(own or trailing, [(name, comment) for name, comment in parameters if comment != trailing])
+    return _joined(own, parameters)
+
+
+def _joined(own: str, parts: Iterable[tuple[str, str]]) -> str:
+    lines = "\n".join(f"{name}: {text}" for name, comment in parts if name and (text := clean(comment)))
+    return f"{clean(own)}\n\n{lines}".strip()
+
+
+def _comment_after(cursor: Cursor, text: bytes) -> str:
+    found = _TRAILING.match(text, cursor.extent.end.offset)
+    return found[1].decode(errors="replace") if found else ""
+
+
+def _text_with_trailing_comments(cursor: Cursor) -> bytes:
+    """That of the cursor's file; empty if it has no such comment, as most have not."""
+    texts: dict[int, bytes] = memo_of(cursor, "commented")
+    if (handle := file_and_line(cursor)[0]) not in texts:
+        path = Path(cursor.location.file.name if handle else "")
+        text = path.read_bytes() if path.is_file() else b""
+        texts[handle] = text if _POINTS_BACK.search(text) else b""
+    return texts[handle]

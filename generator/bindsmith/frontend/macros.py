@@ -1,0 +1,140 @@
+"""Reads the library's macros, and lifts those that lie over the name of one of its declarations."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from bindsmith.frontend.headers import Headers
+from bindsmith.frontend.libclang import Cursor, CursorKind, descendants
+from bindsmith.frontend.literals import text_length, without_literals
+from bindsmith.frontend.parser import Parser
+from bindsmith.frontend.questions import ask, defined_macros, is_balanced
+from bindsmith.frontend.types import TypeReader
+from bindsmith.model.declarations import Unsupported, Variable
+from bindsmith.model.types import NUMBERS, Kind
+
+_DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\n)*.*)", re.MULTILINE)
+_GUARD = re.compile(r"#[ \t]*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#[ \t]*define[ \t]+\1\b")
+_NAME_OF_A_GUARD = re.compile(r"\w*_(?:H|HH|HPP|HXX|INCLUDED)_*")
+_SAVED = "bindsmith_macro_"
+
+
+@dataclass(frozen=True)
+class _Definition:
+    """One #define, which an #if may leave out."""
+
+    takes_arguments: bool
+    body: str
+    header: str
+    line: int
+
+    @property
+    def obstacle(self) -> str:
+        if self.takes_arguments:
+            return "it takes arguments"
+        return "" if self.body else "it has no value"
+
+    @property
+    def is_expression(self) -> bool:
+        return is_balanced(self.body) and "{" not in without_literals(self.body)
+
+
+class MacroReader:
+    def __init__(self, parser: Parser, types: TypeReader, headers: Headers) -> None:
+        self._parser, self._types = parser, types
+        self._definitions: dict[str, list[_Definition]] = {}
+        for name, definition in _definitions(headers):
+            self._definitions.setdefault(name, []).append(definition)
+        # Such as `#define RED RED`, which lets #ifdef see an enumerator.
+        self._transparent = {name for name, found in self._definitions.items() if all(d.body == name for d in found)}
+        self._lifted: list[str] = []
+        self._saved: list[str] = []
+
+    def lift(self, declared: Iterable[str]) -> str:
+        """The code that frees these names from macros. It first saves each constant that would change with them."""
+        self._lifted = defined_macros(self._parser, sorted({*declared} - self._transparent))
+        if not self._lifted:
+            return ""
+        self._saved = list(self._constants(self._using(self._lifted)))
+        lines = [
+            "#ifndef BINDSMITH_LIFTED_MACROS",
+            "#define BINDSMITH_LIFTED_MACROS",
+            *(f"constexpr auto {_SAVED}{name} = ({name});" for name in self._saved),
+            *(f"#undef {name}" for name in self._lifted),
+            "#endif\n",
+        ]
+        return "\n".join(lines)
+
+    def read(self, wanted: Callable[[tuple[str, ...]], bool]) -> Iterator[Variable | Unsupported]:
+        """Those that are in force after the headers."""
+        names = [name for name in self._definitions if wanted((name,))]
+        in_force = {*defined_macros(self._parser, names), *self._lifted}
+        names = [name for name in names if name in in_force]
+        constants = self._constants(name for name in names if name in self._saved or name not in self._lifted)
+        for name in names:
+            last = self._definitions[name][-1]
+            if name in constants:
+                yield Variable(
+                    name=name,
+                    header=last.header,
+                    line=last.line,
+                    type=self._types.read(constants[name].type),
+                    expression=self._expression(name),
+                    is_macro=True,
+                    text_length=text_length(constants[name]),
+                )
+            elif name not in self._transparent:
+                why = self._obstacle(name) or "it is not a constant number or string"
+                yield Unsupported(name=name, header=last.header, line=last.line, kind="macro", why=why)
+
+    def _obstacle(self, name: str) -> str:
+        """Why it cannot be a constant, as far as the text shows."""
+        obstacles = [definition.obstacle for definition in self._definitions[name]]
+        if all(obstacles):
+            return obstacles[-1]
+        return "its name marks it as private" if name.startswith("_") else ""
+
+    def _constants(self, names: Iterable[str]) -> dict[str, Cursor]:
+        """Those that stand for a number or a string, each with a variable that holds it."""
+        plain = (name for name in names if all(definition.is_expression for definition in self._definitions[name]))
+        tried = [name for name in plain if not self._obstacle(name)]
+        # The macro is expanded inside a body, where whatever it turns out to be cannot spoil the next line.
+        lines = [f"void $() {{ constexpr auto value = {self._expression(name)}; }}" for name in tried]
+        constants = {}
+        for name, answer in zip(tried, ask(self._parser, lines), strict=True):
+            for value in [] if isinstance(answer, str) else descendants(answer, frozenset({CursorKind.VAR_DECL}))[:1]:
+                type_ = self._types.read(value.type)
+                if type_.kind in NUMBERS | {Kind.ENUM} or type_.points_to(Kind.CHAR):
+                    constants[name] = value
+        return constants
+
+    def _expression(self, name: str) -> str:
+        return f"::{_SAVED}{name}" if name in self._saved else f"({name})"
+
+    def _using(self, names: Iterable[str]) -> list[str]:
+        """The library's macros among these, and those that expand one of them."""
+        users: dict[str, set[str]] = {}
+        for name, definitions in self._definitions.items():
+            for word in re.findall(r"\w+", " ".join(definition.body for definition in definitions)):
+                users.setdefault(word, set()).add(name)
+        reached, waiting = set(), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in reached:
+                reached.add(name)
+                waiting += users.get(name, ())
+        return [name for name in self._definitions if name in reached]
+
+
+def _definitions(headers: Headers) -> Iterator[tuple[str, _Definition]]:
+    """Without include guards."""
+    for path in headers.library:
+        text, line, counted = headers.text(path), 1, 0
+        guard = found[1] if (found := _GUARD.search(text)) else ""
+        for found in _DEFINE.finditer(text):
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            name, body = found[1], found[3].replace("\\\n", " ").strip()
+            is_guard = (name == guard and not body) or (
+                body in ("", "1") and _NAME_OF_A_GUARD.fullmatch(name) and guard
+            )
+            if not is_guard:
+                yield name, _Definition(bool(found[2]), body, headers.as_included(path), line)

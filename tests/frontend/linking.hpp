@@ -1,0 +1,85 @@
+// Everything called `absent`, and every member that says so, is declared here and defined nowhere.
+#pragma once
+#include <memory>
+#include <typeinfo>
+#include <vector>
+
+namespace lib {
+
+int absent();
+
+// ---- Tables ----
+struct Plugin { virtual int describe(); };  // absent, and with it the virtual table
+struct Echo : Plugin {};
+struct Deep : Echo { int describe() override { return 1; } };
+struct Careless { virtual ~Careless() = default; virtual int run() { return absent(); } };
+inline int builds_a_plugin() { return (new Echo) != nullptr; }
+inline bool asks_for_type_info() { return typeid(Plugin).name(); }
+inline bool casts(Plugin *plugin) { return dynamic_cast<Echo *>(plugin); }
+inline int calls_directly(Plugin *plugin) { return plugin->Plugin::describe(); }
+inline int calls_through_the_table(Plugin *plugin = nullptr) { return plugin ? plugin->describe() : 1; }
+
+// ---- Special members ----
+class Weight {
+protected:
+    Weight(const Weight &);  // absent
+public:
+    Weight() {}
+    virtual ~Weight() {}
+    virtual int score() const = 0;
+};
+struct Flat : Weight { Flat() {} int score() const override { return 1; } };
+struct Unborn { Unborn(); explicit Unborn(int) {} };  // the first is absent
+struct Undying { ~Undying(); };                       // absent
+struct Unique { Unique() {} Unique(const Unique &); Unique &operator=(const Unique &); };  // both absent
+struct LeavesOut { LeavesOut(int) {} Unborn part; };
+struct Fills { Fills(int number) : part(number) {} Fills() : Fills(1) {} Unborn part; int one = 1; };
+struct Initialized { int number = absent(); };
+struct Overrides { Overrides() : number(1) {} int number = absent(); };
+struct Many { std::vector<Unique> parts; int one = 1; };
+struct Heir : Unborn { using Unborn::Unborn; };
+struct Asks { explicit Asks(long); };  // absent
+struct InheritsAsking : Asks { using Asks::Asks; };
+inline int has_a_local() { Undying local; return 1; }
+inline int has_a_temporary() { Undying(); return 1; }
+inline int deletes(Undying *doomed) { delete doomed; return 1; }
+inline int only_allocates() { static Undying *kept = new Undying; return kept != nullptr; }
+inline int copies_implicitly() { struct Holder { Unique part; } first, second(first); return 1; }
+inline int inherits_a_defined_constructor() { Heir heir(1); return 1; }
+inline int inherits_an_absent_constructor() { InheritsAsking heir(1); return 1; }
+
+// ---- Defaults ----
+inline int defaulted(int number = absent()) { return number; }
+inline int built_by_default(const Unborn & = Unborn()) { return 1; }
+inline int omits() { return defaulted(); }
+inline int gives() { return defaulted(1); }
+
+// ---- Templates ----
+template <class T> struct Cursor { Cursor() {} Cursor(T *, int); };  // absent
+template <class T> struct Grid {
+    static int count;  // absent
+    Cursor<T> first() { return {}; }
+    int seek(int place) { Cursor<T>(nullptr, place); return 1; }
+    int size() { return 1; }
+};
+using Numbers = Grid<int>;
+template <class T> struct Elsewhere { int twice(T); int once(T) { return 1; } };
+template <class T> int Elsewhere<T>::twice(T number) { return 2 * number; }
+extern template struct Elsewhere<long>;  // absent
+using Longs = Elsewhere<long>;
+using Shorts = Elsewhere<short>;
+inline int through_the_standard_library() { return std::make_shared<Unborn>() != nullptr; }
+
+// ---- Other ways to a symbol, and ways that only seem so ----
+struct Range { int *begin(); int *end(); };  // absent
+inline int loops() { int sum = 0; for (int number : Range()) sum += number; return sum; }
+constexpr int (*table[])() = {absent};
+inline int reads_a_table(int index) { return table[index](); }
+inline int pong(int depth);
+inline int ping(int depth) { return depth ? pong(depth - 1) : absent(); }
+inline int pong(int depth) { return ping(depth); }
+struct Tag {};
+Tag pick(int);  // absent
+inline int measures() { decltype(absent()) one = sizeof(absent()) > 0; (void)decltype(pick(0))(); return static_cast<decltype(absent())>(one); }
+
+}  // namespace lib

@@ -1,0 +1,82 @@
+#ifndef READING_HPP
+#define READING_HPP
+#include <sys/stat.h>
+
+#define MAGIC "\0asm"
+#define BRACE "{"
+#define SCREEN_H 480
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define EXPORTED
+#define NOW lib::squared
+#if 0
+#define LEFT_OUT(x) x
+#endif
+
+namespace lib {
+
+// ---- Names that mean two things ----
+inline const struct stat *status() { static struct stat kept = {}; kept.st_size = 3; return &kept; }
+inline long size_of(const struct stat *status) { return status->st_size; }
+
+enum class Signal { stop, go, end };
+enum Mode { MODE_ON, MODE_OFF, MODE_COUNT };
+inline int code(Signal signal) { return static_cast<int>(signal); }
+inline int squared(int x) { return x * x; }
+inline int last_mode(int mode = MODE_COUNT) { return mode; }
+struct Lamp {
+    int watts = 40;
+    int lumens = 400;
+    int squared() const { return watts * watts; }
+};
+#define MODE_ON MODE_ON
+#define MODE_COUNT (lib::MODE_COUNT - 1)
+#define MODE_BEFORE_LAST (MODE_COUNT - 1)
+#define squared(x) ((x) * (x) + 1000)
+#define lumens watts
+#define go stop
+
+// ---- Calls that are easy to misspell ----
+struct Count {
+    int n = 4;
+    operator auto() const { return n; }
+};
+struct Shape {
+    int sides;
+    Shape(int sides, const char *) : sides(sides) {}
+    virtual ~Shape() = default;
+    virtual int corners() { return sides; }
+};
+struct Tile : Shape { using Shape::Shape; };
+
+// ---- Text ----
+constexpr char signature[] = "a\0b";
+[[deprecated("use \"g\" instead")]] inline int old() { return 1; }
+inline int µs() { return 1; }
+
+/// A lid.
+enum class Lid {
+    open,  ///< Steam gets out.
+    shut,  //!< Steam stays in.
+};
+/// Pours a cup.
+inline int pour(int millilitres = 200,  ///< The size of the cup.
+                bool slowly = false     /**< Avoids splashes. */
+) { return slowly ? 0 : millilitres; }
+inline int boil(int degrees) { return degrees; }  ///< Heats the water.
+
+// ---- What Python has nothing for ----
+template <class T> constexpr T pi = T(3);
+template <class T> using Pointer = T *;
+template <class T> concept Small = sizeof(T) < 4;
+namespace detail { inline int one() { return 1; } }
+namespace inner = detail;
+template <class T> struct Box {
+    template <class U> static constexpr bool holds = false;
+    static constexpr int size = sizeof(T);
+protected:
+    static constexpr int secret = 1;
+};
+using IntBox = Box<int>;
+
+}  // namespace lib
+#endif

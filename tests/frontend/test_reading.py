@@ -1,0 +1,108 @@
+"""Valid C++ is read as what it is, its text arrives whole, and what cannot be bound is known."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from bindsmith.model.types import Kind, Type
+
+HEADER = (Path(__file__).parent / "reading.hpp").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def preset(build):
+    return build.preset("reading", "headers: reading.hpp\nnamespaces: lib\n", {"reading.hpp": HEADER})
+
+
+@pytest.fixture(scope="module")
+def m(build, preset):
+    return build(preset)
+
+
+def skips(build, preset):
+    return {skip["symbol"]: skip for skip in json.loads((build.sources(preset) / "report.json").read_text())["skipped"]}
+
+
+def test_a_system_struct_that_shares_its_name_with_a_function(m):
+    assert m.size_of(m.status()) == 3
+
+
+def test_a_macro_over_a_function_or_method(m):
+    assert m.squared(3) == 9
+    assert m.Lamp().squared() == 1600
+
+
+def test_a_macro_over_a_field(m):
+    assert m.Lamp().lumens == 400
+
+
+def test_a_macro_over_an_enumerator(m):
+    assert m.code(m.Signal.go) == 1
+    assert m.Mode.MODE_COUNT == 2
+    assert m.last_mode() == 2
+
+
+def test_a_constant_that_expands_such_a_macro(m):
+    assert m.MODE_BEFORE_LAST == 0
+
+
+def test_an_inherited_constructor_of_a_polymorphic_class(m):
+    assert m.Tile(4, "tile").corners() == 4
+
+
+def test_macros_that_only_look_like_code_or_a_guard(m):
+    assert m.BRACE == "{"
+    assert m.SCREEN_H == 480
+
+
+def test_a_deprecation_with_quotes(m):
+    with pytest.warns(DeprecationWarning, match='use "g" instead'):
+        m.old()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Lid", "A lid.\n\nopen: Steam gets out.\nshut: Steam stays in."),
+        ("pour", "Pours a cup.\n\nmillilitres: The size of the cup.\nslowly: Avoids splashes."),
+        ("boil", "Heats the water."),
+    ],
+)
+def test_trailing_comments(m, name, text):
+    assert text in getattr(m, name).__doc__
+
+
+def test_the_title_of_a_part_of_the_file_documents_nothing(m):
+    assert "Names that" not in m.status.__doc__
+
+
+def test_types_past_the_limits_are_skipped(build):
+    deep = "Box<" * 300 + "int" + ">" * 300
+    doubling = "".join(f"using P{level + 1} = Pair<P{level}, P{level}>;\n" for level in range(40))
+    header = f"""
+        template <class T> struct Box {{ T *inside; }};
+        template <class A, class B> struct Pair {{ A *first; B *second; }};
+        using P0 = int;
+        {doubling}
+        inline void deep({deep} *) {{}}
+        inline void wide(P40 *) {{}}
+        inline void plain() {{}}
+    """
+    only = "only: [deep, wide, plain]\ncompile_flags: -ftemplate-depth=2000\n"
+    skipped = skips(build, build.preset("past_limits", f"headers: lib.hpp\n{only}", {"lib.hpp": header}))
+    assert "a type nested more than 64 deep" in skipped["deep"]["reason"]
+    assert "a type whose name has more than 20000 characters" in skipped["wide"]["reason"]
+
+
+def test_a_parse_that_would_never_end_is_refused(build, bindsmith, tmp_path):
+    chain = "".join(f"struct A{level + 1} {{ A{level} inner{{}}; }};\n" for level in range(60))
+    preset = build.preset("endless", "headers: lib.hpp\n", {"lib.hpp": "struct A0 { int inner{}; };\n" + chain})
+    assert "libclang makes no progress" in bindsmith("generate", preset, "--out", tmp_path, status=2).stderr
+
+
+def test_each_part_of_a_type_is_listed_once():
+    type_ = Type(Kind.INTEGER, "int")
+    for level in range(3000):
+        type_ = Type(Kind.RECORD, f"P{level}", arguments=(type_, type_))
+    assert len(list(type_.parts())) == 3001
