@@ -46,7 +46,7 @@ Effects::Effects(const Overload &overload, const Value *arguments) : overload(ov
     }
 }
 
-Wrapper *Effects::argument(unsigned index, unsigned wanted_flags) const {
+[[gnu::always_inline]] inline Wrapper *Effects::argument(unsigned index, unsigned wanted_flags) const {
     const Parameter &parameter = overload.parameters[index];
     bool is_passed = parameter.flags & wanted_flags && parameter.type && arguments[index].source;
     return is_passed ? wrapper_holding(arguments[index]) : nullptr;
@@ -73,7 +73,7 @@ void Effects::give_up_arguments() const {
 }
 
 bool Effects::keeper_points_at(Object *target) const {
-    Wrapper *own = keeper.source ? wrapper_of(keeper.source) : nullptr, *other = target ? wrapper_of(target) : nullptr;
+    Wrapper *own = keeper.source ? wrapper_of(keeper.source) : nullptr, *other = wrapper_of(target);
     return own && own->object() && other && other->object() &&
            any_word_points_into(keeper.pointer, keeper.size, *other);
 }
@@ -81,7 +81,7 @@ bool Effects::keeper_points_at(Object *target) const {
 void Effects::keep(Object *source, unsigned number) const {
     // The call may only have used its argument, and left the field as it was.
     Object *former = number ? linked(keeper.source, keeper.pointer, number) : nullptr;
-    if (former != source && keeper_points_at(former)) {
+    if (former && former != source && keeper_points_at(former)) {
         if (keeper_points_at(source)) link(keeper.source, former);
         else if (wrapper_of(source) || source == Py_None) return;
         else number = 0;

@@ -20,7 +20,7 @@ namespace bindsmith {
     if (lacks_block || instance_of(self).is_pooled()) instance_of(self).set_alias(lacks_block);
 }
 
-[[gnu::noinline]] void Wrapper::enter(State state, Disposal disposal) {
+[[gnu::always_inline]] inline void Wrapper::enter(State state, Disposal disposal) {
     if (is_owned()) --record->owned;
     current = state;
     how = disposal;
@@ -30,11 +30,15 @@ namespace bindsmith {
         if (const char *broken = broken_invariant()) Py_FatalError(broken);
 }
 
-void Wrapper::change_owner(State open, Disposal disposal) {
-    State closing = open == State::borrowed ? State::borrowed_closing
-                    : open == State::owned  ? State::owned_closing
-                                            : State::disowned_closing;
-    enter(is_open() ? open : closing, disposal);
+static Wrapper::State closing_form(Wrapper::State open) {
+    using State = Wrapper::State;
+    return open == State::borrowed ? State::borrowed_closing
+           : open == State::owned  ? State::owned_closing
+                                   : State::disowned_closing;
+}
+
+inline void Wrapper::change_owner(State open, Disposal disposal) {
+    enter(is_open() ? open : closing_form(open), disposal);
 }
 
 // ---- Starting ----
@@ -56,7 +60,7 @@ void Wrapper::reserve(void *storage) {
 
 // ---- Gaining ownership ----
 
-void Wrapper::become_owned(Disposal disposal) {
+inline void Wrapper::become_owned(Disposal disposal) {
     traits &= ~unskippable;
     change_owner(State::owned, disposal);
     if (globals->scopes) add_to_scope(*this);
@@ -145,9 +149,7 @@ void Wrapper::follow_pybind11() {
 // ---- Ending ----
 
 void Wrapper::begin_closing() {
-    if (current == State::borrowed) enter(State::borrowed_closing, how);
-    else if (current == State::owned) enter(State::owned_closing, how);
-    else if (current == State::disowned) enter(State::disowned_closing, how);
+    if (is_open()) enter(closing_form(current), how);
 }
 
 void Wrapper::expire() {
@@ -205,6 +207,12 @@ void Wrapper::clear_guard() {
 }
 
 Extras &Wrapper::need_extras() { return *(extras ? extras : extras = new Extras); }
+
+[[gnu::noinline]] Wrapper *wrapper_of_any_metaclass(Object *object) {
+    PyTypeObject *metaclass = Py_TYPE(Py_TYPE(object));
+    if (metaclass == &PyType_Type || !PyType_IsSubtype(metaclass, globals->metaclass)) return nullptr;
+    return static_cast<Wrapper *>(instance_of(object).main_holder());
+}
 
 Wrapper *wrapper_holding(const Value &value) {
     Wrapper *first = wrapper_of(value.source);

@@ -173,11 +173,9 @@ inline Wrapper &as_wrapper(Holder &holder) { return static_cast<Wrapper &>(holde
 inline bool is_instance(Object *object) { return PyType_IsSubtype(Py_TYPE(object), globals->instance_base); }
 
 // The first wrapper of any Python object; null unless it is an initialised instance of a class of this layout.
-inline Wrapper *wrapper_of(Object *object) {
-    PyTypeObject *metaclass = Py_TYPE(Py_TYPE(object));
-    if (BINDSMITH_UNLIKELY(metaclass != globals->metaclass) &&
-        (metaclass == &PyType_Type || !PyType_IsSubtype(metaclass, globals->metaclass)))
-        return nullptr;
+Wrapper *wrapper_of_any_metaclass(Object *);
+[[gnu::always_inline]] inline Wrapper *wrapper_of(Object *object) {
+    if (BINDSMITH_UNLIKELY(Py_TYPE(Py_TYPE(object)) != globals->metaclass)) return wrapper_of_any_metaclass(object);
     return static_cast<Wrapper *>(instance_of(object).main_holder());
 }
 // Of an instance of exactly a bound class. It may be uninitialized, and is then all zeros.

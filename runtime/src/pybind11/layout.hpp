@@ -71,7 +71,7 @@ public:
         holders = reinterpret_cast<char *>(only_holder);
         status = &constant_status;
         pooled = true;
-        first_constructed = 1;
+        main_offset = 1;
     }
     bool is_pooled() const { return pooled; }
 
@@ -81,13 +81,14 @@ public:
     bool is_constructed(Size index) const { return status[index] & holder_constructed; }
     void mark_constructed(const ValueAndHolder &place) {
         status[place.index] |= holder_constructed;
-        if (!first_constructed) first_constructed = reinterpret_cast<char *>(place.holder) - holders + 1;
+        if (!main_offset) main_offset = reinterpret_cast<char *>(place.holder) - holders + 1;
     }
     // The holder that the runtime constructed first; null if there is none, or they are being destroyed.
-    Holder *main_holder() const {
-        return first_constructed ? reinterpret_cast<Holder *>(holders + first_constructed - 1) : nullptr;
+    [[gnu::always_inline]] Holder *main_holder() const {
+        if (!main_offset) return nullptr;
+        return &reinterpret_cast<Holder &>(holders[Size{main_offset} - 1]);
     }
-    void forget_main_holder() { first_constructed = 0; }
+    void forget_main_holder() { main_offset = 0; }
 
     bool was_given_ownership() const { return owned; }  // by the hand-written module that made it
     bool has_weak_references() const { return weak_references; }
@@ -107,7 +108,7 @@ private:
     bool owned : 1, simple_layout : 1, simple_holder_constructed : 1, simple_registered : 1, patients : 1, alias : 1;
     // The rest is padding to pybind11, which leaves it zero.
     alignas(2) bool pooled;
-    unsigned first_constructed;  // an offset from `holders`, plus one
+    unsigned main_offset;  // from `holders`, plus one
 };
 inline Instance &instance_of(Object *object) { return *reinterpret_cast<Instance *>(object); }
 

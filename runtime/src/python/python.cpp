@@ -49,12 +49,6 @@ const char *PythonError::what() const noexcept {
     return message->c_str();
 }
 
-Py_ssize_t to_index(Object *number, Object *overflow_error) {
-    Py_ssize_t index = PyNumber_AsSsize_t(number, overflow_error);
-    if (index == -1 && PyErr_Occurred()) throw_python_error();
-    return index;
-}
-
 Ref make_type(const char *name, Size size, unsigned flags, PyType_Slot *slots, Object *base) {
     PyType_Spec specification{name, static_cast<int>(size), 0, static_cast<unsigned>(Py_TPFLAGS_DEFAULT | flags),
                               slots};

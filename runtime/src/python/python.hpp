@@ -89,7 +89,12 @@ inline bool read_small_int(Object *number, long long &out) {
     return true;
 }
 
-Py_ssize_t to_index(Object *, Object *overflow_error = PyExc_IndexError);  // with null, a huge number is clamped
+// Without an `overflow_error`, a huge number is clamped.
+inline Py_ssize_t to_index(Object *number, Object *overflow_error = PyExc_IndexError) {
+    Py_ssize_t index = PyNumber_AsSsize_t(number, overflow_error);
+    if (index == -1 && PyErr_Occurred()) throw_python_error();
+    return index;
+}
 
 Ref make_type(const char *name, Size size, unsigned flags, PyType_Slot *, Object *base = nullptr);
 
