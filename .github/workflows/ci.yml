@@ -10,6 +10,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0  # a test builds a module with the previous release
       - uses: actions/setup-python@v6
         with:
           python-version: '3.11'

@@ -25,5 +25,5 @@ def test_numpy_scalars_choose_like_pythons_own(build):
     scalars = [numpy.True_, numpy.int8(1), numpy.int64(2**40), numpy.float32(1), numpy.float64(1), numpy.str_("a")]
     assert [lab.kind(each) for each in scalars] == ["bool", "int", "long", "double", "double", "string"]
     for refused in numpy.complex64(1), numpy.arange(3):
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match=r"must be .*, not numpy"):
             lab.kind(refused)

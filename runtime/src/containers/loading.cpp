@@ -49,6 +49,8 @@ struct Loader {
     }
 
     Cost borrow_elements(Object *instance, const Element &element, Span span, bool readonly) const {
+        if (row.element && reinterpret_cast<Size>(span.data) % std::max<Size>(element.align, 1))
+            return mismatch;  // in a packed class
         if (!row.element && span.size != unknown) span.size *= element.size;
         return borrow(instance, span, row.element ? element.size : 1, readonly);
     }

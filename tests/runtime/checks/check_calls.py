@@ -39,9 +39,9 @@ class Overloads(Case):
             )
 
     def test_ranges(self):
-        self.assertEqual(
-            [lab.small(-128), lab.huge(2**64 - 1), lab.single(float("inf"))], [-128, 2**64 - 1, float("inf")]
-        )
+        self.assertEqual(lab.small(-128), -128)
+        self.assertEqual(lab.huge(2**64 - 1), 2**64 - 1)
+        self.assertEqual(lab.single(float("inf")), float("inf"))
         for function, value in (
             (lab.small, 128),
             (lab.huge, -1),
@@ -49,20 +49,22 @@ class Overloads(Case):
             (lab.single, 1e39),
             (lab.kind, 10**400),
         ):
-            self.assertRaises(OverflowError, function, value)
+            self.assertRaisesRegex(OverflowError, "is out of range for", function, value)
         for function, value in (lab.small, 1.0), (lab.flag, 2), (lab.flag, None), (lab.small, lab.Color.red):
-            self.assertRaises(TypeError, function, value)
+            self.assertRaisesRegex(TypeError, r"must be (bool|int \(int8\)), not", function, value)
 
     def test_no_byte_is_lost(self):
         self.assertEqual(lab.echo(lab.echo(b"\xff\0\xc3\xa9")), "\udcff\0é")
         self.assertEqual([echo("\ufeff😀\0") for echo in (lab.echo16, lab.echo32)], ["\ufeff😀\0"] * 2)
-        self.assertEqual((lab.letter("a"), lab.letter(lab.letter(b"\x80")), lab.length("é")), ("a", "\udc80", 2))
-        self.assertRaises(ValueError, lab.length, "a\0b")
-        self.assertRaises(TypeError, lab.letter, "é")
+        self.assertEqual(lab.letter("a"), "a")
+        self.assertEqual(lab.letter(lab.letter(b"\x80")), "\udc80")
+        self.assertEqual(lab.length("é"), 2)
+        self.assertRaisesRegex(ValueError, "cannot hold a NUL", lab.length, "a\0b")
+        self.assertRaisesRegex(TypeError, "must be a character of one byte", lab.letter, "é")
 
     def test_implicit_conversion_takes_the_best_constructor(self):
         self.assertEqual([lab.scalar_kind(each) for each in (True, 1, 1.0)], ["bool", "long", "double"])
-        self.assertRaises(TypeError, lab.reset, 1)
+        self.assertRaisesRegex(TypeError, "must be Scalar, not int", lab.reset, 1)
 
 
 class Enums(Case):
@@ -71,19 +73,24 @@ class Enums(Case):
         self.assertEqual([(each.name, each.value) for each in lab.Color], [("dark", -1), ("red", 0), ("green", 1)])
         for red in lab.Color.crimson, lab.Color(0), lab.Color["red"], lab.same_color(lab.Color.red):
             self.assertIs(red, lab.Color.red)
-        self.assertEqual((repr(lab.Color.dark), str(lab.Color.dark)), ("<Color.dark: -1>", "Color.dark"))
-        self.assertRaises(TypeError, lab.same_color, 0)
-        self.assertRaises(ValueError, lab.Color, 128)
+        self.assertEqual(repr(lab.Color.dark), "<Color.dark: -1>")
+        self.assertEqual(str(lab.Color.dark), "Color.dark")
+        self.assertRaisesRegex(TypeError, "must be Color, not int", lab.same_color, 0)
+        self.assertRaisesRegex(ValueError, "128 is not a valid Color", lab.Color, 128)
 
     def test_combined_values_survive(self):
         both = lab.same_access(lab.can_read | lab.Access.can_run)
-        self.assertEqual((type(both), both, both.name), (lab.Access, 5, "can_read|can_run"))
+        self.assertEqual(type(both), lab.Access)
+        self.assertEqual(both, 5)
+        self.assertEqual(both.name, "can_read|can_run")
         self.assertIs(both & ~lab.can_run, lab.can_read)
-        self.assertEqual((lab.can_run in both, lab.can_write in both), (True, False))
+        self.assertIn(lab.can_run, both)
+        self.assertNotIn(lab.can_write, both)
         self.assertIs(pickle.loads(pickle.dumps(both)), both)
 
     def test_any_width_and_any_name(self):
-        self.assertEqual((lab.same_wide(lab.Wide.top), lab.Wide.name.name), (2**63, "name"))
+        self.assertEqual(lab.same_wide(lab.Wide.top), 2**63)
+        self.assertEqual(lab.Wide.name.name, "name")
 
 
 class Errors(Case):
@@ -104,9 +111,13 @@ class Errors(Case):
             lab.throw_one("disk")
         error = caught.exception
         self.assertIsInstance(error, RuntimeError)
-        self.assertEqual((type(error), str(error), error.code, lab.code_of(error)), (lab.DiskFault, "disk", 5, 5))
+        self.assertEqual(type(error), lab.DiskFault)
+        self.assertEqual(str(error), "disk")
+        self.assertEqual(error.code, 5)
+        self.assertEqual(lab.code_of(error), 5)
         error.code = 6
-        self.assertEqual((lab.code_of(error), "code" in dir(lab.DiskFault)), (6, True))
+        self.assertEqual(lab.code_of(error), 6)
+        self.assertIn("code", dir(lab.DiskFault))
         self.assertEqual(str(pickle.loads(pickle.dumps(error))), "disk")
 
     def test_python_exceptions_pass_through_unchanged(self):

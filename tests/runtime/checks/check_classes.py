@@ -18,36 +18,45 @@ class Members(Case):
         money = same = lab.Money(5)
         money += lab.Money(7)
         self.assertIs(money, same)
-        self.assertEqual((money + money == lab.Money(24), money != lab.Money(1), money == "x"), (True, True, False))
+        self.assertIs(money + money == lab.Money(24), True)
+        self.assertIs(money != lab.Money(1), True)
+        self.assertIs(money == "x", False)
         self.assertEqual(money[0], 2)
-        for refused in hash, iter, lambda each: each + "x":
-            self.assertRaises(TypeError, refused, money)
+        self.assertRaisesRegex(TypeError, "unhashable", hash, money)
+        self.assertRaisesRegex(TypeError, "not iterable", iter, money)
+        self.assertRaisesRegex(TypeError, "unsupported operand", lambda: money + "x")
 
     def test_free_operator_does_not_hide_an_inherited_one(self):
-        self.assertEqual((lab.Coins() + "of gold", (lab.Coins() + lab.Money(2)).cents), ("coins of gold", 2))
-        self.assertRaises(TypeError, lambda: lab.Coins() + None)
+        self.assertEqual(lab.Coins() + "of gold", "coins of gold")
+        self.assertEqual((lab.Coins() + lab.Money(2)).cents, 2)
+        self.assertRaisesRegex(TypeError, "unsupported operand", lambda: lab.Coins() + None)
 
     def test_static_and_instance_overloads(self):
         money = lab.Money()
-        self.assertEqual([lab.Money.describe(1), money.describe(1)], ["static", "static"])
-        self.assertEqual([lab.Money.describe(money), money.describe()], ["method", "method"])
+        self.assertEqual(lab.Money.describe(1), "static")
+        self.assertEqual(money.describe(1), "static")
+        self.assertEqual(lab.Money.describe(money), "method")
+        self.assertEqual(money.describe(), "method")
 
     def test_variables_are_live(self):
         lab.Money.rate, lab.settings.level = 3, 4
-        self.assertEqual((lab.read_rate(), lab.Money().rate, lab.settings.read_level()), (3, 3, 4))
+        self.assertEqual(lab.read_rate(), 3)
+        self.assertEqual(lab.Money().rate, 3)
+        self.assertEqual(lab.settings.read_level(), 4)
         self.assertIn("level", dir(lab.settings))
-        self.assertRaises(AttributeError, setattr, lab.Money, "scale", 1)
+        self.assertRaisesRegex(AttributeError, "'scale' is read-only", setattr, lab.Money, "scale", 1)
 
     def test_fields_check_what_they_are_given(self):
         person = lab.Person()
-        self.assertRaises(OverflowError, setattr, person, "age", 2**31)
-        self.assertRaises(TypeError, setattr, person, "name", 1)
-        self.assertRaises(AttributeError, delattr, person, "age")
-        self.assertRaises(AttributeError, setattr, person, "nickname", "x")
+        self.assertRaisesRegex(OverflowError, "age is out of range", setattr, person, "age", 2**31)
+        self.assertRaisesRegex(TypeError, "name must be str, not int", setattr, person, "name", 1)
+        self.assertRaisesRegex(AttributeError, "'age' cannot be deleted", delattr, person, "age")
+        self.assertRaisesRegex(AttributeError, "no attribute 'nickname'", setattr, person, "nickname", "x")
 
     def test_names(self):
         inner = importlib.import_module("lab.settings").Outer.Inner
-        self.assertEqual((inner.__module__, inner.__qualname__), ("lab.settings", "Outer.Inner"))
+        self.assertEqual(inner.__module__, "lab.settings")
+        self.assertEqual(inner.__qualname__, "Outer.Inner")
 
     def test_signatures(self):
         self.assertEqual(list(inspect.signature(lab.digits).parameters), ["hundreds", "tens", "ones"])
@@ -62,13 +71,14 @@ class Members(Case):
         lab.Up.__init__ = lambda self: (original(self), setattr(self, "up", 9))[0]
         self.assertEqual(lab.Up().up, 9)
         lab.Up.__init__ = original
-        self.assertRaises(TypeError, setattr, lab.Point(), "__class__", lab.Segment)
+        self.assertRaisesRegex(TypeError, "__class__ assignment", setattr, lab.Point(), "__class__", lab.Segment)
 
 
 class Values(Case):
     def test_repr(self):
         person = lab.Person(name="Ann", age=3)
-        self.assertEqual((person.name, repr(person.home)), ("Ann", "Point(x=0.0, y=0.0)"))
+        self.assertEqual(person.name, "Ann")
+        self.assertEqual(repr(person.home), "Point(x=0.0, y=0.0)")
         self.assertEqual(repr(person), "Person(name='Ann', age=3, home=Point(x=0.0, y=0.0))")
         self.assertRegex(repr(lab.Box()), "<lab.Box at 0x")
 
@@ -79,11 +89,17 @@ class Values(Case):
         for duplicate in copy.copy, copy.deepcopy, *pickles:
             for value in lab.Point(1.0, 2.0), lab.Person("Ann", 3, lab.Point(4.0)), labelled:
                 again = duplicate(value)
-                self.assertEqual((type(again), repr(again)), (type(value), repr(value)))
+                self.assertEqual(type(again), type(value))
+                self.assertEqual(repr(again), repr(value))
                 self.assertNotEqual(lab.cxx.address(again), lab.cxx.address(value))
             self.assertEqual(again.label, ["a"])
 
     def test_what_is_not_plain_data_does_not_pickle(self):
         for protocol in 0, 5:
-            self.assertRaises(TypeError, pickle.dumps, lab.Definition(), protocol)
-        self.assertRaises(ValueError, lab.Point.__new__(lab.Point).__setstate__, (b"short", None))
+            self.assertRaisesRegex(TypeError, "it is not plain data", pickle.dumps, lab.Definition(), protocol)
+        self.assertRaisesRegex(
+            ValueError,
+            "not the saved state of a lab.Point",
+            lab.Point.__new__(lab.Point).__setstate__,
+            (b"short", None),
+        )

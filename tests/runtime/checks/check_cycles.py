@@ -57,7 +57,8 @@ class Cycles(Case):
     def test_link_through_a_borrowed_reference(self):
         galaxy = lab.Galaxy()
         galaxy.home().watch(Named())
-        self.assertEqual((self.collect(), galaxy.home().watched_name()), ([], "named"))
+        self.assertEqual(self.collect(), [])
+        self.assertEqual(galaxy.home().watched_name(), "named")
 
     def test_resurrected_keeper_is_empty(self):
         class Saves(Named):
@@ -69,7 +70,7 @@ class Cycles(Case):
         listener.world.watch(listener)
         del listener
         self.collect()
-        self.assertRaises(ValueError, saved.pop().watched_name)
+        self.assert_gone(saved.pop().watched_name)
 
     def test_cycle_waits_while_cpp_shares_the_keeper(self):
         galaxy, listener = lab.Galaxy(), Named()
@@ -77,7 +78,8 @@ class Cycles(Case):
         listener.world.watch(listener)
         galaxy.share(listener.world)
         del listener
-        self.assertEqual((self.collect(), galaxy.shared().watched_name()), ([], "named"))
+        self.assertEqual(self.collect(), [])
+        self.assertEqual(galaxy.shared().watched_name(), "named")
         galaxy.share()
         self.assertEqual(self.collect(), ["~World(named)", "~Listener"])
 
@@ -90,7 +92,8 @@ class Cycles(Case):
         listener.world = Mine()
         listener.world.watch(listener)
         del listener
-        self.assertEqual((self.collect(), seen), (["~World(named)", "~Listener"], ["named"]))
+        self.assertEqual(self.collect(), ["~World(named)", "~Listener"])
+        self.assertEqual(seen, ["named"])
 
     def test_links_last_while_cpp_outlives_the_wrapper(self):
         for _ in range(100):

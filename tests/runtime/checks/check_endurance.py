@@ -75,4 +75,5 @@ class Endurance(Case):
 
     def test_exit(self):
         result = subprocess.run([sys.executable, "-c", EXIT_WITH_WORK_IN_PROGRESS], capture_output=True, text=True)
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertEqual(result.returncode, 0)
+        self.assertEqual(result.stderr, "")

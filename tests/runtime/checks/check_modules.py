@@ -5,7 +5,7 @@ import datetime
 import annex
 import lab
 from annex import handwritten
-from support import Case, Named
+from support import SANITIZED, Case, Named, check_invariants
 
 
 class Handwritten(Case):
@@ -26,15 +26,16 @@ class Handwritten(Case):
     def test_unique(self):
         box, w = lab.Box(), lab.Widget("a")
         handwritten.put_widget(w)
-        self.assertRaises(ValueError, w.text)
+        self.assert_gone(w.text)
         box.put(handwritten.take_widget())
         self.assertEqual(box.take().text(), "a")
 
     def test_offset_bases(self):
         d = handwritten.make_diamond()
-        self.assertEqual(
-            (type(d), handwritten.root(d), handwritten.tag(d), handwritten.root(lab.Left())), (lab.Diamond, 10, 4, 10)
-        )
+        self.assertEqual(type(d), lab.Diamond)
+        self.assertEqual(handwritten.root(d), 10)
+        self.assertEqual(handwritten.tag(d), 4)
+        self.assertEqual(handwritten.root(lab.Left()), 10)
         self.assertIs(handwritten.same_right(d), d)
         handwritten.put_right(d)
         self.assertEqual(lab.drop_right(handwritten.take_right()), 3)
@@ -48,7 +49,7 @@ class Handwritten(Case):
             listener = make()
             self.assertIs(handwritten.same_listener(listener), listener)
             handwritten.share_listener(listener)
-            self.assertRaises(ValueError, lab.World().put, listener)
+            self.assertRaisesRegex(ValueError, "it is shared", lab.World().put, listener)
             del listener
             self.assertEqual(lab.name_of(handwritten.unshare_listener()), name)
             handwritten.put_listener(make())
@@ -81,7 +82,7 @@ class Handwritten(Case):
     def test_plain_data_moves_to_a_unique_ptr(self):
         point = lab.Point(x=2.0)
         self.assertEqual(handwritten.take_point(point), 2.0)
-        self.assertRaises(ValueError, getattr, point, "x")
+        self.assert_gone(getattr, point, "x")
 
     def test_enum(self):
         self.assertIs(handwritten.same_color(lab.Color.dark), lab.Color.dark)
@@ -95,7 +96,15 @@ class Handwritten(Case):
         box = lab.Box()
         first = box.first()
         lab.cxx.close(box)
-        self.assertRaises(ValueError, handwritten.append, first)
+        self.assertRaisesRegex(ValueError, "Missing value", handwritten.append, first)
+
+    def test_only_a_sanitizer_build_checks_invariants(self):
+        self.assertEqual(hasattr(lab.cxx, "_check_invariants"), SANITIZED)
+        if SANITIZED:
+            widget = lab.Widget("a")
+            handwritten.mark_disowned(widget, True)
+            self.assertRaisesRegex(AssertionError, "W5: pybind11's holder disagrees", check_invariants, [widget])
+            handwritten.mark_disowned(widget, False)
 
 
 class Inheriting(Case):
@@ -104,7 +113,7 @@ class Inheriting(Case):
         self.assertIs(annex.first_of(box), box.first())
         self.assertIs(type(annex.make_widget()), lab.Widget)
         self.assertIs(annex.green(), lab.Color.green)
-        self.assertRaises(lab.DiskFault, annex.throw_fault)
+        self.assertRaisesRegex(lab.DiskFault, "^annex$", annex.throw_fault)
 
     def test_parent_sees_the_derived_class(self):
         world = lab.World()
@@ -116,25 +125,39 @@ class Inheriting(Case):
             def depth(self, n):
                 return super().depth(0) + n
 
-        self.assertEqual((lab.fire(Sub(), 2), Sub().depth(5)), (6, 5))
+        self.assertEqual(lab.fire(Sub(), 2), 6)
+        self.assertEqual(Sub().depth(5), 5)
+
+    def test_object_that_one_module_shared_moves_to_the_other(self):
+        box, widget = lab.Box(), lab.Widget("a")
+        box.share(widget)
+        box.share()
+        annex.drop_widget(widget)
+        self.assert_gone(widget.text)
+
+    def test_subclass_is_shared_by_both_modules(self):
+        world, listener = lab.World(), Named()
+        world.share(listener)
+        self.assertEqual(annex.name_of_shared(listener), "named")
 
     def test_scope_and_totals_span_modules(self):
         before = lab.cxx.total_count()
         with lab.cxx.scope():
             widget = annex.make_widget()
             self.assertEqual(lab.cxx.total_count(), before + 1)
-        self.assertRaises(ValueError, widget.text)
+        self.assert_gone(widget.text)
 
 
 class Converters(Case):
     def test_duration(self):
         self.assertEqual(lab.twice(datetime.timedelta(seconds=1.5)), datetime.timedelta(seconds=3))
-        self.assertRaises(TypeError, lab.twice, "soon")
+        self.assertRaisesRegex(TypeError, "must be datetime.timedelta, not str", lab.twice, "soon")
 
     def test_container_of_generated_classes(self):
         widgets = [lab.Widget("a"), lab.Widget("b")]
         self.assertEqual(lab.reversed(widgets), widgets[::-1])
 
     def test_caster(self):
-        self.assertEqual((lab.warmer(1.5), lab.warmer(1)), (2.5, 2.0))
-        self.assertRaises(TypeError, lab.warmer, "cold")
+        self.assertEqual(lab.warmer(1.5), 2.5)
+        self.assertEqual(lab.warmer(1), 2.0)
+        self.assertRaisesRegex(TypeError, "must be float, not str", lab.warmer, "cold")

@@ -29,26 +29,31 @@ class Subclasses(Case):
                 self.text()
 
         self.assertRaisesRegex(TypeError, "must be called", Forgets)
-        self.assertRaises(ValueError, Early)
-        self.assertRaises(ValueError, lab.Widget.__new__(lab.Widget).text)
-        self.assertRaises(TypeError, lab.Widget("a").__init__, text="b")
-        self.assertRaises(TypeError, lab.Left.__init__, lab.Diamond.__new__(lab.Diamond))
-        self.assertRaises(TypeError, lab.Cursor)
-        self.assertRaises(TypeError, lab.fire, None, 1)
+        self.assertRaisesRegex(ValueError, "has not run", Early)
+        self.assertRaisesRegex(ValueError, "has not run", lab.Widget.__new__(lab.Widget).text)
+        self.assertRaisesRegex(TypeError, "has already run", lab.Widget("a").__init__, text="b")
+        self.assertRaisesRegex(
+            TypeError, "cannot initialise a lab.Diamond", lab.Left.__init__, lab.Diamond.__new__(lab.Diamond)
+        )
+        self.assertRaisesRegex(TypeError, "missing argument 1", lab.Cursor)
+        self.assertRaisesRegex(TypeError, "must be Listener, not None", lab.fire, None, 1)
 
     def test_two_bound_bases_need_no_init(self):
         class Both(lab.Listener, lab.Node):
             pass
 
-        self.assertEqual((lab.fire(Both(), 1), Both().weight()), (2, 1))
+        self.assertEqual(lab.fire(Both(), 1), 2)
+        self.assertEqual(Both().weight(), 1)
 
     def test_override_and_super(self):
-        self.assertEqual((lab.fire(Named(), 1), handwritten.fire(Named(), 1), lab.fire(Bare(), 1)), (20, 20, 2))
+        self.assertEqual(lab.fire(Named(), 1), 20)
+        self.assertEqual(handwritten.fire(Named(), 1), 20)
+        self.assertEqual(lab.fire(Bare(), 1), 2)
         self.assertEqual(lab.Listener.on_event(Named(), 1), 2)
         self.assertEqual(lab.fire_on_thread(Named(), 1), 20)
         self.assertRaisesRegex(NotImplementedError, "pure virtual", lab.name_of, Bare())
         self.assertRaisesRegex(TypeError, "abstract", lab.Listener)
-        self.assertRaises(TypeError, lab.name_of, Named(3))
+        self.assertRaisesRegex(TypeError, r"the result of name\(\) must be str, not int", lab.name_of, Named(3))
 
     def test_super_reaches_a_private_override(self):
         class Sub(lab.Doubler):
@@ -64,7 +69,8 @@ class Subclasses(Case):
                 return super().depth(n)
 
         seen = []
-        self.assertEqual((Deep().depth(3), seen), (3, [3, 2, 1, 0]))
+        self.assertEqual(Deep().depth(3), 3)
+        self.assertEqual(seen, [3, 2, 1, 0])
 
     def test_exception(self):
         class Raises(lab.Listener):
@@ -76,9 +82,10 @@ class Subclasses(Case):
                 fire(Raises(), 7)
                 self.fail()
             except KeyError as error:
-                self.assertEqual((error.args, traceback.extract_tb(error.__traceback__)[-1].name), ((7,), "on_event"))
+                self.assertEqual(error.args, (7,))
+                self.assertEqual(traceback.extract_tb(error.__traceback__)[-1].name, "on_event")
 
-    def test_python_half_survives(self):
+    def test_instance_lasts_while_cpp_has_the_object(self):
         for give, get in (
             (lab.World.share, lab.World.shared),
             (lab.World.put, lab.World.peek),
@@ -97,9 +104,9 @@ class Subclasses(Case):
         world, listener = lab.World(), Named()
         world.put(listener)
         del world
-        self.assertRaises(ValueError, lab.fire, listener, 1)
+        self.assert_gone(lab.fire, listener, 1)
 
-    def test_shared_from_this_keeps_the_python_half(self):
+    def test_shared_from_this_keeps_the_instance(self):
         galaxy = lab.Galaxy()
         Heavy().join(galaxy)
         self.assertEqual(lab.weight_of(galaxy), 100)
@@ -117,9 +124,9 @@ class Subclasses(Case):
     def test_exception_in_a_noexcept_override_is_raised_afterwards(self):
         class Raises(Named):
             def quietly(self):
-                raise KeyError
+                raise KeyError("quietly")
 
-        self.assertRaises(KeyError, lab.fire_quietly, Raises())
+        self.assertRaisesRegex(KeyError, "quietly", lab.fire_quietly, Raises())
         self.assertEqual(lab.fire_quietly(Named()), 0)
 
     def test_returned_c_string_outlives_the_override(self):

@@ -39,6 +39,9 @@ class Case(unittest.TestCase):
         self.assertEqual(self.alive(), self.leaks)
         check_invariants()
 
+    def assert_gone(self, use, *arguments):
+        self.assertRaisesRegex(ValueError, "is no longer valid", use, *arguments)
+
     def alive(self):
         gc.collect()
         return lab.alive() - self.before

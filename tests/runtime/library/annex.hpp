@@ -11,6 +11,8 @@ struct Tripler : lab::Listener {
 inline std::unique_ptr<lab::Listener> make_tripler() { return std::make_unique<Tripler>(); }
 inline lab::Widget &first_of(lab::Box &box) { return box.first(); }
 inline lab::Widget make_widget() { return lab::Widget("annex"); }
+inline void drop_widget(std::unique_ptr<lab::Widget>) {}
+inline std::string name_of_shared(std::shared_ptr<lab::Listener> listener) { return listener->name(); }
 inline lab::Color green() { return lab::Color::green; }
 inline void throw_fault() { throw lab::DiskFault("annex"); }
 

@@ -129,4 +129,17 @@ inline std::vector<std::shared_ptr<Widget>> reversed(std::vector<std::shared_ptr
     return {widgets.rbegin(), widgets.rend()};
 }
 
+#pragma pack(push, 1)
+struct Frame {
+    char kind;
+    int length;
+    int ports[2];
+    Point at;
+    double sum() const { return length + ports[1] + at.x; }
+};
+#pragma pack(pop)
+inline int last_if_aligned(const int *numbers, int count) {
+    return reinterpret_cast<unsigned long>(numbers) % alignof(int) ? -1 : numbers[count - 1];
+}
+
 }  // namespace lab

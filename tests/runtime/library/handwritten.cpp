@@ -40,5 +40,9 @@ void add_handwritten(py::module_ &parent) {
     module.def("fire", fire);
     module.def("same_color", same_color);
     module.def("take_point", [](std::unique_ptr<Point> point) { return point->x; });
+    module.def("mark_disowned", [](py::handle object, bool value) {  // breaks an invariant on purpose
+        auto *instance = reinterpret_cast<py::detail::instance *>(object.ptr());
+        instance->get_value_and_holder().holder<py::smart_holder>().is_disowned = value;
+    });
     py::classh<Extra, Listener, PyExtra>(module, "Extra").def(py::init<>());
 }

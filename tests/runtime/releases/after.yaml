@@ -1,0 +1,3 @@
+module: after
+headers: [both.hpp]
+namespaces: [both]

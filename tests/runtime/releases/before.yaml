@@ -1,0 +1,3 @@
+module: before
+headers: [both.hpp]
+namespaces: [both]
