@@ -92,7 +92,7 @@ def test_a_module_gets_every_usage_requirement_and_installs_without_the_build_tr
     assert evaluate("(counter := m.Counter()).set(6) or counter.value") == "6"
     assert evaluate("m.text()") == "it's a b"
     assert evaluate("hasattr(m, 'wrong')") == "False"
-    assert evaluate("m.from_shared(), m.from_object()") == "3 4"
+    assert evaluate("m.from_shared(), m.from_object(), m.registered") == "3 4 5"
 
     sandbox.edit("my project/object.cpp", "4", "40")
     sandbox.run("cmake", "--build", "b")
