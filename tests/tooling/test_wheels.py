@@ -75,6 +75,14 @@ def test_libraries_are_bundled_whatever_folder_they_name(sandbox):
         assert str(sandbox.folder) not in sandbox.run("readelf", "--dynamic", binary)
 
 
+def test_a_wheel_names_no_folder_of_this_machine(geo):
+    geo.bindsmith("wheel", "geo.yaml", LDFLAGS=f"-Wl,-rpath,{geo.folder}")
+    shutil.unpack_archive(wheel_of(geo, "geo"), geo / "site", "zip")
+    (binary,) = (geo / "site").glob("*.so")
+    assert "rpath: [$ORIGIN]" in geo.run("readelf", "--dynamic", binary)
+    assert geo.evaluate("geo", "geo.answer()", "site") == "42"
+
+
 def test_the_modules_of_one_package_share_a_wheel(family):
     family.edit("heir.yaml", "module: heir", "module: pack.heir")
     family.bindsmith("wheel", "heir.yaml")

@@ -2,17 +2,18 @@
 
 import os
 import re
+import shutil
 import sys
-import zipfile
 from collections.abc import Iterable, Mapping
 from importlib.metadata import files as installed_files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bindsmith.errors import UserError
-from bindsmith.tools import run
+from bindsmith.tools import ask, run
 
 EARLIEST_ZIP_TIME = "315532800"
+REINSTALL = "install bindsmith again"
 REPAIR_FIXES = {
     "too-recent versioned symbols": "build with an older compiler and C library, as in a manylinux container",
     "ISA extensions": "build without -march, and link libraries that were built without it",
@@ -46,8 +47,13 @@ def repair(files: Mapping[str, bytes], search: Iterable[Path], exclude: Iterable
             AUDITWHEEL_LD_LIBRARY_PATH=os.pathsep.join(map(str, search)),
             PATH=os.pathsep.join([str(patchelf.parent), *os.get_exec_path()]),
         )
-        with zipfile.ZipFile(next(out.iterdir())) as archive:
-            return {entry.filename: archive.read(entry) for entry in archive.infolist() if not entry.is_dir()}
+        tree = Path(scratch, "tree")
+        shutil.unpack_archive(next(out.iterdir()), tree, "zip")
+        # A compiler's own folder, or one from `link_flags`, stays in a module for which auditwheel bundles nothing.
+        modules = [tree / path for path in files if path.endswith(".so")]
+        shrink = ("--force-rpath", "--shrink-rpath", "--allowed-rpath-prefixes", "$ORIGIN")
+        ask([patchelf, *shrink, *modules], fix=REINSTALL)
+        return {str(path.relative_to(tree)): path.read_bytes() for path in tree.rglob("*") if path.is_file()}
 
 
 def original_name(path: str) -> str | None:
@@ -70,7 +76,7 @@ def _run_tool(tool: str | Path, *arguments: str | Path, **variables: str) -> Non
         f"import runpy, sys; sys.path[:] = filter(None, sys.path); runpy.run_module({tool!r}, run_name='__main__')"
     )
     command = [sys.executable, "-c", program, *arguments]
-    result = run(command, fix="install bindsmith again", SOURCE_DATE_EPOCH=epoch, **variables)
+    result = run(command, fix=REINSTALL, SOURCE_DATE_EPOCH=epoch, **variables)
     if result.returncode:
         said = result.stderr.strip().rpartition("\n")[2].rpartition("rror: ")[2]
         fix = next((fix for cause, fix in REPAIR_FIXES.items() if cause in said), "")
