@@ -22,6 +22,7 @@ SEEN = """
 #include <arm_neon.h>
 #endif
 #include "parts/clock.hpp"
+#include "parts/names.hpp"
 
 #if __GNUC__ >= 5 && !defined(__clang__)
 typedef double real;
@@ -33,6 +34,8 @@ enum Level { low, high };
 struct Sample { real value = 1.5; };
 inline bool is_high(Level level) { return level == high; }
 inline bool is_nan(float value) { return __builtin_isnanf(value); }
+
+inline int name_length() { return length_of_name<Sample>(); }
 
 #ifdef __OPTIMIZE__
 inline int optimized() { return 1; }
@@ -52,7 +55,21 @@ enum Sizes { of_enum = enum_size, of_sign = char_is_signed };
 inline std::string show(const std::string &prefix, Time time) { return prefix + std::to_string(time.hours); }
 inline std::string here(const char *file = __FILE__) { return file; }
 """
+NAMES = """
+#include <string_view>
+template <class T> constexpr int length_of_name() {
+    constexpr std::string_view signature = __PRETTY_FUNCTION__;
+#ifdef __clang__
+    constexpr std::string_view before = "int length_of_name() [T = ";
+#else
+    constexpr std::string_view before = "constexpr int length_of_name() [with T = ";
+#endif
+    static_assert(signature.starts_with(before));
+    return signature.size() - before.size() - 1;
+}
+"""
 FILES = {
+    "parts/names.hpp": NAMES,
     "seen.hpp": SEEN,
     "time.h": "#pragma once\nstruct Time { int hours = 3; };\n",
     "version": "1.0\n",
@@ -95,6 +112,10 @@ def test_types_and_enumerators_are_those_of_the_compiler(m):
 
 def test_a_builtin_that_only_the_compiler_has(m):
     assert m.is_nan(float("nan"))
+
+
+def test_a_header_that_takes_pretty_function_apart(m):
+    assert m.name_length() == len("Sample")
 
 
 def test_macros_that_options_define(m):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from textwrap import indent
 
 from bindsmith.frontend.comments import clean
 from bindsmith.frontend.libclang import FUNCTIONS, Cursor, CursorKind, file_and_line, kind_of, memo_of
@@ -27,7 +28,8 @@ def documentation(cursor: Cursor) -> str:
 
 
 def _joined(own: str, parts: Iterable[tuple[str, str]]) -> str:
-    lines = "\n".join(f"{name}: {text}" for name, comment in parts if name and (text := clean(comment)))
+    texts = ((name, indent(clean(comment), "    ").lstrip()) for name, comment in parts)
+    lines = "\n".join(f"{name}: {text}" for name, text in texts if name and text)
     return f"{clean(own)}\n\n{lines}".strip()
 
 

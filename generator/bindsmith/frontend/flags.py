@@ -6,6 +6,7 @@ from pathlib import Path
 from bindsmith.cache import remembered
 from bindsmith.frontend.libclang import REQUIREMENT, cindex, errors_of
 from bindsmith.frontend.predefined import identities, write_wrappers
+from bindsmith.frontend.pretty_function import STAND_IN_FLAGS
 from bindsmith.output import Host
 from bindsmith.preset.project import Project
 from bindsmith.resources import shipped
@@ -39,7 +40,9 @@ class CommandLines:
         files = _words(option for option in options if option[0] in FILE_OPTIONS)
         search = _search_flags(project, host, self.wrappers)
         # The one that is truest to the compiler comes first.
-        self.choices = [[*_OWN, *accepted, *identity, *files, *search] for identity in identities(self.wrappers)]
+        self.choices = [
+            [*_OWN, *STAND_IN_FLAGS, *accepted, *identity, *files, *search] for identity in identities(self.wrappers)
+        ]
 
 
 def _accepted(options: Sequence[tuple[str, ...]]) -> list[str]:

@@ -54,6 +54,8 @@ class Headers:
         for path in self.read:
             self._by_name.setdefault(os.path.basename(path), []).append(path)
         self.text, self.as_included = cache(read_code), cache(self._as_included)
+        self._is_standard, self._namespaces_in = cache(self._is_standard_header), cache(self._find_namespaces)
+        self._search_dir_of = cache(lambda path: self._folder_of(path, self._search_dirs))
         self._includes_of = cache(lambda includer: tuple(self._find_includes(includer)))
         self.reached = {
             include: self._reach(os.path.normpath(path))
@@ -72,7 +74,7 @@ class Headers:
         return header, line, in_library
 
     def _as_included(self, path: str) -> str:
-        folder = self._folder_of(path, self._search_dirs)
+        folder = self._search_dir_of(path)
         return path[len(folder) + 1 :] if folder else os.path.basename(path)
 
     def could_be_c(self, include: str) -> bool:
@@ -102,13 +104,16 @@ class Headers:
         return list(reached | dict.fromkeys(self._follow(named)))
 
     def _is_umbrella(self, path: str) -> bool:
-        is_own = self._folder_of(path, self._search_dirs) not in self._system_dirs
+        is_own = self._search_dir_of(path) not in self._system_dirs
         return is_own and not _DIRECTIVE.sub("", self.text(path)).strip()
 
-    def _is_standard(self, path: str) -> bool:
-        folder, first = self._folder_of(path, self._search_dirs), PurePath(self.as_included(path)).parts[0]
+    def _is_standard_header(self, path: str) -> bool:
+        folder, first = self._search_dir_of(path), PurePath(self.as_included(path)).parts[0]
         is_of_the_system = bool(_C_STANDARD.fullmatch(first)) or first in ("sys", "linux")
         return folder in self._tool_dirs or (folder in self._system_dirs and is_of_the_system)
+
+    def _find_namespaces(self, path: str) -> list[str]:
+        return _NAMESPACE.findall(self.text(path))
 
     def _follow(self, named: str) -> list[str]:
         reached = {named: None}
@@ -130,17 +135,17 @@ class Headers:
             yield from (path for path in candidates if path == beside or self.as_included(path) == written)
 
     def _belongs(self, path: str, includer: str, named: str) -> bool:
-        mine, other = (PurePath(self.as_included(file)).parts for file in (named, path))
+        mine, other = (self.as_included(file).split("/") for file in (named, path))
         if self._is_standard(path) or _VENDORED & {*other[:-1]} - {*mine}:
             return False
-        if self._listed_namespaces.intersection(_NAMESPACE.findall(self.text(path))):
+        if self._listed_namespaces.intersection(self._namespaces_in(path)):
             return True
-        home, folder = (self._folder_of(file, self._search_dirs) for file in (named, path))
+        home, folder = (self._search_dir_of(file) for file in (named, path))
         if home not in self._system_dirs:
             if folder == home or folder in self._system_dirs:
                 return folder == home
             # Another of the preset's folders holds either more of this library, or one that it depends on.
-            shares_namespace = {*_NAMESPACE.findall(self.text(named))} & {*_NAMESPACE.findall(self.text(path))[:1]}
+            shares_namespace = {*self._namespaces_in(named)} & {*self._namespaces_in(path)[:1]}
             is_below = bool(home) and path.startswith(home + os.sep)
             if is_below and _VENDORED.intersection(PurePath(path[len(home) :]).parts):
                 return False

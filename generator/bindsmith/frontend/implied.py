@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bindsmith.frontend.libclang import Cursor, CursorKind, has_body, is_implicit, kind_of, pattern_of
+from bindsmith.frontend.libclang import Cursor, CursorKind, has_body, is_implicit, is_instantiated, kind_of
 from bindsmith.frontend.uses import Need, Use, of_class, uses_in
 
 _CONSTRUCTING = {Need.CONSTRUCT, Need.COPY, Need.MOVE}
@@ -27,15 +27,22 @@ def operation_of(method: Cursor) -> Need | None:
 
 def uses_of_operation(need: Need, record: Cursor) -> list[Use]:
     """The special member that the class declares for it, or what the compiler's does."""
-    declared = [(operation_of(method), method) for method in record.type.get_methods() if not is_implicit(method)]
+    declared = _special_members(record)
     if own := [method for operation, method in declared if operation is need]:
         usable = [method for method in own if not method.is_deleted_method()]
         parameters = [parameter for method in usable for parameter in method.get_arguments()]
         defaults = [default for parameter in parameters for default in _initializer_of(parameter)]
         return [*(Use(Need.SYMBOL, method) for method in usable), *uses_in(defaults)]
-    if need in _IN_PLACE_OF_MOVING and any(operation not in (None, Need.CONSTRUCT) for operation, _ in declared):
+    if need in _IN_PLACE_OF_MOVING and any(operation is not Need.CONSTRUCT for operation, _ in declared):
         return [Use(_IN_PLACE_OF_MOVING[need], record)]
     return uses_of_parts(need, record)
+
+
+def _special_members(record: Cursor) -> list[tuple[Need, Cursor]]:
+    """Those that it declares."""
+    methods = record.type.get_methods()
+    candidates = (m for m in methods if kind_of(m) is not CursorKind.CXX_METHOD or m.spelling == "operator=")
+    return [(operation, m) for m in candidates if (operation := operation_of(m)) and not is_implicit(m)]
 
 
 def uses_of_parts(need: Need, record: Cursor, initialized: frozenset[str] = frozenset()) -> list[Use]:
@@ -73,7 +80,7 @@ def uses_around_body(function: Cursor) -> list[Use]:
 def key_function(record: Cursor) -> Cursor | None:
     """The file that defines this method holds the class's tables. If there is none, each module has its own."""
     virtuals = (method for method in record.type.get_methods() if method.is_virtual_method())
-    candidates = (method for method in virtuals if not method.is_pure_virtual_method() and pattern_of(method) == method)
+    candidates = (method for method in virtuals if not method.is_pure_virtual_method() and not is_instantiated(method))
     return next((method for method in candidates if not has_body(method)), None)
 
 

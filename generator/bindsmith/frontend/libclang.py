@@ -117,6 +117,13 @@ def file_and_line(cursor: Cursor) -> tuple[int, int]:
     return file.value or 0, line.value
 
 
+def referenced(cursor: Cursor) -> Cursor:
+    """Quicker than `cursor.referenced`. If there is none, its kind is INVALID_FILE."""
+    found = lib.clang_getCursorReferenced(cursor)
+    found._tu = cursor._tu
+    return found
+
+
 def initializer(cursor: Cursor) -> Cursor | None:
     """A variable's initializer, or a parameter's default."""
     return cindex.Cursor.from_cursor_result(lib.clang_Cursor_getVarDeclInitializer(cursor), cursor)
@@ -190,6 +197,10 @@ def pattern_of(cursor: Cursor) -> Cursor:
     while (pattern := cursor.specialized_template) is not None and pattern != cursor:
         cursor = pattern
     return cursor
+
+
+def is_instantiated(cursor: Cursor) -> bool:
+    return kind_of(lib.clang_getSpecializedCursorTemplate(cursor)) is not CursorKind.INVALID_FILE
 
 
 def has_body(function: Cursor) -> bool:

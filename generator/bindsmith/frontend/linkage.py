@@ -16,7 +16,9 @@ from bindsmith.frontend.libclang import (
     file_and_line,
     has_body,
     initializer,
+    is_instantiated,
     kind_of,
+    memo_of,
     pattern_of,
     symbols_of,
 )
@@ -26,11 +28,11 @@ from bindsmith.platform.mangling import Table, table_symbols
 
 _BUILTINS = ("__builtin", "__atomic", "__sync", "__c11")  # clang declares these where they are first used
 _TABLES = {Need.VIRTUAL_TABLE: (Table.VIRTUAL, "virtual table"), Need.TYPE_INFO: (Table.TYPE_INFO, "type_info")}
-# In a USR, a class that is not the standard library's, as a template's argument.
-_FOREIGN_CLASS = re.compile(r"\$(?!@N@(?:std|__gnu_cxx)@)")
+# In a USR, a class that is not the standard library's or the runtime's, as a template's argument.
+_FOREIGN_CLASS = re.compile(r"\$(?!@N@(?:std|__gnu_cxx|bindsmith)@)")
 _DEFINITIONS = FUNCTIONS | {CursorKind.VAR_DECL}
 
-_Key = tuple[Need, str, bool]
+_Key = tuple[Need, tuple[str, bool]]
 
 
 class Linkage:
@@ -66,9 +68,7 @@ class Linkage:
     def missing_in_probes(self, unit: Unit, source: str) -> Iterator[tuple[int, str]]:
         """What the templates that `source` uses lack, by line; the line is 0 where it is not known."""
         cursors = list(unit.cursor.get_children())
-        instantiated = (
-            cursor for cursor in cursors if kind_of(cursor) in _DEFINITIONS and pattern_of(cursor) != cursor
-        )
+        instantiated = (cursor for cursor in cursors if kind_of(cursor) in _DEFINITIONS and is_instantiated(cursor))
         own = (cursor for cursor in cursors if cursor.location.file and cursor.location.file.name == unit.spelling)
         lacking = self._search(Use(Need.SYMBOL, cursor) for cursor in instantiated)
         if lacking or any(f"{name}<" in source for name in self._extern_templates):
@@ -104,15 +104,28 @@ class Linkage:
         return min(filter(None, map(found.__getitem__, roots)), default="")
 
     def _followed(self, uses: Iterable[Use]) -> list[tuple[_Key, Use]]:
-        """Those that can lead to the library: its own code, and others' templates that are given a class."""
         followed = {}
-        for need, declaration in uses:
-            usr, is_defined = declaration.get_usr(), declaration.get_definition() is not None
-            if self._headers.locate(declaration)[2] or (
-                is_defined and _FOREIGN_CLASS.search(usr) and pattern_of(declaration) != declaration
-            ):
-                followed[need, usr, is_defined] = Use(need, declaration)
+        for use in uses:
+            known: dict[int, tuple[str, bool] | None] = memo_of(use.declaration, "identities")
+            if (address := use.declaration.data[0]) not in known:
+                known[address] = self._identity(use.declaration)
+            if identity := known[address]:
+                followed[use.need, identity] = use
         return list(followed.items())
+
+    def _identity(self, declaration: Cursor) -> tuple[str, bool] | None:
+        """Its USR, and whether this unit has instantiated it. None unless it can lead to the library.
+
+        Others' code can do so only as a template that is given a class.
+        """
+        in_library = self._headers.locate(declaration)[2]
+        if not is_instantiated(declaration):
+            return (declaration.get_usr(), False) if in_library else None
+        usr = declaration.get_usr()
+        if not in_library and not _FOREIGN_CLASS.search(usr):
+            return None
+        is_defined = declaration.get_definition() is not None
+        return (usr, is_defined) if in_library or is_defined else None
 
     def _examine(self, use: Use) -> tuple[str, list[Use]]:
         """Its own name if it is undefined, and what it uses in turn."""
@@ -126,14 +139,14 @@ class Linkage:
             return "" if is_exported or symbol in self._in_sources else f"{_name(declaration)}'s {word}", []
         if need is not Need.SYMBOL:
             return "", implied.uses_of_operation(need, declaration)
-        if not _is_defined_here(declaration) or self._is_left_to_a_library(declaration):
+        definition = declaration.get_definition()
+        if definition is None and (not _is_defined_here(declaration) or self._is_left_to_a_library(declaration)):
             return self._unless_exported(declaration), []
         if kind_of(declaration) is CursorKind.VAR_DECL:
-            value = initializer(declaration.get_definition() or declaration)
+            value = initializer(definition or declaration)
             return "", [] if value is None else uses_in([value])
         if declaration.is_default_method() and (operation := implied.operation_of(declaration)):
             return "", implied.uses_of_parts(operation, declaration.semantic_parent)
-        definition = declaration.get_definition()
         return "", [] if definition is None else [*_uses_of_body(definition), *implied.uses_around_body(definition)]
 
     def _is_left_to_a_library(self, used: Cursor) -> bool:
@@ -164,7 +177,7 @@ def _is_defined_here(declaration: Cursor) -> bool:
 
 
 def _is_uninstantiated(used: Cursor) -> bool:
-    return kind_of(used) in FUNCTIONS and used.get_definition() is None and pattern_of(used) != used
+    return kind_of(used) in FUNCTIONS and is_instantiated(used) and used.get_definition() is None
 
 
 def _is_inline(function: Cursor) -> bool:

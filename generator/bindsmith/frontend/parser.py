@@ -24,6 +24,7 @@ from bindsmith.cache import (
 from bindsmith.errors import UserError
 from bindsmith.frontend.flags import CommandLines
 from bindsmith.frontend.libclang import REQUIREMENT, Error, Unit, cindex, errors_of
+from bindsmith.frontend.pretty_function import retouched_headers
 from bindsmith.frontend.watchdog import supervised
 from bindsmith.output import Host
 from bindsmith.platform.memory import release_free_memory
@@ -40,7 +41,11 @@ Inclusions = list[tuple[str, str]]  # includer and included; a file that an opti
 
 
 def parse_file(
-    path: Path, command_lines: CommandLines, extra: Sequence[str] = (), options: int = 0
+    path: Path,
+    command_lines: CommandLines,
+    extra: Sequence[str] = (),
+    replaced: Sequence[tuple[str, bytes]] = (),
+    options: int = 0,
 ) -> tuple[Unit, int]:
     """With the index of the first command line under which it has no error. If there is none, that is fatal."""
     errors = []
@@ -48,9 +53,8 @@ def parse_file(
         # Without -Wsystem-headers, a probe would pass `++` on a bool in a system header's template, which g++ rejects.
         for strictness in ("-Wsystem-headers", "-Wno-system-headers"):
             try:
-                unit = supervised(
-                    partial(cindex.Index.create().parse, path, [*extra, *flags, strictness], options=options)
-                )
+                words = [*extra, *flags, strictness]
+                unit = supervised(partial(cindex.Index.create().parse, path, words, replaced, options))
             except cindex.TranslationUnitLoadError as error:
                 raise UserError("libclang cannot parse with these flags", fix="correct `compile_flags`") from error
             if not (found := errors_for_the_compiler(unit)):
@@ -91,6 +95,7 @@ def inclusions_of(unit: Unit, wrappers: Path) -> Inclusions:
 class Parser:
     def __init__(self, project: Project, host: Host, prelude: str) -> None:
         self._command_lines = CommandLines(project, host)
+        self._retouched = partial(retouched_headers, project, host.view)
         self._lookups = Lookups((*project.include_dirs, *host.view.system_dirs), project.compile_flags)
         self.folder = entry_folder("parsed", (REQUIREMENT, self._command_lines.choices, prelude))
         self._precompiled, self._record = self.folder / "prelude.pch", self.folder / "record"
@@ -141,7 +146,7 @@ class Parser:
         overwrite(self.prelude_path, prelude.encode())
         flags = ["-xc++-header", "-fpch-instantiate-templates", "-fno-spell-checking"]
         started = time.time_ns()
-        unit, choice = parse_file(self.prelude_path, self._command_lines, flags, _FOR_SERIALIZATION)
+        unit, choice = parse_file(self.prelude_path, self._command_lines, flags, self._retouched(), _FOR_SERIALIZATION)
         inclusions = inclusions_of(unit, self._command_lines.wrappers)
         read = [Path(included) for _, included in inclusions]
         headers = watch([*read, *sorted(self._lookups.behind(read))])

@@ -1,6 +1,6 @@
 """Lists what a piece of code uses, whether it says so or the compiler adds it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ from bindsmith.frontend.libclang import (
     is_final,
     kind_of,
     lib,
+    memo_of,
+    referenced,
     traverse,
 )
 
@@ -46,10 +48,9 @@ _UNEVALUATED = {
     *(_C.PARM_DECL, _C.ENUM_DECL, *ALIASES, *RECORDS),
 }
 _CASTS = {
-    *(_C.CSTYLE_CAST_EXPR, _C.CXX_FUNCTIONAL_CAST_EXPR, _C.CXX_STATIC_CAST_EXPR, _C.CXX_CONST_CAST_EXPR),
-    *(_C.CXX_REINTERPRET_CAST_EXPR, _C.CXX_DYNAMIC_CAST_EXPR),
+    *(_C.CSTYLE_CAST_EXPR, _C.CXX_FUNCTIONAL_CAST_EXPR, _C.CXX_STATIC_CAST_EXPR),
+    *(_C.CXX_CONST_CAST_EXPR, _C.CXX_REINTERPRET_CAST_EXPR),
 }
-_NAMING_A_TYPE = {_C.CXX_DYNAMIC_CAST_EXPR, _C.CXX_TYPEID_EXPR, _C.CXX_THROW_EXPR, _C.CXX_CATCH_STMT}
 _INDIRECT = {TypeKind.POINTER, TypeKind.LVALUEREFERENCE, TypeKind.RVALUEREFERENCE}
 _OF_A_LOOP = {"begin", "end", "operator++", "operator!=", "operator=="}
 
@@ -79,56 +80,93 @@ class _Walk:
         self.found: list[Use] = []
 
     def visit(self, cursor: Cursor, parent: Cursor) -> Visit:
-        kind = kind_of(cursor)
-        if kind is _C.UNEXPOSED_EXPR:  # by far the most frequent
-            return Visit.CHILDREN
-        if kind is _C.DECL_REF_EXPR or kind is _C.MEMBER_REF_EXPR:
-            self._refer(cursor)
-            return Visit.SIBLINGS if kind is _C.DECL_REF_EXPR else Visit.CHILDREN
-        if kind is _C.CALL_EXPR:
-            return self._call(cursor, parent)
-        if kind is _C.VAR_DECL:
-            self.found += of_class(Need.DESTROY, cursor.type)
-            self.waiting += [] if (value := initializer(cursor)) is None else [value]
-            return Visit.SIBLINGS
-        if kind in _NAMING_A_TYPE:
-            for typed in (cursor, *cursor.get_children()):
-                self.found += of_class(Need.TYPE_INFO, _pointee(typed.type))
-        if kind in _CASTS:
-            self.waiting += list(cursor.get_children())[-1:]
-            return Visit.SIBLINGS
-        if kind is _C.CXX_DELETE_EXPR:
-            self.found += (use for operand in cursor.get_children() for use in _deleting(_pointee(operand.type)))
-        elif kind is _C.CXX_FOR_RANGE_STMT:
-            self.found += (use for range_ in list(cursor.get_children())[-2:-1] for use in _looping_over(range_.type))
-        return Visit.SIBLINGS if kind in _UNEVALUATED else Visit.CHILDREN
+        handle = _HANDLERS.get(cursor._kind_id)
+        return Visit.CHILDREN if handle is None else handle(self, cursor, parent)
 
-    def _refer(self, reference: Cursor) -> None:
-        used = reference.referenced
-        kind = None if used is None else kind_of(used)
+    def skip(self, _cursor: Cursor, _parent: Cursor) -> Visit:
+        return Visit.SIBLINGS
+
+    def name(self, reference: Cursor, _parent: Cursor) -> Visit:
+        used = referenced(reference)
+        kind = kind_of(used)
         if kind is _C.VAR_DECL and used.linkage is not cindex.LinkageKind.NO_LINKAGE:
             self.found.append(Use(Need.SYMBOL, used))
         elif kind in FUNCTIONS and not _goes_through_the_table(reference, used):
             self.found.append(Use(Need.SYMBOL, used))
+        return Visit.SIBLINGS if kind_of(reference) is _C.DECL_REF_EXPR else Visit.CHILDREN
 
-    def _call(self, call: Cursor, parent: Cursor) -> Visit:
-        callee = call.referenced
-        kind = None if callee is None else kind_of(callee)
-        if kind_of(parent) is not _C.CXX_NEW_EXPR:
-            result = callee.type.get_result() if kind in FUNCTIONS and kind is not _C.CONSTRUCTOR else call.type
-            self.found += of_class(Need.DESTROY, result)
+    def call(self, call: Cursor, parent: Cursor) -> Visit:
+        callee = referenced(call)
+        kind = kind_of(callee)
         if kind not in FUNCTIONS:
             return Visit.CHILDREN
-        arguments = list(call.get_arguments())
-        if arguments and _is_omitted(arguments[-1]):
-            pairs = zip(reversed(arguments), reversed(list(callee.get_arguments())), strict=False)
+        makes_object, has_defaults = _outline(callee)
+        if makes_object and kind_of(parent) is not _C.CXX_NEW_EXPR:
+            self.found += of_class(Need.DESTROY, call.type)
+        if has_defaults:
+            pairs = zip(reversed(list(call.get_arguments())), reversed(list(callee.get_arguments())), strict=False)
             defaults = (initializer(parameter) for argument, parameter in pairs if _is_omitted(argument))
             self.waiting += (default for default in defaults if default is not None)
         if kind is not _C.CONSTRUCTOR:
             return Visit.CHILDREN
         self.found.append(Use(Need.SYMBOL, callee))
-        self.waiting += arguments
+        self.waiting += call.get_arguments()
         return Visit.SIBLINGS
+
+    def variable(self, variable: Cursor, _parent: Cursor) -> Visit:
+        self.found += of_class(Need.DESTROY, variable.type)
+        if (value := initializer(variable)) is not None:
+            self.waiting.append(value)
+        return Visit.SIBLINGS
+
+    def cast(self, cast: Cursor, _parent: Cursor) -> Visit:
+        self.waiting += list(cast.get_children())[-1:]
+        return Visit.SIBLINGS
+
+    def type_test(self, test: Cursor, _parent: Cursor) -> Visit:
+        for typed in (test, *test.get_children()):
+            self.found += of_class(Need.TYPE_INFO, _pointee(typed.type))
+        return Visit.CHILDREN
+
+    def delete(self, expression: Cursor, _parent: Cursor) -> Visit:
+        for operand in expression.get_children():
+            self.found += _deleting(_pointee(operand.type))
+        return Visit.CHILDREN
+
+    def loop(self, statement: Cursor, _parent: Cursor) -> Visit:
+        for range_ in list(statement.get_children())[-2:-1]:
+            self.found += _looping_over(range_.type)
+        return Visit.CHILDREN
+
+
+_HANDLERS: dict[int, Callable[[_Walk, Cursor, Cursor], Visit]] = {
+    kind.value: handler
+    for kinds, handler in (
+        (_UNEVALUATED, _Walk.skip),
+        ({_C.DECL_REF_EXPR, _C.MEMBER_REF_EXPR}, _Walk.name),
+        ({_C.CALL_EXPR}, _Walk.call),
+        ({_C.VAR_DECL}, _Walk.variable),
+        (_CASTS, _Walk.cast),
+        ({_C.CXX_DYNAMIC_CAST_EXPR, _C.CXX_TYPEID_EXPR, _C.CXX_THROW_EXPR, _C.CXX_CATCH_STMT}, _Walk.type_test),
+        ({_C.CXX_DELETE_EXPR}, _Walk.delete),
+        ({_C.CXX_FOR_RANGE_STMT}, _Walk.loop),
+    )
+    for kind in kinds
+}
+
+
+def _outline(function: Cursor) -> tuple[bool, bool]:
+    """Whether a call gives an object of a class, and whether it may leave out an argument."""
+    known: dict[int, tuple[bool, bool]] = memo_of(function, "outlines")
+    if (key := function.data[0]) not in known:
+        result = function.type.get_canonical().get_result()
+        count = lib.clang_Cursor_getNumArguments(function)
+        last = lib.clang_Cursor_getArgument(function, count - 1)
+        known[key] = (
+            kind_of(function) is _C.CONSTRUCTOR or result._kind_id == TypeKind.RECORD.value,
+            kind_of(lib.clang_Cursor_getVarDeclInitializer(last)) is not _C.INVALID_FILE,
+        )
+    return known[key]
 
 
 def _is_omitted(argument: Cursor) -> bool:
@@ -137,7 +175,7 @@ def _is_omitted(argument: Cursor) -> bool:
 
 def _goes_through_the_table(reference: Cursor, function: Cursor) -> bool:
     """The compiler may call a virtual method directly if it is final, or guess at one whose body it has."""
-    if not function.is_virtual_method() or has_body(function):
+    if not lib.clang_CXXMethod_isVirtual(function) or has_body(function):
         return False
     is_qualified = kind_of(reference) is _C.MEMBER_REF_EXPR and not lib.clang_Cursor_isDynamicCall(reference)
     return not (is_qualified or is_final(function) or is_final(function.semantic_parent))

@@ -49,6 +49,21 @@ class Lookups:
                     places.update(self._place(beside, name[1:-1]))
         return places.union(*map(self._places_on_path, names))
 
+    def reachable(self, headers: Iterable[Path]) -> list[str]:
+        """The headers and all that they may include, whatever the conditions."""
+        files = list(map(str, headers))
+        seen = set(files)
+        for file in files:
+            beside = os.path.join(os.path.dirname(file), "")
+            for name in _names_in_file(file, signature(file)):
+                nearby = self._place(beside, name[1:-1]) if name.startswith('"') else ()
+                for place in (*nearby, *self._places_on_path(name[1:-1])):
+                    if place not in seen and (path := os.path.normpath(place)) not in seen and os.path.isfile(path):
+                        files.append(path)
+                        seen.add(path)
+                    seen.add(place)
+        return files
+
     def _search_path(self, name: str) -> list[str]:
         return [place for folder in self._folders for place in self._place(folder, name)]
 
