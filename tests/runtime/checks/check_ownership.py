@@ -121,7 +121,7 @@ class Ownership(Case):
 
     def test_members_of_a_packed_class(self):
         frame = lab.Frame()
-        frame.length, frame.ports[1], frame.at.x = 20, 300, 4000.0
+        frame.length, frame.ports[1], frame.at.seconds = 20, 300, 4000
         self.assertEqual(frame.sum(), 4320)
         self.assertEqual(list(frame.ports), [0, 300])
 

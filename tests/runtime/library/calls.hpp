@@ -129,13 +129,16 @@ inline std::vector<std::shared_ptr<Widget>> reversed(std::vector<std::shared_ptr
     return {widgets.rbegin(), widgets.rend()};
 }
 
+struct Stamp {
+    int seconds;
+};
 #pragma pack(push, 1)
 struct Frame {
     char kind;
     int length;
     int ports[2];
-    Point at;
-    double sum() const { return length + ports[1] + at.x; }
+    Stamp at;
+    int sum() const { return length + ports[1] + at.seconds; }
 };
 #pragma pack(pop)
 inline int last_if_aligned(const int *numbers, int count) {
