@@ -112,7 +112,9 @@ def aarch64() -> Setup:
     qemu = f"qemu-aarch64 -L {system}"
     real_python = shlex.quote(str(prefix / "bin" / "python"))
     emulated = write_script(prefix / "emulated" / "python", f'exec {qemu} -0 "$0" {real_python} "$@"')
-    trace = f"-E LD_LIBRARY_PATH={system}/lib -E LD_TRACE_LOADED_OBJECTS=1 -E LD_WARN=1 -E LD_BIND_NOW=1"
+    trace = (
+        f'-E LD_LIBRARY_PATH="$LD_LIBRARY_PATH:{system}/lib" -E LD_TRACE_LOADED_OBJECTS=1 -E LD_WARN=1 -E LD_BIND_NOW=1'
+    )
     write_script(emulated.with_name("ldd"), f'[ "$1" = -r ] && shift\nexec {qemu} {trace} {system}/lib/ld-*.so.1 "$1"')
     return Setup({"CXX": "aarch64-linux-gnu-g++", "PATH": f"{emulated.parent}:{os.environ['PATH']}"}, python=emulated)
 
