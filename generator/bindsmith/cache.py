@@ -9,19 +9,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
-
-
-class FileState(NamedTuple):
-    modified: int
-    changed: int  # unlike the time of modification, no tool can set this back
-    size: int
-    inode: int  # tells apart two files written in one tick, when a link moves from one to the other
-
-
-Signature = FileState | None  # None for a file that is absent
+Signature = tuple[int, int, int, int] | None  # modified, changed, size and inode; None for a file that is absent
 Watched = Mapping[str, Signature]
 
 DIGEST_LENGTH = 20
@@ -41,11 +32,14 @@ def digest(*parts: object) -> str:
 
 
 def signature(path: str | Path) -> Signature:
+    """No tool can set back the time of the last change. The inode tells apart two files written in one tick, as when a
+    link moves from one to the other.
+    """
     try:
         status = os.stat(path)
     except OSError:
         return None
-    return FileState(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def watch(paths: Iterable[str | Path]) -> dict[str, Signature]:
@@ -57,9 +51,13 @@ def changed(watched: Watched) -> list[str]:
     return [path for path, seen in watched.items() if (signature(path) != seen if seen else os.access(path, os.F_OK))]
 
 
+def touched_since(started: int, seen: Signature) -> bool:
+    return seen is not None and seen[1] >= started
+
+
 def untouched_since(started: int, watched: Watched) -> bool:
     """If not, a file may have been read as it was before."""
-    return all(seen is None or seen.changed < started for seen in watched.values())
+    return not any(touched_since(started, seen) for seen in watched.values())
 
 
 @contextmanager
@@ -80,7 +78,7 @@ def entry_folder(kind: str, key: object) -> Path:
     folder = cache_dir() / kind / digest(key)
     if not folder.is_dir():
         for other in folder.parent.glob("[0-9a-f]" * DIGEST_LENGTH):
-            if (seen := signature(other)) and time.time() - seen.modified / 1e9 > UNUSED_SECONDS_KEPT:
+            if (seen := signature(other)) and time.time() - seen[0] / 1e9 > UNUSED_SECONDS_KEPT:
                 shutil.rmtree(other, ignore_errors=True)
         for path in (folder.parent, folder):
             if not path.is_dir():

@@ -1,11 +1,10 @@
 """Finds the folders that ship inside the wheel."""
 
-from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
 
 def shipped(folder: Literal["templates", "runtime", "presets"]) -> Path:
     """An installed package holds them; in a checkout they lie beside `generator/`."""
-    package = Path(str(files("bindsmith")))
+    package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parents[1] / folder

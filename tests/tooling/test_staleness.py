@@ -99,6 +99,7 @@ DIRECTIVES = st.sampled_from(
         "#if __has_include(<{0}>)\n#  include <{0}>\n#endif",
         '#if __has_include("{0}")\n#include"{0}"\n#endif',
         "#if __has_include_next(<{0}>)\n#include_next <{0}>\n#endif",
+        '#if __has_include_next("{0}")\n#include_next "{0}"\n#endif',
         '#undef NAME\n#define NAME "{}"\n#if __has_include(NAME)\n#include NAME\n#endif',
     ]
 )
@@ -121,8 +122,8 @@ def test_whatever_changes_the_preprocessor_s_output_is_watched(main, headers, to
             result = subprocess.run(["gcc", *options, root / "home/main.c"], capture_output=True, text=True, check=True)
             return result.stdout, [line.split()[1] for line in result.stderr.splitlines() if line.startswith(".")]
 
-        folders = [root / "one", root / "two", root / "last"]
-        folders[-1].mkdir()  # or #include_next would have nowhere to look
+        folders = [root / "one", root / "two", root / "far/last"]
+        folders[-1].mkdir(parents=True)  # or #include_next would have nowhere to look
         for place, text in {**headers, "home/main.c": main}.items():
             write(place, text)
         before, read = preprocess()

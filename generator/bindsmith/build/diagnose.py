@@ -1,4 +1,4 @@
-"""Turns what a failed compiler, linker or loader printed into one message with a fix."""
+"""Names the declarations that make a module fail to compile, link or load, and the `skip` line that leaves them out."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from bindsmith.build.blame import NAMESPACE, Unit, skip_entries
+from bindsmith.build.failures import DEFINE_IT, MAX_LINES, errors_in, explain_failures, listed
 from bindsmith.build.ninja import Failure, Step
 from bindsmith.errors import UserError
 from bindsmith.generation.generated import Generated
@@ -15,29 +16,9 @@ from bindsmith.output import Symbol
 from bindsmith.platform.loader import Unresolved
 from bindsmith.platform.references import References, demangled, undefined_in_log
 
-MAX_LINES = 8
-ERROR_LINE = re.compile(r"\b[Ee]rror\b|multiple definition|undefined |relocation ")
-DEFINE_IT = "add what defines it to `libraries` or `sources`"
-KNOWN_CAUSES = {
-    "No space left on device": "free some space, or move the cache with BINDSMITH_CACHE_DIR",
-    "Killed": "the compiler ran out of memory: lower --jobs",
-    "undefined ": DEFINE_IT,
-    "-fPIC": "compile the static library with -fPIC, or link the shared one",
-}
-
-
-def explain_failures(failures: Sequence[Failure]) -> UserError:
-    """The first of them, in the tool's own words."""
-    source, log = failures[0].step.source, failures[0].log
-    otherwise = "correct the source, or the preset's options" if source else "check `libraries` and `sources`"
-    fix = next((fix for cause, fix in KNOWN_CAUSES.items() if cause in log), otherwise)
-    return UserError(f"cannot {f'compile {source}' if source else 'link'}:{_errors_in(log)}", fix=fix)
-
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Traces a module's failures back to the declarations whose bindings cause them."""
-
     generated: Generated
     folder: Path
     compilations: Sequence[Step]
@@ -51,7 +32,7 @@ class Diagnosis:
         if others := [failure for failure, symbols in zip(failures, blamed, strict=True) if not symbols]:
             return explain_failures(others)
         entries = skip_entries(set().union(*blamed))
-        said = _errors_in("\n".join(failure.log for failure in failures))
+        said = errors_in("\n".join(failure.log for failure in failures))
         return self._error(
             f"the compiler rejects the binding of {_named(entries)}:{said}",
             f"{self._skipping(entries)}, and report this as a bug",
@@ -71,7 +52,7 @@ class Diagnosis:
         for file, symbols in missing.symbols.items():
             if not recipe.in_package(file):  # a package loads what its own libraries need
                 problem = f"the module would not import, because nothing defines what {file} needs:"
-                return self._error(problem + _listed(demangled(symbols)), "add what defines it to `libraries`")
+                return self._error(problem + listed(demangled(symbols)), "add what defines it to `libraries`")
         return None
 
     def _rejected(self, failure: Failure) -> set[Symbol]:
@@ -80,7 +61,7 @@ class Diagnosis:
         return {symbol for line in set(lines) for symbol in unit.declarations_at(int(line))}
 
     def _of_undefined(self, symbols: Sequence[str], references: References) -> UserError:
-        problem = f"the module would not import, because nothing defines:{_listed(demangled(symbols))}"
+        problem = f"the module would not import, because nothing defines:{listed(demangled(symbols))}"
         sources = {self.folder / step.output: step.source for step in self.compilations}
         unit_of = cache(lambda file: Unit(sources[file], self.generated.output))
         users = list(references.users(symbols, NAMESPACE))
@@ -107,16 +88,6 @@ class Diagnosis:
 
     def _error(self, problem: str, fix: str) -> UserError:
         return UserError(problem, where=str(self.generated.recipe.preset_path), fix=fix)
-
-
-def _errors_in(log: str) -> str:
-    lines = log.splitlines()
-    return _listed(list(filter(ERROR_LINE.search, lines)) or lines)
-
-
-def _listed(lines: Sequence[str]) -> str:
-    more = [f"and {len(lines) - MAX_LINES} more"] if len(lines) > MAX_LINES else []
-    return "".join(f"\n  {line}" for line in (*lines[:MAX_LINES], *more))
 
 
 def _named(declarations: Sequence[str]) -> str:

@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bindsmith.build.diagnose import Diagnosis
 from bindsmith.build.link import link_steps
+from bindsmith.build.ninja import Failure
 from bindsmith.build.runtime import ARCHIVE, runtime_archive
 from bindsmith.build.units import Units
 from bindsmith.build.workspace import workspace
 from bindsmith.cache import overwrite, remembered
+from bindsmith.errors import UserError
 from bindsmith.generation.generated import Generated, own_files
-from bindsmith.platform.loader import unresolved
 from bindsmith.toolchain.machine import Machine
 from bindsmith.write import write_if_changed
 
@@ -59,19 +59,24 @@ def _compile(generated: Generated, ancestors: list[Path], machine: Machine, run_
         overwrite(space.folder / ARCHIVE, runtime)
         ours = [space.folder / ARCHIVE, *ancestors]
         steps = compilations + link_steps([step.output for step in compilations], ours, recipe, machine, run_path)
-        diagnosis = Diagnosis(generated, space.folder, compilations)
-        job_bytes = BYTES_PER_JOB + BYTES_PER_HEADER * len(output.inputs)
-        made = space.run(recipe.module, steps, job_bytes, diagnosis.of_failures)
         path = space.folder / steps[-1].output
-        _require_loadable(path, [*(file.parent for file in ancestors), *recipe.library_dirs()], machine, diagnosis)
+
+        # A build with nothing to do calls neither of these, and is spared their imports.
+        def explain(failures: Sequence[Failure]) -> UserError:
+            from bindsmith.build.diagnose import Diagnosis
+
+            return Diagnosis(generated, space.folder, compilations).of_failures(failures)
+
+        def require_loadable() -> tuple[None, list[Path]]:
+            from bindsmith.build.diagnose import Diagnosis
+            from bindsmith.platform.loader import unresolved
+
+            folders = [*(file.parent for file in ancestors), *recipe.library_dirs()]
+            missing = unresolved(path, folders, machine.python.binary)
+            if error := Diagnosis(generated, space.folder, compilations).of_unresolved(path, missing):
+                raise error
+            return None, [path, *missing.loaded]
+
+        made = space.run(recipe.module, steps, BYTES_PER_JOB + BYTES_PER_HEADER * len(output.inputs), explain)
+        remembered("loadable", (path, machine.python.binary), require_loadable)
         return Binary(path, path.read_bytes(), made, space.inputs)
-
-
-def _require_loadable(module: Path, folders: Sequence[Path], machine: Machine, diagnosis: Diagnosis) -> None:
-    def check() -> tuple[None, list[Path]]:
-        missing = unresolved(module, folders, machine.python.binary)
-        if error := diagnosis.of_unresolved(module, missing):
-            raise error
-        return None, [module, *missing.loaded]
-
-    remembered("loadable", (module, machine.python.binary), check)

@@ -1,11 +1,12 @@
 """Compiles the runtime, once for each compiler, Python, pybind11 and binary interface."""
 
-import runpy
 from pathlib import Path
 
-from bindsmith.build.diagnose import explain_failures
+from bindsmith.build.failures import explain_failures
 from bindsmith.build.ninja import Step
 from bindsmith.build.workspace import workspace
+from bindsmith.cache import remembered, watch
+from bindsmith.paths import files_in
 from bindsmith.platform.linker import RUNTIME_BINDING_FLAGS
 from bindsmith.preset.recipe import Recipe
 from bindsmith.resources import shipped
@@ -30,7 +31,7 @@ ARCHIVE = "libbindsmith.a"
 def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
     """Not its path: another build may replace the file while this one compiles."""
     root = shipped("runtime")
-    layout = runpy.run_path(str(root / "layout_digest.py"))["layout_digest"](root)
+    layout = remembered("layout", watch(files_in(root)), lambda: (_layout_digest(root), ()))
     compiler = [
         *(*machine.compiler.command, "-std=c++17", *COMMON_FLAGS, *RUNTIME_FLAGS, f"-DBINDSMITH_LAYOUT={layout}"),
         *(flag for flag in recipe.compile_flags if flag.startswith(SHARED_PREFIXES)),
@@ -51,13 +52,20 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
         return (space.folder / ARCHIVE).read_bytes()
 
 
+def _layout_digest(root: Path) -> str:
+    """The script is the runtime's own, since a generated CMake project needs it too."""
+    import runpy
+
+    return str(runpy.run_path(str(root / "layout_digest.py"))["layout_digest"](root))
+
+
 def _units(sources: Path) -> dict[str, str]:
     """A few large units compile faster than many small ones, since each must parse Python.h."""
     hot_files = (sources / "hot_files.txt").read_text().splitlines()
     unit_of_folder = {"pybind11": PYBIND11_UNIT, "containers": "containers.cpp"}
     units: dict[str, str] = {}
-    for source in sorted(path.relative_to(sources) for path in sources.rglob("*.cpp")):
-        unit = HOT_UNIT if str(source) in hot_files else unit_of_folder.get(source.parts[0], "core.cpp")
+    for source in [path.removeprefix(f"{sources}/") for path in files_in(sources) if path.endswith(".cpp")]:
+        unit = HOT_UNIT if source in hot_files else unit_of_folder.get(source.partition("/")[0], "core.cpp")
         units[unit] = units.get(unit, "") + f"#include <{source}>\n"
     return units
 

@@ -2,13 +2,13 @@
 
 import re
 
-from bindsmith.build.diagnose import explain_failures
+from bindsmith.build.failures import explain_failures
 from bindsmith.build.ninja import Step
 from bindsmith.build.runtime import COMMON_FLAGS
 from bindsmith.build.workspace import workspace
 from bindsmith.cache import digest
 from bindsmith.generation.generated import Generated
-from bindsmith.platform.linker import binding_flags
+from bindsmith.platform.linker import TYPE_INFO_BY_NAME, binding_flags
 from bindsmith.resources import shipped
 from bindsmith.toolchain.flags import include_flags
 from bindsmith.toolchain.machine import Machine
@@ -41,7 +41,7 @@ class Units:
 
     def steps(self) -> list[Step]:
         """Precompiles the prelude first, where that pays."""
-        with_pybind11 = [*self.compiler, f"-I{self.recipe.pybind11_dir}"]
+        with_pybind11 = [*self.compiler, f"-I{self.recipe.pybind11_dir}", TYPE_INFO_BY_NAME]
         sharing = [name for name in self.names if re.match(rf'(\s*//.*\n)*\s*#include "{PRELUDE}"', self.files[name])]
         parses = len(sharing) * len(self.output.inputs)
         pays = len(sharing) >= PRECOMPILE_FROM_UNITS and parses >= PRECOMPILE_FROM_HEADER_PARSES

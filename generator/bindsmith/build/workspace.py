@@ -11,10 +11,20 @@ from functools import cache
 from pathlib import Path
 
 from bindsmith.build.ninja import Failure, Step, run_steps
-from bindsmith.cache import Signature, cache_dir, changed, entry_folder, locked, overwrite, recall, store, watch
+from bindsmith.cache import (
+    Signature,
+    cache_dir,
+    changed,
+    entry_folder,
+    locked,
+    overwrite,
+    recall,
+    store,
+    touched_since,
+    watch,
+)
 from bindsmith.errors import UserError
 from bindsmith.toolchain.flags import Flags
-from bindsmith.toolchain.lookups import Lookups
 from bindsmith.toolchain.machine import Machine
 
 
@@ -72,9 +82,12 @@ class Workspace:
 
     def _record(self, made: Sequence[tuple[Step, list[str]]]) -> None:
         """Each step comes with the files that the compiler reported."""
+        from bindsmith.toolchain.lookups import Lookups  # a build with nothing to do is spared the import
+
         known = {path: self.seen[path] for path in self._files()}
         located = cache(lambda name: os.path.join(self.folder, name))  # a shared string is stored once
-        lookups = self._lookups([step for step, _ in made if step.source])
+        flags = Flags.parse((str(word) for step, _ in made if step.source for word in step.command), (), self.folder)
+        lookups = Lookups([*flags.include_dirs, *self.machine.compiler.include_dirs], flags.defines)
         required: set[str] = set()
         for step, reported in made:
             read = set(map(located, reported))
@@ -88,17 +101,13 @@ class Workspace:
         self._forget(
             path
             for path, seen in now.items()
-            if (seen.changed >= started and not path.startswith(in_cache) if seen else path in required)
+            if (touched_since(started, seen) and not path.startswith(in_cache)) or (not seen and path in required)
         )
         store(self.folder / "record", (self.current, self.seen))
-
-    def _lookups(self, compilations: Sequence[Step]) -> Lookups:
-        flags = Flags.parse((str(word) for step in compilations for word in step.command), (), self.folder)
-        return Lookups([*flags.include_dirs, *self.machine.compiler.include_dirs], flags.defines)
 
 
 @contextmanager
 def workspace(kind: str, key: object, machine: Machine) -> Iterator[Workspace]:
-    folder = entry_folder(kind, (key, Path(__file__).read_bytes()))  # another version keeps another record
+    folder = entry_folder(kind, (key, Path(__file__).read_bytes()))  # another version may keep its record differently
     with locked(folder) as lock:
         yield Workspace(folder, lock, machine, *(recall(folder / "record") or ()))

@@ -12,8 +12,10 @@ from bindsmith.tools import run
 
 FAST_LINKERS = ("mold", "lld")
 FIRST_GLIBC_WITH_PACKED_RELOCATIONS = [2, 36]
-# Each module has its own copy of the runtime's type_info objects, so libc++ must compare those by name.
-RUNTIME_BINDING_FLAGS = ("-fvisibility=hidden", "-fno-plt", "-D_LIBCPP_TYPEINFO_COMPARISON_IMPLEMENTATION=2")
+# Each module has its own copy of the runtime's and pybind11's type_info objects, so libc++ must compare them by name.
+# Not in a shard, though: it changes the hash of a std::type_index, which the library's own code must agree on.
+TYPE_INFO_BY_NAME = "-D_LIBCPP_TYPEINFO_COMPARISON_IMPLEMENTATION=2"
+RUNTIME_BINDING_FLAGS = ("-fvisibility=hidden", "-fno-plt", TYPE_INFO_BY_NAME)
 
 
 @dataclass(frozen=True)

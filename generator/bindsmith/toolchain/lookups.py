@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from bindsmith.cache import Signature, signature
+from bindsmith.resources import shipped
 
 NAME = rb'(<[^<>\n]+>|"[^"\n]+")'
 # In a condition, any macro may stand for __has_include.
@@ -22,6 +23,8 @@ NAMES_BY_DIRECTIVE = {
 }
 # A macro that is just a string names a header only if the string looks like one.
 PLAIN_TEXT = re.compile(rb'"(?!.*\.(h\w*|inc|inl|[it]pp|def)")', re.IGNORECASE)
+# The folders of the C++ library and of Python gain a header only in an upgrade, which changes the files that were read.
+UPGRADED_AS_A_WHOLE = re.compile(r"/include/(([^/]+/)?c\+\+/(v1|\d[\d.]*)|python3\.\d+)/")
 
 
 class Lookups:
@@ -29,7 +32,11 @@ class Lookups:
 
     def __init__(self, folders: Iterable[Path], options: Iterable[str] = ()) -> None:
         """`options` are the compiler's, where a -D may name a header."""
-        self._folders = list(dict.fromkeys(os.path.join(folder, "") for folder in folders))
+        prefixes = dict.fromkeys(os.path.join(folder, "") for folder in folders)
+        ours = os.path.join(shipped("runtime"), "")
+        self._folders = [
+            path for path in prefixes if not UPGRADED_AS_A_WHOLE.search(path) and not path.startswith(ours)
+        ]
         defines = (f"#define {word[2:].replace('=', ' ', 1)}\n" for word in options if word.startswith("-D"))
         self._defined = _names_in(os.fsencode("".join(defines)))
         self._listing = cache(_listing)
@@ -38,15 +45,16 @@ class Lookups:
     def behind(self, read: Iterable[str | Path]) -> set[str]:
         """The files, present or not, that decide what the preprocessor finds when it reads these."""
         places: set[str] = set()
-        names = {name[1:-1] for name in self._defined}
+        names: set[str] = set()  # those that are looked for on the search path
         for file in map(str, read):
-            written = _names_in_file(file, signature(file))
-            names.update(name[1:-1] for name in written)
             names.update(file.removeprefix(folder) for folder in self._folders if file.startswith(folder))
             beside = os.path.join(os.path.dirname(file), "")
-            for name in written | self._defined:
-                if name.startswith('"'):
-                    places.update(self._place(beside, name[1:-1]))
+            for written in _names_in_file(file, signature(file)) | self._defined:
+                name = written[1:-1]
+                if written.startswith('"'):
+                    places.update(self._place(beside, name))
+                if written.startswith("<") or not os.path.isfile(beside + name):
+                    names.add(name)
         return places.union(*map(self._places_on_path, names))
 
     def reachable(self, headers: Iterable[Path]) -> list[str]:
@@ -93,10 +101,12 @@ def _names_in_file(path: str, state: Signature) -> frozenset[str]:
 
 def _names_in(source: bytes) -> frozenset[str]:
     """With their quotes or angle brackets. Comments and skipped branches count too, which errs on the safe side."""
-    return frozenset(
-        os.fsdecode(name)
-        for directive, rest in DIRECTIVE.findall(source)
-        if b"<" in rest or b'"' in rest
-        for name in NAMES_BY_DIRECTIVE[directive].findall(rest)
-        if b"\0" not in name and not (directive == b"define" and PLAIN_TEXT.match(name))
-    )
+    names = set()
+    for directive, rest in DIRECTIVE.findall(source):
+        for name in NAMES_BY_DIRECTIVE[directive].findall(rest) if b"<" in rest or b'"' in rest else ():
+            if directive == b"define" and PLAIN_TEXT.match(name):
+                continue
+            names.add(name)
+            if directive == b"define" or b"_next" in rest:  # then the search does not start beside this file
+                names.add(b"<%s>" % name[1:-1])
+    return frozenset(os.fsdecode(name) for name in names if b"\0" not in name)
