@@ -48,6 +48,11 @@ struct Shape {
 };
 struct Tile : Shape { using Shape::Shape; };
 
+template <class T> struct Length;
+using Metres = Length<double>;
+template <class T> struct [[clang::preferred_name(Metres)]] Length { T value = 2; };
+inline double measure(const Metres &length) { return length.value; }
+
 // ---- Text ----
 constexpr char signature[] = "a\0b";
 [[deprecated("use \"g\" instead")]] inline int old() { return 1; }

@@ -51,6 +51,10 @@ def test_an_inherited_constructor_of_a_polymorphic_class(m):
     assert m.Tile(4, "tile").corners() == 4
 
 
+def test_an_instantiation_that_prefers_an_alias(m):
+    assert m.measure(m.Metres()) == 2
+
+
 def test_macros_that_only_look_like_code_or_a_guard(m):
     assert m.BRACE == "{"
     assert m.SCREEN_H == 480

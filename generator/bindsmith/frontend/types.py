@@ -257,8 +257,9 @@ class TypeReader:
     def _instantiation(self, canonical: ClangType, declaration: Cursor) -> Type:
         given = map(canonical.get_template_argument_type, range(canonical.get_num_template_arguments()))
         types = [self.read(argument) if argument._kind_id else None for argument in given]
-        # Only now that its parts are within the limits. It leaves out the arguments that are at their defaults.
-        texts = split_arguments(canonical.spelling)
+        # Spelled only once its parts are known to be within the limits. This leaves out the arguments that are at their
+        # defaults, and unlike the type's spelling it is never an alias that the class prefers.
+        texts = split_arguments(declaration.displayname)
         arguments: list[Type | str] = []
         for index, argument in enumerate(types):
             if argument is not None:
