@@ -11,7 +11,7 @@ from pathlib import Path
 
 def layout_digest(runtime: Path) -> str:
     code = b"".join(path.read_bytes() for path in sorted(runtime.rglob("*.[ch]pp")))
-    return "layout_" + hashlib.sha256(re.sub(rb"//.*|\s", b"", code)).hexdigest()[:16]
+    return "layout_" + hashlib.sha256(re.sub(rb"//.*", b"", code).translate(None, b" \r\n")).hexdigest()[:16]
 
 
 if __name__ == "__main__":

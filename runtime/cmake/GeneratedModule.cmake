@@ -71,6 +71,7 @@ function(bindsmith_module module)
   endif()
   _bindsmith_runtime(runtime "${ARG_PYBIND11}" "${ARG_RUNTIME_FLAGS}")
 
+  set(platform "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src/platform")
   add_library(${module} SHARED ${ARG_UNITS})  # not MODULE: those that inherit it link to it
   string(REPLACE "." "/" place "${module}")
   get_filename_component(package "./${place}" DIRECTORY)
@@ -83,10 +84,10 @@ function(bindsmith_module module)
   target_compile_options(${module} PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   target_link_libraries(${module} PRIVATE ${runtime} ${CMAKE_DL_LIBS})
   target_link_options(${module} PRIVATE LINKER:--gc-sections,--no-as-needed,-Bsymbolic-functions,--disable-new-dtags
-    "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../exports.map"
+    "LINKER:--version-script=${platform}/exports.map"
     "LINKER:-soname=${module}.${Python_SOABI}.so")  # the whole name: another package may have a module of this one
   add_custom_command(TARGET ${module} POST_BUILD COMMAND_EXPAND_LISTS VERBATIM
-    COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../share_variables.py" "$<TARGET_FILE:${module}>"
+    COMMAND "${Python_EXECUTABLE}" "${platform}/share_variables.py" "$<TARGET_FILE:${module}>"
             "$<TARGET_FILE:${module}>" "$<GENEX_EVAL:$<TARGET_PROPERTY:${module},BINDSMITH_LIBRARIES>>")
   install(TARGETS ${module} LIBRARY DESTINATION "${package}")
   file(GLOB_RECURSE stubs RELATIVE "${PROJECT_SOURCE_DIR}" *.pyi)

@@ -47,7 +47,7 @@ def keeps_debug_information(flags: Sequence[str]) -> bool:
 
 
 def export_list() -> Path:
-    return shipped("runtime") / "exports.map"
+    return shipped("runtime") / "src/platform/exports.map"
 
 
 def module_options(
@@ -74,7 +74,7 @@ def library_options(line: Sequence[str | Path]) -> list[str]:
 
 
 def sharing_script() -> Path:
-    return shipped("runtime") / "share_variables.py"
+    return shipped("runtime") / "src/platform/share_variables.py"
 
 
 def sharing_command(linked: str, output: str, libraries: Sequence[Path]) -> list[str | Path]:

@@ -67,7 +67,8 @@ template <class Unique> struct Lent {
 
 // Deletes an object whose class has no virtual destructor, and which may be a trampoline.
 template <class T, class Trampoline, bool destructible> void destroy_either(void *object) {
-    if (typeid(*static_cast<T *>(object)) == typeid(Trampoline)) delete static_cast<Trampoline *>(static_cast<T *>(object));
+    if (typeid(*static_cast<T *>(object)) == typeid(Trampoline))
+        delete static_cast<Trampoline *>(static_cast<T *>(object));
     else if constexpr (destructible) delete static_cast<T *>(object);
 }
 

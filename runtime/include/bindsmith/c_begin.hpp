@@ -1,6 +1,6 @@
-// Stands before a C header that was not written with C++ in mind; c_end.hpp follows it.
+// Included before a C header that was not written with C++ in mind; c_end.hpp follows it.
 
-// In C++ these hold templates, so they must be read before the keywords go.
+// In C++ these hold templates, so they must be read before the keywords are redefined.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -10,7 +10,7 @@ namespace bindsmith {
 struct Virtual {
     const char *name;
     Object *interned = nullptr;
-    unsigned plain_version = 0;  // of the last Python class that proved not to override it
+    unsigned plain_version = 0;  // the version tag of the last Python class that was found not to override it
 };
 
 // A trampoline's second base. The bound class comes first, so that both have one address.
@@ -52,7 +52,7 @@ private:
     Shared *shared;
 };
 
-// One call into Python, from any thread. While it is true it holds the GIL.
+// One call into Python, from any thread. It converts to true if there is something to call, and then holds the GIL.
 // Wrappers that are made through `call()` raise once it is destroyed.
 class Callback {
 public:

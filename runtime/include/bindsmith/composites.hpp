@@ -25,9 +25,8 @@ Cost load_optional(const Type &, Object *, Value *, Call &);
 Cost load_variant(const Type &, Object *, Value *, Call &);
 bool is_absent(const Value &optional);
 
-// An instance of a bound container arrives with its object in `pointer`.
-constexpr Size whole = ~Size{0};
-constexpr Size built = whole - 1;  // so does a temporary that the runtime has made already
+// Values of `size` which mean that `pointer` is the container itself: a bound one, or a temporary made by the runtime.
+constexpr Size whole = ~Size{0}, built = whole - 1;
 inline bool is_bound(const Value &value) { return value.source && value.size == whole; }
 
 void *room(Value &, Call &, Size size, Size align);  // memory that lives as long as the Value's source
@@ -83,7 +82,7 @@ private:
     Size count = 0;
 };
 
-// While it lives, what the call borrows raises once `state` of the holder has changed.
+// A result that the call gives while this lives goes stale once `state(holder)` has changed.
 class Watch {
 public:
     Watch(Call &, const void *holder, Size (*state)(const void *));

@@ -32,7 +32,7 @@ struct Element {
     void (*destruct)(void *) = nullptr;
 };
 
-// Null if it may throw: the runtime then assigns, which leaves an element whole whatever happens.
+// Null if moving may throw: the runtime then assigns, which leaves a valid element even if that throws.
 template <class T> constexpr auto safe_move() -> void (*)(void *, void *) {
     if constexpr (noexcept(T(static_cast<T &&>(some<T>())))) return move<T>;
     else return nullptr;
@@ -65,7 +65,7 @@ template <class T> Span bytes_of(const T *data, Size count) {
     else return {data, count * sizeof(T)};
 }
 
-// Is shown each entry in turn, until it returns false. Only a map's entries have a value.
+// Is called with each entry in turn, until it returns false. Only a map's entries have a value.
 struct Visitor {
     bool (*visit)(Visitor &, void *key, void *value);
     bool operator()(void *key, void *value = nullptr) { return visit(*this, key, value); }
@@ -107,7 +107,7 @@ constexpr Protocol sequence_hooks = protocol(prepare_sequence, Family::sequence)
 constexpr Protocol set_hooks = protocol(prepare_set, Family::set);
 constexpr Protocol map_hooks = protocol(prepare_map, Family::map);
 constexpr Protocol value_hooks = protocol(prepare_value, Family::value);       // it is its own only element
-constexpr Protocol member_hooks = protocol(prepare_members, Family::members);  // a class of no listed kind
+constexpr Protocol member_hooks = protocol(prepare_members, Family::members);  // no known kind of container
 
 // The operations move from the elements that they are given. Those that a kind lacks are null.
 struct Container {
@@ -170,10 +170,10 @@ Cost load_unread(const Type &, Object *, Value *, Call &);
 Object *resized(Object *stolen, const Value &count, Object *value);  // with default elements if `value` is null
 Object *extended(Object *stolen, Object *iterable);
 
-// Its limit is unknown. Null is None.
+// A cxx.Pointer, usually with no known limit. Null is None.
 Object *give_pointer(Call &, const Element &, const void *, bool readonly);
 
-// A C array is an instance of a class that is made at first use.
+// The Python class of a C array's type is made at first use.
 struct Array {
     const Container *table;
     const char *name;

@@ -22,8 +22,8 @@ template <class T> Object *give_shared(Call &call, Class &type, std::shared_ptr<
     return give_shared(call, type, std::move(owner), std::is_const_v<T>);
 }
 
-// Only a shared_ptr built from a typed pointer arms shared_from_this(), and a shard cannot name
-// pybind11's deleter. So the shard builds the typed one, and its deleter holds the real owner.
+// shared_from_this() works only with a shared_ptr built from a typed pointer, and the runtime knows no types.
+// So generated code builds a typed one, whose deleter holds the runtime's.
 struct NestedOwner {
     Shared owner;
     void operator()(void *) { owner.reset(); }

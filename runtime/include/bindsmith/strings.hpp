@@ -7,7 +7,7 @@
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
 
-extern const Type str_class;  // what a named string is an alias of
+extern const Type str_class;  // `str`, for a preset that gives std::string a Python name
 
 std::string to_string(const Value &);
 Object *give_string(const std::string &);

@@ -1,4 +1,4 @@
-// The rows of constants that describe a module. Every list ends with an empty row.
+// The tables that describe a module, with a row for each declaration. Every list ends with an empty row.
 #pragma once
 #include <typeinfo>
 
@@ -118,7 +118,7 @@ struct Base {
     bool is_virtual;        // or reached through one
 };
 
-// What needs the static type. For a `trivial` class the first four are null and the runtime copies bytes.
+// The operations that need the static type. For a `trivial` class the first four are null and the runtime copies bytes.
 struct Lifecycle {
     void (*destruct)(void *) = nullptr;  // in place; null if the destructor is trivial
     void (*copy)(void *place, const void *from) = nullptr;
@@ -146,7 +146,7 @@ struct Class : Type {
         plain_data = 128,          // pickles
         final = 256,
         abstract = 512,            // only a Python subclass can be constructed
-        unnamed = 1024,            // a container that only signatures name; never in pybind11's global registry
+        unnamed = 1024,            // a container with no Python name; never in pybind11's global registry
         unlock_to_destroy = 2048,  // its destructor may wait for a thread that calls Python
         own_allocation = 4096,     // has its own operator new or delete, so `makes` is never used for it
     };

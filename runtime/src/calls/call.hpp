@@ -51,8 +51,9 @@ private:
     alignas(16) unsigned char scratch[320];
 };
 
-// Rates `source` if `out` is null. Otherwise loads it, and `out->source` is `source` or a temporary of the call.
-// A closed object or a NUL in a C string rates as a match and throws when it is loaded.
+// Returns the cost of converting `source`, and does no more if `out` is null. Otherwise `out->source` becomes
+// `source` or a temporary of the call.
+// A closed object or a C string with a NUL counts as a match, so that loading it gives the more exact error.
 inline Cost load(const Type &type, Object *source, Value *out, Call &call) {
     if (out) out->source = source;
     return type.load(type, source, out, call);

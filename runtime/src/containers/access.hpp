@@ -65,7 +65,7 @@ public:
     bool try_add(Object *source);  // false if it is of the wrong type
     void add_default();
     void add_moved(void *from) { move_element(element, place(), from), ++size; }
-    // For an operation that may copy an element to `place()`; `adopt` then says whether it did.
+    // An operation that reaches an element through a proxy copies it to `place()`. `adopt` adds it if that happened.
     void *place() const { return (*this)[size]; }
     bool adopt(const Reached &found) { return found.element == place() && (++size, true); }
     void *operator[](Size index) const { return data + index * element.size; }
@@ -80,7 +80,7 @@ private:
     char *data;
 };
 
-// Replaces the element. The old one goes to `dropped`, so that its destructor runs when the container is whole again.
+// The old element moves to `dropped`, so that its destructor runs only once the container is consistent again.
 void overwrite(const Element &, void *element, void *from, Batch &dropped);
 // `instance` keeps alive what the elements of its `container` point at.
 void link_element(Object *instance, const void *container, const Batch &, Size index);
@@ -89,7 +89,7 @@ void share_element_link(Object *instance, const void *container, const Element &
 
 // ---- references.cpp ----
 
-// `place` is the element's index, or the address of its key, which then moves into storage of its own; or unknown.
+// Gives an element, with a guard. `place` is its index, the address of its key (which is in `key`), or `unknown`.
 Object *lend_element(const Access &, const Element &, void *element, Giving, Size place, Batch *key = nullptr);
 Object *get_item(const Access &, const Span &, Size index);
 const Store *find_store(const Access &, const void *address);  // null if it lies in none
@@ -97,7 +97,7 @@ void notice_resizing(const Access &, Size size);               // if C++ has res
 // References to what is about to be overwritten or erased take its value with them.
 void release_element(const Access &, const Element &, void *element);
 void release_elements(const Access &, Size first, Size count);
-// References follow their elements. `to` gives each index's new value.
+// After elements have moved, makes their references follow. `to` maps an old index to the new one.
 void renumber(const Access &, Size (*to)(const void *context, Size index), const void *context);
 
 // Extras::version counts assignments in its low 32 bits, and changes of structure in the rest.
@@ -134,6 +134,5 @@ inline Pointer *as_pointer(Object *object) {
 Object *new_pointer(PyTypeObject *, Object *owner, void *data, const Element &, Size position, Size capacity,
                     bool readonly);
 Span remainder(Pointer &);  // from its position to its limit; throws if it is stale
-void make_pointer_types();
 
 }  // namespace bindsmith::containers

@@ -1,4 +1,4 @@
-// cxx.array and cxx.cast, and what the rest of the runtime asks about pointers.
+// cxx.array and cxx.cast, which make pointers to the elements that a Python type names.
 #include "containers/protocols.hpp"
 #include "module/module.hpp"
 #include "objects/identity.hpp"
@@ -41,7 +41,7 @@ const Layout *layout_of_scalar(const Type &type) {
     return layout_of_format(code, scalar_size(type));
 }
 
-// Of a plain class whose fields are all numbers or such classes. Like the class, it lives for good.
+// Of a plain class whose fields are all numbers or such classes. Like the class, it lives forever.
 const Layout *layout_of_class(const Class &type) {
     static auto &known = *new std::map<const Class *, std::pair<Layout, std::vector<LayoutMember>>>;
     if (!(type.flags & Class::plain_data && type.flags & Class::trivial) || !type.fields ||
@@ -236,43 +236,10 @@ void add_pointer_names(Object *cxx) {
     check(PyModule_AddObjectRef(cxx, "Iterator", as_object(common->iterator)));
 }
 
-void prepare_containers() {
-    void *&shared = shared_data("containers");
-    if ((common = static_cast<Common *>(shared))) return;
-    common = new Common;
-    make_pointer_types();
-    shared = common;
-}
-
-bool inspect_pointer(Object *object, void *&address, Object *&owner) {
-    Pointer *pointer = as_pointer(object);
-    if (pointer) address = const_cast<void *>(remainder(*pointer).data), owner = pointer->owner;
-    return pointer;
-}
-
 Size element_size(Object *subject) {
     if (Pointer *pointer = as_pointer(subject)) return pointer->element.size;
     const Layout *layout = cast::layout_named_by(subject);
     return layout ? layout->size : 0;
-}
-
-Object *give_pointer(Call &call, const Element &element, const void *data, bool readonly) {
-    if (!data) return give_none();
-    // A pointer into an array that the receiver holds has that array's limit, and goes stale with it.
-    Object *receiver = call.overload && call.overload->parameters->type ? call.values[0].source : nullptr;
-    if (receiver && container_class(receiver, Family::members)) {
-        Access holder = access(receiver, Family::members);
-        if (const Store *store = find_store(holder, data)) {
-            Span bytes = (*store)(holder.object);
-            Size offset = static_cast<const char *>(data) - static_cast<const char *>(bytes.data),
-                 skipped = offset % element.size;
-            Lending lending{&holder.wrapper, nullptr, const_cast<void *>(data)};
-            void *first = static_cast<char *>(const_cast<void *>(bytes.data)) + skipped;
-            return new_pointer(common->pointer, Ref(give_token(call)), first, element, offset / element.size,
-                               (bytes.size - skipped) / element.size, readonly);
-        }
-    }
-    return new_pointer(common->pointer, Ref(give_token(call)), const_cast<void *>(data), element, 0, unknown, readonly);
 }
 
 }  // namespace bindsmith

@@ -1,7 +1,9 @@
-// Tuples, optionals and variants as arguments, and collections as results.
+// Tuples, optionals and variants as arguments.
 #include "containers/access.hpp"
 
-namespace bindsmith::containers {
+namespace bindsmith {
+using namespace containers;
+
 namespace {
 
 // An instance of a named optional or variant stands for the value that it holds.
@@ -17,44 +19,7 @@ Storage &new_parts(Value &out, Call &call, Size count, Object *source) {
     return storage;
 }
 
-// A key that Python can hash.
-Ref frozen(Object *key) {
-    if (PySet_CheckExact(key)) return checked(PyFrozenSet_New(key));
-    if (!PyList_CheckExact(key) && !PyTuple_CheckExact(key)) return Ref(Py_NewRef(key));
-    Ref parts = checked(PyTuple_New(Py_SIZE(key)));
-    for (Py_ssize_t i = 0; i < Py_SIZE(key); ++i)
-        PyTuple_SET_ITEM(parts.get(), i, frozen(PySequence_Fast_GET_ITEM(key, i)).release());
-    return parts;
-}
-
-bool was_unhashable() {
-    if (!PyErr_ExceptionMatches(PyExc_TypeError)) throw_python_error();
-    return PyErr_Clear(), true;
-}
-
-bool has_same_state(Guard &guard, Wrapper &) {
-    return reinterpret_cast<Size (*)(const void *)>(guard.words[0])(guard.container) == guard.words[1];
-}
-
-constexpr Container watching_table() {
-    Container table{};
-    table.hooks.is_current = has_same_state;
-    return table;
-}
-constexpr Container watch_table = watching_table();
-
-constexpr Class watching_class() {
-    Class type{};
-    type.container = &watch_table;
-    return type;
-}
-const Class watch_class = watching_class();
-
 }  // namespace
-}  // namespace bindsmith::containers
-
-namespace bindsmith {
-using namespace containers;
 
 Cost load_tuple(const Type &type, Object *source, Value *out, Call &call) {
     auto &row = static_cast<const Composite &>(type);
@@ -108,61 +73,5 @@ Cost load_variant(const Type &type, Object *source, Value *out, Call &call) {
     if (row.flags & Composite::holds) hold_target(storage, *out->items);
     return best;
 }
-
-// ---- Results ----
-
-Gathered::Gathered(Size expected, bool is_tuple)
-    : items(check(is_tuple ? PyTuple_New(expected) : PyList_New(expected))) {}
-
-Gathered::~Gathered() { Py_XDECREF(items); }
-
-void Gathered::add(Object *stolen) {
-    check(stolen);
-    if (BINDSMITH_LIKELY(count < Size(Py_SIZE(items)))) PySequence_Fast_ITEMS(items)[count] = stolen;
-    else check(PyList_Append(items, Ref(stolen)));
-    ++count;
-}
-
-Object *Gathered::sequence() {
-    if (count < Size(Py_SIZE(items))) Py_SET_SIZE(items, count);
-    return std::exchange(items, nullptr);
-}
-
-Object *Gathered::pairs() {
-    Gathered pairs(count / 2);
-    for (Size i = 0; i < count; i += 2)
-        pairs.add(PyTuple_Pack(2, PyList_GET_ITEM(items, i), PyList_GET_ITEM(items, i + 1)));
-    return pairs.sequence();
-}
-
-Object *Gathered::set() {
-    Ref set = checked(PySet_New(nullptr));
-    for (Size i = 0; i < count; ++i)
-        if (PySet_Add(set, frozen(PyList_GET_ITEM(items, i))) < 0 && was_unhashable()) return sequence();
-    return set.release();
-}
-
-Object *Gathered::dict() {
-    Ref dict = checked(PyDict_New());
-    for (Size i = 0; i < count; i += 2)
-        if (PyDict_SetItem(dict, frozen(PyList_GET_ITEM(items, i)), PyList_GET_ITEM(items, i + 1)) < 0 &&
-            was_unhashable())
-            return pairs();
-    return dict.release();
-}
-
-Watch::Watch(Call &call, const void *holder, Size (*state)(const void *))
-    : call(call), lender(call.lender), overload(call.overload) {
-    Object *token = call.hold(give_token(call));
-    if (wrapper_of(token)->guard()) {  // a wrapper has room for one guard
-        Call inner(token);
-        token = call.hold(give_token(inner));
-    }
-    wrapper_of(token)->set_guard(
-        {&watch_class, nullptr, const_cast<void *>(holder), nullptr, {reinterpret_cast<Size>(state), state(holder)}});
-    call.lender = token, call.overload = nullptr;
-}
-
-Watch::~Watch() { call.lender = lender, call.overload = overload; }
 
 }  // namespace bindsmith

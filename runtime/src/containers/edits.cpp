@@ -162,7 +162,7 @@ void splice(const Access &sequence, Size start, Size removed, Batch &added, Size
 }
 
 void erase(const Access &sequence, Size start, Size count) {
-    // Only numbers have `resize`, and nothing refers to one.
+    // Only containers of numbers have `resize`, and there are no references to a number that would need updating.
     if (sequence.table.resize && common->exports.empty() && start + count == sequence.size())
         return sequence.table.resize(sequence.object, start), note_change(sequence, structural);
     Batch nothing(sequence.element(), Size{0});

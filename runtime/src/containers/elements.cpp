@@ -4,8 +4,8 @@
 namespace bindsmith::containers {
 namespace {
 
-// A pointer or a small view is known by its bytes, so its link can be dropped when it leaves. Equal ones
-// in one container get consecutive numbers.
+// The link of a pointer or a small view is keyed by the element's bytes, so it can be dropped when the element is
+// removed. Equal elements of one container get consecutive link numbers.
 bool is_counted_by_bytes(const Element &element) {
     constexpr unsigned needed = Element::trivial | Element::holds;
     return (element.flags & needed) == needed && element.give && element.size % sizeof(Size) == 0 &&
@@ -18,6 +18,7 @@ const void *link_key(const void *container, const Element &type, const void *ele
     return reinterpret_cast<const void *>(key);
 }
 
+// A binary search for the first number that is not in use.
 unsigned count_links(Object *instance, const void *key) {
     auto has = [&](unsigned count) { return linked(instance, key, first_container_link + count - 1); };
     unsigned low = 0, high = 1;
@@ -106,7 +107,7 @@ void overwrite(const Element &element, void *address, void *from, Batch &dropped
 
 Batch::Batch(const Element &element, Size capacity) : element(element) { reserve(capacity); }
 
-// Delegating makes the destructor run if an element fails.
+// It delegates to another constructor so that the destructor runs if converting an element throws.
 Batch::Batch(const Element &element, Object *iterable) : Batch(element, Size{0}) {
     if (!element.type) fail(PyExc_TypeError, "Python cannot supply the elements of this container");
     if (!element.give && element.layout) {

@@ -1,4 +1,4 @@
-// Keeps exported memory in its place.
+// Stops a container from moving memory that a buffer or a view points into.
 #include "containers/storage.hpp"
 
 namespace bindsmith::containers {

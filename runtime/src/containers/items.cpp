@@ -64,7 +64,7 @@ void assign_item(Object *self, Py_ssize_t index, Object *value) {
     if (is_number(type) && !before.table.at &&
         pack_one(*type.layout, before.at(before.span(), position, nullptr).element, value))
         return;
-    // After `v[i] += x` the reference is still the element.
+    // `v[i] += x` assigns the element to itself.
     if (Wrapper *given = wrapper_of(value); given && given->is_guarded_by(before.wrapper))
         if (Ref(item_at(self, index)).get() == value) return;
     Batch batch(type, 1);

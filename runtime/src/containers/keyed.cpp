@@ -48,7 +48,7 @@ void check_shrinkable(const Access &container) {
     before_resize(container.object, 1);
 }
 
-// Prepares an entry for its end. What it held goes to `unlinked`, to be dropped afterwards.
+// Before an entry is erased. The targets of its links move to `unlinked`, to be dropped afterwards.
 void release_entry(const Access &container, void *key, void *value, std::vector<Ref> &unlinked) {
     Object *self = container.wrapper.self;
     if (key && container.key().flags & Element::holds)

@@ -20,7 +20,8 @@ struct Loader {
         return row.length < 0 || (has(Collection::run) ? count >= Size(row.length) : count == Size(row.length));
     }
 
-    // A copy must keep alive what its elements point at, whatever becomes of the original: so it is read one by one.
+    // Passes a bound container as it is. Not if a copy of it would hold pointers: the copy needs links of its own, so
+    // it is converted element by element.
     Cost take_whole() const {
         if (!row.cpp || (has(Collection::holds) && !has(Collection::changes) && !has(Collection::uncopyable)))
             return mismatch;
@@ -109,7 +110,7 @@ struct Loader {
         } else {
             PyBuffer_Release(&buffer);
         }
-        // Raw integers are enumerators only by conversion.
+        // A buffer of integers fits an array of enums only as a conversion.
         return !matches                                                      ? mismatch
                : has(Collection::packed) || !row.layout || !row.layout->code ? cost::exact
                                                                              : cost::reluctant;
@@ -168,7 +169,7 @@ struct Loader {
         return take_elements(checked(PyTuple_Pack(1, source)), cost::conversion);
     }
 
-    // Nothing that is copied can be written through.
+    // Not for a parameter that C++ writes to: the writes would be lost.
     Cost take_copy(Cost of_list, Cost of_set) const {
         if (!row.element || has(Collection::writable)) return mismatch;
         if (PyList_Check(source) || PyTuple_Check(source))

@@ -46,7 +46,7 @@ void assign_all(Object *self, Object *key, Object *values) {
 void assign(Object *self, Object *given_key, Object *given_value) {
     Access before = access(self, family, true);
     if (before.is(Container::multiple)) return assign_all(self, given_key, given_value);
-    // After `m[k] += x` the reference is still the value.
+    // `m[k] += x` assigns the value to itself.
     if (Wrapper *given = wrapper_of(given_value); given && given->is_guarded_by(before.wrapper))
         if (Ref(look_up(self, given_key)).get() == given_value) return;
     const Element &type = before.mapped();
@@ -91,7 +91,7 @@ Object *set_default(Object *self, Arguments given) {
     return assign(self, given[0], given[1] ? given[1] : Py_None), at(self, given);
 }
 
-// The reference that is taken first comes to own the value when the entry is erased.
+// It takes a reference first, which takes over the value when the entry is erased.
 Object *pop(Object *self, Arguments given) {
     Ref found(look_up(self, given[0]));
     if (!found && !given[1]) fail_missing(given[0]);

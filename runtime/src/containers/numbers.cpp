@@ -76,10 +76,6 @@ Size pack_plain(const Layout &layout, void *array, Object *const *items, Size fi
 
 namespace bindsmith {
 
-double imaginary(const Value &value) { return read_as<double>(&value.size); }
-
-Object *give_complex(double real, double imaginary) { return PyComplex_FromDoubles(real, imaginary); }
-
 Object *give_numbers(const Layout &layout, const void *data, Size count) {
     Ref list = checked(PyList_New(count));
     Object **items = reinterpret_cast<PyListObject *>(list.get())->ob_item;

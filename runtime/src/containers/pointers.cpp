@@ -1,5 +1,6 @@
 // cxx.Pointer and cxx.Iterator. Into a container they hold an index and no address, so they never dangle.
 #include "containers/protocols.hpp"
+#include "module/module.hpp"
 #include "objects/identity.hpp"
 
 namespace bindsmith::containers::pointer {
@@ -273,7 +274,7 @@ Span remainder(Pointer &self) {
     return {extent.data ? extent.data + self.position * self.element.size : nullptr, count};
 }
 
-void make_pointer_types() {
+static void make_pointer_types() {
     using namespace pointer;
     static PyGetSetDef attributes[] = {
         {"position", get_attribute, pointer::set_attribute, "The index of the element that it points at.",
@@ -325,3 +326,22 @@ void make_pointer_types() {
 }
 
 }  // namespace bindsmith::containers
+
+namespace bindsmith {
+using namespace containers;
+
+void prepare_containers() {
+    void *&shared = shared_data("containers");
+    if ((common = static_cast<Common *>(shared))) return;
+    common = new Common;
+    make_pointer_types();
+    shared = common;
+}
+
+bool inspect_pointer(Object *object, void *&address, Object *&owner) {
+    Pointer *pointer = as_pointer(object);
+    if (pointer) address = const_cast<void *>(remainder(*pointer).data), owner = pointer->owner;
+    return pointer;
+}
+
+}  // namespace bindsmith

@@ -1,4 +1,4 @@
-// Iteration, length and buffers for classes of no listed kind.
+// Iteration, length and buffers for classes that are no known kind of container.
 #include "containers/protocols.hpp"
 
 namespace bindsmith::containers::range {

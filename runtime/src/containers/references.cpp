@@ -5,7 +5,8 @@
 namespace bindsmith::containers {
 namespace {
 
-// What a Guard's three words mean. The first says which of these it is.
+// A Guard's three words are `relation`, which is one of these, `place` and `detail`. For a guard of one element,
+// `place` is the element's index, or the address of its key.
 enum Relation : Size {
     inside,    // the borrower lies in the element, at the offset `detail`
     pointee,   // the element is a smart pointer, whose bits are `detail`
@@ -73,6 +74,7 @@ void take_parts(Wrapper &lender, const Element &type, void *element) {
     }
 }
 
+// The element is about to go, so the reference takes its value if it can, and otherwise expires.
 void release_reference(const Access &container, const Element &type, Wrapper &reference) {
     Guard &guard = reference.extras->guard;
     if (!guard.type || !is_usable(reference)) return;
@@ -185,7 +187,7 @@ void release_element(const Access &container, const Element &type, void *element
         if (by_address) break;
     }
     for (Object *reference : found) release_reference(container, type, *wrapper_of(reference));
-    // A method of the container's owner may have returned it.
+    // It may also have a wrapper that is guarded by something else, from a method of the container's owner.
     if (const Class *bound = class_of(type))
         if (Wrapper *other = find_wrapper(*bound->record, element); other && other->may_go_stale()) take_over(*other);
 }
@@ -226,7 +228,8 @@ bool guard_borrower(Guard &guard) {
     if (lending && lending->type) return guard_element(guard, *lending);
     if (table.hooks.family != Family::members)
         return table.span && !(table.flags & Container::fixed) && guard_whole(guard);
-    // What a class of no listed kind returns need not be an element at all.
+    // A class that is no known kind of container may return things that are not elements: guard only those in its
+    // arrays.
     const void *address = lending ? lending->element : guard.element;
     if (!address) return table.flags & Container::contiguous && guard_whole(guard);
     const Store *store = find_store(access_of(guard), address);

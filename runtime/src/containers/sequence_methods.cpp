@@ -84,7 +84,7 @@ Object *erase_at(Object *self, Arguments given) {
     return position(self, first);
 }
 
-// The reference that is taken first comes to own the value when the element is erased.
+// It takes a reference first, which takes over the value when the element is erased.
 Object *pop(Object *self, Arguments given) {
     Py_ssize_t index = given[0] ? to_index(given[0]) : -1;
     changeable(self);

@@ -20,7 +20,7 @@ Object *like(Object *self, Object *items) {
     return can_make ? PyObject_CallOneArg(as_object(sequence.type.python), items) : Py_NewRef(items);
 }
 
-// Python has added the length to a negative index already.
+// Python has added the length to a negative index already, so one that is still negative is out of range.
 Object *item_slot(Object *self, Py_ssize_t index) {
     return catching([&] { return item_at(self, index < 0 ? PY_SSIZE_T_MIN : index); });
 }

@@ -62,7 +62,8 @@ inline void before_resize(const void *object, Size size) {
     if (BINDSMITH_UNLIKELY(!common->exports.empty())) refuse_if_exported(object, size);
 }
 
-// The source of a converted argument. Values, packed elements or a Py_buffer follow it.
+// A Python object that owns a converted argument, and is its Value::source. Values, packed elements or a Py_buffer
+// follow it.
 struct alignas(16) Storage {
     PyObject_VAR_HEAD Object *source;  // what the Values came from
     Node *keeper;                      // links to what the elements point at

@@ -23,7 +23,7 @@ private:
 
     const Overload &overload;
     const Value *arguments;
-    Value keeper = {};  // its `size` is that of its class; without a `source`, arguments are kept for good
+    Value keeper = {};  // its `size` is that of its class; without a `source`, arguments are kept forever
 };
 
 }  // namespace bindsmith

@@ -130,7 +130,7 @@ public:
 
     // ---- transfers.cpp: the links of objects that pass to C++, and may outlive their wrappers ----
 
-    // Keeps all that the node keeps, until `object` expires; or for good, if it is empty.
+    // Keeps all that the node keeps, until `object` expires; or forever, if it is empty.
     void orphan(const Node &, std::weak_ptr<void> object);
     void sweep_orphans();  // drops those whose object has expired
     // When the argument's call returns, its receiver takes over the links of an object that was moved.

@@ -24,7 +24,7 @@ bool needs_no_link(Object *target, const Node &node) {
     bool has_other_root = false;
     bool has_root = for_each_root(target, [&](Object *root) { has_other_root |= root != node.self; });
     if (has_root) return !has_other_root;
-    // A wrapper that keeps nothing alive is not worth keeping for good.
+    // A wrapper that keeps nothing alive is not worth keeping forever.
     return &node == &graph->permanent && !instance_of(target).has_patients();
 }
 
@@ -114,9 +114,9 @@ void copy_links(Object *keeper, const void *to, const Value &from, const Class &
     }
 }
 
-void inherit_links(Node &heir, const void *to, const Class &type, Object *source, const void *from, bool leaves) {
+void inherit_links(Node &keeper, const void *to, const Class &type, Object *source, const void *from, bool leaves) {
     for (LinkCopy &copy : gather_links(source, from, type.size, leaves && type.flags & Class::holds_pointers))
-        add_link(heir, copy.target, copy.address_after(from, to), copy.key.number);
+        add_link(keeper, copy.target, copy.address_after(from, to), copy.key.number);
 }
 
 void move_links(Node &node, Object *keeper) {

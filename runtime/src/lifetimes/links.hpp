@@ -19,7 +19,7 @@ template <class Visit> bool for_each_root(Object *object, const Visit &visit) {
     return found;
 }
 
-// Keeps `target`, any object, alive with the C++ object of `keeper`, or for good if `keeper` is null.
+// Keeps `target`, any object, alive with the C++ object of `keeper`, or forever if `keeper` is null.
 // With a `number`, it replaces the link last made with that number and `address`, and None clears that link.
 void link(Object *keeper, Object *target, const void *address = nullptr, unsigned number = 0);
 void add_link(Node &, Object *target, const void *address = nullptr, unsigned number = 0);  // on that very node
@@ -29,11 +29,11 @@ Object *linked(Object *keeper, const void *address, unsigned number);  // not a 
 void share_links(Object *keeper, Object *source);
 // The same for a copy at a known place, whose links replace those of the value that it overwrote.
 void copy_links(Object *keeper, const void *to, const Value &from, const Class &);
-// The value at `from`, in the object of `source`, is now at `to`, and `heir` gets its links. A value that
+// The value at `from`, in the object of `source`, is now at `to`, and `keeper` gets its links. A value that
 // `leaves` its owners also needs those of their links that belong to no one place.
-void inherit_links(Node &heir, const void *to, const Class &, Object *source, const void *from, bool leaves);
-inline void inherit_links(Wrapper &heir, Object *source, const void *from, bool leaves) {
-    inherit_links(heir, heir.object(), heir.type(), source, from, leaves);
+void inherit_links(Node &keeper, const void *to, const Class &, Object *source, const void *from, bool leaves);
+inline void inherit_links(Wrapper &keeper, Object *source, const void *from, bool leaves) {
+    inherit_links(keeper, keeper.object(), keeper.type(), source, from, leaves);
 }
 // Hands all its links and owners to another keeper, as `link` would.
 void move_links(Node &, Object *keeper);

@@ -84,7 +84,8 @@ void Wrapper::own_share(Shared owner) {
 
 void Wrapper::own_holder(Holder::Smart &given) {
     take_smart_holder(given);
-    become_owned(holder_flags().is_external ? Disposal::share : Disposal::control_block);
+    // With libc++, another module's deleter may be impossible to find, and so to disarm.
+    become_owned(!holder_flags().is_external && deleter_of(pointer()) ? Disposal::control_block : Disposal::share);
 }
 
 void Wrapper::own_with_deleter(Object *deleter) {

@@ -1,6 +1,6 @@
 // A Wrapper is the record of one C++ object in a Python instance. docs/runtime.md has a table of its transitions.
 //
-// Invariants, which a build with AddressSanitizer verifies after each transition:
+// Invariants, which a build with AddressSanitizer verifies at each change of owner and each step of closing:
 //   W1. It has an object exactly when it is open or closing.
 //   W2. It has a Disposal exactly when it is owned or disowned, whether open or closing.
 //   W3. `control_block` implies a control block, and only `share` or the state `expired` may have one besides.
@@ -62,7 +62,7 @@ public:
         in_storage,     // the object is exactly of its class, in memory from allocate_storage
         by_delete,      // `delete`, or the release of an intrusive count
         control_block,  // one of those two, through a shared_ptr whose deleter can be disarmed
-        share,          // a shared_ptr that C++ made
+        share,          // a shared_ptr that C++ made, whose deleter is its own business
         deleter,        // the callable given to cxx.adopt
         block,
     };

@@ -11,9 +11,10 @@ struct Naming {
 Naming unscoped_naming(const char *name);
 inline Object *module_name;  // of the extension module that this copy of the runtime is linked into
 
-// ---- classes.cpp ----
+// ---- metaclass.cpp and classes.cpp ----
 
 void create_metaclass();
+PyTypeObject *lenient_metaclass();           // for a class whose bases Python cannot linearise
 void create_class(Class &, const Naming &);  // its bases exist already
 void complete_class(Class &);                // all classes and enums exist already
 // Makes a class that appears in no scope, at any time after the import has begun. `path` is its name.

@@ -1,11 +1,12 @@
 // Complex numbers, times and paths.
 #include <cmath>
 
-#include "containers/storage.hpp"
+#include "bindsmith/composites.hpp"
+#include "calls/call.hpp"
 // It needs Python.h first.
 #include <datetime.h>
 
-namespace bindsmith::containers {
+namespace bindsmith {
 namespace {
 
 constexpr long long second = 1'000'000, day = 86'400 * second;
@@ -83,10 +84,10 @@ std::pair<long long, long long> split(long double time, long long unit) {
 }
 
 }  // namespace
-}  // namespace bindsmith::containers
 
-namespace bindsmith {
-using namespace containers;
+double imaginary(const Value &value) { return read_as<double>(&value.size); }
+
+Object *give_complex(double real, double imaginary) { return PyComplex_FromDoubles(real, imaginary); }
 
 const Type complex_number{Kind::other, load_complex, "complex"};
 const Type duration{Kind::other, load_duration, "datetime.timedelta"};
