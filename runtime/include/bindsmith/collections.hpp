@@ -64,8 +64,8 @@ template <class T> struct Innermost {
 };
 template <class T, Size length> struct Innermost<T[length]> : Innermost<T> {};
 template <class T> void destruct_all(void *object) {
-    using ValueAndHolder = typename Innermost<T>::type;
-    for (Size i = 0; i < sizeof(T) / sizeof(ValueAndHolder); ++i) static_cast<ValueAndHolder *>(object)[i].~ValueAndHolder();
+    using Part = typename Innermost<T>::type;
+    for (Size i = 0; i < sizeof(T) / sizeof(Part); ++i) static_cast<Part *>(object)[i].~Part();
 }
 
 bool has_items(const Value &);

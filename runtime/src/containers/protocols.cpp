@@ -42,9 +42,9 @@ void add_slots(const Class &type, PyType_Slot *slots) {
     Object *name, *value;
     for (Py_ssize_t position = 0; PyDict_Next(scratch->tp_dict, &position, &name, &value);) {
         if (Py_IS_TYPE(value, &PyWrapperDescr_Type)) {
-            auto *instance = reinterpret_cast<PyWrapperDescrObject *>(value);
+            auto *descriptor = reinterpret_cast<PyWrapperDescrObject *>(value);
             set_attribute(type, PyUnicode_AsUTF8(name),
-                          checked(PyDescr_NewWrapper(type.python, instance->d_base, instance->d_wrapped)));
+                          checked(PyDescr_NewWrapper(type.python, descriptor->d_base, descriptor->d_wrapped)));
         } else if (!PyUnicode_CompareWithASCIIString(name, "__hash__")) {
             set_attribute(type, "__hash__", value);
         }
