@@ -1,4 +1,4 @@
-"""Small questions about paths."""
+"""Makes paths absolute, and lists folders."""
 
 import os
 from pathlib import Path

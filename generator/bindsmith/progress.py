@@ -8,12 +8,14 @@ from contextlib import contextmanager
 @contextmanager
 def status(text: str) -> Iterator[None]:
     """A line that goes away again."""
-    shown = sys.stderr.isatty()
-    print(f"{text} ..." * shown, end="", file=sys.stderr, flush=True)
+    if not sys.stderr.isatty():
+        yield
+        return
+    print(f"{text} ...", end="", file=sys.stderr, flush=True)
     try:
         yield
     finally:
-        print("\r\x1b[K" * shown, end="", file=sys.stderr, flush=True)
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 @contextmanager

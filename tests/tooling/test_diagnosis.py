@@ -85,7 +85,7 @@ def test_undefined_symbols_are_traced_to_the_declarations_that_need_them(sandbox
 def test_a_symbol_that_the_linker_itself_misses_is_traced_too(sandbox, failing):
     header = UNDEFINED.partition("namespace")[0]
     header += '__attribute__((visibility("hidden"))) INLINE int absent() BODY(return 1;)\n'
-    sandbox.write({"m.hpp": header, "m.yaml": "module: m\nheaders: m.hpp\n"})
+    sandbox.write({"m.hpp": header, "m.yaml": "module: m\nheaders: m.hpp\nlink_flags: -fuse-ld=bfd"})
     said = failing(status=2)
     assert "nothing defines:\n  absent()\n  used by `absent()`" in said
     assert skip_line(said) == 'skip: ["absent()"]'

@@ -52,7 +52,7 @@ def test_a_standard_that_the_compiler_lacks(geo):
 )
 def test_an_unsupported_python(geo, disguise, found):
     setup = f"import json, platform, sys, sysconfig; sysconfig.get_config_vars(); {disguise}"
-    python = program(geo, f'exec "{sys.executable}" -c "{setup}$2"')
+    python = program(geo, f'exec "{sys.executable}" -c "{setup}$2" "$3"')
     expected = f"error: {python} is {found}, and bindsmith needs CPython 3.10 to 3.15 with the GIL"
     assert refusal(geo, "--python", python) == expected
 

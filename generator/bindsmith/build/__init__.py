@@ -1,1 +1,1 @@
-"""Compiles generated sources into modules and wheels."""
+"""Compiles generated sources into modules."""

@@ -1,6 +1,7 @@
 """The compilations that a module needs."""
 
 import re
+from collections.abc import Sequence
 
 from bindsmith.build.failures import explain_failures
 from bindsmith.build.ninja import Step
@@ -10,6 +11,7 @@ from bindsmith.cache import digest
 from bindsmith.generation.generated import Generated
 from bindsmith.platform.linker import TYPE_INFO_BY_NAME, binding_flags
 from bindsmith.resources import shipped
+from bindsmith.toolchain.compiler import Compiler
 from bindsmith.toolchain.flags import include_flags
 from bindsmith.toolchain.machine import Machine
 from bindsmith.tools import words_of
@@ -30,14 +32,14 @@ class Units:
             (name for name in self.files if name.endswith(".cpp")),
             key=lambda name: (not name.startswith("pybind11_"), -len(self.files[name])),
         )
-        visibility = binding_flags(machine.compiler.is_clang)
-        compact = ["-falign-functions=1"]  # most thunks are shorter than their padding would be
         folders = (*self.recipe.include_dirs, shipped("runtime") / "include", machine.python.include_dir)
         self.compiler = [
-            *(*machine.compiler.command, *COMMON_FLAGS, *visibility, *compact),
-            *(*self.recipe.compile_flags, *machine.flags.compile, *include_flags(folders, self.recipe.include_options)),
+            *(*machine.compiler.command, *COMMON_FLAGS, *binding_flags(machine.compiler.is_clang)),
+            "-falign-functions=1",  # most thunks are shorter than their padding would be
+            *_without_builtins(generated.namesakes, machine.compiler),
+            *(*self.recipe.compile_flags, *machine.flags.compile),
+            *include_flags(folders, self.recipe.include_options),
         ]
-        self.compiler += [f"-fno-builtin-{name}" for name in generated.namesakes]
 
     def steps(self) -> list[Step]:
         """Precompiles the prelude first, where that pays."""
@@ -74,6 +76,12 @@ class Units:
             space.run("headers", [step], 1, explain_failures)
         self.files[PRELUDE] = f'#include "{space.folder / PRELUDE}"\n'
         return ["-include", str(space.folder / PRELUDE), *unhurried], space.inputs()
+
+
+def _without_builtins(names: Sequence[str], compiler: Compiler) -> list[str]:
+    if names and compiler.is_clang:  # whose optimiser knows more of the C library than its -fno-builtin-NAME does
+        return ["-fno-builtin"]
+    return [f"-fno-builtin-{name}" for name in names]
 
 
 def _fingerprints(generated: Generated) -> str:

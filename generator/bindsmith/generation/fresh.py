@@ -43,14 +43,13 @@ def regenerate(
         *(path for parent in parents for path in parent.inputs),
     }
     recipe = located.recipe
+    inherited = [member.recipe for parent in parents for member in parent.family()]
     own_names = namesakes(output, recipe, machine.compiler, [name for parent in parents for name in parent.namesakes])
     return Generated(
         output=output,
         recipe=recipe,
         cmake_project=cmake_project(located, output, own_names),
-        fingerprint=fingerprint(
-            output, recipe, machine, [each.recipe for parent in parents for each in parent.family()]
-        ),
+        fingerprint=fingerprint(output, recipe, machine, inherited),
         namesakes=own_names,
         parents=parents,
         inputs=tuple(sorted(inputs)),

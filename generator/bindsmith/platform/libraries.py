@@ -10,6 +10,7 @@ from bindsmith.paths import absolute
 from bindsmith.tools import ask, run
 
 ALWAYS_LINKED = ("stdc++", "m", "c")
+RUNNING_PROGRAM = "/proc/self/exe"  # a link, for each process, to its executable
 NEEDS_BINUTILS = "install binutils, and check that the library is one for this machine"
 
 
@@ -29,6 +30,10 @@ def find_library(name: str, folders: Iterable[Path]) -> Path | None:
 
 def is_shared(library: Path) -> bool:
     return _magic(library) == b"\x7fELF"
+
+
+def is_archive(library: Path) -> bool:
+    return library.suffix == ".a"
 
 
 def soname(library: Path) -> str:

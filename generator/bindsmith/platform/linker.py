@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bindsmith.platform.libraries import is_archive
 from bindsmith.resources import shipped
 from bindsmith.tools import run
 
 FAST_LINKERS = ("mold", "lld")
+LINKERS_OWN_FOLDERS = ("/usr/local/lib",)  # searched, though the compiler does not list them
 FIRST_GLIBC_WITH_PACKED_RELOCATIONS = [2, 36]
 # Each module has its own copy of the runtime's and pybind11's type_info objects, so libc++ must compare them by name.
 # Not in a shard, though: it changes the hash of a std::type_index, which the library's own code must agree on.
@@ -84,7 +86,7 @@ def sharing_command(linked: str, output: str, libraries: Sequence[Path]) -> list
 
 def _naming(library: Path) -> list[str]:
     """Given by its path, a shared library without a soname would be asked for by that path at run time."""
-    return [str(library)] if library.suffix == ".a" else [f"-L{library.parent}", f"-l:{library.name}"]
+    return [str(library)] if is_archive(library) else [f"-L{library.parent}", f"-l:{library.name}"]
 
 
 def _loads_packed_relocations() -> bool:

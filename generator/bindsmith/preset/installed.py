@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from bindsmith.errors import UserError
-from bindsmith.platform.libraries import find_library
+from bindsmith.platform.libraries import find_library, is_archive
 from bindsmith.platform.link_line import Library
 from bindsmith.preset.schema import Package
 from bindsmith.toolchain.flags import Flags
@@ -47,7 +47,7 @@ def with_private_libraries(name: str, flags: Flags, system_dirs: Sequence[Path])
     """A static library does not bring along those that it needs. One that is not installed may go unused."""
     public = [item for item in flags.link_line if isinstance(item, Library)]
     files = (find_library(library.name, (*flags.library_dirs, *system_dirs)) for library in public)
-    if not any(file and file.suffix == ".a" for file in files):
+    if not any(file and is_archive(file) for file in files):
         return flags
     static = Flags.parse((), _words(_query(["--libs", "--static"], [name], "")), Path.cwd())
     line = [

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bindsmith.errors import UserError
 from bindsmith.paths import absolute
+from bindsmith.platform.libraries import is_archive
 from bindsmith.platform.link_line import NO_WHOLE_ARCHIVE, WHOLE_ARCHIVE, Library
 
 
@@ -34,7 +35,7 @@ class LinkLine:
                 line.append(entry.item)
                 is_whole = {WHOLE_ARCHIVE: True, NO_WHOLE_ARCHIVE: False}.get(entry.item, is_whole)
             elif library := self._find(entry.item, (*library_dirs, entry.folder, *system_dirs), entry.where):
-                if is_whole and library.suffix == ".a" and library not in self.whole_archives:
+                if is_whole and is_archive(library) and library not in self.whole_archives:
                     line = [*(item for item in line if item != library), library]
                     self.whole_archives.add(library)
                 elif library not in line:

@@ -1,20 +1,16 @@
 """The C++ compiler, and what it says about itself."""
 
 import os
-import re
 import shutil
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from bindsmith.cache import remembered, signature
 from bindsmith.errors import UserError
-from bindsmith.platform.linker import Linker, describe_linker, installed_fast_linkers
+from bindsmith.platform.linker import LINKERS_OWN_FOLDERS, Linker, describe_linker, installed_fast_linkers
+from bindsmith.toolchain.preprocessor import INSTALL_A_COMPILER, SEARCH_VARIABLES, ask_for_view
 from bindsmith.toolchain.support import require_64_bits, require_compiler
-from bindsmith.tools import ask, run, words_of
-
-FIX = "install one, as in `apt install g++`, or name it in CXX"
-SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+from bindsmith.tools import ask, words_of
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,7 @@ def find_compiler(flags: tuple[str, ...]) -> Compiler:
     """`flags` are the user's, which can choose another standard library or system root."""
     words = words_of("CXX") or (next(filter(shutil.which, ("g++", "clang++")), "c++"),)
     if not (program := shutil.which(words[0])):
-        raise UserError(f"cannot find the C++ compiler `{words[0]}`", fix=FIX)
+        raise UserError(f"cannot find the C++ compiler `{words[0]}`", fix=INSTALL_A_COMPILER)
     command = (os.path.abspath(program), *words[1:])
     programs = [path for word in command if (path := shutil.which(word))]  # as in CXX="ccache g++"
     key = (command, programs, flags, installed_fast_linkers(), [os.environ.get(name) for name in SEARCH_VARIABLES])
@@ -45,36 +41,22 @@ def find_compiler(flags: tuple[str, ...]) -> Compiler:
 
 def _describe(command: tuple[str, ...], flags: tuple[str, ...], programs: list[str]) -> tuple[Compiler, list[str]]:
     """With the files that the answer depends on."""
-    result = run([*command, *flags, "-x", "c++", "-E", "-dM", "-v", os.devnull], fix=FIX)
-    listed = re.search(r"<\.\.\.> search starts here:\n(.*)End of search list", result.stderr, re.DOTALL)
-    if result.returncode or not listed:
-        said = "".join(f"\n  {line}" for line in result.stderr.splitlines() if "error" in line)
-        raise UserError(f"`{' '.join((*command, *flags))}` does not compile C++{said}", fix="check CXX and CXXFLAGS")
-    macros = dict(re.findall(r"^#define (\w+) (.*)", result.stdout, re.MULTILINE))
-    family = "clang++" if "__clang__" in macros else "g++"
-    version = int(macros.get("__clang_major__") or macros.get("__GNUC__", 0))
+    shown = " ".join((*command, *flags))
+    view, searched = ask_for_view([*command, *flags], f"`{shown}` does not compile C++", "check CXX and CXXFLAGS")
+    values = {name: definition.partition(" ")[2] for name, definition in view.macros.items()}
+    family = "clang++" if "__clang__" in values else "g++"
+    version = int(values.get("__clang_major__") or values.get("__GNUC__") or 0)
     require_compiler(" ".join(command), family, version)
-    require_64_bits(" ".join(command), int(macros.get("__SIZEOF_POINTER__", 8)))
-    builtin = Path(ask([*command, *flags, "-print-file-name=include"], fix=FIX).strip()).resolve()
-    search = ask([*command, *flags, "-print-search-dirs"], fix=FIX).partition("libraries: =")[2].strip()
+    require_64_bits(shown, int(values.get("__SIZEOF_POINTER__", 8)))
+    listing = ask([*command, *flags, "-print-search-dirs"], fix=INSTALL_A_COMPILER)
+    library_dirs = [*listing.partition("libraries: =")[2].strip().split(os.pathsep), *LINKERS_OWN_FOLDERS]
     compiler = Compiler(
         command=command,
-        identity=f"{macros.get('__VERSION__')} {[signature(program) for program in programs]}",
+        identity=f"{values.get('__VERSION__')} {[signature(program) for program in programs]}",
         family=family,
         version=version,
-        include_dirs=tuple(
-            folder
-            for folder in _folders(listed[1].splitlines())
-            if folder not in (builtin, builtin.with_name("include-fixed"))
-        ),
-        library_dirs=_folders([*search.split(os.pathsep), "/usr/local/lib"]),  # the last is the linker's own
-        linker=describe_linker(command, FIX),
+        include_dirs=view.system_dirs,
+        library_dirs=tuple(dict.fromkeys(Path(name).resolve() for name in library_dirs if os.path.isdir(name))),
+        linker=describe_linker(command, INSTALL_A_COMPILER),
     )
-    # A folder on the search path may appear, or be a link that moves.
-    absent = re.findall(r'^ignoring nonexistent directory "(.*)"', result.stderr, re.MULTILINE)
-    searched = [*absent, *map(str.strip, listed[1].splitlines()), *os.environ.get("LIBRARY_PATH", "").split(os.pathsep)]
-    return compiler, [__file__, *programs, *filter(None, searched)]
-
-
-def _folders(names: Iterable[str]) -> tuple[Path, ...]:
-    return tuple(dict.fromkeys(Path(name.strip()).resolve() for name in names if os.path.isdir(name.strip())))
+    return compiler, [__file__, *programs, *searched, *filter(None, os.getenv("LIBRARY_PATH", "").split(os.pathsep))]

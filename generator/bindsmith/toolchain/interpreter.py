@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bindsmith.cache import remembered
 from bindsmith.errors import UserError
+from bindsmith.platform.libraries import RUNNING_PROGRAM
 from bindsmith.toolchain.support import require_python
 from bindsmith.tools import ask
 
@@ -23,7 +24,7 @@ print(json.dumps({
     "version": sys.version_info[:2],
     "abiflags": getattr(sys, "abiflags", ""),
     "platform": sysconfig.get_platform(),
-    "binary": os.path.realpath("/proc/self/exe"),
+    "binary": os.path.realpath(sys.argv[1]),
     "include": sysconfig.get_path("include"),
     "suffix": sysconfig.get_config_var("EXT_SUFFIX"),
     "path": sys.path,
@@ -54,7 +55,7 @@ def find_interpreter(name: str | None) -> Interpreter:
 
 def _describe(executable: Path) -> tuple[Interpreter, list[Path]]:
     try:
-        facts = json.loads(ask([executable, "-c", DESCRIBE], fix=FIX))
+        facts = json.loads(ask([executable, "-c", DESCRIBE, RUNNING_PROGRAM], fix=FIX))
         major, minor = facts["version"]
     except (KeyError, TypeError, ValueError):
         raise UserError(f"{executable} is not a Python", fix=FIX) from None
