@@ -31,8 +31,9 @@ def variables(image: bytearray | mmap.mmap) -> Iterator[tuple[bytes, int]]:
 
 
 def share(image: bytearray, libraries: list[str]) -> None:
-    # Virtual tables and type information are constant, so any copy will do.
-    own = {name: place for name, place in variables(image) if not name.startswith(b"_ZT")}
+    # Any copy of a virtual table will do, and of a type_info too, except that libc++ compares those by address.
+    constant = (b"_ZTV", b"_ZTT", b"_ZTC") if b"\0libc++.so" in image else (b"_ZT",)
+    own = {name: place for name, place in variables(image) if not name.startswith(constant)}
     for library in libraries if own else ():
         with open(library, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as other:
             shared = own.keys() & dict(variables(other)) if other[:4] == b"\x7fELF" else set()
