@@ -14,3 +14,8 @@
 #undef min
 #undef max
 #endif
+#ifndef BINDSMITH_LIFTED_MACROS
+#define BINDSMITH_LIFTED_MACROS
+#undef mutex_lock
+#undef tf_shared_lock
+#endif

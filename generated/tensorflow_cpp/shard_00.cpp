@@ -155,7 +155,7 @@ BINDSMITH_THUNK(call_absl_InlinedVector_tensorflow_DeviceContext_4_reserve) {
 }
 
 // absl::InlinedVector<tensorflow::DeviceContext *, 4>::shrink_to_fit()
-BINDSMITH_THUNK(call_absl_InlinedVector_tensorflow_DeviceContext_4_shrink_to_81fe4d) {
+BINDSMITH_THUNK(call_absl_InlinedVector_tensorflow_DeviceContext_4_shrink_to_5efc9b) {
     bs::changing(a[0], sizeof(::absl::InlinedVector<::tensorflow::DeviceContext *, 4>));
     static_cast<::absl::InlinedVector<::tensorflow::DeviceContext *, 4> *>(a[0].pointer)->shrink_to_fit();
     return bs::give_none();
@@ -319,7 +319,7 @@ BINDSMITH_FUNCTION(class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_max_c
 alignas(void *) static bs::Overload overloads_class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_rese_6675c2[] = {{call_absl_InlinedVector_tensorflow_DeviceContext_4_reserve, parameters_4c159b61d4, 1, 1, 0, "n"}};
 BINDSMITH_FUNCTION(class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_rese_6675c2, "reserve", 0,
     "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\n`InlinedVector::reserve(...)`\n\nEnsures that there is enough room for at least `n` elements.")
-alignas(void *) static bs::Overload overloads_class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_shri_6e4a5e[] = {{call_absl_InlinedVector_tensorflow_DeviceContext_4_shrink_to_81fe4d, parameters_d13dd36746, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_shri_6e4a5e[] = {{call_absl_InlinedVector_tensorflow_DeviceContext_4_shrink_to_5efc9b, parameters_d13dd36746, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_shri_6e4a5e, "shrink_to_fit", 0,
     "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\n`InlinedVector::shrink_to_fit()`\n\nAttempts to reduce memory usage by moving elements to (or keeping elements\nin) the smallest available buffer sufficient for containing `size()`\nelements.\n\nIf `size()` is sufficiently small, the elements will be moved into (or kept\nin) the inlined space.")
 static const bs::Function *const functions_class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4[] = {

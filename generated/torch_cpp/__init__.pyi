@@ -13,6 +13,31 @@ import typing_extensions
 from . import cxx as cxx
 
 class DeviceType(enum.IntEnum):
+    """CUDA: CUDA.
+    MKLDNN: Reserved for explicit MKLDNN
+    OPENGL: OpenGL
+    OPENCL: OpenCL
+    IDEEP: IDEEP.
+    HIP: AMD HIP
+    FPGA: FPGA
+    MAIA: ONNX Runtime / Microsoft
+    XLA: XLA / TPU
+    Vulkan: Vulkan
+    Metal: Metal
+    XPU: XPU
+    MPS: MPS
+    Meta: Meta (tensors with no data)
+    HPU: HPU / HABANA
+    VE: SX-Aurora / NEC
+    Lazy: Lazy Tensors
+    IPU: Graphcore IPU
+    MTIA: Meta training and inference devices
+    PrivateUse1: PrivateUse1 device
+    COMPILE_TIME_MAX_DEVICE_TYPES: NB: If you add more devices:
+        - Change the implementations of DeviceTypeName and isValidDeviceType
+          in c10/core/DeviceType.cpp
+        - Change the number below
+    """
     CPU = 0
     CUDA = 1
     MKLDNN = 2
@@ -40,6 +65,207 @@ class DispatchKey(enum.IntEnum):
     """See Note [DispatchKeySet Internal Representation] for more details.
 
     NOTE: Keep the list in sync with `DispatchKey` in torchgen/model.py
+
+    Undefined: ~~~~~~~~~~~~~~~~~~~~~~~~~~ UNDEFINED ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ //
+        This is not a "real" functionality, but it exists to give us a "nullopt"
+        element we can return for cases when a DispatchKeySet contains no elements.
+        You can think a more semantically accurate definition of DispatchKey is:
+
+           using DispatchKey = std::optional<RealDispatchKey>
+
+        and Undefined == nullopt.  We didn't actually represent
+        it this way because std::optional<RealDispatchKey> would take two
+        words, when DispatchKey fits in eight bits.
+    CatchAll: Define an alias for Undefined to represent CatchAll (long term
+        this will get eliminated, but for now it's convenient)
+    Dense: See [Note: Per-Backend Functionality Dispatch Keys]
+    FPGA: Xilinx support lives out of tree at
+    Vulkan: TODO: put this in BackendComponents
+    Metal: TODO: put this in BackendComponents
+    Quantized: See [Note: Per-Backend Functionality Dispatch Keys]
+    CustomRNGKeyId: This backend is to support custom RNGs; it lets you go
+        to a different kernel if you pass in a generator that is not a
+        traditional CPUGeneratorImpl/CUDAGeneratorImpl.  To make use of this
+        key:
+         1) set it as a second parameter of at::Generator constructor call in
+            the user-defined PRNG class.
+         2) use it as a dispatch key while registering custom kernels
+            (templatized kernels specialized for user-defined PRNG class)
+        intended for out of tree use; tested by aten/src/ATen/test/rng_test.cpp
+    MkldnnCPU: registered at build/aten/src/ATen/RegisterMkldnnCPU.cpp
+    Sparse: See [Note: Per-Backend Functionality Dispatch Keys]
+    SparseCsr: See [Note: Per-Backend Functionality Dispatch Keys]
+    NestedTensor: See [Note: Per-Backend Functionality Dispatch Keys]
+    BackendSelect: In some situations, it is not immediately obvious what the correct
+        backend for function is, because the function in question doesn't
+        have any "tensor" arguments.  In this case, a BackendSelect function
+        can be registered to implement the custom determination of the
+        correct backend.
+    Fake: Fake dispatch key for C++ FakeTensor mode. Must be BELOW Python so that
+        TorchDispatchModes (e.g. ProxyTorchDispatchMode, FakeTensorMode) fire
+        first, matching the Python FakeTensor dispatch order.
+    Python: Fake dispatch key for C++ FakeTensor mode. Must be BELOW Python so that
+        TorchDispatchModes (e.g. ProxyTorchDispatchMode, FakeTensorMode) fire
+        first, matching the Python FakeTensor dispatch order.
+    FuncTorchDynamicLayerBackMode: See Note [Out-of-tree vmap+grad prototype]. The purpose of this key
+        is to insert code after the "autograd subsystem" runs, so this key should
+        be directly after ADInplaceOrView and all of the autograd keys.
+    Functionalize: Alias and mutation removal.
+        If some backends want to opt into only alias removal or only mutation
+        removal,
+        we can consider adding separate keys dedicated to those individual passes.
+        See Note [Functionalization Pass In Core] for details.
+    Conjugate: The Conjugate dispatch key is set for any tensors that need to perform
+        conjugation
+        This is implemented at a dispatch level right before any backends run
+    Negative: The Negative dispatch key is set for any tensors that need to perform
+        negation
+        This is implemented at a dispatch level right before any backends run
+    ZeroTensor: registered at build/aten/src/ATen/RegisterZeroTensor.cpp
+    ADInplaceOrView: Note [ADInplaceOrView key]
+        ADInplaceOrView key is used by inplace or view ops to register a kernel
+        that does additional setup for future autograd computation.
+
+        1. For inplace ops this kernel does version bump
+        2. For view ops this kernel does `as_view` setup where we properly setup
+           DifferentiableViewMeta on the view tensors.
+
+        For other ops it's fallthrough kernel since there's no extra
+        work to do.
+
+        Note [Dream: skip VariableType kernel when requires_grad=false]
+
+        In an ideal world where we can skip VariableType kernel for inputs
+        with requires_grad=false, instead of a fallthrough kernel, we'll
+        register a kernel shown below to all functional ops as well:
+        torch::Tensor my_functional_op(...) {
+          {
+            // Note for every op in VariableType, you need to go through
+            // `AutoDispatchBelowADInplaceOrView` guard exactly once to add the
+            // key to TLS excluded set. If you don't go through it at all,
+            // inplace/view ops called through `at::` inside your backend
+            // kernel will dispatch to ADInplaceOrView kernels and do a lot
+            // of extra work.
+            at::AutoDispatchBelowADInplaceOrView guard;
+            at::redispatch::my_functional_op(...);
+          }
+        }
+        But this work is currently blocked since it adds an extra dispatch
+        for all ops and it's non-trivial overhead at model level(a few percents).
+        Thus our current approach takes advantage of the fact every kernel go
+        through VariableType kernel first and pulls the
+        `at::AutoDispatchBelowADInplaceOrView` guard of functional ops
+        up to the `VariableType` kernel. Thus we only add the extra dispatch
+        to view/inplace ops to minimize its perf impact to real models.
+    AutogradOther: Currently we only have backend-specific autograd keys for CPU/CUDA/XLA and
+        reserved user-defined backends. All other in-tree backends share the
+        AutogradOther key. We can add specific autograd key for those backends
+        upon request.
+    AutogradFunctionality: See [Note: Per-Backend Functionality Dispatch Keys]
+    AutogradNestedTensor: NestedTensor is an example of something that isn't a "real backend"
+        (because it mostly consists of redispatching kernels)
+        but it would like to override autograd functionality in C++.
+        We can handle cases like this by adding an extra functionality key
+        exclusively for handling autograd for NestedTensor.
+        lives out of tree at
+        https://github.com/pytorch/nestedtensor
+    Tracer: NestedTensor is an example of something that isn't a "real backend"
+        (because it mostly consists of redispatching kernels)
+        but it would like to override autograd functionality in C++.
+        We can handle cases like this by adding an extra functionality key
+        exclusively for handling autograd for NestedTensor.
+        lives out of tree at
+        https://github.com/pytorch/nestedtensor
+    AutocastCPU: TODO: make Autocast a functionality key
+        Autocasting precedes VariableTypeId, to ensure casts are autograd-exposed
+        and inputs are saved for backward in the post-autocast type.
+    AutocastMTIA: TODO: make Autocast a functionality key
+        Autocasting precedes VariableTypeId, to ensure casts are autograd-exposed
+        and inputs are saved for backward in the post-autocast type.
+    AutocastMAIA: TODO: make Autocast a functionality key
+        Autocasting precedes VariableTypeId, to ensure casts are autograd-exposed
+        and inputs are saved for backward in the post-autocast type.
+    AutocastXPU: TODO: make Autocast a functionality key
+        Autocasting precedes VariableTypeId, to ensure casts are autograd-exposed
+        and inputs are saved for backward in the post-autocast type.
+    AutocastIPU: TODO: make Autocast a functionality key
+        Autocasting precedes VariableTypeId, to ensure casts are autograd-exposed
+        and inputs are saved for backward in the post-autocast type.
+    AutocastHPU: TODO: make Autocast a functionality key
+        Autocasting precedes VariableTypeId, to ensure casts are autograd-exposed
+        and inputs are saved for backward in the post-autocast type.
+    AutocastXLA: TODO: make Autocast a functionality key
+        Autocasting precedes VariableTypeId, to ensure casts are autograd-exposed
+        and inputs are saved for backward in the post-autocast type.
+    AutocastMPS: AutocastXLA is only being used for TPUs. XLA GPUs continue to use
+        AutocastCUDA.
+    AutocastCUDA: AutocastXLA is only being used for TPUs. XLA GPUs continue to use
+        AutocastCUDA.
+    AutocastPrivateUse1: AutocastXLA is only being used for TPUs. XLA GPUs continue to use
+        AutocastCUDA.
+    FuncTorchBatched: See Note [Out-of-tree vmap+grad prototype]
+    BatchedNestedTensor: Dispatch key for BatchedTensorImpl wrapping a nested tensor.
+    FuncTorchVmapMode: See Note [Out-of-tree vmap+grad prototype]
+    Batched: This is the dispatch key for BatchedTensorImpl, which is used to implement
+        batching rules for vmap.
+    VmapMode: When we are inside a vmap, all tensors dispatch on this key.
+        See Note: [DispatchKey::VmapMode usage] for more details.
+    FuncTorchGradWrapper: See Note [Out-of-tree vmap+grad prototype]
+    DeferredInit: Out-of-core key for Deferred Module Initialization in torchdistx.
+        See https://pytorch.org/torchdistx/latest/deferred_init.html
+    PythonTLSSnapshot: Used by Python key logic to know the set of tls on entry to the dispatcher
+        This kernel assumes it is the top-most non-functorch-related DispatchKey.
+        If you add a key above, make sure to update the fallback implementation for
+        this.
+    FuncTorchDynamicLayerFrontMode: See Note [Out-of-tree vmap+grad prototype]
+    TESTING_ONLY_GenericWrapper: TESTING: This is intended to be a generic testing tensor type id.
+        Don't use it for anything real; its only acceptable use is within a single
+        process test.  Use it by creating a TensorImpl with this DispatchKey, and
+        then registering operators to operate on this type id.  See
+        aten/src/ATen/core/dispatch/backend_fallback_test.cpp for a usage example.
+    TESTING_ONLY_GenericMode: TESTING: This is intended to be a generic testing tensor type id.
+        Don't use it for anything real; its only acceptable use is within a ingle
+        process test.  Use it by toggling the mode on and off via
+        TESTING_ONLY_tls_generic_mode_set_enabled and then registering operators
+        to operate on this type id.  See
+        aten/src/ATen/core/dispatch/backend_fallback_test.cpp
+        for a usage example
+    PreDispatch: This key is used for pre-dispatch tracing in make_fx.
+        It has lower priority than the PythonDispatcher key
+        because we use the PythonDispatcher to intercept the key from python,
+        and avoid having to implement it in C++.
+    PythonDispatcher: This is a bypass that allows you to skip running the C++ dispatcher
+        entirely
+    EndOfFunctionalityKeys: End of functionality keys.
+    Autograd: See Note [Alias Dispatch Key : Autograd]
+    CompositeImplicitAutograd: registered at
+    FuncTorchBatchedDecomposition: registered at
+    CompositeImplicitAutogradNestedTensor: registered at
+    CompositeExplicitAutograd: registered at
+    CompositeExplicitAutogradNonFunctional: registered at
+    StartOfAliasKeys: Define an alias key to represent end of alias dispatch keys.
+        If you add new alias keys after Autograd, please also update it here.
+    CPUTensorId: ~~~~~~~~~~~~~~~~~~~~~~~~~ BC ALIASES ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ //
+        The aliases exist for backwards compatibility reasons, they shouldn't
+        be used
+    CUDATensorId: ~~~~~~~~~~~~~~~~~~~~~~~~~ BC ALIASES ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ //
+        The aliases exist for backwards compatibility reasons, they shouldn't
+        be used
+    DefaultBackend: ~~~~~~~~~~~~~~~~~~~~~~~~~ BC ALIASES ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ //
+        The aliases exist for backwards compatibility reasons, they shouldn't
+        be used
+    PrivateUse1_PreAutograd: ~~~~~~~~~~~~~~~~~~~~~~~~~ BC ALIASES ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ //
+        The aliases exist for backwards compatibility reasons, they shouldn't
+        be used
+    PrivateUse2_PreAutograd: ~~~~~~~~~~~~~~~~~~~~~~~~~ BC ALIASES ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ //
+        The aliases exist for backwards compatibility reasons, they shouldn't
+        be used
+    PrivateUse3_PreAutograd: ~~~~~~~~~~~~~~~~~~~~~~~~~ BC ALIASES ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ //
+        The aliases exist for backwards compatibility reasons, they shouldn't
+        be used
+    Autocast: ~~~~~~~~~~~~~~~~~~~~~~~~~ BC ALIASES ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ //
+        The aliases exist for backwards compatibility reasons, they shouldn't
+        be used
     """
     Undefined = 0
     CatchAll = 0

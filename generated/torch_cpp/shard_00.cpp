@@ -586,7 +586,7 @@ BINDSMITH_THUNK(call_std_unordered_set_std_string_max_bucket_count) { return bs:
 BINDSMITH_THUNK(call_std_unordered_set_std_string_max_load_factor) { return bs::give_real(static_cast<const ::std::unordered_set<::std::string> *>(a[0].pointer)->max_load_factor()); }
 
 // std::unordered_set<std::string>::max_load_factor(float)
-BINDSMITH_THUNK(call_std_unordered_set_std_string_max_load_factor_8396b3) {
+BINDSMITH_THUNK(call_std_unordered_set_std_string_max_load_factor_a59226) {
     bs::changing(a[0], sizeof(::std::unordered_set<::std::string>));
     static_cast<::std::unordered_set<::std::string> *>(a[0].pointer)->max_load_factor(static_cast<float>(a[1].real));
     return bs::give_none();
@@ -1228,7 +1228,7 @@ static ::c10::HeaderOnlyArrayRef<unsigned long> make_c10_HeaderOnlyArrayRef_unsi
 BINDSMITH_THUNK(call_c10_ArrayRef_unsigned_long_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<unsigned long> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_unsigned_long(a[1], call))); }
 
 // c10::ArrayRef<unsigned long>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_unsigned_long_slice_23ea12) {
+BINDSMITH_THUNK(call_c10_ArrayRef_unsigned_long_slice_406287) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<unsigned long> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_unsigned_long, bs::pointer_to<::c10::ArrayRef<unsigned long>>(static_cast<const ::c10::ArrayRef<unsigned long> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -1524,7 +1524,7 @@ BINDSMITH_FUNCTION(class_std_unordered_set_std_string_max_bucket_count, "max_buc
     "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_set.")
 alignas(void *) static bs::Overload overloads_class_std_unordered_set_std_string_max_load_factor[] = {
     {call_std_unordered_set_std_string_max_load_factor, parameters_dacce705a2, 0, 0, 0, ""},
-    {call_std_unordered_set_std_string_max_load_factor_8396b3, parameters_2f146efbc6, 1, 1, 0, "z"},
+    {call_std_unordered_set_std_string_max_load_factor_a59226, parameters_2f146efbc6, 1, 1, 0, "z"},
 };
 BINDSMITH_FUNCTION(class_std_unordered_set_std_string_max_load_factor, "max_load_factor", 0,
     "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_set tries to keep the\nload factor less than or equal to.\n\nChange the unordered_set maximum load factor.\n__z: The new maximum load factor.")
@@ -1711,7 +1711,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_unsigned_long_e
 BINDSMITH_FUNCTION(class_c10_ArrayRef_unsigned_long_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_unsigned_long_slice[] = {
-    {call_c10_ArrayRef_unsigned_long_slice_23ea12, parameters_89b5788322, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_unsigned_long_slice_406287, parameters_89b5788322, 1, 1, 0, "N"},
     {call_c10_ArrayRef_unsigned_long_slice, parameters_f4ed2ed3c7, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_unsigned_long_slice, "slice", 0,

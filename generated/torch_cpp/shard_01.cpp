@@ -753,7 +753,7 @@ BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c_02a
 static const bs::Composite changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c1_648fe7{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch_cpp.SymInt, torch_cpp.SymInt, torch.Tensor, torch.Tensor, torch.Tensor] | torch_cpp.T_TensorTensorTensorTensorSymIntSymIntTensorTensorTensor_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_63d4a1, 9, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt, ::at::Tensor, ::at::Tensor, ::at::Tensor>), bs::Composite::changes};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, c10::SymInt, c10::SymInt, at::Tensor, at::Tensor, at::Tensor>::swap(std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, c10::SymInt, c10::SymInt, at::Tensor, at::Tensor, at::Tensor> &)
-BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_13ef29) {
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_d096f1) {
     ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt, ::at::Tensor, ::at::Tensor, ::at::Tensor> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_da6b09);
     static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt, ::at::Tensor, ::at::Tensor, ::at::Tensor> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_838dd9, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt, ::at::Tensor, ::at::Tensor, ::at::Tensor> &&>(*v1))));
@@ -884,7 +884,7 @@ BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_5ab
 static const bs::Composite changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_974113{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | torch_cpp.T_TensorTensorTensorTensorTensorTensorTensor_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_1f13f6, 7, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>), bs::Composite::changes};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor>::swap(std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor> &)
-BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_12cd2a) {
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_d579e1) {
     ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_7a4db4);
     static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_9ad176, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> &&>(*v1))));
@@ -1200,7 +1200,7 @@ static ::c10::HeaderOnlyArrayRef<unsigned char> make_c10_HeaderOnlyArrayRef_unsi
 BINDSMITH_THUNK(call_c10_ArrayRef_unsigned_char_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<unsigned char> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_unsigned_char(a[1], call))); }
 
 // c10::ArrayRef<unsigned char>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_unsigned_char_slice_a6b0a0) {
+BINDSMITH_THUNK(call_c10_ArrayRef_unsigned_char_slice_ff19f9) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<unsigned char> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_unsigned_char, bs::pointer_to<::c10::ArrayRef<unsigned char>>(static_cast<const ::c10::ArrayRef<unsigned char> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -1523,7 +1523,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tenso
     {new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c_02a0d1, parameters_c86bc4b377, 1, 1, 0, "value", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_838dd9},
 };
 static const bs::Function constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_f64e44{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorTensorTensorSymIntSymIntTensorTensorTensor_T(*args, **kwargs)\n--\n\nT_TensorTensorTensorTensorSymIntSymIntTensorTensorTensor_T() -> None\nT_TensorTensorTensorTensorSymIntSymIntTensorTensorTensor_T(value0: torch.Tensor, value1: torch.Tensor, value2: torch.Tensor, value3: torch.Tensor, value4: SymInt, value5: SymInt, value6: torch.Tensor, value7: torch.Tensor, value8: torch.Tensor) -> None\nT_TensorTensorTensorTensorSymIntSymIntTensorTensorTensor_T(value: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, SymInt, SymInt, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorSymIntSymIntTensorTensorTensor_T) -> None", overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_2ae711};
-alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_50dd18[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_13ef29, parameters_4c300beb5c, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_50dd18[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_d096f1, parameters_4c300beb5c, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_50dd18, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, SymInt, SymInt, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorSymIntSymIntTensorTensorTensor_T = ...) -> T_TensorTensorTensorTensorSymIntSymIntTensorTensorTensor_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_f64e44[] = {
@@ -1550,7 +1550,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tenso
     {new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_5ab98e, parameters_7450c05f23, 1, 1, 0, "value", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_9ad176},
 };
 static const bs::Function constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_1e9db8{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorTensorTensorTensorTensorTensor_T(*args, **kwargs)\n--\n\nT_TensorTensorTensorTensorTensorTensorTensor_T() -> None\nT_TensorTensorTensorTensorTensorTensorTensor_T(value0: torch.Tensor, value1: torch.Tensor, value2: torch.Tensor, value3: torch.Tensor, value4: torch.Tensor, value5: torch.Tensor, value6: torch.Tensor) -> None\nT_TensorTensorTensorTensorTensorTensorTensor_T(value: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorTensorTensorTensor_T) -> None", overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_9fec16};
-alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_69bd26[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_12cd2a, parameters_750bee9513, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_69bd26[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_d579e1, parameters_750bee9513, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_69bd26, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorTensorTensorTensor_T = ...) -> T_TensorTensorTensorTensorTensorTensorTensor_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_1e9db8[] = {
@@ -1645,7 +1645,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_unsigned_char_e
 BINDSMITH_FUNCTION(class_c10_ArrayRef_unsigned_char_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_unsigned_char_slice[] = {
-    {call_c10_ArrayRef_unsigned_char_slice_a6b0a0, parameters_4e3094c412, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_unsigned_char_slice_ff19f9, parameters_4e3094c412, 1, 1, 0, "N"},
     {call_c10_ArrayRef_unsigned_char_slice, parameters_e741bdd3a9, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_unsigned_char_slice, "slice", 0,

@@ -89,7 +89,7 @@ static ::c10::HeaderOnlyArrayRef<bool> make_c10_HeaderOnlyArrayRef_bool(bs::Valu
 BINDSMITH_THUNK(call_c10_ArrayRef_bool_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<bool> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_bool(a[1], call))); }
 
 // c10::ArrayRef<bool>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_bool_slice_7cb349) {
+BINDSMITH_THUNK(call_c10_ArrayRef_bool_slice_bae46f) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<bool> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_bool, bs::pointer_to<::c10::ArrayRef<bool>>(static_cast<const ::c10::ArrayRef<bool> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -221,7 +221,7 @@ static ::c10::HeaderOnlyArrayRef<::std::optional<long>> make_c10_HeaderOnlyArray
 BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_long_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::std::optional<long>> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_std_optional_long(a[1], call))); }
 
 // c10::ArrayRef<std::optional<long>>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_long_slice_9c5a4a) {
+BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_long_slice_be8f74) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::optional<long>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_std_optional_long, bs::pointer_to<::c10::ArrayRef<::std::optional<long>>>(static_cast<const ::c10::ArrayRef<::std::optional<long>> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -326,10 +326,10 @@ BINDSMITH_THUNK(call_ska_flat_hash_map_std_string_c10_IValue_bucket_count) { ret
 BINDSMITH_THUNK(call_ska_flat_hash_map_std_string_c10_IValue_load_factor) { return bs::give_real(static_cast<const ::ska::flat_hash_map<::std::string, ::c10::IValue> *>(a[0].pointer)->load_factor()); }
 
 // ska::flat_hash_map<std::string, c10::IValue>::max_bucket_count() const
-BINDSMITH_THUNK(call_ska_flat_hash_map_std_string_c10_IValue_max_bucket_coun_104a0f) { return bs::give_unsigned(static_cast<const ::ska::flat_hash_map<::std::string, ::c10::IValue> *>(a[0].pointer)->max_bucket_count()); }
+BINDSMITH_THUNK(call_ska_flat_hash_map_std_string_c10_IValue_max_bucket_coun_0a48e3) { return bs::give_unsigned(static_cast<const ::ska::flat_hash_map<::std::string, ::c10::IValue> *>(a[0].pointer)->max_bucket_count()); }
 
 // ska::flat_hash_map<std::string, c10::IValue>::max_load_factor() const
-BINDSMITH_THUNK(call_ska_flat_hash_map_std_string_c10_IValue_max_load_factor_3d27e9) { return bs::give_real(static_cast<const ::ska::flat_hash_map<::std::string, ::c10::IValue> *>(a[0].pointer)->max_load_factor()); }
+BINDSMITH_THUNK(call_ska_flat_hash_map_std_string_c10_IValue_max_load_factor_ec70d7) { return bs::give_real(static_cast<const ::ska::flat_hash_map<::std::string, ::c10::IValue> *>(a[0].pointer)->max_load_factor()); }
 
 // ska::flat_hash_map<std::string, c10::IValue>::max_load_factor(float)
 BINDSMITH_THUNK(call_ska_flat_hash_map_std_string_c10_IValue_max_load_factor) {
@@ -841,7 +841,7 @@ BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c_672
 static const bs::Composite changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c1_055ab1{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch_cpp.SymInt, torch_cpp.SymInt] | torch_cpp.T_TensorTensorTensorTensorSymIntSymInt_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_611c21, 6, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt>), bs::Composite::changes};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, c10::SymInt, c10::SymInt>::swap(std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, c10::SymInt, c10::SymInt> &)
-BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_2e420d) {
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_f4ee47) {
     ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_c4eec8);
     static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_4b5e14, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt> &&>(*v1))));
@@ -965,7 +965,7 @@ BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_8e2
 static const bs::Composite changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_0b8c19{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | torch_cpp.T_TensorTensorTensorTensorTensorTensor_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee8d6, 6, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>), bs::Composite::changes};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor>::swap(std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor> &)
-BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_1714ac) {
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_7df66e) {
     ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_0aad2f);
     static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_14654d, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> &&>(*v1))));
@@ -1155,7 +1155,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_bool_equals[] =
 BINDSMITH_FUNCTION(class_c10_ArrayRef_bool_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[bool] | bool) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_bool_slice[] = {
-    {call_c10_ArrayRef_bool_slice_7cb349, parameters_2c00cf03bf, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_bool_slice_bae46f, parameters_2c00cf03bf, 1, 1, 0, "N"},
     {call_c10_ArrayRef_bool_slice, parameters_bdfeb205d9, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_bool_slice, "slice", 0,
@@ -1198,7 +1198,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_optional_lo
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_optional_long_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[int | None | LongOptional] | int | None | LongOptional) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_optional_long_slice[] = {
-    {call_c10_ArrayRef_std_optional_long_slice_9c5a4a, parameters_11b79b1e7e, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_optional_long_slice_be8f74, parameters_11b79b1e7e, 1, 1, 0, "N"},
     {call_c10_ArrayRef_std_optional_long_slice, parameters_aa5b9451b6, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_optional_long_slice, "slice", 0,
@@ -1241,11 +1241,11 @@ BINDSMITH_FUNCTION(class_ska_flat_hash_map_std_string_c10_IValue_bucket_count, "
 alignas(void *) static bs::Overload overloads_class_ska_flat_hash_map_std_string_c10_IValue_load_factor[] = {{call_ska_flat_hash_map_std_string_c10_IValue_load_factor, parameters_4a0b9f5365, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_ska_flat_hash_map_std_string_c10_IValue_load_factor, "load_factor", 0,
     "load_factor($self, /)\n--\n\nload_factor() -> float")
-alignas(void *) static bs::Overload overloads_class_ska_flat_hash_map_std_string_c10_IValue_max_bucket_cou_e8c4b7[] = {{call_ska_flat_hash_map_std_string_c10_IValue_max_bucket_coun_104a0f, parameters_4a0b9f5365, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_ska_flat_hash_map_std_string_c10_IValue_max_bucket_cou_e8c4b7[] = {{call_ska_flat_hash_map_std_string_c10_IValue_max_bucket_coun_0a48e3, parameters_4a0b9f5365, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_ska_flat_hash_map_std_string_c10_IValue_max_bucket_cou_e8c4b7, "max_bucket_count", 0,
     "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int")
 alignas(void *) static bs::Overload overloads_class_ska_flat_hash_map_std_string_c10_IValue_max_load_facto_9addcd[] = {
-    {call_ska_flat_hash_map_std_string_c10_IValue_max_load_factor_3d27e9, parameters_4a0b9f5365, 0, 0, 0, ""},
+    {call_ska_flat_hash_map_std_string_c10_IValue_max_load_factor_ec70d7, parameters_4a0b9f5365, 0, 0, 0, ""},
     {call_ska_flat_hash_map_std_string_c10_IValue_max_load_factor, parameters_c776336335, 1, 1, 0, "value"},
 };
 BINDSMITH_FUNCTION(class_ska_flat_hash_map_std_string_c10_IValue_max_load_facto_9addcd, "max_load_factor", 0,
@@ -1393,7 +1393,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tenso
     {new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c_672bbe, parameters_361cb30801, 1, 1, 0, "value", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_4b5e14},
 };
 static const bs::Function constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_e7b618{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorTensorTensorSymIntSymInt_T(*args, **kwargs)\n--\n\nT_TensorTensorTensorTensorSymIntSymInt_T() -> None\nT_TensorTensorTensorTensorSymIntSymInt_T(value0: torch.Tensor, value1: torch.Tensor, value2: torch.Tensor, value3: torch.Tensor, value4: SymInt, value5: SymInt) -> None\nT_TensorTensorTensorTensorSymIntSymInt_T(value: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, SymInt, SymInt] | T_TensorTensorTensorTensorSymIntSymInt_T) -> None", overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_3393dd};
-alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_285fb6[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_2e420d, parameters_955f50aea5, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_285fb6[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_f4ee47, parameters_955f50aea5, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_285fb6, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, SymInt, SymInt] | T_TensorTensorTensorTensorSymIntSymInt_T = ...) -> T_TensorTensorTensorTensorSymIntSymInt_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_e7b618[] = {
@@ -1420,7 +1420,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tenso
     {new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_8e2037, parameters_3a664cd41c, 1, 1, 0, "value", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_14654d},
 };
 static const bs::Function constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_51644e{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorTensorTensorTensorTensor_T(*args, **kwargs)\n--\n\nT_TensorTensorTensorTensorTensorTensor_T() -> None\nT_TensorTensorTensorTensorTensorTensor_T(value0: torch.Tensor, value1: torch.Tensor, value2: torch.Tensor, value3: torch.Tensor, value4: torch.Tensor, value5: torch.Tensor) -> None\nT_TensorTensorTensorTensorTensorTensor_T(value: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorTensorTensor_T) -> None", overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_fd35b0};
-alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_63f34e[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_1714ac, parameters_2d69267614, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_63f34e[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_7df66e, parameters_2d69267614, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_63f34e, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorTensorTensor_T = ...) -> T_TensorTensorTensorTensorTensorTensor_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_51644e[] = {

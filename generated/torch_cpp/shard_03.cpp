@@ -313,13 +313,13 @@ static const bs::Container container_std_vector_c10_complex_double{
 };
 
 // c10::IValue::Payload::TriviallyCopyablePayload::TriviallyCopyablePayload()
-BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_TriviallyCo_fcb850) {
+BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_TriviallyCo_760fb8) {
     ::new (place) ::c10::IValue::Payload::TriviallyCopyablePayload();
     return nullptr;
 }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::TriviallyCopyablePayload(const c10::IValue::Payload::TriviallyCopyablePayload &)
-BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_TriviallyCo_2309cd) {
+BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_TriviallyCo_c0cbea) {
     ::new (place) ::c10::IValue::Payload::TriviallyCopyablePayload(*static_cast<const ::c10::IValue::Payload::TriviallyCopyablePayload *>(a[1].pointer));
     return nullptr;
 }
@@ -665,97 +665,97 @@ BINDSMITH_THUNK(call_c10_Scalar_Scalar) {
 }
 
 // c10::Scalar::Scalar(bool)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_5c39d2) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_2d24cc) {
     ::new (place) ::c10::Scalar(static_cast<bool>(a[1].integer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(int)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_6ca0d3) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_00bf62) {
     ::new (place) ::c10::Scalar(static_cast<int>(a[1].integer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(long)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_92753b) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_fba28e) {
     ::new (place) ::c10::Scalar(static_cast<long>(a[1].integer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(unsigned int)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_9c3940) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_7bdd7a) {
     ::new (place) ::c10::Scalar(static_cast<unsigned int>(a[1].integer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(unsigned long)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_fbf2e6) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_0b2da5) {
     ::new (place) ::c10::Scalar(static_cast<unsigned long>(a[1].integer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(short)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_c360cc) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_1ea172) {
     ::new (place) ::c10::Scalar(static_cast<short>(a[1].integer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(unsigned short)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_b73a2e) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_fafece) {
     ::new (place) ::c10::Scalar(static_cast<unsigned short>(a[1].integer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(signed char)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_b26cd1) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_121ae6) {
     ::new (place) ::c10::Scalar(static_cast<signed char>(a[1].integer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(unsigned char)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_90b95f) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_713a62) {
     ::new (place) ::c10::Scalar(static_cast<unsigned char>(a[1].integer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(double)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_062fd9) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_9f7b94) {
     ::new (place) ::c10::Scalar(a[1].real);
     return nullptr;
 }
 
 // c10::Scalar::Scalar(float)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_0b4053) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_a3936a) {
     ::new (place) ::c10::Scalar(static_cast<float>(a[1].real));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(c10::Half)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_bd8fe6) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_9514d1) {
     ::new (place) ::c10::Scalar(*static_cast<const ::c10::Half *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(c10::BFloat16)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_d849a5) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_4b0f0a) {
     ::new (place) ::c10::Scalar(*static_cast<const ::c10::BFloat16 *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(const c10::Scalar &)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_138101) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_cb8544) {
     ::new (place) ::c10::Scalar(*static_cast<const ::c10::Scalar *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(c10::SymInt)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_9805ae) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_5554a4) {
     ::new (place) ::c10::Scalar(*static_cast<const ::c10::SymInt *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::Scalar::Scalar(c10::complex<double>)
-BINDSMITH_THUNK(call_c10_Scalar_Scalar_b242c7) {
+BINDSMITH_THUNK(call_c10_Scalar_Scalar_549ae5) {
     ::new (place) ::c10::Scalar(make_c10_complex_double(a[1], call));
     return nullptr;
 }
@@ -871,7 +871,7 @@ BINDSMITH_THUNK(call_c10_Scalar_isIntegral) {
 }
 
 // c10::Scalar::isIntegral(bool) const
-BINDSMITH_THUNK(call_c10_Scalar_isIntegral_47ab3d) { return bs::give_bool(static_cast<const ::c10::Scalar *>(a[0].pointer)->isIntegral(static_cast<bool>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_Scalar_isIntegral_c4d9c8) { return bs::give_bool(static_cast<const ::c10::Scalar *>(a[0].pointer)->isIntegral(static_cast<bool>(a[1].integer))); }
 
 // c10::Scalar::isSymBool() const
 BINDSMITH_THUNK(call_c10_Scalar_isSymBool) { return bs::give_bool(static_cast<const ::c10::Scalar *>(a[0].pointer)->isSymBool()); }
@@ -895,7 +895,7 @@ BINDSMITH_THUNK(call_c10_Scalar_log) {
 }
 
 // c10::Scalar::operator=(const c10::Scalar &)
-BINDSMITH_THUNK(call_c10_Scalar_put_44e562) {
+BINDSMITH_THUNK(call_c10_Scalar_put_9a593f) {
     static_cast<::c10::Scalar *>(a[0].pointer)->operator=(*static_cast<const ::c10::Scalar *>(a[1].pointer));
     return bs::give_again(a[0].source);
 }
@@ -1145,13 +1145,13 @@ BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_IValue_bucket_size) {
 BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_IValue_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, ::c10::IValue> *>(a[0].pointer)->load_factor()); }
 
 // std::unordered_map<std::string, c10::IValue>::max_bucket_count() const
-BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_IValue_max_bucket_coun_7555a6) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, ::c10::IValue> *>(a[0].pointer)->max_bucket_count()); }
+BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_IValue_max_bucket_coun_f29dc9) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, ::c10::IValue> *>(a[0].pointer)->max_bucket_count()); }
 
 // std::unordered_map<std::string, c10::IValue>::max_load_factor() const
 BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_IValue_max_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, ::c10::IValue> *>(a[0].pointer)->max_load_factor()); }
 
 // std::unordered_map<std::string, c10::IValue>::max_load_factor(float)
-BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_IValue_max_load_factor_6c75fd) {
+BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_IValue_max_load_factor_d629e0) {
     bs::changing(a[0], sizeof(::std::unordered_map<::std::string, ::c10::IValue>));
     static_cast<::std::unordered_map<::std::string, ::c10::IValue> *>(a[0].pointer)->max_load_factor(static_cast<float>(a[1].real));
     return bs::give_none();
@@ -1635,8 +1635,8 @@ bs::Class class_std_vector_c10_complex_double{
 
 // c10::IValue::Payload::TriviallyCopyablePayload
 alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_init[] = {
-    {call_c10_IValue_Payload_TriviallyCopyablePayload_TriviallyCo_fcb850, parameters_f43abb3290, 0, 0, 0, "", &class_c10_IValue_Payload_TriviallyCopyablePayload},
-    {call_c10_IValue_Payload_TriviallyCopyablePayload_TriviallyCo_2309cd, parameters_5098fcfe49, 1, 1, 0, "other", &class_c10_IValue_Payload_TriviallyCopyablePayload},
+    {call_c10_IValue_Payload_TriviallyCopyablePayload_TriviallyCo_760fb8, parameters_f43abb3290, 0, 0, 0, "", &class_c10_IValue_Payload_TriviallyCopyablePayload},
+    {call_c10_IValue_Payload_TriviallyCopyablePayload_TriviallyCo_c0cbea, parameters_5098fcfe49, 1, 1, 0, "other", &class_c10_IValue_Payload_TriviallyCopyablePayload},
 };
 static const bs::Function constructors_class_c10_IValue_Payload_TriviallyCopyablePayload{"__init__", nullptr, bs::fastcall, 2, 0, "TriviallyCopyablePayload(*args, **kwargs)\n--\n\nTriviallyCopyablePayload() -> None\nTriviallyCopyablePayload(other: IValue.Payload.TriviallyCopyablePayload) -> None", overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_init};
 alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_intrusi_04ce4a[] = {
@@ -1758,22 +1758,22 @@ bs::Class class_std_optional_std_vector_long{
 // c10::Scalar
 alignas(void *) static bs::Overload overloads_class_c10_Scalar_init[] = {
     {call_c10_Scalar_Scalar, parameters_f43abb3290, 0, 0, 0, "", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_5c39d2, parameters_3d60a969f0, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_6ca0d3, parameters_bf79c9d4e5, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_92753b, parameters_e14ccf73a8, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_9c3940, parameters_ff9885a74b, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_fbf2e6, parameters_7770c7356b, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_c360cc, parameters_5ee05f74ad, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_b73a2e, parameters_77f0009009, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_b26cd1, parameters_4554776715, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_90b95f, parameters_b3f02738f1, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_062fd9, parameters_cc8e4076e3, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_0b4053, parameters_204c303aa1, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_bd8fe6, parameters_507749f125, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_d849a5, parameters_d426fa7676, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_138101, parameters_bfee4676e9, 1, 1, 0, "rhs", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_9805ae, parameters_d11b4ad846, 1, 1, bs::Overload::implicit, "si", &class_c10_Scalar},
-    {call_c10_Scalar_Scalar_b242c7, parameters_bba57a04be, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_2d24cc, parameters_3d60a969f0, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_00bf62, parameters_bf79c9d4e5, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_fba28e, parameters_e14ccf73a8, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_7bdd7a, parameters_ff9885a74b, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_0b2da5, parameters_7770c7356b, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_1ea172, parameters_5ee05f74ad, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_fafece, parameters_77f0009009, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_121ae6, parameters_4554776715, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_713a62, parameters_b3f02738f1, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_9f7b94, parameters_cc8e4076e3, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_a3936a, parameters_204c303aa1, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_9514d1, parameters_507749f125, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_4b0f0a, parameters_d426fa7676, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_cb8544, parameters_bfee4676e9, 1, 1, 0, "rhs", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_5554a4, parameters_d11b4ad846, 1, 1, bs::Overload::implicit, "si", &class_c10_Scalar},
+    {call_c10_Scalar_Scalar_549ae5, parameters_bba57a04be, 1, 1, bs::Overload::implicit, "vv", &class_c10_Scalar},
 };
 static const bs::Function constructors_class_c10_Scalar{"__init__", nullptr, bs::fastcall, 17, 0, "Scalar(*args, **kwargs)\n--\n\nScalar() -> None\nScalar(vv: bool) -> None\nScalar(vv: int) -> None\nScalar(vv: float) -> None\nScalar(vv: Half) -> None\nScalar(vv: BFloat16) -> None\nScalar(rhs: Scalar) -> None\nScalar(si: SymInt) -> None\nScalar(vv: complex) -> None\n\nValue* is both implicitly convertible to SymbolicVariable and bool which\ncauses ambiguity error. Specialized constructor for bool resolves this\nproblem.", overloads_class_c10_Scalar_init};
 alignas(void *) static bs::Overload overloads_class_c10_Scalar_add[] = {{call_at_add, parameters_f45723d92b, 1, 1, 0, "y"}};
@@ -1871,7 +1871,7 @@ BINDSMITH_FUNCTION(class_c10_Scalar_isFloatingPoint, "isFloatingPoint", 0,
     "isFloatingPoint($self, /)\n--\n\nisFloatingPoint() -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_Scalar_isIntegral[] = {
     {call_c10_Scalar_isIntegral, parameters_192814b9a4, 0, 0, 0, ""},
-    {call_c10_Scalar_isIntegral_47ab3d, parameters_1b4db59e85, 1, 1, 0, "includeBool"},
+    {call_c10_Scalar_isIntegral_c4d9c8, parameters_1b4db59e85, 1, 1, 0, "includeBool"},
 };
 BINDSMITH_FUNCTION(class_c10_Scalar_isIntegral, "isIntegral", 0,
     "isIntegral($self, /, *args, **kwargs)\n--\n\nisIntegral() -> bool\nisIntegral(includeBool: bool) -> bool")
@@ -1893,7 +1893,7 @@ BINDSMITH_FUNCTION(class_c10_Scalar_isUnsigned, "isUnsigned", 0,
 alignas(void *) static bs::Overload overloads_class_c10_Scalar_log[] = {{call_c10_Scalar_log, parameters_edb3a29cbd, 0, 0, 0, "", &class_c10_Scalar}};
 BINDSMITH_FUNCTION(class_c10_Scalar_log, "log", 0,
     "log($self, /)\n--\n\nlog() -> Scalar")
-alignas(void *) static bs::Overload overloads_class_c10_Scalar_put[] = {{call_c10_Scalar_put_44e562, parameters_d13429ba6d, 1, 1, 0, "other"}};
+alignas(void *) static bs::Overload overloads_class_c10_Scalar_put[] = {{call_c10_Scalar_put_9a593f, parameters_d13429ba6d, 1, 1, 0, "other"}};
 BINDSMITH_FUNCTION(class_c10_Scalar_put, "put", 0,
     "put($self, /, other)\n--\n\nput(other: Scalar) -> Scalar")
 alignas(void *) static bs::Overload overloads_class_c10_Scalar_toBFloat16[] = {{call_c10_Scalar_toBFloat16, parameters_192814b9a4, 0, 0, 0, "", &class_c10_BFloat16}};
@@ -2090,12 +2090,12 @@ BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_IValue_bucket_size, "b
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_IValue_load_factor[] = {{call_std_unordered_map_std_string_c10_IValue_load_factor, parameters_d97b1bfe18, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_IValue_load_factor, "load_factor", 0,
     "load_factor($self, /)\n--\n\nload_factor() -> float\n\nReturns the average number of elements per bucket.")
-alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_IValue_max_bucket_cou_ae654e[] = {{call_std_unordered_map_std_string_c10_IValue_max_bucket_coun_7555a6, parameters_d97b1bfe18, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_IValue_max_bucket_cou_ae654e[] = {{call_std_unordered_map_std_string_c10_IValue_max_bucket_coun_f29dc9, parameters_d97b1bfe18, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_IValue_max_bucket_cou_ae654e, "max_bucket_count", 0,
     "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_map.")
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_IValue_max_load_facto_5b5b90[] = {
     {call_std_unordered_map_std_string_c10_IValue_max_load_factor, parameters_d97b1bfe18, 0, 0, 0, ""},
-    {call_std_unordered_map_std_string_c10_IValue_max_load_factor_6c75fd, parameters_147e402cb5, 1, 1, 0, "z"},
+    {call_std_unordered_map_std_string_c10_IValue_max_load_factor_d629e0, parameters_147e402cb5, 1, 1, 0, "z"},
 };
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_IValue_max_load_facto_5b5b90, "max_load_factor", 0,
     "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_map tries to keep the\nload factor less than or equal to.\n\nChange the unordered_map maximum load factor.\n__z: The new maximum load factor.")

@@ -327,7 +327,7 @@ static ::c10::HeaderOnlyArrayRef<::c10::complex<double>> make_c10_HeaderOnlyArra
 BINDSMITH_THUNK(call_c10_ArrayRef_c10_complex_double_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::complex<double>> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_complex_double(a[1], call))); }
 
 // c10::ArrayRef<c10::complex<double>>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_c10_complex_double_slice_662451) {
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_complex_double_slice_730189) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::complex<double>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_c10_complex_double, bs::pointer_to<::c10::ArrayRef<::c10::complex<double>>>(static_cast<const ::c10::ArrayRef<::c10::complex<double>> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -386,7 +386,7 @@ BINDSMITH_THUNK(call_c10_Half_from_bits_t_from_bits_t) {
 }
 
 // c10::Half::from_bits_t::from_bits_t(const c10::Half::from_bits_t &)
-BINDSMITH_THUNK(call_c10_Half_from_bits_t_from_bits_t_934deb) {
+BINDSMITH_THUNK(call_c10_Half_from_bits_t_from_bits_t_40939c) {
     ::new (place) ::c10::Half::from_bits_t(*static_cast<const ::c10::Half::from_bits_t *>(a[1].pointer));
     return nullptr;
 }
@@ -454,7 +454,7 @@ static ::c10::HeaderOnlyArrayRef<::c10::IValue> make_c10_HeaderOnlyArrayRef_c10_
 BINDSMITH_THUNK(call_c10_ArrayRef_c10_IValue_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::IValue> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_IValue(a[1], call))); }
 
 // c10::ArrayRef<c10::IValue>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_c10_IValue_slice_ce0c7c) {
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_IValue_slice_f41155) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::IValue> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_c10_IValue, bs::pointer_to<::c10::ArrayRef<::c10::IValue>>(static_cast<const ::c10::ArrayRef<::c10::IValue> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -609,7 +609,7 @@ struct python_std_function_bool_const_std_variant_std_vector_long_s_2b049d {
 };
 
 // c10::ArrayRef<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::allMatch(const std::function<bool(const std::variant<std::vector<long>, std::vector<std::vector<long>>> &)> &) const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_0fe817) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->allMatch(static_cast<const ::std::function<::bindsmith::Same<bool(const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &)>>() : ::std::function<::bindsmith::Same<bool(const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &)>>(python_std_function_bool_const_std_variant_std_vector_long_s_2b049d{bs::Callable(a[1])}))))); }
+BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_2299ec) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->allMatch(static_cast<const ::std::function<::bindsmith::Same<bool(const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &)>>() : ::std::function<::bindsmith::Same<bool(const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &)>>(python_std_function_bool_const_std_variant_std_vector_long_s_2b049d{bs::Callable(a[1])}))))); }
 
 static const bs::Collection takes_c10_HeaderOnlyArrayRef_std_variant_std_vector_long_std_ca90bc{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant] | Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant"}, &takes_std_variant_std_vector_long_std_vector_std_vector_long, nullptr, nullptr, nullptr, &typeid(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>), -1, bs::Collection::borrows | bs::Collection::lone};
 
@@ -619,22 +619,22 @@ static ::c10::HeaderOnlyArrayRef<::std::variant<::std::vector<long>, ::std::vect
 }
 
 // c10::ArrayRef<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::equals(c10::HeaderOnlyArrayRef<std::variant<std::vector<long>, std::vector<std::vector<long>>>>) const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_6edf71) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_std_variant_std_vector_long_std_0930fa(a[1], call))); }
+BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_5a649e) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_std_variant_std_vector_long_std_0930fa(a[1], call))); }
 
 // c10::ArrayRef<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_03801f) {
+BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_92c7cc) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_29de00, bs::pointer_to<::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>(static_cast<const ::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
 
 // c10::ArrayRef<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::slice(unsigned long, unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_071603) {
+BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_149e80) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_29de00, bs::pointer_to<::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>(static_cast<const ::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
 }
 
 // c10::ArrayRef<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::vec() const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_8870af) { return bs::give_moved(call, class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7, bs::pointer_to<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>(static_cast<const ::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->vec())); }
+BINDSMITH_THUNK(call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_d60069) { return bs::give_moved(call, class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7, bs::pointer_to<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>(static_cast<const ::c10::ArrayRef<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->vec())); }
 
 static bs::Object * give_live_std_variant_std_vector_long_std_vector_std_vector_09a9d8(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
     auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
@@ -859,13 +859,13 @@ BINDSMITH_THUNK(call_std_unordered_map_std_string_std_string_bucket_size) {
 BINDSMITH_THUNK(call_std_unordered_map_std_string_std_string_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, ::std::string> *>(a[0].pointer)->load_factor()); }
 
 // std::unordered_map<std::string, std::string>::max_bucket_count() const
-BINDSMITH_THUNK(call_std_unordered_map_std_string_std_string_max_bucket_coun_a0eacd) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, ::std::string> *>(a[0].pointer)->max_bucket_count()); }
+BINDSMITH_THUNK(call_std_unordered_map_std_string_std_string_max_bucket_coun_8dc15e) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, ::std::string> *>(a[0].pointer)->max_bucket_count()); }
 
 // std::unordered_map<std::string, std::string>::max_load_factor() const
 BINDSMITH_THUNK(call_std_unordered_map_std_string_std_string_max_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, ::std::string> *>(a[0].pointer)->max_load_factor()); }
 
 // std::unordered_map<std::string, std::string>::max_load_factor(float)
-BINDSMITH_THUNK(call_std_unordered_map_std_string_std_string_max_load_factor_0f5c05) {
+BINDSMITH_THUNK(call_std_unordered_map_std_string_std_string_max_load_factor_b5e7f2) {
     bs::changing(a[0], sizeof(::std::unordered_map<::std::string, ::std::string>));
     static_cast<::std::unordered_map<::std::string, ::std::string> *>(a[0].pointer)->max_load_factor(static_cast<float>(a[1].real));
     return bs::give_none();
@@ -1169,7 +1169,7 @@ BINDSMITH_THUNK(new_from_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor) {
 }
 
 // std::variant<c10::SmallVector<c10::SymInt, 5>, at::Tensor>::index() const
-BINDSMITH_THUNK(call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_inde_5dc320) { return bs::give_unsigned(static_cast<const ::std::variant<::c10::SmallVector<::c10::SymInt, 5>, ::at::Tensor> *>(a[0].pointer)->index()); }
+BINDSMITH_THUNK(call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_inde_c9410d) { return bs::give_unsigned(static_cast<const ::std::variant<::c10::SmallVector<::c10::SymInt, 5>, ::at::Tensor> *>(a[0].pointer)->index()); }
 
 static bs::Object * give_temporary_std_variant_c10_SmallVector_c10_SymInt_5_at_T_a2cfce(bs::Call &call, const ::std::variant<::c10::SmallVector<::c10::SymInt, 5>, ::at::Tensor> &given) {
     auto &self = const_cast<::std::variant<::c10::SmallVector<::c10::SymInt, 5>, ::at::Tensor> &>(given);
@@ -1187,7 +1187,7 @@ BINDSMITH_THUNK(call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_swap) {
 }
 
 // std::variant<c10::SmallVector<c10::SymInt, 5>, at::Tensor>::valueless_by_exception() const
-BINDSMITH_THUNK(call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_valu_f50a7d) { return bs::give_bool(static_cast<const ::std::variant<::c10::SmallVector<::c10::SymInt, 5>, ::at::Tensor> *>(a[0].pointer)->valueless_by_exception()); }
+BINDSMITH_THUNK(call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_valu_02724a) { return bs::give_bool(static_cast<const ::std::variant<::c10::SmallVector<::c10::SymInt, 5>, ::at::Tensor> *>(a[0].pointer)->valueless_by_exception()); }
 
 static bs::Size state_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor(const void *holder) {
     auto &self = *static_cast<const ::std::variant<::c10::SmallVector<::c10::SymInt, 5>, ::at::Tensor> *>(holder);
@@ -1722,7 +1722,7 @@ static const bs::Enumerator enumerators_enum_c10_DeviceType[] = {
 bs::Enum enum_c10_DeviceType{
     {bs::Kind::enumeration, bs::load_enum, "DeviceType"},
     "DeviceType",
-    nullptr,
+    "CUDA: CUDA.\nMKLDNN: Reserved for explicit MKLDNN\nOPENGL: OpenGL\nOPENCL: OpenCL\nIDEEP: IDEEP.\nHIP: AMD HIP\nFPGA: FPGA\nMAIA: ONNX Runtime / Microsoft\nXLA: XLA / TPU\nVulkan: Vulkan\nMetal: Metal\nXPU: XPU\nMPS: MPS\nMeta: Meta (tensors with no data)\nHPU: HPU / HABANA\nVE: SX-Aurora / NEC\nLazy: Lazy Tensors\nIPU: Graphcore IPU\nMTIA: Meta training and inference devices\nPrivateUse1: PrivateUse1 device\nCOMPILE_TIME_MAX_DEVICE_TYPES: NB: If you add more devices:\n    - Change the implementations of DeviceTypeName and isValidDeviceType\n      in c10/core/DeviceType.cpp\n    - Change the number below",
     &typeid(::c10::DeviceType), sizeof(::c10::DeviceType),
     bs::Enum::scoped | bs::Enum::is_signed,
     enumerators_enum_c10_DeviceType};
@@ -1823,7 +1823,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_complex_dou
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_complex_double_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[complex] | complex) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_complex_double_slice[] = {
-    {call_c10_ArrayRef_c10_complex_double_slice_662451, parameters_064000bae8, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_complex_double_slice_730189, parameters_064000bae8, 1, 1, 0, "N"},
     {call_c10_ArrayRef_c10_complex_double_slice, parameters_945e6ef1a0, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_complex_double_slice, "slice", 0,
@@ -1854,7 +1854,7 @@ bs::Class class_c10_ArrayRef_c10_complex_double{
 // c10::Half::from_bits_t
 alignas(void *) static bs::Overload overloads_class_c10_Half_from_bits_t_init[] = {
     {call_c10_Half_from_bits_t_from_bits_t, parameters_f43abb3290, 0, 0, 0, "", &class_c10_Half_from_bits_t},
-    {call_c10_Half_from_bits_t_from_bits_t_934deb, parameters_f8d5155388, 1, 1, 0, "other", &class_c10_Half_from_bits_t},
+    {call_c10_Half_from_bits_t_from_bits_t_40939c, parameters_f8d5155388, 1, 1, 0, "other", &class_c10_Half_from_bits_t},
 };
 static const bs::Function constructors_class_c10_Half_from_bits_t{"__init__", nullptr, bs::fastcall, 2, 0, "from_bits_t(*args, **kwargs)\n--\n\nfrom_bits_t() -> None\nfrom_bits_t(other: Half.from_bits_t) -> None", overloads_class_c10_Half_from_bits_t_init};
 bs::Class class_c10_Half_from_bits_t{
@@ -1886,7 +1886,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_IValue_equa
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_IValue_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[IValue] | IValue) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_IValue_slice[] = {
-    {call_c10_ArrayRef_c10_IValue_slice_ce0c7c, parameters_a42c5ac1e0, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_IValue_slice_f41155, parameters_a42c5ac1e0, 1, 1, 0, "N"},
     {call_c10_ArrayRef_c10_IValue_slice, parameters_c88009e34d, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_IValue_slice, "slice", 0,
@@ -1922,19 +1922,19 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_variant_std
     {new_ranged_c10_ArrayRef_std_variant_std_vector_long_std_vect_a745a9, parameters_89820e7242, 2, 2, 0, "begin end", &class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_29de00},
 };
 static const bs::Function constructors_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_4d8727{"__init__", nullptr, bs::fastcall, 4, 0, "LongVectorLongVectorVectorVariantArrayRef(*args, **kwargs)\n--\n\nLongVectorLongVectorVectorVariantArrayRef() -> None\nLongVectorLongVectorVectorVariantArrayRef(values: Sequence[Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant] | Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> None\nLongVectorLongVectorVectorVariantArrayRef(data: Collection[Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant] | cxx.Pointer[Any], length: int) -> None\nLongVectorLongVectorVectorVariantArrayRef(begin: Collection[Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant] | cxx.Pointer[Any], end: Collection[Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant] | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_8f2f80};
-alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_5a70e0[] = {{call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_0fe817, parameters_d5a16cc3f2, 1, 1, 0, "pred"}};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_5a70e0[] = {{call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_2299ec, parameters_d5a16cc3f2, 1, 1, 0, "pred"}};
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_5a70e0, "allMatch", 0,
     "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[Sequence[int] | LongVectorVector], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
-alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_943a28[] = {{call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_6edf71, parameters_a2e622af8b, 1, 1, 0, "RHS"}};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_943a28[] = {{call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_5a649e, parameters_a2e622af8b, 1, 1, 0, "RHS"}};
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_943a28, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant] | Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_34151d[] = {
-    {call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_03801f, parameters_f788d1d8ce, 1, 1, 0, "N"},
-    {call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_071603, parameters_94a3e06f7c, 2, 2, 0, "N M"},
+    {call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_92c7cc, parameters_f788d1d8ce, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_149e80, parameters_94a3e06f7c, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_34151d, "slice", 0,
     "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> LongVectorLongVectorVectorVariantArrayRef\nslice(N: int, M: int) -> LongVectorLongVectorVectorVariantArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
-alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_033449[] = {{call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_8870af, parameters_aa4b8abbc6, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_033449[] = {{call_c10_ArrayRef_std_variant_std_vector_long_std_vector_std_d60069, parameters_aa4b8abbc6, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_033449, "vec", 0,
     "vec($self, /)\n--\n\nvec() -> LongVectorLongVectorVectorVariantVector")
 static const bs::Function *const functions_class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_4d8727[] = {
@@ -2013,12 +2013,12 @@ BINDSMITH_FUNCTION(class_std_unordered_map_std_string_std_string_bucket_size, "b
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_std_string_load_factor[] = {{call_std_unordered_map_std_string_std_string_load_factor, parameters_45c7d710d9, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_std_string_load_factor, "load_factor", 0,
     "load_factor($self, /)\n--\n\nload_factor() -> float\n\nReturns the average number of elements per bucket.")
-alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_std_string_max_bucket_cou_bdb443[] = {{call_std_unordered_map_std_string_std_string_max_bucket_coun_a0eacd, parameters_45c7d710d9, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_std_string_max_bucket_cou_bdb443[] = {{call_std_unordered_map_std_string_std_string_max_bucket_coun_8dc15e, parameters_45c7d710d9, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_std_string_max_bucket_cou_bdb443, "max_bucket_count", 0,
     "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_map.")
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_std_string_max_load_facto_67d85c[] = {
     {call_std_unordered_map_std_string_std_string_max_load_factor, parameters_45c7d710d9, 0, 0, 0, ""},
-    {call_std_unordered_map_std_string_std_string_max_load_factor_0f5c05, parameters_7c753103ff, 1, 1, 0, "z"},
+    {call_std_unordered_map_std_string_std_string_max_load_factor_b5e7f2, parameters_7c753103ff, 1, 1, 0, "z"},
 };
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_std_string_max_load_facto_67d85c, "max_load_factor", 0,
     "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_map tries to keep the\nload factor less than or equal to.\n\nChange the unordered_map maximum load factor.\n__z: The new maximum load factor.")
@@ -2115,13 +2115,13 @@ alignas(void *) static bs::Overload overloads_class_std_variant_c10_SmallVector_
     {new_from_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor, parameters_ffc6f4749d, 1, 1, 0, "value", &class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor},
 };
 static const bs::Function constructors_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor{"__init__", nullptr, bs::fastcall, 2, 0, "SymIntSmallVector5TensorVariant(*args, **kwargs)\n--\n\nSymIntSmallVector5TensorVariant() -> None\nSymIntSmallVector5TensorVariant(value: Sequence[SymInt] | torch.Tensor | SymIntSmallVector5TensorVariant) -> None", overloads_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_ini_e69fbe};
-alignas(void *) static bs::Overload overloads_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_ind_36dd08[] = {{call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_inde_5dc320, parameters_e70e0628d4, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_ind_36dd08[] = {{call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_inde_c9410d, parameters_e70e0628d4, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_ind_36dd08, "index", 0,
     "index($self, /)\n--\n\nindex() -> int")
 alignas(void *) static bs::Overload overloads_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_swa_cf92db[] = {{call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_swap, parameters_af167efe24, 1, 0, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_swa_cf92db, "swap", 0,
     "swap($self, /, rhs=...)\n--\n\nswap(rhs: Sequence[SymInt] | torch.Tensor | SymIntSmallVector5TensorVariant = ...) -> SymIntSmallVector5 | torch.Tensor")
-alignas(void *) static bs::Overload overloads_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_val_f4ad1f[] = {{call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_valu_f50a7d, parameters_e70e0628d4, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_val_f4ad1f[] = {{call_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_valu_02724a, parameters_e70e0628d4, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_val_f4ad1f, "valueless_by_exception", 0,
     "valueless_by_exception($self, /)\n--\n\nvalueless_by_exception() -> bool")
 static const bs::Function *const functions_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor[] = {

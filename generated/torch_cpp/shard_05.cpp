@@ -99,7 +99,7 @@ static ::c10::HeaderOnlyArrayRef<::c10::BFloat16> make_c10_HeaderOnlyArrayRef_c1
 BINDSMITH_THUNK(call_c10_ArrayRef_c10_BFloat16_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::BFloat16> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_BFloat16(a[1], call))); }
 
 // c10::ArrayRef<c10::BFloat16>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_c10_BFloat16_slice_fd15a5) {
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_BFloat16_slice_5cdcd2) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::BFloat16> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_c10_BFloat16, bs::pointer_to<::c10::ArrayRef<::c10::BFloat16>>(static_cast<const ::c10::ArrayRef<::c10::BFloat16> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -452,7 +452,7 @@ static ::c10::HeaderOnlyArrayRef<float> make_c10_HeaderOnlyArrayRef_float(bs::Va
 BINDSMITH_THUNK(call_c10_ArrayRef_float_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<float> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_float(a[1], call))); }
 
 // c10::ArrayRef<float>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_float_slice_7b383b) {
+BINDSMITH_THUNK(call_c10_ArrayRef_float_slice_e044eb) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<float> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_float, bs::pointer_to<::c10::ArrayRef<float>>(static_cast<const ::c10::ArrayRef<float> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -996,7 +996,7 @@ BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_395
 static const bs::Composite changes_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_104c24{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorTensorVectorTensorVector_T"}, parts_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_365a80, 3, &typeid(::std::tuple<::at::Tensor, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), bs::Composite::changes};
 
 // std::tuple<at::Tensor, std::vector<at::Tensor>, std::vector<at::Tensor>>::swap(std::tuple<at::Tensor, std::vector<at::Tensor>, std::vector<at::Tensor>> &)
-BINDSMITH_THUNK(call_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_a3acef) {
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_bdd8e3) {
     ::std::tuple<::at::Tensor, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_7347e6);
     static_cast<::std::tuple<::at::Tensor, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_dd7199, bs::pointer_to<::std::tuple<::at::Tensor, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(static_cast<::std::tuple<::at::Tensor, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &&>(*v1))));
@@ -1269,7 +1269,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_BFloat16_eq
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_BFloat16_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[BFloat16] | BFloat16) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_BFloat16_slice[] = {
-    {call_c10_ArrayRef_c10_BFloat16_slice_fd15a5, parameters_1c674d6f92, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_BFloat16_slice_5cdcd2, parameters_1c674d6f92, 1, 1, 0, "N"},
     {call_c10_ArrayRef_c10_BFloat16_slice, parameters_7834d2c662, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_BFloat16_slice, "slice", 0,
@@ -1388,7 +1388,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_float_equals[] 
 BINDSMITH_FUNCTION(class_c10_ArrayRef_float_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[float] | float) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_float_slice[] = {
-    {call_c10_ArrayRef_float_slice_7b383b, parameters_6ab6e14ed2, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_float_slice_e044eb, parameters_6ab6e14ed2, 1, 1, 0, "N"},
     {call_c10_ArrayRef_float_slice, parameters_3ff3a2480a, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_float_slice, "slice", 0,
@@ -1556,7 +1556,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_std_vect
     {new_from_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_395508, parameters_3da4d03a07, 1, 1, 0, "value", &class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_dd7199},
 };
 static const bs::Function constructors_class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_129fae{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorVectorTensorVector_T(*args, **kwargs)\n--\n\nT_TensorTensorVectorTensorVector_T() -> None\nT_TensorTensorVectorTensorVector_T(value0: torch.Tensor, value1: Sequence[torch.Tensor], value2: Sequence[torch.Tensor]) -> None\nT_TensorTensorVectorTensorVector_T(value: tuple[torch.Tensor, Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorTensorVectorTensorVector_T) -> None", overloads_class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_e12eee};
-alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_c2d9ab[] = {{call_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_a3acef, parameters_e1555de15e, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_c2d9ab[] = {{call_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_bdd8e3, parameters_e1555de15e, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_c2d9ab, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorTensorVectorTensorVector_T = ...) -> T_TensorTensorVectorTensorVector_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_129fae[] = {

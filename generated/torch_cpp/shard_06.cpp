@@ -37,43 +37,43 @@ BINDSMITH_THUNK(call_c10_BFloat16_BFloat16) {
 }
 
 // c10::BFloat16::BFloat16(unsigned short, c10::BFloat16::from_bits_t)
-BINDSMITH_THUNK(call_c10_BFloat16_BFloat16_81c6b7) {
+BINDSMITH_THUNK(call_c10_BFloat16_BFloat16_250169) {
     ::new (place) ::c10::BFloat16(static_cast<unsigned short>(a[1].integer), *static_cast<const ::c10::BFloat16::from_bits_t *>(a[2].pointer));
     return nullptr;
 }
 
 // c10::BFloat16::BFloat16(float)
-BINDSMITH_THUNK(call_c10_BFloat16_BFloat16_861d2b) {
+BINDSMITH_THUNK(call_c10_BFloat16_BFloat16_f55eb5) {
     ::new (place) ::c10::BFloat16(static_cast<float>(a[1].real));
     return nullptr;
 }
 
 // c10::BFloat16::BFloat16(const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_BFloat16_BFloat16_b5cc1e) {
+BINDSMITH_THUNK(call_c10_BFloat16_BFloat16_c6a4fd) {
     ::new (place) ::c10::BFloat16(*static_cast<const ::c10::BFloat16 *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::operator+(c10::BFloat16, int)
-BINDSMITH_THUNK(call_c10_add_0b8230) {
+BINDSMITH_THUNK(call_c10_add_9d6fb9) {
     ::new (place) ::c10::BFloat16(::c10::operator+((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator+(c10::BFloat16, long)
-BINDSMITH_THUNK(call_c10_add_d6137e) {
+BINDSMITH_THUNK(call_c10_add_090aae) {
     ::new (place) ::c10::BFloat16(::c10::operator+((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<long>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator+(c10::BFloat16, double)
-BINDSMITH_THUNK(call_c10_add_e17c32) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_add_37e05d) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator+(c10::BFloat16, float)
-BINDSMITH_THUNK(call_c10_add_0d1294) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_add_03d198) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::operator+(const c10::BFloat16 &, const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_add_3a7aae) {
+BINDSMITH_THUNK(call_c10_add_aece08) {
     ::new (place) ::c10::BFloat16(::c10::operator+((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), *static_cast<const ::c10::BFloat16 *>(a[1].pointer)));
     return nullptr;
 }
@@ -85,7 +85,7 @@ BINDSMITH_THUNK(call_c10_and) { return bs::give_borrowed(call, class_c10_BFloat1
 BINDSMITH_THUNK(call_c10_BFloat16_float) { return bs::give_real(static_cast<const ::c10::BFloat16 *>(a[0].pointer)->operator float()); }
 
 // c10::operator>(c10::BFloat16 &, c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_gt_482e52) { return bs::give_bool(::c10::operator>((*static_cast<::c10::BFloat16 *>(a[0].pointer)), (*static_cast<::c10::BFloat16 *>(a[1].pointer)))); }
+BINDSMITH_THUNK(call_c10_gt_2e9fa5) { return bs::give_bool(::c10::operator>((*static_cast<::c10::BFloat16 *>(a[0].pointer)), (*static_cast<::c10::BFloat16 *>(a[1].pointer)))); }
 
 // c10::operator+=(c10::BFloat16 &, const c10::BFloat16 &)
 BINDSMITH_THUNK(call_c10_iadd) {
@@ -112,34 +112,34 @@ BINDSMITH_THUNK(call_c10_itruediv) {
 }
 
 // c10::operator<(c10::BFloat16 &, c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_lt_939a6d) { return bs::give_bool(::c10::operator<((*static_cast<::c10::BFloat16 *>(a[0].pointer)), (*static_cast<::c10::BFloat16 *>(a[1].pointer)))); }
+BINDSMITH_THUNK(call_c10_lt_3733c0) { return bs::give_bool(::c10::operator<((*static_cast<::c10::BFloat16 *>(a[0].pointer)), (*static_cast<::c10::BFloat16 *>(a[1].pointer)))); }
 
 // c10::operator*(c10::BFloat16, int)
-BINDSMITH_THUNK(call_c10_mul_419113) {
+BINDSMITH_THUNK(call_c10_mul_429a66) {
     ::new (place) ::c10::BFloat16(::c10::operator*((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator*(c10::BFloat16, long)
-BINDSMITH_THUNK(call_c10_mul_c306c0) {
+BINDSMITH_THUNK(call_c10_mul_a1ee21) {
     ::new (place) ::c10::BFloat16(::c10::operator*((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<long>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator*(c10::BFloat16, double)
-BINDSMITH_THUNK(call_c10_mul_5a4062) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_mul_cc38a3) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator*(c10::BFloat16, float)
-BINDSMITH_THUNK(call_c10_mul_673af0) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_mul_80aeba) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::operator*(const c10::BFloat16 &, const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_mul_6d5d41) {
+BINDSMITH_THUNK(call_c10_mul_4b8645) {
     ::new (place) ::c10::BFloat16(::c10::operator*((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), *static_cast<const ::c10::BFloat16 *>(a[1].pointer)));
     return nullptr;
 }
 
 // c10::operator-(const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_neg_ff8817) {
+BINDSMITH_THUNK(call_c10_neg_0fd49b) {
     ::new (place) ::c10::BFloat16(::c10::operator-((*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
@@ -148,25 +148,25 @@ BINDSMITH_THUNK(call_c10_neg_ff8817) {
 BINDSMITH_THUNK(call_c10_or) { return bs::give_borrowed(call, class_c10_BFloat16, __builtin_addressof(::c10::operator|((*static_cast<::c10::BFloat16 *>(a[0].pointer)), *static_cast<const ::c10::BFloat16 *>(a[1].pointer)))); }
 
 // c10::operator+(int, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_radd_6f32f8) {
+BINDSMITH_THUNK(call_c10_radd_3c58b7) {
     ::new (place) ::c10::BFloat16(::c10::operator+(static_cast<int>(a[1].integer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator+(long, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_radd_c6e630) {
+BINDSMITH_THUNK(call_c10_radd_d85d06) {
     ::new (place) ::c10::BFloat16(::c10::operator+(static_cast<long>(a[1].integer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator+(double, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_radd_bd9a5c) { return bs::give_real(::c10::operator+(a[1].real, (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_radd_2191aa) { return bs::give_real(::c10::operator+(a[1].real, (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
 
 // c10::operator+(float, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_radd_132f15) { return bs::give_real(::c10::operator+(static_cast<float>(a[1].real), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_radd_635633) { return bs::give_real(::c10::operator+(static_cast<float>(a[1].real), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
 
 // c10::operator+(const c10::BFloat16 &, const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_radd_47d086) {
+BINDSMITH_THUNK(call_c10_radd_7df987) {
     ::new (place) ::c10::BFloat16(::c10::operator+(*static_cast<const ::c10::BFloat16 *>(a[1].pointer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
@@ -175,25 +175,25 @@ BINDSMITH_THUNK(call_c10_radd_47d086) {
 BINDSMITH_THUNK(call_c10_rand) { return bs::give_borrowed(call, class_c10_BFloat16, __builtin_addressof(::c10::operator&((*static_cast<::c10::BFloat16 *>(a[1].pointer)), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))))); }
 
 // c10::operator*(int, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rmul_0ce828) {
+BINDSMITH_THUNK(call_c10_rmul_aa1758) {
     ::new (place) ::c10::BFloat16(::c10::operator*(static_cast<int>(a[1].integer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator*(long, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rmul_0a065b) {
+BINDSMITH_THUNK(call_c10_rmul_3bf88a) {
     ::new (place) ::c10::BFloat16(::c10::operator*(static_cast<long>(a[1].integer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator*(double, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rmul_359482) { return bs::give_real(::c10::operator*(a[1].real, (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rmul_a432c3) { return bs::give_real(::c10::operator*(a[1].real, (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
 
 // c10::operator*(float, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rmul_6982a6) { return bs::give_real(::c10::operator*(static_cast<float>(a[1].real), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rmul_ddd3b6) { return bs::give_real(::c10::operator*(static_cast<float>(a[1].real), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
 
 // c10::operator*(const c10::BFloat16 &, const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_rmul_db9cb3) {
+BINDSMITH_THUNK(call_c10_rmul_9879b2) {
     ::new (place) ::c10::BFloat16(::c10::operator*(*static_cast<const ::c10::BFloat16 *>(a[1].pointer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
@@ -202,49 +202,49 @@ BINDSMITH_THUNK(call_c10_rmul_db9cb3) {
 BINDSMITH_THUNK(call_c10_ror) { return bs::give_borrowed(call, class_c10_BFloat16, __builtin_addressof(::c10::operator|((*static_cast<::c10::BFloat16 *>(a[1].pointer)), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))))); }
 
 // c10::operator-(int, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rsub_9a5cba) {
+BINDSMITH_THUNK(call_c10_rsub_633714) {
     ::new (place) ::c10::BFloat16(::c10::operator-(static_cast<int>(a[1].integer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator-(long, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rsub_86c35c) {
+BINDSMITH_THUNK(call_c10_rsub_67debe) {
     ::new (place) ::c10::BFloat16(::c10::operator-(static_cast<long>(a[1].integer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator-(double, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rsub_042883) { return bs::give_real(::c10::operator-(a[1].real, (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rsub_65da23) { return bs::give_real(::c10::operator-(a[1].real, (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
 
 // c10::operator-(float, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rsub_fe49c9) { return bs::give_real(::c10::operator-(static_cast<float>(a[1].real), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rsub_e58310) { return bs::give_real(::c10::operator-(static_cast<float>(a[1].real), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
 
 // c10::operator-(const c10::BFloat16 &, const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_rsub_c52df6) {
+BINDSMITH_THUNK(call_c10_rsub_3d1dad) {
     ::new (place) ::c10::BFloat16(::c10::operator-(*static_cast<const ::c10::BFloat16 *>(a[1].pointer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator/(int, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rtruediv_3c1ca1) {
+BINDSMITH_THUNK(call_c10_rtruediv_178d59) {
     ::new (place) ::c10::BFloat16(::c10::operator/(static_cast<int>(a[1].integer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator/(long, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rtruediv_330165) {
+BINDSMITH_THUNK(call_c10_rtruediv_32316b) {
     ::new (place) ::c10::BFloat16(::c10::operator/(static_cast<long>(a[1].integer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator/(double, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rtruediv_73c5a7) { return bs::give_real(::c10::operator/(a[1].real, (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rtruediv_41bbf1) { return bs::give_real(::c10::operator/(a[1].real, (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
 
 // c10::operator/(float, c10::BFloat16)
-BINDSMITH_THUNK(call_c10_rtruediv_e44239) { return bs::give_real(::c10::operator/(static_cast<float>(a[1].real), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rtruediv_e5301b) { return bs::give_real(::c10::operator/(static_cast<float>(a[1].real), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer)))); }
 
 // c10::operator/(const c10::BFloat16 &, const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_rtruediv_dd7519) {
+BINDSMITH_THUNK(call_c10_rtruediv_d1ed85) {
     ::new (place) ::c10::BFloat16(::c10::operator/(*static_cast<const ::c10::BFloat16 *>(a[1].pointer), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))));
     return nullptr;
 }
@@ -253,52 +253,52 @@ BINDSMITH_THUNK(call_c10_rtruediv_dd7519) {
 BINDSMITH_THUNK(call_c10_rxor) { return bs::give_borrowed(call, class_c10_BFloat16, __builtin_addressof(::c10::operator^((*static_cast<::c10::BFloat16 *>(a[1].pointer)), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))))); }
 
 // c10::operator<<(std::basic_ostream<char> &, const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_str_fc350d) { return bs::give_string([&] { ::std::ostringstream out; ::c10::operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))); return out.str(); }()); }
+BINDSMITH_THUNK(call_c10_str_08ac67) { return bs::give_string([&] { ::std::ostringstream out; ::c10::operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::BFloat16 *>(a[0].pointer))); return out.str(); }()); }
 
 // c10::operator-(c10::BFloat16, int)
-BINDSMITH_THUNK(call_c10_sub_1361ce) {
+BINDSMITH_THUNK(call_c10_sub_be02f8) {
     ::new (place) ::c10::BFloat16(::c10::operator-((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator-(c10::BFloat16, long)
-BINDSMITH_THUNK(call_c10_sub_a88aa9) {
+BINDSMITH_THUNK(call_c10_sub_1492a6) {
     ::new (place) ::c10::BFloat16(::c10::operator-((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<long>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator-(c10::BFloat16, double)
-BINDSMITH_THUNK(call_c10_sub_5e78bd) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_sub_24c67e) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator-(c10::BFloat16, float)
-BINDSMITH_THUNK(call_c10_sub_d343dd) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_sub_84d27c) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::operator-(const c10::BFloat16 &, const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_sub_5acb6c) {
+BINDSMITH_THUNK(call_c10_sub_1433d8) {
     ::new (place) ::c10::BFloat16(::c10::operator-((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), *static_cast<const ::c10::BFloat16 *>(a[1].pointer)));
     return nullptr;
 }
 
 // c10::operator/(c10::BFloat16, int)
-BINDSMITH_THUNK(call_c10_truediv_004e67) {
+BINDSMITH_THUNK(call_c10_truediv_1e0fa2) {
     ::new (place) ::c10::BFloat16(::c10::operator/((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator/(c10::BFloat16, long)
-BINDSMITH_THUNK(call_c10_truediv_593dbd) {
+BINDSMITH_THUNK(call_c10_truediv_35407f) {
     ::new (place) ::c10::BFloat16(::c10::operator/((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<long>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator/(c10::BFloat16, double)
-BINDSMITH_THUNK(call_c10_truediv_0523f2) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_truediv_4158db) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator/(c10::BFloat16, float)
-BINDSMITH_THUNK(call_c10_truediv_6f12f7) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_truediv_d93e2e) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::operator/(const c10::BFloat16 &, const c10::BFloat16 &)
-BINDSMITH_THUNK(call_c10_truediv_591dc2) {
+BINDSMITH_THUNK(call_c10_truediv_0276f0) {
     ::new (place) ::c10::BFloat16(::c10::operator/((*static_cast<const ::c10::BFloat16 *>(a[0].pointer)), *static_cast<const ::c10::BFloat16 *>(a[1].pointer)));
     return nullptr;
 }
@@ -642,7 +642,7 @@ static ::c10::HeaderOnlyArrayRef<::c10::complex<float>> make_c10_HeaderOnlyArray
 BINDSMITH_THUNK(call_c10_ArrayRef_c10_complex_float_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::complex<float>> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_complex_float(a[1], call))); }
 
 // c10::ArrayRef<c10::complex<float>>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_c10_complex_float_slice_4b2747) {
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_complex_float_slice_635b9b) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::complex<float>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_c10_complex_float, bs::pointer_to<::c10::ArrayRef<::c10::complex<float>>>(static_cast<const ::c10::ArrayRef<::c10::complex<float>> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -1007,13 +1007,13 @@ BINDSMITH_THUNK(new_from_std_optional_std_tuple_std_string_unsigned_long_uns_85f
 }
 
 // std::optional<std::tuple<std::string, unsigned long, unsigned long>>::operator bool() const
-BINDSMITH_THUNK(call_std_optional_std_tuple_std_string_unsigned_long_unsigne_393e0a) { return bs::give_bool(static_cast<const ::std::optional<::std::tuple<::std::string, unsigned long, unsigned long>> *>(a[0].pointer)->operator bool()); }
+BINDSMITH_THUNK(call_std_optional_std_tuple_std_string_unsigned_long_unsigne_f875b8) { return bs::give_bool(static_cast<const ::std::optional<::std::tuple<::std::string, unsigned long, unsigned long>> *>(a[0].pointer)->operator bool()); }
 
 // std::optional<std::tuple<std::string, unsigned long, unsigned long>>::has_value() const
-BINDSMITH_THUNK(call_std_optional_std_tuple_std_string_unsigned_long_unsigne_f7d5ea) { return bs::give_bool(static_cast<const ::std::optional<::std::tuple<::std::string, unsigned long, unsigned long>> *>(a[0].pointer)->has_value()); }
+BINDSMITH_THUNK(call_std_optional_std_tuple_std_string_unsigned_long_unsigne_300a0d) { return bs::give_bool(static_cast<const ::std::optional<::std::tuple<::std::string, unsigned long, unsigned long>> *>(a[0].pointer)->has_value()); }
 
 // std::optional<std::tuple<std::string, unsigned long, unsigned long>>::reset()
-BINDSMITH_THUNK(call_std_optional_std_tuple_std_string_unsigned_long_unsigne_2848ef) {
+BINDSMITH_THUNK(call_std_optional_std_tuple_std_string_unsigned_long_unsigne_fa9f2f) {
     static_cast<::std::optional<::std::tuple<::std::string, unsigned long, unsigned long>> *>(a[0].pointer)->reset();
     return bs::give_none();
 }
@@ -1024,7 +1024,7 @@ static bs::Object * give_temporary_std_optional_std_tuple_std_string_unsigned_lo
 }
 
 // std::optional<std::tuple<std::string, unsigned long, unsigned long>>::swap(std::optional<std::tuple<std::string, unsigned long, unsigned long>> &)
-BINDSMITH_THUNK(call_std_optional_std_tuple_std_string_unsigned_long_unsigne_96a399) {
+BINDSMITH_THUNK(call_std_optional_std_tuple_std_string_unsigned_long_unsigne_ec4fed) {
     ::std::optional<::std::tuple<::std::string, unsigned long, unsigned long>> v1 = a[1].source ? make_std_optional_std_tuple_std_string_unsigned_long_unsigne_c57814(a[1], call) : bs::Same<::std::optional<::std::tuple<::std::string, unsigned long, unsigned long>>>();
     static_cast<::std::optional<::std::tuple<::std::string, unsigned long, unsigned long>> *>(a[0].pointer)->swap(v1);
     return give_temporary_std_optional_std_tuple_std_string_unsigned_lo_14e660(call, static_cast<::std::optional<::std::tuple<::std::string, unsigned long, unsigned long>> &&>(v1));
@@ -1401,17 +1401,17 @@ alignas(void *) static const bs::Parameter parameters_fe341e6c72[] = {{}, {&read
 // c10::BFloat16
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_init[] = {
     {call_c10_BFloat16_BFloat16, parameters_f43abb3290, 0, 0, 0, "", &class_c10_BFloat16},
-    {call_c10_BFloat16_BFloat16_81c6b7, parameters_d06709c261, 2, 2, 0, "bits arg2", &class_c10_BFloat16},
-    {call_c10_BFloat16_BFloat16_861d2b, parameters_204c303aa1, 1, 1, bs::Overload::implicit, "value", &class_c10_BFloat16},
-    {call_c10_BFloat16_BFloat16_b5cc1e, parameters_d426fa7676, 1, 1, 0, "other", &class_c10_BFloat16},
+    {call_c10_BFloat16_BFloat16_250169, parameters_d06709c261, 2, 2, 0, "bits arg2", &class_c10_BFloat16},
+    {call_c10_BFloat16_BFloat16_f55eb5, parameters_204c303aa1, 1, 1, bs::Overload::implicit, "value", &class_c10_BFloat16},
+    {call_c10_BFloat16_BFloat16_c6a4fd, parameters_d426fa7676, 1, 1, 0, "other", &class_c10_BFloat16},
 };
 static const bs::Function constructors_class_c10_BFloat16{"__init__", nullptr, bs::fastcall, 4, 0, "BFloat16(*args, **kwargs)\n--\n\nBFloat16() -> None\nBFloat16(bits: int, arg2: BFloat16.from_bits_t) -> None\nBFloat16(value: float) -> None\nBFloat16(other: BFloat16) -> None\n\nimplicit", overloads_class_c10_BFloat16_init};
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_add[] = {
-    {call_c10_add_0b8230, parameters_6f9340d4ee, 1, 1, 0, "b", &class_c10_BFloat16},
-    {call_c10_add_d6137e, parameters_39ef742a4c, 1, 1, 0, "b", &class_c10_BFloat16},
-    {call_c10_add_e17c32, parameters_40ec0e601e, 1, 1, 0, "b"},
-    {call_c10_add_0d1294, parameters_e13fa1f7aa, 1, 1, 0, "b"},
-    {call_c10_add_3a7aae, parameters_10f667ee43, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_add_9d6fb9, parameters_6f9340d4ee, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_add_090aae, parameters_39ef742a4c, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_add_37e05d, parameters_40ec0e601e, 1, 1, 0, "b"},
+    {call_c10_add_03d198, parameters_e13fa1f7aa, 1, 1, 0, "b"},
+    {call_c10_add_aece08, parameters_10f667ee43, 1, 1, 0, "b", &class_c10_BFloat16},
 };
 BINDSMITH_FUNCTION(class_c10_BFloat16_add, "__add__", bs::Function::is_operator,
     "__add__($self, /, b)\n--\n\n__add__(b: int) -> BFloat16\n__add__(b: float) -> float\n__add__(b: BFloat16) -> BFloat16\n\nArithmetic with ints\n\nArithmetic with int64_t\n\nArithmetic with doubles\n\nArithmetic with floats\n\nArithmetic")
@@ -1421,7 +1421,7 @@ BINDSMITH_FUNCTION(class_c10_BFloat16_and, "__and__", bs::Function::is_operator,
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_float[] = {{call_c10_BFloat16_float, parameters_994d1b77af, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_BFloat16_float, "__float__", 0,
     "__float__($self, /)\n--\n\n__float__() -> float\n\nImplicit conversions")
-alignas(void *) static bs::Overload overloads_class_c10_BFloat16_gt[] = {{call_c10_gt_482e52, parameters_4dfd864bba, 1, 1, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_c10_BFloat16_gt[] = {{call_c10_gt_2e9fa5, parameters_4dfd864bba, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_BFloat16_gt, "__gt__", bs::Function::is_operator,
     "__gt__($self, /, rhs)\n--\n\n__gt__(rhs: BFloat16) -> bool\n\nOverloading < and > operators, because std::max and std::min use them.")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_iadd[] = {{call_c10_iadd, parameters_3364310175, 1, 1, 0, "b"}};
@@ -1436,30 +1436,30 @@ BINDSMITH_FUNCTION(class_c10_BFloat16_isub, "__isub__", bs::Function::is_operato
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_itruediv[] = {{call_c10_itruediv, parameters_3364310175, 1, 1, 0, "b"}};
 BINDSMITH_FUNCTION(class_c10_BFloat16_itruediv, "__itruediv__", bs::Function::is_operator,
     "__itruediv__($self, /, b)\n--\n\n__itruediv__(b: BFloat16) -> BFloat16")
-alignas(void *) static bs::Overload overloads_class_c10_BFloat16_lt[] = {{call_c10_lt_939a6d, parameters_4dfd864bba, 1, 1, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_c10_BFloat16_lt[] = {{call_c10_lt_3733c0, parameters_4dfd864bba, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_BFloat16_lt, "__lt__", bs::Function::is_operator,
     "__lt__($self, /, rhs)\n--\n\n__lt__(rhs: BFloat16) -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_mul[] = {
-    {call_c10_mul_419113, parameters_6f9340d4ee, 1, 1, 0, "b", &class_c10_BFloat16},
-    {call_c10_mul_c306c0, parameters_39ef742a4c, 1, 1, 0, "b", &class_c10_BFloat16},
-    {call_c10_mul_5a4062, parameters_40ec0e601e, 1, 1, 0, "b"},
-    {call_c10_mul_673af0, parameters_e13fa1f7aa, 1, 1, 0, "b"},
-    {call_c10_mul_6d5d41, parameters_10f667ee43, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_mul_429a66, parameters_6f9340d4ee, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_mul_a1ee21, parameters_39ef742a4c, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_mul_cc38a3, parameters_40ec0e601e, 1, 1, 0, "b"},
+    {call_c10_mul_80aeba, parameters_e13fa1f7aa, 1, 1, 0, "b"},
+    {call_c10_mul_4b8645, parameters_10f667ee43, 1, 1, 0, "b", &class_c10_BFloat16},
 };
 BINDSMITH_FUNCTION(class_c10_BFloat16_mul, "__mul__", bs::Function::is_operator,
     "__mul__($self, /, b)\n--\n\n__mul__(b: int) -> BFloat16\n__mul__(b: float) -> float\n__mul__(b: BFloat16) -> BFloat16")
-alignas(void *) static bs::Overload overloads_class_c10_BFloat16_neg[] = {{call_c10_neg_ff8817, parameters_994d1b77af, 0, 0, 0, "", &class_c10_BFloat16}};
+alignas(void *) static bs::Overload overloads_class_c10_BFloat16_neg[] = {{call_c10_neg_0fd49b, parameters_994d1b77af, 0, 0, 0, "", &class_c10_BFloat16}};
 BINDSMITH_FUNCTION(class_c10_BFloat16_neg, "__neg__", 0,
     "__neg__($self, /)\n--\n\n__neg__() -> BFloat16")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_or[] = {{call_c10_or, parameters_830e9901ab, 1, 1, 0, "b"}};
 BINDSMITH_FUNCTION(class_c10_BFloat16_or, "__or__", bs::Function::is_operator,
     "__or__($self, /, b)\n--\n\n__or__(b: BFloat16) -> BFloat16")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_radd[] = {
-    {call_c10_radd_6f32f8, parameters_6f9340d4ee, 1, 1, 0, "a", &class_c10_BFloat16},
-    {call_c10_radd_c6e630, parameters_39ef742a4c, 1, 1, 0, "a", &class_c10_BFloat16},
-    {call_c10_radd_bd9a5c, parameters_40ec0e601e, 1, 1, 0, "a"},
-    {call_c10_radd_132f15, parameters_e13fa1f7aa, 1, 1, 0, "a"},
-    {call_c10_radd_47d086, parameters_10f667ee43, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_radd_3c58b7, parameters_6f9340d4ee, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_radd_d85d06, parameters_39ef742a4c, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_radd_2191aa, parameters_40ec0e601e, 1, 1, 0, "a"},
+    {call_c10_radd_635633, parameters_e13fa1f7aa, 1, 1, 0, "a"},
+    {call_c10_radd_7df987, parameters_10f667ee43, 1, 1, 0, "a", &class_c10_BFloat16},
 };
 BINDSMITH_FUNCTION(class_c10_BFloat16_radd, "__radd__", bs::Function::is_operator,
     "__radd__($self, /, a)\n--\n\n__radd__(a: int) -> BFloat16\n__radd__(a: float) -> float\n__radd__(a: BFloat16) -> BFloat16\n\nArithmetic")
@@ -1467,11 +1467,11 @@ alignas(void *) static bs::Overload overloads_class_c10_BFloat16_rand[] = {{call
 BINDSMITH_FUNCTION(class_c10_BFloat16_rand, "__rand__", bs::Function::is_operator,
     "__rand__($self, /, a)\n--\n\n__rand__(a: BFloat16) -> BFloat16")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_rmul[] = {
-    {call_c10_rmul_0ce828, parameters_6f9340d4ee, 1, 1, 0, "a", &class_c10_BFloat16},
-    {call_c10_rmul_0a065b, parameters_39ef742a4c, 1, 1, 0, "a", &class_c10_BFloat16},
-    {call_c10_rmul_359482, parameters_40ec0e601e, 1, 1, 0, "a"},
-    {call_c10_rmul_6982a6, parameters_e13fa1f7aa, 1, 1, 0, "a"},
-    {call_c10_rmul_db9cb3, parameters_10f667ee43, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_rmul_aa1758, parameters_6f9340d4ee, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_rmul_3bf88a, parameters_39ef742a4c, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_rmul_a432c3, parameters_40ec0e601e, 1, 1, 0, "a"},
+    {call_c10_rmul_ddd3b6, parameters_e13fa1f7aa, 1, 1, 0, "a"},
+    {call_c10_rmul_9879b2, parameters_10f667ee43, 1, 1, 0, "a", &class_c10_BFloat16},
 };
 BINDSMITH_FUNCTION(class_c10_BFloat16_rmul, "__rmul__", bs::Function::is_operator,
     "__rmul__($self, /, a)\n--\n\n__rmul__(a: int) -> BFloat16\n__rmul__(a: float) -> float\n__rmul__(a: BFloat16) -> BFloat16")
@@ -1479,44 +1479,44 @@ alignas(void *) static bs::Overload overloads_class_c10_BFloat16_ror[] = {{call_
 BINDSMITH_FUNCTION(class_c10_BFloat16_ror, "__ror__", bs::Function::is_operator,
     "__ror__($self, /, a)\n--\n\n__ror__(a: BFloat16) -> BFloat16")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_rsub[] = {
-    {call_c10_rsub_9a5cba, parameters_6f9340d4ee, 1, 1, 0, "a", &class_c10_BFloat16},
-    {call_c10_rsub_86c35c, parameters_39ef742a4c, 1, 1, 0, "a", &class_c10_BFloat16},
-    {call_c10_rsub_042883, parameters_40ec0e601e, 1, 1, 0, "a"},
-    {call_c10_rsub_fe49c9, parameters_e13fa1f7aa, 1, 1, 0, "a"},
-    {call_c10_rsub_c52df6, parameters_10f667ee43, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_rsub_633714, parameters_6f9340d4ee, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_rsub_67debe, parameters_39ef742a4c, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_rsub_65da23, parameters_40ec0e601e, 1, 1, 0, "a"},
+    {call_c10_rsub_e58310, parameters_e13fa1f7aa, 1, 1, 0, "a"},
+    {call_c10_rsub_3d1dad, parameters_10f667ee43, 1, 1, 0, "a", &class_c10_BFloat16},
 };
 BINDSMITH_FUNCTION(class_c10_BFloat16_rsub, "__rsub__", bs::Function::is_operator,
     "__rsub__($self, /, a)\n--\n\n__rsub__(a: int) -> BFloat16\n__rsub__(a: float) -> float\n__rsub__(a: BFloat16) -> BFloat16")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_rtruediv[] = {
-    {call_c10_rtruediv_3c1ca1, parameters_6f9340d4ee, 1, 1, 0, "a", &class_c10_BFloat16},
-    {call_c10_rtruediv_330165, parameters_39ef742a4c, 1, 1, 0, "a", &class_c10_BFloat16},
-    {call_c10_rtruediv_73c5a7, parameters_40ec0e601e, 1, 1, 0, "a"},
-    {call_c10_rtruediv_e44239, parameters_e13fa1f7aa, 1, 1, 0, "a"},
-    {call_c10_rtruediv_dd7519, parameters_10f667ee43, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_rtruediv_178d59, parameters_6f9340d4ee, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_rtruediv_32316b, parameters_39ef742a4c, 1, 1, 0, "a", &class_c10_BFloat16},
+    {call_c10_rtruediv_41bbf1, parameters_40ec0e601e, 1, 1, 0, "a"},
+    {call_c10_rtruediv_e5301b, parameters_e13fa1f7aa, 1, 1, 0, "a"},
+    {call_c10_rtruediv_d1ed85, parameters_10f667ee43, 1, 1, 0, "a", &class_c10_BFloat16},
 };
 BINDSMITH_FUNCTION(class_c10_BFloat16_rtruediv, "__rtruediv__", bs::Function::is_operator,
     "__rtruediv__($self, /, a)\n--\n\n__rtruediv__(a: int) -> BFloat16\n__rtruediv__(a: float) -> float\n__rtruediv__(a: BFloat16) -> BFloat16")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_rxor[] = {{call_c10_rxor, parameters_67df5709c6, 1, 1, 0, "a"}};
 BINDSMITH_FUNCTION(class_c10_BFloat16_rxor, "__rxor__", bs::Function::is_operator,
     "__rxor__($self, /, a)\n--\n\n__rxor__(a: BFloat16) -> BFloat16")
-alignas(void *) static bs::Overload overloads_class_c10_BFloat16_str[] = {{call_c10_str_fc350d, parameters_994d1b77af, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_BFloat16_str[] = {{call_c10_str_08ac67, parameters_994d1b77af, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_BFloat16_str, "__str__", 0,
     "__str__($self, /)\n--\n\n__str__() -> str")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_sub[] = {
-    {call_c10_sub_1361ce, parameters_6f9340d4ee, 1, 1, 0, "b", &class_c10_BFloat16},
-    {call_c10_sub_a88aa9, parameters_39ef742a4c, 1, 1, 0, "b", &class_c10_BFloat16},
-    {call_c10_sub_5e78bd, parameters_40ec0e601e, 1, 1, 0, "b"},
-    {call_c10_sub_d343dd, parameters_e13fa1f7aa, 1, 1, 0, "b"},
-    {call_c10_sub_5acb6c, parameters_10f667ee43, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_sub_be02f8, parameters_6f9340d4ee, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_sub_1492a6, parameters_39ef742a4c, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_sub_24c67e, parameters_40ec0e601e, 1, 1, 0, "b"},
+    {call_c10_sub_84d27c, parameters_e13fa1f7aa, 1, 1, 0, "b"},
+    {call_c10_sub_1433d8, parameters_10f667ee43, 1, 1, 0, "b", &class_c10_BFloat16},
 };
 BINDSMITH_FUNCTION(class_c10_BFloat16_sub, "__sub__", bs::Function::is_operator,
     "__sub__($self, /, b)\n--\n\n__sub__(b: int) -> BFloat16\n__sub__(b: float) -> float\n__sub__(b: BFloat16) -> BFloat16")
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_truediv[] = {
-    {call_c10_truediv_004e67, parameters_6f9340d4ee, 1, 1, 0, "b", &class_c10_BFloat16},
-    {call_c10_truediv_593dbd, parameters_39ef742a4c, 1, 1, 0, "b", &class_c10_BFloat16},
-    {call_c10_truediv_0523f2, parameters_40ec0e601e, 1, 1, 0, "b"},
-    {call_c10_truediv_6f12f7, parameters_e13fa1f7aa, 1, 1, 0, "b"},
-    {call_c10_truediv_591dc2, parameters_10f667ee43, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_truediv_1e0fa2, parameters_6f9340d4ee, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_truediv_35407f, parameters_39ef742a4c, 1, 1, 0, "b", &class_c10_BFloat16},
+    {call_c10_truediv_4158db, parameters_40ec0e601e, 1, 1, 0, "b"},
+    {call_c10_truediv_d93e2e, parameters_e13fa1f7aa, 1, 1, 0, "b"},
+    {call_c10_truediv_0276f0, parameters_10f667ee43, 1, 1, 0, "b", &class_c10_BFloat16},
 };
 BINDSMITH_FUNCTION(class_c10_BFloat16_truediv, "__truediv__", bs::Function::is_operator,
     "__truediv__($self, /, b)\n--\n\n__truediv__(b: int) -> BFloat16\n__truediv__(b: float) -> float\n__truediv__(b: BFloat16) -> BFloat16")
@@ -1673,7 +1673,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_complex_flo
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_complex_float_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[complex] | complex) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_complex_float_slice[] = {
-    {call_c10_ArrayRef_c10_complex_float_slice_4b2747, parameters_423cc17740, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_complex_float_slice_635b9b, parameters_423cc17740, 1, 1, 0, "N"},
     {call_c10_ArrayRef_c10_complex_float_slice, parameters_4c3ef4fe14, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_complex_float_slice, "slice", 0,
@@ -1808,16 +1808,16 @@ alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_s
     {new_from_std_optional_std_tuple_std_string_unsigned_long_uns_85f4c2, parameters_68e535a29d, 1, 1, 0, "value", &class_std_optional_std_tuple_std_string_unsigned_long_unsign_fcf2b9},
 };
 static const bs::Function constructors_class_std_optional_std_tuple_std_string_unsigned_long_unsign_55bfd7{"__init__", nullptr, bs::fastcall, 2, 0, "T_StringULongULong_TOptional(*args, **kwargs)\n--\n\nT_StringULongULong_TOptional() -> None\nT_StringULongULong_TOptional(value: tuple[str | bytes, int, int] | T_StringULongULong_T | None | T_StringULongULong_TOptional) -> None", overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_072aa0};
-alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_cbb52a[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_393e0a, parameters_22796c77db, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_cbb52a[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_f875b8, parameters_22796c77db, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_tuple_std_string_unsigned_long_unsign_cbb52a, "__bool__", 0,
     "__bool__($self, /)\n--\n\n__bool__() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_e02e4f[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_f7d5ea, parameters_22796c77db, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_e02e4f[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_300a0d, parameters_22796c77db, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_tuple_std_string_unsigned_long_unsign_e02e4f, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_5c3193[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_2848ef, parameters_50601c999e, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_5c3193[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_fa9f2f, parameters_50601c999e, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_tuple_std_string_unsigned_long_unsign_5c3193, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_c42e98[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_96a399, parameters_71ee7a41fb, 1, 0, 0, "other"}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_c42e98[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_ec4fed, parameters_71ee7a41fb, 1, 0, 0, "other"}};
 BINDSMITH_FUNCTION(class_std_optional_std_tuple_std_string_unsigned_long_unsign_c42e98, "swap", 0,
     "swap($self, /, other=...)\n--\n\nswap(other: tuple[str | bytes, int, int] | T_StringULongULong_T | None | T_StringULongULong_TOptional = ...) -> T_StringULongULong_T | None\n\nSwap.")
 static const bs::Function *const functions_class_std_optional_std_tuple_std_string_unsigned_long_unsign_55bfd7[] = {

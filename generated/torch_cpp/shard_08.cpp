@@ -612,7 +612,7 @@ static ::c10::HeaderOnlyArrayRef<::c10::Half> make_c10_HeaderOnlyArrayRef_c10_Ha
 BINDSMITH_THUNK(call_c10_ArrayRef_c10_Half_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::Half> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_Half(a[1], call))); }
 
 // c10::ArrayRef<c10::Half>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_c10_Half_slice_2fb375) {
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Half_slice_e21055) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::Half> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_c10_Half, bs::pointer_to<::c10::ArrayRef<::c10::Half>>(static_cast<const ::c10::ArrayRef<::c10::Half> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -862,7 +862,7 @@ static ::c10::HeaderOnlyArrayRef<short> make_c10_HeaderOnlyArrayRef_short(bs::Va
 BINDSMITH_THUNK(call_c10_ArrayRef_short_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<short> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_short(a[1], call))); }
 
 // c10::ArrayRef<short>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_short_slice_e1c6f7) {
+BINDSMITH_THUNK(call_c10_ArrayRef_short_slice_e741ac) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<short> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_short, bs::pointer_to<::c10::ArrayRef<short>>(static_cast<const ::c10::ArrayRef<short> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -954,7 +954,7 @@ BINDSMITH_THUNK(new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_a1b
 static const bs::Composite changes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_3eb09b{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T"}, parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a5ffd4, 5, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), bs::Composite::changes};
 
 // std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>::swap(std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>> &)
-BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_c03312) {
+BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_167400) {
     ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *v1 = &bs::changed<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_61df7a);
     static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694, bs::pointer_to<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &&>(*v1))));
@@ -1108,7 +1108,7 @@ static ::c10::HeaderOnlyArrayRef<::torch::headeronly::Tag> make_c10_HeaderOnlyAr
 BINDSMITH_THUNK(call_c10_ArrayRef_torch_headeronly_Tag_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_torch_headeronly_Tag(a[1], call))); }
 
 // c10::ArrayRef<torch::headeronly::Tag>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_torch_headeronly_Tag_slice_ebfd8e) {
+BINDSMITH_THUNK(call_c10_ArrayRef_torch_headeronly_Tag_slice_21ecc1) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_torch_headeronly_Tag, bs::pointer_to<::c10::ArrayRef<::torch::headeronly::Tag>>(static_cast<const ::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -1163,31 +1163,31 @@ static const bs::Container container_c10_ArrayRef_torch_headeronly_Tag{
 };
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr()
-BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_aacda4) {
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f73967) {
     ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>();
     return nullptr;
 }
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr(decltype(nullptr))
-BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_319fc9) {
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_d4eb57) {
     ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(nullptr);
     return nullptr;
 }
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr(std::shared_ptr<c10::Type>)
-BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f4e0ac) {
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f16640) {
     ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(::std::shared_ptr<::c10::Type>(bs::shared<::c10::Type>(a[1])));
     return nullptr;
 }
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr(c10::SingletonTypePtr<c10::Type>)
-BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_bcf4cf) {
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f64f54) {
     ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr(const c10::Type::SingletonOrSharedTypePtr<c10::Type> &)
-BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_dc2ee4) {
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_7ea958) {
     ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
     return nullptr;
 }
@@ -1199,7 +1199,7 @@ BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_bool) { return b
 BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_eq) { return bs::give_bool(static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator==(nullptr)); }
 
 // c10::operator==(const c10::Type::SingletonOrSharedTypePtr<c10::Type> &, const c10::Type::SingletonOrSharedTypePtr<c10::Type> &)
-BINDSMITH_THUNK(call_c10_eq_37e1b6) { return bs::give_bool(operator==((*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer))); }
+BINDSMITH_THUNK(call_c10_eq_84e3ac) { return bs::give_bool(operator==((*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer))); }
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>::hash() const
 BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_hash) { return bs::give_unsigned(::std::hash<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>()((*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)))); }
@@ -1208,7 +1208,7 @@ BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_hash) { return b
 BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne) { return bs::give_bool(static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator!=(nullptr)); }
 
 // c10::operator!=(const c10::Type::SingletonOrSharedTypePtr<c10::Type> &, const c10::Type::SingletonOrSharedTypePtr<c10::Type> &)
-BINDSMITH_THUNK(call_c10_ne_b5226b) { return bs::give_bool(operator!=((*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer))); }
+BINDSMITH_THUNK(call_c10_ne_ab28ae) { return bs::give_bool(operator!=((*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer))); }
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>::operator->() const
 BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_access) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator->()); }
@@ -1505,7 +1505,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Half_equals
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Half_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[Half] | Half) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Half_slice[] = {
-    {call_c10_ArrayRef_c10_Half_slice_2fb375, parameters_4746d9fccb, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_Half_slice_e21055, parameters_4746d9fccb, 1, 1, 0, "N"},
     {call_c10_ArrayRef_c10_Half_slice, parameters_9b0bf6ee67, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Half_slice, "slice", 0,
@@ -1586,7 +1586,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_short_equals[] 
 BINDSMITH_FUNCTION(class_c10_ArrayRef_short_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_short_slice[] = {
-    {call_c10_ArrayRef_short_slice_e1c6f7, parameters_12b59dd4f9, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_short_slice_e741ac, parameters_12b59dd4f9, 1, 1, 0, "N"},
     {call_c10_ArrayRef_short_slice, parameters_a9d0231fff, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_short_slice, "slice", 0,
@@ -1621,7 +1621,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tens
     {new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_a1b5df, parameters_b215664a50, 1, 1, 0, "value", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694},
 };
 static const bs::Function constructors_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_93c9f2{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T(*args, **kwargs)\n--\n\nT_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T() -> None\nT_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T(value0: Sequence[torch.Tensor], value1: Sequence[torch.Tensor], value2: Sequence[torch.Tensor], value3: Sequence[torch.Tensor], value4: Sequence[torch.Tensor]) -> None\nT_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T(value: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T) -> None", overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_b46ea8};
-alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a580b9[] = {{call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_c03312, parameters_0e46e4712f, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a580b9[] = {{call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_167400, parameters_0e46e4712f, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a580b9, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T = ...) -> T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_93c9f2[] = {
@@ -1656,7 +1656,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_torch_headeronl
 BINDSMITH_FUNCTION(class_c10_ArrayRef_torch_headeronly_Tag_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[torch.Tag] | torch.Tag) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_torch_headeronly_Tag_slice[] = {
-    {call_c10_ArrayRef_torch_headeronly_Tag_slice_ebfd8e, parameters_d694989cb2, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_torch_headeronly_Tag_slice_21ecc1, parameters_d694989cb2, 1, 1, 0, "N"},
     {call_c10_ArrayRef_torch_headeronly_Tag_slice, parameters_555ae561f1, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_torch_headeronly_Tag_slice, "slice", 0,
@@ -1686,11 +1686,11 @@ bs::Class class_c10_ArrayRef_torch_headeronly_Tag{
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>
 alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_init[] = {
-    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_aacda4, parameters_f43abb3290, 0, 0, 0, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
-    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_319fc9, parameters_7e1d8b9434, 1, 1, bs::Overload::implicit, "arg1", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
-    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f4e0ac, parameters_7f39ac87d7, 1, 1, bs::Overload::implicit, "x", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
-    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_bcf4cf, parameters_98525c04f0, 1, 1, bs::Overload::implicit, "p", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
-    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_dc2ee4, parameters_be63a654a7, 1, 1, 0, "arg1", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f73967, parameters_f43abb3290, 0, 0, 0, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_d4eb57, parameters_7e1d8b9434, 1, 1, bs::Overload::implicit, "arg1", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f16640, parameters_7f39ac87d7, 1, 1, bs::Overload::implicit, "x", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f64f54, parameters_98525c04f0, 1, 1, bs::Overload::implicit, "p", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_7ea958, parameters_be63a654a7, 1, 1, 0, "arg1", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
 };
 static const bs::Function constructors_class_c10_Type_SingletonOrSharedTypePtr_c10_Type{"__init__", nullptr, bs::fastcall, 5, 0, "TypeTypeSingletonOrSharedTypePtr(*args, **kwargs)\n--\n\nTypeTypeSingletonOrSharedTypePtr() -> None\nTypeTypeSingletonOrSharedTypePtr(arg1: None) -> None\nTypeTypeSingletonOrSharedTypePtr(x: Type) -> None\nTypeTypeSingletonOrSharedTypePtr(p: TypeSingletonTypePtr) -> None\nTypeTypeSingletonOrSharedTypePtr(arg1: TypeTypeSingletonOrSharedTypePtr) -> None\n\nimplicit", overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_init};
 alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_bool[] = {{call_c10_Type_SingletonOrSharedTypePtr_c10_Type_bool, parameters_17cfe43d30, 0, 0, 0, ""}};
@@ -1698,7 +1698,7 @@ BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_bool, "__boo
     "__bool__($self, /)\n--\n\n__bool__() -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_eq[] = {
     {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_eq, parameters_a518685439, 1, 1, 0, "arg1"},
-    {call_c10_eq_37e1b6, parameters_72a30ca115, 1, 1, 0, "y"},
+    {call_c10_eq_84e3ac, parameters_72a30ca115, 1, 1, 0, "y"},
 };
 BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_eq, "__eq__", bs::Function::is_operator,
     "__eq__($self, /, *args, **kwargs)\n--\n\n__eq__(arg1: None) -> bool\n__eq__(y: TypeTypeSingletonOrSharedTypePtr) -> bool")
@@ -1707,7 +1707,7 @@ BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_hash, "__has
     "__hash__($self, /)\n--\n\n__hash__() -> int")
 alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne[] = {
     {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne, parameters_a518685439, 1, 1, 0, "arg1"},
-    {call_c10_ne_b5226b, parameters_72a30ca115, 1, 1, 0, "y"},
+    {call_c10_ne_ab28ae, parameters_72a30ca115, 1, 1, 0, "y"},
 };
 BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne, "__ne__", bs::Function::is_operator,
     "__ne__($self, /, *args, **kwargs)\n--\n\n__ne__(arg1: None) -> bool\n__ne__(y: TypeTypeSingletonOrSharedTypePtr) -> bool")

@@ -435,7 +435,7 @@ static ::c10::HeaderOnlyArrayRef<::std::vector<long>> make_c10_HeaderOnlyArrayRe
 BINDSMITH_THUNK(call_c10_ArrayRef_std_vector_long_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_std_vector_long(a[1], call))); }
 
 // c10::ArrayRef<std::vector<long>>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_vector_long_slice_2a3317) {
+BINDSMITH_THUNK(call_c10_ArrayRef_std_vector_long_slice_4bd100) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_std_vector_long, bs::pointer_to<::c10::ArrayRef<::std::vector<long>>>(static_cast<const ::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -553,7 +553,7 @@ BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_max_bucket_count) { retur
 BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_max_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, bool> *>(a[0].pointer)->max_load_factor()); }
 
 // std::unordered_map<std::string, bool>::max_load_factor(float)
-BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_max_load_factor_90b41f) {
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_max_load_factor_133808) {
     bs::changing(a[0], sizeof(::std::unordered_map<::std::string, bool>));
     static_cast<::std::unordered_map<::std::string, bool> *>(a[0].pointer)->max_load_factor(static_cast<float>(a[1].real));
     return bs::give_none();
@@ -795,13 +795,13 @@ static const bs::Container container_std_pair_std_string_c10_IValue{
 };
 
 // c10::SymInt::SymInt()
-BINDSMITH_THUNK(call_c10_SymInt_SymInt_337f22) {
+BINDSMITH_THUNK(call_c10_SymInt_SymInt_7e8009) {
     ::new (place) ::c10::SymInt();
     return nullptr;
 }
 
 // c10::SymInt::SymInt(c10::SymInt::Unchecked, long)
-BINDSMITH_THUNK(call_c10_SymInt_SymInt_c7c5d9) {
+BINDSMITH_THUNK(call_c10_SymInt_SymInt_07a920) {
     ::new (place) ::c10::SymInt(static_cast<::c10::SymInt::Unchecked>(a[1].integer), static_cast<long>(a[2].integer));
     return nullptr;
 }
@@ -813,13 +813,13 @@ BINDSMITH_THUNK(call_c10_SymInt_SymInt) {
 }
 
 // c10::SymInt::SymInt(const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_SymInt_SymInt_ec63c2) {
+BINDSMITH_THUNK(call_c10_SymInt_SymInt_62f2b4) {
     ::new (place) ::c10::SymInt(*static_cast<const ::c10::SymInt *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::operator+(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_add_067914) {
+BINDSMITH_THUNK(call_c10_add_b8df3e) {
     ::new (place) ::c10::SymInt(::c10::operator+((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
@@ -831,13 +831,13 @@ BINDSMITH_THUNK(call_c10_add) {
 }
 
 // c10::operator+(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_add_00fbf4) {
+BINDSMITH_THUNK(call_c10_add_0bba13) {
     ::new (place) ::c10::SymInt(::c10::operator+((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator+(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_add_bc584b) {
+BINDSMITH_THUNK(call_c10_add_2182a5) {
     ::new (place) ::c10::SymInt(::c10::operator+((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
     return nullptr;
 }
@@ -849,64 +849,64 @@ BINDSMITH_THUNK(call_c10_SymInt_add) {
 }
 
 // c10::operator==(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_eq_486281) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_eq_e6744c) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
 
 // c10::operator==(const c10::SymInt &, long)
 BINDSMITH_THUNK(call_c10_eq) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
 
 // c10::operator==(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_eq_080b00) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_eq_d09b41) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
 
 // c10::operator==(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_eq_645ff0) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_eq_c968ff) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
 
 // c10::operator==(const c10::SymInt &, double)
-BINDSMITH_THUNK(call_c10_eq_c747f8) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_eq_058ca4) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator==(const c10::SymInt &, float)
-BINDSMITH_THUNK(call_c10_eq_039baa) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_eq_ed3050) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::SymInt::operator==(const c10::SymInt &) const
 BINDSMITH_THUNK(call_c10_SymInt_eq) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator==(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
 
 // c10::operator>=(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_ge_9eba1f) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_ge_554982) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
 
 // c10::operator>=(const c10::SymInt &, long)
 BINDSMITH_THUNK(call_c10_ge) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
 
 // c10::operator>=(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_ge_e4e51c) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_ge_db2e85) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
 
 // c10::operator>=(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_ge_d2ed1c) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_ge_0fad38) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
 
 // c10::operator>=(const c10::SymInt &, double)
-BINDSMITH_THUNK(call_c10_ge_07171d) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_ge_bb72bb) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator>=(const c10::SymInt &, float)
-BINDSMITH_THUNK(call_c10_ge_31a962) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_ge_59d242) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::SymInt::operator>=(const c10::SymInt &) const
 BINDSMITH_THUNK(call_c10_SymInt_ge) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator>=(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
 
 // c10::operator>(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_gt_949499) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_gt_6b93cf) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
 
 // c10::operator>(const c10::SymInt &, long)
 BINDSMITH_THUNK(call_c10_gt) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
 
 // c10::operator>(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_gt_ee4dba) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_gt_b915ad) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
 
 // c10::operator>(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_gt_7ec678) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_gt_56d0e4) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
 
 // c10::operator>(const c10::SymInt &, double)
-BINDSMITH_THUNK(call_c10_gt_c8ad9f) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_gt_2559b5) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator>(const c10::SymInt &, float)
-BINDSMITH_THUNK(call_c10_gt_314ff9) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_gt_1a7fc4) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::SymInt::operator>(const c10::SymInt &) const
 BINDSMITH_THUNK(call_c10_SymInt_gt) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator>(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
@@ -930,49 +930,49 @@ BINDSMITH_THUNK(call_c10_SymInt_itruediv) {
 }
 
 // c10::operator<=(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_le_a361cd) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_le_854085) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
 
 // c10::operator<=(const c10::SymInt &, long)
 BINDSMITH_THUNK(call_c10_le) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
 
 // c10::operator<=(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_le_de574e) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_le_b0569f) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
 
 // c10::operator<=(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_le_de2c0e) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_le_2a3725) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
 
 // c10::operator<=(const c10::SymInt &, double)
-BINDSMITH_THUNK(call_c10_le_3651ba) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_le_a0bc86) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator<=(const c10::SymInt &, float)
-BINDSMITH_THUNK(call_c10_le_594df7) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_le_12d547) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::SymInt::operator<=(const c10::SymInt &) const
 BINDSMITH_THUNK(call_c10_SymInt_le) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator<=(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
 
 // c10::operator<(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_lt_a51f2e) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_lt_2a7ccb) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
 
 // c10::operator<(const c10::SymInt &, long)
 BINDSMITH_THUNK(call_c10_lt) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
 
 // c10::operator<(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_lt_706096) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_lt_18ac7a) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
 
 // c10::operator<(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_lt_ad9cfc) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_lt_fe10f7) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
 
 // c10::operator<(const c10::SymInt &, double)
-BINDSMITH_THUNK(call_c10_lt_223440) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_lt_45fe99) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator<(const c10::SymInt &, float)
-BINDSMITH_THUNK(call_c10_lt_e894f1) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_lt_2e44c1) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::SymInt::operator<(const c10::SymInt &) const
 BINDSMITH_THUNK(call_c10_SymInt_lt) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator<(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
 
 // c10::operator%(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_mod_01519f) {
+BINDSMITH_THUNK(call_c10_mod_a3b97b) {
     ::new (place) ::c10::SymInt(::c10::operator%((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
@@ -984,13 +984,13 @@ BINDSMITH_THUNK(call_c10_mod) {
 }
 
 // c10::operator%(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_mod_bd1117) {
+BINDSMITH_THUNK(call_c10_mod_b1e53c) {
     ::new (place) ::c10::SymInt(::c10::operator%((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator%(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_mod_d3b848) {
+BINDSMITH_THUNK(call_c10_mod_fd296b) {
     ::new (place) ::c10::SymInt(::c10::operator%((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
     return nullptr;
 }
@@ -1002,7 +1002,7 @@ BINDSMITH_THUNK(call_c10_SymInt_mod) {
 }
 
 // c10::operator*(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_mul_51eecc) {
+BINDSMITH_THUNK(call_c10_mul_f9b133) {
     ::new (place) ::c10::SymInt(::c10::operator*((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
@@ -1014,13 +1014,13 @@ BINDSMITH_THUNK(call_c10_mul) {
 }
 
 // c10::operator*(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_mul_67816e) {
+BINDSMITH_THUNK(call_c10_mul_561e00) {
     ::new (place) ::c10::SymInt(::c10::operator*((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator*(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_mul_574863) {
+BINDSMITH_THUNK(call_c10_mul_292262) {
     ::new (place) ::c10::SymInt(::c10::operator*((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
     return nullptr;
 }
@@ -1032,22 +1032,22 @@ BINDSMITH_THUNK(call_c10_SymInt_mul) {
 }
 
 // c10::operator!=(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_ne_ded486) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_ne_5cfde6) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
 
 // c10::operator!=(const c10::SymInt &, long)
 BINDSMITH_THUNK(call_c10_ne) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
 
 // c10::operator!=(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_ne_16dcc9) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_ne_68a642) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
 
 // c10::operator!=(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_ne_5321a4) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+BINDSMITH_THUNK(call_c10_ne_d73419) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
 
 // c10::operator!=(const c10::SymInt &, double)
-BINDSMITH_THUNK(call_c10_ne_6414c5) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_ne_0edfc1) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator!=(const c10::SymInt &, float)
-BINDSMITH_THUNK(call_c10_ne_cb7de6) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_ne_1c0adb) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::SymInt::operator!=(const c10::SymInt &) const
 BINDSMITH_THUNK(call_c10_SymInt_ne) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator!=(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
@@ -1059,7 +1059,7 @@ BINDSMITH_THUNK(call_c10_neg) {
 }
 
 // c10::operator+(int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_radd_21228c) {
+BINDSMITH_THUNK(call_c10_radd_09e2bb) {
     ::new (place) ::c10::SymInt(::c10::operator+(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
@@ -1071,19 +1071,19 @@ BINDSMITH_THUNK(call_c10_radd) {
 }
 
 // c10::operator+(unsigned int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_radd_c110aa) {
+BINDSMITH_THUNK(call_c10_radd_beeb63) {
     ::new (place) ::c10::SymInt(::c10::operator+(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator+(unsigned long, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_radd_937e53) {
+BINDSMITH_THUNK(call_c10_radd_4ea3a7) {
     ::new (place) ::c10::SymInt(::c10::operator+(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator%(int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rmod_679ebc) {
+BINDSMITH_THUNK(call_c10_rmod_c0c403) {
     ::new (place) ::c10::SymInt(::c10::operator%(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
@@ -1095,19 +1095,19 @@ BINDSMITH_THUNK(call_c10_rmod) {
 }
 
 // c10::operator%(unsigned int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rmod_f78512) {
+BINDSMITH_THUNK(call_c10_rmod_51cb72) {
     ::new (place) ::c10::SymInt(::c10::operator%(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator%(unsigned long, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rmod_41e6b5) {
+BINDSMITH_THUNK(call_c10_rmod_89be7d) {
     ::new (place) ::c10::SymInt(::c10::operator%(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator*(int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rmul_8919ef) {
+BINDSMITH_THUNK(call_c10_rmul_e0443b) {
     ::new (place) ::c10::SymInt(::c10::operator*(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
@@ -1119,19 +1119,19 @@ BINDSMITH_THUNK(call_c10_rmul) {
 }
 
 // c10::operator*(unsigned int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rmul_de1a42) {
+BINDSMITH_THUNK(call_c10_rmul_736b79) {
     ::new (place) ::c10::SymInt(::c10::operator*(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator*(unsigned long, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rmul_404f69) {
+BINDSMITH_THUNK(call_c10_rmul_ea9f16) {
     ::new (place) ::c10::SymInt(::c10::operator*(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator-(int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rsub_c63cd8) {
+BINDSMITH_THUNK(call_c10_rsub_7cc2b5) {
     ::new (place) ::c10::SymInt(::c10::operator-(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
@@ -1143,19 +1143,19 @@ BINDSMITH_THUNK(call_c10_rsub) {
 }
 
 // c10::operator-(unsigned int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rsub_fa9c1d) {
+BINDSMITH_THUNK(call_c10_rsub_f77787) {
     ::new (place) ::c10::SymInt(::c10::operator-(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator-(unsigned long, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rsub_84313f) {
+BINDSMITH_THUNK(call_c10_rsub_425733) {
     ::new (place) ::c10::SymInt(::c10::operator-(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator/(int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rtruediv_0457ab) {
+BINDSMITH_THUNK(call_c10_rtruediv_f7ee53) {
     ::new (place) ::c10::SymInt(::c10::operator/(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
@@ -1167,22 +1167,22 @@ BINDSMITH_THUNK(call_c10_rtruediv) {
 }
 
 // c10::operator/(unsigned int, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rtruediv_cb443c) {
+BINDSMITH_THUNK(call_c10_rtruediv_cc7ec3) {
     ::new (place) ::c10::SymInt(::c10::operator/(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator/(unsigned long, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_rtruediv_9a33c0) {
+BINDSMITH_THUNK(call_c10_rtruediv_bdc66f) {
     ::new (place) ::c10::SymInt(::c10::operator/(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator<<(std::basic_ostream<char> &, const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_str_f5acb3) { return bs::give_string([&] { ::std::ostringstream out; ::c10::operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::SymInt *>(a[0].pointer))); return out.str(); }()); }
+BINDSMITH_THUNK(call_c10_str_9baba8) { return bs::give_string([&] { ::std::ostringstream out; ::c10::operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::SymInt *>(a[0].pointer))); return out.str(); }()); }
 
 // c10::operator-(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_sub_c81cc7) {
+BINDSMITH_THUNK(call_c10_sub_1aa27b) {
     ::new (place) ::c10::SymInt(::c10::operator-((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
@@ -1194,13 +1194,13 @@ BINDSMITH_THUNK(call_c10_sub) {
 }
 
 // c10::operator-(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_sub_4c8845) {
+BINDSMITH_THUNK(call_c10_sub_e859f7) {
     ::new (place) ::c10::SymInt(::c10::operator-((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator-(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_sub_e8fc01) {
+BINDSMITH_THUNK(call_c10_sub_62aeae) {
     ::new (place) ::c10::SymInt(::c10::operator-((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
     return nullptr;
 }
@@ -1212,7 +1212,7 @@ BINDSMITH_THUNK(call_c10_SymInt_sub) {
 }
 
 // c10::operator/(const c10::SymInt &, int)
-BINDSMITH_THUNK(call_c10_truediv_f930bd) {
+BINDSMITH_THUNK(call_c10_truediv_9a13f5) {
     ::new (place) ::c10::SymInt(::c10::operator/((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
@@ -1224,13 +1224,13 @@ BINDSMITH_THUNK(call_c10_truediv) {
 }
 
 // c10::operator/(const c10::SymInt &, unsigned int)
-BINDSMITH_THUNK(call_c10_truediv_fc5e68) {
+BINDSMITH_THUNK(call_c10_truediv_4062d3) {
     ::new (place) ::c10::SymInt(::c10::operator/((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator/(const c10::SymInt &, unsigned long)
-BINDSMITH_THUNK(call_c10_truediv_12e981) {
+BINDSMITH_THUNK(call_c10_truediv_fe475b) {
     ::new (place) ::c10::SymInt(::c10::operator/((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
     return nullptr;
 }
@@ -1417,7 +1417,7 @@ BINDSMITH_THUNK(new_from_std_tuple_std_optional_bool_std_optional_c10_Memory_ee8
 static const bs::Composite changes_std_tuple_std_optional_bool_std_optional_c10_MemoryF_497e63{{bs::Kind::other, bs::load_tuple, "tuple[bool | None | torch_cpp.BoolOptional, torch.memory_format | None | torch_cpp.MemoryFormatOptional, torch.device | None | torch_cpp.DeviceOptional, torch.dtype | None | torch_cpp.ScalarTypeOptional, torch.layout | None | torch_cpp.LayoutOptional, bool | None | torch_cpp.BoolOptional] | torch_cpp.T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T"}, parts_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_5abf95, 6, &typeid(::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>), bs::Composite::changes};
 
 // std::tuple<std::optional<bool>, std::optional<c10::MemoryFormat>, std::optional<c10::Device>, std::optional<c10::ScalarType>, std::optional<c10::Layout>, std::optional<bool>>::swap(std::tuple<std::optional<bool>, std::optional<c10::MemoryFormat>, std::optional<c10::Device>, std::optional<c10::ScalarType>, std::optional<c10::Layout>, std::optional<bool>> &)
-BINDSMITH_THUNK(call_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_72bd73) {
+BINDSMITH_THUNK(call_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_09e831) {
     ::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> *v1 = &bs::changed<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>>(a[1], call, make_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_e2e10e);
     static_cast<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a, bs::pointer_to<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>>(static_cast<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> &&>(*v1))));
@@ -1749,7 +1749,7 @@ BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_95a0
 static const bs::Composite changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_a_d5429f{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, Sequence[torch.Tensor]] | torch_cpp.T_TensorTensorTensorTensorVector_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_7c9091, 4, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>), bs::Composite::changes};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, std::vector<at::Tensor>>::swap(std::tuple<at::Tensor, at::Tensor, at::Tensor, std::vector<at::Tensor>> &)
-BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_e92c5b) {
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_0288e2) {
     ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_42d989);
     static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> &&>(*v1))));
@@ -2063,7 +2063,7 @@ BINDSMITH_THUNK(call_c10_intrusive_ptr_target_intrusive_ptr_target) {
 }
 
 // c10::intrusive_ptr_target::intrusive_ptr_target(c10::intrusive_ptr_target &&)
-BINDSMITH_THUNK(call_c10_intrusive_ptr_target_intrusive_ptr_target_9452b5) {
+BINDSMITH_THUNK(call_c10_intrusive_ptr_target_intrusive_ptr_target_6dbbaa) {
     auto *made = [](auto *self) { c10::raw::intrusive_ptr::incref(self); return self; }(new Python_c10_intrusive_ptr_target(static_cast<::c10::intrusive_ptr_target &&>(*static_cast<::c10::intrusive_ptr_target *>(a[1].pointer))));
     return bs::construct(a, call, class_c10_intrusive_ptr_target, static_cast<::c10::intrusive_ptr_target *>(made), made);
 }
@@ -2257,7 +2257,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_vector_long
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_vector_long_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[Collection[int]] | Collection[int]) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_vector_long_slice[] = {
-    {call_c10_ArrayRef_std_vector_long_slice_2a3317, parameters_a3c593e485, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_vector_long_slice_4bd100, parameters_a3c593e485, 1, 1, 0, "N"},
     {call_c10_ArrayRef_std_vector_long_slice, parameters_c7ffab0eeb, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_vector_long_slice, "slice", 0,
@@ -2308,7 +2308,7 @@ BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_max_bucket_count, "ma
     "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_map.")
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_max_load_factor[] = {
     {call_std_unordered_map_std_string_bool_max_load_factor, parameters_8ae600166f, 0, 0, 0, ""},
-    {call_std_unordered_map_std_string_bool_max_load_factor_90b41f, parameters_5129e1ade0, 1, 1, 0, "z"},
+    {call_std_unordered_map_std_string_bool_max_load_factor_133808, parameters_5129e1ade0, 1, 1, 0, "z"},
 };
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_max_load_factor, "max_load_factor", 0,
     "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_map tries to keep the\nload factor less than or equal to.\n\nChange the unordered_map maximum load factor.\n__z: The new maximum load factor.")
@@ -2389,50 +2389,50 @@ bs::Class class_std_pair_std_string_c10_IValue{
 
 // c10::SymInt
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_init[] = {
-    {call_c10_SymInt_SymInt_337f22, parameters_f43abb3290, 0, 0, 0, "", &class_c10_SymInt},
-    {call_c10_SymInt_SymInt_c7c5d9, parameters_6a1209d9f3, 2, 2, 0, "arg1 d", &class_c10_SymInt},
+    {call_c10_SymInt_SymInt_7e8009, parameters_f43abb3290, 0, 0, 0, "", &class_c10_SymInt},
+    {call_c10_SymInt_SymInt_07a920, parameters_6a1209d9f3, 2, 2, 0, "arg1 d", &class_c10_SymInt},
     {call_c10_SymInt_SymInt, parameters_e14ccf73a8, 1, 1, bs::Overload::implicit, "d", &class_c10_SymInt},
-    {call_c10_SymInt_SymInt_ec63c2, parameters_d11b4ad846, 1, 1, 0, "s", &class_c10_SymInt},
+    {call_c10_SymInt_SymInt_62f2b4, parameters_d11b4ad846, 1, 1, 0, "s", &class_c10_SymInt},
 };
 static const bs::Function constructors_class_c10_SymInt{"__init__", nullptr, bs::fastcall, 4, 0, "SymInt(*args, **kwargs)\n--\n\nSymInt() -> None\nSymInt(arg1: SymInt.Unchecked, d: int) -> None\nSymInt(d: int) -> None\nSymInt(s: SymInt) -> None\n\nunchecked c-tor accepting raw `data_`\nOne appropriate use for this is when you are constructing a symint\nin a situation where you know it is non-negative (or, if it is negative,\nthe negative value is -1; i.e., not user controlled)\n\nimplicit", overloads_class_c10_SymInt_init};
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_add[] = {
-    {call_c10_add_067914, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_add_b8df3e, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_add, parameters_c67f7b4d32, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_add_00fbf4, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_add_bc584b, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_add_0bba13, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_add_2182a5, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_SymInt_add, parameters_2e85971424, 1, 1, 0, "sci", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_add, "__add__", bs::Function::is_operator,
     "__add__($self, /, *args, **kwargs)\n--\n\n__add__(b: int) -> SymInt\n__add__(sci: SymInt) -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_eq[] = {
-    {call_c10_eq_486281, parameters_c88187b1bd, 1, 1, 0, "b"},
+    {call_c10_eq_e6744c, parameters_c88187b1bd, 1, 1, 0, "b"},
     {call_c10_eq, parameters_c67f7b4d32, 1, 1, 0, "b"},
-    {call_c10_eq_080b00, parameters_a9c25a6dbc, 1, 1, 0, "b"},
-    {call_c10_eq_645ff0, parameters_616f9b0c88, 1, 1, 0, "b"},
-    {call_c10_eq_c747f8, parameters_cff57a1055, 1, 1, 0, "b"},
-    {call_c10_eq_039baa, parameters_cde8dec74a, 1, 1, 0, "b"},
+    {call_c10_eq_d09b41, parameters_a9c25a6dbc, 1, 1, 0, "b"},
+    {call_c10_eq_c968ff, parameters_616f9b0c88, 1, 1, 0, "b"},
+    {call_c10_eq_058ca4, parameters_cff57a1055, 1, 1, 0, "b"},
+    {call_c10_eq_ed3050, parameters_cde8dec74a, 1, 1, 0, "b"},
     {call_c10_SymInt_eq, parameters_2e85971424, 1, 1, 0, "o"},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_eq, "__eq__", bs::Function::is_operator,
     "__eq__($self, /, *args, **kwargs)\n--\n\n__eq__(b: int) -> bool\n__eq__(b: float) -> bool\n__eq__(o: SymInt) -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_ge[] = {
-    {call_c10_ge_9eba1f, parameters_c88187b1bd, 1, 1, 0, "b"},
+    {call_c10_ge_554982, parameters_c88187b1bd, 1, 1, 0, "b"},
     {call_c10_ge, parameters_c67f7b4d32, 1, 1, 0, "b"},
-    {call_c10_ge_e4e51c, parameters_a9c25a6dbc, 1, 1, 0, "b"},
-    {call_c10_ge_d2ed1c, parameters_616f9b0c88, 1, 1, 0, "b"},
-    {call_c10_ge_07171d, parameters_cff57a1055, 1, 1, 0, "b"},
-    {call_c10_ge_31a962, parameters_cde8dec74a, 1, 1, 0, "b"},
+    {call_c10_ge_db2e85, parameters_a9c25a6dbc, 1, 1, 0, "b"},
+    {call_c10_ge_0fad38, parameters_616f9b0c88, 1, 1, 0, "b"},
+    {call_c10_ge_bb72bb, parameters_cff57a1055, 1, 1, 0, "b"},
+    {call_c10_ge_59d242, parameters_cde8dec74a, 1, 1, 0, "b"},
     {call_c10_SymInt_ge, parameters_2e85971424, 1, 1, 0, "o"},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_ge, "__ge__", bs::Function::is_operator,
     "__ge__($self, /, *args, **kwargs)\n--\n\n__ge__(b: int) -> bool\n__ge__(b: float) -> bool\n__ge__(o: SymInt) -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_gt[] = {
-    {call_c10_gt_949499, parameters_c88187b1bd, 1, 1, 0, "b"},
+    {call_c10_gt_6b93cf, parameters_c88187b1bd, 1, 1, 0, "b"},
     {call_c10_gt, parameters_c67f7b4d32, 1, 1, 0, "b"},
-    {call_c10_gt_ee4dba, parameters_a9c25a6dbc, 1, 1, 0, "b"},
-    {call_c10_gt_7ec678, parameters_616f9b0c88, 1, 1, 0, "b"},
-    {call_c10_gt_c8ad9f, parameters_cff57a1055, 1, 1, 0, "b"},
-    {call_c10_gt_314ff9, parameters_cde8dec74a, 1, 1, 0, "b"},
+    {call_c10_gt_b915ad, parameters_a9c25a6dbc, 1, 1, 0, "b"},
+    {call_c10_gt_56d0e4, parameters_616f9b0c88, 1, 1, 0, "b"},
+    {call_c10_gt_2559b5, parameters_cff57a1055, 1, 1, 0, "b"},
+    {call_c10_gt_1a7fc4, parameters_cde8dec74a, 1, 1, 0, "b"},
     {call_c10_SymInt_gt, parameters_2e85971424, 1, 1, 0, "o"},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_gt, "__gt__", bs::Function::is_operator,
@@ -2447,52 +2447,52 @@ alignas(void *) static bs::Overload overloads_class_c10_SymInt_itruediv[] = {{ca
 BINDSMITH_FUNCTION(class_c10_SymInt_itruediv, "__itruediv__", bs::Function::is_operator,
     "__itruediv__($self, /, sci)\n--\n\n__itruediv__(sci: SymInt) -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_le[] = {
-    {call_c10_le_a361cd, parameters_c88187b1bd, 1, 1, 0, "b"},
+    {call_c10_le_854085, parameters_c88187b1bd, 1, 1, 0, "b"},
     {call_c10_le, parameters_c67f7b4d32, 1, 1, 0, "b"},
-    {call_c10_le_de574e, parameters_a9c25a6dbc, 1, 1, 0, "b"},
-    {call_c10_le_de2c0e, parameters_616f9b0c88, 1, 1, 0, "b"},
-    {call_c10_le_3651ba, parameters_cff57a1055, 1, 1, 0, "b"},
-    {call_c10_le_594df7, parameters_cde8dec74a, 1, 1, 0, "b"},
+    {call_c10_le_b0569f, parameters_a9c25a6dbc, 1, 1, 0, "b"},
+    {call_c10_le_2a3725, parameters_616f9b0c88, 1, 1, 0, "b"},
+    {call_c10_le_a0bc86, parameters_cff57a1055, 1, 1, 0, "b"},
+    {call_c10_le_12d547, parameters_cde8dec74a, 1, 1, 0, "b"},
     {call_c10_SymInt_le, parameters_2e85971424, 1, 1, 0, "o"},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_le, "__le__", bs::Function::is_operator,
     "__le__($self, /, *args, **kwargs)\n--\n\n__le__(b: int) -> bool\n__le__(b: float) -> bool\n__le__(o: SymInt) -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_lt[] = {
-    {call_c10_lt_a51f2e, parameters_c88187b1bd, 1, 1, 0, "b"},
+    {call_c10_lt_2a7ccb, parameters_c88187b1bd, 1, 1, 0, "b"},
     {call_c10_lt, parameters_c67f7b4d32, 1, 1, 0, "b"},
-    {call_c10_lt_706096, parameters_a9c25a6dbc, 1, 1, 0, "b"},
-    {call_c10_lt_ad9cfc, parameters_616f9b0c88, 1, 1, 0, "b"},
-    {call_c10_lt_223440, parameters_cff57a1055, 1, 1, 0, "b"},
-    {call_c10_lt_e894f1, parameters_cde8dec74a, 1, 1, 0, "b"},
+    {call_c10_lt_18ac7a, parameters_a9c25a6dbc, 1, 1, 0, "b"},
+    {call_c10_lt_fe10f7, parameters_616f9b0c88, 1, 1, 0, "b"},
+    {call_c10_lt_45fe99, parameters_cff57a1055, 1, 1, 0, "b"},
+    {call_c10_lt_2e44c1, parameters_cde8dec74a, 1, 1, 0, "b"},
     {call_c10_SymInt_lt, parameters_2e85971424, 1, 1, 0, "o"},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_lt, "__lt__", bs::Function::is_operator,
     "__lt__($self, /, *args, **kwargs)\n--\n\n__lt__(b: int) -> bool\n__lt__(b: float) -> bool\n__lt__(o: SymInt) -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_mod[] = {
-    {call_c10_mod_01519f, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_mod_a3b97b, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_mod, parameters_c67f7b4d32, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_mod_bd1117, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_mod_d3b848, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_mod_b1e53c, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_mod_fd296b, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_SymInt_mod, parameters_2e85971424, 1, 1, 0, "sci", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_mod, "__mod__", bs::Function::is_operator,
     "__mod__($self, /, *args, **kwargs)\n--\n\n__mod__(b: int) -> SymInt\n__mod__(sci: SymInt) -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_mul[] = {
-    {call_c10_mul_51eecc, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_mul_f9b133, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_mul, parameters_c67f7b4d32, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_mul_67816e, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_mul_574863, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_mul_561e00, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_mul_292262, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_SymInt_mul, parameters_2e85971424, 1, 1, 0, "sci", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_mul, "__mul__", bs::Function::is_operator,
     "__mul__($self, /, *args, **kwargs)\n--\n\n__mul__(b: int) -> SymInt\n__mul__(sci: SymInt) -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_ne[] = {
-    {call_c10_ne_ded486, parameters_c88187b1bd, 1, 1, 0, "b"},
+    {call_c10_ne_5cfde6, parameters_c88187b1bd, 1, 1, 0, "b"},
     {call_c10_ne, parameters_c67f7b4d32, 1, 1, 0, "b"},
-    {call_c10_ne_16dcc9, parameters_a9c25a6dbc, 1, 1, 0, "b"},
-    {call_c10_ne_5321a4, parameters_616f9b0c88, 1, 1, 0, "b"},
-    {call_c10_ne_6414c5, parameters_cff57a1055, 1, 1, 0, "b"},
-    {call_c10_ne_cb7de6, parameters_cde8dec74a, 1, 1, 0, "b"},
+    {call_c10_ne_68a642, parameters_a9c25a6dbc, 1, 1, 0, "b"},
+    {call_c10_ne_d73419, parameters_616f9b0c88, 1, 1, 0, "b"},
+    {call_c10_ne_0edfc1, parameters_cff57a1055, 1, 1, 0, "b"},
+    {call_c10_ne_1c0adb, parameters_cde8dec74a, 1, 1, 0, "b"},
     {call_c10_SymInt_ne, parameters_2e85971424, 1, 1, 0, "o"},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_ne, "__ne__", bs::Function::is_operator,
@@ -2501,62 +2501,62 @@ alignas(void *) static bs::Overload overloads_class_c10_SymInt_neg[] = {{call_c1
 BINDSMITH_FUNCTION(class_c10_SymInt_neg, "__neg__", 0,
     "__neg__($self, /)\n--\n\n__neg__() -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_radd[] = {
-    {call_c10_radd_21228c, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_radd_09e2bb, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
     {call_c10_radd, parameters_c67f7b4d32, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_radd_c110aa, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_radd_937e53, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_radd_beeb63, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_radd_4ea3a7, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_radd, "__radd__", bs::Function::is_operator,
     "__radd__($self, /, a)\n--\n\n__radd__(a: int) -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_rmod[] = {
-    {call_c10_rmod_679ebc, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rmod_c0c403, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
     {call_c10_rmod, parameters_c67f7b4d32, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_rmod_f78512, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_rmod_41e6b5, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rmod_51cb72, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rmod_89be7d, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_rmod, "__rmod__", bs::Function::is_operator,
     "__rmod__($self, /, a)\n--\n\n__rmod__(a: int) -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_rmul[] = {
-    {call_c10_rmul_8919ef, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rmul_e0443b, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
     {call_c10_rmul, parameters_c67f7b4d32, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_rmul_de1a42, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_rmul_404f69, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rmul_736b79, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rmul_ea9f16, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_rmul, "__rmul__", bs::Function::is_operator,
     "__rmul__($self, /, a)\n--\n\n__rmul__(a: int) -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_rsub[] = {
-    {call_c10_rsub_c63cd8, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rsub_7cc2b5, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
     {call_c10_rsub, parameters_c67f7b4d32, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_rsub_fa9c1d, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_rsub_84313f, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rsub_f77787, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rsub_425733, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_rsub, "__rsub__", bs::Function::is_operator,
     "__rsub__($self, /, a)\n--\n\n__rsub__(a: int) -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_rtruediv[] = {
-    {call_c10_rtruediv_0457ab, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rtruediv_f7ee53, parameters_c88187b1bd, 1, 1, 0, "a", &class_c10_SymInt},
     {call_c10_rtruediv, parameters_c67f7b4d32, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_rtruediv_cb443c, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
-    {call_c10_rtruediv_9a33c0, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rtruediv_cc7ec3, parameters_a9c25a6dbc, 1, 1, 0, "a", &class_c10_SymInt},
+    {call_c10_rtruediv_bdc66f, parameters_616f9b0c88, 1, 1, 0, "a", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_rtruediv, "__rtruediv__", bs::Function::is_operator,
     "__rtruediv__($self, /, a)\n--\n\n__rtruediv__(a: int) -> SymInt")
-alignas(void *) static bs::Overload overloads_class_c10_SymInt_str[] = {{call_c10_str_f5acb3, parameters_f72df2a1e1, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_str[] = {{call_c10_str_9baba8, parameters_f72df2a1e1, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_SymInt_str, "__str__", 0,
     "__str__($self, /)\n--\n\n__str__() -> str")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_sub[] = {
-    {call_c10_sub_c81cc7, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_sub_1aa27b, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_sub, parameters_c67f7b4d32, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_sub_4c8845, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_sub_e8fc01, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_sub_e859f7, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_sub_62aeae, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_SymInt_sub, parameters_2e85971424, 1, 1, 0, "sci", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_sub, "__sub__", bs::Function::is_operator,
     "__sub__($self, /, *args, **kwargs)\n--\n\n__sub__(b: int) -> SymInt\n__sub__(sci: SymInt) -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_truediv[] = {
-    {call_c10_truediv_f930bd, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_truediv_9a13f5, parameters_c88187b1bd, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_truediv, parameters_c67f7b4d32, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_truediv_fc5e68, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
-    {call_c10_truediv_12e981, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_truediv_4062d3, parameters_a9c25a6dbc, 1, 1, 0, "b", &class_c10_SymInt},
+    {call_c10_truediv_fe475b, parameters_616f9b0c88, 1, 1, 0, "b", &class_c10_SymInt},
     {call_c10_SymInt_truediv, parameters_2e85971424, 1, 1, 0, "sci", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_SymInt_truediv, "__truediv__", bs::Function::is_operator,
@@ -2669,7 +2669,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_std_optional_bool_
     {new_from_std_tuple_std_optional_bool_std_optional_c10_Memory_ee80e8, parameters_72f1e9c786, 1, 1, 0, "value", &class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a},
 };
 static const bs::Function constructors_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_b395de{"__init__", nullptr, bs::fastcall, 3, 0, "T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T(*args, **kwargs)\n--\n\nT_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T() -> None\nT_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T(value0: bool | None | BoolOptional, value1: torch.memory_format | None | MemoryFormatOptional, value2: torch.device | None | DeviceOptional, value3: torch.dtype | None | ScalarTypeOptional, value4: torch.layout | None | LayoutOptional, value5: bool | None | BoolOptional) -> None\nT_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T(value: tuple[bool | None | BoolOptional, torch.memory_format | None | MemoryFormatOptional, torch.device | None | DeviceOptional, torch.dtype | None | ScalarTypeOptional, torch.layout | None | LayoutOptional, bool | None | BoolOptional] | T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T) -> None", overloads_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_e6b67f};
-alignas(void *) static bs::Overload overloads_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_e96b34[] = {{call_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_72bd73, parameters_8e2206f94b, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_e96b34[] = {{call_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_09e831, parameters_8e2206f94b, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_e96b34, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[bool | None | BoolOptional, torch.memory_format | None | MemoryFormatOptional, torch.device | None | DeviceOptional, torch.dtype | None | ScalarTypeOptional, torch.layout | None | LayoutOptional, bool | None | BoolOptional] | T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T = ...) -> T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_b395de[] = {
@@ -2696,7 +2696,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tenso
     {new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_95a041, parameters_cd3f202b2d, 1, 1, 0, "value", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0},
 };
 static const bs::Function constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_89850a{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorTensorTensorVector_T(*args, **kwargs)\n--\n\nT_TensorTensorTensorTensorVector_T() -> None\nT_TensorTensorTensorTensorVector_T(value0: torch.Tensor, value1: torch.Tensor, value2: torch.Tensor, value3: Sequence[torch.Tensor]) -> None\nT_TensorTensorTensorTensorVector_T(value: tuple[torch.Tensor, torch.Tensor, torch.Tensor, Sequence[torch.Tensor]] | T_TensorTensorTensorTensorVector_T) -> None", overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_47702a};
-alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_793404[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_e92c5b, parameters_2c827ca4ca, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_793404[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_0288e2, parameters_2c827ca4ca, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_793404, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, torch.Tensor, torch.Tensor, Sequence[torch.Tensor]] | T_TensorTensorTensorTensorVector_T = ...) -> T_TensorTensorTensorTensorVector_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_89850a[] = {
@@ -2757,7 +2757,7 @@ bs::Class class_std_optional_std_vector_unsigned_long{
 // c10::intrusive_ptr_target
 alignas(void *) static bs::Overload overloads_class_c10_intrusive_ptr_target_init[] = {
     {call_c10_intrusive_ptr_target_intrusive_ptr_target, parameters_f43abb3290, 0, 0, 0, ""},
-    {call_c10_intrusive_ptr_target_intrusive_ptr_target_9452b5, parameters_81f0af3c6c, 1, 1, 0, "arg1"},
+    {call_c10_intrusive_ptr_target_intrusive_ptr_target_6dbbaa, parameters_81f0af3c6c, 1, 1, 0, "arg1"},
 };
 static const bs::Function constructors_class_c10_intrusive_ptr_target{"__init__", nullptr, bs::fastcall, 2, 0, "intrusive_ptr_target(*args, **kwargs)\n--\n\nintrusive_ptr_target() -> None\nintrusive_ptr_target(arg1: intrusive_ptr_target) -> None\n\nintrusive_ptr_target supports copy and move: but refcount and weakcount\ndon't participate (since they are intrinsic properties of the memory\nlocation)", overloads_class_c10_intrusive_ptr_target_init};
 bs::Class class_c10_intrusive_ptr_target{

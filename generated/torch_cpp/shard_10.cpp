@@ -417,55 +417,55 @@ static const bs::Container container_std_optional_c10_DeviceType{
 };
 
 // c10::IValue::IValue()
-BINDSMITH_THUNK(call_c10_IValue_IValue_e9b2b1) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_74963d) {
     ::new (place) ::c10::IValue();
     return nullptr;
 }
 
 // c10::IValue::IValue(bool)
-BINDSMITH_THUNK(call_c10_IValue_IValue_05529a) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_eb0073) {
     ::new (place) ::c10::IValue(static_cast<bool>(a[1].integer));
     return nullptr;
 }
 
 // c10::IValue::IValue(c10::QScheme)
-BINDSMITH_THUNK(call_c10_IValue_IValue_903215) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_a87e0b) {
     ::new (place) ::c10::IValue(static_cast<::c10::QScheme>(a[1].integer));
     return nullptr;
 }
 
 // c10::IValue::IValue(int)
-BINDSMITH_THUNK(call_c10_IValue_IValue_10af8f) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_fded84) {
     ::new (place) ::c10::IValue(static_cast<int>(a[1].integer));
     return nullptr;
 }
 
 // c10::IValue::IValue(long)
-BINDSMITH_THUNK(call_c10_IValue_IValue_0a7e23) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_cdb03b) {
     ::new (place) ::c10::IValue(static_cast<long>(a[1].integer));
     return nullptr;
 }
 
 // c10::IValue::IValue(unsigned long)
-BINDSMITH_THUNK(call_c10_IValue_IValue_c777f5) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_71c08f) {
     ::new (place) ::c10::IValue(static_cast<unsigned long>(a[1].integer));
     return nullptr;
 }
 
 // c10::IValue::IValue(double)
-BINDSMITH_THUNK(call_c10_IValue_IValue_2bfba0) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_ca1031) {
     ::new (place) ::c10::IValue(a[1].real);
     return nullptr;
 }
 
 // c10::IValue::IValue(std::string)
-BINDSMITH_THUNK(call_c10_IValue_IValue_1d6623) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_21ecfa) {
     ::new (place) ::c10::IValue(bs::to_string(a[1]));
     return nullptr;
 }
 
 // c10::IValue::IValue(const char *)
-BINDSMITH_THUNK(call_c10_IValue_IValue_1cdacd) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_3a28a4) {
     ::new (place) ::c10::IValue(a[1].text);
     return nullptr;
 }
@@ -473,13 +473,13 @@ BINDSMITH_THUNK(call_c10_IValue_IValue_1cdacd) {
 static const bs::Type caster_c10_Storage{bs::Kind::by_caster, bs::Converter<::c10::Storage>::load, "torch.UntypedStorage"};
 
 // c10::IValue::IValue(c10::Storage)
-BINDSMITH_THUNK(call_c10_IValue_IValue_009dd4) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_22c3cf) {
     ::new (place) ::c10::IValue((*static_cast<::c10::Storage *>(a[1].pointer)));
     return nullptr;
 }
 
 // c10::IValue::IValue(c10::Device)
-BINDSMITH_THUNK(call_c10_IValue_IValue_7bd668) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_f544f4) {
     ::new (place) ::c10::IValue((*static_cast<::c10::Device *>(a[1].pointer)));
     return nullptr;
 }
@@ -487,7 +487,7 @@ BINDSMITH_THUNK(call_c10_IValue_IValue_7bd668) {
 static const bs::Type caster_c10_Stream{bs::Kind::by_caster, bs::Converter<::c10::Stream>::load, "torch.Stream"};
 
 // c10::IValue::IValue(c10::Stream)
-BINDSMITH_THUNK(call_c10_IValue_IValue_06eca9) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_9cbdda) {
     ::new (place) ::c10::IValue((*static_cast<::c10::Stream *>(a[1].pointer)));
     return nullptr;
 }
@@ -495,7 +495,7 @@ BINDSMITH_THUNK(call_c10_IValue_IValue_06eca9) {
 static const bs::Type caster_c10_ScalarType{bs::Kind::by_caster, bs::Converter<::c10::ScalarType>::load, "torch.dtype"};
 
 // c10::IValue::IValue(c10::ScalarType)
-BINDSMITH_THUNK(call_c10_IValue_IValue_ba7d8b) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_5da759) {
     ::new (place) ::c10::IValue((*static_cast<::c10::ScalarType *>(a[1].pointer)));
     return nullptr;
 }
@@ -503,7 +503,7 @@ BINDSMITH_THUNK(call_c10_IValue_IValue_ba7d8b) {
 static const bs::Type caster_c10_Layout{bs::Kind::by_caster, bs::Converter<::c10::Layout>::load, "torch.layout"};
 
 // c10::IValue::IValue(c10::Layout)
-BINDSMITH_THUNK(call_c10_IValue_IValue_dd24da) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_664ebf) {
     ::new (place) ::c10::IValue((*static_cast<::c10::Layout *>(a[1].pointer)));
     return nullptr;
 }
@@ -511,7 +511,7 @@ BINDSMITH_THUNK(call_c10_IValue_IValue_dd24da) {
 static const bs::Type caster_c10_MemoryFormat{bs::Kind::by_caster, bs::Converter<::c10::MemoryFormat>::load, "torch.memory_format"};
 
 // c10::IValue::IValue(c10::MemoryFormat)
-BINDSMITH_THUNK(call_c10_IValue_IValue_c04286) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_12c80e) {
     ::new (place) ::c10::IValue((*static_cast<::c10::MemoryFormat *>(a[1].pointer)));
     return nullptr;
 }
@@ -519,7 +519,7 @@ BINDSMITH_THUNK(call_c10_IValue_IValue_c04286) {
 static const bs::Type caster_at_Generator{bs::Kind::by_caster, bs::Converter<::at::Generator>::load, "torch.Generator"};
 
 // c10::IValue::IValue(at::Generator)
-BINDSMITH_THUNK(call_c10_IValue_IValue_05a623) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_3f75f4) {
     ::new (place) ::c10::IValue((*static_cast<::at::Generator *>(a[1].pointer)));
     return nullptr;
 }
@@ -531,13 +531,13 @@ BINDSMITH_THUNK(call_c10_IValue_IValue) {
 }
 
 // c10::IValue::IValue(const c10::SymInt &)
-BINDSMITH_THUNK(call_c10_IValue_IValue_35bd1b) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_ad6eb8) {
     ::new (place) ::c10::IValue(*static_cast<const ::c10::SymInt *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::IValue::IValue(const c10::Scalar &)
-BINDSMITH_THUNK(call_c10_IValue_IValue_b7e14f) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_c2bfc6) {
     ::new (place) ::c10::IValue(*static_cast<const ::c10::Scalar *>(a[1].pointer));
     return nullptr;
 }
@@ -547,19 +547,19 @@ static ::std::nullopt_t make_std_nullopt_t(bs::Value &from, bs::Call &call) {
 }
 
 // c10::IValue::IValue(std::nullopt_t)
-BINDSMITH_THUNK(call_c10_IValue_IValue_a21fc6) {
+BINDSMITH_THUNK(call_c10_IValue_IValue_ef1e57) {
     ::new (place) ::c10::IValue(make_std_nullopt_t(a[1], call));
     return nullptr;
 }
 
 // c10::operator==(const c10::IValue &, const c10::IValue &)
-BINDSMITH_THUNK(call_c10_eq_a799c5) { return bs::give_bool(operator==((*static_cast<const ::c10::IValue *>(a[0].pointer)), *static_cast<const ::c10::IValue *>(a[1].pointer))); }
+BINDSMITH_THUNK(call_c10_eq_57a31a) { return bs::give_bool(operator==((*static_cast<const ::c10::IValue *>(a[0].pointer)), *static_cast<const ::c10::IValue *>(a[1].pointer))); }
 
 // c10::operator!=(const c10::IValue &, const c10::IValue &)
-BINDSMITH_THUNK(call_c10_ne_ca5437) { return bs::give_bool(operator!=((*static_cast<const ::c10::IValue *>(a[0].pointer)), *static_cast<const ::c10::IValue *>(a[1].pointer))); }
+BINDSMITH_THUNK(call_c10_ne_e057b9) { return bs::give_bool(operator!=((*static_cast<const ::c10::IValue *>(a[0].pointer)), *static_cast<const ::c10::IValue *>(a[1].pointer))); }
 
 // c10::operator<<(std::basic_ostream<char> &, const c10::IValue &)
-BINDSMITH_THUNK(call_c10_str_7a7221) { return bs::give_string([&] { ::std::ostringstream out; operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::IValue *>(a[0].pointer))); return out.str(); }()); }
+BINDSMITH_THUNK(call_c10_str_b09b77) { return bs::give_string([&] { ::std::ostringstream out; operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::IValue *>(a[0].pointer))); return out.str(); }()); }
 
 // c10::IValue::deepcopy(std::optional<c10::Device>) const
 BINDSMITH_THUNK(call_c10_IValue_deepcopy) {
@@ -590,7 +590,7 @@ static bs::Object * take_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_Hash
 }
 
 // c10::IValue::deepcopy(std::unordered_map<c10::IValue, c10::IValue, c10::IValue::HashIdentityIValue, c10::IValue::CompIdentityIValues> &, std::optional<c10::Device>) const
-BINDSMITH_THUNK(call_c10_IValue_deepcopy_435f2e) {
+BINDSMITH_THUNK(call_c10_IValue_deepcopy_fcf0ad) {
     ::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues> *v1 = &bs::changed<::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues>>(a[1], call, make_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_Hash_b6ee86);
     bs::Object *result = bs::give_owned(call, class_c10_IValue, new ::c10::IValue(static_cast<const ::c10::IValue *>(a[0].pointer)->deepcopy(*v1, a[2].source ? bs::implicitly<::std::optional<::c10::Device>>(make_std_optional_c10_Device(a[2], call)) : bs::implicitly<::std::optional<::c10::Device>>(::std::nullopt))));
     return bs::give_all(result, (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : take_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_Hash_bb2639(call, static_cast<::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues> &&>(*v1))));
@@ -642,7 +642,7 @@ BINDSMITH_THUNK(call_c10_IValue_hash) {
 }
 
 // c10::IValue::hash(const c10::IValue &)
-BINDSMITH_THUNK(call_c10_IValue_hash_85d12d) { return bs::give_unsigned(::c10::IValue::hash(*static_cast<const ::c10::IValue *>(a[1].pointer))); }
+BINDSMITH_THUNK(call_c10_IValue_hash_d07919) { return bs::give_unsigned(::c10::IValue::hash(*static_cast<const ::c10::IValue *>(a[1].pointer))); }
 
 // c10::IValue::internalToPointer() const
 BINDSMITH_THUNK(call_c10_IValue_internalToPointer) { return bs::give_address(static_cast<const ::c10::IValue *>(a[0].pointer)->internalToPointer()); }
@@ -780,7 +780,7 @@ BINDSMITH_THUNK(call_c10_IValue_is) { return bs::give_bool(static_cast<const ::c
 BINDSMITH_THUNK(call_c10_IValue_overlaps) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->overlaps(*static_cast<const ::c10::IValue *>(a[1].pointer))); }
 
 // c10::IValue::operator=(const c10::IValue &) &
-BINDSMITH_THUNK(call_c10_IValue_put_eb0e63) {
+BINDSMITH_THUNK(call_c10_IValue_put_795a10) {
     static_cast<::c10::IValue *>(a[0].pointer)->operator=(*static_cast<const ::c10::IValue *>(a[1].pointer));
     return bs::give_again(a[0].source);
 }
@@ -798,7 +798,7 @@ BINDSMITH_THUNK(call_c10_IValue_tagKind) { return bs::give_string(static_cast<co
 BINDSMITH_THUNK(call_c10_IValue_toBool) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->toBool()); }
 
 // c10::IValue::toBoolList() const &
-BINDSMITH_THUNK(call_c10_IValue_toBoolList_c7149c) { return bs::give_moved(call, class_c10_List_bool, bs::pointer_to<::c10::List<bool>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toBoolList())); }
+BINDSMITH_THUNK(call_c10_IValue_toBoolList_2b1a5c) { return bs::give_moved(call, class_c10_List_bool, bs::pointer_to<::c10::List<bool>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toBoolList())); }
 
 // c10::IValue::toBoolList() &&
 BINDSMITH_THUNK(call_c10_IValue_toBoolList) { return bs::give_moved(call, class_c10_List_bool, bs::pointer_to<::c10::List<bool>>(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toBoolList())); }
@@ -811,7 +811,7 @@ static bs::Object * give_c10_complex_double(bs::Call &call, const ::c10::complex
 BINDSMITH_THUNK(call_c10_IValue_toComplexDouble) { return give_c10_complex_double(call, static_cast<const ::c10::IValue *>(a[0].pointer)->toComplexDouble()); }
 
 // c10::IValue::toComplexDoubleList() const &
-BINDSMITH_THUNK(call_c10_IValue_toComplexDoubleList_909d73) { return bs::give_moved(call, class_c10_List_c10_complex_double, bs::pointer_to<::c10::List<::c10::complex<double>>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toComplexDoubleList())); }
+BINDSMITH_THUNK(call_c10_IValue_toComplexDoubleList_2134ec) { return bs::give_moved(call, class_c10_List_c10_complex_double, bs::pointer_to<::c10::List<::c10::complex<double>>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toComplexDoubleList())); }
 
 // c10::IValue::toComplexDoubleList() &&
 BINDSMITH_THUNK(call_c10_IValue_toComplexDoubleList) { return bs::give_moved(call, class_c10_List_c10_complex_double, bs::pointer_to<::c10::List<::c10::complex<double>>>(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toComplexDoubleList())); }
@@ -829,7 +829,7 @@ BINDSMITH_THUNK(call_c10_IValue_toDimVector) { return bs::give_moved(call, class
 BINDSMITH_THUNK(call_c10_IValue_toDouble) { return bs::give_real(static_cast<const ::c10::IValue *>(a[0].pointer)->toDouble()); }
 
 // c10::IValue::toDoubleList() const &
-BINDSMITH_THUNK(call_c10_IValue_toDoubleList_574941) { return bs::give_moved(call, class_c10_List_double, bs::pointer_to<::c10::List<double>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toDoubleList())); }
+BINDSMITH_THUNK(call_c10_IValue_toDoubleList_65dc97) { return bs::give_moved(call, class_c10_List_double, bs::pointer_to<::c10::List<double>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toDoubleList())); }
 
 // c10::IValue::toDoubleList() &&
 BINDSMITH_THUNK(call_c10_IValue_toDoubleList) { return bs::give_moved(call, class_c10_List_double, bs::pointer_to<::c10::List<double>>(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toDoubleList())); }
@@ -838,7 +838,7 @@ BINDSMITH_THUNK(call_c10_IValue_toDoubleList) { return bs::give_moved(call, clas
 BINDSMITH_THUNK(call_c10_IValue_toDoubleVector) { return bs::give_moved(call, class_std_vector_double, bs::pointer_to<::std::vector<double>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toDoubleVector())); }
 
 // c10::IValue::toGenerator() const &
-BINDSMITH_THUNK(call_c10_IValue_toGenerator_02fc27) { return bs::Converter<::at::Generator>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toGenerator()); }
+BINDSMITH_THUNK(call_c10_IValue_toGenerator_882814) { return bs::Converter<::at::Generator>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toGenerator()); }
 
 // c10::IValue::toGenerator() &&
 BINDSMITH_THUNK(call_c10_IValue_toGenerator) { return bs::Converter<::at::Generator>::give(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toGenerator()); }
@@ -854,13 +854,13 @@ static bs::Object * take_c10_Dict_c10_IValue_c10_IValue(bs::Call &call, const ::
 }
 
 // c10::IValue::toGenericDict() const &
-BINDSMITH_THUNK(call_c10_IValue_toGenericDict_8ec823) { return take_c10_Dict_c10_IValue_c10_IValue(call, static_cast<const ::c10::IValue *>(a[0].pointer)->toGenericDict()); }
+BINDSMITH_THUNK(call_c10_IValue_toGenericDict_562348) { return take_c10_Dict_c10_IValue_c10_IValue(call, static_cast<const ::c10::IValue *>(a[0].pointer)->toGenericDict()); }
 
 // c10::IValue::toGenericDict() &&
 BINDSMITH_THUNK(call_c10_IValue_toGenericDict) { return take_c10_Dict_c10_IValue_c10_IValue(call, ::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toGenericDict()); }
 
 // c10::IValue::toIValue()
-BINDSMITH_THUNK(call_c10_IValue_toIValue_bd05a7) { return bs::give_borrowed(call, class_c10_IValue, __builtin_addressof(static_cast<::c10::IValue *>(a[0].pointer)->toIValue())); }
+BINDSMITH_THUNK(call_c10_IValue_toIValue_71ca40) { return bs::give_borrowed(call, class_c10_IValue, __builtin_addressof(static_cast<::c10::IValue *>(a[0].pointer)->toIValue())); }
 
 // c10::IValue::toIValue() const
 BINDSMITH_THUNK(call_c10_IValue_toIValue) { return bs::give_readonly(call, class_c10_IValue, __builtin_addressof(static_cast<const ::c10::IValue *>(a[0].pointer)->toIValue())); }
@@ -869,7 +869,7 @@ BINDSMITH_THUNK(call_c10_IValue_toIValue) { return bs::give_readonly(call, class
 BINDSMITH_THUNK(call_c10_IValue_toInt) { return bs::give_signed(static_cast<const ::c10::IValue *>(a[0].pointer)->toInt()); }
 
 // c10::IValue::toIntList() const &
-BINDSMITH_THUNK(call_c10_IValue_toIntList_d9c0fe) { return bs::give_moved(call, class_c10_List_long, bs::pointer_to<::c10::List<long>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toIntList())); }
+BINDSMITH_THUNK(call_c10_IValue_toIntList_c2d24d) { return bs::give_moved(call, class_c10_List_long, bs::pointer_to<::c10::List<long>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toIntList())); }
 
 // c10::IValue::toIntList() &&
 BINDSMITH_THUNK(call_c10_IValue_toIntList) { return bs::give_moved(call, class_c10_List_long, bs::pointer_to<::c10::List<long>>(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toIntList())); }
@@ -897,7 +897,7 @@ static bs::Object * take_c10_List_c10_IValue(bs::Call &call, const ::c10::List<:
 }
 
 // c10::IValue::toList() const &
-BINDSMITH_THUNK(call_c10_IValue_toList_f53f80) { return take_c10_List_c10_IValue(call, static_cast<const ::c10::IValue *>(a[0].pointer)->toList()); }
+BINDSMITH_THUNK(call_c10_IValue_toList_e15434) { return take_c10_List_c10_IValue(call, static_cast<const ::c10::IValue *>(a[0].pointer)->toList()); }
 
 // c10::IValue::toList() &&
 BINDSMITH_THUNK(call_c10_IValue_toList) { return take_c10_List_c10_IValue(call, ::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toList()); }
@@ -920,7 +920,7 @@ static bs::Object * give_temporary_std_optional_std_reference_wrapper_const_std_
 BINDSMITH_THUNK(call_c10_IValue_toOptionalStringRef) { return give_temporary_std_optional_std_reference_wrapper_const_std_ae9443(call, static_cast<const ::c10::IValue *>(a[0].pointer)->toOptionalStringRef()); }
 
 // c10::IValue::toOptionalTensorList() const &
-BINDSMITH_THUNK(call_c10_IValue_toOptionalTensorList_d35f4e) { return bs::give_moved(call, class_c10_List_std_optional_at_Tensor, bs::pointer_to<::c10::List<::std::optional<::at::Tensor>>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toOptionalTensorList())); }
+BINDSMITH_THUNK(call_c10_IValue_toOptionalTensorList_27b9c3) { return bs::give_moved(call, class_c10_List_std_optional_at_Tensor, bs::pointer_to<::c10::List<::std::optional<::at::Tensor>>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toOptionalTensorList())); }
 
 // c10::IValue::toOptionalTensorList() &&
 BINDSMITH_THUNK(call_c10_IValue_toOptionalTensorList) { return bs::give_moved(call, class_c10_List_std_optional_at_Tensor, bs::pointer_to<::c10::List<::std::optional<::at::Tensor>>>(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toOptionalTensorList())); }
@@ -941,13 +941,13 @@ BINDSMITH_THUNK(call_c10_IValue_toScalar) {
 BINDSMITH_THUNK(call_c10_IValue_toScalarType) { return bs::Converter<::c10::ScalarType>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toScalarType()); }
 
 // c10::IValue::toStorage() const &
-BINDSMITH_THUNK(call_c10_IValue_toStorage_bce628) { return bs::Converter<::c10::Storage>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toStorage()); }
+BINDSMITH_THUNK(call_c10_IValue_toStorage_5a7ebb) { return bs::Converter<::c10::Storage>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toStorage()); }
 
 // c10::IValue::toStorage() &&
 BINDSMITH_THUNK(call_c10_IValue_toStorage) { return bs::Converter<::c10::Storage>::give(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toStorage()); }
 
 // c10::IValue::toStream() const &
-BINDSMITH_THUNK(call_c10_IValue_toStream_437697) { return bs::Converter<::c10::Stream>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toStream()); }
+BINDSMITH_THUNK(call_c10_IValue_toStream_132798) { return bs::Converter<::c10::Stream>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toStream()); }
 
 // c10::IValue::toStream() &&
 BINDSMITH_THUNK(call_c10_IValue_toStream) { return bs::Converter<::c10::Stream>::give(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toStream()); }
@@ -959,7 +959,7 @@ BINDSMITH_THUNK(call_c10_IValue_toStringRef) { return bs::give_string(static_cas
 BINDSMITH_THUNK(call_c10_IValue_toStringView) { return bs::give_text(static_cast<const ::c10::IValue *>(a[0].pointer)->toStringView()); }
 
 // c10::IValue::toSymInt() const &
-BINDSMITH_THUNK(call_c10_IValue_toSymInt_f5af1a) {
+BINDSMITH_THUNK(call_c10_IValue_toSymInt_4a8211) {
     ::new (place) ::c10::SymInt(static_cast<const ::c10::IValue *>(a[0].pointer)->toSymInt());
     return nullptr;
 }
@@ -971,7 +971,7 @@ BINDSMITH_THUNK(call_c10_IValue_toSymInt) {
 }
 
 // c10::IValue::toSymIntList() const &
-BINDSMITH_THUNK(call_c10_IValue_toSymIntList_a597c8) { return bs::give_moved(call, class_c10_List_c10_SymInt, bs::pointer_to<::c10::List<::c10::SymInt>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toSymIntList())); }
+BINDSMITH_THUNK(call_c10_IValue_toSymIntList_0a93b9) { return bs::give_moved(call, class_c10_List_c10_SymInt, bs::pointer_to<::c10::List<::c10::SymInt>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toSymIntList())); }
 
 // c10::IValue::toSymIntList() &&
 BINDSMITH_THUNK(call_c10_IValue_toSymIntList) { return bs::give_moved(call, class_c10_List_c10_SymInt, bs::pointer_to<::c10::List<::c10::SymInt>>(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toSymIntList())); }
@@ -982,13 +982,13 @@ BINDSMITH_THUNK(call_c10_IValue_toSymIntVector) { return bs::give_moved(call, cl
 static const bs::Type caster_at_Tensor{bs::Kind::by_caster, bs::Converter<::at::Tensor>::load, "torch.Tensor"};
 
 // c10::IValue::toTensor() &
-BINDSMITH_THUNK(call_c10_IValue_toTensor_e6088f) { return bs::Converter<::at::Tensor>::give(static_cast<::c10::IValue *>(a[0].pointer)->toTensor()); }
+BINDSMITH_THUNK(call_c10_IValue_toTensor_18062a) { return bs::Converter<::at::Tensor>::give(static_cast<::c10::IValue *>(a[0].pointer)->toTensor()); }
 
 // c10::IValue::toTensor() const &
-BINDSMITH_THUNK(call_c10_IValue_toTensor_324a68) { return bs::Converter<::at::Tensor>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toTensor()); }
+BINDSMITH_THUNK(call_c10_IValue_toTensor_22cdcc) { return bs::Converter<::at::Tensor>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toTensor()); }
 
 // c10::IValue::toTensorList() const &
-BINDSMITH_THUNK(call_c10_IValue_toTensorList_d83073) { return bs::give_moved(call, class_c10_List_at_Tensor, bs::pointer_to<::c10::List<::at::Tensor>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toTensorList())); }
+BINDSMITH_THUNK(call_c10_IValue_toTensorList_1b99d6) { return bs::give_moved(call, class_c10_List_at_Tensor, bs::pointer_to<::c10::List<::at::Tensor>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toTensorList())); }
 
 // c10::IValue::toTensorList() &&
 BINDSMITH_THUNK(call_c10_IValue_toTensorList) { return bs::give_moved(call, class_c10_List_at_Tensor, bs::pointer_to<::c10::List<::at::Tensor>>(::c10::IValue((*static_cast<::c10::IValue *>(a[0].pointer))).toTensorList())); }
@@ -1038,13 +1038,13 @@ BINDSMITH_THUNK(call_c10_IValue_visit) {
 }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::as_device_type()
-BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_401e81) {
+BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_9b998a) {
     ::new (place) ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>();
     return nullptr;
 }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::as_device_type(const __typeof__(c10::IValue::Payload::TriviallyCopyablePayload::as_device) &)
-BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_fd971b) {
+BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_25c8d7) {
     ::new (place) ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>(*static_cast<const ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[1].pointer));
     return nullptr;
 }
@@ -1394,7 +1394,7 @@ BINDSMITH_THUNK(new_from_std_variant_std_vector_long_std_vector_std_vector_l_741
 }
 
 // std::variant<std::vector<long>, std::vector<std::vector<long>>>::index() const
-BINDSMITH_THUNK(call_std_variant_std_vector_long_std_vector_std_vector_long_dce59b) { return bs::give_unsigned(static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(a[0].pointer)->index()); }
+BINDSMITH_THUNK(call_std_variant_std_vector_long_std_vector_std_vector_long_bb814b) { return bs::give_unsigned(static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(a[0].pointer)->index()); }
 
 static bs::Object * give_temporary_std_variant_std_vector_long_std_vector_std_ve_acccab(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
     auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
@@ -1405,14 +1405,14 @@ static bs::Object * give_temporary_std_variant_std_vector_long_std_vector_std_ve
 }
 
 // std::variant<std::vector<long>, std::vector<std::vector<long>>>::swap(std::variant<std::vector<long>, std::vector<std::vector<long>>> &)
-BINDSMITH_THUNK(call_std_variant_std_vector_long_std_vector_std_vector_long_73abf0) {
+BINDSMITH_THUNK(call_std_variant_std_vector_long_std_vector_std_vector_long_42037e) {
     ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> v1 = a[1].source ? make_std_variant_std_vector_long_std_vector_std_vector_long(a[1], call) : bs::Same<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>();
     static_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(a[0].pointer)->swap(v1);
     return give_temporary_std_variant_std_vector_long_std_vector_std_ve_acccab(call, static_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &&>(v1));
 }
 
 // std::variant<std::vector<long>, std::vector<std::vector<long>>>::valueless_by_exception() const
-BINDSMITH_THUNK(call_std_variant_std_vector_long_std_vector_std_vector_long_c7dda4) { return bs::give_bool(static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(a[0].pointer)->valueless_by_exception()); }
+BINDSMITH_THUNK(call_std_variant_std_vector_long_std_vector_std_vector_long_37fc78) { return bs::give_bool(static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(a[0].pointer)->valueless_by_exception()); }
 
 static bs::Size state_std_variant_std_vector_long_std_vector_std_vector_long(const void *holder) {
     auto &self = *static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(holder);
@@ -1552,7 +1552,7 @@ static ::c10::HeaderOnlyArrayRef<::std::string> make_c10_HeaderOnlyArrayRef_std_
 BINDSMITH_THUNK(call_c10_ArrayRef_std_string_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::std::string> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_std_string(a[1], call))); }
 
 // c10::ArrayRef<std::string>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_string_slice_a0e926) {
+BINDSMITH_THUNK(call_c10_ArrayRef_std_string_slice_a97f88) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::string> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_std_string, bs::pointer_to<::c10::ArrayRef<::std::string>>(static_cast<const ::c10::ArrayRef<::std::string> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -1696,7 +1696,7 @@ static ::c10::HeaderOnlyArrayRef<::std::pair<::std::string, ::c10::IValue>> make
 BINDSMITH_THUNK(call_c10_ArrayRef_std_pair_std_string_c10_IValue_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_std_pair_std_string_c10_IValue(a[1], call))); }
 
 // c10::ArrayRef<std::pair<std::string, c10::IValue>>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_pair_std_string_c10_IValue_slice_53824a) {
+BINDSMITH_THUNK(call_c10_ArrayRef_std_pair_std_string_c10_IValue_slice_7d127e) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::pointer_to<::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>>(static_cast<const ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -1764,7 +1764,7 @@ static bs::Object * give_temporary_std_optional_std_string(bs::Call &call, const
 }
 
 // std::function<std::optional<std::string>(const c10::Type &)>::operator()(const c10::Type &) const
-BINDSMITH_THUNK(call_std_function_std_optional_std_string_const_c10_Type_cal_1c49b3) { return give_temporary_std_optional_std_string(call, static_cast<const ::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>> *>(a[0].pointer)->operator()(*static_cast<const ::c10::Type *>(a[1].pointer))); }
+BINDSMITH_THUNK(call_std_function_std_optional_std_string_const_c10_Type_cal_4d1bf1) { return give_temporary_std_optional_std_string(call, static_cast<const ::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>> *>(a[0].pointer)->operator()(*static_cast<const ::c10::Type *>(a[1].pointer))); }
 
 // c10::ArrayRef<c10::SymInt>()
 BINDSMITH_THUNK(new_empty_c10_ArrayRef_c10_SymInt) {
@@ -1829,7 +1829,7 @@ static ::c10::HeaderOnlyArrayRef<::c10::SymInt> make_c10_HeaderOnlyArrayRef_c10_
 BINDSMITH_THUNK(call_c10_ArrayRef_c10_SymInt_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_SymInt(a[1], call))); }
 
 // c10::ArrayRef<c10::SymInt>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_c10_SymInt_slice_e008a9) {
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_SymInt_slice_5e294b) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>(static_cast<const ::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -2212,7 +2212,7 @@ BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_e01
 static const bs::Composite changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_d84a32{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | torch_cpp.T_TensorTensorTensorTensorTensor_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_d5a7e0, 5, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>), bs::Composite::changes};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor>::swap(std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor> &)
-BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_3472c7) {
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_95bbde) {
     ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_08b32e);
     static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> &&>(*v1))));
@@ -2300,7 +2300,7 @@ BINDSMITH_THUNK(new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_ba2
 static const bs::Composite changes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_e066d0{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorVectorTensorVectorTensorVectorTensorVector_T"}, parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_374277, 4, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), bs::Composite::changes};
 
 // std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>::swap(std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>> &)
-BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_147600) {
+BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_b31d8b) {
     ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *v1 = &bs::changed<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_314151);
     static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6, bs::pointer_to<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &&>(*v1))));
@@ -2997,40 +2997,40 @@ bs::Class class_std_optional_c10_DeviceType{
 
 // c10::IValue
 alignas(void *) static bs::Overload overloads_class_c10_IValue_init[] = {
-    {call_c10_IValue_IValue_e9b2b1, parameters_f43abb3290, 0, 0, 0, "", &class_c10_IValue},
-    {call_c10_IValue_IValue_05529a, parameters_3d60a969f0, 1, 1, bs::Overload::implicit, "b", &class_c10_IValue},
-    {call_c10_IValue_IValue_903215, parameters_8287cec47c, 1, 1, bs::Overload::implicit, "qscheme", &class_c10_IValue},
-    {call_c10_IValue_IValue_10af8f, parameters_bf79c9d4e5, 1, 1, bs::Overload::implicit, "i", &class_c10_IValue},
-    {call_c10_IValue_IValue_0a7e23, parameters_e14ccf73a8, 1, 1, bs::Overload::implicit, "i", &class_c10_IValue},
-    {call_c10_IValue_IValue_c777f5, parameters_7770c7356b, 1, 1, bs::Overload::implicit, "u", &class_c10_IValue},
-    {call_c10_IValue_IValue_2bfba0, parameters_cc8e4076e3, 1, 1, bs::Overload::implicit, "d", &class_c10_IValue},
-    {call_c10_IValue_IValue_1d6623, parameters_52d54a2cb3, 1, 1, bs::Overload::implicit, "v", &class_c10_IValue},
-    {call_c10_IValue_IValue_1cdacd, parameters_5019c586bd, 1, 1, bs::Overload::implicit, "v", &class_c10_IValue},
-    {call_c10_IValue_IValue_009dd4, parameters_8b3e0ec905, 1, 1, bs::Overload::implicit, "s", &class_c10_IValue},
-    {call_c10_IValue_IValue_7bd668, parameters_098fe7b2d1, 1, 1, bs::Overload::implicit, "d", &class_c10_IValue},
-    {call_c10_IValue_IValue_06eca9, parameters_52fb44521c, 1, 1, bs::Overload::implicit, "s", &class_c10_IValue},
-    {call_c10_IValue_IValue_ba7d8b, parameters_e9c9b92cf1, 1, 1, bs::Overload::implicit, "t", &class_c10_IValue},
-    {call_c10_IValue_IValue_dd24da, parameters_a207846a70, 1, 1, bs::Overload::implicit, "l", &class_c10_IValue},
-    {call_c10_IValue_IValue_c04286, parameters_ba7b785da4, 1, 1, bs::Overload::implicit, "m", &class_c10_IValue},
-    {call_c10_IValue_IValue_05a623, parameters_c8bcb2292f, 1, 1, bs::Overload::implicit, "g", &class_c10_IValue},
+    {call_c10_IValue_IValue_74963d, parameters_f43abb3290, 0, 0, 0, "", &class_c10_IValue},
+    {call_c10_IValue_IValue_eb0073, parameters_3d60a969f0, 1, 1, bs::Overload::implicit, "b", &class_c10_IValue},
+    {call_c10_IValue_IValue_a87e0b, parameters_8287cec47c, 1, 1, bs::Overload::implicit, "qscheme", &class_c10_IValue},
+    {call_c10_IValue_IValue_fded84, parameters_bf79c9d4e5, 1, 1, bs::Overload::implicit, "i", &class_c10_IValue},
+    {call_c10_IValue_IValue_cdb03b, parameters_e14ccf73a8, 1, 1, bs::Overload::implicit, "i", &class_c10_IValue},
+    {call_c10_IValue_IValue_71c08f, parameters_7770c7356b, 1, 1, bs::Overload::implicit, "u", &class_c10_IValue},
+    {call_c10_IValue_IValue_ca1031, parameters_cc8e4076e3, 1, 1, bs::Overload::implicit, "d", &class_c10_IValue},
+    {call_c10_IValue_IValue_21ecfa, parameters_52d54a2cb3, 1, 1, bs::Overload::implicit, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue_3a28a4, parameters_5019c586bd, 1, 1, bs::Overload::implicit, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue_22c3cf, parameters_8b3e0ec905, 1, 1, bs::Overload::implicit, "s", &class_c10_IValue},
+    {call_c10_IValue_IValue_f544f4, parameters_098fe7b2d1, 1, 1, bs::Overload::implicit, "d", &class_c10_IValue},
+    {call_c10_IValue_IValue_9cbdda, parameters_52fb44521c, 1, 1, bs::Overload::implicit, "s", &class_c10_IValue},
+    {call_c10_IValue_IValue_5da759, parameters_e9c9b92cf1, 1, 1, bs::Overload::implicit, "t", &class_c10_IValue},
+    {call_c10_IValue_IValue_664ebf, parameters_a207846a70, 1, 1, bs::Overload::implicit, "l", &class_c10_IValue},
+    {call_c10_IValue_IValue_12c80e, parameters_ba7b785da4, 1, 1, bs::Overload::implicit, "m", &class_c10_IValue},
+    {call_c10_IValue_IValue_3f75f4, parameters_c8bcb2292f, 1, 1, bs::Overload::implicit, "g", &class_c10_IValue},
     {call_c10_IValue_IValue, parameters_5d80d69961, 1, 1, 0, "rhs", &class_c10_IValue},
-    {call_c10_IValue_IValue_35bd1b, parameters_d11b4ad846, 1, 1, bs::Overload::implicit, "i", &class_c10_IValue},
-    {call_c10_IValue_IValue_b7e14f, parameters_bfee4676e9, 1, 1, bs::Overload::implicit, "s", &class_c10_IValue},
-    {call_c10_IValue_IValue_a21fc6, parameters_7e1d8b9434, 1, 1, bs::Overload::implicit, "arg1", &class_c10_IValue},
+    {call_c10_IValue_IValue_ad6eb8, parameters_d11b4ad846, 1, 1, bs::Overload::implicit, "i", &class_c10_IValue},
+    {call_c10_IValue_IValue_c2bfc6, parameters_bfee4676e9, 1, 1, bs::Overload::implicit, "s", &class_c10_IValue},
+    {call_c10_IValue_IValue_ef1e57, parameters_7e1d8b9434, 1, 1, bs::Overload::implicit, "arg1", &class_c10_IValue},
 };
 static const bs::Function constructors_class_c10_IValue{"__init__", nullptr, bs::fastcall, 20, 0, "IValue(*args, **kwargs)\n--\n\nIValue() -> None\nIValue(b: bool) -> None\nIValue(qscheme: QScheme) -> None\nIValue(i: int) -> None\nIValue(u: int) -> None\nIValue(d: float) -> None\nIValue(v: str | bytes) -> None\nIValue(s: torch.UntypedStorage) -> None\nIValue(d: torch.device) -> None\nIValue(s: torch.Stream) -> None\nIValue(t: torch.dtype) -> None\nIValue(l: torch.layout) -> None\nIValue(m: torch.memory_format) -> None\nIValue(g: torch.Generator) -> None\nIValue(rhs: IValue) -> None\nIValue(i: SymInt) -> None\nIValue(s: Scalar) -> None\nIValue(arg1: None) -> None\n\nNone\n\nBool\n\nQScheme\n\nallow you to pass literals (3, 4) without ambiguity\n\nInt\n\nUnsigned\n\nDouble\n\nDevice\n\nStream\n\nScalarType\n\nLayout\n\nMemoryFormat\n\nGenerator\n\nScalar, which gets encoded as either an Int, a Double or a ComplexDouble", overloads_class_c10_IValue_init};
-alignas(void *) static bs::Overload overloads_class_c10_IValue_eq[] = {{call_c10_eq_a799c5, parameters_7b3f658663, 1, 1, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_eq[] = {{call_c10_eq_57a31a, parameters_7b3f658663, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_IValue_eq, "__eq__", bs::Function::is_operator,
     "__eq__($self, /, rhs)\n--\n\n__eq__(rhs: IValue) -> bool\n\nThis implements the same semantics as `bool(lhs == rhs)` in Python. which\nis the same as `equals()` except for Tensor types.")
-alignas(void *) static bs::Overload overloads_class_c10_IValue_ne[] = {{call_c10_ne_ca5437, parameters_7b3f658663, 1, 1, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_ne[] = {{call_c10_ne_e057b9, parameters_7b3f658663, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_IValue_ne, "__ne__", bs::Function::is_operator,
     "__ne__($self, /, rhs)\n--\n\n__ne__(rhs: IValue) -> bool")
-alignas(void *) static bs::Overload overloads_class_c10_IValue_str[] = {{call_c10_str_7a7221, parameters_2541129eb4, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_str[] = {{call_c10_str_b09b77, parameters_2541129eb4, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_IValue_str, "__str__", 0,
     "__str__($self, /)\n--\n\n__str__() -> str\n\nComputes an \"informal\" string representation of an IValue. This should be\nused for debugging, or servicing `print()`-like functions.\nThis is different from `repr()` in that there is no expectation that we can\nexactly reconstruct an IValue from the output; feel free to use a\nconcise/pretty form")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_deepcopy[] = {
     {call_c10_IValue_deepcopy, parameters_02d4e33458, 1, 0, 0, "device", &class_c10_IValue},
-    {call_c10_IValue_deepcopy_435f2e, parameters_53a15f556d, 2, 0, 0, "memo device"},
+    {call_c10_IValue_deepcopy_fcf0ad, parameters_53a15f556d, 2, 0, 0, "memo device"},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_deepcopy, "deepcopy", 0,
     "deepcopy($self, /, *args, **kwargs)\n--\n\ndeepcopy(device: torch.device | None | DeviceOptional = None) -> IValue\ndeepcopy(memo: Mapping[IValue, IValue] = ..., device: torch.device | None | DeviceOptional = None) -> tuple[IValue, dict[IValue, IValue]]")
@@ -3045,7 +3045,7 @@ BINDSMITH_FUNCTION(class_c10_IValue_getSubValues, "getSubValues", 0,
     "getSubValues($self, /, subValues=...)\n--\n\ngetSubValues(subValues: Collection[IValue] = ...) -> set[IValue]\n\nInserts all subvalues of this in subValues.")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_hash[] = {
     {call_c10_IValue_hash, parameters_b56cdbd201, 0, 0, 0, "", &class_c10_IValue},
-    {call_c10_IValue_hash_85d12d, parameters_03d7c1a269, 1, 1, 0, "iv"},
+    {call_c10_IValue_hash_d07919, parameters_03d7c1a269, 1, 1, 0, "iv"},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_hash, "hash", bs::Function::static_or_method,
     "hash(*args, **kwargs)\n--\n\nhash() -> IValue\nhash(iv: IValue) -> int\n\nHashing for IValues. Returns an IValue-boxed int.\n\nSome notes:\n- Like eager, Tensors are hashed by looking at the pointer. This is not\n  strictly correct because two value-equal tensors with different tensor\n  pointers will hash differently, but we choose to reproduce the eager\n  semantics.\n- Hashing is not defined on all built-in IValue types (e.g. list and\n  dict), following Python. Calling `hash()` on these types will throw.\n\nThis is defined because `c10::hash` dispatches to a function of this\nsignature. See the member function `hash()`.")
@@ -3184,7 +3184,7 @@ BINDSMITH_FUNCTION(class_c10_IValue_is, "is_", 0,
 alignas(void *) static bs::Overload overloads_class_c10_IValue_overlaps[] = {{call_c10_IValue_overlaps, parameters_7b3f658663, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_IValue_overlaps, "overlaps", 0,
     "overlaps($self, /, rhs)\n--\n\noverlaps(rhs: IValue) -> bool\n\nChecks if this and rhs has a subvalues in common.\n[t1,t2] and [t2, t3] returns true.")
-alignas(void *) static bs::Overload overloads_class_c10_IValue_put[] = {{call_c10_IValue_put_eb0e63, parameters_0a30cb61b2, 1, 1, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_put[] = {{call_c10_IValue_put_795a10, parameters_0a30cb61b2, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_IValue_put, "put", 0,
     "put($self, /, rhs)\n--\n\nput(rhs: IValue) -> IValue")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_swap[] = {{call_c10_IValue_swap, parameters_b027e6eff5, 1, 1, 0, "rhs"}};
@@ -3197,7 +3197,7 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toBool[] = {{call
 BINDSMITH_FUNCTION(class_c10_IValue_toBool, "toBool", 0,
     "toBool($self, /)\n--\n\ntoBool() -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toBoolList[] = {
-    {call_c10_IValue_toBoolList_c7149c, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toBoolList_2b1a5c, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toBoolList, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toBoolList, "toBoolList", 0,
@@ -3206,7 +3206,7 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toComplexDouble[]
 BINDSMITH_FUNCTION(class_c10_IValue_toComplexDouble, "toComplexDouble", 0,
     "toComplexDouble($self, /)\n--\n\ntoComplexDouble() -> complex")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toComplexDoubleList[] = {
-    {call_c10_IValue_toComplexDoubleList_909d73, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toComplexDoubleList_2134ec, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toComplexDoubleList, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toComplexDoubleList, "toComplexDoubleList", 0,
@@ -3224,7 +3224,7 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toDouble[] = {{ca
 BINDSMITH_FUNCTION(class_c10_IValue_toDouble, "toDouble", 0,
     "toDouble($self, /)\n--\n\ntoDouble() -> float")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toDoubleList[] = {
-    {call_c10_IValue_toDoubleList_574941, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toDoubleList_65dc97, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toDoubleList, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toDoubleList, "toDoubleList", 0,
@@ -3233,19 +3233,19 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toDoubleVector[] 
 BINDSMITH_FUNCTION(class_c10_IValue_toDoubleVector, "toDoubleVector", 0,
     "toDoubleVector($self, /)\n--\n\ntoDoubleVector() -> DoubleVector")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toGenerator[] = {
-    {call_c10_IValue_toGenerator_02fc27, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toGenerator_882814, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toGenerator, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toGenerator, "toGenerator", 0,
     "toGenerator($self, /)\n--\n\ntoGenerator() -> torch.Generator")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toGenericDict[] = {
-    {call_c10_IValue_toGenericDict_8ec823, parameters_b56cdbd201, 0, 0, 0, ""},
+    {call_c10_IValue_toGenericDict_562348, parameters_b56cdbd201, 0, 0, 0, ""},
     {call_c10_IValue_toGenericDict, parameters_679680a840, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toGenericDict, "toGenericDict", 0,
     "toGenericDict($self, /)\n--\n\ntoGenericDict() -> dict[IValue, IValue]")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toIValue[] = {
-    {call_c10_IValue_toIValue_bd05a7, parameters_679680a840, 0, 0, 0, ""},
+    {call_c10_IValue_toIValue_71ca40, parameters_679680a840, 0, 0, 0, ""},
     {call_c10_IValue_toIValue, parameters_b56cdbd201, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toIValue, "toIValue", 0,
@@ -3254,7 +3254,7 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toInt[] = {{call_
 BINDSMITH_FUNCTION(class_c10_IValue_toInt, "toInt", 0,
     "toInt($self, /)\n--\n\ntoInt() -> int")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toIntList[] = {
-    {call_c10_IValue_toIntList_d9c0fe, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toIntList_c2d24d, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toIntList, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toIntList, "toIntList", 0,
@@ -3266,7 +3266,7 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toLayout[] = {{ca
 BINDSMITH_FUNCTION(class_c10_IValue_toLayout, "toLayout", 0,
     "toLayout($self, /)\n--\n\ntoLayout() -> torch.layout")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toList[] = {
-    {call_c10_IValue_toList_f53f80, parameters_b56cdbd201, 0, 0, 0, ""},
+    {call_c10_IValue_toList_e15434, parameters_b56cdbd201, 0, 0, 0, ""},
     {call_c10_IValue_toList, parameters_679680a840, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toList, "toList", 0,
@@ -3284,7 +3284,7 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toOptionalStringR
 BINDSMITH_FUNCTION(class_c10_IValue_toOptionalStringRef, "toOptionalStringRef", 0,
     "toOptionalStringRef($self, /)\n--\n\ntoOptionalStringRef() -> str | None")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toOptionalTensorList[] = {
-    {call_c10_IValue_toOptionalTensorList_d35f4e, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toOptionalTensorList_27b9c3, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toOptionalTensorList, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toOptionalTensorList, "toOptionalTensorList", 0,
@@ -3302,13 +3302,13 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toScalarType[] = 
 BINDSMITH_FUNCTION(class_c10_IValue_toScalarType, "toScalarType", 0,
     "toScalarType($self, /)\n--\n\ntoScalarType() -> torch.dtype")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toStorage[] = {
-    {call_c10_IValue_toStorage_bce628, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toStorage_5a7ebb, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toStorage, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toStorage, "toStorage", 0,
     "toStorage($self, /)\n--\n\ntoStorage() -> torch.UntypedStorage")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toStream[] = {
-    {call_c10_IValue_toStream_437697, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toStream_132798, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toStream, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toStream, "toStream", 0,
@@ -3320,13 +3320,13 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toStringView[] = 
 BINDSMITH_FUNCTION(class_c10_IValue_toStringView, "toStringView", 0,
     "toStringView($self, /)\n--\n\ntoStringView() -> str")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toSymInt[] = {
-    {call_c10_IValue_toSymInt_f5af1a, parameters_2541129eb4, 0, 0, 0, "", &class_c10_SymInt},
+    {call_c10_IValue_toSymInt_4a8211, parameters_2541129eb4, 0, 0, 0, "", &class_c10_SymInt},
     {call_c10_IValue_toSymInt, parameters_260101d9a5, 0, 0, 0, "", &class_c10_SymInt},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toSymInt, "toSymInt", 0,
     "toSymInt($self, /)\n--\n\ntoSymInt() -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toSymIntList[] = {
-    {call_c10_IValue_toSymIntList_a597c8, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toSymIntList_0a93b9, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toSymIntList, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toSymIntList, "toSymIntList", 0,
@@ -3335,13 +3335,13 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toSymIntVector[] 
 BINDSMITH_FUNCTION(class_c10_IValue_toSymIntVector, "toSymIntVector", 0,
     "toSymIntVector($self, /)\n--\n\ntoSymIntVector() -> SymIntVector")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toTensor[] = {
-    {call_c10_IValue_toTensor_e6088f, parameters_260101d9a5, 0, 0, 0, ""},
-    {call_c10_IValue_toTensor_324a68, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toTensor_18062a, parameters_260101d9a5, 0, 0, 0, ""},
+    {call_c10_IValue_toTensor_22cdcc, parameters_2541129eb4, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toTensor, "toTensor", 0,
     "toTensor($self, /)\n--\n\ntoTensor() -> torch.Tensor")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toTensorList[] = {
-    {call_c10_IValue_toTensorList_d83073, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toTensorList_1b99d6, parameters_2541129eb4, 0, 0, 0, ""},
     {call_c10_IValue_toTensorList, parameters_260101d9a5, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toTensorList, "toTensorList", 0,
@@ -3479,8 +3479,8 @@ bs::Class class_c10_IValue{
 
 // __typeof__(c10::IValue::Payload::TriviallyCopyablePayload::as_device)
 alignas(void *) static bs::Overload overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_cfa56a[] = {
-    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_401e81, parameters_f43abb3290, 0, 0, 0, "", &class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575},
-    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_fd971b, parameters_4c4502ee06, 1, 1, 0, "other", &class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575},
+    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_9b998a, parameters_f43abb3290, 0, 0, 0, "", &class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575},
+    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_25c8d7, parameters_4c4502ee06, 1, 1, 0, "other", &class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575},
     {from_fields_typeof_c10_IValue_Payload_TriviallyCopyablePaylo_ddf888, parameters_ab6aedfcaa, 2, 0, 0, "type index", &class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575},
 };
 static const bs::Function constructors_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_cd06d7{"__init__", nullptr, bs::fastcall, 3, 0, "as_device_type(*args, **kwargs)\n--\n\nas_device_type() -> None\nas_device_type(other: IValue.Payload.TriviallyCopyablePayload.as_device_type) -> None\nas_device_type(type: DeviceType = ..., index: int = ...) -> None", overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_cfa56a};
@@ -3614,13 +3614,13 @@ alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_
     {new_from_std_variant_std_vector_long_std_vector_std_vector_l_741303, parameters_7c4c0f63ad, 1, 1, 0, "value", &class_std_variant_std_vector_long_std_vector_std_vector_long},
 };
 static const bs::Function constructors_class_std_variant_std_vector_long_std_vector_std_vector_long{"__init__", nullptr, bs::fastcall, 2, 0, "LongVectorLongVectorVectorVariant(*args, **kwargs)\n--\n\nLongVectorLongVectorVectorVariant() -> None\nLongVectorLongVectorVectorVariant(value: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> None", overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_f969e0};
-alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_aece8a[] = {{call_std_variant_std_vector_long_std_vector_std_vector_long_dce59b, parameters_ca98e4c321, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_aece8a[] = {{call_std_variant_std_vector_long_std_vector_std_vector_long_bb814b, parameters_ca98e4c321, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_variant_std_vector_long_std_vector_std_vector_long_aece8a, "index", 0,
     "index($self, /)\n--\n\nindex() -> int")
-alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_1613bd[] = {{call_std_variant_std_vector_long_std_vector_std_vector_long_73abf0, parameters_84b51219be, 1, 0, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_1613bd[] = {{call_std_variant_std_vector_long_std_vector_std_vector_long_42037e, parameters_84b51219be, 1, 0, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_std_variant_std_vector_long_std_vector_std_vector_long_1613bd, "swap", 0,
     "swap($self, /, rhs=...)\n--\n\nswap(rhs: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant = ...) -> list[int] | LongVectorVector")
-alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_363877[] = {{call_std_variant_std_vector_long_std_vector_std_vector_long_c7dda4, parameters_ca98e4c321, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_363877[] = {{call_std_variant_std_vector_long_std_vector_std_vector_long_37fc78, parameters_ca98e4c321, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_variant_std_vector_long_std_vector_std_vector_long_363877, "valueless_by_exception", 0,
     "valueless_by_exception($self, /)\n--\n\nvalueless_by_exception() -> bool")
 static const bs::Function *const functions_class_std_variant_std_vector_long_std_vector_std_vector_long[] = {
@@ -3657,7 +3657,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_string_equa
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_string_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[str | bytes] | str | bytes) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_string_slice[] = {
-    {call_c10_ArrayRef_std_string_slice_a0e926, parameters_7ebd44ce59, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_string_slice_a97f88, parameters_7ebd44ce59, 1, 1, 0, "N"},
     {call_c10_ArrayRef_std_string_slice, parameters_a0b0d4f2ec, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_string_slice, "slice", 0,
@@ -3700,7 +3700,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_pair_std_st
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_pair_std_string_c10_IValue_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[tuple[str | bytes, IValue] | StringIValuePair] | tuple[str | bytes, IValue] | StringIValuePair) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_pair_std_string_c10_IValue_slice[] = {
-    {call_c10_ArrayRef_std_pair_std_string_c10_IValue_slice_53824a, parameters_37e6b29092, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_pair_std_string_c10_IValue_slice_7d127e, parameters_37e6b29092, 1, 1, 0, "N"},
     {call_c10_ArrayRef_std_pair_std_string_c10_IValue_slice, parameters_68a0286b71, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_pair_std_string_c10_IValue_slice, "slice", 0,
@@ -3729,7 +3729,7 @@ bs::Class class_c10_ArrayRef_std_pair_std_string_c10_IValue{
     nullptr, nullptr, nullptr, &container_c10_ArrayRef_std_pair_std_string_c10_IValue};
 
 // std::function<std::optional<std::string>(const c10::Type &)>
-alignas(void *) static bs::Overload overloads_class_std_function_std_optional_std_string_const_c10_Type_ca_b06370[] = {{call_std_function_std_optional_std_string_const_c10_Type_cal_1c49b3, parameters_9275961aee, 1, 1, 0, "args"}};
+alignas(void *) static bs::Overload overloads_class_std_function_std_optional_std_string_const_c10_Type_ca_b06370[] = {{call_std_function_std_optional_std_string_const_c10_Type_cal_4d1bf1, parameters_9275961aee, 1, 1, 0, "args"}};
 BINDSMITH_FUNCTION(class_std_function_std_optional_std_string_const_c10_Type_ca_b06370, "__call__", 0,
     "__call__($self, /, args)\n--\n\n__call__(args: Type) -> str | None\n\nInvokes the function targeted by `*this`.\nReturns: the result of the target.\nThrows: `bad_function_call` when `!(bool)*this`\n\nThe function call operator invokes the target function object\nstored by `this`.")
 static const bs::Function *const functions_class_std_function_std_optional_std_string_const_c10_Type[] = {
@@ -3764,7 +3764,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_SymInt_equa
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_SymInt_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[SymInt] | SymInt) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_SymInt_slice[] = {
-    {call_c10_ArrayRef_c10_SymInt_slice_e008a9, parameters_31292f16d7, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_SymInt_slice_5e294b, parameters_31292f16d7, 1, 1, 0, "N"},
     {call_c10_ArrayRef_c10_SymInt_slice, parameters_5187256c0b, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_SymInt_slice, "slice", 0,
@@ -3875,7 +3875,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tenso
     {new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_e01a18, parameters_09441fbbbb, 1, 1, 0, "value", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418},
 };
 static const bs::Function constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_63c1d5{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorTensorTensorTensor_T(*args, **kwargs)\n--\n\nT_TensorTensorTensorTensorTensor_T() -> None\nT_TensorTensorTensorTensorTensor_T(value0: torch.Tensor, value1: torch.Tensor, value2: torch.Tensor, value3: torch.Tensor, value4: torch.Tensor) -> None\nT_TensorTensorTensorTensorTensor_T(value: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorTensor_T) -> None", overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_6427cb};
-alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eb1442[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_3472c7, parameters_9564872c9a, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eb1442[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_95bbde, parameters_9564872c9a, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eb1442, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorTensor_T = ...) -> T_TensorTensorTensorTensorTensor_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_63c1d5[] = {
@@ -3902,7 +3902,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tens
     {new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_ba2231, parameters_923bf0c11f, 1, 1, 0, "value", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6},
 };
 static const bs::Function constructors_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_f69294{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorVectorTensorVectorTensorVectorTensorVector_T(*args, **kwargs)\n--\n\nT_TensorVectorTensorVectorTensorVectorTensorVector_T() -> None\nT_TensorVectorTensorVectorTensorVectorTensorVector_T(value0: Sequence[torch.Tensor], value1: Sequence[torch.Tensor], value2: Sequence[torch.Tensor], value3: Sequence[torch.Tensor]) -> None\nT_TensorVectorTensorVectorTensorVectorTensorVector_T(value: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVectorTensorVector_T) -> None", overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_3cf4d4};
-alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_69eb54[] = {{call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_147600, parameters_a57475aa45, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_69eb54[] = {{call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_b31d8b, parameters_a57475aa45, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_69eb54, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVectorTensorVector_T = ...) -> T_TensorVectorTensorVectorTensorVectorTensorVector_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_f69294[] = {

@@ -643,7 +643,7 @@ static ::c10::HeaderOnlyArrayRef<::c10::ScalarType> make_c10_HeaderOnlyArrayRef_
 BINDSMITH_THUNK(call_c10_ArrayRef_c10_ScalarType_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::ScalarType> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_ScalarType(a[1], call))); }
 
 // c10::ArrayRef<c10::ScalarType>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_c10_ScalarType_slice_b36787) {
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_ScalarType_slice_dfa06c) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::ScalarType> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_c10_ScalarType, bs::pointer_to<::c10::ArrayRef<::c10::ScalarType>>(static_cast<const ::c10::ArrayRef<::c10::ScalarType> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -744,7 +744,7 @@ BINDSMITH_THUNK(new_from_std_unordered_map_std_string_c10_ScalarType) {
 BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_bucket) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, ::c10::ScalarType> *>(a[0].pointer)->bucket(static_cast<const ::std::string &>(bs::to_string(a[1])))); }
 
 // std::unordered_map<std::string, c10::ScalarType>::bucket_count() const
-BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_bucket_coun_f6f724) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, ::c10::ScalarType> *>(a[0].pointer)->bucket_count()); }
+BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_bucket_coun_611a30) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, ::c10::ScalarType> *>(a[0].pointer)->bucket_count()); }
 
 // std::unordered_map<std::string, c10::ScalarType>::bucket_size(unsigned long) const
 BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_bucket_size) {
@@ -756,13 +756,13 @@ BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_bucket_size) {
 BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, ::c10::ScalarType> *>(a[0].pointer)->load_factor()); }
 
 // std::unordered_map<std::string, c10::ScalarType>::max_bucket_count() const
-BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_max_bucket_a7c175) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, ::c10::ScalarType> *>(a[0].pointer)->max_bucket_count()); }
+BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_max_bucket_a446ed) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, ::c10::ScalarType> *>(a[0].pointer)->max_bucket_count()); }
 
 // std::unordered_map<std::string, c10::ScalarType>::max_load_factor() const
-BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_max_load_fa_3d14b4) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, ::c10::ScalarType> *>(a[0].pointer)->max_load_factor()); }
+BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_max_load_fa_0313d5) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, ::c10::ScalarType> *>(a[0].pointer)->max_load_factor()); }
 
 // std::unordered_map<std::string, c10::ScalarType>::max_load_factor(float)
-BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_max_load_fa_9a53a1) {
+BINDSMITH_THUNK(call_std_unordered_map_std_string_c10_ScalarType_max_load_fa_2c5844) {
     bs::changing(a[0], sizeof(::std::unordered_map<::std::string, ::c10::ScalarType>));
     static_cast<::std::unordered_map<::std::string, ::c10::ScalarType> *>(a[0].pointer)->max_load_factor(static_cast<float>(a[1].real));
     return bs::give_none();
@@ -1551,7 +1551,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_ScalarType_
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_ScalarType_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[torch.dtype] | torch.dtype) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_ScalarType_slice[] = {
-    {call_c10_ArrayRef_c10_ScalarType_slice_b36787, parameters_37baf31654, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_ScalarType_slice_dfa06c, parameters_37baf31654, 1, 1, 0, "N"},
     {call_c10_ArrayRef_c10_ScalarType_slice, parameters_24be44cd92, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_ScalarType_slice, "slice", 0,
@@ -1588,7 +1588,7 @@ static const bs::Function constructors_class_std_unordered_map_std_string_c10_Sc
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_ScalarType_bucket[] = {{call_std_unordered_map_std_string_c10_ScalarType_bucket, parameters_722808de12, 1, 1, 0, "key"}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_ScalarType_bucket, "bucket", 0,
     "bucket($self, /, key)\n--\n\nbucket(key: str | bytes) -> int\n\nReturns the bucket index of a given element.\n__key: A key instance.\nReturns:  The key bucket index.")
-alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_ScalarType_bucket_cou_d879c1[] = {{call_std_unordered_map_std_string_c10_ScalarType_bucket_coun_f6f724, parameters_b609f9ed31, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_ScalarType_bucket_cou_d879c1[] = {{call_std_unordered_map_std_string_c10_ScalarType_bucket_coun_611a30, parameters_b609f9ed31, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_ScalarType_bucket_cou_d879c1, "bucket_count", 0,
     "bucket_count($self, /)\n--\n\nbucket_count() -> int\n\nReturns the number of buckets of the unordered_map.")
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_ScalarType_bucket_siz_b0a9fb[] = {{call_std_unordered_map_std_string_c10_ScalarType_bucket_size, parameters_c9a524bdc3, 1, 1, 0, "n"}};
@@ -1597,12 +1597,12 @@ BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_ScalarType_bucket_siz_
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_ScalarType_load_facto_f4ca76[] = {{call_std_unordered_map_std_string_c10_ScalarType_load_factor, parameters_b609f9ed31, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_ScalarType_load_facto_f4ca76, "load_factor", 0,
     "load_factor($self, /)\n--\n\nload_factor() -> float\n\nReturns the average number of elements per bucket.")
-alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_ScalarType_max_bucket_dd1e9f[] = {{call_std_unordered_map_std_string_c10_ScalarType_max_bucket_a7c175, parameters_b609f9ed31, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_ScalarType_max_bucket_dd1e9f[] = {{call_std_unordered_map_std_string_c10_ScalarType_max_bucket_a446ed, parameters_b609f9ed31, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_ScalarType_max_bucket_dd1e9f, "max_bucket_count", 0,
     "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_map.")
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_ScalarType_max_load_f_b0f0a6[] = {
-    {call_std_unordered_map_std_string_c10_ScalarType_max_load_fa_3d14b4, parameters_b609f9ed31, 0, 0, 0, ""},
-    {call_std_unordered_map_std_string_c10_ScalarType_max_load_fa_9a53a1, parameters_9b72334717, 1, 1, 0, "z"},
+    {call_std_unordered_map_std_string_c10_ScalarType_max_load_fa_0313d5, parameters_b609f9ed31, 0, 0, 0, ""},
+    {call_std_unordered_map_std_string_c10_ScalarType_max_load_fa_2c5844, parameters_9b72334717, 1, 1, 0, "z"},
 };
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_c10_ScalarType_max_load_f_b0f0a6, "max_load_factor", 0,
     "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_map tries to keep the\nload factor less than or equal to.\n\nChange the unordered_map maximum load factor.\n__z: The new maximum load factor.")

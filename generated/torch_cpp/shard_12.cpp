@@ -30,7 +30,7 @@ BINDSMITH_THUNK(call_c10_BFloat16_from_bits_t_from_bits_t) {
 }
 
 // c10::BFloat16::from_bits_t::from_bits_t(const c10::BFloat16::from_bits_t &)
-BINDSMITH_THUNK(call_c10_BFloat16_from_bits_t_from_bits_t_159c9e) {
+BINDSMITH_THUNK(call_c10_BFloat16_from_bits_t_from_bits_t_6a433d) {
     ::new (place) ::c10::BFloat16::from_bits_t(*static_cast<const ::c10::BFloat16::from_bits_t *>(a[1].pointer));
     return nullptr;
 }
@@ -365,13 +365,13 @@ BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_bucket_size) {
 BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->load_factor()); }
 
 // std::unordered_map<std::string, unsigned long>::max_bucket_count() const
-BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_bucket_c_7164de) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->max_bucket_count()); }
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_bucket_c_583bcd) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->max_bucket_count()); }
 
 // std::unordered_map<std::string, unsigned long>::max_load_factor() const
-BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_load_fac_695036) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->max_load_factor()); }
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_load_fac_04c7ba) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->max_load_factor()); }
 
 // std::unordered_map<std::string, unsigned long>::max_load_factor(float)
-BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_load_fac_62db21) {
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_load_fac_e54e23) {
     bs::changing(a[0], sizeof(::std::unordered_map<::std::string, unsigned long>));
     static_cast<::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->max_load_factor(static_cast<float>(a[1].real));
     return bs::give_none();
@@ -712,7 +712,7 @@ BINDSMITH_THUNK(new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_637
 static const bs::Composite changes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_00fb57{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorVectorTensorVectorTensorVector_T"}, parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_c523e6, 3, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), bs::Composite::changes};
 
 // std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>::swap(std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>> &)
-BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_74f485) {
+BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_8e3d0f) {
     ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *v1 = &bs::changed<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_632ab7);
     static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(a[0].pointer)->swap(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b, bs::pointer_to<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &&>(*v1))));
@@ -832,7 +832,7 @@ alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
 // c10::BFloat16::from_bits_t
 alignas(void *) static bs::Overload overloads_class_c10_BFloat16_from_bits_t_init[] = {
     {call_c10_BFloat16_from_bits_t_from_bits_t, parameters_f43abb3290, 0, 0, 0, "", &class_c10_BFloat16_from_bits_t},
-    {call_c10_BFloat16_from_bits_t_from_bits_t_159c9e, parameters_b22c69e1dc, 1, 1, 0, "other", &class_c10_BFloat16_from_bits_t},
+    {call_c10_BFloat16_from_bits_t_from_bits_t_6a433d, parameters_b22c69e1dc, 1, 1, 0, "other", &class_c10_BFloat16_from_bits_t},
 };
 static const bs::Function constructors_class_c10_BFloat16_from_bits_t{"__init__", nullptr, bs::fastcall, 2, 0, "from_bits_t(*args, **kwargs)\n--\n\nfrom_bits_t() -> None\nfrom_bits_t(other: BFloat16.from_bits_t) -> None", overloads_class_c10_BFloat16_from_bits_t_init};
 bs::Class class_c10_BFloat16_from_bits_t{
@@ -965,12 +965,12 @@ BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_bucket_size,
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_load_factor[] = {{call_std_unordered_map_std_string_unsigned_long_load_factor, parameters_de494763b5, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_load_factor, "load_factor", 0,
     "load_factor($self, /)\n--\n\nload_factor() -> float\n\nReturns the average number of elements per bucket.")
-alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_max_bucket_76d736[] = {{call_std_unordered_map_std_string_unsigned_long_max_bucket_c_7164de, parameters_de494763b5, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_max_bucket_76d736[] = {{call_std_unordered_map_std_string_unsigned_long_max_bucket_c_583bcd, parameters_de494763b5, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_max_bucket_76d736, "max_bucket_count", 0,
     "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_map.")
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_max_load_fa_e43066[] = {
-    {call_std_unordered_map_std_string_unsigned_long_max_load_fac_695036, parameters_de494763b5, 0, 0, 0, ""},
-    {call_std_unordered_map_std_string_unsigned_long_max_load_fac_62db21, parameters_db193a5855, 1, 1, 0, "z"},
+    {call_std_unordered_map_std_string_unsigned_long_max_load_fac_04c7ba, parameters_de494763b5, 0, 0, 0, ""},
+    {call_std_unordered_map_std_string_unsigned_long_max_load_fac_e54e23, parameters_db193a5855, 1, 1, 0, "z"},
 };
 BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_max_load_fa_e43066, "max_load_factor", 0,
     "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_map tries to keep the\nload factor less than or equal to.\n\nChange the unordered_map maximum load factor.\n__z: The new maximum load factor.")
@@ -1079,7 +1079,7 @@ alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tens
     {new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_63761f, parameters_3c071e38ef, 1, 1, 0, "value", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b},
 };
 static const bs::Function constructors_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_2e250a{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorVectorTensorVectorTensorVector_T(*args, **kwargs)\n--\n\nT_TensorVectorTensorVectorTensorVector_T() -> None\nT_TensorVectorTensorVectorTensorVector_T(value0: Sequence[torch.Tensor], value1: Sequence[torch.Tensor], value2: Sequence[torch.Tensor]) -> None\nT_TensorVectorTensorVectorTensorVector_T(value: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVector_T) -> None", overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_9b63b2};
-alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_00b3a9[] = {{call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_74f485, parameters_633a6e46e7, 1, 0, 0, "in_"}};
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_00b3a9[] = {{call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_8e3d0f, parameters_633a6e46e7, 1, 0, 0, "in_"}};
 BINDSMITH_FUNCTION(class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_00b3a9, "swap", 0,
     "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVector_T = ...) -> T_TensorVectorTensorVectorTensorVector_T\n\ntuple swap")
 static const bs::Function *const functions_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_2e250a[] = {

@@ -77,7 +77,7 @@ BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_max_bucket_count) { return
 BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_max_load_factor) { return bs::give_real(static_cast<const ::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->max_load_factor()); }
 
 // std::unordered_set<c10::DeviceType>::max_load_factor(float)
-BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_max_load_factor_bf6d90) {
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_max_load_factor_d7b86f) {
     bs::changing(a[0], sizeof(::std::unordered_set<::c10::DeviceType>));
     static_cast<::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->max_load_factor(static_cast<float>(a[1].real));
     return bs::give_none();
@@ -377,7 +377,7 @@ static ::c10::HeaderOnlyArrayRef<int> make_c10_HeaderOnlyArrayRef_int(bs::Value 
 BINDSMITH_THUNK(call_c10_ArrayRef_int_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<int> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_int(a[1], call))); }
 
 // c10::ArrayRef<int>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_int_slice_f36b4b) {
+BINDSMITH_THUNK(call_c10_ArrayRef_int_slice_57a539) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<int> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_int, bs::pointer_to<::c10::ArrayRef<int>>(static_cast<const ::c10::ArrayRef<int> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -973,27 +973,27 @@ BINDSMITH_THUNK(new_values_std_vector_std_variant_std_vector_long_std_vector_a20
 }
 
 // std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::assign(unsigned long, const std::variant<std::vector<long>, std::vector<std::vector<long>>> &)
-BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_c8c200) {
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_4153c9) {
     bs::changing(a[0], sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>));
     static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->assign(static_cast<unsigned long>(a[1].integer), static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(make_std_variant_std_vector_long_std_vector_std_vector_long(a[2], call)));
     return bs::give_none();
 }
 
 // std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::capacity() const
-BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_61cf5c) { return bs::give_unsigned(static_cast<const ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->capacity()); }
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_603800) { return bs::give_unsigned(static_cast<const ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->capacity()); }
 
 // std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::max_size() const
-BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_e91767) { return bs::give_unsigned(static_cast<const ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->max_size()); }
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_eb1418) { return bs::give_unsigned(static_cast<const ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->max_size()); }
 
 // std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::reserve(unsigned long)
-BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_0b2dc0) {
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_b8a27b) {
     bs::changing(a[0], sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>));
     static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->reserve(static_cast<unsigned long>(a[1].integer));
     return bs::give_none();
 }
 
 // std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::shrink_to_fit()
-BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_00ddcb) {
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_815e8e) {
     bs::changing(a[0], sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>));
     static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->shrink_to_fit();
     return bs::give_none();
@@ -1002,7 +1002,7 @@ BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_00d
 static const bs::Collection changes_std_vector_std_variant_std_vector_long_std_vector_st_142abb{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant]"}, &takes_std_variant_std_vector_long_std_vector_std_vector_long, nullptr, nullptr, &typeid(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>), nullptr, -1, bs::Collection::changes};
 
 // std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::swap(std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>> &)
-BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_685bd7) {
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_ce25ff) {
     bs::changing(a[0], sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>));
     ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *v1 = &bs::changed<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>(a[1], call, make_std_vector_std_variant_std_vector_long_std_vector_std_v_829ecf);
     static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->swap(*v1);
@@ -1590,7 +1590,7 @@ BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_max_bucket_count) { return bs:
 BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_max_load_factor) { return bs::give_real(static_cast<const ::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->max_load_factor()); }
 
 // std::unordered_set<c10::Symbol>::max_load_factor(float)
-BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_max_load_factor_bc9110) {
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_max_load_factor_f16c0b) {
     bs::changing(a[0], sizeof(::std::unordered_set<::c10::Symbol>));
     static_cast<::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->max_load_factor(static_cast<float>(a[1].real));
     return bs::give_none();
@@ -2032,7 +2032,7 @@ BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_max_bucket_count, "max
     "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_set.")
 alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_max_load_factor[] = {
     {call_std_unordered_set_c10_DeviceType_max_load_factor, parameters_99477c182c, 0, 0, 0, ""},
-    {call_std_unordered_set_c10_DeviceType_max_load_factor_bf6d90, parameters_b7c8b51fa4, 1, 1, 0, "z"},
+    {call_std_unordered_set_c10_DeviceType_max_load_factor_d7b86f, parameters_b7c8b51fa4, 1, 1, 0, "z"},
 };
 BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_max_load_factor, "max_load_factor", 0,
     "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_set tries to keep the\nload factor less than or equal to.\n\nChange the unordered_set maximum load factor.\n__z: The new maximum load factor.")
@@ -2127,7 +2127,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_int_equals[] = 
 BINDSMITH_FUNCTION(class_c10_ArrayRef_int_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_int_slice[] = {
-    {call_c10_ArrayRef_int_slice_f36b4b, parameters_eaa64a2fd4, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_int_slice_57a539, parameters_eaa64a2fd4, 1, 1, 0, "N"},
     {call_c10_ArrayRef_int_slice, parameters_718c6d7e28, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_int_slice, "slice", 0,
@@ -2327,22 +2327,22 @@ alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_v
     {new_values_std_vector_std_variant_std_vector_long_std_vector_a208a1, parameters_413b1225ca, 1, 0, bs::Overload::variadic, "values", &class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7},
 };
 static const bs::Function constructors_class_std_vector_std_variant_std_vector_long_std_vector_std_92e4f8{"__init__", nullptr, bs::fastcall, 5, 0, "LongVectorLongVectorVectorVariantVector(*args, **kwargs)\n--\n\nLongVectorLongVectorVectorVariantVector() -> None\nLongVectorLongVectorVectorVariantVector(values: Sequence[Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant]) -> None\nLongVectorLongVectorVectorVariantVector(n: int) -> None\nLongVectorLongVectorVectorVariantVector(n: int, value: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> None\nLongVectorLongVectorVectorVariantVector(*values: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_f410c1};
-alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_d4418f[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_c8c200, parameters_33c24a3176, 2, 2, 0, "n val"}};
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_d4418f[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_4153c9, parameters_33c24a3176, 2, 2, 0, "n val"}};
 BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_d4418f, "assign", 0,
     "assign($self, /, n, val)\n--\n\nassign(n: int, val: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
-alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_ccfcdc[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_61cf5c, parameters_2a577a72e7, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_ccfcdc[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_603800, parameters_2a577a72e7, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_ccfcdc, "capacity", 0,
     "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
-alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_8909f0[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_e91767, parameters_2a577a72e7, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_8909f0[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_eb1418, parameters_2a577a72e7, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_8909f0, "max_size", 0,
     "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
-alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_be5003[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_0b2dc0, parameters_e8e55d862d, 1, 1, 0, "n"}};
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_be5003[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_b8a27b, parameters_e8e55d862d, 1, 1, 0, "n"}};
 BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_be5003, "reserve", 0,
     "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
-alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_dccbdf[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_00ddcb, parameters_2463a60a6b, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_dccbdf[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_815e8e, parameters_2463a60a6b, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_dccbdf, "shrink_to_fit", 0,
     "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
-alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_803b6b[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_685bd7, parameters_28c40b4867, 1, 0, 0, "x"}};
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_803b6b[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_ce25ff, parameters_28c40b4867, 1, 0, 0, "x"}};
 BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_803b6b, "swap", 0,
     "swap($self, /, x=...)\n--\n\nswap(x: Sequence[Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant] = ...) -> LongVectorLongVectorVectorVariantVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
 static const bs::Function *const functions_class_std_vector_std_variant_std_vector_long_std_vector_std_92e4f8[] = {
@@ -2516,7 +2516,7 @@ BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_max_bucket_count, "max_buc
     "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_set.")
 alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_max_load_factor[] = {
     {call_std_unordered_set_c10_Symbol_max_load_factor, parameters_b036727f56, 0, 0, 0, ""},
-    {call_std_unordered_set_c10_Symbol_max_load_factor_bc9110, parameters_1eec0d9b36, 1, 1, 0, "z"},
+    {call_std_unordered_set_c10_Symbol_max_load_factor_f16c0b, parameters_1eec0d9b36, 1, 1, 0, "z"},
 };
 BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_max_load_factor, "max_load_factor", 0,
     "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_set tries to keep the\nload factor less than or equal to.\n\nChange the unordered_set maximum load factor.\n__z: The new maximum load factor.")

@@ -89,7 +89,7 @@ static ::c10::HeaderOnlyArrayRef<signed char> make_c10_HeaderOnlyArrayRef_signed
 BINDSMITH_THUNK(call_c10_ArrayRef_signed_char_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<signed char> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_signed_char(a[1], call))); }
 
 // c10::ArrayRef<signed char>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_signed_char_slice_5ae2cb) {
+BINDSMITH_THUNK(call_c10_ArrayRef_signed_char_slice_bcc176) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<signed char> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_signed_char, bs::pointer_to<::c10::ArrayRef<signed char>>(static_cast<const ::c10::ArrayRef<signed char> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -602,7 +602,7 @@ static ::c10::HeaderOnlyArrayRef<::c10::Stream> make_c10_HeaderOnlyArrayRef_c10_
 BINDSMITH_THUNK(call_c10_ArrayRef_c10_Stream_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_Stream(a[1], call))); }
 
 // c10::ArrayRef<c10::Stream>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_c10_Stream_slice_7cc4ef) {
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Stream_slice_587956) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_c10_Stream, bs::pointer_to<::c10::ArrayRef<::c10::Stream>>(static_cast<const ::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -722,7 +722,7 @@ static ::c10::HeaderOnlyArrayRef<::c10::Symbol> make_c10_HeaderOnlyArrayRef_c10_
 BINDSMITH_THUNK(call_c10_ArrayRef_c10_Symbol_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_Symbol(a[1], call))); }
 
 // c10::ArrayRef<c10::Symbol>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_c10_Symbol_slice_24b9dc) {
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Symbol_slice_666e3f) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_c10_Symbol, bs::pointer_to<::c10::ArrayRef<::c10::Symbol>>(static_cast<const ::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -1004,7 +1004,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_signed_char_equ
 BINDSMITH_FUNCTION(class_c10_ArrayRef_signed_char_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_signed_char_slice[] = {
-    {call_c10_ArrayRef_signed_char_slice_5ae2cb, parameters_fbe1de12d6, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_signed_char_slice_bcc176, parameters_fbe1de12d6, 1, 1, 0, "N"},
     {call_c10_ArrayRef_signed_char_slice, parameters_21c3eed768, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_signed_char_slice, "slice", 0,
@@ -1172,7 +1172,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Stream_equa
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Stream_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[torch.Stream] | torch.Stream) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Stream_slice[] = {
-    {call_c10_ArrayRef_c10_Stream_slice_7cc4ef, parameters_d6d3a1f26a, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_Stream_slice_587956, parameters_d6d3a1f26a, 1, 1, 0, "N"},
     {call_c10_ArrayRef_c10_Stream_slice, parameters_3b5b3d2a1d, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Stream_slice, "slice", 0,
@@ -1215,7 +1215,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Symbol_equa
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Symbol_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[Symbol] | Symbol) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Symbol_slice[] = {
-    {call_c10_ArrayRef_c10_Symbol_slice_24b9dc, parameters_e136b014c8, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_Symbol_slice_666e3f, parameters_e136b014c8, 1, 1, 0, "N"},
     {call_c10_ArrayRef_c10_Symbol_slice, parameters_4cef9b494e, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Symbol_slice, "slice", 0,

@@ -212,7 +212,7 @@ static ::c10::HeaderOnlyArrayRef<double> make_c10_HeaderOnlyArrayRef_double(bs::
 BINDSMITH_THUNK(call_c10_ArrayRef_double_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<double> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_double(a[1], call))); }
 
 // c10::ArrayRef<double>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_double_slice_9694eb) {
+BINDSMITH_THUNK(call_c10_ArrayRef_double_slice_c9c042) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<double> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_double, bs::pointer_to<::c10::ArrayRef<double>>(static_cast<const ::c10::ArrayRef<double> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -374,43 +374,43 @@ BINDSMITH_THUNK(call_c10_Half_Half) {
 }
 
 // c10::Half::Half(unsigned short, c10::Half::from_bits_t)
-BINDSMITH_THUNK(call_c10_Half_Half_03448d) {
+BINDSMITH_THUNK(call_c10_Half_Half_af3209) {
     ::new (place) ::c10::Half(static_cast<unsigned short>(a[1].integer), *static_cast<const ::c10::Half::from_bits_t *>(a[2].pointer));
     return nullptr;
 }
 
 // c10::Half::Half(float)
-BINDSMITH_THUNK(call_c10_Half_Half_652a77) {
+BINDSMITH_THUNK(call_c10_Half_Half_616c41) {
     ::new (place) ::c10::Half(static_cast<float>(a[1].real));
     return nullptr;
 }
 
 // c10::Half::Half(const c10::Half &)
-BINDSMITH_THUNK(call_c10_Half_Half_1c99e2) {
+BINDSMITH_THUNK(call_c10_Half_Half_80c4e5) {
     ::new (place) ::c10::Half(*static_cast<const ::c10::Half *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::operator+(c10::Half, int)
-BINDSMITH_THUNK(call_c10_add_25ad1b) {
+BINDSMITH_THUNK(call_c10_add_010fe4) {
     ::new (place) ::c10::Half(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator+(c10::Half, long)
-BINDSMITH_THUNK(call_c10_add_43a274) {
+BINDSMITH_THUNK(call_c10_add_d18c2d) {
     ::new (place) ::c10::Half(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<long>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator+(c10::Half, double)
-BINDSMITH_THUNK(call_c10_add_35fe2b) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_add_7ff4b0) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator+(c10::Half, float)
-BINDSMITH_THUNK(call_c10_add_2b1d9a) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_add_422c39) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::operator+(const c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_add_39faf4) {
+BINDSMITH_THUNK(call_c10_add_7e3291) {
     ::new (place) ::c10::Half(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer)));
     return nullptr;
 }
@@ -419,202 +419,202 @@ BINDSMITH_THUNK(call_c10_add_39faf4) {
 BINDSMITH_THUNK(call_c10_Half_float) { return bs::give_real(static_cast<const ::c10::Half *>(a[0].pointer)->operator float()); }
 
 // c10::operator+=(c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_iadd_fb0af0) {
+BINDSMITH_THUNK(call_c10_iadd_9ec115) {
     ::c10::operator+=((*static_cast<::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer));
     return bs::give_again(a[0].source);
 }
 
 // c10::operator*=(c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_imul_358248) {
+BINDSMITH_THUNK(call_c10_imul_232884) {
     ::c10::operator*=((*static_cast<::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer));
     return bs::give_again(a[0].source);
 }
 
 // c10::operator-=(c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_isub_8f0edc) {
+BINDSMITH_THUNK(call_c10_isub_a5ca02) {
     ::c10::operator-=((*static_cast<::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer));
     return bs::give_again(a[0].source);
 }
 
 // c10::operator/=(c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_itruediv_aec7ee) {
+BINDSMITH_THUNK(call_c10_itruediv_900382) {
     ::c10::operator/=((*static_cast<::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer));
     return bs::give_again(a[0].source);
 }
 
 // c10::operator*(c10::Half, int)
-BINDSMITH_THUNK(call_c10_mul_372f17) {
+BINDSMITH_THUNK(call_c10_mul_addd7a) {
     ::new (place) ::c10::Half(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator*(c10::Half, long)
-BINDSMITH_THUNK(call_c10_mul_893ebc) {
+BINDSMITH_THUNK(call_c10_mul_6f8392) {
     ::new (place) ::c10::Half(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<long>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator*(c10::Half, double)
-BINDSMITH_THUNK(call_c10_mul_8d00e2) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_mul_2e2400) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator*(c10::Half, float)
-BINDSMITH_THUNK(call_c10_mul_adb7c6) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_mul_5881ee) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::operator*(const c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_mul_f0c944) {
+BINDSMITH_THUNK(call_c10_mul_e2501c) {
     ::new (place) ::c10::Half(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer)));
     return nullptr;
 }
 
 // c10::operator-(const c10::Half &)
-BINDSMITH_THUNK(call_c10_neg_ae610a) {
+BINDSMITH_THUNK(call_c10_neg_a88a15) {
     ::new (place) ::c10::Half(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator+(int, c10::Half)
-BINDSMITH_THUNK(call_c10_radd_04f523) {
+BINDSMITH_THUNK(call_c10_radd_ea2728) {
     ::new (place) ::c10::Half(::c10::operator+(static_cast<int>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator+(long, c10::Half)
-BINDSMITH_THUNK(call_c10_radd_a15f7c) {
+BINDSMITH_THUNK(call_c10_radd_4c7c29) {
     ::new (place) ::c10::Half(::c10::operator+(static_cast<long>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator+(double, c10::Half)
-BINDSMITH_THUNK(call_c10_radd_8dc139) { return bs::give_real(::c10::operator+(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_radd_301052) { return bs::give_real(::c10::operator+(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
 
 // c10::operator+(float, c10::Half)
-BINDSMITH_THUNK(call_c10_radd_df3ed9) { return bs::give_real(::c10::operator+(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_radd_4b4fd6) { return bs::give_real(::c10::operator+(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
 
 // c10::operator+(const c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_radd_846a64) {
+BINDSMITH_THUNK(call_c10_radd_746f59) {
     ::new (place) ::c10::Half(::c10::operator+(*static_cast<const ::c10::Half *>(a[1].pointer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator*(int, c10::Half)
-BINDSMITH_THUNK(call_c10_rmul_a50fd7) {
+BINDSMITH_THUNK(call_c10_rmul_81d08c) {
     ::new (place) ::c10::Half(::c10::operator*(static_cast<int>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator*(long, c10::Half)
-BINDSMITH_THUNK(call_c10_rmul_791bbf) {
+BINDSMITH_THUNK(call_c10_rmul_50ad81) {
     ::new (place) ::c10::Half(::c10::operator*(static_cast<long>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator*(double, c10::Half)
-BINDSMITH_THUNK(call_c10_rmul_808b5b) { return bs::give_real(::c10::operator*(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rmul_1f81ea) { return bs::give_real(::c10::operator*(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
 
 // c10::operator*(float, c10::Half)
-BINDSMITH_THUNK(call_c10_rmul_695901) { return bs::give_real(::c10::operator*(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rmul_0e526f) { return bs::give_real(::c10::operator*(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
 
 // c10::operator*(const c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_rmul_f6802c) {
+BINDSMITH_THUNK(call_c10_rmul_854bc4) {
     ::new (place) ::c10::Half(::c10::operator*(*static_cast<const ::c10::Half *>(a[1].pointer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator-(int, c10::Half)
-BINDSMITH_THUNK(call_c10_rsub_1d78e2) {
+BINDSMITH_THUNK(call_c10_rsub_ac657b) {
     ::new (place) ::c10::Half(::c10::operator-(static_cast<int>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator-(long, c10::Half)
-BINDSMITH_THUNK(call_c10_rsub_ecb3c7) {
+BINDSMITH_THUNK(call_c10_rsub_8afdaf) {
     ::new (place) ::c10::Half(::c10::operator-(static_cast<long>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator-(double, c10::Half)
-BINDSMITH_THUNK(call_c10_rsub_6481e0) { return bs::give_real(::c10::operator-(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rsub_abe4f0) { return bs::give_real(::c10::operator-(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
 
 // c10::operator-(float, c10::Half)
-BINDSMITH_THUNK(call_c10_rsub_99232f) { return bs::give_real(::c10::operator-(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rsub_5146c0) { return bs::give_real(::c10::operator-(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
 
 // c10::operator-(const c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_rsub_c8fec1) {
+BINDSMITH_THUNK(call_c10_rsub_6eba5e) {
     ::new (place) ::c10::Half(::c10::operator-(*static_cast<const ::c10::Half *>(a[1].pointer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator/(int, c10::Half)
-BINDSMITH_THUNK(call_c10_rtruediv_b1ef85) {
+BINDSMITH_THUNK(call_c10_rtruediv_98a39c) {
     ::new (place) ::c10::Half(::c10::operator/(static_cast<int>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator/(long, c10::Half)
-BINDSMITH_THUNK(call_c10_rtruediv_fbc2ef) {
+BINDSMITH_THUNK(call_c10_rtruediv_16fcc8) {
     ::new (place) ::c10::Half(::c10::operator/(static_cast<long>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator/(double, c10::Half)
-BINDSMITH_THUNK(call_c10_rtruediv_903235) { return bs::give_real(::c10::operator/(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rtruediv_2b990e) { return bs::give_real(::c10::operator/(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
 
 // c10::operator/(float, c10::Half)
-BINDSMITH_THUNK(call_c10_rtruediv_639df2) { return bs::give_real(::c10::operator/(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+BINDSMITH_THUNK(call_c10_rtruediv_75ad0a) { return bs::give_real(::c10::operator/(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
 
 // c10::operator/(const c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_rtruediv_d66def) {
+BINDSMITH_THUNK(call_c10_rtruediv_a80fb7) {
     ::new (place) ::c10::Half(::c10::operator/(*static_cast<const ::c10::Half *>(a[1].pointer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
     return nullptr;
 }
 
 // c10::operator<<(std::basic_ostream<char> &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_str_c0e1d6) { return bs::give_string([&] { ::std::ostringstream out; ::c10::operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::Half *>(a[0].pointer))); return out.str(); }()); }
+BINDSMITH_THUNK(call_c10_str_c85103) { return bs::give_string([&] { ::std::ostringstream out; ::c10::operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::Half *>(a[0].pointer))); return out.str(); }()); }
 
 // c10::operator-(c10::Half, int)
-BINDSMITH_THUNK(call_c10_sub_3738c3) {
+BINDSMITH_THUNK(call_c10_sub_811fa2) {
     ::new (place) ::c10::Half(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator-(c10::Half, long)
-BINDSMITH_THUNK(call_c10_sub_39741e) {
+BINDSMITH_THUNK(call_c10_sub_881eb9) {
     ::new (place) ::c10::Half(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<long>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator-(c10::Half, double)
-BINDSMITH_THUNK(call_c10_sub_dc8ca3) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_sub_b00080) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator-(c10::Half, float)
-BINDSMITH_THUNK(call_c10_sub_6f750e) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_sub_ab4345) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::operator-(const c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_sub_3d919c) {
+BINDSMITH_THUNK(call_c10_sub_e961d7) {
     ::new (place) ::c10::Half(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer)));
     return nullptr;
 }
 
 // c10::operator/(c10::Half, int)
-BINDSMITH_THUNK(call_c10_truediv_d47386) {
+BINDSMITH_THUNK(call_c10_truediv_7a8f10) {
     ::new (place) ::c10::Half(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<int>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator/(c10::Half, long)
-BINDSMITH_THUNK(call_c10_truediv_57d800) {
+BINDSMITH_THUNK(call_c10_truediv_259ba3) {
     ::new (place) ::c10::Half(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<long>(a[1].integer)));
     return nullptr;
 }
 
 // c10::operator/(c10::Half, double)
-BINDSMITH_THUNK(call_c10_truediv_669d8e) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
+BINDSMITH_THUNK(call_c10_truediv_232f3a) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
 
 // c10::operator/(c10::Half, float)
-BINDSMITH_THUNK(call_c10_truediv_c22be9) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+BINDSMITH_THUNK(call_c10_truediv_090b0a) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
 
 // c10::operator/(const c10::Half &, const c10::Half &)
-BINDSMITH_THUNK(call_c10_truediv_2f1928) {
+BINDSMITH_THUNK(call_c10_truediv_e7d7b5) {
     ::new (place) ::c10::Half(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer)));
     return nullptr;
 }
@@ -816,7 +816,7 @@ static ::c10::HeaderOnlyArrayRef<long> make_c10_HeaderOnlyArrayRef_long(bs::Valu
 BINDSMITH_THUNK(call_c10_ArrayRef_long_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<long> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_long(a[1], call))); }
 
 // c10::ArrayRef<long>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_long_slice_e7940b) {
+BINDSMITH_THUNK(call_c10_ArrayRef_long_slice_690b3a) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<long> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_long, bs::pointer_to<::c10::ArrayRef<long>>(static_cast<const ::c10::ArrayRef<long> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -1386,19 +1386,19 @@ BINDSMITH_THUNK(call_c10_Symbol_Symbol) {
 }
 
 // c10::Symbol::Symbol(unsigned int)
-BINDSMITH_THUNK(call_c10_Symbol_Symbol_02dd80) {
+BINDSMITH_THUNK(call_c10_Symbol_Symbol_f15aed) {
     ::new (place) ::c10::Symbol(static_cast<unsigned int>(a[1].integer));
     return nullptr;
 }
 
 // c10::Symbol::Symbol(const c10::Symbol &)
-BINDSMITH_THUNK(call_c10_Symbol_Symbol_124fa6) {
+BINDSMITH_THUNK(call_c10_Symbol_Symbol_4fab87) {
     ::new (place) ::c10::Symbol(*static_cast<const ::c10::Symbol *>(a[1].pointer));
     return nullptr;
 }
 
 // c10::operator==(c10::Symbol, c10::Symbol)
-BINDSMITH_THUNK(call_c10_eq_6209d4) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::Symbol *>(a[0].pointer)), *static_cast<const ::c10::Symbol *>(a[1].pointer))); }
+BINDSMITH_THUNK(call_c10_eq_e522f5) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::Symbol *>(a[0].pointer)), *static_cast<const ::c10::Symbol *>(a[1].pointer))); }
 
 // c10::Symbol::hash() const
 BINDSMITH_THUNK(call_c10_Symbol_hash) { return bs::give_unsigned(::std::hash<::c10::Symbol>()((*static_cast<const ::c10::Symbol *>(a[0].pointer)))); }
@@ -1893,7 +1893,7 @@ struct python_std_function_bool_const_std_optional_at_Tensor {
 BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_at_Tensor_allMatch) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::std::optional<::at::Tensor>> *>(a[0].pointer)->allMatch(static_cast<const ::std::function<::bindsmith::Same<bool(const ::std::optional<::at::Tensor> &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::std::optional<::at::Tensor> &)>>() : ::std::function<::bindsmith::Same<bool(const ::std::optional<::at::Tensor> &)>>(python_std_function_bool_const_std_optional_at_Tensor{bs::Callable(a[1])}))))); }
 
 // c10::ArrayRef<std::optional<at::Tensor>>::slice(unsigned long) const
-BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_at_Tensor_slice_04f236) {
+BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_at_Tensor_slice_f5c3df) {
     bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::optional<::at::Tensor>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
     return bs::give_moved(call, class_c10_ArrayRef_std_optional_at_Tensor, bs::pointer_to<::c10::ArrayRef<::std::optional<::at::Tensor>>>(static_cast<const ::c10::ArrayRef<::std::optional<::at::Tensor>> *>(a[0].pointer)->slice(static_cast<unsigned long>(a[1].integer))));
 }
@@ -1971,7 +1971,7 @@ static const bs::Container container_c10_ArrayRef_std_optional_at_Tensor{
 };
 
 // c10::SingletonTypePtr<c10::Type>::SingletonTypePtr(std::shared_ptr<c10::Type>)
-BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_00a65c) {
+BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_ef010f) {
     ::new (place) ::c10::SingletonTypePtr<::c10::Type>(::std::shared_ptr<::c10::Type>(bs::shared<::c10::Type>(a[1])));
     return nullptr;
 }
@@ -1983,7 +1983,7 @@ BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr) {
 }
 
 // c10::SingletonTypePtr<c10::Type>::SingletonTypePtr(const c10::SingletonTypePtr<c10::Type> &)
-BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_71cf72) {
+BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_57d48d) {
     ::new (place) ::c10::SingletonTypePtr<::c10::Type>(*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer));
     return nullptr;
 }
@@ -1992,10 +1992,10 @@ BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_71cf72) {
 BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_bool) { return bs::give_bool(static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)->operator bool()); }
 
 // c10::operator==(c10::SingletonTypePtr<c10::Type>, c10::SingletonTypePtr<c10::Type>)
-BINDSMITH_THUNK(call_c10_eq_dc8587) { return bs::give_bool(operator==((*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer))); }
+BINDSMITH_THUNK(call_c10_eq_a5070e) { return bs::give_bool(operator==((*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer))); }
 
 // c10::operator!=(c10::SingletonTypePtr<c10::Type>, c10::SingletonTypePtr<c10::Type>)
-BINDSMITH_THUNK(call_c10_ne_1a9bf0) { return bs::give_bool(operator!=((*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer))); }
+BINDSMITH_THUNK(call_c10_ne_ed0eb1) { return bs::give_bool(operator!=((*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer))); }
 
 // c10::SingletonTypePtr<c10::Type>::operator->() const
 BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_access) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)->operator->()); }
@@ -2287,7 +2287,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_double_equals[]
 BINDSMITH_FUNCTION(class_c10_ArrayRef_double_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[float] | float) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_double_slice[] = {
-    {call_c10_ArrayRef_double_slice_9694eb, parameters_5734e36481, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_double_slice_c9c042, parameters_5734e36481, 1, 1, 0, "N"},
     {call_c10_ArrayRef_double_slice, parameters_af6eee44ff, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_double_slice, "slice", 0,
@@ -2356,101 +2356,101 @@ bs::Class class_std_optional_float{
 // c10::Half
 alignas(void *) static bs::Overload overloads_class_c10_Half_init[] = {
     {call_c10_Half_Half, parameters_f43abb3290, 0, 0, 0, "", &class_c10_Half},
-    {call_c10_Half_Half_03448d, parameters_6d37933658, 2, 2, 0, "bits arg2", &class_c10_Half},
-    {call_c10_Half_Half_652a77, parameters_204c303aa1, 1, 1, bs::Overload::implicit, "value", &class_c10_Half},
-    {call_c10_Half_Half_1c99e2, parameters_507749f125, 1, 1, 0, "other", &class_c10_Half},
+    {call_c10_Half_Half_af3209, parameters_6d37933658, 2, 2, 0, "bits arg2", &class_c10_Half},
+    {call_c10_Half_Half_616c41, parameters_204c303aa1, 1, 1, bs::Overload::implicit, "value", &class_c10_Half},
+    {call_c10_Half_Half_80c4e5, parameters_507749f125, 1, 1, 0, "other", &class_c10_Half},
 };
 static const bs::Function constructors_class_c10_Half{"__init__", nullptr, bs::fastcall, 4, 0, "Half(*args, **kwargs)\n--\n\nHalf() -> None\nHalf(bits: int, arg2: Half.from_bits_t) -> None\nHalf(value: float) -> None\nHalf(other: Half) -> None", overloads_class_c10_Half_init};
 alignas(void *) static bs::Overload overloads_class_c10_Half_add[] = {
-    {call_c10_add_25ad1b, parameters_9dee01c417, 1, 1, 0, "b", &class_c10_Half},
-    {call_c10_add_43a274, parameters_c5352829fe, 1, 1, 0, "b", &class_c10_Half},
-    {call_c10_add_35fe2b, parameters_0d4d0268ef, 1, 1, 0, "b"},
-    {call_c10_add_2b1d9a, parameters_09bb80c0b5, 1, 1, 0, "b"},
-    {call_c10_add_39faf4, parameters_3156316ac2, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_add_010fe4, parameters_9dee01c417, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_add_d18c2d, parameters_c5352829fe, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_add_7ff4b0, parameters_0d4d0268ef, 1, 1, 0, "b"},
+    {call_c10_add_422c39, parameters_09bb80c0b5, 1, 1, 0, "b"},
+    {call_c10_add_7e3291, parameters_3156316ac2, 1, 1, 0, "b", &class_c10_Half},
 };
 BINDSMITH_FUNCTION(class_c10_Half_add, "__add__", bs::Function::is_operator,
     "__add__($self, /, b)\n--\n\n__add__(b: int) -> Half\n__add__(b: float) -> float\n__add__(b: Half) -> Half\n\nArithmetic with ints\n\nArithmetic with int64_t\n\nArithmetic with doubles\n\nArithmetic with floats\n\nArithmetic")
 alignas(void *) static bs::Overload overloads_class_c10_Half_float[] = {{call_c10_Half_float, parameters_a156bcd6c4, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_Half_float, "__float__", 0,
     "__float__($self, /)\n--\n\n__float__() -> float\n\nImplicit conversions")
-alignas(void *) static bs::Overload overloads_class_c10_Half_iadd[] = {{call_c10_iadd_fb0af0, parameters_1404c2dc80, 1, 1, 0, "b"}};
+alignas(void *) static bs::Overload overloads_class_c10_Half_iadd[] = {{call_c10_iadd_9ec115, parameters_1404c2dc80, 1, 1, 0, "b"}};
 BINDSMITH_FUNCTION(class_c10_Half_iadd, "__iadd__", bs::Function::is_operator,
     "__iadd__($self, /, b)\n--\n\n__iadd__(b: Half) -> Half")
-alignas(void *) static bs::Overload overloads_class_c10_Half_imul[] = {{call_c10_imul_358248, parameters_1404c2dc80, 1, 1, 0, "b"}};
+alignas(void *) static bs::Overload overloads_class_c10_Half_imul[] = {{call_c10_imul_232884, parameters_1404c2dc80, 1, 1, 0, "b"}};
 BINDSMITH_FUNCTION(class_c10_Half_imul, "__imul__", bs::Function::is_operator,
     "__imul__($self, /, b)\n--\n\n__imul__(b: Half) -> Half")
-alignas(void *) static bs::Overload overloads_class_c10_Half_isub[] = {{call_c10_isub_8f0edc, parameters_1404c2dc80, 1, 1, 0, "b"}};
+alignas(void *) static bs::Overload overloads_class_c10_Half_isub[] = {{call_c10_isub_a5ca02, parameters_1404c2dc80, 1, 1, 0, "b"}};
 BINDSMITH_FUNCTION(class_c10_Half_isub, "__isub__", bs::Function::is_operator,
     "__isub__($self, /, b)\n--\n\n__isub__(b: Half) -> Half")
-alignas(void *) static bs::Overload overloads_class_c10_Half_itruediv[] = {{call_c10_itruediv_aec7ee, parameters_1404c2dc80, 1, 1, 0, "b"}};
+alignas(void *) static bs::Overload overloads_class_c10_Half_itruediv[] = {{call_c10_itruediv_900382, parameters_1404c2dc80, 1, 1, 0, "b"}};
 BINDSMITH_FUNCTION(class_c10_Half_itruediv, "__itruediv__", bs::Function::is_operator,
     "__itruediv__($self, /, b)\n--\n\n__itruediv__(b: Half) -> Half")
 alignas(void *) static bs::Overload overloads_class_c10_Half_mul[] = {
-    {call_c10_mul_372f17, parameters_9dee01c417, 1, 1, 0, "b", &class_c10_Half},
-    {call_c10_mul_893ebc, parameters_c5352829fe, 1, 1, 0, "b", &class_c10_Half},
-    {call_c10_mul_8d00e2, parameters_0d4d0268ef, 1, 1, 0, "b"},
-    {call_c10_mul_adb7c6, parameters_09bb80c0b5, 1, 1, 0, "b"},
-    {call_c10_mul_f0c944, parameters_3156316ac2, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_mul_addd7a, parameters_9dee01c417, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_mul_6f8392, parameters_c5352829fe, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_mul_2e2400, parameters_0d4d0268ef, 1, 1, 0, "b"},
+    {call_c10_mul_5881ee, parameters_09bb80c0b5, 1, 1, 0, "b"},
+    {call_c10_mul_e2501c, parameters_3156316ac2, 1, 1, 0, "b", &class_c10_Half},
 };
 BINDSMITH_FUNCTION(class_c10_Half_mul, "__mul__", bs::Function::is_operator,
     "__mul__($self, /, b)\n--\n\n__mul__(b: int) -> Half\n__mul__(b: float) -> float\n__mul__(b: Half) -> Half")
-alignas(void *) static bs::Overload overloads_class_c10_Half_neg[] = {{call_c10_neg_ae610a, parameters_a156bcd6c4, 0, 0, 0, "", &class_c10_Half}};
+alignas(void *) static bs::Overload overloads_class_c10_Half_neg[] = {{call_c10_neg_a88a15, parameters_a156bcd6c4, 0, 0, 0, "", &class_c10_Half}};
 BINDSMITH_FUNCTION(class_c10_Half_neg, "__neg__", 0,
     "__neg__($self, /)\n--\n\n__neg__() -> Half")
 alignas(void *) static bs::Overload overloads_class_c10_Half_radd[] = {
-    {call_c10_radd_04f523, parameters_9dee01c417, 1, 1, 0, "a", &class_c10_Half},
-    {call_c10_radd_a15f7c, parameters_c5352829fe, 1, 1, 0, "a", &class_c10_Half},
-    {call_c10_radd_8dc139, parameters_0d4d0268ef, 1, 1, 0, "a"},
-    {call_c10_radd_df3ed9, parameters_09bb80c0b5, 1, 1, 0, "a"},
-    {call_c10_radd_846a64, parameters_3156316ac2, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_radd_ea2728, parameters_9dee01c417, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_radd_4c7c29, parameters_c5352829fe, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_radd_301052, parameters_0d4d0268ef, 1, 1, 0, "a"},
+    {call_c10_radd_4b4fd6, parameters_09bb80c0b5, 1, 1, 0, "a"},
+    {call_c10_radd_746f59, parameters_3156316ac2, 1, 1, 0, "a", &class_c10_Half},
 };
 BINDSMITH_FUNCTION(class_c10_Half_radd, "__radd__", bs::Function::is_operator,
     "__radd__($self, /, a)\n--\n\n__radd__(a: int) -> Half\n__radd__(a: float) -> float\n__radd__(a: Half) -> Half\n\nArithmetic")
 alignas(void *) static bs::Overload overloads_class_c10_Half_rmul[] = {
-    {call_c10_rmul_a50fd7, parameters_9dee01c417, 1, 1, 0, "a", &class_c10_Half},
-    {call_c10_rmul_791bbf, parameters_c5352829fe, 1, 1, 0, "a", &class_c10_Half},
-    {call_c10_rmul_808b5b, parameters_0d4d0268ef, 1, 1, 0, "a"},
-    {call_c10_rmul_695901, parameters_09bb80c0b5, 1, 1, 0, "a"},
-    {call_c10_rmul_f6802c, parameters_3156316ac2, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_rmul_81d08c, parameters_9dee01c417, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_rmul_50ad81, parameters_c5352829fe, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_rmul_1f81ea, parameters_0d4d0268ef, 1, 1, 0, "a"},
+    {call_c10_rmul_0e526f, parameters_09bb80c0b5, 1, 1, 0, "a"},
+    {call_c10_rmul_854bc4, parameters_3156316ac2, 1, 1, 0, "a", &class_c10_Half},
 };
 BINDSMITH_FUNCTION(class_c10_Half_rmul, "__rmul__", bs::Function::is_operator,
     "__rmul__($self, /, a)\n--\n\n__rmul__(a: int) -> Half\n__rmul__(a: float) -> float\n__rmul__(a: Half) -> Half")
 alignas(void *) static bs::Overload overloads_class_c10_Half_rsub[] = {
-    {call_c10_rsub_1d78e2, parameters_9dee01c417, 1, 1, 0, "a", &class_c10_Half},
-    {call_c10_rsub_ecb3c7, parameters_c5352829fe, 1, 1, 0, "a", &class_c10_Half},
-    {call_c10_rsub_6481e0, parameters_0d4d0268ef, 1, 1, 0, "a"},
-    {call_c10_rsub_99232f, parameters_09bb80c0b5, 1, 1, 0, "a"},
-    {call_c10_rsub_c8fec1, parameters_3156316ac2, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_rsub_ac657b, parameters_9dee01c417, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_rsub_8afdaf, parameters_c5352829fe, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_rsub_abe4f0, parameters_0d4d0268ef, 1, 1, 0, "a"},
+    {call_c10_rsub_5146c0, parameters_09bb80c0b5, 1, 1, 0, "a"},
+    {call_c10_rsub_6eba5e, parameters_3156316ac2, 1, 1, 0, "a", &class_c10_Half},
 };
 BINDSMITH_FUNCTION(class_c10_Half_rsub, "__rsub__", bs::Function::is_operator,
     "__rsub__($self, /, a)\n--\n\n__rsub__(a: int) -> Half\n__rsub__(a: float) -> float\n__rsub__(a: Half) -> Half")
 alignas(void *) static bs::Overload overloads_class_c10_Half_rtruediv[] = {
-    {call_c10_rtruediv_b1ef85, parameters_9dee01c417, 1, 1, 0, "a", &class_c10_Half},
-    {call_c10_rtruediv_fbc2ef, parameters_c5352829fe, 1, 1, 0, "a", &class_c10_Half},
-    {call_c10_rtruediv_903235, parameters_0d4d0268ef, 1, 1, 0, "a"},
-    {call_c10_rtruediv_639df2, parameters_09bb80c0b5, 1, 1, 0, "a"},
-    {call_c10_rtruediv_d66def, parameters_3156316ac2, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_rtruediv_98a39c, parameters_9dee01c417, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_rtruediv_16fcc8, parameters_c5352829fe, 1, 1, 0, "a", &class_c10_Half},
+    {call_c10_rtruediv_2b990e, parameters_0d4d0268ef, 1, 1, 0, "a"},
+    {call_c10_rtruediv_75ad0a, parameters_09bb80c0b5, 1, 1, 0, "a"},
+    {call_c10_rtruediv_a80fb7, parameters_3156316ac2, 1, 1, 0, "a", &class_c10_Half},
 };
 BINDSMITH_FUNCTION(class_c10_Half_rtruediv, "__rtruediv__", bs::Function::is_operator,
     "__rtruediv__($self, /, a)\n--\n\n__rtruediv__(a: int) -> Half\n__rtruediv__(a: float) -> float\n__rtruediv__(a: Half) -> Half")
-alignas(void *) static bs::Overload overloads_class_c10_Half_str[] = {{call_c10_str_c0e1d6, parameters_a156bcd6c4, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_Half_str[] = {{call_c10_str_c85103, parameters_a156bcd6c4, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_Half_str, "__str__", 0,
     "__str__($self, /)\n--\n\n__str__() -> str")
 alignas(void *) static bs::Overload overloads_class_c10_Half_sub[] = {
-    {call_c10_sub_3738c3, parameters_9dee01c417, 1, 1, 0, "b", &class_c10_Half},
-    {call_c10_sub_39741e, parameters_c5352829fe, 1, 1, 0, "b", &class_c10_Half},
-    {call_c10_sub_dc8ca3, parameters_0d4d0268ef, 1, 1, 0, "b"},
-    {call_c10_sub_6f750e, parameters_09bb80c0b5, 1, 1, 0, "b"},
-    {call_c10_sub_3d919c, parameters_3156316ac2, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_sub_811fa2, parameters_9dee01c417, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_sub_881eb9, parameters_c5352829fe, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_sub_b00080, parameters_0d4d0268ef, 1, 1, 0, "b"},
+    {call_c10_sub_ab4345, parameters_09bb80c0b5, 1, 1, 0, "b"},
+    {call_c10_sub_e961d7, parameters_3156316ac2, 1, 1, 0, "b", &class_c10_Half},
 };
 BINDSMITH_FUNCTION(class_c10_Half_sub, "__sub__", bs::Function::is_operator,
     "__sub__($self, /, b)\n--\n\n__sub__(b: int) -> Half\n__sub__(b: float) -> float\n__sub__(b: Half) -> Half")
 alignas(void *) static bs::Overload overloads_class_c10_Half_truediv[] = {
-    {call_c10_truediv_d47386, parameters_9dee01c417, 1, 1, 0, "b", &class_c10_Half},
-    {call_c10_truediv_57d800, parameters_c5352829fe, 1, 1, 0, "b", &class_c10_Half},
-    {call_c10_truediv_669d8e, parameters_0d4d0268ef, 1, 1, 0, "b"},
-    {call_c10_truediv_c22be9, parameters_09bb80c0b5, 1, 1, 0, "b"},
-    {call_c10_truediv_2f1928, parameters_3156316ac2, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_truediv_7a8f10, parameters_9dee01c417, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_truediv_259ba3, parameters_c5352829fe, 1, 1, 0, "b", &class_c10_Half},
+    {call_c10_truediv_232f3a, parameters_0d4d0268ef, 1, 1, 0, "b"},
+    {call_c10_truediv_090b0a, parameters_09bb80c0b5, 1, 1, 0, "b"},
+    {call_c10_truediv_e7d7b5, parameters_3156316ac2, 1, 1, 0, "b", &class_c10_Half},
 };
 BINDSMITH_FUNCTION(class_c10_Half_truediv, "__truediv__", bs::Function::is_operator,
     "__truediv__($self, /, b)\n--\n\n__truediv__(b: int) -> Half\n__truediv__(b: float) -> float\n__truediv__(b: Half) -> Half")
@@ -2552,7 +2552,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_long_equals[] =
 BINDSMITH_FUNCTION(class_c10_ArrayRef_long_equals, "equals", 0,
     "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_long_slice[] = {
-    {call_c10_ArrayRef_long_slice_e7940b, parameters_e15d766bc8, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_long_slice_690b3a, parameters_e15d766bc8, 1, 1, 0, "N"},
     {call_c10_ArrayRef_long_slice, parameters_45e2a8e9ea, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_long_slice, "slice", 0,
@@ -2754,11 +2754,11 @@ bs::Class class_c10_SmallVector_c10_SymInt_5{
 // c10::Symbol
 alignas(void *) static bs::Overload overloads_class_c10_Symbol_init[] = {
     {call_c10_Symbol_Symbol, parameters_f43abb3290, 0, 0, 0, "", &class_c10_Symbol},
-    {call_c10_Symbol_Symbol_02dd80, parameters_ff9885a74b, 1, 1, 0, "uniq", &class_c10_Symbol},
-    {call_c10_Symbol_Symbol_124fa6, parameters_40b6b43ebd, 1, 1, 0, "other", &class_c10_Symbol},
+    {call_c10_Symbol_Symbol_f15aed, parameters_ff9885a74b, 1, 1, 0, "uniq", &class_c10_Symbol},
+    {call_c10_Symbol_Symbol_4fab87, parameters_40b6b43ebd, 1, 1, 0, "other", &class_c10_Symbol},
 };
 static const bs::Function constructors_class_c10_Symbol{"__init__", nullptr, bs::fastcall, 3, 0, "Symbol(*args, **kwargs)\n--\n\nSymbol() -> None\nSymbol(uniq: int) -> None\nSymbol(other: Symbol) -> None", overloads_class_c10_Symbol_init};
-alignas(void *) static bs::Overload overloads_class_c10_Symbol_eq[] = {{call_c10_eq_6209d4, parameters_abd96ca12f, 1, 1, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_eq[] = {{call_c10_eq_e522f5, parameters_abd96ca12f, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_Symbol_eq, "__eq__", bs::Function::is_operator,
     "__eq__($self, /, rhs)\n--\n\n__eq__(rhs: Symbol) -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_Symbol_hash[] = {{call_c10_Symbol_hash, parameters_19fc88f7de, 0, 0, 0, ""}};
@@ -2997,7 +2997,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_optional_at
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_optional_at_Tensor_allMatch, "allMatch", 0,
     "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[torch.Tensor | None], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_optional_at_Tensor_slice[] = {
-    {call_c10_ArrayRef_std_optional_at_Tensor_slice_04f236, parameters_49d2092363, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_optional_at_Tensor_slice_f5c3df, parameters_49d2092363, 1, 1, 0, "N"},
     {call_c10_ArrayRef_std_optional_at_Tensor_slice, parameters_c2403f933c, 2, 2, 0, "N M"},
 };
 BINDSMITH_FUNCTION(class_c10_ArrayRef_std_optional_at_Tensor_slice, "slice", 0,
@@ -3026,18 +3026,18 @@ bs::Class class_c10_ArrayRef_std_optional_at_Tensor{
 
 // c10::SingletonTypePtr<c10::Type>
 alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_init[] = {
-    {call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_00a65c, parameters_7f39ac87d7, 1, 1, 0, "arg1", &class_c10_SingletonTypePtr_c10_Type},
+    {call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_ef010f, parameters_7f39ac87d7, 1, 1, 0, "arg1", &class_c10_SingletonTypePtr_c10_Type},
     {call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr, parameters_eed26fd54b, 1, 1, bs::Overload::implicit, "p", &class_c10_SingletonTypePtr_c10_Type},
-    {call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_71cf72, parameters_43ad8bf2fd, 1, 1, 0, "other", &class_c10_SingletonTypePtr_c10_Type},
+    {call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_57d48d, parameters_43ad8bf2fd, 1, 1, 0, "other", &class_c10_SingletonTypePtr_c10_Type},
 };
 static const bs::Function constructors_class_c10_SingletonTypePtr_c10_Type{"__init__", nullptr, bs::fastcall, 3, 0, "TypeSingletonTypePtr(*args, **kwargs)\n--\n\nTypeSingletonTypePtr(arg1: Type) -> None\nTypeSingletonTypePtr(p: Type) -> None\nTypeSingletonTypePtr(other: TypeSingletonTypePtr) -> None\n\nWe need this to satisfy Pybind11, but it shouldn't be hit.\n\nimplicit", overloads_class_c10_SingletonTypePtr_c10_Type_init};
 alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_bool[] = {{call_c10_SingletonTypePtr_c10_Type_bool, parameters_4824fe38d0, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_SingletonTypePtr_c10_Type_bool, "__bool__", 0,
     "__bool__($self, /)\n--\n\n__bool__() -> bool")
-alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_eq[] = {{call_c10_eq_dc8587, parameters_14407dcefd, 1, 1, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_eq[] = {{call_c10_eq_a5070e, parameters_14407dcefd, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_SingletonTypePtr_c10_Type_eq, "__eq__", bs::Function::is_operator,
     "__eq__($self, /, rhs)\n--\n\n__eq__(rhs: TypeSingletonTypePtr) -> bool")
-alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_ne[] = {{call_c10_ne_1a9bf0, parameters_14407dcefd, 1, 1, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_ne[] = {{call_c10_ne_ed0eb1, parameters_14407dcefd, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_SingletonTypePtr_c10_Type_ne, "__ne__", bs::Function::is_operator,
     "__ne__($self, /, rhs)\n--\n\n__ne__(rhs: TypeSingletonTypePtr) -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_access[] = {{call_c10_SingletonTypePtr_c10_Type_access, parameters_12fb91f83e, 0, 0, 0, ""}};

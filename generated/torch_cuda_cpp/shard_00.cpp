@@ -19,7 +19,7 @@ BINDSMITH_THUNK(call_c10_cuda_DeviceAssertionData_DeviceAssertionData) {
 }
 
 // c10::cuda::DeviceAssertionData::DeviceAssertionData(const c10::cuda::DeviceAssertionData &)
-BINDSMITH_THUNK(call_c10_cuda_DeviceAssertionData_DeviceAssertionData_186597) {
+BINDSMITH_THUNK(call_c10_cuda_DeviceAssertionData_DeviceAssertionData_ca551b) {
     ::new (place) ::c10::cuda::DeviceAssertionData(*static_cast<const ::c10::cuda::DeviceAssertionData *>(a[1].pointer));
     return nullptr;
 }
@@ -123,7 +123,7 @@ BINDSMITH_THUNK(call_c10_cuda_DeviceAssertionsData_DeviceAssertionsData) {
 }
 
 // c10::cuda::DeviceAssertionsData::DeviceAssertionsData(const c10::cuda::DeviceAssertionsData &)
-BINDSMITH_THUNK(call_c10_cuda_DeviceAssertionsData_DeviceAssertionsData_ab2e6f) {
+BINDSMITH_THUNK(call_c10_cuda_DeviceAssertionsData_DeviceAssertionsData_f5c32b) {
     ::new (place) ::c10::cuda::DeviceAssertionsData(*static_cast<const ::c10::cuda::DeviceAssertionsData *>(a[1].pointer));
     return nullptr;
 }
@@ -366,7 +366,7 @@ alignas(void *) static const bs::Parameter parameters_f715ea54b4[] = {{&class_st
 // c10::cuda::DeviceAssertionData
 alignas(void *) static bs::Overload overloads_class_c10_cuda_DeviceAssertionData_init[] = {
     {call_c10_cuda_DeviceAssertionData_DeviceAssertionData, parameters_f43abb3290, 0, 0, 0, "", &class_c10_cuda_DeviceAssertionData},
-    {call_c10_cuda_DeviceAssertionData_DeviceAssertionData_186597, parameters_43b11bd183, 1, 1, 0, "other", &class_c10_cuda_DeviceAssertionData},
+    {call_c10_cuda_DeviceAssertionData_DeviceAssertionData_ca551b, parameters_43b11bd183, 1, 1, 0, "other", &class_c10_cuda_DeviceAssertionData},
     {from_fields_c10_cuda_DeviceAssertionData, parameters_4a2ade1a8f, 7, 0, 0, "assertion_msg filename function_name line_number caller block_id thread_id", &class_c10_cuda_DeviceAssertionData},
 };
 static const bs::Function constructors_class_c10_cuda_DeviceAssertionData{"__init__", nullptr, bs::fastcall, 3, 0, "DeviceAssertionData(*args, **kwargs)\n--\n\nDeviceAssertionData() -> None\nDeviceAssertionData(other: DeviceAssertionData) -> None\nDeviceAssertionData(assertion_msg: str | bytes = ..., filename: str | bytes = ..., function_name: str | bytes = ..., line_number: int = ..., caller: int = ..., block_id: Collection[int] = ..., thread_id: Collection[int] = ...) -> None", overloads_class_c10_cuda_DeviceAssertionData_init};
@@ -420,7 +420,7 @@ bs::Class class_c10_cuda_DeviceAssertionData{
 // c10::cuda::DeviceAssertionsData
 alignas(void *) static bs::Overload overloads_class_c10_cuda_DeviceAssertionsData_init[] = {
     {call_c10_cuda_DeviceAssertionsData_DeviceAssertionsData, parameters_f43abb3290, 0, 0, 0, "", &class_c10_cuda_DeviceAssertionsData},
-    {call_c10_cuda_DeviceAssertionsData_DeviceAssertionsData_ab2e6f, parameters_a66a1d645f, 1, 1, 0, "other", &class_c10_cuda_DeviceAssertionsData},
+    {call_c10_cuda_DeviceAssertionsData_DeviceAssertionsData_f5c32b, parameters_a66a1d645f, 1, 1, 0, "other", &class_c10_cuda_DeviceAssertionsData},
     {from_fields_c10_cuda_DeviceAssertionsData, parameters_d6ad6cbb22, 2, 0, 0, "assertion_count assertions", &class_c10_cuda_DeviceAssertionsData},
 };
 static const bs::Function constructors_class_c10_cuda_DeviceAssertionsData{"__init__", nullptr, bs::fastcall, 3, 0, "DeviceAssertionsData(*args, **kwargs)\n--\n\nDeviceAssertionsData() -> None\nDeviceAssertionsData(other: DeviceAssertionsData) -> None\nDeviceAssertionsData(assertion_count: int = ..., assertions: Collection[DeviceAssertionData] = ...) -> None", overloads_class_c10_cuda_DeviceAssertionsData_init};

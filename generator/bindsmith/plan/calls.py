@@ -64,7 +64,7 @@ def plan_call(context: Context, function: Function, name: str, site: Site) -> Ca
         for style, statements, slots in body.styles():
             identifier = context.identifiers.unique(
                 f"call {origin.qualified.partition('operator')[0]}{name * ('operator' in origin.name)}",
-                f"{site.owner} {origin.declaration} {name}{rewritten} {form} {style}",
+                f"{site.owner and site.owner.bare} {origin.declaration} {name}{rewritten} {form} {style}",
             )
             needs = (*site.needs, *result.needs, *(need for argument in arguments for need in argument.needs))
             own_flags = flags | {"no_gaps": style == "by count", "implicit": _converts(function, site.owner, slots)}

@@ -97,7 +97,7 @@ BINDSMITH_THUNK(call_lib_Reader_position) { return bs::give_signed(static_cast<c
 static const bs::Collection fills_void{{bs::Kind::other, bs::load_sequence, "typing_extensions.Buffer | golden_callbacks.cxx.Pointer[Any]"}, nullptr, nullptr, nullptr, nullptr, nullptr, -1, bs::Collection::borrows | bs::Collection::writable | bs::Collection::run};
 
 // lib::Reader::read(void *, unsigned long)
-BINDSMITH_THUNK(call_lib_Reader_read_4d6a0c) {
+BINDSMITH_THUNK(call_lib_Reader_read_537df9) {
     bs::Value v2{{static_cast<long long>(bs::count_of(a[1], 18446744073709551615ULL))}, 0, nullptr};
     return bs::give_signed(static_cast<::lib::Reader *>(a[0].pointer)->read(static_cast<void *>(static_cast<void *>(a[1].pointer)), static_cast<unsigned long>(v2.integer)));
 }
@@ -205,7 +205,7 @@ alignas(void *) static bs::Overload overloads_class_lib_Reader_position[] = {{ca
 BINDSMITH_FUNCTION(class_lib_Reader_position, "position", 0,
     "position($self, /)\n--\n\nposition() -> int")
 alignas(void *) static bs::Overload overloads_class_lib_Reader_read[] = {
-    {call_lib_Reader_read_4d6a0c, parameters_aac30655b8, 1, 1, bs::Overload::is_virtual, "buffer"},
+    {call_lib_Reader_read_537df9, parameters_aac30655b8, 1, 1, bs::Overload::is_virtual, "buffer"},
     {call_lib_Reader_read, parameters_595d898512, 2, 2, bs::Overload::is_virtual, "buffer size"},
 };
 BINDSMITH_FUNCTION(class_lib_Reader_read, "read", 0,

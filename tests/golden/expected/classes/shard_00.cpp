@@ -39,7 +39,7 @@ BINDSMITH_THUNK(call_lib_Circle_Style_Style) {
 }
 
 // lib::Circle::Style::Style(const lib::Circle::Style &)
-BINDSMITH_THUNK(call_lib_Circle_Style_Style_5ef31e) {
+BINDSMITH_THUNK(call_lib_Circle_Style_Style_d92f26) {
     ::new (place) ::lib::Circle::Style(*static_cast<const ::lib::Circle::Style *>(a[1].pointer));
     return nullptr;
 }
@@ -108,7 +108,7 @@ BINDSMITH_THUNK(call_lib_Box_int_Box) {
 }
 
 // lib::Box<int>::Box(const lib::Box<int> &)
-BINDSMITH_THUNK(call_lib_Box_int_Box_a7990b) {
+BINDSMITH_THUNK(call_lib_Box_int_Box_4c7cbe) {
     ::new (place) ::lib::Box<int>(*static_cast<const ::lib::Box<int> *>(a[1].pointer));
     return nullptr;
 }
@@ -137,13 +137,13 @@ BINDSMITH_THUNK(call_lib_Missing_Missing) {
 }
 
 // lib::Missing::Missing(const char *)
-BINDSMITH_THUNK(call_lib_Missing_Missing_85b2a0) {
+BINDSMITH_THUNK(call_lib_Missing_Missing_93b9a2) {
     ::new (place) ::lib::Missing(a[1].text);
     return nullptr;
 }
 
 // lib::Missing::Missing(const lib::Missing &)
-BINDSMITH_THUNK(call_lib_Missing_Missing_5030ca) {
+BINDSMITH_THUNK(call_lib_Missing_Missing_b636ab) {
     ::new (place) ::lib::Missing(*static_cast<const ::lib::Missing *>(a[1].pointer));
     return nullptr;
 }
@@ -158,7 +158,7 @@ BINDSMITH_THUNK(call_lib_Named_Named) {
 }
 
 // lib::Named::Named(const lib::Named &)
-BINDSMITH_THUNK(call_lib_Named_Named_a2893d) {
+BINDSMITH_THUNK(call_lib_Named_Named_921e26) {
     ::new (place) ::lib::Named(*static_cast<const ::lib::Named *>(a[1].pointer));
     return nullptr;
 }
@@ -173,7 +173,7 @@ BINDSMITH_THUNK(call_lib_Shape_Shape) {
 }
 
 // lib::Shape::Shape(const lib::Shape &)
-BINDSMITH_THUNK(call_lib_Shape_Shape_bc68d1) {
+BINDSMITH_THUNK(call_lib_Shape_Shape_bf982c) {
     ::new (place) ::lib::Shape(*static_cast<const ::lib::Shape *>(a[1].pointer));
     return nullptr;
 }
@@ -247,7 +247,7 @@ bs::Class class_lib_Circle{
 // lib::Circle::Style
 alignas(void *) static bs::Overload overloads_class_lib_Circle_Style_init[] = {
     {call_lib_Circle_Style_Style, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Circle_Style},
-    {call_lib_Circle_Style_Style_5ef31e, parameters_1b40a87910, 1, 1, 0, "other", &class_lib_Circle_Style},
+    {call_lib_Circle_Style_Style_d92f26, parameters_1b40a87910, 1, 1, 0, "other", &class_lib_Circle_Style},
     {from_fields_lib_Circle_Style, parameters_1af1ddcb8b, 2, 0, 0, "width dashes", &class_lib_Circle_Style},
 };
 static const bs::Function constructors_class_lib_Circle_Style{"__init__", nullptr, bs::fastcall, 3, 0, "Style(*args, **kwargs)\n--\n\nStyle() -> None\nStyle(other: Circle.Style) -> None\nStyle(width: int = ..., dashes: Collection[int] = ...) -> None", overloads_class_lib_Circle_Style_init};
@@ -296,7 +296,7 @@ bs::Class class_lib_Handle{
 // lib::Box<int>
 alignas(void *) static bs::Overload overloads_class_lib_Box_int_init[] = {
     {call_lib_Box_int_Box, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Box_int},
-    {call_lib_Box_int_Box_a7990b, parameters_3fd8beafbb, 1, 1, 0, "other", &class_lib_Box_int},
+    {call_lib_Box_int_Box_4c7cbe, parameters_3fd8beafbb, 1, 1, 0, "other", &class_lib_Box_int},
     {from_fields_lib_Box_int, parameters_e70e5d6010, 1, 0, 0, "value", &class_lib_Box_int},
 };
 static const bs::Function constructors_class_lib_Box_int{"__init__", nullptr, bs::fastcall, 3, 0, "IntBox(*args, **kwargs)\n--\n\nIntBox() -> None\nIntBox(other: IntBox) -> None\nIntBox(value: int = ...) -> None", overloads_class_lib_Box_int_init};
@@ -326,8 +326,8 @@ bs::Class class_lib_Box_int{
 // lib::Missing
 alignas(void *) static bs::Overload overloads_class_lib_Missing_init[] = {
     {call_lib_Missing_Missing, parameters_52d54a2cb3, 1, 1, 0, "arg", &class_lib_Missing},
-    {call_lib_Missing_Missing_85b2a0, parameters_5019c586bd, 1, 1, 0, "arg1", &class_lib_Missing},
-    {call_lib_Missing_Missing_5030ca, parameters_914ea6a7c9, 1, 1, 0, "other", &class_lib_Missing},
+    {call_lib_Missing_Missing_93b9a2, parameters_5019c586bd, 1, 1, 0, "arg1", &class_lib_Missing},
+    {call_lib_Missing_Missing_b636ab, parameters_914ea6a7c9, 1, 1, 0, "other", &class_lib_Missing},
 };
 static const bs::Function constructors_class_lib_Missing{"__init__", nullptr, bs::fastcall, 3, 0, "Missing(*args, **kwargs)\n--\n\nMissing(arg: str | bytes) -> None\nMissing(arg1: str | bytes) -> None\nMissing(other: Missing) -> None", overloads_class_lib_Missing_init};
 alignas(void *) static bs::Overload overloads_class_lib_Missing_what[] = {{call_lib_Missing_what, parameters_bf1c7ec546, 0, 0, bs::Overload::is_virtual, ""}};
@@ -353,7 +353,7 @@ bs::Class class_lib_Missing{
 // lib::Named
 alignas(void *) static bs::Overload overloads_class_lib_Named_init[] = {
     {call_lib_Named_Named, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Named},
-    {call_lib_Named_Named_a2893d, parameters_3e98897a17, 1, 1, 0, "other", &class_lib_Named},
+    {call_lib_Named_Named_921e26, parameters_3e98897a17, 1, 1, 0, "other", &class_lib_Named},
 };
 static const bs::Function constructors_class_lib_Named{"__init__", nullptr, bs::fastcall, 2, 0, "Named(*args, **kwargs)\n--\n\nNamed() -> None\nNamed(other: Named) -> None", overloads_class_lib_Named_init};
 alignas(void *) static bs::Overload overloads_class_lib_Named_name[] = {{call_lib_Named_name, parameters_f1f72e49f5, 0, 0, 0, ""}};
@@ -379,7 +379,7 @@ bs::Class class_lib_Named{
 // lib::Shape
 alignas(void *) static bs::Overload overloads_class_lib_Shape_init[] = {
     {call_lib_Shape_Shape, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Shape},
-    {call_lib_Shape_Shape_bc68d1, parameters_0af62f0d95, 1, 1, 0, "other", &class_lib_Shape},
+    {call_lib_Shape_Shape_bf982c, parameters_0af62f0d95, 1, 1, 0, "other", &class_lib_Shape},
 };
 static const bs::Function constructors_class_lib_Shape{"__init__", nullptr, bs::fastcall, 2, 0, "Shape(*args, **kwargs)\n--\n\nShape() -> None\nShape(other: Shape) -> None", overloads_class_lib_Shape_init};
 alignas(void *) static bs::Overload overloads_class_lib_Shape_made[] = {

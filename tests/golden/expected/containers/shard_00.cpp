@@ -65,7 +65,7 @@ BINDSMITH_THUNK(call_lib_Series_Series) {
 }
 
 // lib::Series::Series(const lib::Series &)
-BINDSMITH_THUNK(call_lib_Series_Series_bd431a) {
+BINDSMITH_THUNK(call_lib_Series_Series_409517) {
     ::new (place) ::lib::Series(*static_cast<const ::lib::Series *>(a[1].pointer));
     return nullptr;
 }
@@ -261,7 +261,7 @@ bs::Class class_std_vector_float{
 // lib::Series
 alignas(void *) static bs::Overload overloads_class_lib_Series_init[] = {
     {call_lib_Series_Series, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Series},
-    {call_lib_Series_Series_bd431a, parameters_29eb46f894, 1, 1, 0, "other", &class_lib_Series},
+    {call_lib_Series_Series_409517, parameters_29eb46f894, 1, 1, 0, "other", &class_lib_Series},
     {from_fields_lib_Series, parameters_361e063e88, 1, 0, 0, "samples", &class_lib_Series},
 };
 static const bs::Function constructors_class_lib_Series{"__init__", nullptr, bs::fastcall, 3, 0, "Series(*args, **kwargs)\n--\n\nSeries() -> None\nSeries(other: Series) -> None\nSeries(samples: Collection[float] = ...) -> None", overloads_class_lib_Series_init};

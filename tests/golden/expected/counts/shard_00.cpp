@@ -18,7 +18,7 @@ BINDSMITH_THUNK(call_lib_Point_Point) {
 }
 
 // lib::Point::Point(const lib::Point &)
-BINDSMITH_THUNK(call_lib_Point_Point_5b8910) {
+BINDSMITH_THUNK(call_lib_Point_Point_b1bcce) {
     ::new (place) ::lib::Point(*static_cast<const ::lib::Point *>(a[1].pointer));
     return nullptr;
 }
@@ -207,7 +207,7 @@ alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
 // lib::Point
 alignas(void *) static bs::Overload overloads_class_lib_Point_init[] = {
     {call_lib_Point_Point, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Point},
-    {call_lib_Point_Point_5b8910, parameters_c9c3af9ced, 1, 1, 0, "other", &class_lib_Point},
+    {call_lib_Point_Point_b1bcce, parameters_c9c3af9ced, 1, 1, 0, "other", &class_lib_Point},
     {from_fields_lib_Point, parameters_acf1e734e2, 2, 0, 0, "x y", &class_lib_Point},
 };
 static const bs::Function constructors_class_lib_Point{"__init__", nullptr, bs::fastcall, 3, 0, "Point(*args, **kwargs)\n--\n\nPoint() -> None\nPoint(other: Point) -> None\nPoint(x: float = ..., y: float = ...) -> None", overloads_class_lib_Point_init};

@@ -48,7 +48,7 @@ BINDSMITH_THUNK(call_lib_Item_Item) {
 }
 
 // lib::Item::Item(const lib::Item &)
-BINDSMITH_THUNK(call_lib_Item_Item_a4f8f4) {
+BINDSMITH_THUNK(call_lib_Item_Item_1028a4) {
     ::new (place) ::lib::Item(*static_cast<const ::lib::Item *>(a[1].pointer));
     return nullptr;
 }
@@ -68,7 +68,7 @@ BINDSMITH_THUNK(call_lib_Shelf_Shelf) {
 }
 
 // lib::Shelf::Shelf(const lib::Shelf &)
-BINDSMITH_THUNK(call_lib_Shelf_Shelf_6e428a) {
+BINDSMITH_THUNK(call_lib_Shelf_Shelf_6e0cc6) {
     ::new (place) ::lib::Shelf(*static_cast<const ::lib::Shelf *>(a[1].pointer));
     return nullptr;
 }
@@ -154,7 +154,7 @@ bs::Class class_lib_Cursor{
 // lib::Item
 alignas(void *) static bs::Overload overloads_class_lib_Item_init[] = {
     {call_lib_Item_Item, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Item},
-    {call_lib_Item_Item_a4f8f4, parameters_0472b78fc6, 1, 1, 0, "other", &class_lib_Item},
+    {call_lib_Item_Item_1028a4, parameters_0472b78fc6, 1, 1, 0, "other", &class_lib_Item},
     {from_fields_lib_Item, parameters_e70e5d6010, 1, 0, 0, "price", &class_lib_Item},
 };
 static const bs::Function constructors_class_lib_Item{"__init__", nullptr, bs::fastcall, 3, 0, "Item(*args, **kwargs)\n--\n\nItem() -> None\nItem(other: Item) -> None\nItem(price: int = ...) -> None", overloads_class_lib_Item_init};
@@ -178,7 +178,7 @@ bs::Class class_lib_Item{
 // lib::Shelf
 alignas(void *) static bs::Overload overloads_class_lib_Shelf_init[] = {
     {call_lib_Shelf_Shelf, parameters_4dc3b45d58, 1, 1, 0, "capacity", &class_lib_Shelf},
-    {call_lib_Shelf_Shelf_6e428a, parameters_ad22556d9e, 1, 1, 0, "other", &class_lib_Shelf},
+    {call_lib_Shelf_Shelf_6e0cc6, parameters_ad22556d9e, 1, 1, 0, "other", &class_lib_Shelf},
 };
 static const bs::Function constructors_class_lib_Shelf{"__init__", nullptr, bs::fastcall, 2, 0, "Shelf(*args, **kwargs)\n--\n\nShelf(capacity: int) -> None\nShelf(other: Shelf) -> None", overloads_class_lib_Shelf_init};
 alignas(void *) static bs::Overload overloads_class_lib_Shelf_discard[] = {{call_lib_Shelf_discard, parameters_6507883c9d, 1, 1, 0, "item"}};

@@ -19,7 +19,7 @@ BINDSMITH_THUNK(call_lib_Money_Money) {
 }
 
 // lib::Money::Money(const lib::Money &)
-BINDSMITH_THUNK(call_lib_Money_Money_700f1b) {
+BINDSMITH_THUNK(call_lib_Money_Money_a28836) {
     ::new (place) ::lib::Money(*static_cast<const ::lib::Money *>(a[1].pointer));
     return nullptr;
 }
@@ -94,7 +94,7 @@ BINDSMITH_THUNK(call_lib_Row_Row) {
 }
 
 // lib::Row::Row(const lib::Row &)
-BINDSMITH_THUNK(call_lib_Row_Row_db2316) {
+BINDSMITH_THUNK(call_lib_Row_Row_2a99a9) {
     ::new (place) ::lib::Row(*static_cast<const ::lib::Row *>(a[1].pointer));
     return nullptr;
 }
@@ -180,7 +180,7 @@ alignas(void *) static const bs::Parameter parameters_f8edd00895[] = {{&class_li
 // lib::Money
 alignas(void *) static bs::Overload overloads_class_lib_Money_init[] = {
     {call_lib_Money_Money, parameters_5ee4e597b8, 1, 0, bs::Overload::implicit, "cents", &class_lib_Money},
-    {call_lib_Money_Money_700f1b, parameters_59f7a439db, 1, 1, 0, "other", &class_lib_Money},
+    {call_lib_Money_Money_a28836, parameters_59f7a439db, 1, 1, 0, "other", &class_lib_Money},
 };
 static const bs::Function constructors_class_lib_Money{"__init__", nullptr, bs::fastcall, 2, 0, "Money(*args, **kwargs)\n--\n\nMoney(cents: int = 0) -> None\nMoney(other: Money) -> None", overloads_class_lib_Money_init};
 alignas(void *) static bs::Overload overloads_class_lib_Money_add[] = {{call_lib_add, parameters_a6045570d0, 1, 1, 0, "right", &class_lib_Money}};
@@ -265,7 +265,7 @@ bs::Class class_lib_Money{
 // lib::Row
 alignas(void *) static bs::Overload overloads_class_lib_Row_init[] = {
     {call_lib_Row_Row, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Row},
-    {call_lib_Row_Row_db2316, parameters_6c4b79d035, 1, 1, 0, "other", &class_lib_Row},
+    {call_lib_Row_Row_2a99a9, parameters_6c4b79d035, 1, 1, 0, "other", &class_lib_Row},
 };
 static const bs::Function constructors_class_lib_Row{"__init__", nullptr, bs::fastcall, 2, 0, "Row(*args, **kwargs)\n--\n\nRow() -> None\nRow(other: Row) -> None", overloads_class_lib_Row_init};
 alignas(void *) static bs::Overload overloads_class_lib_Row_getitem[] = {{call_lib_Row_getitem, parameters_149f7055d7, 1, 1, 0, "index"}};

@@ -14,7 +14,7 @@ BINDSMITH_THUNK(call_lib_Odd_Odd) {
 }
 
 // lib::Odd::Odd(const lib::Odd &)
-BINDSMITH_THUNK(call_lib_Odd_Odd_aae75c) {
+BINDSMITH_THUNK(call_lib_Odd_Odd_d8996a) {
     ::new (place) ::lib::Odd(*static_cast<const ::lib::Odd *>(a[1].pointer));
     return nullptr;
 }
@@ -32,7 +32,7 @@ alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
 // lib::Odd
 alignas(void *) static bs::Overload overloads_class_lib_Odd_init[] = {
     {call_lib_Odd_Odd, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Odd},
-    {call_lib_Odd_Odd_aae75c, parameters_763956db48, 1, 1, 0, "other", &class_lib_Odd},
+    {call_lib_Odd_Odd_d8996a, parameters_763956db48, 1, 1, 0, "other", &class_lib_Odd},
 };
 static const bs::Function constructors_class_lib_Odd{"__init__", nullptr, bs::fastcall, 2, 0, "Odd(*args, **kwargs)\n--\n\nOdd() -> None\nOdd(other: Odd) -> None", overloads_class_lib_Odd_init};
 bs::Class class_lib_Odd{

@@ -16,7 +16,7 @@ BINDSMITH_THUNK(call_lib_Label_Label) {
 }
 
 // lib::Label::Label(const lib::Label &)
-BINDSMITH_THUNK(call_lib_Label_Label_225068) {
+BINDSMITH_THUNK(call_lib_Label_Label_dc8ce9) {
     ::new (place) ::lib::Label(*static_cast<const ::lib::Label *>(a[1].pointer));
     return nullptr;
 }
@@ -87,7 +87,7 @@ alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
 // lib::Label
 alignas(void *) static bs::Overload overloads_class_lib_Label_init[] = {
     {call_lib_Label_Label, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Label},
-    {call_lib_Label_Label_225068, parameters_4a60a890eb, 1, 1, 0, "other", &class_lib_Label},
+    {call_lib_Label_Label_dc8ce9, parameters_4a60a890eb, 1, 1, 0, "other", &class_lib_Label},
 };
 static const bs::Function constructors_class_lib_Label{"__init__", nullptr, bs::fastcall, 2, 0, "Label(*args, **kwargs)\n--\n\nLabel() -> None\nLabel(other: Label) -> None", overloads_class_lib_Label_init};
 alignas(void *) static bs::Overload overloads_class_lib_Label_name[] = {
