@@ -5,8 +5,6 @@ from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).parents[1] / "generator"
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -35,7 +33,6 @@ def cycle_among(group_of):
     return []
 
 
-@pytest.mark.xfail(reason="the planner's modules import one another")
 def test_no_cycle_between_modules():
     assert cycle_among(lambda module: module) == []
 

@@ -1,54 +1,44 @@
-"""The planner, asking a compiler that is only a list of declarations."""
+"""Decisions of the planner that show in the stubs and the report, with nothing compiled."""
 
-from pathlib import Path
-from types import SimpleNamespace
+import json
 
-from bindsmith.model.declarations import Function, Parameter
-from bindsmith.model.types import Kind, Type
-from bindsmith.plan.planner import Planner
-from bindsmith.preset.schema import Preset
+import pytest
 
-INT, DOUBLE = Type(Kind.INTEGER, "int", size=4, signed=True), Type(Kind.REAL, "double", size=8)
-
-
-def function(name, *parameters, **facts):
-    return Function(name=name, callee=f"::{name}", parameters=parameters, result=INT, **facts)
-
-
-def plan(*declarations, rejects=""):
-    compiler = SimpleNamespace(
-        declarations=lambda wanted: declarations,
-        namespaces=dict,
-        uses_threads=bool,
-        prepare=list,
-        resolve_types=lambda spellings, suggest=False: ["unknown"] * len(spellings),
-    )
-    project = SimpleNamespace(
-        preset=Preset(module="m"), instantiations=(), path=Path("m.yaml"), where=lambda *key: "m.yaml"
-    )
-
-    def probe(groups):
-        thunks = [fragment for group in groups for fragment in group]
-        return {thunk: "no" for thunk in thunks if rejects and rejects in " ".join(thunk.values["statements"])}
-
-    planned = Planner(project, compiler, probe, ()).plan()
-    functions = {found.name: found for scope in planned.plan.shards[0].scopes for found in scope.functions}
-    return functions, {symbol.name: symbol.reason for symbol in planned.symbols}
+HEADER = """
+namespace lib {
+inline int pick(double) { return 0; }
+inline int pick(int) { return 1; }
+inline int good() { return 0; }
+int gone();
+template <class T> struct Box { int bad() { return T::absent; } int good() { return 0; } };
+using IntBox = Box<int>;
+class Safe {
+    static constexpr int secret = 1;
+public:
+    int open(int code = secret, int tries = secret) { return code; }
+};
+}
+"""
 
 
-def test_overloads_are_ordered_by_preference():
-    functions, _ = plan(function("f", Parameter("x", DOUBLE)), function("f", Parameter("x", INT)))
-    assert [overload.parameters[0].hint for overload in functions["f"].overloads] == ["int", "float"]
+@pytest.fixture(scope="module")
+def sources(build):
+    return build.sources(build.preset("planned", "headers: lib.hpp\nnamespaces: lib\n", {"lib.hpp": HEADER}))
 
 
-def test_what_the_compiler_rejects_is_skipped_alone():
-    functions, reasons = plan(function("good"), function("bad"), function("gone", undefined="gone"), rejects="::bad")
-    assert list(functions) == ["good"]
-    assert reasons == {"good": "", "bad": "ill-formed", "gone": "undefined"}
+def test_overloads_are_ordered_by_preference(sources):
+    stubs = (sources / "__init__.pyi").read_text()
+    assert stubs.index("def pick(arg1: int)") < stubs.index("def pick(arg1: float)")
 
 
-def test_a_default_that_cannot_be_written_is_left_to_cpp():
-    functions, _ = plan(function("f", Parameter("x", INT, has_default=True, default="secret")), rejects="secret")
-    (overload,) = functions["f"].overloads
-    assert overload.parameters[0].optional is True
-    assert overload.flags == {"no_gaps"}
+def test_what_the_compiler_or_the_linker_would_reject_is_skipped_alone(sources):
+    skipped = json.loads((sources / "report.json").read_text())["skipped"]
+    assert {each["symbol"]: each["code"] for each in skipped} == {
+        "lib::Box<int>::bad": "ill-formed",
+        "lib::gone": "undefined",
+    }
+
+
+def test_a_default_that_cannot_be_written_is_left_to_cpp(sources):
+    assert "def open(self, code: int = ..., tries: int = ...)" in (sources / "__init__.pyi").read_text()
+    assert "bs::Overload::no_gaps" in (sources / "shard_00.cpp").read_text()

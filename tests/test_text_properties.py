@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bindsmith.frontend import comments
-from bindsmith.plan.literals import cpp_string, python_docstring
-from bindsmith.plan.names import Identifiers, python_name
+from bindsmith.lower.identifiers import Identifiers
+from bindsmith.lower.literals import cpp_string, python_docstring
+from bindsmith.plan.names import python_name
 
 seeded = settings(derandomize=True, database=None, max_examples=300, deadline=None)
 awkward = st.text(st.sampled_from("\"'\\?/*\n\t {}%é🙂x0") | st.characters(exclude_categories=["Cs", "Cc"]))

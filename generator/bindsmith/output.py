@@ -40,7 +40,9 @@ class Symbol:
     line: int
     python_name: str = ""  # dotted, from the top of the module; empty if skipped
     signatures: tuple[str, ...] = ()  # "(x: int, y: float = ...) -> str", or a field's type
-    ownership: tuple[str, ...] = ()  # the lifetimes assumed, a sentence each
+    # A function's contract, a sentence for each conclusion with its evidence.
+    roles: tuple[str, ...] = ()
+    ownership: tuple[str, ...] = ()
     reason: str = ""  # a short code that is the same for all skips of one kind; empty if bound
     detail: str = ""
     remedy: str = ""

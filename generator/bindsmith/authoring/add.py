@@ -8,9 +8,9 @@ from bindsmith.errors import UserError
 from bindsmith.generation.cached import generate
 from bindsmith.generation.fresh import describe_host
 from bindsmith.generation.generated import Generated
+from bindsmith.generation.pipeline import name_entries
 from bindsmith.inspection.api import read_api
 from bindsmith.inspection.explain import members_left_out, why
-from bindsmith.pipeline import resolve_types
 from bindsmith.preset.load import Layer, load_layer
 from bindsmith.preset.locate import locate
 from bindsmith.preset.lookup import read_preset
@@ -45,15 +45,15 @@ def _name_if_new(layer: Layer, cpp: str, chosen: str | None, machine: Machine) -
     located = locate(layer, machine)
     present = [(member, entry) for member in layer.lineage() for entry in member.instantiations()]
     host, _ = describe_host(located, machine)
-    new, *resolved = resolve_types(located.project, host, [cpp, *(entry.cpp for _, entry in present)])
-    name = chosen or new.name
-    for (member, entry), old in zip(present, resolved, strict=True):
-        if old.canonical == new.canonical:
-            known = f"{member.preset.module}.{entry.name or old.name}"
+    (canonical, default), *named = name_entries(located.project, host, [cpp, *(entry.cpp for _, entry in present)])
+    name = chosen or default
+    for (member, entry), (old_canonical, old_default) in zip(present, named, strict=True):
+        if old_canonical == canonical:
+            known = f"{member.preset.module}.{entry.name or old_default}"
             problem = f"{cpp} is already there, as `{known}`, written {entry.cpp}"
             raise UserError(problem, where=entry.where, fix="use that class")
-    for (member, entry), old in zip(present, resolved, strict=True):
-        if member is layer and name == (entry.name or old.name):
+    for (member, entry), (_, old_default) in zip(present, named, strict=True):
+        if member is layer and name == (entry.name or old_default):
             raise UserError(f"`{name}` already names {entry.cpp}", where=entry.where, fix="choose another with --name")
     return name
 

@@ -5,8 +5,8 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bindsmith.emit.template_cache import TemplateCache
-from bindsmith.plan.fragments import Fragment
-from bindsmith.plan.literals import cpp_string, python_docstring
+from bindsmith.lower.fragments import Fragment
+from bindsmith.lower.literals import cpp_string, python_docstring
 from bindsmith.resources import shipped
 
 
@@ -33,9 +33,10 @@ class FragmentRenderer:
     """Each fragment is rendered once, for its probe and its shard alike."""
 
     def __init__(self) -> None:
-        self._code: dict[Fragment, str] = {}
+        self._code: dict[tuple[str, str], str] = {}
 
-    def __call__(self, fragment: Fragment) -> str:
-        if fragment not in self._code:
-            self._code[fragment] = render(fragment.template, name=fragment.name, **fragment.values).rstrip("\n") + "\n"
-        return self._code[fragment]
+    def __call__(self, fragment: Fragment, label: str = "") -> str:
+        if (key := (fragment.name, label)) not in self._code:
+            code = render(fragment.template, name=fragment.name, label=label, **fragment.values)
+            self._code[key] = code.rstrip("\n") + "\n"
+        return self._code[key]

@@ -1,11 +1,48 @@
-"""Writes report.json."""
+"""Reports what became of each declaration."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
+from bindsmith.infer.rules import name_of
+from bindsmith.infer.sentences import Sentences
+from bindsmith.lower.hints import HintWriter
 from bindsmith.output import Symbol
+from bindsmith.plan.bindings import Outcome, Plan
+from bindsmith.plan.bodies import CallBody
+from bindsmith.plan.ledger import identity
 
 _FUNCTIONS = ("function", "method", "constructor")
+
+
+def symbols_of(plan: Plan) -> tuple[Symbol, ...]:
+    write = HintWriter.omitting(plan, plan.module)
+    return tuple(_symbol(outcome, write) for outcome in plan.outcomes)
+
+
+def _symbol(outcome: Outcome, write: HintWriter) -> Symbol:
+    declaration, skip = outcome.declaration, outcome.skip
+    text, kind = identity(declaration)
+    signatures = [write.signature(overload) for overload in outcome.overloads]
+    signatures += (
+        [f": {write(outcome.hint)}"] if outcome.hint else [f" = {outcome.alias_of}"] if outcome.alias_of else []
+    )
+    symbol = Symbol(
+        name_of(declaration), text, kind, declaration.header, declaration.line, outcome.python_name, tuple(signatures)
+    )
+    if skip:
+        return replace(symbol, reason=skip.reason.code, detail=skip.detail, remedy=skip.reason.value)
+    # The first overload is the one in which Python passes the most.
+    if (
+        outcome.overloads
+        and (contract := outcome.overloads[0].contract)
+        and isinstance(body := outcome.overloads[0].body, CallBody)
+    ):
+        said = Sentences(
+            contract, {index: found.python.name for index, found in enumerate(body.arguments) if found.python}
+        )
+        return replace(symbol, roles=tuple(said.roles()), ownership=tuple(said.effects()))
+    return symbol
 
 
 def render_report(symbols: Sequence[Symbol]) -> str:

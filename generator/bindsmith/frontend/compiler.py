@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bindsmith.errors import UserError
 from bindsmith.frontend import questions
+from bindsmith.frontend.expressions import Expressions
 from bindsmith.frontend.functions import DeclarationReader
 from bindsmith.frontend.headers import Headers, looks_like_c, read_code
 from bindsmith.frontend.libclang import CursorKind, kind_of
@@ -37,7 +38,7 @@ _READ_AS_CLANG = (
 )
 
 
-class ClangCompiler:
+class ClangCompiler(Expressions):
     def __init__(self, project: Project, host: Host, render_prelude: Callable[[frozenset[str]], str]) -> None:
         """`render_prelude` is given the headers that need `extern "C"` around them."""
         self._project, self._host = project, host

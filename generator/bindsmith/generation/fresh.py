@@ -33,7 +33,7 @@ def regenerate(
     parents = tuple(generate_parent(parent.path) for parent in project.parents)
     host, libraries = describe_host(located, machine)
 
-    from bindsmith.pipeline import render  # slow to import, so a bad preset is refused first
+    from bindsmith.generation.pipeline import render  # slow to import, so a bad preset is refused first
 
     with status(f"{project.preset.module}: reading the headers"):
         output = render(project, host, [parent.output for parent in parents])

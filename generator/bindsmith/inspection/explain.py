@@ -101,6 +101,7 @@ def describe_symbol(symbol: Symbol, left_out: Sequence[Symbol]) -> str:
         rows += [("skipped", why(symbol)), ("remedy", symbol.remedy)]
     else:
         rows += [("Python", symbol.python_name + signature) for signature in symbol.signatures or [""]]
+        rows += [("role", sentence) for sentence in symbol.roles]
         rows += [("ownership", sentence) for sentence in symbol.ownership]
         rows += [("left out", f"{member.declaration}: {why(member)}") for member in left_out]
     return "\n".join([symbol.declaration, *(f"  {label:11}{text}" for label, text in rows)])

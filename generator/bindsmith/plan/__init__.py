@@ -1,1 +1,1 @@
-"""Decides how each declaration is bound, one pass a file."""
+"""From contracts to typed call plans: what is reachable, and last its Python names. No C++ is written here."""

@@ -1,239 +1,180 @@
-"""Turns one C++ parameter into a Python argument."""
+"""Turns the roles of a function's parameters into arguments: several may become one, or none."""
 
 import json
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
+from bindsmith.facts.forms import is_c_string, is_nullable, is_string
+from bindsmith.facts.passing import Passing
+from bindsmith.infer.contract import (
+    Array,
+    Callback,
+    Contract,
+    Count,
+    Does,
+    Effect,
+    End,
+    Keeper,
+    OutArray,
+    OutEnd,
+    Simple,
+    Use,
+    UserData,
+)
+from bindsmith.infer.counts import is_out_integer
+from bindsmith.infer.roles import has_null_default
 from bindsmith.model.declarations import Parameter
-from bindsmith.model.types import NUMBERS, Kind, Type
-from bindsmith.plan import smart_pointers, streams, strings
-from bindsmith.plan.bindings import Slot
-from bindsmith.plan.context import Context
-from bindsmith.plan.conversion import Incoming, Outgoing, Passing
-from bindsmith.plan.fragments import ARGUMENTS, Fragment
+from bindsmith.model.types import Kind
+from bindsmith.plan import hints
+from bindsmith.plan.bodies import Argument, PythonParameter
+from bindsmith.plan.flags import OPTIONAL, ParameterFlag
+from bindsmith.plan.names import Namer
+from bindsmith.plan.skips import Unbindable
+from bindsmith.plan.values.callbacks import copied_array, incoming_c_callback
+from bindsmith.plan.values.conversions import Builtin, Incoming, Take
+from bindsmith.plan.values.converter import Converter
+from bindsmith.plan.values.simple import COUNTED_TEXT_RANK
 
-_PYTHON_LITERALS = {"true": "True", "false": "False", "nullptr": "None", "__null": "None", "::std::nullopt": "None"}
+EFFECT_FLAGS = {
+    Does.LENDS: ParameterFlag.LENDS,
+    Does.STORES: ParameterFlag.KEPT,
+    Does.COPIES_POINTERS: ParameterFlag.SHARES_LINKS,
+    Does.TAKES: ParameterFlag.HANDED_OVER,
+    Does.DESTROYS: ParameterFlag.DESTROYED,
+}
+_LITERALS = {"true": True, "false": False, "nullptr": None, "__null": None, "::std::nullopt": None}
 _PLAIN_STRING = re.compile(r'"(?:[ !#-\[\]-~]|\\[nrt"\\])*"')  # which C++ and JSON read alike
 _REAL = re.compile(r"-?\d+\.?\d*(?:[Ee][-+]?\d\d?)?")
 
 
-@dataclass(frozen=True)
-class Argument:
-    """In its C++, `$` is the bs::Value of its slot, and `@` a local variable of its own."""
-
-    parameter: Parameter
-    slot: Slot | None  # None if Python does not pass it
-    expression: str
-    setup: tuple[str, ...] = ()
-    output: Outgoing | None = None  # returned after the result
-    needs: tuple[Fragment, ...] = ()
-    pointee: Type | None = None  # what C++ gets the address of, and so could store
-    is_temporary: bool = False  # that is gone after the call, unless it is retained
-    borrows: bool = False  # the value itself points to other things
-    is_c_callback: bool = False
-    is_count: bool = False  # of a run that goes in
-    value: str = ""  # its bs::Value, once the slots are numbered
+def plan_argument(convert: Converter, use: Use, declared: Parameter) -> Argument:
+    """One that Python cannot pass is left at its default, if it has one and no other parameter depends on it."""
+    try:
+        return _argument(convert, use)
+    except Unbindable:
+        is_alone = isinstance(use.role, Simple) or (isinstance(use.role, Array) and not use.role.is_measured)
+        if not (is_alone and declared.has_default):
+            raise
+        # None holds its place among the others.
+        python = PythonParameter("", Builtin.NONE, hints.NONE, default=None) if declared.default else None
+        return Argument(Use(declared, Simple.DEFAULT), python)
 
 
-def has_null_default(context: Context, parameter: Parameter) -> bool:
-    return context.convert.is_nullable(parameter.type.referent) and parameter.default_is_empty
+def with_contract(arguments: Sequence[Argument], contract: Contract) -> list[Argument]:
+    found = list(arguments)
+    for effect in contract.effects:
+        if effect.parameter >= 0 and (python := (argument := found[effect.parameter]).python):
+            is_retained = effect.parameter in contract.retained
+            found[effect.parameter] = replace(argument, python=with_effect(python, effect), is_retained=is_retained)
+    if contract.keeper is Keeper.FIRST_ARGUMENT and (first := found[0].python):
+        if not first.flags & (ParameterFlag.DESTROYED | ParameterFlag.HANDED_OVER):
+            found[0] = replace(found[0], python=replace(first, flags=first.flags | ParameterFlag.KEEPER))
+    measures = [use.role.measure for use in contract.roles.uses if isinstance(use.role, OutArray)]
+    for index in (*measures, contract.roles.result.length):
+        if index is not None and not isinstance(found[index].use.role, OutEnd):
+            found[index] = replace(found[index], is_never_null=True)
+    return found
 
 
-def _shown_default(context: Context, parameter: Parameter) -> str:
-    if has_null_default(context, parameter):
-        return "None"
-    text, type_ = parameter.default, parameter.type.referent.plain
-    if text in _PYTHON_LITERALS:
-        return _PYTHON_LITERALS[text]
-    if strings.incoming(type_):
-        return repr(json.loads(text)) if _PLAIN_STRING.fullmatch(text) else "..."
+def with_effect(python: PythonParameter, effect: Effect) -> PythonParameter:
+    replaces = python.replaces if effect.replaces is None else effect.replaces
+    return replace(python, flags=python.flags | EFFECT_FLAGS[effect.does], replaces=replaces)
+
+
+def with_implied_lengths(arguments: Sequence[Argument]) -> list[Argument]:
+    """The form in which the caller leaves out what the arrays' own lengths say."""
+    found = list(arguments)
+    for index, argument in enumerate(arguments):
+        is_out = isinstance(argument.use.role, Count) and argument.output is not None
+        if isinstance(argument.use.role, Count | End) and not (is_out and index == len(arguments) - 1):
+            found[index] = replace(argument, python=None, is_never_null=is_out, is_retained=False)
+    return found
+
+
+def with_names(namer: Namer, arguments: Sequence[Argument]) -> tuple[Argument, ...]:
+    """Names what Python passes, and settles which of it may be None or left out."""
+    found, taken, trailing = list(arguments), {"self"}, True
+    for index, argument in reversed(list(enumerate(arguments))):
+        parameter, python = argument.use.parameter, argument.python
+        if python is None:
+            continue
+        flags, hint = python.flags, python.hint
+        if argument.use.nullable:
+            flags, hint = flags | ParameterFlag.NULLABLE, hints.or_none(hint)
+        is_forbidden = parameter.nonnull and has_null_default(parameter)
+        if parameter.has_default and not is_forbidden and ParameterFlag.OUTPUT not in flags:
+            flags |= ParameterFlag.HAS_DEFAULT
+        trailing = trailing and bool(flags & OPTIONAL)
+        name = namer.parameter_name(parameter.name, index + 1)
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        python = replace(python, name=name, hint=hint, flags=flags if trailing else flags & ~OPTIONAL)
+        found[index] = replace(argument, python=python)
+    return tuple(found)
+
+
+def _argument(convert: Converter, use: Use) -> Argument:
+    type_, types = use.parameter.type, convert.facts.types
+    match use.role:
+        case UserData():
+            return Argument(use, None)
+        case Callback():
+            return _passed(use, incoming_c_callback(convert, type_))
+        case Array() | End():
+            return _array(convert, use)
+        case Count() if not is_out_integer(type_):
+            return _passed(use, convert.required(type_.referent))
+        case Simple.IN_OUT | Count() | OutArray() | OutEnd():
+            return _in_out(convert, use)
+        case Simple.VALUE:
+            value = convert.required(type_.referent)
+            if value.how is Take.UNCOPYABLE_OBJECT:
+                return _passed(use, value, ParameterFlag.CHANGES)
+            # A Python name is an lvalue, so the call consumes a copy.
+            return _passed(use, value, ParameterFlag.CONSUMED if type_.is_reference else ParameterFlag.NONE)
+    is_class = types.is_class(type_.target)
+    value = convert.required(
+        type_ if use.role is Simple.ADDRESS or (is_class and not type_.is_reference) else type_.target
+    )
+    return _passed(use, value, ParameterFlag.CHANGES if is_class and use.role is Simple.CHANGED else ParameterFlag.NONE)
+
+
+def _passed(use: Use, value: Incoming, flags: ParameterFlag = ParameterFlag.NONE, rank: int | None = None) -> Argument:
+    default = ... if flags is ParameterFlag.OUTPUT else _shown_default(use.parameter)
+    return Argument(use, PythonParameter("", value.loader, value.hint, flags, None, rank or value.rank, default), value)
+
+
+def _array(convert: Converter, use: Use) -> Argument:
+    element, minimum = use.parameter.type.referent.target, 0
+    if isinstance(use.role, Array) and use.role.is_argv:
+        element = element.target.with_const(True).pointer().with_const(True)
+    elif isinstance(use.role, Array):
+        minimum = use.role.minimum
+    is_text = element.kind is Kind.CHAR and element.const
+    return _passed(use, convert.array(element, minimum), rank=COUNTED_TEXT_RANK if is_text else None)
+
+
+def _in_out(convert: Converter, use: Use) -> Argument:
+    target = use.parameter.type.target
+    value = convert.changed(target) if convert.facts.types.changes_in_place(target) else convert.incoming(target)
+    argument, output = _passed(use, value, ParameterFlag.OUTPUT), convert.outgoing(target, Passing.TEMPORARY)
+    if isinstance(use.role, OutArray):
+        return replace(argument, output=copied_array(convert, target.target))
+    return argument if isinstance(use.role, OutEnd) else replace(argument, output=output)
+
+
+def _shown_default(parameter: Parameter) -> object:
+    """Its value in Python, where that is plain to see."""
+    text, type_ = parameter.default, parameter.type.referent
+    if parameter.default_is_empty and is_nullable(type_):
+        return None
+    if not text or text in _LITERALS:
+        return _LITERALS.get(text, ...)
+    if is_string(type_) or is_c_string(type_):
+        return json.loads(text) if _PLAIN_STRING.fullmatch(text) else ...
     number = text.rstrip("FfULl")
     if type_.kind is Kind.INTEGER and re.fullmatch(r"-?\d+" if type_.signed else r"\d+", number):
-        return number
-    return repr(float(number)) if type_.kind is Kind.REAL and _REAL.fullmatch(number) else "..."
-
-
-def slot_for(context: Context, parameter: Parameter, value: Incoming, *flags: str) -> Slot:
-    """The caller names it."""
-    return Slot(
-        "", value.row, value.hint, frozenset(flags), rank=value.rank, default=_shown_default(context, parameter)
-    )
-
-
-def plan_argument(context: Context, parameter: Parameter, *, as_run: bool) -> Argument:
-    """`as_run` takes a lone pointer to numbers as a sequence or a buffer, and not as one number."""
-    type_ = parameter.type
-    if type_.is_reference and type_.target.kind is Kind.POINTER and not is_mutable_reference(type_):
-        # It is the pointer that a callee would store, as `push(const T &)` does where T is one.
-        if strings.is_c_string(type_.target) or context.convert.is_class(type_.target.target):
-            return _pointer(context, replace(parameter, type=type_.target.plain), as_run=False)
-    if type_.kind is Kind.POINTER:
-        return _pointer(context, parameter, as_run=as_run)
-    target = type_.referent
-    if target.kind is Kind.ARRAY:
-        run = run_argument(context, replace(parameter, type=target.target.pointer()), target.size)
-        return replace(run, parameter=parameter, expression=f"*reinterpret_cast<{target.spelling} *>({run.expression})")
-    if type_.kind is Kind.LVALUE_REFERENCE:
-        return (
-            _const_reference(context, parameter, target) if target.const else _mutable(context, parameter, target, "")
-        )
-    value, flags = context.convert.required(target), []
-    expression = value.value_of("$")
-    if context.convert.is_class(target) and not context.abilities.of(target).copyable:
-        flags.append("changes")
-    elif type_.kind is Kind.RVALUE_REFERENCE:
-        # A Python name is an lvalue, so the call consumes a copy.
-        expression = f"{target.bare}({expression})" if value.is_object else expression
-        flags.append("consumed")
-    slot = slot_for(context, parameter, value, *flags)
-    return Argument(parameter, slot, expression, needs=value.needs, borrows=value.borrows)
-
-
-def is_mutable_reference(type_: Type) -> bool:
-    return type_.kind is Kind.LVALUE_REFERENCE and not type_.target.const
-
-
-def run_argument(context: Context, parameter: Parameter, minimum: int = 0) -> Argument:
-    element = parameter.type.target
-    value = context.containers.run(element.plain, writable=not element.const, minimum=max(minimum, 0))
-    if element.kind is Kind.CHAR and element.const:
-        value = replace(value, rank=strings.COUNTED_RANK)
-    expression = f"static_cast<{parameter.type.bare}>({value.of('$')})"
-    borrows = element.kind in (Kind.RECORD, Kind.POINTER) and context.storage.holds_pointers(element)
-    return Argument(
-        parameter, slot_for(context, parameter, value), expression, needs=value.needs, pointee=element, borrows=borrows
-    )
-
-
-def _const_reference(context: Context, parameter: Parameter, target: Type) -> Argument:
-    value = context.convert.required(target)
-    argument = Argument(
-        parameter,
-        slot_for(context, parameter, value),
-        value.of("$"),
-        needs=value.needs,
-        pointee=target,
-        borrows=value.borrows,
-    )
-    if context.convert.is_class(target):
-        return replace(argument, expression=f"*static_cast<{target.spelling} *>($.pointer)")
-    if target.template == smart_pointers.UNIQUE and smart_pointers.pointee_class(context, target):
-        pointer = f"static_cast<{target.type_arguments[0].bare} *>($.pointer)"
-        lent = f"bs::Lent<{target.bare}>{{{target.bare}({pointer})}}.pointer"
-        return replace(
-            argument,
-            expression=f"static_cast<{target.spelling} &>({lent})",
-            needs=(*value.needs, ARGUMENTS),
-            pointee=None,
-        )
-    is_temporary = not value.is_object or context.registry.has_caster(target)
-    # Without the cast, a temporary would pick an overload for rvalues.
-    return replace(
-        argument,
-        expression=f"static_cast<{target.spelling} &>({value.of('$')})"
-        if target.kind is Kind.RECORD
-        else value.of("$"),
-        is_temporary=is_temporary,
-    )
-
-
-def _pointer(context: Context, parameter: Parameter, *, as_run: bool) -> Argument:
-    type_, target = parameter.type, parameter.type.target
-    if parameter.array_length is not None and not (strings.is_c_string(type_) and parameter.array_length < 0):
-        return run_argument(context, parameter, parameter.array_length)
-    is_direct = (
-        target.kind in (Kind.VOID, Kind.FUNCTION, Kind.OTHER)
-        or strings.is_c_string(type_)
-        or context.convert.is_class(target)
-    )
-    if is_direct:
-        value = context.convert.required(type_)
-        flags = ["changes"] * (target.kind is Kind.RECORD and not target.const)
-        borrows = target.kind is Kind.RECORD and context.storage.holds_pointers(target)
-        return Argument(
-            parameter,
-            slot_for(context, parameter, value, *flags),
-            value.of("$"),
-            needs=value.needs,
-            pointee=target,
-            borrows=borrows,
-        )
-    is_bytes = target.kind in (Kind.CHAR, Kind.WIDE_CHAR) or (target.kind is Kind.INTEGER and target.size == 1)
-    if (
-        is_bytes
-        or target.kind is Kind.ARRAY
-        or (target.const and target.kind is Kind.POINTER)
-        or (as_run and target.kind in NUMBERS)
-    ):
-        return run_argument(context, parameter, int(not target.const or not is_bytes))
-    if not target.const:
-        return _mutable(context, parameter, target, "&")
-    value = context.convert.required(target)
-    address = f"static_cast<{type_.bare}>(bs::is_none($) ? nullptr : bs::address_of({value.of('$')}))"
-    is_temporary = not value.is_object or context.registry.has_caster(target)
-    return Argument(
-        parameter,
-        slot_for(context, parameter, value),
-        address,
-        needs=(*value.needs, ARGUMENTS),
-        pointee=target,
-        is_temporary=is_temporary,
-    )
-
-
-def _mutable(context: Context, parameter: Parameter, target: Type, address_of: str) -> Argument:
-    """An object is changed in place. Any other value goes in, and its new value comes out."""
-
-    def passed(lvalue: str) -> str:
-        return (
-            f"(bs::is_none($) ? nullptr : &{lvalue})"
-            if address_of and target.kind is not Kind.POINTER
-            else address_of + lvalue
-        )
-
-    needs = (ARGUMENTS,) * bool(address_of)
-    if context.convert.is_class(target) or context.registry.has_caster(target) or streams.is_stream(target):
-        value = context.convert.required(target)
-        flags = ["changes"] * context.convert.is_class(target)
-        slot = slot_for(context, parameter, value, *flags)
-        return Argument(
-            parameter,
-            slot,
-            passed(value.of("$")),
-            needs=(*value.needs, *needs),
-            pointee=target,
-            borrows=value.borrows,
-            is_temporary=context.registry.has_caster(target),
-        )
-    if target.kind is Kind.RECORD and (container := context.containers.changed(target)):
-        result = context.convert.outgoing(target, Passing.TEMPORARY)
-        given = f"(bs::is_bound($) ? bs::give_again($.source) : {result.of(f'static_cast<{target.bare} &&>(*@)')})"
-        output = replace(result, expression=f"(@ ? {given} : bs::give_none())" if address_of else given)
-        setup = f"{target.bare} *@ = {passed(container.of('$')) if address_of else '&' + container.of('$')};"
-        slot = replace(slot_for(context, parameter, container, "output"), default="...")
-        return Argument(
-            parameter,
-            slot,
-            "@" if address_of else "*@",
-            (setup,),
-            output,
-            (*container.needs, *result.needs, *needs),
-            target,
-        )
-    value, result = context.convert.incoming(target), context.convert.outgoing(target, Passing.TEMPORARY)
-    given = result.of(f"static_cast<{target.bare} &&>(@)" if target.kind is Kind.RECORD else "@")
-    is_given = "$.source"
-    if address_of and target.kind is not Kind.POINTER:
-        given, is_given = f"(bs::is_none($) ? bs::give_none() : {given})", "$.source && !bs::is_none($)"
-    setup = f"{target.bare} @ = {is_given} ? {value.value_of('$')} : bs::Same<{target.bare}>();"
-    slot = replace(slot_for(context, parameter, value, "output"), default="...")
-    return Argument(
-        parameter,
-        slot,
-        passed("@"),
-        (setup,),
-        replace(result, expression=given),
-        (*value.needs, *result.needs, *needs),
-        target,
-        is_temporary=True,
-    )
+        return int(number)
+    return float(number) if type_.kind is Kind.REAL and _REAL.fullmatch(number) else ...

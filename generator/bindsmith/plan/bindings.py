@@ -1,51 +1,38 @@
-"""The plan: everything that the templates need, with every name and type settled."""
+"""The plan: all that a module binds, with every type and name settled."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from enum import Enum, auto
 
+from bindsmith.facts.abilities import Action
+from bindsmith.infer.contract import Contract
+from bindsmith.model import declarations
 from bindsmith.model.declarations import Declaration
 from bindsmith.model.types import Type
-from bindsmith.plan.fragments import Fragment
+from bindsmith.output import Export
+from bindsmith.plan.bodies import Body, FieldOffset, Purpose, PythonParameter, Trampoline
+from bindsmith.plan.containers.protocols import ProtocolPart, RangeTable, Table
+from bindsmith.plan.flags import ClassFlag, FunctionFlag, OverloadFlag, PropertyFlag
+from bindsmith.plan.hints import Hint
+from bindsmith.plan.skips import Unbindable
+from bindsmith.plan.values.conversions import Incoming
+from bindsmith.preset.schema import Count
 
-
-@dataclass(frozen=True)
-class Slot:
-    """One Python argument, or the receiver: a bs::Parameter."""
-
-    name: str
-    row: str
-    hint: str
-    flags: frozenset[str] = frozenset()  # of bs::Parameter
-    link: int = 0
-    rank: int = 50
-    default: str = "..."  # as a signature shows it
-
-    @property
-    def optional(self) -> bool:
-        return not self.flags.isdisjoint(("has_default", "output"))
+# What the compiler is asked to try before it goes into a plan.
+Probed = Body | Trampoline | FieldOffset | ProtocolPart
 
 
 @dataclass(frozen=True)
 class Overload:
-    """A bs::Overload. The thunk needs all that its rows name."""
-
-    thunk: Fragment
-    receiver: Slot | None
-    parameters: tuple[Slot, ...]
-    result_hint: str
-    flags: frozenset[str] = frozenset()  # of bs::Overload
-    makes: str = ""  # a class row's name
+    body: Body
+    receiver: PythonParameter | None
+    parameters: tuple[PythonParameter, ...]
+    result_hint: Hint
+    binds: tuple[Type, ...]  # the classes, enums and casters that its code names
+    flags: OverloadFlag = OverloadFlag.NONE
+    makes: Type | None = None  # the class that it builds in the runtime's memory
     doc: str = ""
-    ownership: tuple[str, ...] = ()
     precedence: int = 0  # the lower goes first, whatever the ranks
-
-
-class Purpose(Enum):
-    CALL = auto()
-    CONSTRUCT = auto()
-    GET = auto()
-    GET_CONST = auto()
-    SET = auto()
+    contract: Contract | None = None
 
 
 @dataclass(frozen=True)
@@ -53,32 +40,33 @@ class Candidate:
     """One way into C++ under one Python name, before the compiler has had its say."""
 
     name: str
-    # Tried in turn; the first whose thunks all compile is bound.
-    variants: tuple[tuple[Overload, ...], ...]
+    variants: tuple[tuple[Overload, ...], ...]  # tried in turn; the first whose overloads all compile is bound
     declaration: Declaration | None = None  # None for what no header declares: its failure is no skip
     purpose: Purpose = Purpose.CALL
-    flags: frozenset[str] = frozenset()  # of bs::Property
-    offset: str = ""  # of a field, in C++
+    flags: PropertyFlag = PropertyFlag.NONE
+    offset: FieldOffset | None = None
     chosen_at: str = ""  # where the preset gives it its name, other than by a rule
+
+    @property
+    def binds(self) -> Iterator[Type]:
+        return (type_ for overload in self.variants[0] for type_ in overload.binds)
 
 
 @dataclass(frozen=True)
 class Function:
     name: str
     overloads: tuple[Overload, ...]
-    flags: frozenset[str] = frozenset()  # of bs::Function
+    flags: FunctionFlag
 
 
 @dataclass(frozen=True)
 class Field:
+    """One that the runtime reaches by its offset alone."""
+
     name: str
-    member: str
-    row: str
-    hint: str
+    offset: FieldOffset
+    value: Incoming
     readonly: bool
-    doc: str
-    needs: tuple[Fragment, ...]
-    check: Fragment  # compiles if the row will
 
 
 @dataclass(frozen=True)
@@ -87,60 +75,65 @@ class Property:
     get: Overload
     get_const: Overload | None
     set: Overload | None
-    flags: frozenset[str]  # of bs::Property
-    offset: str
+    flags: PropertyFlag
+    offset: FieldOffset | None
 
 
 @dataclass(frozen=True)
-class Reference:
-    """How generated code and stubs name a bound class or enum."""
+class Members:
+    constructors: Function | None = None
+    functions: tuple[Function, ...] = ()
+    properties: tuple[Property, ...] = ()
 
-    type: Type
-    row: str  # the name of its bs::Class or bs::Enum
-    module: str
-    path: str
-    declaration: Fragment  # its `extern` line
-    unnamed: bool = False
-
-    @property
-    def hint(self) -> str:
-        return f"{self.module}.{self.path}"
+    def overloads(self) -> Iterator[Overload]:
+        for function in filter(None, (self.constructors, *self.functions)):
+            yield from function.overloads
+        for found in self.properties:
+            yield from filter(None, (found.get, found.get_const, found.set))
 
 
 @dataclass(frozen=True)
-class Protocols:
-    """What a container's kind, or the shape of its members, adds to a class."""
+class Throwable:
+    builtin: str  # the Python exception that it derives from
+    message: declarations.Function | None
+    is_copyable: bool
 
-    container: Fragment | None = None  # defines a bs::Container of its name
-    candidates: tuple[Candidate, ...] = ()
-    stub_bases: tuple[str, ...] = ()
-    stub_lines: tuple[str, ...] = ()  # members that the runtime adds, with hints in full
+
+@dataclass(frozen=True)
+class Lifecycle:
+    actions: tuple[Action, ...] = ()  # those that the runtime needs a function for
+    deletes_trampoline: bool = False  # as such, since no virtual destructor would
+    counted: Count | None = None
 
 
 @dataclass(frozen=True)
 class Class:
-    reference: Reference
+    type: Type
     doc: str
-    flags: frozenset[str] = frozenset()  # of bs::Class
+    flags: ClassFlag
     complete: bool = True
     has_type_info: bool = True
-    lifecycle: tuple[tuple[str, str], ...] = ()  # bs::Lifecycle's members that are set, in order
-    bases: tuple[tuple[Reference, bool], ...] = ()  # each with whether dynamic_cast can come back down
-    constructors: Function | None = None
-    methods: tuple[Function, ...] = ()
-    fields: tuple[Field, ...] = ()
-    properties: tuple[Property, ...] = ()
-    trampoline: str = ""
+    lifecycle: Lifecycle = Lifecycle()
+    trampoline: Trampoline | None = None
     shares_itself: bool = False
-    throwable: Fragment | None = None
-    builtin_exception: str = ""
-    protocols: Protocols = Protocols()
-    needs: tuple[Fragment, ...] = ()
+    throwable: Throwable | None = None
+    members: Members = Members()
+    fields: tuple[Field, ...] = ()
+    protocol: Table | RangeTable | None = None
+    bases: tuple[tuple[Type, bool], ...] = ()  # each with whether dynamic_cast can come back down
+
+    @property
+    def binds(self) -> Iterable[Type]:
+        for override in self.trampoline.overrides if self.trampoline else ():
+            yield from override.callback.binds if override.callback and override.compiles else ()
+        yield from (type_ for field in self.fields for type_ in field.value.binds)
+        yield from (type_ for overload in self.members.overloads() for type_ in overload.binds)
+        yield from self.protocol.binds if self.protocol else ()
 
 
 @dataclass(frozen=True)
 class Enumeration:
-    reference: Reference
+    type: Type
     doc: str
     scoped: bool
     enumerators: tuple[tuple[str, int], ...]
@@ -149,23 +142,40 @@ class Enumeration:
 @dataclass(frozen=True)
 class Scope:
     path: str
-    functions: tuple[Function, ...]
-    properties: tuple[Property, ...]
+    members: Members
 
 
 @dataclass(frozen=True)
-class Shard:
-    name: str
-    classes: tuple[Class, ...]
-    enums: tuple[Enumeration, ...]
-    imported: tuple[Reference, ...]
-    scopes: tuple[Scope, ...]
-    aliases: tuple[tuple[str, Reference], ...]
+class Location:
+    """Of a class or an enum, in Python."""
+
+    module: str
+    path: str
+    unnamed: bool = False  # a container that only signatures name
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a declaration."""
+
+    declaration: Declaration
+    python_name: str = ""
+    overloads: tuple[Overload, ...] = ()
+    hint: Hint | None = None  # of a field or a variable
+    alias_of: str = ""
+    skip: Unbindable | None = None
 
 
 @dataclass(frozen=True)
 class Plan:
     module: str
     imports: tuple[str, ...]
-    shards: tuple[Shard, ...]
-    converted: tuple[Type, ...]  # the types that need a pybind11 caster
+    locations: Mapping[Type, Location]  # of all that it binds, and of what it uses of inherited modules
+    inherited: Mapping[str, Export]  # by C++ type, used or not
+    classes: tuple[Class, ...]
+    enums: tuple[Enumeration, ...]
+    scopes: tuple[Scope, ...]
+    aliases: Mapping[str, Type]  # by path; a string's is another name for `str`
+    casters: tuple[Type, ...]
+    needs_one_unit: bool
+    outcomes: tuple[Outcome, ...]

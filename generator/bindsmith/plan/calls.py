@@ -1,96 +1,89 @@
-"""Plans the overloads of one C++ function."""
+"""Plans the overloads of one C++ function from its contract."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from bindsmith.infer.contract import RECEIVER, Call, Contract, Roles, Simple
+from bindsmith.infer.effects import contract_of
+from bindsmith.infer.roles import readings
+from bindsmith.infer.rules import Rules
 from bindsmith.model.declarations import Function, Role
-from bindsmith.model.types import Kind, Type
-from bindsmith.plan.arguments import Argument
-from bindsmith.plan.bindings import Candidate, Overload, Purpose, Slot
-from bindsmith.plan.context import Context
-from bindsmith.plan.counted import local_of, with_returned_lengths
-from bindsmith.plan.fragments import Fragment, thunk
-from bindsmith.plan.lifetimes import plan_lifetimes
-from bindsmith.plan.literals import cpp_string
-from bindsmith.plan.results import Result, plan_result
-from bindsmith.plan.signatures import plan_signatures
+from bindsmith.model.types import VOID, Type
+from bindsmith.plan import hints
+from bindsmith.plan.arguments import plan_argument, with_contract, with_effect, with_implied_lengths, with_names
+from bindsmith.plan.bindings import Candidate, Overload
+from bindsmith.plan.bodies import Argument, CallBody, Construct, Defaults, Purpose, PythonParameter, Site
+from bindsmith.plan.flags import OPTIONAL, OverloadFlag, ParameterFlag, chosen
+from bindsmith.plan.names import Namer
+from bindsmith.plan.results import plan_result
 from bindsmith.plan.skips import Reason, Unbindable
-from bindsmith.plan.threads import releases_gil
+from bindsmith.plan.values.conversions import CopiedArray, Instance, NewObject, Outgoing, binds_of
+from bindsmith.plan.values.converter import Converter
 from bindsmith.preset.schema import Rule
 
-# From the receiver, an lvalue, and the arguments to the C++ expression that makes the call.
-Spell = Callable[[str, Sequence[str]], str]
-# From the arguments to the statements that end a constructor's thunk.
-Construct = Callable[[str], list[str]]
+MAX_ARITY = 64
+
+# One way to call a function from Python.
+_Form = tuple[Contract, Outgoing | CopiedArray | None, Sequence[Argument]]
 
 
-@dataclass(frozen=True)
-class Site:
-    """Where and how a function is called."""
-
-    owner: Type | None = None
-    spell: Spell | None = None
-    prologue: tuple[str, ...] = ()
-    needs: tuple[Fragment, ...] = ()
-    returns_receiver: bool = False
-    construct: Construct | None = None
-    makes: str = ""  # for a constructor
-    origin: Function | None = None  # the declaration, where the function is a rewritten one
-    rule: Rule | None = None  # where a rule names it as a member of a base
+def receiver_of(owner: Type, flags: ParameterFlag) -> PythonParameter:
+    return PythonParameter("self", Instance(owner), hints.Bound(owner), flags)
 
 
-def plan_call(context: Context, function: Function, name: str, site: Site) -> Candidate:
-    origin = site.origin or function
-    _refuse_hopeless(function)
-    rule = site.rule or context.rules.of(origin)
-    plain_result = Result() if site.returns_receiver else plan_result(context, function.result, rule)
-    receiver = None
-    if function.role in (Role.METHOD, Role.CONVERSION):
-        assert site.owner is not None
-        bound = context.registry.want(site.owner)
-        receiver = Slot("self", f"&{bound.row}", bound.hint, frozenset(() if function.const else ("changes",)))
-        site = replace(site, needs=(*site.needs, bound.declaration))
-        if site.returns_receiver:
-            plain_result = Result(bound.hint)
-    flags = {"is_virtual": function.virtual, "returns_part": rule.returns == "part"}
-    unlocked = releases_gil(context, function, site.owner, rule)
-    rewritten = f"({function.parameter_list})" * (function.parameters != origin.parameters)
-    styles: dict[str, list[Overload]] = {}
-    for form, signature in enumerate(plan_signatures(context, function, site.owner, rule)):
-        arguments, result = with_returned_lengths(context, function, signature, plain_result)
-        lifetimes = plan_lifetimes(context, function, site.owner, arguments, result, rule)
-        body = _Body(function, site, result, _numbered(lifetimes.arguments), unlocked)
-        for style, statements, slots in body.styles():
-            identifier = context.identifiers.unique(
-                f"call {origin.qualified.partition('operator')[0]}{name * ('operator' in origin.name)}",
-                f"{site.owner and site.owner.bare} {origin.declaration} {name}{rewritten} {form} {style}",
+class CallPlanner:
+    def __init__(self, rules: Rules, namer: Namer, convert: Converter) -> None:
+        self.facts, self.rules, self.namer, self.convert = convert.facts, rules, namer, convert
+
+    def plan(
+        self, function: Function, name: str, site: Site, declared: Function | None = None, rule: Rule | None = None
+    ) -> Candidate:
+        """`declared` is the declaration, where `function` is a rewritten one. `rule` stands in for its own."""
+        declared = declared or function
+        _refuse_hopeless(function)
+        called = replace(function, result=VOID) if site.returns_receiver else function
+        call = Call(called, site.owner, rule or self.rules.of(declared))
+        if self.facts.types.is_class(called.result.referent):  # inferring its role would instantiate it
+            self.convert.require(called.result.referent.plain)
+        forms = [self._form(call, roles) for roles in readings(self.facts, self.rules, call)]
+        forms += [(c, r, implied) for c, r, given in forms if (implied := with_implied_lengths(given)) != given]
+        variants: dict[Defaults, list[Overload]] = {}
+        for index, (contract, result, unnamed) in enumerate(forms):
+            arguments = with_names(self.namer, unnamed)
+            in_place = _is_made_in_place(result) and not any(argument.output for argument in arguments)
+            length, releases_gil = contract.roles.result.length, bool(contract.may_wait)
+            for defaults, counts in _ways_to_default(arguments):
+                body = CallBody(
+                    declared,
+                    function,
+                    name,
+                    index,
+                    site,
+                    arguments,
+                    result,
+                    length,
+                    in_place,
+                    releases_gil,
+                    defaults,
+                    counts,
+                )
+                variants.setdefault(defaults, []).append(_overload(body, contract, call.rule))
+        if not (most := max(map(len, variants.values()), default=0)):
+            raise Unbindable(
+                Reason.UNSUPPORTED_TYPE, "a parameter that Python cannot pass stands before one that it must"
             )
-            needs = (*site.needs, *result.needs, *(need for argument in arguments for need in argument.needs))
-            own_flags = flags | {"no_gaps": style == "by count", "implicit": _converts(function, site.owner, slots)}
-            overload = Overload(
-                thunk=thunk(identifier, origin.declaration, statements, needs),
-                receiver=receiver and replace(receiver, flags=receiver.flags | lifetimes.receiver_flags),
-                parameters=slots,
-                result_hint=body.hint,
-                flags=frozenset(flag for flag, on in own_flags.items() if on),
-                makes=site.makes or (result.makes if body.in_place else ""),
-                doc=function.doc,
-                ownership=lifetimes.sentences,
-                precedence=function.ref_qualifier == "&&",
-            )
-            styles.setdefault(style, []).append(overload)
-    most = max(map(len, styles.values()), default=0)
-    if not most:
-        raise Unbindable(Reason.UNSUPPORTED_TYPE, "a parameter that Python cannot pass stands before one that it must")
-    variants = tuple(tuple(overloads) for overloads in styles.values() if len(overloads) == most)
-    return Candidate(name, variants, origin, Purpose.CONSTRUCT if function.role is Role.CONSTRUCTOR else Purpose.CALL)
+        whole = tuple(tuple(overloads) for overloads in variants.values() if len(overloads) == most)
+        return Candidate(
+            name, whole, declared, Purpose.CONSTRUCT if function.role is Role.CONSTRUCTOR else Purpose.CALL
+        )
 
-
-def _converts(function: Function, owner: Type | None, slots: Sequence[Slot]) -> bool:
-    if function.role is not Role.CONSTRUCTOR or function.explicit or not slots:
-        return False
-    return all(slot.optional for slot in slots[1:]) and function.parameters[0].type.referent.plain != owner
+    def _form(self, call: Call, roles: Roles) -> _Form:
+        result = plan_result(self.convert, roles.result, call.function.result)
+        uses = zip(roles.uses, call.function.parameters, strict=True)
+        arguments = [plan_argument(self.convert, use, parameter) for use, parameter in uses]
+        passed = Roles(tuple(argument.use for argument in arguments), roles.result)
+        contract = contract_of(self.facts, self.rules, call, passed)
+        return contract, result, with_contract(arguments, contract)
 
 
 def _refuse_hopeless(function: Function) -> None:
@@ -98,166 +91,77 @@ def _refuse_hopeless(function: Function) -> None:
         raise Unbindable(Reason.TEMPLATE, "it is a template")
     if function.undefined and not function.virtual:
         is_own = function.undefined.rpartition("::")[2] == function.name
-        raise Unbindable(
-            Reason.UNDEFINED,
-            "no library defines it" if is_own else f"it uses {function.undefined}, which no library defines",
-        )
+        detail = "no library defines it" if is_own else f"it uses {function.undefined}, which no library defines"
+        raise Unbindable(Reason.UNDEFINED, detail)
     if function.variadic:
         raise Unbindable(Reason.VARIADIC, "it takes any number of arguments of any type")
+    if len(function.parameters) > MAX_ARITY:
+        raise Unbindable(Reason.UNSUPPORTED_TYPE, f"it has more than {MAX_ARITY} parameters")
 
 
-def _numbered(arguments: Sequence[Argument]) -> list[Argument]:
-    """Puts each slot's bs::Value and each local variable in its place."""
-    values, position = [], 0
-    for argument in arguments:
-        position += argument.slot is not None
-        values.append(f"a[{position}]")
+def _is_made_in_place(result: Outgoing | CopiedArray | None) -> bool:
+    return isinstance(result, Outgoing) and isinstance(result.how, NewObject) and result.how.in_place
 
-    def numbered(index: int, argument: Argument) -> Argument:
-        def fill(code: str) -> str:
-            code = code.replace("$", values[index]).replace("@", local_of(index))
-            return re.sub("\0(\\d+)\0", lambda found: values[int(found[1])], code) if "\0" in code else code
 
-        output = argument.output and replace(argument.output, expression=fill(argument.output.expression))
-        return replace(
-            argument,
-            expression=fill(argument.expression),
-            setup=tuple(map(fill, argument.setup)),
-            output=output,
-            value=values[index],
+def _ways_to_default(arguments: Sequence[Argument]) -> Iterator[tuple[Defaults, range]]:
+    """Each with the numbers of arguments that its calls pass."""
+    total = len(arguments)
+    defaulted = [index for index, argument in enumerate(arguments) if argument.may_be_defaulted]
+    if all(arguments[index].use.parameter.default for index in defaulted):
+        yield Defaults.BY_VALUE, range(total, total + 1)
+    most = next((index for index in defaulted if arguments[index].use.role is Simple.DEFAULT), total)
+    if defaulted and all(argument.may_be_defaulted for argument in arguments[most:]):
+        fewest = next((index + 1 for index in reversed(range(most)) if index not in defaulted), 0)
+        yield Defaults.BY_COUNT, range(fewest, most + 1)
+        yield Defaults.IN_FULL, range(most, most + 1)
+
+
+def _python_parameters(body: CallBody) -> tuple[PythonParameter, ...]:
+    """Where C++ fills in the defaults, nothing optional may stand before what must be passed."""
+    passed = [
+        (index, argument.python) for index, argument in enumerate(body.arguments[: body.counts[-1]]) if argument.python
+    ]
+    required = 0
+    if body.defaults is not Defaults.BY_VALUE:
+        required = max(
+            (i + 1 for i, p in passed if i < body.counts[0] and ParameterFlag.HAS_DEFAULT in p.flags), default=0
         )
-
-    return [numbered(index, argument) for index, argument in enumerate(arguments)]
-
-
-@dataclass(frozen=True)
-class _Body:
-    """The statements of a thunk."""
-
-    function: Function
-    site: Site
-    result: Result
-    arguments: list[Argument]
-    unlocked: bool
-
-    @property
-    def _outputs(self) -> list[Argument]:
-        return (
-            []
-            if self.site.construct or self.site.returns_receiver
-            else [argument for argument in self.arguments if argument.output]
-        )
-
-    @property
-    def in_place(self) -> bool:
-        return bool(self.result.in_place) and not self._outputs
-
-    @property
-    def hint(self) -> str:
-        hints = [self.result.hint] * bool(self.result.expression) + [a.output.hint for a in self._outputs if a.output]
-        return f"tuple[{', '.join(hints)}]" if len(hints) > 1 else "".join(hints) or self.result.hint
-
-    def styles(self) -> Iterator[tuple[str, list[str], tuple[Slot, ...]]]:
-        """The ways to leave arguments to their defaults, the most capable first."""
-        arguments = self.arguments
-        start = [*self._warning(), *self.site.prologue, *(line for argument in arguments for line in argument.setup)]
-        slots = tuple(argument.slot for argument in arguments if argument.slot)
-        defaulted = [index for index, argument in enumerate(arguments) if _is_defaulted(argument)]
-        if all(arguments[index].parameter.default for index in defaulted):
-            yield "by value", [*start, *self._call([_or_default(argument) for argument in arguments])], slots
-        if not defaulted:
-            return
-        # C++ fills in the defaults itself, so each number of arguments has its own call.
-        count = next((index for index in defaulted if not arguments[index].expression), len(arguments))
-        if any(not _is_defaulted(argument) for argument in arguments[count:]):
-            return
-        expressions = [argument.expression for argument in arguments[:count]]
-        first = next((index + 1 for index in reversed(range(count)) if index not in defaulted), 0)
-        shorter = [
-            f"if (!{arguments[n].value}.source) {{ {' '.join(self._call(expressions[:n]))} }}"
-            for n in range(first, count)
-        ]
-        yield "by count", [*start, *shorter, *self._call(expressions)], _required_before(arguments[:count], first)
-        yield "in full", [*start, *self._call(expressions)], _required_before(arguments[:count], count)
-
-    def _warning(self) -> list[str]:
-        if self.function.deprecated is None:
-            return []
-        message = f"{self.function.qualified} is deprecated: {self.function.deprecated}".removesuffix(": ")
-        return [f"bs::warn_deprecated({cpp_string(message)});"]
-
-    def _call(self, expressions: list[str]) -> list[str]:
-        if self.site.construct:
-            return self.site.construct(", ".join(expressions))
-        call = self._unlocked(expressions) if self.unlocked else self._spelled(expressions)
-        if self.site.returns_receiver:
-            return [f"{call};", "return bs::give_again(a[0].source);"]
-        if self.in_place:
-            return [self.result.in_place.replace("$", call), "return nullptr;"]
-        given = self.result.expression.replace("$", call)
-        outputs = [argument.output.expression for argument in self._outputs if argument.output]
-        if not given:
-            return [f"{call};", f"return {_all(outputs)};"]
-        return (
-            [f"bs::Object *result = {given};", f"return {_all(['result', *outputs])};"]
-            if outputs
-            else [f"return {given};"]
-        )
-
-    def _spelled(self, expressions: Sequence[str]) -> str:
-        function, owner = self.function, self.site.owner
-        pointer = f"static_cast<{owner.with_const(function.const).spelling} *>(a[0].pointer)" if owner else ""
-        if self.site.spell:
-            return self.site.spell(f"(*{pointer})", expressions)
-        call = f"{function.callee}({', '.join(expressions)})"
-        if function.role not in (Role.METHOD, Role.CONVERSION):
-            return call
-        if function.ref_qualifier == "&&" and owner:
-            return f"static_cast<{owner.with_const(function.const).spelling} &&>(*{pointer}).{call}"
-        return f"{pointer}->{call}"
-
-    def _unlocked(self, expressions: Sequence[str]) -> str:
-        """The arguments are converted first, and the result afterwards, with the GIL."""
-        types = [
-            p.type if p.type.is_reference else p.type.rvalue_reference()
-            for p in self.function.parameters[: len(expressions)]
-        ]
-        declared = ", ".join(f"{type_.spelling}p{index}" for index, type_ in enumerate(types))
-        call = self._spelled([f"static_cast<{type_.spelling}>(p{index})" for index, type_ in enumerate(types)])
-        return (
-            f"[&]({declared}) -> decltype(auto) {{ bs::Unlocked unlocked; return {call}; }}({', '.join(expressions)})"
-        )
-
-
-def _all(objects: list[str]) -> str:
-    return f"bs::give_all({', '.join(objects)})" if len(objects) > 1 else "".join(objects) or "bs::give_none()"
-
-
-def _is_defaulted(argument: Argument) -> bool:
-    return not argument.expression or bool(argument.slot and "has_default" in argument.slot.flags)
-
-
-def _or_default(argument: Argument) -> str:
-    if not _is_defaulted(argument):
-        return argument.expression
-    type_, text = argument.parameter.type, argument.parameter.default
-    is_simple = not type_.is_reference and type_.kind is not Kind.RECORD and not text.startswith("{")
-    default = f"static_cast<{type_.bare}>({text})" if is_simple else f"bs::implicitly<{type_.spelling}>({text})"
-    if not argument.expression:
-        return default
-    given = argument.expression if is_simple else f"bs::implicitly<{type_.spelling}>({argument.expression})"
-    return f"{argument.value}.source ? {given} : {default}"
-
-
-def _required_before(arguments: Sequence[Argument], first_optional: int) -> tuple[Slot, ...]:
-    """Nothing optional may stand before a slot that is required."""
-    last = max(
-        (i for i, a in enumerate(arguments[:first_optional]) if a.slot and "has_default" in a.slot.flags), default=-1
-    )
     return tuple(
-        replace(argument.slot, flags=argument.slot.flags - {"has_default", "output"})
-        if index <= last
-        else argument.slot
-        for index, argument in enumerate(arguments)
-        if argument.slot
+        replace(found, flags=found.flags & ~OPTIONAL) if index < required else found for index, found in passed
+    )
+
+
+def _overload(body: CallBody, contract: Contract, rule: Rule) -> Overload:
+    function, site, result, parameters = body.function, body.site, body.result, _python_parameters(body)
+    receiver = None
+    if site.owner and function.role in (Role.METHOD, Role.CONVERSION):
+        receiver = receiver_of(site.owner, ParameterFlag.NONE if function.const else ParameterFlag.CHANGES)
+        for effect in contract.effects:
+            receiver = with_effect(receiver, effect) if effect.parameter == RECEIVER else receiver
+    given = [
+        found.hint if isinstance(found, Outgoing) else hints.or_none(found.hint)
+        for found in (result, *body.outputs)
+        if found
+    ]
+    converts = function.role is Role.CONSTRUCTOR and not function.explicit and parameters
+    flags = {
+        OverloadFlag.IS_VIRTUAL: function.virtual,
+        OverloadFlag.RETURNS_PART: rule.returns == "part",
+        OverloadFlag.NO_GAPS: body.defaults is Defaults.BY_COUNT,
+        OverloadFlag.IMPLICIT: converts
+        and all(parameter.optional for parameter in parameters[1:])
+        and function.parameters[0].type.referent.plain != site.owner,
+    }
+    constructs_in_place = isinstance(site.target, Construct) and site.target.in_place
+    return Overload(
+        body,
+        receiver,
+        parameters,
+        receiver.hint if receiver and site.returns_receiver else hints.one_or_tuple(given, hints.NONE),
+        binds_of([result, *(part for argument in body.arguments for part in (argument.value, argument.output))]),
+        chosen(flags),
+        makes=site.owner if constructs_in_place else function.result.plain if body.in_place else None,
+        doc=function.doc,
+        precedence=function.ref_qualifier == "&&",
+        contract=contract,
     )

@@ -1,191 +1,219 @@
 """Plans a wave of classes together, so that each kind of question costs one parse."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
+from bindsmith.facts.compiler import Prober
+from bindsmith.facts.forms import FUNCTION, innermost
+from bindsmith.facts.members import Visible
+from bindsmith.infer.exceptions import builtin_exception
+from bindsmith.infer.ranges import Ranges
+from bindsmith.infer.resizing import Resizing
 from bindsmith.model.declarations import Function, Role
-from bindsmith.model.types import Kind, Type
-from bindsmith.plan import callables, operators
-from bindsmith.plan.bindings import Class, Field
+from bindsmith.model.types import Type
+from bindsmith.plan.batching import classes_in, prepare, types_in
+from bindsmith.plan.bindings import Class, Field, Location, Members, Outcome, Probed
+from bindsmith.plan.bodies import Trampoline
+from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.class_rows import describe
-from bindsmith.plan.context import Context
-from bindsmith.plan.data import Datum
-from bindsmith.plan.exceptions import builtin_exception
-from bindsmith.plan.fragments import Fragment
-from bindsmith.plan.hierarchy import Visible, ancestors, is_standard, visible_members
+from bindsmith.plan.containers.constructors import plan_constructors
+from bindsmith.plan.containers.protocols import RangeTable, Table
+from bindsmith.plan.containers.ranges import plan_range, range_parts, working_range
+from bindsmith.plan.containers.tables import TablePlanner
+from bindsmith.plan.flags import ClassFlag
+from bindsmith.plan.free_operators import FreeOperators
 from bindsmith.plan.ledger import Ledger
-from bindsmith.plan.members import MemberPlanner, Planned
+from bindsmith.plan.locations import Locations
+from bindsmith.plan.members import MemberPlanner, Outline
 from bindsmith.plan.operator_templates import find_operators
-from bindsmith.plan.overloads import Settled, gather, settle
-from bindsmith.plan.overrides import plan_trampolines
+from bindsmith.plan.operators import plan_hash, symbol_of
+from bindsmith.plan.overloads import Gatherer, settle
+from bindsmith.plan.overrides import plan_trampoline, working_trampolines
+from bindsmith.plan.reach import Distance, Reach
 from bindsmith.plan.scopes import Scopes, joined
 from bindsmith.plan.selection import Selection
 from bindsmith.plan.skips import Reason, Unbindable
+from bindsmith.plan.values.conversions import binds_of
+from bindsmith.preset.project import Project
 
 
-def mentioned(context: Context, declarations: Iterable[Function | Datum]) -> list[Type]:
-    """The classes whose abilities these declarations will turn on."""
-    waiting = [
-        type_
-        for found in declarations
-        for type_ in (
-            (found.result, *(p.type for p in found.parameters)) if isinstance(found, Function) else (found.type,)
-        )
-    ]
-    return _classes_in(context, waiting)
-
-
-def _classes_in(context: Context, types: Iterable[Type]) -> list[Type]:
-    """The arguments of an ordinary class are its own business, and may be costly to instantiate."""
-    found: dict[Type, None] = {}
-    for type_ in dict.fromkeys(types):
-        if type_.kind is Kind.RECORD and context.registry.is_within_reach(type_):
-            found[type_.plain] = None
-        if not context.convert.is_class(type_):
-            found |= dict.fromkeys(_classes_in(context, [*type_.type_arguments, *filter(None, [type_.inner])]))
-    return list(found)
-
-
-def prepare(context: Context, types: Iterable[Type]) -> None:
-    wanted = [type_ for type_ in dict.fromkeys(types) if not context.registry.has_caster(type_)]
-    context.compiler.prepare(wanted)
-    context.abilities.prepare(type_ for type_ in wanted if context.convert.is_class(type_) and not is_standard(type_))
+@dataclass(frozen=True)
+class Wave:
+    classes: list[Class]
+    bases: list[Type]  # that they need bound
+    friends: list[Function]  # that are not operators, and so belong to their namespaces
 
 
 class ClassPlanner:
-    def __init__(self, context: Context, scopes: Scopes, ledger: Ledger, selection: Selection) -> None:
-        self._context, self._scopes, self._ledger, self._selection = context, scopes, ledger, selection
-        self._free_operators: dict[str, Function] = {}
-        self._by_operand: dict[Type, dict[str, Function]] = {}
-        self.friends: list[Function] = []  # that are not operators, and so belong to their namespaces
-        self.bases: list[Type] = []  # that the classes planned so far need bound
+    def __init__(
+        self,
+        project: Project,
+        calls_at: Callable[[Distance], CallPlanner],
+        probe: Prober[Probed],
+        selection: Selection,
+        reach: Reach,
+        locations: Locations,
+        scopes: Scopes,
+        ledger: Ledger,
+    ) -> None:
+        self._project, self._calls_at, self._probe, self._selection = project, calls_at, probe, selection
+        self._reach, self._locations, self._scopes, self._ledger = reach, locations, scopes, ledger
+        self._near = calls_at(Distance())
+        self._facts, self._rules = self._near.facts, self._near.rules
+        self._ranges, self._exporters = Ranges(self._facts, self._rules), frozenset[Type]()
+        self.resizing = Resizing(self._facts, self._exporters)
+        self.free_operators = FreeOperators(self._facts.types, locations.is_inherited)
 
-    def add_operator(self, function: Function) -> None:
-        """A free operator becomes a method of the first operand whose class is this module's."""
-        context = self._context
-        own = [t for t in operators.operands(function) if context.convert.is_class(t) or context.registry.is_named(t)]
-        own = [
-            t
-            for t in own
-            if not context.registry.is_inherited(t) and (not is_standard(t) or context.registry.is_named(t))
-        ]
-        self._free_operators.setdefault(function.declaration, function)
-        for type_ in own[:1]:
-            self._by_operand.setdefault(type_, {}).setdefault(function.declaration, function)
-
-    def free_operators(self) -> Iterable[Function]:
-        return self._free_operators.values()
-
-    def plan(self, types: Sequence[Type]) -> list[Class]:
-        context, registry = self._context, self._context.registry
-        context.compiler.prepare(base for type_ in types for base in ancestors(context.compiler, type_))
-        visible = {type_: self._visible(type_) for type_ in types}
-        needed = []
-        for type_, found in visible.items():
-            with registry.asked_by(registry.distance(type_)):
-                members: list[Function | Datum] = [f for f, _ in found.functions]
-                members += [datum for datum, _ in found.data]
-                needed += _classes_in(context, [type_])
-                needed += mentioned(context, [*members, *self._by_operand.get(type_, {}).values()])
-        prepare(context, needed)
-        context.abilities.prepare(types)
-        context.containers.prepare(types)
-        complete = [
-            type_ for type_ in types if context.convert.is_class(type_) and context.compiler.layout(type_).complete
-        ]
-        trampolines = plan_trampolines(context, [type_ for type_ in complete if not builtin_exception(context, type_)])
-        hashes = operators.hashes(context, complete)
-        guessed = find_operators(context, complete)
-        planned = []
-        for type_ in types:
-            with registry.asked_by(registry.distance(type_)):
-                planner = MemberPlanner(
-                    context, self._ledger, registry.want(type_), visible[type_], trampolines.get(type_)
-                )
-                free = list(self._by_operand.get(type_, {}).values())
-                planned.append(planner.plan(free, guessed.get(type_, ()), self._selection.functions.get(type_, ())))
-                if type_ in hashes:
-                    planned[-1].candidates.append(operators.plan_hash(context, type_, hashes[type_]))
-        failed = context.probe([[field.check for field, _ in found.fields] for found in planned])
-        settled = settle(context, self._ledger, [found.candidates for found in planned])
-        return [
-            self._assemble(describe(context, registry.want(type_), trampolines.get(type_)), members, chosen, failed)
-            for type_, members, chosen in zip(types, planned, settled, strict=True)
-        ]
-
-    def _assemble(
-        self, described: Class, planned: Planned, settled: list[Settled], failed: Mapping[Fragment, str]
-    ) -> Class:
-        path, flags = described.reference.path, described.flags
-        fields = tuple(self._fields(path, planned, failed))
-        members = gather(self._context, self._scopes, self._ledger, path, settled, in_class=True)
-        # Unless its bytes can be copied, a pickle is restored field by field.
-        writable = sum(not field.readonly for field in fields) + sum(
-            bool(p.set and p.set.receiver) for p in members.properties
-        )
-        if "trivial" not in flags and writable < len(self._context.compiler.layout(described.reference.type).fields):
-            flags -= {"plain_data"}
-        return replace(
-            described,
-            flags=flags,
-            constructors=members.constructors,
-            methods=members.functions,
-            fields=fields,
-            properties=members.properties,
-            protocols=planned.protocols,
-        )
-
-    def _visible(self, type_: Type) -> Visible:
-        context, registry = self._context, self._context.registry
-        is_container = context.containers.kind_of(type_) is not None
-        if is_container and not registry.is_named(type_):
-            return Visible((), ())
-        with registry.asked_by(registry.distance(type_)):
-            found = visible_members(
-                context.compiler, type_, lambda base: not is_container and self._binds_base(type_, base)
+    def plan(self, located: Mapping[Type, Location]) -> Wave:
+        facts, types, wave = self._facts, list(located), Wave([], [], [])
+        facts.compiler.prepare(base for type_ in types for base in facts.types.ancestors(type_))
+        visible = {type_: self._visible(type_, wave) for type_ in types}
+        prepare(facts, [needed for type_ in types for needed in self._mentioned(type_, visible[type_])])
+        facts.abilities.prepare(types)
+        protocols = self._protocols(located)
+        complete = [type_ for type_ in types if facts.types.is_class(type_) and facts.compiler.layout(type_).complete]
+        trampolines = {found.type: found for found in working_trampolines(self._probe, self._trampolines(complete))}
+        hashable, operators = set(facts.compiler.hashable(complete)), find_operators(facts, complete)
+        planners = []
+        for type_, location in located.items():
+            outline = Outline(
+                type_,
+                location.path,
+                visible[type_],
+                trampolines.get(type_),
+                protocols.get(type_),
+                self.free_operators.of(type_),
+                operators.get(type_, ()),
+                self._selection.functions.get(type_, ()),
             )
-            # What a class holds by value is as near to the preset as the class itself.
-            for datum, _ in found.data:
-                registry.bring_along(datum.type)
-        for function, _ in found.functions:
-            if function.role is Role.FUNCTION and not function.is_template and not function.deleted:
-                if operators.symbol_of(function):
-                    self.add_operator(function)
-                else:
-                    self.friends.append(function)
-        return Visible(
-            tuple(pair for pair in found.functions if pair[0].role is not Role.FUNCTION or pair[0].is_template),
-            found.data,
-        )
+            planners.append(self._members(outline, is_hashable=type_ in hashable))
+        failed = self._probe([[field.offset for field in planner.fields] for planner in planners])
+        settled = settle(self._probe, self._ledger, [planner.candidates for planner in planners])
+        gatherer = Gatherer(self._near.namer, self._scopes, self._ledger)
+        for (type_, location), planner, working in zip(located.items(), planners, settled, strict=True):
+            described = describe(facts, self._rules, type_, trampolines.get(type_), is_unnamed=location.unnamed)
+            fields = tuple(self._fields(location.path, planner.fields, failed))
+            members = gatherer.gather(location.path, filter(None, working), in_class=True)
+            flags = (
+                described.flags
+                if self._can_be_restored(described, fields, members)
+                else described.flags & ~ClassFlag.PLAIN_DATA
+            )
+            wave.classes.append(
+                replace(described, flags=flags, members=members, fields=fields, protocol=protocols.get(type_))
+            )
+        return wave
+
+    def _visible(self, type_: Type, wave: Wave) -> Visible:
+        facts, distance = self._facts, self._reach.distance(type_)
+        if facts.types.container(type_) and not facts.types.is_named(type_):
+            return Visible()
+
+        def binds_base(base: Type) -> bool:
+            if is_bound := self._binds_base(type_, base):
+                self._reach.note(distance, [base])
+                wave.bases.append(base)
+            return is_bound
+
+        found = facts.classes.visible(type_, binds_base)
+        # What a class holds by value is as near to the preset as the class itself.
+        nearer = replace(distance, outside=max(distance.outside - 1, 0))
+        for held in (innermost(datum.type).plain for datum, _ in found.data):
+            if facts.types.is_class(held) and not held.template:
+                with suppress(Unbindable):
+                    self._reach.require(nearer, held)
+                    self._reach.note(nearer, [held])
+        members = []
+        for function, declared in found.functions:
+            if function.role is not Role.FUNCTION or function.is_template:
+                members.append((function, declared))
+            elif not function.deleted:
+                (self.free_operators.add if symbol_of(function) else wave.friends.append)(function)
+        return Visible(tuple(members), found.data)
 
     def _binds_base(self, derived: Type, base: Type) -> bool:
         """Otherwise the derived class gets its members, as it does those of a CRTP base."""
-        context, registry = self._context, self._context.registry
-        if derived.template == callables.FUNCTION or bool(builtin_exception(context, derived)) != bool(
-            builtin_exception(context, base)
-        ):
+        facts, convert = self._facts, self._calls_at(self._reach.distance(derived)).convert
+        if facts.types.container(derived) or derived.template == FUNCTION:
             return False
-        try:
-            if context.containers.changed(base):
-                registry.want(base, unnamed=True)
-            elif not context.convert.is_class(base) or (
-                "<" in base.bare and not (base in self._selection.types or registry.is_inherited(base))
+        if bool(builtin_exception(facts, derived)) != bool(builtin_exception(facts, base)):
+            return False
+        with suppress(Unbindable):
+            if facts.types.changes_in_place(base):
+                return bool(convert.changed(base))
+            if facts.types.is_class(base) and (
+                "<" not in base.bare or base in self._selection.types or self._locations.is_inherited(base)
             ):
-                return False
-            else:
-                registry.want(base)
-        except Unbindable:
-            return False
-        self.bases.append(base)
-        return True
+                convert.require(base)
+                return True
+        return False
 
-    def _fields(self, path: str, planned: Planned, failed: Mapping[Fragment, str]) -> Iterator[Field]:
-        for field, declared in planned.fields:
+    def _mentioned(self, type_: Type, visible: Visible) -> list[Type]:
+        functions = [*(function for function, _ in visible.functions), *self.free_operators.of(type_)]
+        types = [type_, *types_in(functions), *types_in(datum for datum, _ in visible.data)]
+        return classes_in(self._facts, types, partial(self._reach.is_near, self._reach.distance(type_)))
+
+    def _protocols(self, located: Mapping[Type, Location]) -> dict[Type, Table | RangeTable | None]:
+        """Their elements count as near, however far the containers are."""
+        convert, found = self._near.convert, self._ranges.among(list(located))
+        if exporters := {each.type for each in found if each.exported}:
+            self._exporters |= exporters
+            self.resizing = Resizing(self._facts, self._exporters)
+        ranges, tables = {each.type: plan_range(convert, each) for each in found}, {}
+        for type_, location in located.items():
+            if container := self._facts.types.container(type_):
+                with suppress(Unbindable):
+                    tables[type_] = TablePlanner(convert, container, is_unnamed=location.unnamed)
+                    self._reach.note(Distance(), binds_of(tables[type_].elements))
+            elif type_ in ranges:
+                self._reach.note(Distance(), ranges[type_].binds)
+        failed = self._probe([*map(range_parts, ranges.values()), *(table.parts() for table in tables.values())])
+        protocols: dict[Type, Table | RangeTable | None] = {
+            t: working_range(each, failed) for t, each in ranges.items()
+        }
+        for type_, table in tables.items():
+            table.refuse_mistakes(self._project, failed)
+            with suppress(Unbindable):
+                protocols[type_] = table.plan(failed)
+        return protocols
+
+    def _trampolines(self, types: Sequence[Type]) -> Iterator[Trampoline]:
+        for type_ in types:
+            distance = self._reach.distance(type_)
+            if not builtin_exception(self._facts, type_) and (
+                found := plan_trampoline(self._calls_at(distance), type_)
+            ):
+                self._reach.note(distance, binds_of(override.callback for override in found.overrides))
+                yield found
+
+    def _members(self, outline: Outline, *, is_hashable: bool) -> MemberPlanner:
+        distance = self._reach.distance(outline.type)
+        calls = self._calls_at(distance)
+        planner = MemberPlanner(calls, self.resizing, self._ledger, outline, partial(self._reach.note, distance))
+        planner.plan()
+        if isinstance(outline.protocol, Table) and not outline.protocol.is_unnamed:
+            planner.add(plan_constructors(self._near.convert, outline.protocol))
+        if is_hashable:
+            planner.add([plan_hash(calls, outline.type)])
+        return planner
+
+    def _fields(self, path: str, fields: Sequence[Field], failed: Mapping[Probed, str]) -> Iterator[Field]:
+        for field in fields:
+            declared, name = field.offset.datum, joined(path, field.name)
             with self._ledger.attempt(declared):
-                if field.check in failed:
-                    raise Unbindable(Reason.ILL_FORMED, failed[field.check])
-                self._scopes.claim(
-                    joined(path, field.name), declared.qualified, self._context.rules.chosen_at(declared)
-                )
-                self._ledger.bound(declared, joined(path, field.name), [f": {field.hint}"])
+                if field.offset in failed:
+                    raise Unbindable(Reason.ILL_FORMED, failed[field.offset])
+                self._scopes.claim(name, declared.qualified, self._near.namer.chosen_at(declared))
+                self._ledger.bound(Outcome(declared, name, hint=field.value.hint))
                 yield field
+
+    def _can_be_restored(self, described: Class, fields: Sequence[Field], members: Members) -> bool:
+        """Unless its bytes can be copied, a pickle is restored field by field."""
+        writable = sum(not field.readonly for field in fields) + sum(
+            bool(p.set and p.set.receiver) for p in members.properties
+        )
+        return ClassFlag.TRIVIAL in described.flags or writable >= len(
+            self._facts.compiler.layout(described.type).fields
+        )

@@ -1,178 +1,126 @@
 """Plans fields, static members, globals and constants."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from bindsmith.facts.forms import ATOMIC, innermost, is_char_array, is_nullable
+from bindsmith.facts.members import Datum
+from bindsmith.facts.passing import Passing
+from bindsmith.infer.effects import effect_of_assignment
+from bindsmith.infer.resizing import Resizing
 from bindsmith.model import declarations
 from bindsmith.model.declarations import Variable
 from bindsmith.model.types import NUMBERS, Kind, Type
-from bindsmith.plan import smart_pointers, strings
-from bindsmith.plan.bindings import Candidate, Field, Overload, Purpose, Reference, Slot
-from bindsmith.plan.context import Context
-from bindsmith.plan.conversion import Outgoing, Passing
-from bindsmith.plan.fragments import ARGUMENTS, Fragment, thunk
-from bindsmith.plan.lifetimes import link_number
+from bindsmith.plan import hints
+from bindsmith.plan.arguments import with_effect
+from bindsmith.plan.bindings import Candidate, Field, Overload
+from bindsmith.plan.bodies import AccessorBody, Assignment, FieldOffset, Purpose, PythonParameter
+from bindsmith.plan.calls import receiver_of
+from bindsmith.plan.flags import OverloadFlag, ParameterFlag, PropertyFlag, chosen
 from bindsmith.plan.skips import Reason, Unbindable
-
-Datum = declarations.Field | Variable
-_ATOMIC = "std::atomic"
-
-
-@dataclass(frozen=True)
-class Assignment:
-    slot: Slot
-    statements: tuple[str, ...]
-    needs: tuple[Fragment, ...]
+from bindsmith.plan.values.arrays import incoming_array
+from bindsmith.plan.values.conversions import Take, binds_of
+from bindsmith.plan.values.converter import Converter
+from bindsmith.plan.values.simple import incoming_characters
 
 
-def direct_field(
-    context: Context, field: declarations.Field, name: str, owner: Reference, *, readonly: bool
-) -> Field | None:
-    """A field that the runtime can reach by its offset alone."""
-    type_ = field.type
-    if type_.template == _ATOMIC:
-        return None
-    is_number = type_.kind in (Kind.BOOL, Kind.INTEGER, Kind.REAL, Kind.ENUM) and type_.bare != "long double"
-    is_object = context.convert.is_class(type_) and not context.containers.before_assignment(type_).prologue
-    if field.bits or not (is_number or (is_object and not field.in_union)):
-        return None
-    value = context.convert.required(type_)
-    readonly = readonly or type_.const or not context.abilities.of(type_).assignable
-    identifier = context.identifiers.unique(f"offset {field.qualified}", field.qualified)
-    check = thunk(
-        identifier,
-        field.declaration,
-        [f"(void)__builtin_offsetof({owner.type.bare}, {field.name});", "return nullptr;"],
-        (),
-    )
-    return Field(name, field.name, value.row, value.hint, readonly, field.doc, value.needs, check)
+class DataPlanner:
+    def __init__(self, convert: Converter, resizing: Resizing, owner: Type | None) -> None:
+        self._convert, self._facts, self._resizing, self._owner = convert, convert.facts, resizing, owner
 
+    def direct_field(self, field: declarations.Field, name: str, *, readonly: bool) -> Field | None:
+        """None unless the runtime can reach it by its offset alone."""
+        type_ = field.type
+        is_number = type_.kind in (Kind.BOOL, Kind.INTEGER, Kind.REAL, Kind.ENUM) and type_.bare != "long double"
+        is_object = self._facts.types.is_class(type_) and type_.template != ATOMIC and not field.in_union
+        if not self._owner or field.bits or not (is_number or (is_object and not self._resizing.owns_storage(type_))):
+            return None
+        value = self._convert.required(type_)
+        readonly = readonly or type_.const or not self._facts.abilities.of(type_).assignable
+        return Field(name, FieldOffset(self._owner, field), value, readonly)
 
-def plan_assignment(context: Context, datum: Datum, name: str, target: str, value: str) -> Assignment:
-    """Stores the bs::Value `value` in the lvalue `target`."""
-    type_ = datum.type.referent
-    if type_.const or (datum.type.is_reference and not context.abilities.of(type_).assignable):
-        raise Unbindable(Reason.ILL_FORMED, "it is const")
-    if strings.is_char_array(type_):
-        statement = f"bs::assign_char_array({target}, {type_.size}, {value});"
-        return Assignment(Slot(name, "&bs::c_string", "str | bytes"), (statement,), ())
-    if type_.kind is Kind.ARRAY:
-        incoming = context.containers.assign_array(type_)
-        statements = [incoming.of(value).replace("@", target).removesuffix(";") + ";"]
-    else:
-        if context.convert.is_class(type_) and not context.abilities.of(type_).assignable:
-            raise Unbindable(Reason.ILL_FORMED, "it cannot be assigned")
-        incoming = context.convert.incoming(type_)
-        converted = incoming.value_of(value)
-        if isinstance(datum, declarations.Field) and datum.bits and type_.kind is Kind.INTEGER:
-            converted = f"bs::checked_bits({value}, {datum.bits}, {str(type_.signed).lower()})"
-        statements = [f"{target} = {converted};"]
-    needs = incoming.needs
-    if type_.template == smart_pointers.UNIQUE and smart_pointers.pointee_class(context, type_):
-        # Python may still name the old object, so its wrapper takes it over.
-        old = context.convert.outgoing(type_, Passing.TEMPORARY)
-        statements = [
-            f"auto next = {incoming.value_of(value)};",
-            f"{target}.swap(next);",
-            f"Py_DecRef({old.of('next')});",
+    def accessors(self, datum: Datum, name: str, *, readonly: bool) -> list[Candidate]:
+        """Its getter, the getter for a read-only receiver where that differs, and its setter."""
+        is_atomic = datum.type.template == ATOMIC and datum.type.type_arguments[0].kind is not Kind.RECORD
+        if is_atomic:
+            datum = replace(datum, type=datum.type.type_arguments[0].with_const(datum.type.const))
+        type_, is_field = datum.type.referent, isinstance(datum, declarations.Field)
+        if isinstance(datum, Variable) and datum.undefined:
+            raise Unbindable(Reason.UNDEFINED, "no library defines it")
+        if isinstance(datum, declarations.Field) and datum.in_union and not self._facts.abilities.is_trivial(type_):
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, "a union does not say whether this member has been constructed")
+        passing = Passing.READONLY if type_.const or readonly else Passing.LIVE
+        if type_.const and not (is_field or type_.kind is Kind.ARRAY or self._facts.types.is_class(type_)):
+            passing = Passing.COPY
+        overloads = {Purpose.GET: self._getter(Purpose.GET, datum, passing, is_atomic)}
+        if is_field and not datum.type.is_reference:
+            if self._convert.outgoing(type_, Passing.READONLY) != self._convert.outgoing(type_, passing):
+                overloads[Purpose.GET_CONST] = self._getter(Purpose.GET_CONST, datum, Passing.READONLY, is_atomic)
+        if not readonly:
+            with suppress(Unbindable):
+                overloads[Purpose.SET] = self._setter(datum)
+        flags, offset = self._flags(datum), self._offset(datum)
+        return [
+            Candidate(name, ((overload,),), datum if purpose is Purpose.GET else None, purpose, flags, offset)
+            for purpose, overload in overloads.items()
         ]
-        needs += (*old.needs, ARGUMENTS)
-    guard = context.containers.before_assignment(type_)
-    flags = {"shares_links" if context.convert.is_class(type_) else "kept"} if incoming.borrows else set()
-    link = link_number(f"{'::'.join(datum.scope)}.{datum.name}") if "kept" in flags else 0
-    slot = Slot(name, incoming.row, incoming.hint, frozenset(flags), link)
-    return Assignment(
-        slot, (*(line.replace("@", target) for line in guard.prologue), *statements), (*needs, *guard.needs)
-    )
 
-
-def plan_property(
-    context: Context, datum: Datum, name: str, owner: Reference | None, *, readonly: bool
-) -> list[Candidate]:
-    """Its getter, the getter for a read-only receiver where that differs, and its setter."""
-    is_atomic = datum.type.template == _ATOMIC and datum.type.type_arguments[0].kind is not Kind.RECORD
-    if is_atomic:
-        datum = replace(datum, type=datum.type.type_arguments[0].with_const(datum.type.const))
-    type_, accessors = datum.type.referent, _Accessors(context, datum, name, owner, is_atomic=is_atomic)
-    is_field = isinstance(datum, declarations.Field)
-    if isinstance(datum, Variable) and datum.undefined:
-        raise Unbindable(Reason.UNDEFINED, "no library defines it")
-    if isinstance(datum, declarations.Field) and datum.in_union and not _is_trivial(context, type_):
-        raise Unbindable(Reason.UNSUPPORTED_TYPE, "a union does not say whether this member has been constructed")
-    if not (type_.const or readonly):
-        value = context.convert.outgoing(type_, Passing.LIVE)
-    elif is_field or not type_.const or type_.kind is Kind.ARRAY or context.convert.is_class(type_):
-        value = context.convert.outgoing(type_, Passing.READONLY)
-    else:
-        value = context.convert.outgoing(type_, Passing.COPY)
-    candidates = [accessors.getter(Purpose.GET, value)]
-    if (
-        is_field
-        and not datum.type.is_reference
-        and (view := context.convert.outgoing(type_, Passing.READONLY)) != value
-    ):
-        candidates.append(accessors.getter(Purpose.GET_CONST, view))
-    with suppress(Unbindable):
-        candidates += [] if readonly else [accessors.setter()]
-    return candidates
-
-
-class _Accessors:
-    def __init__(self, context: Context, datum: Datum, name: str, owner: Reference | None, *, is_atomic: bool) -> None:
-        self._context, self._datum, self._name, self._owner = context, datum, name, owner
-        self._offset, self._load = "", ".load()" * is_atomic
-        if isinstance(datum, Variable):
-            self._target = datum.expression
-            flags = {"is_static": owner is not None, "constant": datum.type.const}
+    def assignment(self, datum: Datum) -> Assignment:
+        type_, convert = datum.type.referent, self._convert
+        if type_.const:
+            raise Unbindable(Reason.ILL_FORMED, "it is const")
+        if type_.kind is Kind.ARRAY:
+            value = incoming_characters(type_) if is_char_array(type_) else incoming_array(convert, type_)
         else:
-            assert owner is not None
-            self._target = f"static_cast<{owner.type.bare} *>(a[0].pointer)->{datum.name}"
-            flags = {"shown": _is_shown(context, datum.type)}
-            if datum in context.compiler.layout(owner.type).fields and not (datum.bits or datum.type.is_reference):
-                self._offset = f"__builtin_offsetof({owner.type.bare}, {datum.name})"
-        self._flags = frozenset(flag for flag, on in flags.items() if on)
+            value = convert.incoming(type_)
+        if (datum.type.is_reference or self._facts.types.is_class(type_)) and not self._facts.abilities.of(
+            type_
+        ).assignable:
+            raise Unbindable(Reason.ILL_FORMED, "it cannot be assigned")
+        old_value = convert.outgoing(type_, Passing.TEMPORARY) if value.how is Take.UNIQUE else None
+        return Assignment(datum, value, old_value, self._resizing.owns_storage(type_))
 
-    def getter(self, purpose: Purpose, value: Outgoing) -> Candidate:
-        statements = [f"return {value.of(self._target + self._load)};"]
-        return self._candidate(purpose, statements, value.needs, "lends" * value.borrows, (), value.hint)
-
-    def setter(self) -> Candidate:
-        stored = plan_assignment(self._context, self._datum, "value", self._target, "a[1]")
-        statements = [*stored.statements, "return bs::give_none();"]
-        return self._candidate(Purpose.SET, statements, stored.needs, "changes", (stored.slot,), "None")
-
-    def _candidate(
-        self,
-        purpose: Purpose,
-        statements: list[str],
-        needs: tuple[Fragment, ...],
-        receiver_flag: str,
-        slots: tuple[Slot, ...],
-        hint: str,
-    ) -> Candidate:
-        datum, owner, receiver = self._datum, self._owner, None
-        if owner and isinstance(datum, declarations.Field):
-            receiver = Slot("self", f"&{owner.row}", owner.hint, frozenset(filter(None, [receiver_flag])))
-        identifier = self._context.identifiers.unique(
-            f"{purpose.name.lower()} {datum.qualified}", f"{owner and owner.row} {datum.qualified}"
+    def _getter(self, purpose: Purpose, datum: Datum, passing: Passing, is_atomic: bool) -> Overload:
+        value = self._convert.outgoing(datum.type.referent, passing)
+        borrows = self._facts.passings.borrows(datum.type.referent, passing)
+        receiver = self._receiver(datum, chosen({ParameterFlag.LENDS: borrows}))
+        flags = chosen(
+            {OverloadFlag.RETURNS_PART: borrows and receiver and datum.type.kind in (Kind.RECORD, Kind.ARRAY)}
         )
-        code = thunk(identifier, datum.declaration, statements, (*needs, *([owner.declaration] if owner else [])))
-        is_part = receiver_flag == "lends" and receiver is not None and datum.type.kind in (Kind.RECORD, Kind.ARRAY)
-        overload = Overload(code, receiver, slots, hint, frozenset(["returns_part"] * is_part), doc=datum.doc)
-        declaration = datum if purpose is Purpose.GET else None
-        return Candidate(self._name, ((overload,),), declaration, purpose, self._flags, self._offset)
+        body = AccessorBody(purpose, datum, self._owner, value, is_atomic)
+        return Overload(body, receiver, (), value.hint, value.binds, flags, doc=datum.doc)
 
+    def _setter(self, datum: Datum) -> Overload:
+        assignment, effect = self.assignment(datum), effect_of_assignment(self._facts, datum)
+        value = PythonParameter("value", assignment.value.loader, assignment.value.hint)
+        return Overload(
+            AccessorBody(Purpose.SET, datum, self._owner, assignment, is_atomic=False),
+            self._receiver(datum, ParameterFlag.CHANGES),
+            (with_effect(value, effect) if effect else value,),
+            hints.NONE,
+            binds_of([assignment.value, assignment.old_value]),
+        )
 
-def _is_trivial(context: Context, type_: Type) -> bool:
-    return _is_trivial(context, type_.target) if type_.kind is Kind.ARRAY else context.abilities.of(type_).trivial
+    def _receiver(self, datum: Datum, flags: ParameterFlag) -> PythonParameter | None:
+        return receiver_of(self._owner, flags) if self._owner and isinstance(datum, declarations.Field) else None
 
+    def _offset(self, datum: Datum) -> FieldOffset | None:
+        if not (self._owner and isinstance(datum, declarations.Field)) or datum.bits or datum.type.is_reference:
+            return None
+        return FieldOffset(self._owner, datum) if datum in self._facts.compiler.layout(self._owner).fields else None
 
-def _is_shown(context: Context, type_: Type) -> bool:
-    """Whether `repr` can read it without following a raw pointer."""
-    if type_.kind is Kind.ARRAY:
-        return type_.size >= 0 and _is_shown(context, type_.target)
-    if type_.kind is not Kind.RECORD:
-        return type_.kind in NUMBERS or type_.kind is Kind.ENUM
-    return context.convert.is_class(type_) or not (
-        context.storage.holds_pointers(type_) or context.convert.is_nullable(type_)
-    )
+    def _flags(self, datum: Datum) -> PropertyFlag:
+        if isinstance(datum, Variable):
+            return chosen({PropertyFlag.IS_STATIC: self._owner, PropertyFlag.CONSTANT: datum.type.const})
+        return chosen({PropertyFlag.SHOWN: self._is_shown(datum.type)})
+
+    def _is_shown(self, type_: Type) -> bool:
+        """Whether `repr` can read it without following a raw pointer."""
+        element = innermost(type_)
+        if element.kind is not Kind.RECORD:
+            is_safe = element.kind in (*NUMBERS, Kind.ENUM)
+        else:
+            is_safe = self._facts.types.is_class(element) or not (
+                is_nullable(element) or self._facts.pointers.holds_pointers(element)
+            )
+        return is_safe and type_.size >= 0

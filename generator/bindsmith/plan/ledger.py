@@ -1,54 +1,49 @@
 """Records what became of each declaration, so that nothing is dropped silently."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
+from bindsmith.infer.rules import Rules, name_of
 from bindsmith.model.declarations import Alias, ClassTemplate, Declaration, Field, Function, Role, TypeName, Variable
 from bindsmith.model.types import Kind
-from bindsmith.output import Symbol
-from bindsmith.plan.rules import name_of
-from bindsmith.plan.skips import Unbindable
+from bindsmith.plan.bindings import Outcome
+from bindsmith.plan.skips import Reason, Unbindable
 
 _FUNCTION_KINDS = {Role.FUNCTION: "function", Role.CONSTRUCTOR: "constructor"}
 
 
-def _kind(declaration: Declaration) -> str:
+def identity(declaration: Declaration) -> tuple[str, str]:
+    """How a `skip` entry names it alone, and its kind."""
     if isinstance(declaration, Function):
-        return _FUNCTION_KINDS.get(declaration.role, "method")
+        return declaration.declaration, _FUNCTION_KINDS.get(declaration.role, "method")
     if isinstance(declaration, Variable):
-        return "macro" if declaration.is_macro else "variable"
-    if isinstance(declaration, TypeName):
-        return "enum" if declaration.type.kind is Kind.ENUM else "class"
-    return {Field: "field", Alias: "alias", ClassTemplate: "class"}.get(type(declaration), "namespace")
+        kind = "macro" if declaration.is_macro else "variable"
+    elif isinstance(declaration, TypeName):
+        kind = "enum" if declaration.type.kind is Kind.ENUM else "class"
+    else:
+        kind = {Field: "field", Alias: "alias", ClassTemplate: "class"}.get(type(declaration), "namespace")
+    return name_of(declaration), kind
 
 
-def _symbol(declaration: Declaration) -> Symbol:
-    name = name_of(declaration)
-    text = declaration.declaration if isinstance(declaration, Function) else name
-    return Symbol(name, text, _kind(declaration), declaration.header, declaration.line)
+def refuse_skipped(rules: Rules, *declarations: Declaration) -> None:
+    skipped = [rules.is_skipped(declaration) for declaration in declarations]  # all, so that each entry counts as used
+    if any(skipped):
+        raise Unbindable(Reason.SKIPPED_BY_PRESET, "the preset skips it")
 
 
 class Ledger:
-    """A declaration that is bound in any way counts as bound."""
+    """A declaration that is bound in any way counts as bound, under the first name that it got."""
 
     def __init__(self) -> None:
-        self._symbols: dict[tuple[str, str], Symbol] = {}
+        self._outcomes: dict[tuple[str, str], Outcome] = {}
 
-    def bound(
-        self, declaration: Declaration, python_name: str, signatures: Sequence[str] = (), ownership: Sequence[str] = ()
-    ) -> None:
-        symbol = replace(_symbol(declaration), python_name=python_name)
-        known = self._symbols.get((symbol.kind, symbol.declaration))
-        if known and known.python_name not in ("", python_name):
-            return
-        self._symbols[symbol.kind, symbol.declaration] = replace(
-            symbol, signatures=tuple(signatures), ownership=tuple(dict.fromkeys(ownership))
-        )
+    def bound(self, outcome: Outcome) -> None:
+        key = identity(outcome.declaration)
+        if key not in self._outcomes or self._outcomes[key].python_name in ("", outcome.python_name):
+            self._outcomes[key] = outcome
 
     def skipped(self, declaration: Declaration, why: Unbindable) -> None:
-        symbol = replace(_symbol(declaration), reason=why.reason.code, detail=why.detail, remedy=why.reason.value)
-        self._symbols.setdefault((symbol.kind, symbol.declaration), symbol)
+        self._outcomes.setdefault(identity(declaration), Outcome(declaration, skip=why.with_traceback(None)))
 
     @contextmanager
     def attempt(self, declaration: Declaration) -> Iterator[None]:
@@ -58,5 +53,5 @@ class Ledger:
         except Unbindable as why:
             self.skipped(declaration, why)
 
-    def symbols(self) -> tuple[Symbol, ...]:
-        return tuple(sorted(self._symbols.values(), key=lambda symbol: (symbol.declaration, symbol.kind)))
+    def outcomes(self) -> tuple[Outcome, ...]:
+        return tuple(self._outcomes[key] for key in sorted(self._outcomes))

@@ -2,56 +2,54 @@
 
 from collections.abc import Iterator, Sequence
 
+from bindsmith.facts.facts import Facts
+from bindsmith.facts.forms import OUTPUT_STREAM, STRING, is_standard
 from bindsmith.model.declarations import Access, Function, Role
+from bindsmith.model.questions import Lookup, OperatorCall
 from bindsmith.model.types import Kind, Type
-from bindsmith.plan.context import Context
-from bindsmith.plan.hierarchy import ancestors, is_standard
 from bindsmith.plan.operators import ARITHMETIC, COMPARISONS, operands, symbol_of
 
-_TEXT = "::std::string"
 # What Python's own values stand for, where a member template takes anything.
-_VALUES = {"[]": (_TEXT, "int"), "<<": (_TEXT, "long long", "double")}
+_VALUES = {
+    "[]": (STRING, Type(Kind.INTEGER, "int")),
+    "<<": (STRING, Type(Kind.INTEGER, "long long"), Type(Kind.REAL, "double")),
+}
 
 
-def find_operators(context: Context, types: Sequence[Type]) -> dict[Type, list[Function]]:
+def find_operators(facts: Facts, types: Sequence[Type]) -> dict[Type, list[Function]]:
     # A CRTP base may bring the operators of the class that derives from it.
     templates = {
-        type_: [base for base in ancestors(context.compiler, type_) if "<" in base.bare and not is_standard(base)]
-        for type_ in types
+        t: [base for base in facts.types.ancestors(t) if "<" in base.bare and not is_standard(base)] for t in types
     }
     asked = [(type_, call) for type_ in types if templates[type_] for call in _free_calls(type_)]
-    asked += [(type_, call) for type_ in types for call in _member_calls(context, type_)]
-    answers = context.compiler.resolve_functions([call for _, call in asked])
+    asked += [(type_, call) for type_ in types for call in _member_calls(facts, type_)]
     found: dict[Type, list[Function]] = {}
-    for (type_, _), function in zip(asked, answers, strict=True):
-        if not isinstance(function, Function) or function in found.get(type_, ()):
-            continue
-        if function.role is Role.METHOD or {type_, *templates[type_]}.intersection(operands(function)):
-            found.setdefault(type_, []).append(function)
+    for (type_, _), function in zip(asked, facts.compiler.resolve_operators([call for _, call in asked]), strict=True):
+        if function and function not in found.get(type_, ()):
+            if function.role is Role.METHOD or {type_, *templates[type_]}.intersection(operands(function)):
+                found.setdefault(type_, []).append(function)
     return found
 
 
-def _value(spelling: str) -> str:
-    return f"::bindsmith::declval<const {spelling} &>()"
+def _scalars(type_: Type) -> list[Type]:
+    return [argument for argument in type_.type_arguments[:1] if argument.kind in (Kind.INTEGER, Kind.REAL)]
 
 
-def _scalars(type_: Type) -> list[str]:
-    return [argument.bare for argument in type_.type_arguments[:1] if argument.kind in (Kind.INTEGER, Kind.REAL)]
+def _free_calls(type_: Type) -> Iterator[OperatorCall]:
+    value = type_.with_const(True)
+    calls = [(symbol, value, value) for symbol in (*COMPARISONS, "+", "-", "*", "/")]
+    for number in (scalar.with_const(True) for scalar in _scalars(type_)):
+        calls += [("*", value, number), ("*", number, value), ("/", value, number)]
+    calls.append(("<<", OUTPUT_STREAM, value))
+    return (OperatorCall(symbol, (left, right), Lookup.FREE) for symbol, left, right in calls)
 
 
-def _free_calls(type_: Type) -> Iterator[str]:
-    value = _value(type_.bare)
-    yield from (f"operator{symbol}({value}, {value})" for symbol in (*COMPARISONS, "+", "-", "*", "/"))
-    for number in map(_value, _scalars(type_)):
-        yield from (f"operator*({value}, {number})", f"operator*({number}, {value})", f"operator/({value}, {number})")
-    yield f"operator<<(::bindsmith::declval<::std::basic_ostream<char> &>(), {value})"
-
-
-def _member_calls(context: Context, type_: Type) -> Iterator[str]:
-    functions = context.compiler.members(type_).functions
-    symbols = (symbol_of(f) for f in functions if f.is_template and f.access is Access.PUBLIC and not f.deleted)
-    for symbol in dict.fromkeys(symbols):
+def _member_calls(facts: Facts, type_: Type) -> Iterator[OperatorCall]:
+    functions = facts.compiler.members(type_).functions
+    for symbol in dict.fromkeys(
+        symbol_of(f) for f in functions if f.is_template and f.access is Access.PUBLIC and not f.deleted
+    ):
         is_binary = symbol in COMPARISONS or symbol.removesuffix("=") in ARITHMETIC
-        for operand in _VALUES.get(symbol) or (type_.bare, *_scalars(type_)) * is_binary:
-            for const in ("", "const "):
-                yield f"::bindsmith::declval<{const}{type_.bare} &>().operator{symbol}({_value(operand)})"
+        for operand in _VALUES.get(symbol, (type_, *_scalars(type_)) if is_binary else ()):
+            for receiver in (type_, type_.with_const(True)):
+                yield OperatorCall(symbol, (receiver, operand.with_const(True)), Lookup.MEMBER)

@@ -1,50 +1,40 @@
-"""Gives C++ operators their Python names."""
+"""Gives C++ operators their Python names, and rewrites them as methods."""
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from bindsmith.model.declarations import Function, Role
-from bindsmith.model.types import BOOL, SIZE, Kind, Type
-from bindsmith.plan import strings
+from bindsmith.facts.forms import INPUT_STREAM, OUTPUT_STREAM, STRING, is_c_string, is_mutable_reference, is_string
+from bindsmith.infer.subscripts import bound_of
+from bindsmith.model.declarations import Access, Function, Parameter, Role
+from bindsmith.model.types import BOOL, SIZE, VOID, Kind, Type
 from bindsmith.plan.bindings import Candidate
-from bindsmith.plan.calls import Site, plan_call
-from bindsmith.plan.context import Context
-from bindsmith.plan.fragments import include
-from bindsmith.plan.hierarchy import derives
+from bindsmith.plan.bodies import Callee, Compared, FreeOperator, Postfix, Site, Subscript
+from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.names import derived_name
 from bindsmith.plan.skips import Reason, Unbindable
-from bindsmith.plan.subscripts import plan_subscript
 
 ARITHMETIC = {
-    "+": "add",
-    "-": "sub",
-    "*": "mul",
-    "/": "truediv",
-    "%": "mod",
-    "&": "and",
-    "|": "or",
-    "^": "xor",
-    "<<": "lshift",
-    ">>": "rshift",
-}
+    "+": "add", "-": "sub", "*": "mul", "/": "truediv", "%": "mod",
+    "&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift",
+}  # fmt: skip
 COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+# Python tries something else when one of these answers NotImplemented.
+BINARY_METHODS = frozenset(
+    {f"__{name}__" for name in COMPARISONS.values()}
+    | {f"__{prefix}{name}__" for name in ARITHMETIC.values() for prefix in ("", "r", "i")}
+)
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # Python has no syntax for some, which get the names that JavaCPP gives them.
 _UNARY = {
-    "-": "__neg__",
-    "+": "__pos__",
-    "~": "__invert__",
-    "!": "not_",
-    "*": "dereference",
-    "->": "access",
-    "++": "increment",
-    "--": "decrement",
-}
+    "-": "__neg__", "+": "__pos__", "~": "__invert__",
+    "!": "not_", "*": "dereference", "->": "access", "++": "increment", "--": "decrement",
+}  # fmt: skip
 _BINARY = {"=": "put", "&&": "and_", "||": "or_", "++": "post_increment", "--": "post_decrement"}
 _SPECIAL = {"()": "__call__", "[]": "__getitem__", "bool": "__bool__"}
-_STREAMS = ("std::basic_ostream", "std::basic_istream")
-_TEXT = Type(Kind.RECORD, "::std::string", template="std::basic_string", arguments=(Type(Kind.CHAR, "char", size=1),))
+_CONVERSIONS = {Kind.BOOL: "__bool__", Kind.INTEGER: "__int__", Kind.REAL: "__float__"}
+_INDEX = Type(Kind.INTEGER, "long long", size=8, signed=True)
 
 
 def symbol_of(function: Function) -> str:
@@ -53,163 +43,153 @@ def symbol_of(function: Function) -> str:
     return found[1] if found else ""
 
 
-def method_name(context: Context, function: Function) -> str:
+def method_name(calls: CallPlanner, function: Function) -> str:
     """The name under which a Python subclass overrides it."""
     symbol = symbol_of(function)
-    if not symbol or context.rules.of(function).name:
-        return context.rules.python_name(function)
+    if not symbol or calls.rules.of(function).name:
+        return calls.namer.name(function)
     return _SPECIAL.get(symbol) or _name(symbol, len(function.parameters), reflected=False)
-
-
-def is_operator_name(name: str) -> bool:
-    """Whether Python tries something else when this method answers NotImplemented."""
-    stem = name.strip("_")
-    names = {*ARITHMETIC.values(), *COMPARISONS.values()}
-    return name.startswith("__") and (stem in names or (stem[0] in "ri" and stem[1:] in ARITHMETIC.values()))
 
 
 def operands(function: Function) -> list[Type]:
     """The classes that a free operator could be a method of, the preferred first."""
     types = (parameter.type.referent.plain for parameter in function.parameters)
-    return [type_ for type_ in types if type_.kind is Kind.RECORD and type_.template not in _STREAMS]
+    return [
+        t for t in types if t.kind is Kind.RECORD and t.template not in (OUTPUT_STREAM.template, INPUT_STREAM.template)
+    ]
 
 
-def plan_operator(context: Context, function: Function, site: Site, siblings: Sequence[Function]) -> list[Candidate]:
-    """`siblings` are the other members of the class."""
-    if function.is_template:
-        raise Unbindable(Reason.TEMPLATE, "it is a template")
-    site, symbol, reflected = replace(site, origin=function), symbol_of(function), False
-    if function.role is Role.CONVERSION:
-        return list(_conversions(context, function, site, siblings))
-    also = []
-    if function.role is Role.FUNCTION:
-        if symbol == "<<" and function.parameters[0].type.referent.bare == "::std::basic_ostream<char>":
-            return [_printed(context, function, site)]
-        assert site.owner is not None
-        first, *others = (parameter.type.referent.plain for parameter in function.parameters)
-        reflected = first != site.owner and (site.owner in others or not derives(context.compiler, site.owner, first))
-        if symbol in ARITHMETIC and _converts_left_operand(function, site, siblings):
-            method, method_site = _as_method(function, site, reflected=True)
-            also.append(
-                replace(plan_call(context, method, _name(symbol, 1, reflected=True), method_site), declaration=None)
-            )
-        function, site = _as_method(function, site, reflected=reflected)
-    if symbol == "()":
-        return [plan_call(context, function, "__call__", site)]
-    if symbol == "[]":
-        return list(plan_subscript(context, function, site, siblings))
-    if symbol == "<=>":
-        return list(_three_way(context, function, site, reflected=reflected))
-    name = _name(symbol, len(function.parameters), reflected=reflected)
-    if name.startswith("post_"):
-        postfix = site.spell or (lambda receiver, _: f"{receiver}.{function.callee}(0)")
-        function, site = (
-            replace(function, parameters=()),
-            replace(site, spell=lambda receiver, _: postfix(receiver, ["0"])),
-        )
-    in_place = name in ("put", "increment", "decrement") or (name.startswith("__i") and name != "__invert__")
-    return [plan_call(context, function, name, replace(site, returns_receiver=in_place)), *also]
+def undeclared(candidate: Candidate) -> Candidate:
+    return replace(candidate, declaration=None)
 
 
-def _converts_left_operand(function: Function, site: Site, siblings: Sequence[Function]) -> bool:
-    """`2 + money` finds a free `operator+(Money, Money)` through a converting constructor."""
-    if [parameter.type.referent.plain for parameter in function.parameters] != [site.owner] * 2:
-        return False
-    return any(
-        f.role is Role.CONSTRUCTOR
-        and not f.explicit
-        and [p.type.referent.plain != site.owner for p in f.parameters[:1]] == [True]
-        and all(p.has_default for p in f.parameters[1:])
-        for f in siblings
-    )
+def plan_hash(calls: CallPlanner, type_: Type) -> Candidate:
+    method = Function(name="hash", scope=(type_.display,), role=Role.METHOD, result=SIZE, const=True)
+    return undeclared(calls.plan(method, "__hash__", Site(type_, Callee.HASHED)))
 
 
 def _name(symbol: str, arity: int, *, reflected: bool) -> str:
     if arity == 1 and symbol in COMPARISONS:
-        return f"__{_MIRRORED.get(COMPARISONS[symbol], COMPARISONS[symbol]) if reflected else COMPARISONS[symbol]}__"
+        return f"__{COMPARISONS[_MIRRORED.get(symbol, symbol) if reflected else symbol]}__"
     if arity == 1 and symbol in ARITHMETIC:
-        return f"__{'r' * reflected}{ARITHMETIC[symbol]}__"
-    if arity == 1 and not reflected and symbol.endswith("=") and symbol[:-1] in ARITHMETIC:
+        return f"__{'r' if reflected else ''}{ARITHMETIC[symbol]}__"
+    if arity == 1 and not reflected and _is_compound_assignment(symbol):
         return f"__i{ARITHMETIC[symbol[:-1]]}__"
     if not reflected and (name := (_BINARY if arity else _UNARY).get(symbol)):
         return name
     raise Unbindable(Reason.NO_PYTHON_OPERATOR, f"Python has no counterpart of this operator{symbol}")
 
 
-def _as_method(function: Function, site: Site, *, reflected: bool) -> tuple[Function, Site]:
-    own, *others = reversed(function.parameters) if reflected else function.parameters
-    const = own.type.kind is not Kind.LVALUE_REFERENCE or own.type.target.const
-
-    def spell(receiver: str, arguments: Sequence[str]) -> str:
-        if own.type.kind is Kind.RVALUE_REFERENCE:
-            receiver = f"{own.type.target.bare}({receiver})"
-        return f"{function.callee}({', '.join([*arguments, receiver] if reflected else [receiver, *arguments])})"
-
-    return replace(function, role=Role.METHOD, parameters=tuple(others), const=const), replace(site, spell=spell)
-
-
-def _conversions(context: Context, function: Function, site: Site, siblings: Sequence[Function]) -> Iterator[Candidate]:
-    result = function.result.referent
-    is_safe_bool = result.points_to(Kind.FUNCTION, Kind.VOID) or (result.kind is Kind.OTHER and "::*" in result.bare)
-    if is_safe_bool:
-        as_bool = replace(site, spell=lambda receiver, _: f"static_cast<bool>({receiver})")
-        yield plan_call(context, replace(function, result=BOOL), "__bool__", as_bool)
-        return
-    own_name = "as_str" if strings.is_c_string(result) else f"as_{derived_name(result)}"  # __str__ may not give None
-    name = {Kind.BOOL: "__bool__", Kind.INTEGER: "__int__", Kind.REAL: "__float__"}.get(result.kind, own_name)
-    if strings.owns_text(result) or strings.is_text_view(result):
-        name = "__str__"
-    # Of several conversions to numbers, the widest serves, signed before unsigned; and each has a name of its own.
-    yield _with_precedence(plan_call(context, function, name, site), -2 * result.size - result.signed)
-    rivals = {
-        f.result.referent.plain for f in siblings if f.role is Role.CONVERSION and f.result.referent.kind is result.kind
-    }
-    if result.kind in (Kind.INTEGER, Kind.REAL) and len(rivals) > 1:
-        yield replace(plan_call(context, function, own_name, site), declaration=None)
+def _is_compound_assignment(symbol: str) -> bool:
+    return symbol.endswith("=") and symbol[:-1] in ARITHMETIC
 
 
 def _with_precedence(candidate: Candidate, precedence: int) -> Candidate:
-    variants = tuple(
+    variants = (
         tuple(replace(overload, precedence=precedence) for overload in variant) for variant in candidate.variants
     )
-    return replace(candidate, variants=variants)
+    return replace(candidate, variants=tuple(variants))
 
 
-def _printed(context: Context, function: Function, site: Site) -> Candidate:
-    def spell(receiver: str, _: Sequence[str]) -> str:
-        write = f"{function.callee}(static_cast<::std::ostream &>(out), {receiver});"
-        return f"[&] {{ ::std::ostringstream out; {write} return out.str(); }}()"
+class OperatorPlanner:
+    def __init__(self, calls: CallPlanner, owner: Type, siblings: Sequence[Function]) -> None:
+        """`siblings` are the public members of the class."""
+        self._calls, self._owner, self._siblings = calls, owner, siblings
 
-    own = function.parameters[1].type
-    method = replace(
-        function, role=Role.METHOD, parameters=(), result=_TEXT, const=not own.is_reference or own.target.const
-    )
-    return plan_call(context, method, "__str__", replace(site, spell=spell, needs=(*site.needs, include("sstream"))))
+    def plan(self, declared: Function, site: Site) -> list[Candidate]:
+        if declared.is_template:
+            raise Unbindable(Reason.TEMPLATE, "it is a template")
+        if declared.role is Role.CONVERSION:
+            return list(self._conversions(declared, site))
+        if declared.role is not Role.FUNCTION:
+            return list(self._method(declared, site, declared, reflected=False))
+        symbol, (first, *others) = symbol_of(declared), (p.type.referent.plain for p in declared.parameters)
+        if symbol == "<<" and first == OUTPUT_STREAM:
+            printed = replace(_as_method(declared, site, reflected=True)[0], parameters=(), result=STRING)
+            return [self._calls.plan(printed, "__str__", replace(site, target=Callee.PRINTED), declared)]
+        derives = self._calls.facts.types.derives(self._owner, first)
+        reflected = first != self._owner and (self._owner in others or not derives)
+        found = list(self._method(*_as_method(declared, site, reflected=reflected), declared, reflected=reflected))
+        if symbol in ARITHMETIC and [first, *others] == [self._owner] * 2 and self._has_converting_constructor():
+            # `2 + money` finds a free `operator+(Money, Money)` through it.
+            found += map(
+                undeclared, self._method(*_as_method(declared, site, reflected=True), declared, reflected=True)
+            )
+        return found
 
-
-def _three_way(context: Context, function: Function, site: Site, *, reflected: bool) -> Iterator[Candidate]:
-    for symbol in ("<", "<=", ">", ">=", "=="):
-
-        def spell(receiver: str, arguments: Sequence[str], symbol: str = symbol) -> str:
-            return f"({receiver} {symbol} {arguments[0]})"
-
-        found = plan_call(
-            context, replace(function, result=BOOL), f"__{COMPARISONS[symbol]}__", replace(site, spell=spell)
+    def _has_converting_constructor(self) -> bool:
+        return any(
+            function.parameters[0].type.referent.plain != self._owner
+            and all(p.has_default for p in function.parameters[1:])
+            for function in self._siblings
+            if function.role is Role.CONSTRUCTOR and not function.explicit and function.parameters
         )
-        yield _with_precedence(found, 1 + reflected)
+
+    def _method(self, method: Function, site: Site, declared: Function, *, reflected: bool) -> Iterator[Candidate]:
+        symbol, plan = symbol_of(method), self._calls.plan
+        if symbol == "()":
+            yield plan(method, "__call__", site, declared)
+        elif symbol == "[]":
+            yield from self._subscript(method, site)
+        elif symbol == "<=>":
+            for compared in ("<", "<=", ">", ">=", "=="):
+                name, target = f"__{COMPARISONS[compared]}__", Compared(compared)
+                found = plan(replace(method, result=BOOL), name, replace(site, target=target), declared)
+                yield _with_precedence(found, 1 + reflected)
+        else:
+            name, is_step = _name(symbol, len(method.parameters), reflected=reflected), symbol in ("++", "--")
+            if is_step and method.parameters:
+                yield plan(replace(method, parameters=()), name, replace(site, target=Postfix(site.target)), declared)
+            else:
+                changes = is_step or symbol == "=" or _is_compound_assignment(symbol)
+                yield plan(method, name, replace(site, returns_receiver=changes), declared)
+
+    def _conversions(self, function: Function, site: Site) -> Iterator[Candidate]:
+        result, plan = function.result.referent, self._calls.plan
+        is_safe_bool = result.points_to(Kind.FUNCTION, Kind.VOID) or (
+            result.kind is Kind.OTHER and "::*" in result.bare
+        )
+        if is_safe_bool:
+            yield plan(replace(function, result=BOOL), "__bool__", replace(site, target=Callee.AS_BOOL), function)
+            return
+        own_name = "as_str" if is_c_string(result) else f"as_{derived_name(result)}"  # __str__ may not give None
+        name = "__str__" if is_string(result) else _CONVERSIONS.get(result.kind, own_name)
+        # Of several conversions to numbers, the widest serves, signed before unsigned; and each has a name of its own.
+        yield _with_precedence(plan(function, name, site), -2 * result.size - result.signed)
+        targets = {found.result.referent.plain for found in self._siblings if found.role is Role.CONVERSION}
+        if result.kind in (Kind.INTEGER, Kind.REAL) and sum(target.kind is result.kind for target in targets) > 1:
+            yield undeclared(plan(function, own_name, site))
+
+    def _subscript(self, declared: Function, site: Site) -> Iterator[Candidate]:
+        if len(declared.parameters) != 1:
+            raise Unbindable(Reason.NO_PYTHON_OPERATOR, "it takes several indices")
+        (index,) = declared.parameters
+        target = Subscript(index.type.referent, bound_of(self._calls.facts, self._owner, index, self._siblings))
+        getter = replace(declared, parameters=(Parameter(index.name, _INDEX) if target.bound else index,))
+        yield self._calls.plan(getter, "__getitem__", replace(site, target=target), declared)
+        site = replace(site, target=replace(target, assigns=True))
+        for type_ in self._assignable_from(declared.result):
+            value = Parameter("value", type_, nullable=type_ == declared.result.referent)
+            with suppress(Unbindable):
+                setter = replace(getter, parameters=(*getter.parameters, value), result=VOID)
+                yield undeclared(self._calls.plan(setter, "__setitem__", site, declared))
+
+    def _assignable_from(self, result: Type) -> Iterator[Type]:
+        """The element itself, and whatever else its `operator=` takes: that is how a proxy is written to."""
+        facts, target, is_place = self._calls.facts, result.referent, is_mutable_reference(result)
+        if is_place and target.kind is not Kind.ARRAY:
+            yield target
+        if facts.types.is_class(target) and not target.const and (is_place or facts.pointers.holds_pointers(target)):
+            for found in facts.compiler.members(target).functions:
+                if (
+                    found.name == "operator="
+                    and found.access is Access.PUBLIC
+                    and not (found.deleted or found.undefined)
+                ):
+                    yield from (p.type for p in found.parameters if p.type.referent.plain != target)
 
 
-def hashes(context: Context, types: Sequence[Type]) -> dict[Type, Function]:
-    """A method for each class that has a std::hash."""
-    calls = [f"decltype(::std::hash<{type_.bare}>()(::bindsmith::declval<const {type_.bare} &>()))" for type_ in types]
-    answers = zip(types, context.compiler.resolve_types(calls), strict=True)
-    return {
-        type_: Function(name="hash", scope=(type_.display,), role=Role.METHOD, result=SIZE, const=True)
-        for type_, answer in answers
-        if isinstance(answer, Type)
-    }
-
-
-def plan_hash(context: Context, type_: Type, function: Function) -> Candidate:
-    site = Site(type_, spell=lambda receiver, _: f"::std::hash<{type_.bare}>()({receiver})")
-    return replace(plan_call(context, function, "__hash__", site), declaration=None)
+def _as_method(function: Function, site: Site, *, reflected: bool) -> tuple[Function, Site]:
+    own, *others = reversed(function.parameters) if reflected else function.parameters
+    method = replace(function, role=Role.METHOD, parameters=tuple(others), const=not is_mutable_reference(own.type))
+    return method, replace(site, target=FreeOperator(own.type, reflected))

@@ -1,0 +1,153 @@
+"""What can be done with an object: traits first, then a probe of every yes that they may get wrong."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bindsmith.facts.compiler import Compiler, Prober
+from bindsmith.facts.forms import Form, innermost, is_standard, native_form
+from bindsmith.facts.graph import FixedPoint
+from bindsmith.facts.shapes import View
+from bindsmith.facts.types import Types, resolve_keys
+from bindsmith.model.declarations import Access
+from bindsmith.model.types import NUMBERS, Kind, Type
+from bindsmith.preset.project import Project
+from bindsmith.preset.schema import Count
+
+
+class Action(Enum):
+    DESTRUCT = auto()
+    DELETE = auto()
+    CONSTRUCT = auto()
+    COPY = auto()
+    MOVE = auto()
+    ASSIGN = auto()
+
+
+Trial = tuple[Action, Type]
+
+
+@dataclass(frozen=True)
+class Able:
+    destructible: bool = False
+    default_constructible: bool = False
+    copyable: bool = False
+    movable: bool = False
+    assignable: bool = False
+    trivial: bool = False  # its bytes may be copied
+    plain_data: bool = False  # numbers and text in public fields, all the way down
+    counted: Count | None = None
+    own_allocation: bool = False
+    deletable: bool = False
+
+    @property
+    def made_in_place(self) -> bool:
+        """Whether the runtime may supply its memory."""
+        return self.destructible and not self.counted and not self.own_allocation
+
+
+class Abilities:
+    def __init__(self, project: Project, compiler: Compiler, types: Types, probe: Prober[Trial]) -> None:
+        self._compiler, self._types, self._probe = compiler, types, probe
+        counts = project.preset.counted
+        self._counts = {
+            type_: counts[name] for name, type_ in resolve_keys(project, compiler, counts, "counted").items()
+        }
+        self._found: dict[Type, Able] = {}
+        self._frees_twice = FixedPoint(self._step_frees_twice, False)
+        self._is_plain = FixedPoint(self._step_is_plain, True)
+        self.is_copyable = FixedPoint(self._step_is_copyable, True)
+
+    def of(self, type_: Type) -> Able:
+        """Of a class. For a type that may be an array or a container, `is_copyable` and `is_trivial` ask less."""
+        if type_.kind is not Kind.RECORD:
+            return Able(True, True, True, True, not type_.const, True, self._is_plain(type_))
+        if type_.plain not in self._found:
+            self.prepare([type_])
+        return self._found[type_.plain]
+
+    def is_trivial(self, type_: Type) -> bool:
+        element = innermost(type_)
+        if (container := self._types.container(element)) and container.owns_storage and not container.length:
+            return False
+        return element.kind is not Kind.RECORD or self.of(element).trivial
+
+    def prepare(self, types: Iterable[Type]) -> None:
+        """Answers for all of them with one parse."""
+        records = dict.fromkeys(type_.plain for type_ in types if type_.kind is Kind.RECORD)
+        new = [type_ for type_ in records if type_ not in self._found]
+        self._compiler.prepare(new)
+        claims = {type_: self._claimed(type_) for type_ in new}
+        failed = self._probe(
+            [[(action, type_) for action in claims[type_] if self._is_in_doubt(action, type_)] for type_ in new]
+        )
+        for type_ in new:
+            able = {action for action in claims[type_] if (action, type_) not in failed}
+            self._found[type_] = self._conclude(type_, able) if self._compiler.layout(type_).complete else Able()
+
+    def _claimed(self, type_: Type) -> list[Action]:
+        traits = self._compiler.traits(type_)
+        claims = {
+            Action.DESTRUCT: traits.destructible,
+            Action.DELETE: traits.destructible,
+            Action.CONSTRUCT: traits.default_constructible,
+            Action.COPY: traits.copy_constructible,
+            Action.MOVE: traits.move_constructible,
+            Action.ASSIGN: traits.copy_assignable,
+        }
+        return [action for action, is_claimed in claims.items() if is_claimed]
+
+    def _is_in_doubt(self, action: Action, type_: Type) -> bool:
+        if native_form(type_) is Form.STRING:
+            return False
+        return action in (Action.CONSTRUCT, Action.DELETE) or not self._compiler.traits(type_).trivially_copyable
+
+    def _conclude(self, type_: Type, able: set[Action]) -> Able:
+        traits, family = self._compiler.traits(type_), self._types.ancestors(type_)
+        if self._frees_twice(type_):
+            able -= {Action.COPY, Action.MOVE, Action.ASSIGN}
+        if not traits.has_virtual_table:
+            able -= {Action.CONSTRUCT, Action.COPY, Action.MOVE}
+        allocates = any(self._compiler.layout(base).allocates for base in family)
+        copyable = Action.COPY in able
+        return Able(
+            destructible=Action.DESTRUCT in able,
+            default_constructible=Action.CONSTRUCT in able,
+            copyable=copyable,
+            movable=Action.MOVE in able,
+            assignable=Action.ASSIGN in able,
+            trivial=traits.trivially_copyable and copyable and not allocates,
+            plain_data=copyable and (traits.trivially_copyable or Action.CONSTRUCT in able) and self._is_plain(type_),
+            counted=next((self._counts[base] for base in family if base in self._counts), None),
+            own_allocation=allocates,
+            deletable=Action.DELETE in able,
+        )
+
+    def _step_is_copyable(self, type_: Type, is_copyable: Callable[[Type], bool]) -> bool:
+        element = innermost(type_)
+        if container := self._types.container(element):
+            return not container.holds_parts or all(map(is_copyable, container.parts))
+        return element.kind is not Kind.RECORD or self.of(element).copyable
+
+    def _step_frees_twice(self, type_: Type, frees_twice: Callable[[Type], bool]) -> bool:
+        """An implicit copy of a class that frees its raw pointers compiles, and crashes later."""
+        record = innermost(type_)
+        if container := self._types.container(record):
+            return not isinstance(container, View) and any(map(frees_twice, container.parts))
+        if record.kind is not Kind.RECORD or is_standard(record) or self._compiler.layout(record).user_copy:
+            return False
+        layout = self._compiler.layout(record)
+        if layout.user_destructor and any(innermost(field.type).kind is Kind.POINTER for field in layout.fields):
+            return True
+        return any(map(frees_twice, self._types.subobjects(record)))
+
+    def _step_is_plain(self, type_: Type, is_plain: Callable[[Type], bool]) -> bool:
+        element = innermost(type_)
+        if element.kind is not Kind.RECORD or native_form(element) is Form.STRING:
+            return element.kind in (*NUMBERS, Kind.ENUM, Kind.RECORD)
+        if container := self._types.container(element):
+            return not isinstance(container, View) and all(map(is_plain, container.parts))
+        if is_standard(element) or not (layout := self._compiler.layout(element)).complete:
+            return False
+        accesses = [base.access for base in layout.bases] + [field.access for field in layout.fields]
+        return set(accesses) <= {Access.PUBLIC} and all(map(is_plain, self._types.subobjects(element)))

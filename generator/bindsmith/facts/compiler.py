@@ -1,0 +1,63 @@
+"""All that may be asked of the compiler. Each question costs a parse, so it is asked of many things at once."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Protocol, TypeVar
+
+from bindsmith.model.declarations import (
+    Declaration,
+    Enumeration,
+    Function,
+    Layout,
+    Members,
+    Namespaces,
+    Traits,
+    TypeName,
+)
+from bindsmith.model.questions import Instantiated, OperatorCall
+from bindsmith.model.types import Type
+
+Tried = TypeVar("Tried")
+# Gives those whose code does not compile, each with its error. Those likely to fail together share a group.
+Prober = Callable[[Sequence[Sequence[Tried]]], Mapping[Tried, str]]
+
+
+class Compiler(Protocol):
+    def declarations(self, wanted: Callable[[tuple[str, ...]], bool]) -> Sequence[Declaration]:
+        """What the library declares at namespace scope, in order, then its macros, chosen by qualified name."""
+
+    def namespaces(self) -> Namespaces:
+        """Those that the library opens."""
+
+    def uses_threads(self) -> bool:
+        """Whether the library's headers start threads."""
+
+    def thrown_names(self) -> frozenset[str]:
+        """The unqualified names of the classes that the library's headers throw."""
+
+    def prepare(self, types: Iterable[Type]) -> None:
+        """Instantiates these classes in one go, so that the next five methods answer at once."""
+
+    def name_of(self, type_: Type) -> TypeName: ...
+
+    def enumeration(self, type_: Type) -> Enumeration: ...
+
+    def layout(self, type_: Type) -> Layout: ...
+
+    def members(self, type_: Type) -> Members: ...
+
+    def traits(self, type_: Type) -> Traits: ...
+
+    def resolve_types(self, spellings: Sequence[str], *, suggest: bool = False) -> list[Type | str]:
+        """The types that a preset writes, or the compiler's errors, with the names that were meant if `suggest`."""
+
+    def resolve_entries(self, entries: Sequence[tuple[str, str]]) -> list[Instantiated]:
+        """What entries of `instantiate` mean. Each is its C++ and where it is written."""
+
+    def resolve_operators(self, calls: Sequence[OperatorCall]) -> list[Function | None]:
+        """The function that each call picks."""
+
+    def iterators(self, types: Sequence[Type]) -> list[tuple[Type | None, Type | None]]:
+        """What each class's `begin()` gives, and what that points to."""
+
+    def hashable(self, types: Sequence[Type]) -> list[Type]:
+        """Those that have a std::hash."""

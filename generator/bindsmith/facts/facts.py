@@ -1,0 +1,24 @@
+"""All the facts about types. Each group is built from those before it."""
+
+from collections.abc import Callable
+
+from bindsmith.facts.abilities import Abilities
+from bindsmith.facts.buffers import Buffers
+from bindsmith.facts.compiler import Compiler
+from bindsmith.facts.members import Classes
+from bindsmith.facts.passing import Passings
+from bindsmith.facts.pointers import Holding, Pointers
+from bindsmith.facts.types import Types
+from bindsmith.model.declarations import Field
+from bindsmith.model.types import Type
+
+
+class Facts:
+    def __init__(
+        self, compiler: Compiler, types: Types, abilities: Abilities, holding: Callable[[Type, Field], Holding]
+    ) -> None:
+        self.compiler, self.types, self.abilities = compiler, types, abilities
+        self.classes = Classes(compiler, types)
+        self.pointers = Pointers(compiler, types, holding)
+        self.buffers = Buffers(compiler, types, abilities)
+        self.passings = Passings(types, abilities, self.pointers)

@@ -1,0 +1,154 @@
+"""The members that a class has, with those that it gets from its bases."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypeVar
+
+from bindsmith.facts.compiler import Compiler
+from bindsmith.facts.forms import PAIR, is_standard
+from bindsmith.facts.types import Types
+from bindsmith.model.declarations import Access, Declaration, Field, Function, Role, Variable
+from bindsmith.model.types import Type
+
+Datum = Field | Variable
+Member = TypeVar("Member", bound=Declaration)
+
+
+@dataclass(frozen=True)
+class Visible:
+    """What is not private. Each member is paired with itself as it was declared, perhaps in a base."""
+
+    functions: tuple[tuple[Function, Function], ...] = ()
+    data: tuple[tuple[Datum, Datum], ...] = ()
+
+
+@dataclass(frozen=True)
+class Virtual:
+    function: Function
+    owner: Type
+    reachable: bool  # a qualified call can name it
+    primary: bool  # its slot is in the first virtual table
+
+
+def is_constructor(member: Declaration) -> bool:
+    if not isinstance(member, Function):
+        return False
+    return member.role is Role.CONSTRUCTOR or (member.is_template and member.name == member.scope[-1].partition("<")[0])
+
+
+def copies_or_moves(constructor: Function, owner: Type) -> bool:
+    first, *others = constructor.parameters or (None,)
+    return bool(first and first.type.referent.plain == owner and all(other.has_default for other in others))
+
+
+def needs_no_arguments(function: Function) -> bool:
+    return all(parameter.has_default for parameter in function.parameters)
+
+
+def _signature(member: Declaration) -> object:
+    if not isinstance(member, Function):
+        return member.name
+    return "" if is_constructor(member) else member.name, member.is_template, member.parameter_list, member.qualifiers
+
+
+class Classes:
+    def __init__(self, compiler: Compiler, types: Types) -> None:
+        self._compiler, self._types = compiler, types
+        self.public_functions, self._virtuals = cache(self._public_functions), cache(self._find_virtuals)
+        self._all_members = cache(lambda type_: tuple(dict.fromkeys(self._members(type_, lambda _: False))))
+
+    def scope_within(self, type_: Type) -> tuple[str, ...]:
+        name = self._compiler.name_of(type_)
+        return *name.scope, type_.display.removeprefix("::".join((*name.scope, ""))) if type_.template else name.name
+
+    def constructors(self, type_: Type) -> list[Function]:
+        """Those that it declares itself, whatever their access."""
+        return [function for function in self._compiler.members(type_).functions if function.role is Role.CONSTRUCTOR]
+
+    def visible(self, type_: Type, is_bound: Callable[[Type], bool]) -> Visible:
+        """Its own, those of the bases that are not bound, and those that using-declarations bring in."""
+        scope = self.scope_within(type_)
+
+        def adopted(member: Member) -> Member:
+            role = member.role if isinstance(member, Function) else None
+            if member.scope == scope or role is Role.FUNCTION:
+                return member
+            name = scope[-1].partition("<")[0] if role is Role.CONSTRUCTOR else member.name
+            return replace(member, scope=scope, name=name)
+
+        found = [
+            member for member in dict.fromkeys(self._members(type_, is_bound)) if member.access is not Access.PRIVATE
+        ]
+        return Visible(
+            tuple((adopted(member), member) for member in found if isinstance(member, Function)),
+            tuple((adopted(m), m) for m in found if isinstance(m, Field | Variable) and m.access is Access.PUBLIC),
+        )
+
+    def final_overriders(self, type_: Type) -> list[Virtual]:
+        found: dict[object, Virtual] = {}
+        for virtual in self._virtuals(type_, True, True):
+            rival = found.setdefault(_signature(virtual.function), virtual)
+            if virtual.owner != rival.owner and self._types.derives(virtual.owner, rival.owner):
+                found[_signature(virtual.function)] = virtual
+        return list(found.values())
+
+    def has_virtual_base_with_arguments(self, type_: Type) -> bool:
+        """The most derived class constructs a virtual base, and a generated subclass would not know with what."""
+        bases = (base for owner in self._types.ancestors(type_) for base in self._compiler.layout(owner).bases)
+        declared = (self.constructors(base.type) for base in bases if base.virtual)
+        return any(found and not any(needs_no_arguments(f) and not f.deleted for f in found) for found in declared)
+
+    def is_unambiguous_base(self, derived: Type, base: Type) -> bool:
+        @cache
+        def count_within(owner: Type) -> int:
+            direct = (found.type for found in self._compiler.layout(owner).bases if not found.virtual)
+            return (owner == base) + sum(map(count_within, direct))
+
+        bases = (found for owner in self._types.ancestors(derived) for found in self._compiler.layout(owner).bases)
+        return sum(map(count_within, {derived, *(found.type for found in bases if found.virtual)})) == 1
+
+    def _public_functions(self, type_: Type) -> list[Function]:
+        owners = self._types.ancestors(type_, public=True)
+        functions = (function for owner in owners for function in self._compiler.members(owner).functions)
+        return [function for function in functions if function.access is Access.PUBLIC and not function.deleted]
+
+    def _find_virtuals(self, type_: Type, reachable: bool, primary: bool) -> tuple[Virtual, ...]:
+        found = [
+            Virtual(function, type_, reachable and function.access is not Access.PRIVATE, primary)
+            for function in self._compiler.members(type_).functions
+            if function.virtual and not function.deleted
+        ]
+        bases = [base for base in self._compiler.layout(type_).bases if self._compiler.traits(base.type).polymorphic]
+        for index, base in enumerate(bases):
+            is_first = primary and index == 0 and not base.virtual
+            found += self._virtuals(base.type, reachable and base.access is not Access.PRIVATE, is_first)
+        return tuple(dict.fromkeys(found) if len(bases) > 1 else found)
+
+    def _members(self, type_: Type, is_bound: Callable[[Type], bool]) -> Iterator[Declaration]:
+        layout, members = self._compiler.layout(type_), self._compiler.members(type_)
+        own: list[Declaration] = [*members.functions, *layout.fields, *members.variables]
+        yield from own
+        names, using = {member.name for member in own}, dict(members.using)
+        hidden, signatures = {*names, *using, "operator="}, set(map(_signature, own)) if using else set()
+        for base in layout.bases:
+            if base.access is Access.PUBLIC and base.type.template == PAIR:
+                yield from (field for field in self._compiler.layout(base.type).fields if field.name not in names)
+            if base.access is Access.PUBLIC and not is_bound(base.type):
+                # Of the standard library's bases, only an exception has a member worth having.
+                is_wanted = not is_standard(base.type) or is_standard(type_)
+                for member in self._members(base.type, is_bound):
+                    if (
+                        member.name not in hidden
+                        and not is_constructor(member)
+                        and (is_wanted or member.name == "what")
+                    ):
+                        yield member
+            for member in self._all_members(base.type) if using else ():
+                if _signature(member) in signatures or member.access is Access.PRIVATE:
+                    continue
+                if isinstance(member, Function) and is_constructor(member):
+                    if members.inherits_constructors and not copies_or_moves(member, base.type):
+                        yield member
+                elif member.name in using:
+                    yield replace(member, access=using[member.name])

@@ -1,0 +1,74 @@
+"""Classifies types, and reads the classes that they derive from and hold."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from bindsmith.errors import UserError
+from bindsmith.facts.catalog import Catalog
+from bindsmith.facts.compiler import Compiler
+from bindsmith.facts.forms import Form, native_form
+from bindsmith.facts.shapes import Container
+from bindsmith.model.declarations import Access
+from bindsmith.model.types import Kind, Type
+from bindsmith.preset.project import Project
+
+
+def resolve_keys(project: Project, compiler: Compiler, names: Iterable[str], *key: str) -> Mapping[str, Type]:
+    """The types that the entries under a key of the preset name."""
+    found = {}
+    for name, type_ in zip(names, compiler.resolve_types(list(names), suggest=True), strict=True):
+        if isinstance(type_, str):
+            raise UserError(type_, where=project.where(*key, name), fix="name a type of the headers")
+        found[name] = type_
+    return found
+
+
+class Types:
+    def __init__(self, project: Project, compiler: Compiler, named: frozenset[str]) -> None:
+        """`named` holds the spellings of the types that this preset or an inherited one lists under `instantiate`."""
+        self._compiler, self._named = compiler, named
+        hints = project.preset.casters.types
+        casters = resolve_keys(project, compiler, hints, "casters", "types")
+        self._casters = {type_.bare: hints[name] for name, type_ in casters.items()}
+        self._find = cache(Catalog(project, compiler).find)
+        self.form, self.ancestors = cache(self._form), cache(self._ancestors)
+
+    def is_class(self, type_: Type) -> bool:
+        """Whether it is bound as an ordinary class, and not converted to a Python value or a container."""
+        return type_.kind is Kind.RECORD and self.form(type_) is Form.OBJECT
+
+    def is_named(self, type_: Type) -> bool:
+        return type_.bare in self._named
+
+    def has_caster(self, type_: Type) -> bool:
+        return type_.bare in self._casters
+
+    def caster_hint(self, type_: Type) -> str:
+        return self._casters[type_.bare]
+
+    def container(self, type_: Type) -> Container | None:
+        return self._find(type_.plain) if type_.kind is Kind.RECORD else None
+
+    def changes_in_place(self, type_: Type) -> bool:
+        """Whether it is a container whose Python instance a mutable reference can bind to."""
+        return bool((container := self.container(type_)) and container.changes_in_place)
+
+    def derives(self, derived: Type, base: Type) -> bool:
+        return base.plain in self.ancestors(derived)
+
+    def subobjects(self, record: Type) -> list[Type]:
+        """The types of its direct bases and its fields, whatever their access."""
+        layout = self._compiler.layout(record)
+        return [base.type for base in layout.bases] + [field.type for field in layout.fields]
+
+    def _form(self, type_: Type) -> Form:
+        if self.has_caster(type_):
+            return Form.CASTER
+        form = native_form(type_)
+        return Form.CONTAINER if form is Form.OBJECT and self.container(type_) else form
+
+    def _ancestors(self, type_: Type, *, public: bool = False) -> tuple[Type, ...]:
+        """The class itself, then its bases, depth first and each once."""
+        bases = (base for base in self._compiler.layout(type_).bases if not public or base.access is Access.PUBLIC)
+        further = (ancestor for base in bases for ancestor in self.ancestors(base.type, public=public))
+        return tuple(dict.fromkeys((type_.plain, *further)))

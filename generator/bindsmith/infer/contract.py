@@ -1,0 +1,171 @@
+"""A function's contract: the role of each parameter and of the result, and what the call does to them."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bindsmith.facts.passing import Passing
+from bindsmith.model.declarations import Function, Parameter
+from bindsmith.model.types import Type
+from bindsmith.preset.schema import Rule
+
+RECEIVER = -1  # among the indices of parameters
+
+
+class Source(Enum):
+    """The strongest first."""
+
+    RULE = auto()
+    ATTRIBUTE = auto()
+    TYPE = auto()
+    NAME = auto()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    source: Source
+    what: str  # follows "from"
+
+
+BY_RULE, BY_TYPE, BY_NAME = (
+    Evidence(Source.RULE, "a rule"),
+    Evidence(Source.TYPE, "its type"),
+    Evidence(Source.NAME, "its name"),
+)
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a contract is inferred for."""
+
+    function: Function
+    owner: Type | None  # the class of a method, a constructor or a static function
+    rule: Rule
+
+
+class Simple(Enum):
+    """The roles that involve no other parameter."""
+
+    VALUE = auto()
+    ADDRESS = auto()  # a `void *`, a C string or a function pointer
+    READ = auto()  # one thing, through a const reference or pointer
+    CHANGED = auto()  # an object, in place
+    IN_OUT = auto()  # a value goes in, and its new value comes out
+    DEFAULT = auto()  # Python has nothing to pass, so it keeps its default
+
+
+@dataclass(frozen=True)
+class Array:
+    minimum: int = 0
+    count: int | None = None
+    end: int | None = None
+    factors: tuple[int, ...] = ()  # their product is its length
+    or_one: bool = False  # a lone pointer, which may as well be to one number
+    is_argv: bool = False
+
+    @property
+    def is_measured(self) -> bool:
+        return self.count is not None or self.end is not None or bool(self.factors)
+
+
+@dataclass(frozen=True)
+class Count:
+    arrays: tuple[int, ...]  # the nearest first
+
+
+@dataclass(frozen=True)
+class End:
+    begin: int
+
+
+@dataclass(frozen=True)
+class OutArray:
+    """It comes back pointing to a constant array, which another out-parameter measures."""
+
+    measure: int  # a length, or an `OutEnd`
+
+
+@dataclass(frozen=True)
+class OutEnd:
+    begin: int
+
+
+@dataclass(frozen=True)
+class Callback:
+    user_data: int
+
+
+@dataclass(frozen=True)
+class UserData:
+    callback: int
+
+
+Role = Simple | Array | Count | End | OutArray | OutEnd | Callback | UserData
+
+
+@dataclass(frozen=True)
+class Use:
+    parameter: Parameter
+    role: Role
+    evidence: Evidence = BY_TYPE
+    nullable: Evidence | None = None  # why it takes None
+
+
+class Returns(Enum):
+    NOTHING = auto()
+    NEW_OBJECT = auto()  # of a bound class, by value
+    CONVERTED = auto()  # as `passing` says
+    OWNED = auto()  # an object that Python deletes
+    OWNED_TEXT = auto()  # a C string that Python frees
+    COPIED = auto()  # an object behind a pointer or a reference
+    ARRAY = auto()  # a constant one, with its length in an out-parameter
+
+
+@dataclass(frozen=True)
+class Result:
+    role: Returns
+    type: Type  # of the value or the object; an array's is its pointer
+    evidence: Evidence = BY_TYPE
+    passing: Passing = Passing.TEMPORARY
+    length: int | None = None  # the parameter that measures an array
+
+
+@dataclass(frozen=True)
+class Roles:
+    uses: tuple[Use, ...]
+    result: Result
+
+
+class Does(Enum):
+    LENDS = auto()  # the result may point into it
+    STORES = auto()  # the keeper may point to it afterwards
+    COPIES_POINTERS = auto()  # the keeper may point to what it points to
+    TAKES = auto()  # C++ owns it afterwards
+    DESTROYS = auto()
+
+
+@dataclass(frozen=True)
+class Effect:
+    does: Does
+    parameter: int
+    evidence: Evidence
+    replaces: str | None = None  # names the one field that a store overwrites
+
+
+class Keeper(Enum):
+    """What outlives the call, and can hold what it stores."""
+
+    NEW_OBJECT = auto()
+    RECEIVER = auto()
+    FIRST_ARGUMENT = auto()
+    MODULE = auto()
+
+
+@dataclass(frozen=True)
+class Contract:
+    roles: Roles
+    effects: tuple[Effect, ...]
+    keeper: Keeper
+    result_borrows: bool
+    owns_result: Evidence | None  # why Python does
+    retained: frozenset[int]  # the parameters whose temporaries must outlive the call
+    may_wait: Evidence | None  # why it may wait for a thread that calls Python

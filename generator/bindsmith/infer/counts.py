@@ -1,0 +1,263 @@
+"""Finds, by their names, the parameters that say how many elements a pointer has."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from bindsmith.facts.facts import Facts
+from bindsmith.facts.forms import is_byte, is_c_string
+from bindsmith.infer.words import letters_of, words_of
+from bindsmith.model.declarations import Parameter
+from bindsmith.model.types import NUMBERS, Kind, Type
+
+_LENGTHS = frozenset({"len", "length"})
+_SIZES = _LENGTHS | {"size", "sz"}
+_COUNTS = _SIZES | {"n", "count", "cnt", "num", "nbytes", "nmemb", "nitems", "nelem", "nelems", "argc"}
+_ROOM = frozenset({"cap", "capacity", "max", "room"})  # these count only what is to be filled
+_DIMENSIONS = ({"width", "height"}, {"w", "h"}, {"rows", "cols"}, {"rows", "columns"}, {"nrows", "ncols"})
+_BEGINNINGS, _ENDINGS = frozenset({"begin", "first", "start"}), frozenset({"end", "last"})
+_BUFFERS = frozenset(words_of("arr array buf buffer data image list matrix pixels"))
+_MANY = _BUFFERS | frozenset(words_of("dest dst out output rgb rgba vec vector xy xyz"))  # or, just as well, one
+_ONE = frozenset(words_of("code consumed err error found index offset ok pos position status used written"))
+_STEM = 3  # letters that `vertices` and `vertexCount` must share
+
+
+@dataclass(frozen=True)
+class Arrays:
+    """By the indices of a signature's parameters."""
+
+    count_of: dict[int, int] = field(default_factory=dict)  # a pointer's count, which several pointers may share
+    end_of: dict[int, int] = field(default_factory=dict)  # the pointer that ends a (begin, end) pair
+    factors_of: dict[int, tuple[int, ...]] = field(default_factory=dict)  # their product is a pointer's count
+    doubtful: frozenset[int] = frozenset()  # mutable pointers that may be to one number or to several
+
+    def __contains__(self, pointer: int) -> bool:
+        return pointer in self.count_of or pointer in self.end_of or pointer in self.factors_of
+
+    def pointers_of(self, count: int) -> list[int]:
+        """The nearest first: it supplies the count when the caller leaves that out."""
+        return sorted(
+            (pointer for pointer, own in self.count_of.items() if own == count), key=lambda p: (abs(p - count), p)
+        )
+
+
+def is_out_integer(type_: Type) -> bool:
+    is_indirect = type_.kind in (Kind.POINTER, Kind.LVALUE_REFERENCE)
+    return is_indirect and type_.target.kind is Kind.INTEGER and not type_.target.const
+
+
+def _name(parameter: Parameter) -> str:
+    return letters_of(parameter.name)
+
+
+def _last_word(parameter: Parameter) -> str:
+    return "".join(words_of(parameter.name)[-1:])
+
+
+def _count_stem(parameter: Parameter) -> str | None:
+    """What the name says that it counts: empty for a bare `n`, None if it is no count."""
+    words, type_ = words_of(parameter.name), parameter.type
+    is_integer = type_.referent.kind is Kind.INTEGER or is_out_integer(type_)
+    if not words or not is_integer or parameter.array_length is not None:
+        return None
+    if words[-1] in _COUNTS:
+        return "".join(words[:-1])
+    if words[0] in ("n", "num"):
+        return "".join(words[1:])
+    glued = re.fullmatch(r"(\w{3,})(?:len|size|count)|num(\w{2,}s)", words[-1])
+    return glued[1] or glued[2] if glued else None
+
+
+def _is_related(stem: str, name: str) -> bool:
+    return bool(stem and name) and (stem[:_STEM] in name or name[:_STEM] in stem)
+
+
+def _is_plural(pointer: Parameter) -> bool:
+    """`points` is; `status` is not, nor is the name of an `Options *options`."""
+    name, target = _name(pointer), pointer.type.target
+    return name.endswith("s") and not name.endswith(("ss", "us", "pos")) and not _is_named_as_one(name, target)
+
+
+def _is_named_as_one(name: str, target: Type) -> bool:
+    return target.kind is Kind.RECORD and name.endswith("s") and target.bare.removesuffix("_t").endswith("s")
+
+
+def _can_be_array(facts: Facts, type_: Type) -> bool:
+    if type_.kind is not Kind.POINTER or type_.target.kind in (Kind.FUNCTION, Kind.OTHER):
+        return False
+    element = type_.target.plain
+    if element.kind is not Kind.RECORD:
+        return True
+    if not facts.types.is_class(element):
+        return type_.target.const and not facts.types.changes_in_place(element)
+    return facts.abilities.of(element).copyable and not facts.compiler.traits(element).polymorphic
+
+
+def _counts(pointer: Parameter, count: Parameter, *, follows: bool) -> bool:
+    target, name, stem = pointer.type.target, _name(pointer), _count_stem(count)
+    if count.type.kind is Kind.INTEGER:
+        is_glued = bool(name) and _name(count) in (f"n{name}", *(name + size for size in _SIZES))
+        is_room = follows and not target.const and _last_word(count) in _ROOM
+        if is_glued or (is_room and (_is_buffer(pointer) or _is_plural(pointer))):
+            return True
+    if stem is None:
+        return False
+    related = _is_related(stem, name)
+    if is_out_integer(count.type):
+        is_array = target.kind in NUMBERS or target.kind is Kind.VOID
+        return follows and is_array and (not target.const or (related and not is_c_string(pointer.type)))
+    if target.kind is Kind.RECORD:
+        is_near = follows and (not stem or name in _MANY) and not _is_named_as_one(name, target)
+        return related or is_near or _is_plural(pointer)
+    if target.kind is Kind.CHAR and target.const:
+        # `set_font(const char *name, int pointSize)` has no count.
+        is_length = stem in ("", "bytes", "byte", "chars", "char") or _last_word(count).endswith(tuple(_LENGTHS))
+        return related or (follows and is_length)
+    return follows or target.kind is not Kind.VOID or related
+
+
+def _is_buffer(pointer: Parameter) -> bool:
+    target = pointer.type.target
+    return target.kind is Kind.VOID or is_byte(target) or _last_word(pointer) in _BUFFERS
+
+
+def _may_be_many(pointer: Parameter) -> bool:
+    return _is_buffer(pointer) or _is_plural(pointer) or _last_word(pointer) in _MANY
+
+
+def _is_one(pointer: Parameter, parameters: Sequence[Parameter]) -> bool:
+    """Whether a mutable pointer beside a count is more likely a status or a length than an array."""
+    target = pointer.type.target
+    if target.const or pointer.array_length is not None or _may_be_many(pointer):
+        return False
+    follows_text = any(is_c_string(parameter.type) for parameter in parameters)
+    return _last_word(pointer) in _ONE or (follows_text and _last_word(pointer) in ("result", "value"))
+
+
+def is_argv(pointer: Parameter, count: Parameter) -> bool:
+    target = pointer.type.target
+    is_named = pointer.name in ("argv", "args") or count.name == "argc"
+    return is_named and target.kind is Kind.POINTER and target.target.bare == "char"
+
+
+def _ranges(facts: Facts, parameters: Sequence[Parameter], pointers: list[int]) -> Iterator[int]:
+    for index in pointers:
+        begin, end = parameters[index], parameters[index + 1] if index + 1 in pointers else None
+        if end and _is_range(begin, end) and not is_out_range(begin, end) and _can_be_array(facts, begin.type):
+            if not facts.pointers.is_list_node(begin.type.target):
+                yield index
+
+
+def _is_range(begin: Parameter, end: Parameter) -> bool:
+    is_named = _BEGINNINGS.intersection(words_of(begin.name)) and _ENDINGS.intersection(words_of(end.name))
+    return begin.type == end.type and bool(is_named)
+
+
+def is_out_range(begin: Parameter, end: Parameter) -> bool:
+    """`(const char **begin, const char **end)` gives a range, and takes none."""
+    type_ = begin.type
+    return _is_range(begin, end) and type_.inner is not None and not type_.target.const and is_c_string(type_.target)
+
+
+def _factors(parameters: Sequence[Parameter], free: list[int]) -> dict[int, tuple[int, ...]]:
+    """`width` and `height`, or fwrite's `size` and `count`."""
+    integers = {_name(p): index for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER}
+    sides = next((names for names in _DIMENSIONS if names <= integers.keys()), set())
+    found: dict[int, tuple[int, ...]] = {}
+    for index in free:
+        pointer = parameters[index]
+        target, after = pointer.type.target, [p for p in parameters[index + 1 : index + 3] if _name(p) in integers]
+        if target.kind is Kind.VOID and len(after) == 2 and _is_size_and_count(*after):
+            found[index] = (index + 1, index + 2)
+        elif sides and _is_grid(pointer) and not any(_name(p) in _COUNTS for p in after[:1]):
+            found[index] = tuple(sorted(integers[name] for name in sides))
+    return found
+
+
+def _is_grid(pointer: Parameter) -> bool:
+    """`area(int width, int height, int *out)` has none."""
+    type_ = pointer.type
+    if not type_.points_to(*NUMBERS) or is_c_string(type_):
+        return False
+    return _is_buffer(pointer) or (_is_plural(pointer) and (type_.target.const or type_.points_to(Kind.REAL)))
+
+
+def _is_size_and_count(*pair: Parameter) -> bool:
+    return {_last_word(p) in _SIZES for p in pair if _count_stem(p) is not None} == {True, False} and any(
+        _name(p) in ("size", "elemsize", "elementsize", "itemsize") for p in pair
+    )
+
+
+def _namesakes(parameters: Sequence[Parameter], free: list[int]) -> dict[int, int]:
+    """`out_size` counts `out` wherever it stands. Not so for text or objects, whose size may be a font's."""
+    counts = {_count_stem(p): index for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER}
+    names = {index: _name(parameters[index]) for index in free}
+    return {
+        index: counts[name]
+        for index, name in names.items()
+        if name and name in counts and list(names.values()).count(name) == 1
+        if (type_ := parameters[index].type).points_to(Kind.VOID, *NUMBERS) and not is_c_string(type_)
+    }
+
+
+def _neighbours(facts: Facts, parameters: Sequence[Parameter], free: list[int]) -> dict[int, int]:
+    count_of = _namesakes(parameters, free)
+    for step in (1, -1):
+        for index in free:
+            count = index + step
+            if index in count_of or not 0 <= count < len(parameters) or count in count_of.values():
+                continue
+            pointer = parameters[index]
+            if _counts(pointer, parameters[count], follows=step > 0) and _can_be_array(facts, pointer.type):
+                count_of[index] = count
+    return count_of
+
+
+def _sharers(parameters: Sequence[Parameter], free: list[int], count_of: dict[int, int]) -> dict[int, int]:
+    """Pointers that have no count beside them take the nearest."""
+    counts = [
+        index
+        for index, parameter in enumerate(parameters)
+        if parameter.type.kind is Kind.INTEGER and (index in count_of.values() or _count_stem(parameter) == "")
+    ]
+    counted = {parameters[index].type.target.plain for index in count_of}
+    found = {}
+    for index in free if counts else ():
+        type_ = parameters[index].type
+        is_number = type_.target.kind in NUMBERS and not is_c_string(type_)
+        is_twin = type_.points_to(Kind.RECORD, Kind.VOID) and type_.target.plain in counted
+        if index not in count_of and (is_number or (is_twin and abs(index - counts[0]) <= len(free))):
+            found[index] = min(counts, key=lambda count: (count < index, abs(count - index)))
+    return found
+
+
+def find_arrays(facts: Facts, parameters: Sequence[Parameter], taken: frozenset[int] = frozenset()) -> Arrays:
+    """`taken` holds the parameters that have another role already."""
+    pointers = [i for i, parameter in enumerate(parameters) if i not in taken and parameter.type.kind is Kind.POINTER]
+    if not pointers:
+        return Arrays()
+    end_of = {index: index + 1 for index in _ranges(facts, parameters, pointers)}
+    free = [i for i in pointers if i not in end_of and i - 1 not in end_of and _count_stem(parameters[i]) is None]
+    factors_of = _factors(parameters, free)
+    free = [index for index in free if index not in factors_of]
+    numbers = [i for i in free if parameters[i].type.points_to(*NUMBERS) and not parameters[i].type.target.const]
+    has_count = any(p.type.kind is Kind.INTEGER and _count_stem(p) is not None for p in parameters)
+    single = {index for index in numbers if has_count and _is_one(parameters[index], parameters)}
+    free = [index for index in free if index not in single]
+    count_of = _neighbours(facts, parameters, free)
+    count_of |= _sharers(parameters, free, count_of)
+    plural = {index for index in numbers if index not in count_of and _may_be_many(parameters[index])}
+    return Arrays(count_of, end_of, factors_of, frozenset(single | plural))
+
+
+def is_returned_length(pointer: Type, name: str, length: Parameter) -> bool:
+    """Whether an out-parameter says how long the constant array is that comes back in `pointer`."""
+    stem = _count_stem(length)
+    if stem is None or not is_out_integer(length.type) or pointer.kind is not Kind.POINTER or not pointer.target.const:
+        return False
+    if stem not in ("", "out", "p") and not _is_related(stem, letters_of(name)):
+        return False
+    if pointer.target.kind is Kind.CHAR:  # `const char *font(int *size)` gives no length
+        is_size = _last_word(length) in _SIZES and length.type.target.bare == "unsigned long"
+        return is_size or _last_word(length) in _LENGTHS
+    return pointer.points_to(Kind.VOID, Kind.INTEGER, Kind.REAL)

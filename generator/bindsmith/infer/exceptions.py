@@ -1,0 +1,55 @@
+"""Infers which of a library's classes are exceptions, and where their messages come from."""
+
+from bindsmith.errors import UserError
+from bindsmith.facts.facts import Facts
+from bindsmith.facts.forms import STRING
+from bindsmith.infer.rules import Rules
+from bindsmith.infer.words import letters_of
+from bindsmith.model.declarations import Access, Function
+from bindsmith.model.types import Type
+
+_BUILTIN_EXCEPTIONS = {
+    "::std::out_of_range": "IndexError",
+    "::std::invalid_argument": "ValueError",
+    "::std::domain_error": "ValueError",
+    "::std::length_error": "ValueError",
+    "::std::range_error": "ValueError",
+    "::std::overflow_error": "OverflowError",
+    "::std::bad_alloc": "MemoryError",
+    "::std::exception": "RuntimeError",
+}
+# A class with one of these names would otherwise escape an `except` clause that reads as if it caught it.
+_NAMESAKES = frozenset({"IndexError", "KeyError", "NotImplementedError", "OverflowError", "TypeError", "ValueError"})
+_MESSAGES = ("what", "message", "msg", "reason", "description")
+
+
+def builtin_exception(facts: Facts, type_: Type) -> str:
+    """The Python exception that it derives from; empty if it is not an exception."""
+    family = facts.types.ancestors(type_, public=True)
+    names = [facts.compiler.name_of(base).name for base in family]
+    builtin = next((_BUILTIN_EXCEPTIONS[base.bare] for base in family if base.bare in _BUILTIN_EXCEPTIONS), "")
+    is_thrown = any(name.lower().endswith("exception") or name in facts.compiler.thrown_names() for name in names)
+    if not (builtin or (is_thrown and facts.compiler.layout(type_).complete)):
+        return ""
+    return next((name for name in names if name in _NAMESAKES), builtin or "RuntimeError")
+
+
+def message_method(facts: Facts, rules: Rules, type_: Type) -> Function | None:
+    bases_first = facts.types.ancestors(type_, public=True)[::-1]
+    texts = {
+        function.name: function
+        for base in bases_first
+        for function in facts.compiler.members(base).functions
+        if function.const and function.access is Access.PUBLIC and not function.parameters
+        if function.virtual or not function.undefined
+        if function.result.bare == "const char *" or function.result.referent.bare == STRING.bare
+    }
+    by_words = {letters_of(name).removeprefix("get"): function for name, function in texts.items()}
+    method = next((by_words[name] for name in _MESSAGES if name in by_words), None)
+    for name in map(facts.compiler.name_of, bases_first):
+        if chosen := rules.of(name).message:
+            if chosen not in texts:
+                problem = f"{name.qualified} has no method `{chosen}() const` that returns text"
+                raise UserError(problem, where=rules.where(name), fix="correct `message`")
+            method = texts[chosen]
+    return method

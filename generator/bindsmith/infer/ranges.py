@@ -1,0 +1,121 @@
+"""Infers from its members' names whether an ordinary class can be iterated, measured, or exported as a buffer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from bindsmith.facts.facts import Facts
+from bindsmith.facts.forms import is_standard
+from bindsmith.facts.graph import FixedPoint
+from bindsmith.facts.members import needs_no_arguments
+from bindsmith.facts.shapes import Container
+from bindsmith.facts.shapes import Sequence as SequenceShape
+from bindsmith.infer.rules import Rules
+from bindsmith.model.declarations import Field, Function, Role
+from bindsmith.model.types import Kind, Type
+
+# Iterators that are an address and nothing more, so that an index can stand for one and never dangle.
+_INDEXABLE = ("__gnu_cxx::__normal_iterator", "std::__wrap_iter", "std::_Deque_iterator", "std::__deque_iterator")
+
+
+@dataclass(frozen=True)
+class FieldStore:
+    """A growing array among a class's fields, which its methods' results may point into."""
+
+    holder: Type
+    owner: Type  # the base that declares the field, or the holder
+    field: Field
+    container: Container
+
+
+@dataclass(frozen=True)
+class OwnStore:
+    """The array that a class shows through `data()`, or else through `begin()` and `end()`."""
+
+    holder: Type
+    has_data: bool
+
+
+@dataclass(frozen=True)
+class Range:
+    type: Type
+    item: Type | None  # what `*begin()` is
+    is_indexable: bool
+    has_size: bool
+    exported: Type | None  # what `data()` points to, if a buffer can describe it
+    stores: tuple[FieldStore | OwnStore, ...]
+
+
+def is_served_by_iteration(function: Function) -> bool:
+    """In a class that can be iterated. The standard library's iterators get no classes."""
+    return function.name in ("begin", "end", "cbegin", "cend") and is_standard(function.result.referent)
+
+
+class Ranges:
+    def __init__(self, facts: Facts, rules: Rules) -> None:
+        self._facts, self._rules = facts, rules
+        self._pieces = FixedPoint(self._step_pieces, frozenset[Type]())
+
+    def among(self, types: Sequence[Type]) -> list[Range]:
+        compiler = self._facts.compiler
+        methods = {t: self._methods(t) for t in types if compiler.layout(t).complete and not self._is_container(t)}
+        iterable = [type_ for type_, own in methods.items() if own.keys() >= {"begin", "end"}]
+        walks = dict(zip(iterable, compiler.iterators(iterable), strict=True))
+        found = (self._range(type_, own, *walks.get(type_, (None, None))) for type_, own in methods.items())
+        return [each for each in found if each.item or each.has_size or each.stores]
+
+    def _range(
+        self, type_: Type, methods: dict[str, list[Function]], iterator: Type | None, item: Type | None
+    ) -> Range:
+        has_size = any(function.result.kind is Kind.INTEGER for function in methods.get("size", ()))
+        pointees = [f.result.target for f in methods.get("data", ()) if has_size and f.result.kind is Kind.POINTER]
+        data = min(pointees, key=lambda target: target.const, default=None)
+        is_pointer = bool(iterator and iterator.kind is Kind.POINTER)
+        stores: list[FieldStore | OwnStore] = [*self._field_stores(type_)]
+        if data or (item and is_pointer):
+            stores.append(OwnStore(type_, bool(data)))
+        return Range(
+            type_,
+            item,
+            is_indexable=is_pointer or bool(iterator and iterator.template in _INDEXABLE),
+            has_size=has_size and bool(item or data or "operator[]" in methods),
+            exported=data if data and self._facts.buffers.layout(data) else None,
+            stores=tuple(stores),
+        )
+
+    def _is_container(self, type_: Type) -> bool:
+        """Then it has its kind's protocol, or inherits it."""
+        own, *bases = map(self._facts.types.container, self._facts.types.ancestors(type_, public=True))
+        return bool(own) or any(base and base.owns_storage for base in bases)
+
+    def _methods(self, type_: Type) -> dict[str, list[Function]]:
+        found: dict[str, list[Function]] = {}
+        for function in self._facts.classes.public_functions(type_):
+            usable = function.role is Role.METHOD and not (function.undefined or self._rules.is_skipped(function))
+            if usable and (needs_no_arguments(function) or function.name == "operator[]"):
+                found.setdefault(function.name, []).append(function)
+        return found
+
+    def _field_stores(self, holder: Type) -> Iterator[FieldStore]:
+        facts = self._facts
+        results = (
+            function.result for function in facts.classes.public_functions(holder) if function.role is Role.METHOD
+        )
+        # A reference to a number is read at once.
+        targets = {
+            r.target.plain
+            for r in results
+            if r.kind is Kind.POINTER or (r.is_reference and r.target.kind is Kind.RECORD)
+        }
+        for owner in facts.types.ancestors(holder) if targets else ():
+            for field in facts.compiler.layout(owner).fields:
+                found = facts.types.container(field.type)
+                if isinstance(found, SequenceShape) and found.kind.data and not (found.length or field.in_union):
+                    if not targets.isdisjoint(self._pieces(found.element)):
+                        yield FieldStore(holder, owner, field, found)
+
+    def _step_pieces(self, type_: Type, pieces_of: Callable[[Type], frozenset[Type]]) -> frozenset[Type]:
+        """A type, and those of the objects that lie inside one."""
+        if type_.kind is Kind.ARRAY:
+            return pieces_of(type_.target) | {type_}
+        inside = self._facts.types.subobjects(type_) if self._facts.types.is_class(type_) else []
+        return frozenset({type_}).union(*map(pieces_of, inside))

@@ -1,0 +1,187 @@
+"""Gives each parameter of a function its role, and the result its own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from bindsmith.facts.facts import Facts
+from bindsmith.facts.forms import Form, is_byte, is_c_string, is_mutable_reference, is_nullable
+from bindsmith.facts.passing import Passing
+from bindsmith.infer import counts
+from bindsmith.infer.contract import (
+    BY_NAME,
+    BY_RULE,
+    Array,
+    Call,
+    Callback,
+    Count,
+    End,
+    Evidence,
+    OutArray,
+    OutEnd,
+    Result,
+    Returns,
+    Role,
+    Roles,
+    Simple,
+    Source,
+    Use,
+    UserData,
+)
+from bindsmith.infer.rules import Rules
+from bindsmith.model import declarations
+from bindsmith.model.declarations import Parameter
+from bindsmith.model.types import NUMBERS, Kind, Type
+
+_BY_DEFAULT = Evidence(Source.TYPE, "its default")
+_BY_NULLABLE = Evidence(Source.ATTRIBUTE, "`_Nullable`")
+_BY_NEIGHBOURS = Evidence(Source.NAME, "the parameters' names")
+
+
+def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
+    """One, or two where a lone pointer may be to an array or to one number. The array comes first."""
+    parameters, rule = call.function.parameters, call.rule
+    carriers = _carriers(parameters)
+    given_up = rules.parameters(call.function, (*rule.destroys, *rule.takes))
+    arrays = counts.find_arrays(facts, parameters, frozenset(carriers.values()) | given_up)
+    nullable = rules.parameters(call.function, rule.nullable)
+    as_arrays, as_ones = [], []
+    for index, parameter in enumerate(parameters):
+        use = _paired(parameters, index, arrays, carriers) or _alone(facts, parameter)
+        if why := _why_nullable(use.parameter, by_rule=index in nullable):
+            use = replace(use, nullable=why)
+        as_ones.append(use)
+        if use.role in (Simple.READ, Simple.IN_OUT) and parameter.type.points_to(*NUMBERS):
+            if index in arrays.doubtful:
+                use = replace(use, role=Array(1, or_one=True), evidence=BY_NAME)
+            elif _may_be_array(facts, call, parameter.type.target):
+                use = replace(use, role=Array(1, or_one=True))
+        as_arrays.append(use)
+    result = _result(facts, call.function.result, rule.returns)
+    found = [as_arrays] if as_arrays == as_ones else [as_arrays, as_ones]
+    return [_with_returned_arrays(call, uses, result) for uses in found]
+
+
+def has_null_default(parameter: Parameter) -> bool:
+    return parameter.default_is_empty and is_nullable(parameter.type.referent)
+
+
+def _why_nullable(parameter: Parameter, *, by_rule: bool) -> Evidence | None:
+    why = BY_RULE if by_rule else _BY_NULLABLE if parameter.nullable else None
+    why = why or (_BY_DEFAULT if parameter.default_is_empty else None)
+    return why if why and not parameter.nonnull and is_nullable(parameter.type.referent) else None
+
+
+def _carriers(parameters: Sequence[Parameter]) -> dict[int, int]:
+    """For each C function pointer, the `void *` that the library hands back to it."""
+    free = [index for index, parameter in enumerate(parameters) if parameter.type.bare == "void *"]
+    found: dict[int, int] = {}
+    for index, parameter in enumerate(parameters):
+        type_ = parameter.type
+        if free and type_.points_to(Kind.FUNCTION) and any(p.bare == "void *" for p in type_.target.type_arguments):
+            found[index] = min(free, key=lambda pointer: (pointer < index, abs(pointer - index)))
+            free.remove(found[index])
+    return found
+
+
+def _paired(parameters: Sequence[Parameter], index: int, arrays: counts.Arrays, carriers: dict[int, int]) -> Use | None:
+    parameter = parameters[index]
+    if index in carriers:
+        return Use(parameter, Callback(carriers[index]))
+    for callback, carrier in carriers.items():
+        if carrier == index:
+            return Use(replace(parameter, has_default=False), UserData(callback))
+    if index in arrays:
+        count = arrays.count_of.get(index)
+        role = Array(
+            minimum=max(parameter.array_length or 0, 0),
+            count=count,
+            end=arrays.end_of.get(index),
+            factors=arrays.factors_of.get(index, ()),
+            is_argv=count is not None and counts.is_argv(parameter, parameters[count]),
+        )
+        return Use(replace(parameter, has_default=has_null_default(parameter)), role, _BY_NEIGHBOURS)
+    if index - 1 in arrays.end_of:
+        return Use(parameter, End(index - 1), BY_NAME)
+    if pointers := arrays.pointers_of(index):
+        return Use(replace(parameter, has_default=False), Count(tuple(pointers)), BY_NAME)
+    return None
+
+
+def _alone(facts: Facts, parameter: Parameter) -> Use:
+    type_ = parameter.type
+    target = type_.referent
+    if type_.is_reference and target.kind is Kind.POINTER and not is_mutable_reference(type_):
+        # It is the pointer that a callee would store, as `push(const T &)` does where T is one.
+        if is_c_string(target) or facts.types.is_class(target.target):
+            return _alone(facts, replace(parameter, type=target.plain))
+    if type_.kind is Kind.POINTER:
+        return Use(parameter, _of_pointer(facts, type_, parameter.array_length))
+    if target.kind is Kind.ARRAY:
+        return Use(parameter, Array(max(target.size, 0)))
+    return Use(parameter, _of_one(facts, target) if type_.kind is Kind.LVALUE_REFERENCE else Simple.VALUE)
+
+
+def _of_pointer(facts: Facts, pointer: Type, declared_length: int | None) -> Role:
+    target = pointer.target
+    if declared_length is not None and not (is_c_string(pointer) and declared_length < 0):
+        return Array(max(declared_length, 0))
+    if target.kind in (Kind.VOID, Kind.FUNCTION, Kind.OTHER) or is_c_string(pointer):
+        return Simple.ADDRESS
+    if is_byte(target) or target.kind is Kind.WIDE_CHAR:
+        return Array(0 if target.const else 1)
+    if target.kind is Kind.ARRAY or (target.const and target.kind is Kind.POINTER):
+        return Array(1)
+    return _of_one(facts, target)
+
+
+def _of_one(facts: Facts, target: Type) -> Simple:
+    if target.const:
+        return Simple.READ
+    return Simple.CHANGED if facts.types.form(target) in (Form.OBJECT, Form.CASTER, Form.STREAM) else Simple.IN_OUT
+
+
+def _may_be_array(facts: Facts, call: Call, number: Type) -> bool:
+    """A pointer to numbers that is only read may be, and so may one that is stored: a buffer shows later writes."""
+    if number.const or call.function.role is declarations.Role.CONSTRUCTOR:  # which cannot return an out-parameter
+        return True
+    return bool(call.owner and not call.function.const and facts.pointers.places_for(call.owner, number))
+
+
+def _result(facts: Facts, type_: Type, ruled: str | None) -> Result:
+    if type_.kind is Kind.VOID:
+        return Result(Returns.NOTHING, type_)
+    if facts.types.is_class(type_):
+        return Result(Returns.NEW_OBJECT, type_.plain)
+    if ruled in ("owned", "copy") and (type_.is_reference or type_.kind is Kind.POINTER):
+        if ruled == "owned" and type_.points_to(Kind.CHAR):
+            return Result(Returns.OWNED_TEXT, type_, BY_RULE)
+        if facts.types.is_class(type_.target):
+            return Result(Returns.OWNED if ruled == "owned" else Returns.COPIED, type_.target.plain, BY_RULE)
+        if type_.is_reference:
+            return Result(Returns.CONVERTED, type_.target, BY_RULE, Passing.COPY)
+    target = type_.referent
+    stays_put = type_.is_reference and facts.types.is_class(target) and not facts.abilities.of(target).movable
+    if type_.kind is Kind.LVALUE_REFERENCE or stays_put:
+        return Result(Returns.CONVERTED, target, passing=facts.passings.of_reference(target))
+    return Result(Returns.CONVERTED, target)
+
+
+def _with_returned_arrays(call: Call, uses: list[Use], result: Result) -> Roles:
+    """A constant array that comes back with its length, as the result or in an out-parameter."""
+    lengths = {index for index, use in enumerate(uses) if use.role is Simple.IN_OUT}
+    for index, (use, following) in enumerate(pairwise(tuple(uses)) if lengths else ()):
+        pointer, is_out = use.parameter, following.role is Simple.IN_OUT
+        if index not in lengths or not (is_out or isinstance(following.role, Count)):
+            continue
+        if is_out and counts.is_out_range(pointer, following.parameter):
+            uses[index + 1] = replace(following, role=OutEnd(index), evidence=BY_NAME)
+        elif not counts.is_returned_length(pointer.type.target, pointer.name, following.parameter):
+            continue
+        uses[index] = replace(use, role=OutArray(index + 1), evidence=_BY_NEIGHBOURS)
+        lengths.discard(index + 1)
+    function = call.function
+    found = [i for i in lengths if counts.is_returned_length(function.result, function.name, uses[i].parameter)]
+    if len(found) == 1:
+        result = Result(Returns.ARRAY, function.result, BY_NAME, length=found[0])
+    return Roles(tuple(uses), result)

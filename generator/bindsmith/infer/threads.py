@@ -1,0 +1,28 @@
+"""Infers which calls may wait for a thread of the library that calls Python. They release the GIL."""
+
+from bindsmith.facts.facts import Facts
+from bindsmith.infer.contract import BY_RULE, Call, Evidence, Source
+from bindsmith.model.types import Kind, Type
+
+_THREADS = ("::std::thread", "::std::jthread", "::std::future<", "::std::shared_future<")
+
+
+def owns_thread(facts: Facts, type_: Type) -> bool:
+    if not facts.compiler.uses_threads():
+        return False
+    fields = (field for base in facts.types.ancestors(type_) for field in facts.compiler.layout(base).fields)
+    return any(part.bare.startswith(_THREADS) for field in fields for part in field.type.parts())
+
+
+def why_it_may_wait(facts: Facts, call: Call) -> Evidence | None:
+    """Without a rule, only in a library that starts threads."""
+    if call.rule.release_gil is not None:
+        return BY_RULE if call.rule.release_gil else None
+    if not facts.compiler.uses_threads():
+        return None
+    if call.owner and owns_thread(facts, call.owner):
+        return Evidence(Source.TYPE, "a thread among the class's fields")
+    for part in (part for parameter in call.function.parameters for part in parameter.type.parts()):
+        if part.kind is Kind.FUNCTION or (facts.types.is_class(part) and facts.compiler.traits(part).polymorphic):
+            return Evidence(Source.TYPE, "a parameter that can call Python, in a library with threads")
+    return None

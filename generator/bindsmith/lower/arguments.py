@@ -1,0 +1,207 @@
+"""The C++ for the arguments of one call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bindsmith.infer.contract import Array, Count, End, OutArray, OutEnd, Simple, UserData
+from bindsmith.infer.roles import has_null_default
+from bindsmith.lower import fragments as cpp
+from bindsmith.lower.callbacks import copied_array
+from bindsmith.lower.code import Code, Lower
+from bindsmith.lower.fragments import Fragment
+from bindsmith.lower.incoming import address_of
+from bindsmith.model.types import Kind
+from bindsmith.plan.bodies import Argument
+from bindsmith.plan.flags import ParameterFlag
+from bindsmith.plan.values.conversions import CopiedArray, Incoming, Outgoing, Take
+
+_ARGV = Fragment("Argv", "cpp/argv.cpp.j2", needs=(cpp.include("string"), cpp.include("vector")))
+
+
+@dataclass(frozen=True)
+class ArgumentCode:
+    expression: str  # empty if it keeps its default
+    needs: tuple[Fragment, ...] = ()
+    setup: tuple[str, ...] = ()
+    output: str = ""
+
+
+def local(index: int) -> str:
+    return f"v{index + 1}"
+
+
+def measured(lower: Lower, array: CopiedArray, length: str) -> Code:
+    """`length` is read only after the pointer has been evaluated."""
+    copy = copied_array(lower, array, f"({length} > 0 ? bs::Size({length}) : 0)")
+    return Code(lambda v: f"[&](auto *data) {{ return data ? {copy.of('data')} : bs::give_none(); }}({v})", copy.needs)
+
+
+class Arguments:
+    def __init__(self, lower: Lower, arguments: Sequence[Argument]) -> None:
+        self._lower, self._arguments = lower, arguments
+        self.values: list[str] = []  # the bs::Value of each
+        position = 0
+        for argument in arguments:
+            position += argument.python is not None
+            self.values.append(f"a[{position}]")
+
+    def code(self, index: int) -> ArgumentCode:
+        argument = self._arguments[index]
+        role = argument.use.role
+        if isinstance(role, UserData):
+            return ArgumentCode(f"static_cast<void *>({self.values[role.callback]}.source)")
+        if argument.value is None:
+            return ArgumentCode("")
+        code = self._lower.incoming(argument.value)
+        match role:
+            case Array():
+                return self._array(index, role, code)
+            case End():
+                return ArgumentCode(self._end(index, role), code.needs)
+            case Count() if argument.output:
+                return self._room(index, role, self._in_out(index, argument.value, code))
+            case Count():
+                return self._count(index, role)
+            case Simple.IN_OUT | OutArray() | OutEnd():
+                return self._in_out(index, argument.value, code)
+        code = _passed(argument, argument.value, code)
+        expression = code.of(self.values[index])
+        return ArgumentCode(self._retained(index, expression) if argument.is_retained else expression, code.needs)
+
+    def _retained(self, index: int, expression: str) -> str:
+        type_, value = self._arguments[index].use.parameter.type, self.values[index]
+        retain = f"bs::retained<{type_.target.bare}>({value}, call, "
+        if type_.kind is Kind.POINTER:
+            return f"static_cast<{type_.bare}>(bs::is_none({value}) ? nullptr : &{retain}*{expression}))"
+        return f"static_cast<{type_.bare}>({retain}{expression}))"
+
+    def _array(self, index: int, role: Array, code: Code) -> ArgumentCode:
+        argument, value, product = self._arguments[index], self.values[index], local(index)
+        assert argument.value is not None
+        type_, pointer = argument.use.parameter.type, f"static_cast<{argument.value.type.bare}>({code.of(value)})"
+        if type_.is_reference:
+            return ArgumentCode(f"*reinterpret_cast<{type_.target.spelling} *>({pointer})", code.needs)
+        if role.is_argv:  # C lets the callee change both the array and its strings, and expects a null after the last
+            copy = f"bs::retained<{_ARGV.name}>({value}, call, {{{pointer}, {value}.size}}).pointers.data()"
+            return ArgumentCode(f"const_cast<{type_.bare}>({copy})", (*code.needs, _ARGV))
+        if not role.factors:
+            return ArgumentCode(pointer, code.needs)
+        factors = ", ".join(f"{self.values[factor]}.integer" for factor in role.factors)
+        overflows = f"__builtin_mul_overflow({factors}, &{product}.integer)"
+        multiply = f"bs::Value {product}{{}}; if ({overflows}) {product}.integer = ~0ULL >> 1;"
+        given = [
+            f"{self.values[factor]}.source"
+            for factor in role.factors
+            if self._arguments[factor].use.parameter.has_default
+        ]
+        return ArgumentCode(pointer, code.needs, (multiply, self._check(index, product, *given)))
+
+    def _check(self, array: int, count: str, *conditions: str) -> str:
+        if has_null_default(self._arguments[array].use.parameter):
+            conditions = (*conditions, f"{self.values[array]}.pointer")
+        check = f"bs::checked_count({self.values[array]}, {count});"
+        return f"if ({' && '.join(conditions)}) {check}" if conditions else check
+
+    def _end(self, index: int, role: End) -> str:
+        type_, start = self._arguments[index].use.parameter.type, self.values[role.begin]
+        size = f"bs::range_size({start}, {self.values[index]})" if self._arguments[index].python else f"{start}.size"
+        unit = "char" if type_.target.kind is Kind.VOID else type_.target.bare
+        return f"static_cast<{type_.bare}>(static_cast<{unit} *>({start}.pointer) + {size})"
+
+    def _is_read(self, array: int) -> bool:
+        return self._arguments[array].use.parameter.type.target.const
+
+    def _implied(self, index: int, role: Count) -> tuple[int, str, str]:
+        """The array that gives the count, the count's type, and its value. One to read goes before one to fill."""
+        source, count = next(filter(self._is_read, role.arrays), role.arrays[0]), self._arguments[index].value
+        assert count is not None
+        largest = (1 << 8 * count.type.size - count.type.signed) - 1
+        return source, count.type.bare, f"bs::count_of({self.values[source]}, {largest}ULL)"
+
+    def _count(self, index: int, role: Count) -> ArgumentCode:
+        (source, integer, implied), count = self._implied(index, role), local(index)
+        if self._arguments[index].python:
+            setup = [
+                f"bs::Value {count} = {self.values[index]};",
+                *(self._check(array, count) for array in role.arrays),
+            ]
+        else:
+            setup = [f"bs::Value {count}{{{{static_cast<long long>({implied})}}, 0, nullptr}};"]
+            for array in (array for array in role.arrays if array != source):
+                setup.append(self._check(array, count))
+                if self._is_read(array):  # or the end of it would go unread
+                    length = f"bs::Value{{{{(long long){self.values[array]}.size}}}}"
+                    setup.append(f"bs::checked_count({self.values[source]}, {length});")
+        return ArgumentCode(f"static_cast<{integer}>({count}.integer)", setup=tuple(setup))
+
+    def _room(self, index: int, role: Count, in_out: ArgumentCode) -> ArgumentCode:
+        """A count that says how much room there is, and then how much was used."""
+        (source, integer, implied), value, count = self._implied(index, role), self.values[index], local(index)
+        if not self._arguments[index].python:
+            return replace(in_out, setup=(f"auto {count} = static_cast<{integer}>({implied});",))
+        checked = f"{value}.source ? bs::checked_count({self.values[source]}, {value}) : {implied}"
+        return replace(in_out, setup=(*in_out.setup, f"{count} = static_cast<{integer}>({checked});"))
+
+    def _in_out(self, index: int, incoming: Incoming, code: Code) -> ArgumentCode:
+        argument, value, variable = self._arguments[index], self.values[index], local(index)
+        target, is_pointer = incoming.type, argument.use.parameter.type.kind is Kind.POINTER
+        output = self._output(index)
+        needs = (*code.needs, *output.needs, *([cpp.ARGUMENTS] if is_pointer else []))
+        if incoming.is_object:  # a container, which is changed in place if it is bound
+            moved = output.of(f"static_cast<{target.bare} &&>(*{variable})")
+            given = f"(bs::is_bound({value}) ? bs::give_again({value}.source) : {moved})"
+            if not is_pointer:
+                return ArgumentCode(f"*{variable}", needs, (f"{target.bare} *{variable} = &{code.of(value)};",), given)
+            setup = f"{target.bare} *{variable} = (bs::is_none({value}) ? nullptr : &{code.of(value)});"
+            return ArgumentCode(variable, needs, (setup,), f"({variable} ? {given} : bs::give_none())")
+        given = output.of(f"static_cast<{target.bare} &&>({variable})" if target.kind is Kind.RECORD else variable)
+        passed, is_given = f"&{variable}" if is_pointer else variable, f"{value}.source"
+        if is_pointer and target.kind is not Kind.POINTER and argument.python:  # then None is for the pointer itself
+            given, is_given = (
+                f"(bs::is_none({value}) ? bs::give_none() : {given})",
+                f"{is_given} && !bs::is_none({value})",
+            )
+            passed = passed if argument.is_never_null else f"(bs::is_none({value}) ? nullptr : {passed})"
+        start = f"{is_given} ? {code.value_of(value)} : bs::Same<{target.bare}>()"
+        setup = f"{target.bare} {variable} = {start};"
+        if argument.is_retained:
+            setup = f"{target.bare} &{variable} = bs::retained<{target.bare}>({value}, call, {start});"
+        return ArgumentCode(passed, needs, (setup,), given)
+
+    def _output(self, index: int) -> Code:
+        output, role = self._arguments[index].output, self._arguments[index].use.role
+        if isinstance(output, CopiedArray) and isinstance(role, OutArray):
+            is_end = isinstance(self._arguments[role.measure].use.role, OutEnd)
+            return measured(
+                self._lower, output, f"{local(role.measure)} - {local(index)}" if is_end else local(role.measure)
+            )
+        return self._lower.outgoing(output) if isinstance(output, Outgoing) else Code(lambda v: "")
+
+
+def _passed(argument: Argument, value: Incoming, code: Code) -> Code:
+    """A parameter that stands alone, and has no output."""
+    type_, role = argument.use.parameter.type, argument.use.role
+    if role is Simple.VALUE:
+        is_consumed = argument.python and ParameterFlag.CONSUMED in argument.python.flags and value.is_object
+        return Code(lambda v: f"{value.type.bare}({code.value_of(v)})" if is_consumed else code.value_of(v), code.needs)
+    if type_.plain == value.type or (role is Simple.CHANGED and type_.is_reference):
+        return code
+    if role is Simple.CHANGED:
+        return Code(lambda v: f"(bs::is_none({v}) ? nullptr : &{code.of(v)})", (*code.needs, cpp.ARGUMENTS))
+    if type_.kind is Kind.POINTER:
+        return address_of(type_, code)
+    target = type_.target
+    if value.how in (Take.OBJECT, Take.UNCOPYABLE_OBJECT):
+        return Code(lambda v: f"*static_cast<{target.spelling} *>({v}.pointer)", code.needs)
+    if value.how is Take.UNIQUE:  # Python stays the owner
+        pointer, bare = f"static_cast<{target.type_arguments[0].bare} *>", target.bare
+        return Code(
+            lambda v: f"static_cast<{target.spelling} &>(bs::Lent<{bare}>{{{bare}({pointer}({v}.pointer))}}.pointer)",
+            (*code.needs, cpp.ARGUMENTS),
+        )
+    # Without the cast, a temporary would pick an overload for rvalues.
+    return (
+        Code(lambda v: f"static_cast<{target.spelling} &>({code.of(v)})", code.needs)
+        if target.kind is Kind.RECORD
+        else code
+    )

@@ -1,0 +1,224 @@
+"""The thunk that calls one C++ function."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from bindsmith.lower import fragments as cpp
+from bindsmith.lower.arguments import Arguments, local, measured
+from bindsmith.lower.code import Code, Lower, allocation, spell
+from bindsmith.lower.fragments import Fragment
+from bindsmith.lower.literals import cpp_string
+from bindsmith.model.declarations import Role
+from bindsmith.model.types import Kind
+from bindsmith.plan.bodies import (
+    CallBody,
+    Callee,
+    Check,
+    Compared,
+    Construct,
+    Defaults,
+    FreeOperator,
+    Postfix,
+    Precondition,
+    Subscript,
+    Target,
+    Trampoline,
+)
+from bindsmith.plan.values.conversions import CopiedArray
+
+
+def call_thunk(lower: Lower, body: CallBody, trampoline: Callable[[Trampoline], Fragment]) -> Fragment:
+    target = body.site.target
+    return _Thunk(
+        lower, body, trampoline(target.trampoline) if isinstance(target, Construct) and target.trampoline else None
+    ).fragment()
+
+
+class _Thunk:
+    def __init__(self, lower: Lower, body: CallBody, trampoline: Fragment | None) -> None:
+        self._lower, self._body, self._function, self._trampoline = lower, body, body.function, trampoline
+        owner = body.site.owner
+        self._owner, self._bare = owner, owner.bare if owner else ""
+        self._receiver_type = owner.with_const(body.function.const).spelling if owner else ""
+        self._class = lower.declaration(owner) if owner else None
+        self._opener = self._open_protected() if body.site.target is Callee.PROTECTED else None
+        arguments = Arguments(lower, body.arguments)
+        self._values, self._arguments = (
+            arguments.values,
+            [arguments.code(index) for index in range(len(body.arguments))],
+        )
+        self._result: Code | None = None
+        if isinstance(body.result, CopiedArray):
+            self._result = measured(lower, body.result, local(body.result_length or 0))
+        elif body.result:
+            self._result = lower.outgoing(body.result)
+
+    def fragment(self) -> Fragment:
+        body, declared = self._body, self._body.declared
+        statements = [*self._guards(), *(line for argument in self._arguments for line in argument.setup)]
+        expressions = [argument.expression for argument in self._arguments]
+        if body.defaults is Defaults.BY_VALUE:
+            expressions = [self._or_default(index) for index in range(len(expressions))]
+        for count in body.counts[:-1]:
+            statements.append(f"if (!{self._values[count]}.source) {{ {' '.join(self._finish(expressions[:count]))} }}")
+        statements += self._finish(expressions[: body.counts[-1]])
+        scope, operator, _ = declared.qualified.partition("operator")
+        rewritten = "" if body.function.parameters == declared.parameters else f"({body.function.parameter_list})"
+        way = cpp.word(body.defaults).replace("_", " ")
+        name = self._lower.unique(
+            f"call {scope}{body.name if operator and 'operator' in declared.name else ''}",
+            f"{self._bare or None} {declared.declaration} {body.name}{rewritten} {body.form} {way}",
+        )
+        return cpp.thunk(name, declared.declaration, statements, self._needs())
+
+    def _needs(self) -> Iterator[Fragment]:
+        site = self._body.site
+        yield from filter(
+            None, (self._opener, self._trampoline, None if self._function.role is Role.STATIC else self._class)
+        )
+        yield from (
+            cpp.include("stdexcept") if guard is Check.NOT_SUBCLASSED else cpp.CONTAINERS for guard in site.guards
+        )
+        yield from [cpp.include("sstream")] if site.target is Callee.PRINTED else ()
+        yield from self._result.needs if self._result else ()
+        yield from (need for argument in self._arguments for need in argument.needs)
+
+    def _open_protected(self) -> Fragment:
+        function = self._function
+        types = ", ".join(parameter.type.spelling for parameter in function.parameters)
+        name = self._lower.unique(f"Open {function.qualified}", function.declaration)
+        return Fragment(name, "cpp/protected.cpp.j2", {"base": self._bare, "function": function, "parameters": types})
+
+    def _guards(self) -> Iterator[str]:
+        function = self._function
+        if function.deprecated is not None:
+            message = f"{function.qualified} is deprecated: {function.deprecated}".removesuffix(": ")
+            yield f"bs::warn_deprecated({cpp_string(message)});"
+        for guard in self._body.site.guards:
+            match guard:
+                case Check.NOT_EXPORTED:
+                    yield f"bs::will_resize(a[0].pointer, sizeof({self._bare}));"
+                case Check.CHANGING:
+                    yield f"bs::changing(a[0], sizeof({self._bare}));"
+                case Check.NOT_SUBCLASSED if self._owner and self._class:
+                    why = cpp_string(f"{self._owner.display} cannot be subclassed: its virtual base needs arguments")
+                    yield f"if (bs::is_subclassed(a[0], {self._class.name})) throw ::std::logic_error({why});"
+                case Precondition():
+                    yield _required(guard)
+
+    def _or_default(self, index: int) -> str:
+        argument, given = self._body.arguments[index], self._arguments[index].expression
+        if not argument.may_be_defaulted:
+            return given
+        type_, text = argument.use.parameter.type, argument.use.parameter.default
+        if type_.is_reference or type_.kind is Kind.RECORD or text.startswith("{"):
+            convert = f"bs::implicitly<{type_.spelling}>"
+            given, default = given and f"{convert}({given})", f"{convert}({text})"
+        else:
+            default = f"static_cast<{type_.bare}>({text})"
+        return f"{self._values[index]}.source ? {given} : {default}" if given else default
+
+    def _finish(self, expressions: Sequence[str]) -> list[str]:
+        """The statements that make the call, and return."""
+        body, target = self._body, self._body.site.target
+        if isinstance(target, Construct):
+            return self._construct(target, ", ".join(expressions))
+        call = self._unlocked(expressions) if body.releases_gil else self._call(target, expressions)
+        if body.site.returns_receiver:
+            return [f"{call};", "return bs::give_again(a[0].source);"]
+        if body.in_place:
+            return [f"::new (place) {self._function.result.bare}({call});", "return nullptr;"]
+        outputs = [argument.output for argument in self._arguments if argument.output]
+        if not self._result:
+            return [f"{call};", f"return {_all(outputs)};"]
+        if not outputs:
+            return [f"return {self._result.of(call)};"]
+        return [f"bs::Object *result = {self._result.of(call)};", f"return {_all(['result', *outputs])};"]
+
+    def _construct(self, target: Construct, arguments: str) -> list[str]:
+        assert self._class is not None
+        bare, row = self._bare, self._class.name
+        if target.in_place:
+            return [
+                f"::new (place) {bare}{f'{{{arguments}}}' if target.in_braces else f'({arguments})'};",
+                "return nullptr;",
+            ]
+        plain = f"return bs::construct(a, call, {row}, {allocation(target.counted, f'{bare}({arguments})')});"
+        if not self._trampoline:
+            return [plain]
+        subclassed = [
+            f"auto *made = {allocation(target.counted, f'{self._trampoline.name}({arguments})')};",
+            f"return bs::construct(a, call, {row}, static_cast<{bare} *>(made), made);",
+        ]
+        return [f"if (!bs::is_subclassed(a[0], {row})) {plain}", *subclassed] if target.is_direct else subclassed
+
+    def _unlocked(self, expressions: Sequence[str]) -> str:
+        """The arguments are converted first, and the result afterwards, with the GIL."""
+        types = [
+            p.type if p.type.is_reference else p.type.rvalue_reference()
+            for p in self._function.parameters[: len(expressions)]
+        ]
+        declared = ", ".join(f"{type_.spelling}p{index}" for index, type_ in enumerate(types))
+        call = self._call(
+            self._body.site.target, [f"static_cast<{type_.spelling}>(p{index})" for index, type_ in enumerate(types)]
+        )
+        return (
+            f"[&]({declared}) -> decltype(auto) {{ bs::Unlocked unlocked; return {call}; }}({', '.join(expressions)})"
+        )
+
+    def _call(self, target: Target, arguments: Sequence[str]) -> str:
+        function, pointer = self._function, f"static_cast<{self._receiver_type} *>(a[0].pointer)"
+        receiver, call = f"(*{pointer})", f"{function.callee}({', '.join(arguments)})"
+        match target:
+            case Callee.ON_A_COPY:
+                return f"{self._bare}({receiver}).{call}"
+            case Callee.PROTECTED if self._opener:
+                return f"({receiver}.*{self._opener.name}::member())({', '.join(arguments)})"
+            case Callee.AS_BOOL:
+                return f"static_cast<bool>({receiver})"
+            case Callee.PRINTED:
+                write = f"{function.callee}(static_cast<::std::ostream &>(out), {receiver});"
+                return f"[&] {{ ::std::ostringstream out; {write} return out.str(); }}()"
+            case Callee.HASHED:
+                return f"::std::hash<{self._bare}>()({receiver})"
+            case FreeOperator(own, reflected):
+                operand = f"{own.target.bare}({receiver})" if own.kind is Kind.RVALUE_REFERENCE else receiver
+                return f"{function.callee}({', '.join([*arguments, operand] if reflected else [operand, *arguments])})"
+            case Postfix(Callee.DIRECT):
+                return f"{receiver}.{function.callee}(0)"
+            case Postfix(inner):
+                return self._call(inner, ["0"])
+            case Compared(symbol):
+                return f"({receiver} {symbol} {arguments[0]})"
+            case Subscript(index_type, bound, assigns):
+                index = arguments[0]
+                if bound:
+                    size = f"static_cast<{self._bare} *>(a[0].pointer)->{bound.name}()"
+                    index = f"static_cast<{index_type.bare}>(bs::checked_index(a[1], {size}))"
+                return f"{receiver}[{index}] = {arguments[1]}" if assigns else f"{receiver}[{index}]"
+        if function.role not in (Role.METHOD, Role.CONVERSION):
+            return call
+        return (
+            f"static_cast<{self._receiver_type} &&>(*{pointer}).{call}"
+            if function.ref_qualifier == "&&"
+            else f"{pointer}->{call}"
+        )
+
+
+def _all(objects: list[str]) -> str:
+    return f"bs::give_all({', '.join(objects)})" if len(objects) > 1 else next(iter(objects), "bs::give_none()")
+
+
+def _required(guard: Precondition) -> str:
+    container, function = guard.container, guard.function
+    condition = container.kind.preconditions[function.name]
+    first, second, *_ = (
+        *(f"a[{n}].source ? a[{n}].integer : 0" for n in range(1, len(function.parameters) + 1)),
+        "0",
+        "0",
+    )
+    holds = (
+        f"[&](auto &self) {{ return {spell(container, condition, a=f'bs::Size({first})', b=f'bs::Size({second})')}; }}"
+    )
+    first, second, *_ = *(parameter.name.strip("_") or "n" for parameter in function.parameters), "0", "0"
+    said = f"{function.name}() needs {container.expand(condition, {'a': first, 'b': second}).replace('self.', '')}"
+    return f"bs::require({holds}(*static_cast<{container.type.bare} *>(a[0].pointer)), {cpp_string(said)});"

@@ -1,0 +1,68 @@
+"""The C++ that a class's row is made of."""
+
+from dataclasses import dataclass
+
+from bindsmith.facts.abilities import Action
+from bindsmith.lower import fragments as cpp
+from bindsmith.lower.code import needs_of
+from bindsmith.lower.fragments import Fragment
+from bindsmith.lower.lowering import LIFECYCLE, Lowering
+from bindsmith.model.types import Kind
+from bindsmith.plan.bindings import Class, Throwable
+
+
+@dataclass(frozen=True)
+class ClassCode:
+    bound: Class
+    row: str
+    lifecycle: str
+    trampoline: Fragment | None
+    throwable: Fragment | None
+    container: Fragment | None
+    needs: tuple[Fragment, ...]  # all that its rows refer to
+
+
+def class_code(lower: Lowering, bound: Class) -> ClassCode:
+    trampoline = lower.fragment(bound.trampoline) if bound.trampoline else None
+    container = lower.protocol(bound.protocol) if bound.protocol else None
+    throwable = _throwable(lower, bound, bound.throwable) if bound.throwable else None
+    needs = (
+        *map(lower.declaration, (bound.type, *(base for base, _ in bound.bases))),
+        cpp.SHARED if bound.shares_itself else None,
+        *((trampoline, cpp.ARGUMENTS) if trampoline else ()),
+        throwable,
+        *needs_of(lower.incoming(field.value) for field in bound.fields),
+        *(lower.fragment(overload.body) for overload in bound.members.overloads()),
+        container,
+    )
+    row, lifecycle = lower.declaration(bound.type).name, _lifecycle(bound, trampoline)
+    return ClassCode(bound, row, lifecycle, trampoline, throwable, container, tuple(filter(None, needs)))
+
+
+def _throwable(lower: Lowering, bound: Class, throwable: Throwable) -> Fragment:
+    message = throwable.message
+    values = {
+        "type": bound.type.bare,
+        "builtin": throwable.builtin,
+        "message": message and message.name,
+        "is_string": message and message.result.kind is not Kind.POINTER,
+        "copyable": throwable.is_copyable,
+    }
+    return Fragment(
+        lower.name("throwable", bound.type), "cpp/throwable.cpp.j2", values, (cpp.include("bindsmith/exceptions.hpp"),)
+    )
+
+
+def _lifecycle(bound: Class, trampoline: Fragment | None) -> str:
+    """The members of a bs::Lifecycle, up to the last that is set."""
+    lifecycle, bare = bound.lifecycle, bound.type.bare
+    members = [f"bs::{name}<{bare}>" if action in lifecycle.actions else "" for action, name in LIFECYCLE.items()]
+    if trampoline and lifecycle.deletes_trampoline:
+        members[-1] = (
+            f"bs::destroy_either<{bare}, {trampoline.name}, {cpp.boolean(Action.DELETE in lifecycle.actions)}>"
+        )
+    for expression in (lifecycle.counted.retain, lifecycle.counted.release) if lifecycle.counted else ():
+        members.append(f"[](void *object) {{ auto *self = static_cast<{bare} *>(object); {expression}; }}")
+    while members and not members[-1]:
+        members.pop()
+    return ", ".join(member or "nullptr" for member in members)

@@ -1,0 +1,62 @@
+"""The thunks that read and write fields and variables."""
+
+from bindsmith.lower import fragments as cpp
+from bindsmith.lower.code import Lower
+from bindsmith.lower.elements import array_assignment
+from bindsmith.lower.fragments import Fragment
+from bindsmith.model.declarations import Field, Variable
+from bindsmith.model.types import Kind
+from bindsmith.plan.bodies import AccessorBody, Assignment, FieldOffset, FromFieldsBody
+
+
+def offset_of(field: FieldOffset) -> str:
+    return f"__builtin_offsetof({field.owner.bare}, {field.datum.name})"
+
+
+def offset_probe(lower: Lower, field: FieldOffset) -> Fragment:
+    name = lower.unique(f"offset {field.datum.qualified}", field.datum.qualified)
+    return cpp.thunk(name, field.datum.declaration, [f"(void){offset_of(field)};", "return nullptr;"])
+
+
+def accessor_thunk(lower: Lower, body: AccessorBody) -> Fragment:
+    datum, owner = body.datum, lower.declaration(body.owner) if body.owner else None
+    if isinstance(datum, Variable):
+        target = datum.expression
+    else:
+        assert body.owner is not None
+        target = f"static_cast<{body.owner.bare} *>(a[0].pointer)->{datum.name}"
+    if isinstance(body.action, Assignment):
+        statements, needs = _assignment(lower, body.action, target, "a[1]")
+        if body.action.checks_exports:
+            statements.insert(0, f"bs::will_resize(__builtin_addressof({target}), sizeof({target}));")
+        statements.append("return bs::give_none();")
+    else:
+        value = lower.outgoing(body.action)
+        statements, needs = [f"return {value.of(f'{target}.load()' if body.is_atomic else target)};"], list(value.needs)
+    name = lower.unique(f"{cpp.word(body.purpose)} {datum.qualified}", f"{owner and owner.name} {datum.qualified}")
+    return cpp.thunk(name, datum.declaration, statements, [*needs, *filter(None, [owner])])
+
+
+def from_fields_thunk(lower: Lower, body: FromFieldsBody) -> Fragment:
+    bare = body.type.bare
+    statements, needs = [f"{bare} made{{}};"], [lower.declaration(body.type)]
+    for position, assignment in enumerate(body.assignments, 1):
+        (statement,), own_needs = _assignment(lower, assignment, f"made.{assignment.datum.name}", f"a[{position}]")
+        statements.append(f"if (a[{position}].source) {statement}")
+        needs += own_needs
+    statements += [f"::new (place) {bare}(static_cast<{bare} &&>(made));", "return nullptr;"]
+    return cpp.thunk(lower.name("from_fields", body.type), body.type.display, statements, needs)
+
+
+def _assignment(lower: Lower, assignment: Assignment, target: str, value: str) -> tuple[list[str], list[Fragment]]:
+    datum, type_, code = assignment.datum, assignment.value.type, lower.incoming(assignment.value)
+    needs = [*code.needs, cpp.CONTAINERS] if assignment.checks_exports else [*code.needs]
+    if type_.kind is Kind.ARRAY:
+        return [array_assignment(lower, assignment.value, target, value)], needs
+    if assignment.old_value:
+        old = lower.outgoing(assignment.old_value)
+        statements = [f"auto next = {code.value_of(value)};", f"{target}.swap(next);", f"Py_DecRef({old.of('next')});"]
+        return statements, [*needs, *old.needs, cpp.ARGUMENTS]
+    if isinstance(datum, Field) and datum.bits and type_.kind is Kind.INTEGER:
+        return [f"{target} = bs::checked_bits({value}, {datum.bits}, {cpp.boolean(type_.signed)});"], needs
+    return [f"{target} = {code.value_of(value)};"], needs

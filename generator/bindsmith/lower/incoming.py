@@ -1,0 +1,113 @@
+"""From a loaded bs::Value to a C++ value."""
+
+from dataclasses import replace
+
+from bindsmith.facts.forms import STRING, is_c_string, is_python_object
+from bindsmith.lower import fragments as cpp
+from bindsmith.lower.callbacks import c_callback, functor
+from bindsmith.lower.code import Code, Lower
+from bindsmith.lower.elements import pointer_to_elements
+from bindsmith.lower.loaders import loader_code
+from bindsmith.lower.making import made
+from bindsmith.model.types import Kind, Type
+from bindsmith.plan.values.conversions import Builtin, Callback, Elements, Incoming, Made, Take, Wrapped, Wrapping
+
+
+def incoming_code(lower: Lower, value: Incoming) -> Code:
+    row, needs = loader_code(lower, value.loader)
+    code = _expression(lower, value)
+    return replace(code, row=row, needs=(*needs, *code.needs))
+
+
+def _expression(lower: Lower, value: Incoming) -> Code:
+    type_, bare = value.type, value.type.bare
+    match how := value.how:
+        case Take.NUMBER:
+            return _number(type_)
+        case Take.TEXT:
+            return _text(type_)
+        case Take.POINTER if is_python_object(type_.target):
+            return Code(lambda v: f"{v}.source")
+        case Take.POINTER:
+            return Code(lambda v: f"static_cast<{bare}>({v}.pointer)")
+        case Take.IN_PLACE:
+            needs = (cpp.include("bindsmith/streams.hpp"),) if isinstance(value.loader, Builtin) else ()
+            return Code(lambda v: f"(*static_cast<{bare} *>({v}.pointer))", needs)
+        case Take.OBJECT | Take.UNCOPYABLE_OBJECT:
+            return _object(bare, is_copyable=how is Take.OBJECT)
+        case Take.UNIQUE:
+            target = type_.type_arguments[0]
+            row = lower.declaration(target.plain).name
+            return Code(lambda v: f"{bare}(static_cast<{target.bare} *>(bs::disown({v}, {row})))")
+        case Take.SHARED:
+            return Code(lambda v: f"{bare}(bs::shared<{type_.type_arguments[0].bare}>({v}))", (cpp.SHARED,))
+        case Take.CHARACTERS | Take.LOADED:
+            return Code(lambda v: v)
+        case Wrapped():
+            return _wrapped(type_, how.wrapping, lower.incoming(how.inner))
+        case Elements():
+            return pointer_to_elements(lower, how)
+        case Made():
+            return made(lower, how, value.loader)
+        case Callback() if type_.kind is Kind.POINTER:
+            function = c_callback(lower, type_.target, how)
+            return Code(lambda v: f"(bs::is_none({v}) ? nullptr : {function.name})", (function, cpp.ARGUMENTS))
+        case Callback():
+            target_class = functor(lower, type_, how)
+            return Code(
+                lambda v: f"(bs::is_none({v}) ? {bare}() : {bare}({target_class.name}{{bs::Callable({v})}}))",
+                (target_class, cpp.ARGUMENTS),
+            )
+
+
+def _number(type_: Type) -> Code:
+    if type_.kind is Kind.NULLPTR:
+        return Code(lambda v: "nullptr")
+    if type_.bare == "double":
+        return Code(lambda v: f"{v}.real")
+    return Code(lambda v: f"static_cast<{type_.bare}>({v}.{'real' if type_.kind is Kind.REAL else 'integer'})")
+
+
+def _text(type_: Type) -> Code:
+    if is_c_string(type_):
+        return Code(lambda v: f"{v}.text" if type_.target.bare == "char" else f"static_cast<{type_.bare}>({v}.pointer)")
+    if type_ == STRING:
+        return Code(lambda v: f"bs::to_string({v})", (cpp.STRINGS,))
+    unit = type_.type_arguments[0].bare
+    return Code(lambda v: f"{type_.bare}(static_cast<const {unit} *>({v}.pointer), {v}.size)", (cpp.STRINGS,))
+
+
+def _object(bare: str, *, is_copyable: bool) -> Code:
+    def by_value(v: str) -> str:
+        if is_copyable:
+            return f"*static_cast<const {bare} *>({v}.pointer)"
+        return f"static_cast<{bare} &&>(*static_cast<{bare} *>({v}.pointer))"
+
+    return Code(lambda v: f"(*static_cast<{bare} *>({v}.pointer))", by_value=by_value)
+
+
+def address_of(pointer: Type, inner: Code) -> Code:
+    """Null for None."""
+    return Code(
+        lambda v: f"static_cast<{pointer.bare}>(bs::is_none({v}) ? nullptr : bs::address_of({inner.of(v)}))",
+        (*inner.needs, cpp.ARGUMENTS),
+        inner.uses_call,
+    )
+
+
+def _wrapped(type_: Type, wrapping: Wrapping, inner: Code) -> Code:
+    bare = type_.bare
+    match wrapping:
+        case Wrapping.ADDRESS:
+            return address_of(type_, inner)
+        case Wrapping.REFERENCE:
+            return replace(inner, by_value=None)
+        case Wrapping.REFERENCE_WRAPPER:
+            return Code(lambda v: f"{bare}({inner.of(v)})", inner.needs)
+        case Wrapping.NEW:
+            target = type_.type_arguments[0].bare
+            return Code(
+                lambda v: f"(bs::is_none({v}) ? {bare}() : {bare}(new {target}({inner.value_of(v)})))",
+                (*inner.needs, cpp.ARGUMENTS),
+                inner.uses_call,
+            )

@@ -1,0 +1,239 @@
+"""What the code behind one overload does, as data."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bindsmith.facts.members import Datum, Virtual
+from bindsmith.facts.shapes import Container
+from bindsmith.infer.contract import Simple, Use
+from bindsmith.model.declarations import Function
+from bindsmith.model.types import Type
+from bindsmith.plan.flags import OPTIONAL, ParameterFlag
+from bindsmith.plan.hints import Hint
+from bindsmith.plan.values.conversions import DEFAULT_RANK, Callback, CopiedArray, Incoming, Loader, Outgoing
+from bindsmith.preset.schema import Count
+
+
+@dataclass(frozen=True)
+class PythonParameter:
+    """Or the receiver."""
+
+    name: str
+    loader: Loader
+    hint: Hint
+    flags: ParameterFlag = ParameterFlag.NONE
+    replaces: str | None = None  # the field whose last link this argument's takes the place of
+    rank: int = DEFAULT_RANK
+    default: object = ...  # as a signature shows it
+
+    @property
+    def optional(self) -> bool:
+        return bool(self.flags & OPTIONAL)
+
+
+@dataclass(frozen=True)
+class Argument:
+    """What is passed for one C++ parameter."""
+
+    use: Use
+    python: PythonParameter | None  # None if Python does not pass it
+    value: Incoming | None = None
+    output: Outgoing | CopiedArray | None = None  # returned after the result
+    is_retained: bool = False  # its temporary moves to the heap, where a link can keep it
+    is_never_null: bool = False  # an out-parameter that the call's other results depend on
+
+    @property
+    def may_be_defaulted(self) -> bool:
+        return self.use.role is Simple.DEFAULT or bool(self.python and ParameterFlag.HAS_DEFAULT in self.python.flags)
+
+
+@dataclass(frozen=True, eq=False)
+class Override:
+    virtual: Virtual
+    index: int  # among its class's virtual functions
+    name: str  # in Python
+    callback: Callback | None  # None where Python cannot take the arguments of a pure virtual
+    compiles: bool = True
+
+
+class Overriding(Enum):
+    ALL = auto()
+    ONE = auto()  # only to find those that do not compile
+    THE_REST = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Trampoline:
+    """The C++ subclass through which a Python subclass overrides virtual functions."""
+
+    type: Type
+    overrides: tuple[Override, ...]
+    overriding: Overriding
+
+
+class Callee(Enum):
+    """The ways to call that need nothing but the function."""
+
+    DIRECT = auto()
+    ON_A_COPY = auto()  # of the receiver
+    PROTECTED = auto()
+    AS_BOOL = auto()
+    PRINTED = auto()  # by a free operator<<
+    HASHED = auto()
+
+
+@dataclass(frozen=True)
+class FreeOperator:
+    own: Type  # of the parameter that the receiver goes to
+    reflected: bool
+
+
+@dataclass(frozen=True)
+class Postfix:
+    target: "Target"
+
+
+@dataclass(frozen=True)
+class Compared:
+    """Through operator<=>."""
+
+    symbol: str
+
+
+@dataclass(frozen=True)
+class Subscript:
+    index: Type
+    bound: Function | None  # gives the size that the index is checked against
+    assigns: bool = False
+
+
+@dataclass(frozen=True)
+class Construct:
+    in_place: bool
+    is_direct: bool = True  # the class itself can be made, and not only its trampoline
+    counted: Count | None = None
+    trampoline: Trampoline | None = None
+    in_braces: bool = False
+
+
+Target = Callee | FreeOperator | Postfix | Compared | Subscript | Construct
+
+
+class Check(Enum):
+    """Made on the receiver before the call."""
+
+    NOT_EXPORTED = auto()  # no buffer is exported from the storage inside it
+    CHANGING = auto()  # likewise for a container, whose elements' wrappers are detached too
+    NOT_SUBCLASSED = auto()
+
+
+@dataclass(frozen=True)
+class Precondition:
+    container: Container
+    function: Function
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where and how a function is called."""
+
+    owner: Type | None = None
+    target: Target = Callee.DIRECT
+    guards: tuple[Check | Precondition, ...] = ()
+    returns_receiver: bool = False
+
+
+class Defaults(Enum):
+    """The ways to leave arguments to their defaults, the most capable first."""
+
+    BY_VALUE = auto()  # the thunk writes each default's expression
+    BY_COUNT = auto()  # C++ fills them in, so each number of arguments has its own call
+    IN_FULL = auto()  # none is left out that Python can pass
+
+
+@dataclass(frozen=True, eq=False)
+class CallBody:
+    declared: Function
+    function: Function  # as it is called: a free operator has become a method
+    name: str
+    form: int  # among the overloads of one function
+    site: Site
+    arguments: tuple[Argument, ...]
+    result: Outgoing | CopiedArray | None
+    result_length: int | None  # the argument that measures a copied array
+    in_place: bool  # the result is built in the runtime's memory
+    releases_gil: bool
+    defaults: Defaults
+    counts: range  # of the arguments that its calls pass
+
+    @property
+    def outputs(self) -> list[Outgoing | CopiedArray]:
+        if isinstance(self.site.target, Construct) or self.site.returns_receiver:
+            return []
+        return [argument.output for argument in self.arguments if argument.output]
+
+
+class Purpose(Enum):
+    CALL = auto()
+    CONSTRUCT = auto()
+    GET = auto()
+    GET_CONST = auto()  # for a read-only receiver
+    SET = auto()
+
+
+@dataclass(frozen=True)
+class Assignment:
+    datum: Datum
+    value: Incoming
+    old_value: Outgoing | None  # of a unique_ptr: Python may still name it, so its wrapper takes it over
+    checks_exports: bool
+
+
+@dataclass(frozen=True, eq=False)
+class AccessorBody:
+    purpose: Purpose
+    datum: Datum
+    owner: Type | None
+    action: Outgoing | Assignment
+    is_atomic: bool
+
+
+@dataclass(frozen=True, eq=False)
+class FromFieldsBody:
+    """Constructs an aggregate. Any field may be left at its default."""
+
+    type: Type
+    assignments: tuple[Assignment, ...]
+
+
+class Contents(Enum):
+    """What a container is constructed from."""
+
+    EMPTY = auto()
+    FROM = auto()  # an iterable, or one value
+    VALUES = auto()  # any number of arguments
+    PARTS = auto()
+    COUNTED = auto()
+    RANGED = auto()
+    SIZED = auto()
+    FILLED = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class NewContainerBody:
+    container: Container
+    contents: Contents
+    parameters: tuple[tuple[str, Incoming], ...]
+    in_place: bool
+    fills_afterwards: bool  # it is made empty, and the runtime adds the elements
+
+
+@dataclass(frozen=True)
+class FieldOffset:
+    """Compiles if the row of a field will."""
+
+    owner: Type
+    datum: Datum
+
+
+Body = CallBody | AccessorBody | FromFieldsBody | NewContainerBody

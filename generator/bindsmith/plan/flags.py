@@ -1,0 +1,102 @@
+"""The flags of the runtime's rows. Each has the name that it has in the runtime's headers, which explain it."""
+
+from collections.abc import Mapping
+from enum import Flag, auto
+from typing import TypeVar
+
+Flags = TypeVar("Flags", bound=Flag)
+
+
+def chosen(conditions: Mapping[Flags, object]) -> Flags:
+    """Those whose conditions hold."""
+    return type(next(iter(conditions)))(sum(flag.value for flag, holds in conditions.items() if holds))
+
+
+class ParameterFlag(Flag):
+    NONE = 0
+    CHANGES = auto()
+    CONSUMED = auto()
+    DESTROYED = auto()
+    HANDED_OVER = auto()
+    HAS_DEFAULT = auto()
+    KEEPER = auto()
+    KEPT = auto()
+    LENDS = auto()
+    NULLABLE = auto()
+    OUTPUT = auto()
+    SHARES_LINKS = auto()
+
+
+OPTIONAL = ParameterFlag.HAS_DEFAULT | ParameterFlag.OUTPUT
+
+
+class OverloadFlag(Flag):
+    NONE = 0
+    IMPLICIT = auto()
+    IS_VIRTUAL = auto()
+    NO_GAPS = auto()
+    RETURNS_PART = auto()
+    VARIADIC = auto()
+
+
+class FunctionFlag(Flag):
+    IS_OPERATOR = auto()
+    IS_STATIC = auto()
+    STATIC_OR_METHOD = auto()
+
+
+class PropertyFlag(Flag):
+    NONE = 0
+    CONSTANT = auto()
+    IS_STATIC = auto()
+    SHOWN = auto()
+
+
+class ClassFlag(Flag):
+    ABSTRACT = auto()
+    ASSIGNABLE = auto()
+    COPYABLE = auto()
+    FINAL = auto()
+    HOLDS_POINTERS = auto()
+    INDESTRUCTIBLE = auto()
+    OWN_ALLOCATION = auto()
+    PLAIN_DATA = auto()
+    POLYMORPHIC = auto()
+    TRIVIAL = auto()
+    UNLOCK_TO_DESTROY = auto()
+    UNNAMED = auto()
+    VIRTUAL_DESTRUCTOR = auto()
+
+
+class CollectionFlag(Flag):
+    NONE = 0
+    HOLDS = auto()
+    PACKED = auto()
+    BORROWS = auto()
+    WRITABLE = auto()
+    LONE = auto()
+    UNCOPYABLE = auto()
+    CHANGES = auto()
+    ANY_ITERABLE = auto()
+    RUN = auto()
+
+
+class CompositeFlag(Flag):
+    HOLDS = auto()
+    CHANGES = auto()
+
+
+class ElementFlag(Flag):
+    TRIVIAL = auto()
+    HOLDS = auto()
+    CONSUMES = auto()
+
+
+class ContainerFlag(Flag):
+    VIEW = auto()
+    TUPLE = auto()
+    MULTIPLE = auto()
+    CONTIGUOUS = auto()
+    CONSTANT = auto()
+    FIXED = auto()
+    UNSIZED = auto()

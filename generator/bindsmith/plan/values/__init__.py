@@ -1,0 +1,1 @@
+"""Chooses how each C++ type crosses to and from Python."""

@@ -1,0 +1,235 @@
+"""Chooses a type's conversions by its form."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+from bindsmith.facts.facts import Facts
+from bindsmith.facts.forms import (
+    SHARED,
+    UNIQUE,
+    WEAK,
+    Form,
+    deletes_plainly,
+    is_c_string,
+    is_nullable,
+    is_python_object,
+)
+from bindsmith.facts.passing import Passing, view_of
+from bindsmith.model.types import Kind, Type
+from bindsmith.plan import hints
+from bindsmith.plan.flags import CollectionFlag
+from bindsmith.plan.skips import Reason, Unbindable
+from bindsmith.plan.values import arrays, callbacks, containers, simple
+from bindsmith.plan.values.conversions import (
+    AsInstance,
+    Builtin,
+    Caster,
+    Element,
+    Give,
+    Incoming,
+    Instance,
+    Nullable,
+    Outgoing,
+    Take,
+    Unwrapped,
+    Unwrapping,
+    Wrapped,
+    Wrapping,
+)
+
+_CASTER_RANK, _SMART_POINTER_RANK, _CLASS_RANK, _ADDRESS_RANK = 40, 42, 45, 90
+_DEEPEST_PREFERENCE = 4  # for a derived class over its bases
+
+
+def _unsupported(detail: str) -> Unbindable:
+    return Unbindable(Reason.UNSUPPORTED_TYPE, detail)
+
+
+class Converter:
+    """Takes any type that is not a reference, and raises Unbindable."""
+
+    def __init__(self, facts: Facts, require: Callable[[Type], object]) -> None:
+        """`require` raises for a class or an enum that may not be bound."""
+        self.facts, self.require, self._types = facts, require, facts.types
+        self._required, self._outgoing = cache(self._find_incoming), cache(self._find_outgoing)
+        self._nullable, self._element = cache(self._find_nullable), cache(partial(arrays.plan_element, self))
+        self.array = cache(partial(arrays.incoming_pointer, self))
+        self.changed = cache(self._find_changed)
+
+    def required(self, type_: Type) -> Incoming:
+        """As a parameter takes it. Its loader refuses None, but its code copes with it."""
+        return self._required(type_.plain)
+
+    def incoming(self, type_: Type) -> Incoming:
+        """As an element or a field takes it: a pointer accepts None."""
+        return self._nullable(type_.plain) if is_nullable(type_) else self.required(type_)
+
+    def outgoing(self, type_: Type, passing: Passing) -> Outgoing:
+        return self._outgoing(type_ if type_.kind is Kind.ARRAY else type_.plain, passing)
+
+    def outgoing_part(self, part: Type, passing: Passing) -> Outgoing:
+        """Of a container that is given as `passing` says. A part may be a reference."""
+        if self._types.is_class(part.referent):
+            self.require(part.referent.plain)
+        return self.outgoing(part.referent.plain, self.facts.passings.of_part(part, passing))
+
+    def element(self, type_: Type) -> Element:
+        return self._element(type_.plain)
+
+    def _find_changed(self, type_: Type) -> Incoming:
+        """What a mutable reference to a container binds to."""
+        container = self._types.container(type_)
+        assert container is not None
+        return containers.incoming(self, container, CollectionFlag.CHANGES)
+
+    def _find_nullable(self, type_: Type) -> Incoming:
+        found = self.required(type_)
+        return replace(found, loader=Nullable(type_, found), hint=hints.or_none(found.hint))
+
+    def _find_incoming(self, type_: Type) -> Incoming:
+        match self._types.form(type_):
+            case Form.CASTER:
+                label = self._types.caster_hint(type_)
+                return Incoming(
+                    type_, Caster(type_, label), Take.IN_PLACE, hints.Written(label), _CASTER_RANK, (type_,)
+                )
+            case Form.NUMBER:
+                return simple.incoming_number(type_)
+            case Form.ENUM:
+                self.require(type_)
+                return self._instance(type_, type_, Take.NUMBER, simple.ENUM_RANK)
+            case Form.STRING | Form.STRING_VIEW:
+                return simple.incoming_text(type_)
+            case Form.STREAM:
+                return simple.incoming_stream(type_)
+            case Form.POINTER:
+                return self._incoming_pointer(type_)
+            case Form.SMART_POINTER:
+                return self._incoming_smart_pointer(type_)
+            case Form.CALLABLE:
+                return callbacks.incoming_function(self, type_)
+            case Form.REFERENCE_WRAPPER if self._types.is_class(type_.type_arguments[0]):
+                return self._wrapped(type_, Wrapping.REFERENCE_WRAPPER, self.required(type_.type_arguments[0]))
+            case Form.CONTAINER if container := self._types.container(type_):
+                return containers.incoming(self, container)
+            case Form.ARRAY | Form.OTHER:
+                raise _unsupported(f"Python has nothing to pass as {type_.display}")
+        self.require(type_)
+        how = Take.OBJECT if self.facts.abilities.of(type_).copyable else Take.UNCOPYABLE_OBJECT
+        return self._instance(
+            type_, type_, how, _CLASS_RANK - min(len(self._types.ancestors(type_)), _DEEPEST_PREFERENCE)
+        )
+
+    @staticmethod
+    def _instance(type_: Type, bound: Type, how: Take, rank: int) -> Incoming:
+        return Incoming(type_, Instance(bound), how, hints.Bound(bound), rank, (bound,))
+
+    @staticmethod
+    def _wrapped(type_: Type, wrapping: Wrapping, inner: Incoming) -> Incoming:
+        return replace(inner, type=type_, how=Wrapped(wrapping, inner))
+
+    def _incoming_pointer(self, type_: Type) -> Incoming:
+        target = type_.target
+        if is_c_string(type_):
+            return simple.incoming_text(type_)
+        if target.kind is Kind.VOID or is_python_object(target):
+            address = Builtin.CONST_ADDRESS if target.const else Builtin.ADDRESS
+            loader = address if target.kind is Kind.VOID else Builtin.PYTHON_OBJECT
+            return Incoming(type_, loader, Take.POINTER, hints.OBJECT, _ADDRESS_RANK)
+        if self._types.is_class(target):
+            return replace(self.required(target), type=type_, how=Take.POINTER)
+        if target.kind in (Kind.FUNCTION, Kind.OTHER):
+            raise _unsupported(f"{type_.display} comes with no `void *` to carry a Python callable")
+        if target.kind is Kind.RECORD and (found := self.required(target)).is_object:
+            return self._wrapped(type_, Wrapping.ADDRESS, found)
+        return self.array(target, 0)
+
+    def _class_behind(self, smart_pointer: Type) -> Type | None:
+        """None if what it points to becomes a Python value."""
+        target = smart_pointer.type_arguments[0].plain
+        if self._types.is_class(target):
+            self.require(target)
+        elif self._types.changes_in_place(target):
+            self.changed(target)  # which refuses elements that Python could do nothing with
+        else:
+            return None
+        return target
+
+    def _incoming_smart_pointer(self, type_: Type) -> Incoming:
+        target, is_unique = type_.type_arguments[0], type_.template == UNIQUE
+        if target.kind in (Kind.ARRAY, Kind.VOID) or (is_unique and not deletes_plainly(type_)):
+            raise _unsupported(f"Python cannot make a {type_.display}")
+        if bound := self._class_behind(type_):
+            rank = _SMART_POINTER_RANK + (type_.template != SHARED)
+            return self._instance(type_, bound, Take.UNIQUE if is_unique else Take.SHARED, rank)
+        if type_.template == WEAK:
+            raise _unsupported(f"nothing would own a {type_.display}")
+        return self._wrapped(type_, Wrapping.NEW, self.incoming(target))
+
+    def _find_outgoing(self, type_: Type, passing: Passing) -> Outgoing:
+        match self._types.form(type_):
+            case Form.CASTER:
+                label = self._types.caster_hint(type_)
+                return Outgoing(type_, Caster(type_, label), hints.Written(label), (type_,))
+            case Form.NUMBER:
+                return simple.outgoing_number(type_)
+            case Form.ENUM:
+                self.require(type_)
+                return Outgoing(type_, Give.NUMBER, hints.Bound(type_), (type_,))
+            case _ if text := simple.outgoing_text(type_):
+                return text
+            case Form.POINTER:
+                return self._outgoing_pointer(type_)
+            case Form.ARRAY:
+                return arrays.outgoing_array(self, type_, passing)
+            case Form.SMART_POINTER:
+                return self._outgoing_smart_pointer(type_, passing)
+            case Form.CALLABLE:
+                return (
+                    callbacks.outgoing_function(self, type_)
+                    if passing is Passing.COPY
+                    else self.outgoing(type_, Passing.COPY)
+                )
+            case Form.REFERENCE_WRAPPER:
+                target = type_.type_arguments[0]
+                return unwrapped(type_, Unwrapping.GET, self.outgoing(target, view_of(target)))
+            case Form.CONTAINER if container := self._types.container(type_):
+                return containers.outgoing(self, container, passing)
+            case Form.OTHER:
+                raise _unsupported(f"Python has no counterpart of {type_.display}")
+        self.require(type_)
+        if passing is Passing.TEMPORARY and not self.facts.abilities.of(type_).movable:
+            raise _unsupported(f"{type_.display} can be neither copied nor moved")
+        return Outgoing(type_, AsInstance(self.facts.passings.possible(type_, passing)), hints.Bound(type_), (type_,))
+
+    def _outgoing_pointer(self, type_: Type) -> Outgoing:
+        target = type_.target
+        if target.kind is Kind.VOID:
+            return Outgoing(type_, Give.ADDRESS, hints.ANY)
+        if is_python_object(target):
+            raise _unsupported("a PyObject * does not say whether its reference is new")
+        if self._types.is_class(target):
+            self.require(target.plain)
+            return Outgoing(type_, Give.POINTER, hints.or_none(hints.Bound(target.plain)), (target.plain,))
+        if target.kind is Kind.RECORD:
+            return unwrapped(type_, Unwrapping.DEREFERENCE, self.outgoing(target, view_of(target)))
+        if target.kind in (Kind.FUNCTION, Kind.OTHER):
+            raise _unsupported(f"Python has no counterpart of {type_.display}")
+        return arrays.outgoing_pointer(self, type_)
+
+    def _outgoing_smart_pointer(self, type_: Type, passing: Passing) -> Outgoing:
+        target = type_.type_arguments[0]
+        if target.kind in (Kind.ARRAY, Kind.VOID):
+            raise Unbindable(Reason.UNKNOWN_LENGTH, f"a {type_.display} does not say what it holds")
+        if not (bound := self._class_behind(type_)):
+            return unwrapped(type_, Unwrapping.DEREFERENCE, self.outgoing(target, Passing.COPY))
+        hint = hints.or_none(hints.Bound(bound))
+        if type_.template == UNIQUE and passing is not Passing.TEMPORARY:
+            return replace(unwrapped(type_, Unwrapping.GET, self.outgoing(target.pointer(), passing)), hint=hint)
+        return Outgoing(type_, Give.RELEASED if deletes_plainly(type_) else Give.SHARED, hint, (bound,))
+
+
+def unwrapped(type_: Type, unwrapping: Unwrapping, inner: Outgoing) -> Outgoing:
+    hint = hints.or_none(inner.hint) if unwrapping is Unwrapping.DEREFERENCE else inner.hint
+    return Outgoing(type_, Unwrapped(unwrapping, inner), hint, inner.binds)
