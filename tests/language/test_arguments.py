@@ -177,3 +177,16 @@ def test_storage_for_a_stored_argument_is_kept(m):
     gc.collect()
     _ = ["x" * 72 for _ in range(100)]
     assert remembers.both() == "long enough to be stored on the heap" * 2 + "note"
+
+
+def test_an_rvalue_reference_takes_a_number_or_a_pointer(m):
+    rvalues = m.rvalues
+    assert rvalues.real(1.5) == 1.5
+    assert rvalues.real() == 0.5
+    assert rvalues.whole(2) == 2
+    assert rvalues.is_high(rvalues.Gear.high)
+    assert rvalues.length("four") == 4
+    assert rvalues.second(array.array("i", [1, 2])) == 2
+    slot = rvalues.RealSlot()
+    slot.put(2.5)
+    assert slot.held == 2.5

@@ -126,6 +126,7 @@ class RecordReader:
 
     def _fields(self, record: ClangType, access: Access | None, *, in_union: bool) -> Iterator[Field]:
         in_union = in_union or kind_of(record.get_declaration()) is CursorKind.UNION_DECL
+        is_packed = _is_packed(record.get_declaration())
         for cursor in record.get_fields():
             canonical = cursor.type.get_canonical()
             tag = canonical.get_declaration()
@@ -137,7 +138,18 @@ class RecordReader:
                     self._types.prefer(type_, canonical)
                 common = self._reader.common(cursor, access=access or access_of(cursor))
                 bits = cursor.get_bitfield_width() if cursor.is_bitfield() else 0
-                yield Field(**common, type=type_, bits=bits, in_union=in_union, mutable=cursor.is_mutable_field())
+                yield Field(
+                    **common,
+                    type=type_,
+                    bits=bits,
+                    in_union=in_union,
+                    mutable=cursor.is_mutable_field(),
+                    packed=is_packed or _is_packed(cursor),
+                )
+
+
+def _is_packed(cursor: Cursor) -> bool:
+    return cursor.has_attrs() and any(kind_of(child) is CursorKind.PACKED_ATTR for child in cursor.get_children())
 
 
 def _is_allocator(method: Cursor) -> bool:

@@ -55,7 +55,7 @@ class _Thunk:
     def fragment(self) -> Fragment:
         body, declared = self._body, self._body.declared
         statements = [*self._guards(), *(line for argument in self._arguments for line in argument.setup)]
-        expressions = [argument.expression for argument in self._arguments]
+        expressions = list(map(self._given, range(len(self._arguments))))
         if body.defaults is Defaults.BY_VALUE:
             expressions = [self._or_default(index) for index in range(len(expressions))]
         for count in body.counts[:-1]:
@@ -105,8 +105,14 @@ class _Thunk:
                 case Precondition():
                     yield _required(guard)
 
+    def _given(self, index: int) -> str:
+        """A number or a pointer is read straight from its bs::Value, which an rvalue reference cannot bind to."""
+        type_, expression = self._function.parameters[index].type, self._arguments[index].expression
+        needs_cast = type_.kind is Kind.RVALUE_REFERENCE and type_.target.kind is not Kind.RECORD
+        return f"static_cast<{type_.bare}>({expression})" if expression and needs_cast else expression
+
     def _or_default(self, index: int) -> str:
-        argument, given = self._body.arguments[index], self._arguments[index].expression
+        argument, given = self._body.arguments[index], self._given(index)
         if not argument.may_be_defaulted:
             return given
         type_, text = argument.use.parameter.type, argument.use.parameter.default

@@ -1,5 +1,6 @@
 """The thunks that read and write fields and variables."""
 
+from bindsmith.facts.members import Datum
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.code import Lower
 from bindsmith.lower.elements import array_assignment
@@ -24,7 +25,7 @@ def accessor_thunk(lower: Lower, body: AccessorBody) -> Fragment:
         target = datum.expression
     else:
         assert body.owner is not None
-        target = f"static_cast<{body.owner.bare} *>(a[0].pointer)->{datum.name}"
+        target = _member(f"static_cast<{body.owner.bare} *>(a[0].pointer)->", datum)
     if isinstance(body.action, Assignment):
         statements, needs = _assignment(lower, body.action, target, "a[1]")
         if body.action.checks_exports:
@@ -41,11 +42,17 @@ def from_fields_thunk(lower: Lower, body: FromFieldsBody) -> Fragment:
     bare = body.type.bare
     statements, needs = [f"{bare} made{{}};"], [lower.declaration(body.type)]
     for position, assignment in enumerate(body.assignments, 1):
-        (statement,), own_needs = _assignment(lower, assignment, f"made.{assignment.datum.name}", f"a[{position}]")
+        (statement,), own_needs = _assignment(lower, assignment, _member("made.", assignment.datum), f"a[{position}]")
         statements.append(f"if (a[{position}].source) {statement}")
         needs += own_needs
     statements += [f"::new (place) {bare}(static_cast<{bare} &&>(made));", "return nullptr;"]
     return cpp.thunk(lower.name("from_fields", body.type), body.type.display, statements, needs)
+
+
+def _member(receiver: str, datum: Datum) -> str:
+    """g++ binds no reference to a packed field, or binds it to a copy."""
+    is_packed = isinstance(datum, Field) and datum.packed and datum.type.kind in (Kind.RECORD, Kind.ARRAY)
+    return f"bs::object_at(&{receiver}{datum.name})" if is_packed else receiver + datum.name
 
 
 def _assignment(lower: Lower, assignment: Assignment, target: str, value: str) -> tuple[list[str], list[Fragment]]:

@@ -95,6 +95,7 @@ class Field(Declaration):
     bits: int = 0
     in_union: bool = False
     mutable: bool = False
+    packed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,6 +26,8 @@ namespace bindsmith {
 template <class T> using Same = T;  // lets any type stand where a declarator cannot
 template <class T> struct Tag {};   // a typeid for a class that has none
 
+template <class T> T &object_at(T *address) { return *address; }
+
 // Converts a default argument as a call would.
 template <class T> T implicitly(T value) { return static_cast<T &&>(value); }
 

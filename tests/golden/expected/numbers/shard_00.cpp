@@ -32,7 +32,7 @@ BINDSMITH_THUNK(call_lib_scale_964c14) { return bs::give_real(::lib::scale(stati
 // lib::twice(int &&)
 BINDSMITH_THUNK(call_lib_twice) {
     bs::warn_deprecated("lib::twice is deprecated: use scale");
-    return bs::give_signed(::lib::twice(static_cast<int>(a[1].integer)));
+    return bs::give_signed(::lib::twice(static_cast<int &&>(static_cast<int>(a[1].integer))));
 }
 
 // VERSION
