@@ -60,9 +60,19 @@ def write_script(path: Path, line: str) -> Path:
     return path
 
 
+def conda_python(version: tuple[int, int]) -> Path:
+    name = support.dotted(version)
+    return from_conda(f"python-{name}", f"python={name}") / "bin" / "python"
+
+
+def conda_compiler(program: Path, **variables: str) -> Setup:
+    """With conda's Python, since the system root of such a compiler lacks a part of Debian's Python headers."""
+    return Setup({"CXX": program, **variables}, python=conda_python(support.NEWEST_PYTHON))
+
+
 def gcc(version: int | None) -> Setup:
     prefix = from_conda(f"gxx-{version}", f"gxx={version}") if version else from_conda("gxx-newest", "gxx")
-    return Setup({"CXX": prefix / "bin" / "g++"})
+    return conda_compiler(prefix / "bin" / "g++")
 
 
 def sanitized() -> Setup:
@@ -77,15 +87,14 @@ def clang_with_libstdcxx() -> Setup:
 
 def clang_with_libcxx() -> Setup:
     prefix = from_conda("clang", "clangxx=22", "libcxx-devel=22")
-    return Setup({"CXX": prefix / "bin" / "clang++", "CXXFLAGS": "-stdlib=libc++"})
+    return conda_compiler(prefix / "bin" / "clang++", CXXFLAGS="-stdlib=libc++")
 
 
 def python(version: tuple[int, int]) -> Setup:
-    name = support.dotted(version)
-    executable = from_conda(f"python-{name}", f"python={name}") / "bin" / "python"
+    executable = conda_python(version)
     if version not in (support.OLDEST_PYTHON, support.NEWEST_PYTHON):
         return Setup(python=executable)
-    environment = WORK / f"venv-{name}"  # at the ends of the range, bindsmith itself runs on it too
+    environment = WORK / f"venv-{support.dotted(version)}"  # at the ends of the range, bindsmith runs on it too
     subprocess.run([executable, "-m", "venv", environment], check=True)
     pip_install(environment / "bin" / "python", "--editable", ROOT)
     return Setup(python=executable, generator_python=environment / "bin" / "python")

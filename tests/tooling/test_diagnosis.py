@@ -116,6 +116,31 @@ def test_what_a_source_needs_cannot_be_skipped_and_leaves_the_old_module(geo, na
     assert geo.contents("build") == before
 
 
+@pytest.mark.parametrize("user", ["inline int value = absent();", "int not_inline() { return absent(); }"])
+def test_what_a_header_always_needs_cannot_be_skipped(geo, user):
+    geo.edit("geo.hpp", "int never_defined();", f"int absent(); {user}")
+    said = geo.bindsmith("build", "geo.yaml", status=2)
+    assert "geo::absent()\n  used by a header's global variable, or a function there that is not inline" in said
+    assert "skip" not in said.partition("fix:")[2]
+
+
+def test_what_a_static_library_needs_is_traced_through_it(sandbox):
+    members = {
+        "first.cpp": "int second(); int first() { return second(); }",
+        "second.cpp": "int absent(); int second() { return absent(); } int beside() { return 2; }",
+        "sound.cpp": "int sound() { return 3; }",
+    }
+    preset = "module: m\nheaders: m.hpp\nlibraries: x\n"
+    sandbox.write({**members, "m.hpp": "int first(); int beside(); int sound();", "m.yaml": preset})
+    sandbox.run("g++", "-c", "-fPIC", *members)
+    sandbox.run("ar", "rcs", "libx.a", "first.o", "second.o", "sound.o")
+    line = skip_line(sandbox.bindsmith("build", "m.yaml", status=2))
+    assert line == 'skip: ["beside()", "first()"]'
+    sandbox.write({"m.yaml": preset + line})
+    sandbox.bindsmith("build", "m.yaml")
+    assert sandbox.evaluate("m", "m.sound()") == "3"
+
+
 def test_a_library_with_an_undefined_symbol_is_named(geo):
     geo.write({"geo.yaml": "module: geo\nheaders: geo.hpp\nlibraries: x", "x.cpp": "int g(); int f() { return g(); }"})
     geo.run("g++", "-shared", "-fPIC", "x.cpp", "-o", "libx.so")

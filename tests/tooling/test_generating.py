@@ -36,7 +36,8 @@ def test_nothing_changed_means_nothing_is_touched_or_imported(geo):
     before = geo.times(".")
     for command in ("generate", "build"):
         said = geo.bindsmith(command, "geo.yaml", PYTHONPROFILEIMPORTTIME="1")
-        assert "up to date" in said and not any(f" {name}\n" in said for name in SLOW_IMPORTS)
+        assert "up to date" in said
+        assert [name for name in SLOW_IMPORTS if f" {name}\n" in said] == []
     assert geo.times(".") == before
 
 
@@ -90,7 +91,9 @@ def test_a_failure_leaves_earlier_output_whole(geo):
     assert "there is no Python at" in geo.bindsmith("generate", "geo.yaml", "--python", "absent", status=2)
     geo.edit("geo.hpp", "return 42;", "return undeclared;")
     said = geo.bindsmith("generate", "geo.yaml", status=2)
-    assert "geo.hpp:12" in said and "undeclared" in said and "fix:" in said
+    assert "geo.hpp:12" in said
+    assert "undeclared" in said
+    assert "fix:" in said
     geo.write({"geo.hpp": "// nothing\n"})
     assert "geo.yaml:" in geo.bindsmith("generate", "geo.yaml", status=2)
     assert geo.contents("generated") == before
@@ -98,7 +101,8 @@ def test_a_failure_leaves_earlier_output_whole(geo):
 
 def test_a_full_disk_is_an_error_that_the_next_run_recovers_from(geo):
     limited = geo.run("bash", "-c", "ulimit -f 300; bindsmith generate geo.yaml 2>&1", status=2)
-    assert "BINDSMITH_CACHE_DIR" in limited and not (geo / "generated").exists()
+    assert "BINDSMITH_CACHE_DIR" in limited
+    assert not (geo / "generated").exists()
     assert "scale(value: int)" in geo.bindsmith("explain", "geo.yaml", "scale")
 
 

@@ -92,7 +92,7 @@ def test_each_symbol_is_the_one_that_a_program_would_get(linked, call):
 
 
 def test_an_heir_shares_its_parent_s_whole_archive(linked):
-    assert linked.evaluate("heir, m", "heir.plugins_in_heir() and m.plugins()") == "2"
+    assert linked.evaluate("heir, m", "[heir.plugins_in_heir(), m.plugins()]") == "[2, 2]"
 
 
 def test_the_generated_cmake_project_links_alike(linked):

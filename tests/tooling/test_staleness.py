@@ -67,6 +67,27 @@ def test_a_header_that_appears_moves_or_goes_is_noticed_under_ccache(sandbox):
     assert "up to date" in sandbox.bindsmith("build", "m.yaml", **ccache)
 
 
+def test_a_precompiled_header_is_made_again_when_a_header_is_hidden(sandbox):
+    always_precompiling = """\
+from bindsmith import cli
+from bindsmith.build import units
+units.PRECOMPILE_FROM_UNITS = units.PRECOMPILE_FROM_HEADER_PARSES = 0
+cli.main()
+"""
+    sandbox.write(
+        {
+            "run.py": always_precompiling,
+            "m.hpp": "#include <level.hpp>\ninline int level() { return LEVEL; }",
+            "m.yaml": "module: m\nheaders: m.hpp\ninclude_dirs: late",
+        }
+    )
+    for level, folder in enumerate(["late", "."]):
+        sandbox.write({f"{folder}/level.hpp": f"#define LEVEL {level}"})
+        sandbox.run("python", "run.py", "build", "m.yaml")
+        assert sandbox.evaluate("m", "m.level()") == str(level)
+    assert "up to date" in sandbox.run("python", "run.py", "build", "m.yaml")
+
+
 def test_an_heir_imports_only_beside_the_parent_that_it_was_built_against(sandbox):
     sandbox.write(
         {

@@ -13,6 +13,7 @@ from bindsmith.build.ninja import Failure, Step
 from bindsmith.errors import UserError
 from bindsmith.generation.generated import Generated
 from bindsmith.output import Symbol
+from bindsmith.platform.libraries import is_archive
 from bindsmith.platform.loader import Unresolved
 from bindsmith.platform.references import References, demangled, undefined_in_log
 
@@ -63,23 +64,24 @@ class Diagnosis:
     def _of_undefined(self, symbols: Sequence[str], references: References) -> UserError:
         problem = f"the module would not import, because nothing defines:{listed(demangled(symbols))}"
         sources = {self.folder / step.output: step.source for step in self.compilations}
-        unit_of = cache(lambda file: Unit(sources[file], self.generated.output))
-        users = list(references.users(symbols, NAMESPACE))
-        blamed = [unit_of(file).declarations_behind(name) if name else set() for file, name in users]
-        # What the user's own sources need stays in the module, whatever is skipped.
-        own = [
-            sources[file] for file in references.needing(symbols) if sources[file] not in self.generated.output.files
-        ]
-        if own:
-            return self._error(f"{problem}\n  used by {', '.join(own)}", DEFINE_IT)
-        if not all(blamed) or not references.undefined.issuperset(symbols):
-            return self._error(f"{problem}\n  used by a global variable or a static library", DEFINE_IT)
-        if not (entries := skip_entries(set().union(*blamed))):
+        unit_of = cache(lambda source: Unit(source, self.generated.output))
+        blamed: set[Symbol] = set()
+        for file, name in references.users(symbols, NAMESPACE):
+            if sources[file] not in self.generated.output.files:
+                return self._error(f"{problem}\n  used by {sources[file]}", DEFINE_IT)
+            if not name:
+                user = "a header's global variable, or a function there that is not inline"
+                return self._error(f"{problem}\n  used by {user}", DEFINE_IT)
+            blamed |= unit_of(sources[file]).declarations_behind(name)
+        if not blamed or not references.undefined.issuperset(symbols):  # then no `skip` would do
             return self._error(problem, DEFINE_IT)
+        entries = skip_entries(blamed)
         return self._error(f"{problem}\n  used by {_named(entries)}", f"{DEFINE_IT}, or {self._skipping(entries)}")
 
     def _references(self) -> References:
-        return References(self.folder / step.output for step in self.compilations)
+        recipe = self.generated.recipe
+        archives = [file for file in recipe.libraries if is_archive(file) and file not in recipe.whole_archives]
+        return References((self.folder / step.output for step in self.compilations), archives)
 
     def _skipping(self, entries: Sequence[str]) -> str:
         earlier = self.generated.recipe.skip

@@ -28,7 +28,6 @@ class Located:
     recipe: Recipe
     consulted: tuple[Path, ...]  # the files, present or not, that decided all this
     configuration: tuple[str, ...]  # the last of the compile flags, which come from the headers themselves
-    whole_archives: frozenset[Path]  # those in this module or one that it inherits
 
 
 def locate(layer: Layer, machine: Machine) -> Located:
@@ -60,7 +59,8 @@ class _Locator:
         compile_flags = (f"-std={preset.standard}", *self.flags.compile, *self.machine.flags.defines)
         all_flags = (*compile_flags, *self.machine.flags.compile)
         configuration = configuring_defines(list(headers), search, self.machine.compiler, all_flags)
-        self.link_line.whole_archives.update(*(parent.whole_archives for parent in parents))
+        self.link_line.whole_archives.update(*(parent.recipe.whole_archives for parent in parents))
+        link_line = self.link_line.locate(_unique(self.flags.library_dirs), self.machine.compiler.library_dirs)
         recipe = Recipe(
             module=preset.module,
             version=preset.version,
@@ -68,7 +68,8 @@ class _Locator:
             include_dirs=search.ordered(),
             include_options=search.options,
             compile_flags=(*compile_flags, *configuration),
-            link_line=self.link_line.locate(_unique(self.flags.library_dirs), self.machine.compiler.library_dirs),
+            link_line=link_line,
+            whole_archives=frozenset(self.link_line.whole_archives),
             sources=self._paths(layer, "sources", {name: name for name in preset.sources}),
             additions=self._paths(layer, "additions", preset.additions),
             pybind11_dir=self.pybind11,
@@ -76,7 +77,6 @@ class _Locator:
             imports=preset.imports,
             skip=layer.preset.skip,
         )
-        self.consulted += self.link_line.consulted
         project = Project(
             path=layer.document.path,
             preset=preset,
@@ -93,14 +93,8 @@ class _Locator:
             pybind11_dir=self.pybind11,
             locations={key: place for member in lineage for key, place in member.document.locations.items()},
         )
-        return Located(
-            layer,
-            project,
-            recipe,
-            (*self.consulted, *search.possible_namesakes()),
-            tuple(configuration),
-            frozenset(self.link_line.whole_archives),
-        )
+        consulted = (*self.consulted, *self.link_line.consulted, *search.possible_namesakes())
+        return Located(layer, project, recipe, consulted, tuple(configuration))
 
     def _read(self, layer: Layer) -> None:
         preset, where = layer.preset, layer.document.where

@@ -16,6 +16,7 @@ class Recipe:
     include_options: Mapping[Path, str]  # of those that are not given with -I
     compile_flags: tuple[str, ...]
     link_line: tuple[str | Path, ...]  # the linker's options and the libraries, in their order
+    whole_archives: frozenset[Path]  # those in this module or one that it inherits
     sources: tuple[Path, ...]
     additions: tuple[Path, ...]
     pybind11_dir: Path
