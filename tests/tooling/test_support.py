@@ -69,7 +69,7 @@ def test_a_package_with_an_unsupported_pybind11(geo, version):
             ),
         }
     )
-    expected = f"geo.yaml:4: the package `flame` has pybind11 {version}, and bindsmith needs pybind11 3.0.1 to 3.1"
+    expected = f"geo.yaml:4: the package `flame` has pybind11 {version}, and bindsmith needs pybind11 3.0.2 to 3.1"
     assert refusal(geo, PYTHONPATH=str(geo / "site")).endswith(expected)
 
 

@@ -9,7 +9,8 @@ OLDEST_COMPILERS = {"g++": 10, "clang++": 14}
 FIRST_COMPILERS_WITH = {"c++23": {"g++": 11, "clang++": 17}}  # the oldest compilers know the earlier standards
 # The runtime reads private structures of both, so a later release than these could break it silently.
 OLDEST_PYTHON, NEWEST_PYTHON = (3, 10), (3, 15)
-OLDEST_PYBIND11, NEWEST_PYBIND11 = (3, 0, 1), (3, 1)
+# 3.0.1 would take a shared_ptr to the base of a bound object without asking the runtime, and so own nothing.
+OLDEST_PYBIND11, NEWEST_PYBIND11 = (3, 0, 2), (3, 1)
 
 
 def dotted(version: tuple[int, ...]) -> str:

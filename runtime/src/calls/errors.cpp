@@ -54,20 +54,19 @@ Translation translation_of(const std::type_info &thrown, char *object) {
 }
 
 // For a thrown value that is no exception class. Text is the message, and anything else is named by its type.
-bool raise_plain_value(const std::type_info &thrown, void *object) {
+void raise_plain_value(const std::type_info &thrown, void *object) {
     Ref message;
     if (thrown == typeid(const char *) || thrown == typeid(char *)) {
         message = Ref(give_c_string(*static_cast<const char **>(object)));
     } else if (thrown == typeid(std::string)) {
         message = Ref(give_string(*static_cast<std::string *>(object)));
-    } else if (has_custom_translators()) {
-        return false;
+    } else if (run_custom_translators()) {
+        return;
     } else {
         auto name = demangled_name(thrown);
         message = Ref(PyUnicode_FromFormat("a C++ exception of type %s", name ? name.get() : thrown.name()));
     }
     if (message) PyErr_SetObject(PyExc_RuntimeError, message);
-    return true;
 }
 
 void raise_library_error(ClassRecord &record, void *object, const std::exception_ptr &thrown) {
@@ -120,18 +119,15 @@ void set_python_error() {
         catching([&] { return raise_library_error(*translation.record, object, thrown), 0; });
         return;
     case Translation::derived_class:
-        if (has_custom_translators()) break;
+        if (run_custom_translators()) return;
         [[fallthrough]];
     case Translation::standard_class:
         if (Ref message{give_c_string(static_cast<std::exception *>(object)->what())})
             PyErr_SetObject(translation.builtin, message);
         return;
-    case Translation::plain_value:
-        if (raise_plain_value(*translation.thrown, object)) return;
-        break;
-    case Translation::by_pybind11: break;
+    case Translation::plain_value: return raise_plain_value(*translation.thrown, object);
+    case Translation::by_pybind11: return run_translators();
     }
-    run_translators();
 }
 
 }  // namespace bindsmith

@@ -49,12 +49,7 @@ pd::internals &internals() { return *cached_internals; }
 struct Opaque {};  // stands for any class where pybind11 wants a static type
 
 void register_type(const std::type_info &cpp, pd::type_info *info) {
-#if PYBIND11_VERSION_HEX >= 0x03000200
-    const std::type_info *local_key = &cpp;
-#else
-    const std::type_info &local_key = cpp;
-#endif
-    if (info->module_local) pd::get_local_internals().registered_types_cpp[local_key] = info;
+    if (info->module_local) pd::get_local_internals().registered_types_cpp[&cpp] = info;
     else internals().registered_types_cpp[cpp] = info;
 }
 
@@ -145,11 +140,12 @@ void register_enum(const Enum &type) {
 // pybind11 caches a subclass's bound bases by its address and evicts them from a weak reference's callback.
 // An entry that is made while the subclass is being collected would stay, for the next class at that address.
 void forget_subclass(PyTypeObject *type) {
-    if (!*pd::get_internals_pp_manager().get_pp()) return;  // the interpreter is shutting down
-    internals().registered_types_py.erase(type);
-    auto &overrides = internals().inactive_override_cache;
-    for (auto it = overrides.begin(); it != overrides.end();)
-        it = it->first == as_object(type) ? overrides.erase(it) : std::next(it);
+    pd::with_internals_if_internals([&](pd::internals &all) {
+        all.registered_types_py.erase(type);
+        auto &overrides = all.inactive_override_cache;
+        for (auto it = overrides.begin(); it != overrides.end();)
+            it = it->first == as_object(type) ? overrides.erase(it) : std::next(it);
+    });
 }
 
 ValueAndHolder find_holder(Object *self, const void *info) {
@@ -176,11 +172,24 @@ void add_patient(Object *nurse, Object *patient) {
 }
 void clear_patients(Object *nurse) { pd::clear_patients(nurse); }
 
-bool has_custom_translators() {
-    auto &all = internals().registered_exception_translators;  // the default one and ours are always there
-    return std::next(all.begin(), 2) != all.end() ||
-           !pd::get_local_internals().registered_exception_translators.empty();
+bool run_custom_translators() {
+    auto &local = pd::get_local_internals().registered_exception_translators;
+    auto &global = internals().registered_exception_translators;  // it ends with ours and the default one
+    if (local.empty() && std::next(global.begin(), 2) == global.end()) return false;
+    std::exception_ptr original = std::current_exception(), thrown = original;
+    for (auto *list : {&local, &global})
+        for (auto it = list->begin(); it != list->end(); ++it) {
+            // A translator may have thrown another exception in its place, which the default one then raises.
+            if (list == &global && std::next(it) == global.end() && thrown == original) return false;
+            try {
+                return (*it)(thrown), true;
+            } catch (...) {
+                thrown = std::current_exception();
+            }
+        }
+    return false;
 }
+
 void run_translators() { pd::try_translate_exceptions(); }
 
 }  // namespace bindsmith

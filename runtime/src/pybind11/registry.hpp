@@ -25,7 +25,8 @@ ValueAndHolder *dummy_life_support();                        // for pybind11 to 
 void add_patient(Object *nurse, Object *patient);
 void clear_patients(Object *nurse);
 
-bool has_custom_translators();
+// For the exception in flight: those that hand-written modules have registered, false if none takes it; or all.
+bool run_custom_translators();
 void run_translators();
 
 // ---- foreign.cpp: classes that a hand-written module derives from ours ----

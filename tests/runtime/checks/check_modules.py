@@ -87,6 +87,10 @@ class Handwritten(Case):
     def test_enum(self):
         self.assertIs(handwritten.same_color(lab.Color.dark), lab.Color.dark)
 
+    def test_translator_takes_its_own_exception_and_no_other(self):
+        self.assertRaisesRegex(InterruptedError, "translated", annex.throw_signal)
+        self.assertRaisesRegex(RuntimeError, "of type int", annex.throw_number)
+
     def test_dead_wrapper_is_not_found_again(self):
         box = lab.Box()
         box.first()

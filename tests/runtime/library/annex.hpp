@@ -14,6 +14,9 @@ inline lab::Widget make_widget() { return lab::Widget("annex"); }
 inline void drop_widget(std::unique_ptr<lab::Widget>) {}
 inline std::string name_of_shared(std::shared_ptr<lab::Listener> listener) { return listener->name(); }
 inline lab::Color green() { return lab::Color::green; }
+struct Signal {};
+inline void throw_signal() { throw Signal{}; }
+inline void throw_number() { throw 7; }
 inline void throw_fault() { throw lab::DiskFault("annex"); }
 
 }  // namespace annex

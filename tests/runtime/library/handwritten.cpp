@@ -1,7 +1,7 @@
 // Ordinary pybind11 code that uses another module's generated classes, and knows nothing of the runtime.
 #include <pybind11/pybind11.h>
 
-#include "calls.hpp"
+#include "annex.hpp"
 
 namespace py = pybind11;
 using namespace lab;
@@ -43,6 +43,13 @@ void add_handwritten(py::module_ &parent) {
     module.def("mark_disowned", [](py::handle object, bool value) {  // breaks an invariant on purpose
         auto *instance = reinterpret_cast<py::detail::instance *>(object.ptr());
         instance->get_value_and_holder().holder<py::smart_holder>().is_disowned = value;
+    });
+    py::register_local_exception_translator([](std::exception_ptr thrown) {
+        try {
+            std::rethrow_exception(thrown);
+        } catch (const annex::Signal &) {
+            PyErr_SetString(PyExc_InterruptedError, "translated");
+        }
     });
     py::classh<Extra, Listener, PyExtra>(module, "Extra").def(py::init<>());
 }
