@@ -65,7 +65,7 @@ def _type_id(type_: Type | None) -> str:
 def _items(lower: Lower, items: Items) -> Fragment:
     parts, container = [lower.incoming(part) for part in items.parts], items.container
     layout, presized = lower.layout(items.layout) if items.layout else None, _presized(lower, items)
-    if CollectionFlag.RUN in items.flags:
+    if CollectionFlag.RAW_POINTER in items.flags:
         prefix = f"{'fills' if CollectionFlag.WRITABLE in items.flags else 'reads'}{items.length}"
     else:
         purpose = items.flags & (CollectionFlag.CHANGES | CollectionFlag.ANY_ITERABLE)

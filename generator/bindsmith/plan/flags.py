@@ -78,7 +78,7 @@ class CollectionFlag(Flag):
     UNCOPYABLE = auto()
     CHANGES = auto()
     ANY_ITERABLE = auto()
-    RUN = auto()
+    RAW_POINTER = auto()
 
 
 class CompositeFlag(Flag):

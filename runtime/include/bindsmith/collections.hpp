@@ -40,7 +40,7 @@ struct Collection : Type {
         borrows = 8,         // a view or a raw pointer: it points into a buffer or a bound container
         writable = 16,       // C++ writes to it, so it never points into a copy
         lone = 32,           // one element stands for a sequence of it
-        run = 64,            // a raw pointer: `length` is a minimum, and a buffer may have any shape
+        raw_pointer = 64,    // `length` is a minimum, and a buffer may have any shape
         any_iterable = 128,  // an iterator is taken unread; see `collected`
         uncopyable = 256,
     };

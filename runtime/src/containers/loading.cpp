@@ -17,7 +17,7 @@ struct Loader {
 
     bool has(Collection::Flags flag) const { return row.flags & flag; }
     bool fits(Size count) const {
-        return row.length < 0 || (has(Collection::run) ? count >= Size(row.length) : count == Size(row.length));
+        return row.length < 0 || (has(Collection::raw_pointer) ? count >= Size(row.length) : count == Size(row.length));
     }
 
     // Passes a bound container as it is. Not if a copy of it would hold pointers: the copy needs links of its own, so
@@ -60,7 +60,7 @@ struct Loader {
         if (!is_element(pointer.element)) return mismatch;
         if (!pointer.data && !access(pointer.owner, Family::sequence).is(Container::contiguous)) return mismatch;
         Span span = remainder(pointer);
-        if (span.size == unknown && !has(Collection::run)) return mismatch;
+        if (span.size == unknown && !has(Collection::raw_pointer)) return mismatch;
         return borrow_elements(pointer.owner, pointer.element, span, pointer.readonly);
     }
 
@@ -90,7 +90,7 @@ struct Loader {
         if (out)
             *out = text, set_source(new_storage(*out, call, 0), text.source),
             storage_of(out->source)->is_borrowed = true;
-        return has(Collection::run) ? cost::slight : cost::conversion;
+        return has(Collection::raw_pointer) ? cost::slight : cost::conversion;
     }
 
     Cost take_buffer() const {
@@ -101,7 +101,7 @@ struct Loader {
             return PyErr_Clear(), mismatch;
         Size size = storage.element_size = row.layout ? row.layout->size : 1;
         bool is_array =
-            row.layout ? is_array_of(buffer, *row.layout, has(Collection::run))
+            row.layout ? is_array_of(buffer, *row.layout, has(Collection::raw_pointer))
                        : PyBuffer_IsContiguous(&buffer, 'C') && !(buffer.format && std::strchr(buffer.format, 'O'));
         bool matches = is_array && fits(buffer.len / size);
         if (matches && out) {
@@ -195,7 +195,7 @@ struct Loader {
         if (found == mismatch && has(Collection::borrows)) {
             if (Pointer *pointer = as_pointer(source)) found = take_pointer(*pointer);
             else if (wrapper_of(source)) found = take_container();
-            if (found == mismatch && (has(Collection::run) || has(Collection::lone))) found = take_object();
+            if (found == mismatch && (has(Collection::raw_pointer) || has(Collection::lone))) found = take_object();
         }
         bool is_bound = row.cpp && find_bound(source, *row.cpp, nullptr, false) != mismatch;
         if (found != mismatch || is_bound || !(row.layout || !row.element) || !PyObject_CheckBuffer(source))

@@ -29,7 +29,7 @@ Refusal explain_refusal(const Type &type, Object *source) {
             return {row.mapped, std::move(value), checked(PyUnicode_FromFormat("[%R]", item))};
     }
     if (row.length < 0) return {};
-    const char *bound = row.flags & Collection::run ? "at least " : "";
+    const char *bound = row.flags & Collection::raw_pointer ? "at least " : "";
     return {
         nullptr,
         {},

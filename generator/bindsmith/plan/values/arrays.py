@@ -40,7 +40,7 @@ def incoming_pointer(convert: Convert, element: Type, minimum: int) -> Incoming:
     plain, writable = element.plain, not element.const
     parts = () if element.kind is Kind.VOID else (_incoming_element(convert, plain),)
     hint = _pointer_hint(convert, plain, parts[0] if parts else None, writable=writable)
-    flags = CollectionFlag.BORROWS | CollectionFlag.RUN | chosen({CollectionFlag.WRITABLE: writable})
+    flags = CollectionFlag.BORROWS | CollectionFlag.RAW_POINTER | chosen({CollectionFlag.WRITABLE: writable})
     loader = items(convert, plain, parts, flags, str(minimum or ""), hint)
     rank = COLLECTION_RANK + (parts[0].rank if parts else COLLECTION_RANK)
     return Incoming(element.pointer(), loader, elements(convert, plain), hint, rank, binds_of(parts))

@@ -94,7 +94,7 @@ BINDSMITH_THUNK(call_lib_Reader_Reader) {
 // lib::Reader::position() const
 BINDSMITH_THUNK(call_lib_Reader_position) { return bs::give_signed(static_cast<const ::lib::Reader *>(a[0].pointer)->position()); }
 
-static const bs::Collection fills_void{{bs::Kind::other, bs::load_sequence, "typing_extensions.Buffer | golden_callbacks.cxx.Pointer[Any]"}, nullptr, nullptr, nullptr, nullptr, nullptr, -1, bs::Collection::borrows | bs::Collection::writable | bs::Collection::run};
+static const bs::Collection fills_void{{bs::Kind::other, bs::load_sequence, "typing_extensions.Buffer | golden_callbacks.cxx.Pointer[Any]"}, nullptr, nullptr, nullptr, nullptr, nullptr, -1, bs::Collection::borrows | bs::Collection::writable | bs::Collection::raw_pointer};
 
 // lib::Reader::read(void *, unsigned long)
 BINDSMITH_THUNK(call_lib_Reader_read_537df9) {

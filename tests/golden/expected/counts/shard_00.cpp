@@ -34,9 +34,9 @@ BINDSMITH_THUNK(from_fields_lib_Point) {
 
 static const bs::Layout layout_double{"d", sizeof(double), alignof(double)};
 
-static const bs::Collection reads_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
-static const bs::Collection fills_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::writable | bs::Collection::run};
+static const bs::Collection fills_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::writable | bs::Collection::raw_pointer};
 
 // lib::add(const double *, const double *, double *, int)
 BINDSMITH_THUNK(call_lib_add_677ab3) {
@@ -68,7 +68,7 @@ BINDSMITH_THUNK(call_lib_bounds) {
     return [&](auto *data) { return data ? bs::give_string(data, (v2 - v1 > 0 ? bs::Size(v2 - v1) : 0)) : bs::give_none(); }(v1);
 }
 
-static const bs::Collection reads_void{{bs::Kind::other, bs::load_sequence, "str | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, nullptr, nullptr, nullptr, nullptr, nullptr, -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_void{{bs::Kind::other, bs::load_sequence, "str | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, nullptr, nullptr, nullptr, nullptr, nullptr, -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // lib::checksum(const void *, unsigned long)
 BINDSMITH_THUNK(call_lib_checksum_cf7513) {
@@ -92,7 +92,7 @@ BINDSMITH_THUNK(call_lib_contents) {
 
 static const bs::Layout layout_unsigned_char{"B", sizeof(unsigned char), alignof(unsigned char)};
 
-static const bs::Collection fills_unsigned_char{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::uint8, nullptr, &layout_unsigned_char, nullptr, &typeid(unsigned char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::writable | bs::Collection::run};
+static const bs::Collection fills_unsigned_char{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::uint8, nullptr, &layout_unsigned_char, nullptr, &typeid(unsigned char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::writable | bs::Collection::raw_pointer};
 
 // lib::fill(unsigned char *, int, int)
 BINDSMITH_THUNK(call_lib_fill) {
@@ -112,7 +112,7 @@ static const bs::LayoutMember layout_lib_Point_members[] = {
 
 static const bs::Layout layout_lib_Point{nullptr, sizeof(::lib::Point), alignof(::lib::Point), layout_lib_Point_members};
 
-static const bs::Collection reads_lib_Point{{bs::Kind::other, bs::load_sequence, "Collection[golden_counts.Point] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any] | golden_counts.Point"}, &class_lib_Point, nullptr, &layout_lib_Point, nullptr, &typeid(::lib::Point), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_lib_Point{{bs::Kind::other, bs::load_sequence, "Collection[golden_counts.Point] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any] | golden_counts.Point"}, &class_lib_Point, nullptr, &layout_lib_Point, nullptr, &typeid(::lib::Point), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // lib::length(const lib::Point *, const lib::Point *)
 BINDSMITH_THUNK(call_lib_length_64259d) { return bs::give_real(::lib::length(static_cast<const ::lib::Point *>(static_cast<::lib::Point *>(a[1].pointer)), static_cast<const ::lib::Point *>(static_cast<::lib::Point *>(a[1].pointer) + a[1].size))); }
@@ -120,7 +120,7 @@ BINDSMITH_THUNK(call_lib_length_64259d) { return bs::give_real(::lib::length(sta
 // lib::length(const lib::Point *, const lib::Point *)
 BINDSMITH_THUNK(call_lib_length) { return bs::give_real(::lib::length(static_cast<const ::lib::Point *>(static_cast<::lib::Point *>(a[1].pointer)), static_cast<const ::lib::Point *>(static_cast<::lib::Point *>(a[1].pointer) + bs::range_size(a[1], a[2])))); }
 
-static const bs::Collection fills3_float{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::float32, nullptr, &layout_float, nullptr, &typeid(float), 3, bs::Collection::packed | bs::Collection::borrows | bs::Collection::writable | bs::Collection::run};
+static const bs::Collection fills3_float{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::float32, nullptr, &layout_float, nullptr, &typeid(float), 3, bs::Collection::packed | bs::Collection::borrows | bs::Collection::writable | bs::Collection::raw_pointer};
 
 // lib::normalize(float (&)[3], const float *)
 BINDSMITH_THUNK(call_lib_normalize_6a26ea) {
@@ -128,7 +128,7 @@ BINDSMITH_THUNK(call_lib_normalize_6a26ea) {
     return bs::give_none();
 }
 
-static const bs::Collection reads1_float{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::float32, nullptr, &layout_float, nullptr, &typeid(float), 1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads1_float{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::float32, nullptr, &layout_float, nullptr, &typeid(float), 1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // lib::normalize(float (&)[3], const float *)
 BINDSMITH_THUNK(call_lib_normalize) {
@@ -138,7 +138,7 @@ BINDSMITH_THUNK(call_lib_normalize) {
 
 static const bs::Layout layout_char{"c", sizeof(char), alignof(char)};
 
-static const bs::Collection fills_char{{bs::Kind::other, bs::load_sequence, "Collection[str | bytes | int] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::character, nullptr, &layout_char, nullptr, &typeid(char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::writable | bs::Collection::run};
+static const bs::Collection fills_char{{bs::Kind::other, bs::load_sequence, "Collection[str | bytes | int] | typing_extensions.Buffer | golden_counts.cxx.Pointer[Any]"}, &bs::character, nullptr, &layout_char, nullptr, &typeid(char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::writable | bs::Collection::raw_pointer};
 
 // lib::receive(char *, unsigned long *, int)
 BINDSMITH_THUNK(call_lib_receive_b29620) {
@@ -155,7 +155,7 @@ BINDSMITH_THUNK(call_lib_receive) {
     return bs::give_all(result, (bs::is_none(a[2]) ? bs::give_none() : bs::give_unsigned(v2)));
 }
 
-static const bs::Collection reads_const_char_ptr{{bs::Kind::other, bs::load_sequence, "Collection[str | bytes | None] | golden_counts.cxx.Pointer[Any]"}, &nullable_const_char_ptr, nullptr, nullptr, nullptr, &typeid(const char *), -1, bs::Collection::holds | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_const_char_ptr{{bs::Kind::other, bs::load_sequence, "Collection[str | bytes | None] | golden_counts.cxx.Pointer[Any]"}, &nullable_const_char_ptr, nullptr, nullptr, nullptr, &typeid(const char *), -1, bs::Collection::holds | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 static void place_const_char_ptr(void *place, bs::Value &from, bs::Call &call) {
     ::new (place) const char *(from.text);
