@@ -7,6 +7,7 @@
 #define SCREEN_H 480
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define EXPORTED
+#define HERE __FILE__
 #define NOW lib::squared
 #if 0
 #define LEFT_OUT(x) x
@@ -17,6 +18,10 @@ namespace lib {
 // ---- Names that mean two things ----
 inline const struct stat *status() { static struct stat kept = {}; kept.st_size = 3; return &kept; }
 inline long size_of(const struct stat *status) { return status->st_size; }
+
+struct colour { int depth = 8; };
+enum { colour };
+inline int depth_of(struct colour value = {}) { return value.depth; }
 
 enum class Signal { stop, go, end };
 enum Mode { MODE_ON, MODE_OFF, MODE_COUNT };
@@ -47,6 +52,10 @@ struct Shape {
     virtual int corners() { return sides; }
 };
 struct Tile : Shape { using Shape::Shape; };
+template <class Base> struct Wrapped : Base { using Base::Base; };
+using WrappedShape = Wrapped<Shape>;
+template <long long Value> struct Constant { long long get() const { return Value; } };
+using Least = Constant<-9223372036854775807LL - 1>;
 
 template <class T> struct Length;
 using Metres = Length<double>;
@@ -67,17 +76,21 @@ enum class Lid {
 inline int pour(int millilitres = 200,  ///< The size of the cup.
                 bool slowly = false     /**< Avoids splashes. */
 ) { return slowly ? 0 : millilitres; }
+/// Reads src/*.cpp if a<b>c, <b>quickly</b>.
+inline void scan() {}
 inline int boil(int degrees) { return degrees; }  ///< Heats the water.
 
 // ---- What Python has nothing for ----
 template <class T> constexpr T pi = T(3);
 template <class T> using Pointer = T *;
 template <class T> concept Small = sizeof(T) < 4;
+consteval int early(int x) { return x; }
 namespace detail { inline int one() { return 1; } }
 namespace inner = detail;
 template <class T> struct Box {
     template <class U> static constexpr bool holds = false;
     static constexpr int size = sizeof(T);
+    friend int weigh(const Box &) { return 1; }
 protected:
     static constexpr int secret = 1;
 };

@@ -28,6 +28,10 @@ def test_a_system_struct_that_shares_its_name_with_a_function(m):
     assert m.size_of(m.status()) == 3
 
 
+def test_a_struct_that_shares_its_name_with_an_enumerator(m):
+    assert m.depth_of() == 8
+
+
 def test_a_macro_over_a_function_or_method(m):
     assert m.squared(3) == 9
     assert m.Lamp().squared() == 1600
@@ -51,6 +55,23 @@ def test_an_inherited_constructor_of_a_polymorphic_class(m):
     assert m.Tile(4, "tile").corners() == 4
 
 
+def test_a_constructor_inherited_from_a_template_argument(m):
+    assert m.WrappedShape(5, "wrapped").corners() == 5
+
+
+def test_the_least_number_as_a_template_argument(m):
+    assert m.Least().get() == -(2**63)
+
+
+def test_a_c_header_that_only_clang_would_take_for_cpp(build):
+    header = """
+        _Static_assert(sizeof(int) == 4, "");
+        struct block { _Alignas(16) int first; };
+        static inline int alignment(void) { return _Alignof(struct block); }
+    """
+    assert build(build.preset("c_keywords", "headers: block.h\n", {"block.h": header})).alignment() == 16
+
+
 def test_an_instantiation_that_prefers_an_alias(m):
     assert m.measure(m.Metres()) == 2
 
@@ -70,6 +91,7 @@ def test_a_deprecation_with_quotes(m):
     [
         ("Lid", "A lid.\n\nopen: Steam gets out.\nshut: Steam stays in."),
         ("pour", "Pours a cup.\n\nmillilitres: The size of the cup.\nslowly: Avoids splashes."),
+        ("scan", "Reads src/*.cpp if a<b>c, quickly."),
         ("boil", "Heats the water."),
     ],
 )

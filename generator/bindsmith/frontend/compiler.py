@@ -4,20 +4,18 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from bindsmith.errors import UserError
 from bindsmith.frontend import questions
 from bindsmith.frontend.expressions import Expressions
 from bindsmith.frontend.functions import DeclarationReader
-from bindsmith.frontend.headers import Headers, looks_like_c, read_code
-from bindsmith.frontend.libclang import CursorKind, kind_of
-from bindsmith.frontend.linkage import Linkage
+from bindsmith.frontend.library import load_library
 from bindsmith.frontend.macros import MacroReader
 from bindsmith.frontend.members import MemberReader
-from bindsmith.frontend.parser import Parser
+from bindsmith.frontend.namespaces import declared_names, hiding_names, read_namespaces
+from bindsmith.frontend.nesting import scope_of
 from bindsmith.frontend.records import RecordReader
-from bindsmith.frontend.scopes import ScopeReader, declared_names, hidden_tags, library_cursors, read_namespaces
+from bindsmith.frontend.scopes import ScopeReader
 from bindsmith.frontend.sources import defined_by_sources
-from bindsmith.frontend.types import TypeReader, scope_of
+from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import (
     Declaration,
     Enumeration,
@@ -41,20 +39,15 @@ _READ_AS_CLANG = (
 class ClangCompiler(Expressions):
     def __init__(self, project: Project, host: Host, render_prelude: Callable[[frozenset[str]], str]) -> None:
         """`render_prelude` is given the headers that need `extern "C"` around them."""
-        self._project, self._host = project, host
-        self._source_symbols, self._sources_read = defined_by_sources(project, host)
-        try:
-            self._load(render_prelude(frozenset()))
-            if c_headers := self._c_headers():
-                self._load(render_prelude(c_headers))
-        except UserError as as_cpp:
-            self._load_as_c(render_prelude, as_cpp)
+        source_symbols, self._sources_read = defined_by_sources(project, host)
+        library = load_library(project, host, render_prelude, source_symbols)
+        self.parser, self.linkage = library.parser, library.linkage
+        self._headers, self._cursors = library.headers, library.cursors
         self._namespaces = read_namespaces(self._cursors)
-        self._types = TypeReader()
-        self._types.hidden_tags = hidden_tags(self.parser.root.cursor, self._cursors, self._types)
+        self._types = TypeReader(hiding_names(self.parser.root.cursor, self._cursors))
         self._macros = MacroReader(self.parser, self._types, self._headers)
         self.parser.epilogue = self._macros.lift(declared_names(self._cursors))
-        self.prelude += self.parser.epilogue
+        self.prelude = library.prelude + self.parser.epilogue
         self._reader = DeclarationReader(self._types, self._headers, self.linkage)
         self._scopes = ScopeReader(self._types, self._headers, self._reader)
         self._records = RecordReader(self.parser, self._types, self._reader, self.linkage)
@@ -116,34 +109,3 @@ class ClangCompiler(Expressions):
 
     def resolve_functions(self, expressions: Sequence[str]) -> list[Function | str]:
         return questions.resolve_functions(self.parser, self._reader, expressions)
-
-    def _load(self, prelude: str) -> None:
-        self.prelude = prelude
-        self.parser = Parser(self._project, self._host, prelude)
-        self._headers = Headers(self._project, self._host, self.parser.inclusions)
-        self.linkage = Linkage(self._headers, self._host.library_symbols, self._source_symbols)
-        self._cursors = list(library_cursors(self.parser.root.cursor, self._headers))
-
-    def _load_as_c(self, render_prelude: Callable[[frozenset[str]], str], as_cpp: UserError) -> None:
-        """A C header may use `restrict`, or call a parameter `new`."""
-        headers = zip(self._project.includes, self._project.header_paths, strict=True)
-        c_headers = frozenset(
-            include for include, path in headers if include.endswith(".h") and looks_like_c(read_code(path))
-        )
-        if not c_headers:
-            raise as_cpp
-        try:
-            self._load(render_prelude(c_headers))
-        except UserError:
-            raise as_cpp from None
-
-    def _c_headers(self) -> frozenset[str]:
-        """A C header without `extern "C"` shows itself by functions that only have their plain names defined."""
-        candidates = frozenset(filter(self._headers.could_be_c, self._project.includes))
-        functions = [cursor for cursor in self._cursors if candidates and kind_of(cursor) is CursorKind.FUNCTION_DECL]
-        plain = sum(map(self.linkage.lacks_c_linkage, functions))
-        mangled = sum(
-            f.get_definition() is None and f.mangled_name != f.spelling and not self.linkage.missing(f)
-            for f in functions
-        )
-        return candidates if plain > mangled else frozenset()

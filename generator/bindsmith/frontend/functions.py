@@ -19,8 +19,9 @@ from bindsmith.frontend.libclang import (
 )
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.literals import text_length
+from bindsmith.frontend.nesting import bare_name, is_transparent, scope_of
 from bindsmith.frontend.parameters import ParameterReader
-from bindsmith.frontend.types import TypeReader, bare_name, is_transparent, scope_of
+from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import Access, Function, Role, Variable
 from bindsmith.model.types import VOID
 

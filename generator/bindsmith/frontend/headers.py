@@ -13,7 +13,6 @@ from bindsmith.resources import shipped
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]', re.MULTILINE)
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
-_CPP_ONLY = re.compile(r"^[ \t]*(?:namespace\s|template\s*<|class\s|using\s)|\w::\w", re.MULTILINE)
 _EXTERN_TEMPLATE = re.compile(r"extern\s+template\b[^;]*")
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
 _THROW = re.compile(r"\bthrow\s+(?:\w*::)*(\w+)\s*[({]")
@@ -29,10 +28,6 @@ def read_code(path: str | Path) -> str:
     """Without comments, but with every line in its place."""
     text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
     return _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
-
-
-def looks_like_c(code: str) -> bool:
-    return not _CPP_ONLY.search(code)
 
 
 class Headers:
@@ -77,12 +72,10 @@ class Headers:
         folder = self._search_dir_of(path)
         return path[len(folder) + 1 :] if folder else os.path.basename(path)
 
-    def could_be_c(self, include: str) -> bool:
-        return include.endswith(".h") and all(looks_like_c(self.text(path)) for path in self.reached[include])
-
     def mention(self, names: tuple[str, ...]) -> bool:
         pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
-        return any(pattern.search(self.text(path)) for path in self.library)
+        texts = map(self.text, self.library)
+        return any(pattern.search(text) for text in texts if any(name in text for name in names))  # `in` is far quicker
 
     def extern_templates(self) -> frozenset[str]:
         """The names in the library's `extern template` declarations."""

@@ -33,6 +33,7 @@ CursorKind = cindex.CursorKind
 TypeKind = cindex.TypeKind
 
 RECORDS = frozenset({CursorKind.CLASS_DECL, CursorKind.STRUCT_DECL, CursorKind.UNION_DECL})
+TAGS = RECORDS | {CursorKind.ENUM_DECL}
 ALIASES = frozenset({CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL})
 METHODS = frozenset(
     {CursorKind.CXX_METHOD, CursorKind.CONSTRUCTOR, CursorKind.DESTRUCTOR, CursorKind.CONVERSION_FUNCTION}

@@ -22,7 +22,7 @@ from bindsmith.frontend.libclang import (
     pattern_of,
     symbols_of,
 )
-from bindsmith.frontend.types import scope_of
+from bindsmith.frontend.nesting import scope_of
 from bindsmith.frontend.uses import Need, Use, uses_in
 from bindsmith.platform.mangling import Table, table_symbols
 

@@ -16,6 +16,7 @@ from bindsmith.model.types import NUMBERS, Kind
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\(?)((?:.*\\\n)*.*)", re.MULTILINE)
 _GUARD = re.compile(r"#[ \t]*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#[ \t]*define[ \t]+\1\b")
 _NAME_OF_A_GUARD = re.compile(r"\w*_(?:H|HH|HPP|HXX|INCLUDED)_*")
+_OF_THE_PLACE = ("__FILE__", "__FILE_NAME__", "__LINE__", "__COUNTER__", "__func__", "__PRETTY_FUNCTION__")
 _SAVED = "bindsmith_macro_"
 
 
@@ -47,6 +48,7 @@ class MacroReader:
             self._definitions.setdefault(name, []).append(definition)
         # Such as `#define RED RED`, which lets #ifdef see an enumerator.
         self._transparent = {name for name, found in self._definitions.items() if all(d.body == name for d in found)}
+        self._positional = set(self._using(_OF_THE_PLACE))
         self._lifted: list[str] = []
         self._saved: list[str] = []
 
@@ -92,6 +94,8 @@ class MacroReader:
         obstacles = [definition.obstacle for definition in self._definitions[name]]
         if all(obstacles):
             return obstacles[-1]
+        if name in self._positional:
+            return "its value depends on where it is used"
         return "its name marks it as private" if name.startswith("_") else ""
 
     def _constants(self, names: Iterable[str]) -> dict[str, Cursor]:

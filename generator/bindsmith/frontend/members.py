@@ -23,7 +23,12 @@ from bindsmith.model.declarations import (
 )
 from bindsmith.model.types import Kind, Type
 
-_MEMBER_TEMPLATES = {CursorKind.FUNCTION_TEMPLATE, CursorKind.TYPE_ALIAS_TEMPLATE_DECL, CursorKind.UNEXPOSED_DECL}
+_MEMBER_TEMPLATES = {
+    CursorKind.FUNCTION_TEMPLATE,
+    CursorKind.TYPE_ALIAS_TEMPLATE_DECL,
+    CursorKind.CLASS_TEMPLATE,
+    CursorKind.UNEXPOSED_DECL,
+}
 
 
 class MemberReader:
@@ -53,21 +58,23 @@ class MemberReader:
             variables=tuple(item for item in found if isinstance(item, Variable)),
             types=tuple(item for item in found if isinstance(item, TypeName | Alias | ClassTemplate)),
             using=tuple(using),
-            inherits_constructors=any(name.partition("<")[0] in constructors for name, _ in using),
+            inherits_constructors=any(_is_a_class(name, constructors) for name, _ in using),
             unsupported=tuple(item for item in found if isinstance(item, Unsupported)),
         )
 
     def _instantiated(self, type_: Type, pattern: list[Cursor]) -> list[Declaration]:
         scope = self._reader.scope_within(self._types.declaration(type_))
         methods = [method for method in self._types.clang_type(type_).get_methods() if not is_implicit(method)]
-        templates = [child for child in pattern if kind_of(child) in _MEMBER_TEMPLATES]
-        found = [
-            *self._scopes.read_all(methods),
-            *(replace(item, scope=scope) for item in self._scopes.read_all(templates)),
-        ]
-        if type_.bare.startswith("::std::"):  # whose constants and nested types are machinery
-            return found
-        return [*found, *self._named(type_, scope, _named_members(pattern))]
+        found = self._scopes.read_all(methods)
+        is_standard = type_.bare.startswith("::std::")  # whose constants and nested types are machinery
+        kinds = {CursorKind.FUNCTION_TEMPLATE} if is_standard else _MEMBER_TEMPLATES
+        templates = self._scopes.read_all([child for child in pattern if kind_of(child) in kinds])
+        found += (replace(template, scope=scope) for template in templates)
+        if not is_standard:
+            for friend in (child for child in pattern if kind_of(child) is CursorKind.FRIEND_DECL):
+                found += self._scopes.read_friends(friend, of_a_template=True)
+            found += self._named(type_, scope, _named_members(pattern))
+        return found
 
     def _named(self, owner: Type, scope: tuple[str, ...], named: list[tuple[Cursor, str]]) -> Iterator[Declaration]:
         public = []
@@ -104,6 +111,11 @@ class MemberReader:
         unknown = [f for f in public if any(part.kind is Kind.UNDEDUCED for part in f.result.parts())]
         results = dict(zip(unknown, resolve_types(self._parser, self._types, list(map(call, unknown))), strict=True))
         return tuple(replace(f, result=found) if isinstance(found := results.get(f), Type) else f for f in functions)
+
+
+def _is_a_class(used_name: str, classes: set[str]) -> bool:
+    """As in `using Base::Base`. In a template, clang spells the base with its own names for the parameters."""
+    return used_name.partition("<")[0] in classes or used_name.startswith("type-parameter-")
 
 
 def _access_in_class(member: Cursor) -> Access:

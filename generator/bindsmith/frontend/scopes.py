@@ -1,5 +1,6 @@
-"""Walks namespaces and classes, and lists what they declare."""
+"""Reads what a namespace or a class declares into the model."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,28 +10,31 @@ from bindsmith.frontend.libclang import (
     ALIASES,
     METHODS,
     RECORDS,
+    TAGS,
     Cursor,
     CursorKind,
-    Visit,
     cindex,
+    is_instantiated,
     kind_of,
     printed,
-    traverse,
     used_declarations,
 )
-from bindsmith.frontend.types import TypeReader, declarator_of, is_transparent, scope_of
-from bindsmith.model.declarations import Alias, ClassTemplate, Declaration, Function, Namespaces, TypeName, Unsupported
+from bindsmith.frontend.nesting import declarator_of, is_transparent, scope_of
+from bindsmith.frontend.types import TypeReader
+from bindsmith.model.declarations import (
+    Access,
+    Alias,
+    ClassTemplate,
+    Declaration,
+    Function,
+    TypeName,
+    Unsupported,
+)
 from bindsmith.model.types import Kind
 
-_TAGS = RECORDS | {CursorKind.ENUM_DECL}
 _VALUES = {CursorKind.FUNCTION_DECL, CursorKind.VAR_DECL}
-_REDIRECTIONS = {CursorKind.USING_DIRECTIVE, CursorKind.NAMESPACE_ALIAS}
 _CALLABLES = (METHODS - {CursorKind.DESTRUCTOR}) | {CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE}
-_HIDING = _VALUES | {CursorKind.FUNCTION_TEMPLATE, CursorKind.ENUM_CONSTANT_DECL}
-_TEMPLATES = {CursorKind.CLASS_TEMPLATE, CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION}
-_NAMED_SCOPES = RECORDS | _TEMPLATES | {CursorKind.NAMESPACE}
-_HAVING_MEMBERS = _TAGS | _TEMPLATES | {CursorKind.FRIEND_DECL}
-_WRITTEN = _TAGS | _HIDING | _NAMED_SCOPES | {CursorKind.CXX_METHOD, CursorKind.FIELD_DECL}
+_CONSTEVAL = re.compile(r"[^(]*\bconsteval ")
 _UNSUPPORTED = {
     CursorKind.TYPE_ALIAS_TEMPLATE_DECL: ("alias template", "it names a type only when given arguments"),
     CursorKind.CONCEPT_DECL: ("concept", "it means something only to the compiler"),
@@ -38,79 +42,10 @@ _UNSUPPORTED = {
 }
 
 
-def library_cursors(scope: Cursor, headers: Headers) -> Iterator[Cursor]:
-    """What the library's headers declare at namespace scope, the namespaces too."""
-    for child in scope.get_children():
-        kind = kind_of(child)
-        if kind is CursorKind.LINKAGE_SPEC:
-            yield from library_cursors(child, headers)
-        elif headers.locate(child)[2]:
-            if kind is CursorKind.NAMESPACE:
-                if child.spelling != "std":
-                    yield child
-                    yield from library_cursors(child, headers)
-            elif kind not in METHODS and (parent := child.semantic_parent) is not None:
-                if (
-                    kind_of(parent) is CursorKind.TRANSLATION_UNIT
-                    or kind_of(parent) is CursorKind.NAMESPACE
-                    or is_transparent(parent)
-                ):
-                    yield child
-
-
-def read_namespaces(cursors: list[Cursor]) -> Namespaces:
-    found: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
-    for cursor in cursors:
-        kind = kind_of(cursor)
-        if kind is CursorKind.NAMESPACE and not is_transparent(cursor):
-            own = found.setdefault(path := (*scope_of(cursor), cursor.spelling), [])
-            if path not in own and any(kind_of(child) not in _REDIRECTIONS for child in cursor.get_children()):
-                own.insert(0, path)
-        elif kind in _REDIRECTIONS:
-            target = list(cursor.get_children())[-1].referenced
-            while kind_of(target) is CursorKind.NAMESPACE_ALIAS:
-                target = list(target.get_children())[-1].referenced
-            path = (*scope_of(cursor), cursor.spelling) if kind is CursorKind.NAMESPACE_ALIAS else scope_of(cursor)
-            if not is_transparent(target) and target.spelling != "std":
-                found.setdefault(path, []).append((*scope_of(target), target.spelling))
-    return {path: tuple(targets) for path, targets in found.items() if path}
-
-
-def hidden_tags(root: Cursor, cursors: list[Cursor], types: TypeReader) -> set[str]:
-    """The names that mean a function or variable even where a class has them too, as `stat` does."""
-    tags = {cursor.spelling for cursor in cursors if kind_of(cursor) in _TAGS}
-    hiding = (cursor for cursor in cursors if kind_of(cursor) in _HIDING and cursor.spelling in tags)
-    return {*(types.prefix(cursor) + cursor.spelling for cursor in hiding), *_global_values(root)}
-
-
-def _global_values(scope: Cursor) -> Iterator[str]:
-    """Those of every header, since the library's signatures use the system's classes."""
-    for child in scope.get_children():
-        kind = kind_of(child)
-        if kind is CursorKind.LINKAGE_SPEC or (kind is CursorKind.ENUM_DECL and not child.is_scoped_enum()):
-            yield from _global_values(child)
-        elif kind in _HIDING and kind_of(child.semantic_parent) not in _NAMED_SCOPES:
-            yield f"::{child.spelling}"
-
-
-def declared_names(cursors: list[Cursor]) -> set[str]:
-    """Every name that generated code may write for these declarations and their members."""
-    names = set()
-
-    def visit(cursor: Cursor, _parent: Cursor) -> Visit:
-        kind = kind_of(cursor)
-        if kind in _WRITTEN:
-            names.add(cursor.spelling)
-        return Visit.CHILDREN if kind in _HAVING_MEMBERS else Visit.SIBLINGS
-
-    for cursor in cursors:
-        traverse(cursor, visit)
-    return set(filter(str.isidentifier, names))
-
-
 class ScopeReader:
     def __init__(self, types: TypeReader, headers: Headers, reader: DeclarationReader) -> None:
         self._types, self._headers, self._reader = types, headers, reader
+        self._may_be_consteval = headers.mention(("consteval",))
 
     def read_all(self, cursors: list[Cursor]) -> list[Declaration]:
         """Each entity once, however often it is declared."""
@@ -139,18 +74,14 @@ class ScopeReader:
     def _read(self, cursor: Cursor) -> Iterator[Declaration]:
         kind = kind_of(cursor)
         if kind in _CALLABLES:
-            # A specialization is reached through its template, and a deduction guide is no function.
-            if not cursor.spelling.startswith("<") and (
-                kind is not CursorKind.FUNCTION_DECL or cursor.specialized_template is None
-            ):
-                yield self._reader.function(cursor)
+            yield from self._read_function(cursor)
         elif kind is CursorKind.VAR_DECL:
             yield self._reader.variable(cursor)
         elif kind in ALIASES:
             yield Alias(**self._reader.common(cursor), type=self._types.read(cursor.type))
         elif kind is CursorKind.CLASS_TEMPLATE:
             yield ClassTemplate(**self._reader.common(cursor))
-        elif kind in _TAGS:
+        elif kind in TAGS:
             if (type_ := self._types.read(cursor.type)).kind is not Kind.OTHER:
                 yield self.type_name(cursor)
             elif kind is CursorKind.ENUM_DECL:
@@ -158,17 +89,34 @@ class ScopeReader:
             elif not cursor.is_anonymous():
                 yield self._unsupported(cursor, "class", f"it is {type_.display}")
         elif kind is CursorKind.FRIEND_DECL:
-            for friend in cursor.get_children():
-                if kind_of(friend) is CursorKind.FUNCTION_DECL and friend.specialized_template is None:
-                    yield replace(
-                        self._reader.function(friend, hidden_friend=True), access=access_of(friend.semantic_parent)
-                    )
+            yield from self.read_friends(cursor)
         elif kind is CursorKind.USING_DECLARATION and kind_of(cursor.semantic_parent) not in RECORDS:
             yield from self._read_using(cursor)
         elif kind in _UNSUPPORTED:
             yield self._unsupported(cursor, *_UNSUPPORTED[kind])
         elif kind is CursorKind.UNEXPOSED_DECL:
             yield from self._read_unexposed(cursor)
+
+    def _read_function(self, cursor: Cursor) -> Iterator[Declaration]:
+        kind = kind_of(cursor)
+        is_specialization = kind is CursorKind.FUNCTION_DECL and is_instantiated(cursor)  # reached through its template
+        if is_specialization or cursor.spelling.startswith("<"):  # the latter is a deduction guide
+            return
+        is_plain = kind in (CursorKind.FUNCTION_DECL, CursorKind.CXX_METHOD)
+        if is_plain and self._may_be_consteval and _CONSTEVAL.match(printed(cursor)):
+            yield self._unsupported(cursor, "function", "it is consteval, so only the compiler can call it")
+        else:
+            yield self._reader.function(cursor)
+
+    def read_friends(self, declaration: Cursor, *, of_a_template: bool = False) -> Iterator[Declaration]:
+        """An operator that cannot be read here is still found by trying it."""
+        for friend in declaration.get_children():
+            kind = kind_of(friend)
+            if kind is CursorKind.FUNCTION_DECL and not of_a_template and not is_instantiated(friend):
+                yield replace(self._reader.function(friend, hidden_friend=True), access=Access.PUBLIC)
+            elif kind in _CALLABLES and _has_own_body(friend) and not friend.spelling.startswith("operator"):
+                why = "it is a friend of a template" if of_a_template else "it is a template"
+                yield replace(self._unsupported(friend, "function", why), access=Access.PUBLIC)
 
     def _read_unexposed(self, cursor: Cursor) -> Iterator[Unsupported]:
         """Libclang has no kind for these."""
@@ -183,12 +131,17 @@ class ScopeReader:
     def _read_using(self, using: Cursor) -> Iterator[Declaration]:
         for used in used_declarations(using):
             if self._headers.locate(used)[2] and used.availability is not cindex.AvailabilityKind.NOT_AVAILABLE:
-                if kind_of(used) in _TAGS | ALIASES:
+                if kind_of(used) in TAGS | ALIASES:
                     yield Alias(**self._reader.common(using), type=self._types.read(used.type))
                 elif kind_of(used) in _VALUES:
                     yield from (replace(found, scope=scope_of(using)) for found in self._read(used))
                 elif kind_of(used) in (CursorKind.CLASS_TEMPLATE, CursorKind.FUNCTION_TEMPLATE):
                     yield self._unsupported(using, "alias", "it names a template")
+
+
+def _has_own_body(friend: Cursor) -> bool:
+    """If not, its namespace declares it too."""
+    return any(kind_of(child) is CursorKind.COMPOUND_STMT for child in friend.get_children())
 
 
 def _merged(first: Declaration, later: Declaration) -> Declaration:

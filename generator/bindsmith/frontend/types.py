@@ -15,6 +15,7 @@ from bindsmith.frontend.libclang import (
     lib,
     memo_of,
 )
+from bindsmith.frontend.nesting import declarator_of, is_hidden_by_member, is_transparent, scope_of
 from bindsmith.model.types import Kind, Type
 
 _K = TypeKind
@@ -31,7 +32,6 @@ _BUILTINS = {
     **dict.fromkeys((_K.FLOAT, _K.DOUBLE, _K.LONGDOUBLE), Kind.REAL),
 }
 _TYPE_KINDS = {kind.value: kind for kind in TypeKind}
-_DECLARATORS = {CursorKind.FIELD_DECL, CursorKind.VAR_DECL}
 _FAMILIAR = {"::std::basic_string<char>": "::std::string", "::std::basic_string_view<char>": "::std::string_view"}
 _TEMPLATE_PARAMETERS = {
     CursorKind.TEMPLATE_TYPE_PARAMETER,
@@ -40,7 +40,6 @@ _TEMPLATE_PARAMETERS = {
 }
 _PLACE = re.compile(r" at [^()]*:\d+:\d+")  # in the spelling of a lambda or an unnamed class
 _INTEGRAL = 4  # CXTemplateArgumentKind
-_TRANSPARENT = {CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
 MAX_NESTING = 64  # of template arguments, pointers, arrays, function types and enclosing classes
 MAX_SPELLING = 20_000  # characters; a type that repeats its parts doubles in length with each level
 _TOO_DEEP = Type(Kind.OTHER, f"a type nested more than {MAX_NESTING} deep")
@@ -58,30 +57,6 @@ class _UnnameableError(Exception):
     """A lambda, a local class or another type that code outside cannot write."""
 
 
-def scope_of(cursor: Cursor) -> tuple[str, ...]:
-    """The namespaces and classes around a declaration, by their bare names."""
-    parent = cursor.semantic_parent
-    if parent is None or kind_of(parent) is CursorKind.TRANSLATION_UNIT:
-        return ()
-    known: dict[int, tuple[str, ...]] = memo_of(cursor, "scopes")
-    if (key := parent.data[0]) not in known:
-        known[key] = scope_of(parent) if is_transparent(parent) else (*scope_of(parent), bare_name(parent))
-    return known[key]
-
-
-def bare_name(scope: Cursor) -> str:
-    """Clang would call an unnamed class by a path and a line."""
-    return "(unnamed)" if kind_of(scope) in RECORDS and scope.is_anonymous() else str(scope.spelling)
-
-
-def is_transparent(scope: Cursor) -> bool:
-    """Whether its names belong to the scope around it."""
-    kind = kind_of(scope)
-    if kind is CursorKind.NAMESPACE:
-        return not scope.spelling or bool(lib.clang_Cursor_isInlineNamespace(scope))
-    return kind in _TRANSPARENT or (kind in RECORDS and scope.is_anonymous_record_decl())
-
-
 def split_arguments(spelling: str) -> list[str]:
     """The template arguments that end a type's spelling."""
     spelling = re.sub(r"'[][<>(){},]'", lambda found: str(ord(found[0][1])), spelling)
@@ -97,32 +72,11 @@ def split_arguments(spelling: str) -> list[str]:
     return [argument for argument in arguments if argument]
 
 
-def declarator_of(tag: Cursor) -> tuple[Cursor, int] | None:
-    """The first field or variable of an unnamed class or enum, and how many `[0]` lead from it to one."""
-    for sibling in tag.lexical_parent.get_children():
-        if kind_of(sibling) in _DECLARATORS | ALIASES:
-            type_, depth = sibling.type.get_canonical(), 0
-            while type_.kind in (_K.CONSTANTARRAY, _K.POINTER):
-                type_, depth = type_.get_pointee() if type_.kind is _K.POINTER else type_.element_type, depth + 1
-            if type_.get_declaration() == tag:
-                return sibling, depth
-    return None
-
-
-def _is_hidden_by_member(tag: Cursor) -> bool:
-    """As in `enum Mode { ... } Mode;`."""
-    parent, name = tag.semantic_parent, tag.spelling
-    members = parent.get_children() if kind_of(parent) in RECORDS else ()
-    return any(
-        kind_of(member) in {*_DECLARATORS, CursorKind.CXX_METHOD} and member.spelling == name for member in members
-    )
-
-
 class TypeReader:
-    def __init__(self) -> None:
+    def __init__(self, hiding_names: set[tuple[str, ...]]) -> None:
+        self._hiding_names = hiding_names
         self._tags: dict[str, ClangType] = {}
         self._heights: list[int] = []  # for each type that is being read, the greatest height among its parts so far
-        self.hidden_tags: set[str] = set()  # the names that mean a function or variable, even if a class has them too
 
     def clang_type(self, type_: Type) -> ClangType:
         return self._tags[type_.bare]
@@ -220,7 +174,9 @@ class TypeReader:
         declaration = canonical.get_declaration()
         parent = declaration.semantic_parent
         in_class = kind_of(parent) in RECORDS
-        if not (in_class or kind_of(parent) in {CursorKind.NAMESPACE, CursorKind.TRANSLATION_UNIT, *_TRANSPARENT}):
+        if not (
+            in_class or kind_of(parent) in {CursorKind.NAMESPACE, CursorKind.TRANSLATION_UNIT, CursorKind.LINKAGE_SPEC}
+        ):
             raise _UnnameableError
         if in_class and not is_transparent(parent) and self.read(parent.type).kind is Kind.OTHER:
             raise _UnnameableError
@@ -249,7 +205,7 @@ class TypeReader:
                 if public_alias and sibling.type.get_canonical() == declaration.type.get_canonical():
                     return prefix + str(sibling.spelling)
         name = prefix + str(declaration.spelling)
-        if name in self.hidden_tags or _is_hidden_by_member(declaration):
+        if (*scope_of(declaration), declaration.spelling) in self._hiding_names or is_hidden_by_member(declaration):
             keyword = {CursorKind.ENUM_DECL: "enum", CursorKind.UNION_DECL: "union"}.get(kind_of(declaration), "struct")
             return f"::bindsmith::Same<{keyword} {name}>"
         return name
@@ -301,7 +257,7 @@ class TypeReader:
         if kind not in _BUILTINS or kind is _K.AUTO:
             return ""
         if kind in _SIGNED:
-            return str(signed)
+            return f"({signed + 1} - 1)" if signed == -(1 << 63) else str(signed)  # which has no literal
         return f"{unsigned}ULL" if unsigned >> 63 else str(unsigned)
 
 

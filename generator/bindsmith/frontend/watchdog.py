@@ -18,6 +18,10 @@ _POLL_SECONDS = 0.5
 _NOISE_BYTES = 256 << 10  # what the rest of the process may allocate meanwhile
 
 
+class StalledError(UserError):
+    pass
+
+
 def supervised(parse: Callable[[], Unit]) -> Unit:
     result: Future[Unit] = Future()
 
@@ -33,7 +37,7 @@ def supervised(parse: Callable[[], Unit]) -> Unit:
         if abs((now := memory_gauge()) - gauge) > _NOISE_BYTES:
             gauge, since = now, time.process_time()
         elif time.process_time() - since > _STALLED_CPU_SECONDS:
-            raise UserError(
+            raise StalledError(
                 "libclang makes no progress on the headers, as when classes hold one another more than about 25 deep"
                 " in members that are initialized with `{}`",
                 fix="leave the header with those classes out of `headers`, or drop the `{}` from such a member",

@@ -78,11 +78,12 @@ class Function(Declaration):
 
     @property
     def parameter_list(self) -> str:
-        return ", ".join([*(parameter.type.display for parameter in self.parameters), *["..."] * self.variadic])
+        types = [parameter.type.display for parameter in self.parameters]
+        return ", ".join([*types, "..."] if self.variadic else types)
 
     @property
     def qualifiers(self) -> str:
-        return " const" * self.const + (f" {self.ref_qualifier}" if self.ref_qualifier else "")
+        return (" const" if self.const else "") + (f" {self.ref_qualifier}" if self.ref_qualifier else "")
 
     @property
     def declaration(self) -> str:

@@ -1,0 +1,58 @@
+"""Large libraries build from the preset that `init` writes, as it is, and answer a call."""
+
+import io
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parents[2] / "build" / "tests" / "first_try"  # the same on every run, so that caches serve
+
+
+@pytest.fixture(scope="module")
+def first_try(build, bindsmith):
+    def init_and_build(module, arguments):
+        shutil.rmtree(FOLDER / module, ignore_errors=True)
+        (FOLDER / module).mkdir(parents=True)
+        bindsmith("init", "--module", module, *arguments.split(), cwd=FOLDER / module)
+        return build(FOLDER / module / f"{module}.yaml")
+
+    return init_and_build
+
+
+def test_libarchive(first_try, tmp_path):
+    a = first_try("first_archive", "archive.h archive_entry.h --pkg-config libarchive")
+    with tarfile.open(tmp_path / "one.tar", "w") as tar:
+        member = tarfile.TarInfo("hello.txt")
+        member.size = 5
+        tar.addfile(member, io.BytesIO(b"hello"))
+    reader, entry = a.archive_read_new(), a.archive_entry_new()
+    a.archive_read_support_format_tar(reader)
+    assert a.archive_read_open_filename(reader, str(tmp_path / "one.tar"), 512) == a.ARCHIVE_OK
+    assert a.archive_read_next_header2(reader, entry) == a.ARCHIVE_OK
+    assert a.archive_entry_pathname(entry) == "hello.txt"
+    assert a.archive_entry_stat(entry).st_size == 5
+    a.archive_entry_free(entry)
+    a.archive_read_free(reader)
+
+
+def test_xapian(first_try, tmp_path):
+    xapian = first_try("first_xapian", "xapian.h --pkg-config xapian-core")
+    database, document = xapian.WritableDatabase(str(tmp_path / "index")), xapian.Document()
+    document.add_term("bind")
+    document.set_data("found")
+    database.add_document(document)
+    enquire = xapian.Enquire(database)
+    enquire.set_query(xapian.Query("bind"))
+    assert enquire.get_mset(0, 10).begin().get_document().get_data() == "found"
+    assert xapian.Stem("english")("binding") == "bind"
+
+
+def test_opencv(first_try):
+    headers = "opencv2/core.hpp opencv2/imgproc.hpp"
+    cv = first_try("first_opencv", f"{headers} -I /usr/include/opencv4 -l opencv_core -l opencv_imgproc")
+    small, large = cv.Mat(2, 3, cv.CV_8U, cv.Scalar(7)), cv.Mat()
+    cv.resize(cv._InputArray(small), cv._OutputArray(large), cv.Size(6, 4))
+    assert large.rows == 4
+    assert cv.sum(cv._InputArray(large))[0] == 7 * 24
