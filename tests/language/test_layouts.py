@@ -33,7 +33,5 @@ def test_a_buffer_describes_packed_records(m):
 
 
 def test_every_way_of_making_an_object_aligns_it(m):
-    lanes = [
-        lane for _ in range(20) for lane in (m.layouts.Lane(), m.layouts.make_lane(), copy.copy(m.layouts.Lane()))
-    ]
+    lanes = [lane for _ in range(20) for lane in (m.layouts.Lane(), m.layouts.make_lane(), copy.copy(m.layouts.Lane()))]
     assert all(lane.aligned() for lane in lanes)
