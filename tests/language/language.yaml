@@ -1,6 +1,6 @@
 module: language
 headers:
   [data.hpp, arguments.hpp, counts.hpp, storing.hpp, operators.hpp, inheritance.hpp, templates.hpp, callbacks.hpp, idioms.hpp,
-   pickling.hpp, layouts.hpp, rvalues.hpp]
+   pickling.hpp, enums.hpp, layouts.hpp, rvalues.hpp]
 include_dirs: [headers]
 namespaces: [lib]

@@ -44,6 +44,18 @@ def test_nested_types_and_live_containers(saving, again):
     assert again(cell.counts) == {"a": 2}
 
 
+def test_array_fields(saving, again):
+    arrays = saving.Arrays()
+    arrays.square[1][0] = 9
+    arrays.cells[1].marks.append(5)
+    arrays.words[0] = "changed"
+    assert repr(again(arrays)) == repr(arrays)
+    assert again(arrays.numbers) == [1, 2, 3]
+    assert again(arrays.square) == [[1, 2], [9, 4]]
+    assert copy.copy(arrays.words) == ["changed", "b"]
+    assert copy.deepcopy(arrays.cells)[1].marks == [5]
+
+
 def test_an_exception_keeps_its_message_and_fields(saving, again):
     error = raised_by(saving.BadRow, saving.fail_row, -2)
     error.note = "from Python"

@@ -14,6 +14,13 @@ def test_an_heir_finds_a_parent_in_a_package(family, check_family):
     assert family.evaluate("importlib, heir", reloaded) == "1 []"
 
 
+def test_stubs_name_a_parent_in_a_package(family):
+    family.bindsmith("build", "heir.yaml")
+    family.write({"use.py": "import heir\nfrom pack._core import Base\n\nnumber: int = heir.read(Base())\n"})
+    assert "Success" in family.run("mypy", "--strict", "use.py", MYPYPATH="build")
+    assert "import pack._core\n" in (family / "build/heir/__init__.pyi").read_text()
+
+
 def test_two_packages_may_each_have_a_core(sandbox):
     for number, name in enumerate(["one", "two"]):
         sandbox.write(

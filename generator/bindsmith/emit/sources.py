@@ -40,6 +40,7 @@ def _render_shard(plan: Plan, shard: Shard, lower: Lowering, code_of: FragmentRe
     needs = [lower.declaration(type_) if type_ in plan.locations else cpp.STRINGS for type_ in named]
     needs += [need for code in shard.classes for need in code.needs]
     needs += [lower.fragment(overload.body) for scope in shard.scopes for overload in scope.members.overloads()]
+    needs += [lower.fragment(overload.body) for enum in shard.enums for overload in enum.operators.overloads()]
     sections: dict[Section, dict[str, str]] = {section: {} for section in Section}
     for fragment in with_needs(needs):
         sections[fragment.section][fragment.name] = code_of(fragment, label(fragment.label) if fragment.label else "")
@@ -51,6 +52,10 @@ def _render_shard(plan: Plan, shard: Shard, lower: Lowering, code_of: FragmentRe
         includes=sorted(sections[Section.INCLUDES].values()),
         declarations=[line for _, line in sorted(sections[Section.DECLARATIONS].items())],
         fragments=sections[Section.CODE].values(),
+        enums=[
+            (enum, rows.members(f"operators {enum.type.bare}", enum.operators, enum.type.display))
+            for enum in shard.enums
+        ],
         classes=list(map(partial(_render_class, plan, lower, rows), shard.classes)),
         scopes=[(scope.path, rows.members(f"scope {scope.path}", scope.members)) for scope in shard.scopes],
         parameter_lists=sorted((name, listed) for listed, name in rows.parameter_lists.items()),

@@ -10,6 +10,7 @@ from bindsmith.lower.container_stubs import abstract_base, added_members, export
 from bindsmith.lower.hints import HintWriter
 from bindsmith.plan import hints
 from bindsmith.plan.bindings import Class, Enumeration, Function, Members, Plan, Property
+from bindsmith.plan.enum_operators import seen_from_python
 from bindsmith.plan.flags import ClassFlag, FunctionFlag, PropertyFlag
 from bindsmith.plan.hints import Hint, Name
 from bindsmith.plan.scopes import joined
@@ -83,11 +84,7 @@ class _StubWriter:
     def body(self, node: _Node, write: HintWriter) -> list[str]:
         in_class, children, members = node.bound is not None, sorted(node.children.items()), node.members
         return [
-            *(
-                render("stubs/enum.pyi.j2", name=name, enum=child.enum, base=self.at_top(Name("enum.IntEnum")))
-                for name, child in children
-                if child.enum
-            ),
+            *(_enum(name, child.enum, self.at_top) for name, child in children if child.enum),
             *(f"{name}: {write(hints.generic('typing.Final', hint))}\n" for name, hint in node.enumerators().items()),
             *(self._class(name, child, child.bound, write) for name, child in children if child.bound),
             *(
@@ -150,6 +147,12 @@ class _StubWriter:
             doc=bound.doc,
             body=indent("".join(parts), "    "),
         )
+
+
+def _enum(name: str, enum: Enumeration, write: HintWriter) -> str:
+    bases = [write(hints.Cxx("_Bits")), write(Name("enum.IntEnum"))]
+    operators = [_function(seen_from_python(found), write, in_class=True) for found in enum.operators.functions]
+    return render("stubs/enum.pyi.j2", name=name, enum=enum, bases=bases, operators=indent("".join(operators), "    "))
 
 
 def _attribute(

@@ -73,10 +73,8 @@ def element_function(lower: Lower, element: Element, which: ElementFunction) -> 
             return cpp.function(lower.name("move", type_), "void", "void *place, void *from", [move])
 
 
-def element_list(
-    lower: Lower, owner: Type, elements: list[Fragment], *, end: tuple[str, ...] = ("nullptr",)
-) -> Fragment:
-    listed = [*(f"&{element.name}" for element in elements), *end]
+def element_list(lower: Lower, owner: Type, elements: list[Fragment]) -> Fragment:
+    listed = [*(f"&{element.name}" for element in elements), "nullptr"]
     return cpp.rows(lower.name("elements", owner), "const bs::Element *const", listed, [cpp.CONTAINERS, *elements])
 
 

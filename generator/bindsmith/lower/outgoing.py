@@ -141,7 +141,7 @@ def _in_memory(lower: Lower, type_: Type, element: Fragment, passing: Passing) -
     if type_.kind is Kind.POINTER:
         is_const = cpp.boolean(type_.target.const)
         return Code(lambda v: f"bs::give_pointer(call, {element.name}, {v}, {is_const})", (element,), uses_call=True)
-    elements = element_list(lower, type_, [element], end=())
+    elements = element_list(lower, type_, [element])
     methods = served(Feature.SEQUENCE | Feature.CONTIGUOUS | Feature.SETTABLE)
     members = {
         "hooks": "bs::sequence_hooks",

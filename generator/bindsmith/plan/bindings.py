@@ -137,6 +137,7 @@ class Enumeration:
     doc: str
     scoped: bool
     enumerators: tuple[tuple[str, int], ...]
+    operators: Members
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,9 @@ class FreeOperators:
     def of(self, type_: Type) -> list[Function]:
         return self._by_class.get(type_, [])
 
+    def classless(self) -> list[Function]:
+        return self._by_class.get(None, [])
+
     def all(self) -> Iterable[Function]:
         return self._all.values()
 

@@ -20,6 +20,7 @@ from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.class_rows import bound_bases
 from bindsmith.plan.classes import ClassPlanner
 from bindsmith.plan.data import DataPlanner
+from bindsmith.plan.enum_operators import EnumOperators
 from bindsmith.plan.ledger import Ledger, identity, refuse_skipped
 from bindsmith.plan.locations import Locations
 from bindsmith.plan.names import Namer, python_name
@@ -33,7 +34,7 @@ from bindsmith.plan.values.converter import Converter
 from bindsmith.preset.project import Project
 
 _GROUP = 50  # free functions that are probed again together when one of them fails
-_FLAG_OPERATORS = ("|", "&", "^", "~", "|=", "&=", "^=")  # which the runtime gives to every enum
+_FLAG_ASSIGNMENTS = ("|=", "&=", "^=")  # which Python makes of the operators that every enum has
 
 
 class Planner:
@@ -62,6 +63,7 @@ class Planner:
             entries, frozenset(s.declaration for s in symbols if s.python_name and s.kind != "class")
         )
         self._classes = ClassPlanner(project, calls_at, probe, self._selection, reach, locations, scopes, self._ledger)
+        self._enum_operators = EnumOperators(calls_at, probe, reach, self._ledger)
         self._values: dict[str, list[Settled]] = {}  # by scope
         self._seen: set[str] = set()
         self._bound: dict[Type, Location] = {}
@@ -73,13 +75,22 @@ class Planner:
         needed += self._owners_of_named_functions() + self._plan_values(selection.values) + self._plan_named_functions()
         for function in selection.other_operators:
             self._classes.free_operators.add(function)
-        while waiting := self._admit(needed):
-            wave = self._classes.plan(waiting)
-            classes += wave.classes
-            needed = [type_ for found in wave.classes for type_ in found.binds] + wave.bases
-            needed += self._plan_values([friend for friend in wave.friends if self._selector.selects(friend)])
+        while needed:
+            waiting = self._admit(needed)
+            needed = []
+            if waiting:
+                wave = self._classes.plan(waiting)
+                classes += wave.classes
+                needed = [type_ for found in wave.classes for type_ in found.binds] + wave.bases
+                needed += self._plan_values([friend for friend in wave.friends if self._selector.selects(friend)])
+            needed += self._enum_operators.plan(self._classes.free_operators.classless(), set(self._own_enums()))
+        gatherer = Gatherer(self._namer, self._scopes, self._ledger)
+        enums = [self._enumeration(type_, gatherer) for type_ in self._own_enums()]
         self._report_leftovers()
-        return self._finish(classes)
+        return self._finish(classes, enums, gatherer)
+
+    def _own_enums(self) -> list[Type]:
+        return [type_ for type_, at in self._bound.items() if type_.kind is Kind.ENUM and at.module == self._module]
 
     def _admit(self, needed: Sequence[Type]) -> dict[Type, Location]:
         """Names and binds them, and gives the classes among them whose members are still to be planned."""
@@ -186,7 +197,7 @@ class Planner:
         for function in filter(self._selector.selects, self._classes.free_operators.all()):
             operands = (parameter.type.referent.plain for parameter in function.parameters)
             enum = next((type_ for type_ in operands if type_.kind is Kind.ENUM and type_ in self._bound), None)
-            if enum and symbol_of(function) in _FLAG_OPERATORS:
+            if enum and symbol_of(function) in _FLAG_ASSIGNMENTS:
                 self._ledger.bound(Outcome(function, self._bound[enum].path))
             self._ledger.skipped(
                 function, Unbindable(Reason.NO_PYTHON_OPERATOR, "none of its operands is a class of this module")
@@ -198,8 +209,8 @@ class Planner:
                     template, Unbindable(Reason.TEMPLATE, "it is a template that nothing instantiates")
                 )
 
-    def _finish(self, classes: Sequence[Class]) -> Plan:
-        facts, selection, gatherer = self._facts, self._selection, Gatherer(self._namer, self._scopes, self._ledger)
+    def _finish(self, classes: Sequence[Class], enums: Sequence[Enumeration], gatherer: Gatherer) -> Plan:
+        facts, selection = self._facts, self._selection
         scopes = [
             Scope(path, gatherer.gather(path, found, in_class=False)) for path, found in sorted(self._values.items())
         ]
@@ -220,7 +231,7 @@ class Planner:
                 else found
                 for found in classes
             ),
-            enums=tuple(self._enumeration(type_) for type_ in own if type_.kind is Kind.ENUM),
+            enums=tuple(enums),
             scopes=tuple(scopes),
             aliases=selection.aliases,
             casters=tuple(sorted(self._casters, key=lambda type_: type_.bare)),
@@ -229,10 +240,11 @@ class Planner:
             outcomes=self._ledger.outcomes(),
         )
 
-    def _enumeration(self, type_: Type) -> Enumeration:
+    def _enumeration(self, type_: Type, gatherer: Gatherer) -> Enumeration:
         found = self._facts.compiler.enumeration(type_)
         enumerators = tuple((python_name(name), value) for name, value in found.enumerators)
-        return Enumeration(type_, self._facts.compiler.name_of(type_).doc, found.scoped, enumerators)
+        operators = gatherer.gather(self._bound[type_].path, self._enum_operators.of(type_), in_class=True)
+        return Enumeration(type_, self._facts.compiler.name_of(type_).doc, found.scoped, enumerators, operators)
 
     def _why_nothing(self) -> str:
         for outcome in self._ledger.outcomes():

@@ -77,6 +77,7 @@ static const bs::Element element_int{
 
 static const bs::Element *const elements_int_2[] = {
     &element_int,
+    nullptr,
 };
 
 static const bs::Container container_int_2{

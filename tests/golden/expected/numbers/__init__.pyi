@@ -2,15 +2,16 @@
 # C++ lets overloads overlap, and lets a derived class hide a member of its base.
 # mypy: disable-error-code="assignment, misc, overload-cannot-match, overload-overlap, override"
 import enum
+import golden_numbers
 import typing
 
 from . import cxx as cxx
 
-class Level(enum.IntEnum):
+class Level(golden_numbers.cxx._Bits, enum.IntEnum):
     low = -1
     high = 0
 
-class Unit(enum.IntEnum):
+class Unit(golden_numbers.cxx._Bits, enum.IntEnum):
     metre = 0
     foot = 1
 
