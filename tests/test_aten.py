@@ -115,5 +115,7 @@ def test_torch_still_returns_its_own_classes(aten):
 def test_coverage(build):
     report = json.loads((build.sources("aten") / "report.json").read_text())
     functions = [entry for entry in report["skipped"] if entry["kind"] in ("function", "method", "constructor")]
-    missed = sum(entry["code"] not in ("template", "undefined") for entry in functions)
+    missed = sum(
+        entry["code"] not in ("template", "undefined", "protected", "replaced-by-protocol") for entry in functions
+    )
     assert report["totals"]["bound"] >= max(7000, 0.95 * (report["totals"]["bound"] + missed))

@@ -35,7 +35,11 @@ def pugi(build):
 def test_coverage(build, name):
     report = json.loads((build.sources(preset(name)) / "report.json").read_text())
     functions = [entry for entry in report["skipped"] if entry["kind"] in ("function", "method", "constructor")]
-    missed = [entry for entry in functions if entry["code"] not in ("template", "undefined")]
+    missed = [
+        entry
+        for entry in functions
+        if entry["code"] not in ("template", "undefined", "protected", "replaced-by-protocol")
+    ]
     assert report["totals"]["skipped"] == len(functions)
     assert len(missed) <= 0.05 * (report["totals"]["bound"] + len(missed))
     assert all(entry["reason"] and entry["remedy"] and entry["header"] for entry in report["skipped"])

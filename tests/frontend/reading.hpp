@@ -1,5 +1,6 @@
 #ifndef READING_HPP
 #define READING_HPP
+#include <set>
 #include <sys/stat.h>
 
 #define MAGIC "\0asm"
@@ -95,6 +96,17 @@ protected:
     static constexpr int secret = 1;
 };
 using IntBox = Box<int>;
+
+class Guarded {
+public:
+    virtual ~Guarded() = default;
+protected:
+    virtual int hook() { return 1; }
+    int helper() { return 2; }
+    int field = 3;
+private:
+    int hidden();
+};
 
 }  // namespace lib
 #endif

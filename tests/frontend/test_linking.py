@@ -124,6 +124,38 @@ def test_an_abstract_class_that_clang_built(build):
     assert Triangle(3).sides == 3
 
 
+def test_templates_that_a_source_instantiates(build):
+    files = {
+        "lib.hpp": """
+            template <class T> struct Tally { static int count; T half(T); T twice(T); };
+            template <class T> T Tally<T>::twice(T number) { return 2 * number; }
+            template <class T> T thrice(T number) { return 3 * number; }
+            template <class T> T special(T);
+            template <> int special<int>(int);
+            extern template struct Tally<int>;
+            extern template int thrice<int>(int);
+            using Ints = Tally<int>;
+            using Longs = Tally<long>;
+            inline int nine() { return thrice(3) * special(1); }
+        """,
+        "lib.cpp": """
+            #include "lib.hpp"
+            template <class T> int Tally<T>::count = 5;
+            template <class T> T Tally<T>::half(T number) { return number / 2; }
+            template <> int special<int>(int number) { return number; }
+            template struct Tally<int>;
+            template int thrice<int>(int);
+        """,
+    }
+    m = build(build.preset("instantiated_by_source", "headers: lib.hpp\nsources: lib.cpp\n", files))
+    assert m.Ints().twice(2) == 4
+    assert m.Ints().half(2) == 1
+    assert m.Ints.count == 5
+    assert m.nine() == 9
+    assert not hasattr(m.Longs, "half")
+    assert not hasattr(m.Longs, "count")
+
+
 NAMES = st.from_regex(r"[a-zA-Z_]\w{0,11}", fullmatch=True, alphabet="abDE_12")
 
 

@@ -1,6 +1,7 @@
 """Valid C++ is read as what it is, its text arrives whole, and what cannot be bound is known."""
 
 import json
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,9 @@ HEADER = (Path(__file__).parent / "reading.hpp").read_text(encoding="utf-8")
 
 @pytest.fixture(scope="module")
 def preset(build):
-    return build.preset("reading", "headers: reading.hpp\nnamespaces: lib\n", {"reading.hpp": HEADER})
+    return build.preset(
+        "reading", "headers: reading.hpp\nnamespaces: lib\ninstantiate: [std::set<int>]\n", {"reading.hpp": HEADER}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +82,58 @@ def test_an_instantiation_that_prefers_an_alias(m):
 def test_macros_that_only_look_like_code_or_a_guard(m):
     assert m.BRACE == "{"
     assert m.SCREEN_H == 480
+
+
+def test_a_conversion_whose_type_is_deduced(m):
+    assert int(m.Count()) == 4
+
+
+def test_strings_that_hold_a_nul(m):
+    assert m.MAGIC == "\0asm"
+    assert m.signature == "a\0b"
+
+
+def test_a_name_that_python_normalizes(m):
+    assert eval("m.\N{MICRO SIGN}s()") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "reason"),
+    [
+        ("LARGER", "macro", "it takes arguments"),
+        ("EXPORTED", "macro", "it has no value"),
+        ("NOW", "macro", "it is not a constant"),
+        ("HERE", "macro", "depends on where it is used"),
+        ("lib::pi", "variable template", "only when given arguments"),
+        ("lib::Pointer", "alias template", "only when given arguments"),
+        ("lib::Small", "concept", "only to the compiler"),
+        ("lib::inner", "namespace alias", "under its own name"),
+        ("lib::early", "function", "it is consteval"),
+        ("lib::weigh", "function", "a friend of a template"),
+        ("lib::Box<int>::holds", "variable template", "only when given arguments"),
+        ("lib::Box<int>::secret", "variable", "it is protected"),
+        ("lib::Guarded::helper", "method", "it is protected"),
+        ("lib::Guarded::field", "field", "it is protected"),
+        ("std::set<int>::lower_bound", "method", "Python's protocol"),
+    ],
+)
+def test_what_is_left_out_is_reported(build, preset, name, kind, reason):
+    skip = skips(build, preset)[name]
+    assert skip["kind"] == kind
+    assert reason in skip["reason"]
+
+
+@pytest.mark.parametrize("name", ["READING_HPP", "LEFT_OUT", "MODE_ON", "lib::Guarded::hidden", "lib::Guarded::hook"])
+def test_what_nobody_would_miss_is_not(build, preset, name):
+    assert name not in skips(build, preset)
+
+
+def test_all_that_is_reported_as_bound_exists(m, bindsmith, preset):
+    symbols = json.loads(bindsmith("explain", preset, "*", "--json").stdout)
+    names = {symbol["python_name"] for symbol in symbols if not symbol["reason"]}
+    assert {"Guarded.hook", "IntSet.insert"} <= names
+    for name in names:
+        attrgetter(name)(m)
 
 
 def test_a_deprecation_with_quotes(m):

@@ -28,8 +28,8 @@ class Compiler(Protocol):
     def namespaces(self) -> Namespaces:
         """Those that the library opens."""
 
-    def uses_threads(self) -> bool:
-        """Whether the library's headers start threads."""
+    def mentions(self, names: tuple[str, ...]) -> bool:
+        """Whether the code of the library's headers holds one of these names, spelled just so."""
 
     def thrown_names(self) -> frozenset[str]:
         """The unqualified names of the classes that the library's headers throw."""

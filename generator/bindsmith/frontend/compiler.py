@@ -74,13 +74,7 @@ class ClangCompiler(Expressions):
     def namespaces(self) -> Namespaces:
         return self._namespaces
 
-    def uses_threads(self) -> bool:
-        return self.mentions(
-            ("std::thread", "std::jthread", "std::async", "std::future", "pthread_create", "pthread_t")
-        )
-
     def mentions(self, names: tuple[str, ...]) -> bool:
-        """Whether the code of the library's headers holds one of these names, spelled just so."""
         return self._mentions(names)
 
     def thrown_names(self) -> frozenset[str]:

@@ -23,7 +23,7 @@ from bindsmith.frontend.nesting import bare_name, is_transparent, scope_of
 from bindsmith.frontend.parameters import ParameterReader
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import Access, Function, Role, Variable
-from bindsmith.model.types import VOID
+from bindsmith.model.types import VOID, Kind
 
 _ACCESS = {cindex.AccessSpecifier.PROTECTED: Access.PROTECTED, cindex.AccessSpecifier.PRIVATE: Access.PRIVATE}
 _ROLES = {
@@ -66,7 +66,7 @@ class DeclarationReader:
             expression=self._types.prefix(cursor) + cursor.spelling,
             per_unit=cursor.linkage is cindex.LinkageKind.INTERNAL,
             undefined=self._linkage.missing(cursor),
-            text_length=text_length(cursor) if type_.const else None,
+            text_length=text_length(cursor) if type_.const and type_.inner and type_.inner.kind is Kind.CHAR else None,
         )
 
     def enumerators(self, unnamed_enum: Cursor) -> list[Variable]:

@@ -13,7 +13,8 @@ from bindsmith.resources import shipped
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]', re.MULTILINE)
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
-_EXTERN_TEMPLATE = re.compile(r"extern\s+template\b[^;]*")
+_EXPLICIT_INSTANTIATION = re.compile(r"(?:^|[;{}])\s*template\s+([^<\s][^;]*)", re.MULTILINE)
+_EXTERN_TEMPLATE = re.compile(r"extern\s+(template\b[^;]*)")
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
 _THROW = re.compile(r"\bthrow\s+(?:\w*::)*(\w+)\s*[({]")
 _C_STANDARD = re.compile(
@@ -28,6 +29,12 @@ def read_code(path: str | Path) -> str:
     """Without comments, but with every line in its place."""
     text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
     return _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
+
+
+def explicitly_instantiated(code: str) -> frozenset[str]:
+    """The names in its declarations such as `template class Grid<int>;`."""
+    declarations = _EXPLICIT_INSTANTIATION.findall(code)
+    return frozenset(name for declaration in declarations for name in re.findall(r"(\w+)\s*[<(]", declaration))
 
 
 class Headers:
@@ -80,7 +87,7 @@ class Headers:
     def extern_templates(self) -> frozenset[str]:
         """The names in the library's `extern template` declarations."""
         declarations = (found for path in self.library for found in _EXTERN_TEMPLATE.findall(self.text(path)))
-        return frozenset(name for declaration in declarations for name in re.findall(r"(\w+)\s*[<(]", declaration))
+        return explicitly_instantiated(";".join(declarations))
 
     def thrown_names(self) -> frozenset[str]:
         return frozenset(name for path in self.library for name in _THROW.findall(self.text(path)))

@@ -157,9 +157,10 @@ class Linkage:
         return _is_of_an_extern_class(used) or (is_only_reached_by_calls and used.spelling in self._extern_templates)
 
     def _unless_exported(self, declaration: Cursor) -> str:
-        return (
-            "" if declaration.spelling.startswith(_BUILTINS) or self._is_exported(declaration) else _name(declaration)
-        )
+        is_defined = declaration.spelling.startswith(_BUILTINS) or self._is_exported(declaration)
+        if not is_defined and kind_of(declaration) is CursorKind.VAR_DECL:
+            is_defined = {pattern_of(declaration).get_usr(), declaration.semantic_parent.get_usr()} <= self._in_sources
+        return "" if is_defined else _name(declaration)
 
     def _is_exported(self, declaration: Cursor) -> bool:
         symbol = declaration.mangled_name.lstrip("\x01")

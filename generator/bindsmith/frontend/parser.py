@@ -47,14 +47,17 @@ def parse_file(
     replaced: Sequence[tuple[str, bytes]] = (),
     options: int = 0,
 ) -> tuple[Unit, int]:
-    """With the index of the first command line under which it has no error. If there is none, that is fatal."""
+    """With the index of the first command line under which it has no error. If there is none, that is fatal.
+
+    The unit's cursor lists the functions that are instantiated too.
+    """
     errors = []
     for index, flags in enumerate(command_lines.choices):
         # Without -Wsystem-headers, a probe would pass `++` on a bool in a system header's template, which g++ rejects.
         for strictness in ("-Wsystem-headers", "-Wno-system-headers"):
             try:
                 words = [*extra, *flags, strictness]
-                unit = supervised(partial(cindex.Index.create().parse, path, words, replaced, options))
+                unit = supervised(partial(cindex.Index.create(excludeDecls=True).parse, path, words, replaced, options))
             except cindex.TranslationUnitLoadError as error:
                 raise UserError("libclang cannot parse with these flags", fix="correct `compile_flags`") from error
             if not (found := errors_for_the_compiler(unit)):

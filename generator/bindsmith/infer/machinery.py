@@ -39,7 +39,7 @@ class ContainerMembers:
             return True
         takes_itself = [p.type for p in function.parameters if p.type.referent.plain == container.type]
         if function.role is Role.CONSTRUCTOR:
-            if takes_itself or not function.parameters or self._shows_machinery(function) or not container.owns_storage:
+            if takes_itself or not function.parameters or self.shows_machinery(function) or not container.owns_storage:
                 return True
             return bool(container.kind.resize) and function.parameters[0].type.kind is Kind.INTEGER
         if function.name == "operator<<" and function.role is not Role.METHOD and function.result.is_reference:
@@ -48,9 +48,9 @@ class ContainerMembers:
             return function.result.is_reference and function.result.target.plain != container.type
         # Links cannot follow elements from one container into another.
         gives_away = any(is_mutable_reference(t) or t.kind is Kind.RVALUE_REFERENCE for t in takes_itself)
-        return (gives_away and self._facts.pointers.points_elsewhere(container.type)) or self._shows_machinery(function)
+        return (gives_away and self._facts.pointers.points_elsewhere(container.type)) or self.shows_machinery(function)
 
-    def _shows_machinery(self, function: Function) -> bool:
+    def shows_machinery(self, function: Function) -> bool:
         written = [type_.referent.plain for type_ in (function.result, *(p.type for p in function.parameters))]
         # Insertions and searches return an iterator as the first of a pair.
         paired = [type_.type_arguments[0] for type_ in written if type_.template == PAIR]

@@ -4,11 +4,12 @@ from bindsmith.facts.facts import Facts
 from bindsmith.infer.contract import BY_RULE, Call, Evidence, Source
 from bindsmith.model.types import Kind, Type
 
+_STARTING_THREADS = ("std::thread", "std::jthread", "std::async", "std::future", "pthread_create", "pthread_t")
 _THREADS = ("::std::thread", "::std::jthread", "::std::future<", "::std::shared_future<")
 
 
 def owns_thread(facts: Facts, type_: Type) -> bool:
-    if not facts.compiler.uses_threads():
+    if not facts.compiler.mentions(_STARTING_THREADS):
         return False
     fields = (field for base in facts.types.ancestors(type_) for field in facts.compiler.layout(base).fields)
     return any(part.bare.startswith(_THREADS) for field in fields for part in field.type.parts())
@@ -18,7 +19,7 @@ def why_it_may_wait(facts: Facts, call: Call) -> Evidence | None:
     """Without a rule, only in a library that starts threads."""
     if call.rule.release_gil is not None:
         return BY_RULE if call.rule.release_gil else None
-    if not facts.compiler.uses_threads():
+    if not facts.compiler.mentions(_STARTING_THREADS):
         return None
     if call.owner and owns_thread(facts, call.owner):
         return Evidence(Source.TYPE, "a thread among the class's fields")

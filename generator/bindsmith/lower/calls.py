@@ -203,11 +203,11 @@ class _Thunk:
                 return f"{receiver}[{index}] = {arguments[1]}" if assigns else f"{receiver}[{index}]"
         if function.role not in (Role.METHOD, Role.CONVERSION):
             return call
-        return (
-            f"static_cast<{self._receiver_type} &&>(*{pointer}).{call}"
-            if function.ref_qualifier == "&&"
-            else f"{pointer}->{call}"
-        )
+        if function.ref_qualifier == "&&":
+            receiver = f"static_cast<{self._receiver_type} &&>(*{pointer})"
+        if function.is_deduced:
+            return f"static_cast<{function.result.spelling}>({receiver})"
+        return f"{receiver}.{call}" if function.ref_qualifier == "&&" else f"{pointer}->{call}"
 
 
 def _all(objects: list[str]) -> str:

@@ -31,6 +31,11 @@ def accessor_thunk(lower: Lower, body: AccessorBody) -> Fragment:
         if body.action.checks_exports:
             statements.insert(0, f"bs::will_resize(__builtin_addressof({target}), sizeof({target}));")
         statements.append("return bs::give_none();")
+    elif isinstance(datum, Variable) and datum.text_length is not None:
+        statements, needs = (
+            [f"return bs::give_string(reinterpret_cast<const char *>({target}), {datum.text_length});"],
+            [],
+        )
     else:
         value = lower.outgoing(body.action)
         statements, needs = [f"return {value.of(f'{target}.load()' if body.is_atomic else target)};"], list(value.needs)

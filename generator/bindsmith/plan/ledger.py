@@ -4,7 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bindsmith.infer.rules import Rules, name_of
-from bindsmith.model.declarations import Alias, ClassTemplate, Declaration, Field, Function, Role, TypeName, Variable
+from bindsmith.model.declarations import (
+    Access,
+    Alias,
+    ClassTemplate,
+    Declaration,
+    Field,
+    Function,
+    Role,
+    TypeName,
+    Unsupported,
+    Variable,
+)
 from bindsmith.model.types import Kind
 from bindsmith.plan.bindings import Outcome
 from bindsmith.plan.skips import Reason, Unbindable
@@ -16,7 +27,9 @@ def identity(declaration: Declaration) -> tuple[str, str]:
     """How a `skip` entry names it alone, and its kind."""
     if isinstance(declaration, Function):
         return declaration.declaration, _FUNCTION_KINDS.get(declaration.role, "method")
-    if isinstance(declaration, Variable):
+    if isinstance(declaration, Unsupported):
+        kind = declaration.kind
+    elif isinstance(declaration, Variable):
         kind = "macro" if declaration.is_macro else "variable"
     elif isinstance(declaration, TypeName):
         kind = "enum" if declaration.type.kind is Kind.ENUM else "class"
@@ -29,6 +42,14 @@ def refuse_skipped(rules: Rules, *declarations: Declaration) -> None:
     skipped = [rules.is_skipped(declaration) for declaration in declarations]  # all, so that each entry counts as used
     if any(skipped):
         raise Unbindable(Reason.SKIPPED_BY_PRESET, "the preset skips it")
+
+
+def refuse_unreachable(declaration: Declaration) -> None:
+    """What no plan could reach from Python."""
+    if declaration.access is Access.PROTECTED:
+        raise Unbindable(Reason.PROTECTED, "it is protected")
+    if isinstance(declaration, Unsupported):
+        raise Unbindable(Reason.NO_COUNTERPART, declaration.why)
 
 
 class Ledger:

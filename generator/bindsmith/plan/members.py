@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bindsmith.facts.forms import FUNCTION
+from bindsmith.facts.forms import FUNCTION, is_standard
 from bindsmith.facts.members import Datum, Visible, is_constructor
 from bindsmith.infer.machinery import ContainerMembers
 from bindsmith.infer.ranges import is_served_by_iteration
@@ -19,11 +19,13 @@ from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.constructors import ConstructorPlanner
 from bindsmith.plan.containers.protocols import RangeTable, Table
 from bindsmith.plan.data import DataPlanner
-from bindsmith.plan.ledger import Ledger, refuse_skipped
+from bindsmith.plan.ledger import Ledger, refuse_skipped, refuse_unreachable
 from bindsmith.plan.operators import OperatorPlanner, method_name, symbol_of, undeclared
 from bindsmith.plan.scopes import joined
 from bindsmith.plan.selection import NamedFunction
-from bindsmith.plan.skips import Unbindable
+from bindsmith.plan.skips import Reason, Unbindable
+
+_SERVED_OPERATORS = {"[]": "__getitem__", "=": "put"}
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class MemberPlanner:
         )
         self._container = calls.facts.types.container(outline.type)
         served = {method.name for method in outline.protocol.methods} if isinstance(outline.protocol, Table) else set()
+        self._served = served
         self._machinery = (
             self._container and outline.visible.functions and ContainerMembers(calls.facts, self._container, served)
         )
@@ -94,24 +97,45 @@ class MemberPlanner:
                     self._datum(datum, declared_datum)
         if self._facts.types.is_class(self._type):
             self.add(self._constructors.implied([f for f, _ in outline.visible.functions if is_constructor(f)]))
+        if not is_standard(self._type):
+            self._report_unreachable()
 
     def add(self, candidates: Iterable[Candidate]) -> None:
         for candidate in candidates:
             self._note(candidate.binds)
             self.candidates.append(candidate)
 
+    def _report_unreachable(self) -> None:
+        compiler = self._facts.compiler
+        members = compiler.members(self._type)
+        others = (*compiler.layout(self._type).fields, *members.variables, *members.types)
+        for member in (*members.unsupported, *(other for other in others if other.access is Access.PROTECTED)):
+            is_wanted = not self._is_partial or self._rules.is_listed(member.qualified, member)
+            if is_wanted and member.access is not Access.PRIVATE:
+                with self._ledger.attempt(member):
+                    refuse_skipped(self._rules, member)
+                    refuse_unreachable(member)
+
     def _is_considered(self, function: Function) -> bool:
-        if function.deleted or symbol_of(function).partition("[")[0].strip() in ("new", "delete"):
+        if function.deleted:
             return False
         if self._is_partial and not (is_constructor(function) or self._rules.is_listed(function.qualified, function)):
             return False
         if self._type.template == FUNCTION and function.name != "operator()":
             return False
-        # A subclass may call what is protected: a constructor, or through super() what it overrides.
-        is_for_subclasses = not function.is_template and (function.virtual or function.role is Role.CONSTRUCTOR)
-        return function.access is Access.PUBLIC or (is_for_subclasses and self._outline.trampoline is not None)
+        return function.access is Access.PUBLIC or self._is_for_subclasses(function) or not is_standard(self._type)
+
+    def _is_for_subclasses(self, function: Function) -> bool:
+        """A subclass may call what is protected: a constructor, or through super() what it overrides."""
+        if self._outline.trampoline is None or function.is_template:
+            return False
+        return not any(map(is_constructor, self._public)) if function.role is Role.CONSTRUCTOR else function.virtual
 
     def _function(self, function: Function, declared: Function) -> list[Candidate]:
+        if not self._is_for_subclasses(function):
+            refuse_unreachable(function)
+        if symbol_of(function).partition("[")[0].strip() in ("new", "delete"):
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, "it deals in raw memory; constructing an object calls it")
         if served_as := self._served_as(function):
             self._ledger.bound(Outcome(function, served_as))
             return []
@@ -134,16 +158,17 @@ class MemberPlanner:
     def _served_as(self, function: Function) -> str:
         """Where the runtime's protocol does its job, if it does."""
         path, protocol = self._outline.path, self._outline.protocol
-        if self._machinery and self._machinery.is_replaced(function):
-            return (
-                joined(path, function.name) if function.name.isidentifier() and not is_constructor(function) else path
-            )
-        iterates = (
-            protocol.items
-            if isinstance(protocol, RangeTable)
-            else protocol and any(m.name == "__iter__" for m in protocol.methods)
-        )
-        return joined(path, "__iter__") if iterates and is_served_by_iteration(function) else ""
+        iterates = protocol.items if isinstance(protocol, RangeTable) else "__iter__" in self._served
+        if iterates and is_served_by_iteration(function):
+            return joined(path, "__iter__")
+        if not (self._machinery and self._machinery.is_replaced(function)):
+            return ""
+        if (name := _SERVED_OPERATORS.get(symbol_of(function), function.name)) in self._served:
+            return joined(path, name)
+        is_plain_constructor = is_constructor(function) and not self._machinery.shows_machinery(function)
+        if is_plain_constructor or symbol_of(function) in ("==", "!=", "<<"):
+            return path
+        raise Unbindable(Reason.REPLACED_BY_PROTOCOL, "the container has Python's protocol in its place")
 
     def _guards(self, function: Function) -> tuple[Check | Precondition, ...]:
         if not (self._container and self._machinery):
@@ -155,13 +180,9 @@ class MemberPlanner:
         return tuple(guard for guard, applies in guards.items() if applies and function.role is Role.METHOD)
 
     def _protected(self, function: Function, site: Site) -> list[Candidate]:
-        with suppress(Unbindable):
-            if function.role is not Role.CONSTRUCTOR:
-                name = method_name(self._calls, function)
-                return [undeclared(self._calls.plan(function, name, replace(site, target=Callee.PROTECTED)))]
-            if not any(map(is_constructor, self._public)):
-                return [undeclared(self._constructors.declared(function))]
-        return []
+        if function.role is Role.CONSTRUCTOR:
+            return [self._constructors.declared(function)]
+        return [self._calls.plan(function, method_name(self._calls, function), replace(site, target=Callee.PROTECTED))]
 
     def _datum(self, datum: Datum, declared: Datum) -> None:
         rules = self._rules

@@ -3,6 +3,7 @@
 import hashlib
 import keyword
 import re
+import unicodedata
 
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.words import WORD_BREAK
@@ -25,7 +26,7 @@ _NUMBER_NAMES = {
 def python_name(name: str, *, snake_case: bool = False) -> str:
     if snake_case:
         name = WORD_BREAK.sub("_", name).lower()
-    name = name.replace("$", "_")
+    name = unicodedata.normalize("NFKC", name).replace("$", "_")  # as Python does to the names in its source
     return f"{name}_" if keyword.iskeyword(name) or name in _RESERVED else name
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bindsmith.facts.compiler import Prober
 from bindsmith.model import declarations
-from bindsmith.model.declarations import Declaration, Role
+from bindsmith.model.declarations import Access, Declaration, Role
 from bindsmith.plan.bindings import Candidate, Function, Members, Outcome, Overload, Probed, Property
 from bindsmith.plan.bodies import Purpose
 from bindsmith.plan.flags import OPTIONAL, FunctionFlag, OverloadFlag, ParameterFlag, chosen
@@ -87,9 +87,9 @@ class Gatherer:
     def _claim(self, path: str, item: Settled, declaration: Declaration, namesakes: Sequence[Settled]) -> bool:
         candidate, name = item.candidate, joined(path, item.candidate.name)
         with self._ledger.attempt(declaration):
-            self._scopes.claim(
-                name, _claimant(item, declaration), candidate.chosen_at or self._namer.chosen_at(declaration)
-            )
+            # A clash is no error of the preset if it is only for subclasses.
+            renamed_at = self._namer.chosen_at(declaration) if declaration.access is Access.PUBLIC else ""
+            self._scopes.claim(name, _claimant(item, declaration), candidate.chosen_at or renamed_at)
             for other in () if item.is_operator else namesakes:
                 if (rival := other.candidate.declaration) and _are_unrelated(rival, declaration):
                     if _shape(other.overloads[0]) == _shape(item.overloads[0]):

@@ -9,7 +9,7 @@ from bindsmith.facts.compiler import Prober
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_string
 from bindsmith.infer.rules import Rules
-from bindsmith.model.declarations import Function, Variable
+from bindsmith.model.declarations import Function, Unsupported, Variable
 from bindsmith.model.questions import Instantiated
 from bindsmith.model.types import Kind, Type
 from bindsmith.output import Output
@@ -247,7 +247,7 @@ class Planner:
         return Enumeration(type_, self._facts.compiler.name_of(type_).doc, found.scoped, enumerators, operators)
 
     def _why_nothing(self) -> str:
-        for outcome in self._ledger.outcomes():
+        for outcome in sorted(self._ledger.outcomes(), key=lambda found: isinstance(found.declaration, Unsupported)):
             if outcome.skip:
                 name, _ = identity(outcome.declaration)
                 return f"the preset binds nothing: {name}, for one, is left out because {outcome.skip.detail}"

@@ -8,12 +8,21 @@ from bindsmith.errors import UserError
 from bindsmith.facts.forms import FUNCTION, is_standard, is_string
 from bindsmith.facts.shapes import View
 from bindsmith.infer.rules import name_of
-from bindsmith.model.declarations import Access, Alias, ClassTemplate, Declaration, Function, TypeName, Variable
+from bindsmith.model.declarations import (
+    Access,
+    Alias,
+    ClassTemplate,
+    Declaration,
+    Function,
+    TypeName,
+    Unsupported,
+    Variable,
+)
 from bindsmith.model.questions import Instantiated
 from bindsmith.model.types import Kind, Type
 from bindsmith.plan.bindings import Outcome
 from bindsmith.plan.calls import CallPlanner
-from bindsmith.plan.ledger import Ledger, refuse_skipped
+from bindsmith.plan.ledger import Ledger, identity, refuse_skipped, refuse_unreachable
 from bindsmith.plan.locations import Locations
 from bindsmith.plan.names import default_name, derived_name, is_operator
 from bindsmith.plan.reach import Reach
@@ -63,7 +72,8 @@ class Selector:
                 declarations.append(found)
             elif is_operator(found.name) and not (found.is_template or found.deleted):
                 self._selection.other_operators.append(found)
-        for scope in sorted({found.scope[:count] for found in declarations for count in range(len(found.scope) + 1)}):
+        bindable = [found for found in declarations if not isinstance(found, Unsupported)]
+        for scope in sorted({found.scope[:count] for found in bindable for count in range(len(found.scope) + 1)}):
             if path := self._scopes.path_of(scope):
                 self._scopes.claim(path, f"the namespace {scope[-1]}")
         # A class that generated code cannot name counts as incomplete from here on.
@@ -138,12 +148,13 @@ class Selector:
         for declaration in declarations:
             scope = outer_path
             if scope is None:
-                is_macro = isinstance(declaration, Variable) and declaration.is_macro
+                is_macro = identity(declaration)[1] == "macro"
                 scope = "" if is_macro else self._scopes.path_of(declaration.scope)
             if scope is None or declaration.access is not Access.PUBLIC:
                 continue
             with self._ledger.attempt(declaration):
                 refuse_skipped(self._rules, declaration)
+                refuse_unreachable(declaration)
                 if isinstance(declaration, Function | Variable):
                     self._selection.values.append(declaration)
                 elif isinstance(declaration, ClassTemplate):

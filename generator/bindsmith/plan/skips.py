@@ -18,6 +18,9 @@ class Reason(Enum):
     VARIADIC = "wrap it in an inline function with fixed parameters"
     ILL_FORMED = "C++ cannot call it either with these types; wrap what you need in an inline function"
     NO_PYTHON_OPERATOR = "give it a `name` under `rules`"
+    NO_COUNTERPART = "wrap the use that you need in an inline function, a constant or an alias"
+    PROTECTED = "derive a C++ class that makes it public with a using-declaration"
+    REPLACED_BY_PROTOCOL = "use the container's Python methods, or wrap it in an inline function"
     NOT_CONSTRUCTIBLE = "get the object from a function that returns one"
     NAME_TAKEN = "give it another `name` under `rules`"
 
