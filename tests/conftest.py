@@ -27,7 +27,7 @@ def run_bindsmith(
 ) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, "-m", "bindsmith", *map(str, arguments)]
     result = subprocess.run(command, cwd=cwd, env={**os.environ, **(env or {})}, capture_output=True, text=True)
-    if "Traceback" in result.stderr or status not in (None, result.returncode):
+    if "Traceback" in result.stderr or "a bug in bindsmith" in result.stderr or status not in (None, result.returncode):
         pytest.fail(f"{' '.join(command[2:])} exited {result.returncode}\n{result.stdout}{result.stderr}", False)
     return result
 
@@ -90,7 +90,7 @@ def build() -> Builder:
 
 @pytest.fixture(scope="session")
 def bindsmith() -> Bindsmith:
-    """Runs the command, and fails the test on a traceback or on another exit status than `status`."""
+    """Runs the command. A traceback, a skip for a bug, or another exit status than `status` fails the test."""
     return run_bindsmith
 
 

@@ -38,6 +38,8 @@ def _render_shard(plan: Plan, shard: Shard, lower: Lowering, code_of: FragmentRe
     rows, label = RowWriter(lower, HintWriter.omitting(plan, plan.module)), HintWriter.omitting(plan)
     named = [*shard.imported, *(type_ for _, type_ in shard.aliases), *(enum.type for enum in shard.enums)]
     needs = [lower.declaration(type_) if type_ in plan.locations else cpp.STRINGS for type_ in named]
+    needs += [lower.fragment(found) for code in shard.classes for found in code.bound.asserted]
+    needs += [lower.fragment(enum.asserted) for enum in shard.enums if enum.asserted]
     needs += [need for code in shard.classes for need in code.needs]
     needs += [lower.fragment(overload.body) for scope in shard.scopes for overload in scope.members.overloads()]
     needs += [lower.fragment(overload.body) for enum in shard.enums for overload in enum.operators.overloads()]

@@ -10,7 +10,7 @@ from bindsmith.lower.container_stubs import abstract_base, added_members, export
 from bindsmith.lower.hints import HintWriter
 from bindsmith.plan import hints
 from bindsmith.plan.bindings import Class, Enumeration, Function, Members, Plan, Property
-from bindsmith.plan.enum_operators import seen_from_python
+from bindsmith.plan.enums import seen_from_python
 from bindsmith.plan.flags import ClassFlag, FunctionFlag, PropertyFlag
 from bindsmith.plan.hints import Hint, Name
 from bindsmith.plan.scopes import joined
@@ -51,8 +51,7 @@ def render_stubs(plan: Plan) -> dict[str, str]:
     for enum in plan.enums:
         root.at(plan.locations[enum.type].path).enum = enum
     for scope in plan.scopes:
-        if scope.members.functions or scope.members.properties:
-            root.at(scope.path).members = scope.members
+        root.at(scope.path).members = scope.members
     for path, type_ in plan.aliases.items():
         scope_path, _, name = path.rpartition(".")
         root.at(scope_path).aliases[name] = hints.Bound(type_) if type_ in plan.locations else Name("builtins.str")

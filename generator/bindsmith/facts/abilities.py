@@ -1,10 +1,10 @@
 """What can be done with an object: traits first, then a probe of every yes that they may get wrong."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from bindsmith.facts.compiler import Compiler, Prober
+from bindsmith.facts.compiler import Compiler
 from bindsmith.facts.forms import Form, innermost, is_standard, native_form
 from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.shapes import View
@@ -25,6 +25,7 @@ class Action(Enum):
 
 
 Trial = tuple[Action, Type]
+Prober = Callable[[Sequence[Sequence[Trial]]], Container[Trial]]  # gives those that do not compile
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Able:
 
 
 class Abilities:
-    def __init__(self, project: Project, compiler: Compiler, types: Types, probe: Prober[Trial]) -> None:
+    def __init__(self, project: Project, compiler: Compiler, types: Types, probe: Prober) -> None:
         self._compiler, self._types, self._probe = compiler, types, probe
         counts = project.preset.counted
         self._counts = {
@@ -87,13 +88,15 @@ class Abilities:
 
     def _claimed(self, type_: Type) -> list[Action]:
         traits = self._compiler.traits(type_)
+        # A container's traits say yes whatever its elements, and a probe that fails is slow.
+        may_copy = not self._types.container(type_) or self.is_copyable(type_)
         claims = {
             Action.DESTRUCT: traits.destructible,
             Action.DELETE: traits.destructible,
             Action.CONSTRUCT: traits.default_constructible,
-            Action.COPY: traits.copy_constructible,
+            Action.COPY: traits.copy_constructible and may_copy,
             Action.MOVE: traits.move_constructible,
-            Action.ASSIGN: traits.copy_assignable,
+            Action.ASSIGN: traits.copy_assignable and may_copy,
         }
         return [action for action, is_claimed in claims.items() if is_claimed]
 

@@ -1,7 +1,7 @@
 """All that may be asked of the compiler. Each question costs a parse, so it is asked of many things at once."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
 
 from bindsmith.model.declarations import (
     Declaration,
@@ -15,10 +15,6 @@ from bindsmith.model.declarations import (
 )
 from bindsmith.model.questions import Instantiated, OperatorCall
 from bindsmith.model.types import Type
-
-Tried = TypeVar("Tried")
-# Gives those whose code does not compile, each with its error. Those likely to fail together share a group.
-Prober = Callable[[Sequence[Sequence[Tried]]], Mapping[Tried, str]]
 
 
 class Compiler(Protocol):

@@ -175,7 +175,7 @@ class _Inference:
             targets.append(view.element.with_const(True))
         elif argument.borrows and type_.kind is Kind.RECORD and not types.is_class(type_):  # a container of pointers
             targets += [place.target for place in self._facts.pointers.places(type_)]
-        return targets
+        return list(dict.fromkeys(targets))
 
     def _places_in_owner(self, argument: _Exposed) -> list[Place]:
         owner, function = self._call.owner, self._function

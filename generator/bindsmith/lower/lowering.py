@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from bindsmith.facts.abilities import Action, Trial
 from bindsmith.lower import fragments as cpp
+from bindsmith.lower.assertions import enum_assertions, field_assertion
 from bindsmith.lower.calls import call_thunk
 from bindsmith.lower.data import accessor_thunk, from_fields_thunk, offset_probe
 from bindsmith.lower.elements import element_function, element_row, layout_row
@@ -18,7 +19,16 @@ from bindsmith.lower.tables import kind_table, new_container_thunk
 from bindsmith.lower.trampolines import trampoline_class
 from bindsmith.model.types import Kind, Type
 from bindsmith.plan.bindings import Probed
-from bindsmith.plan.bodies import AccessorBody, CallBody, FieldOffset, FromFieldsBody, NewContainerBody, Trampoline
+from bindsmith.plan.bodies import (
+    AccessorBody,
+    CallBody,
+    EnumValues,
+    FieldOffset,
+    FieldType,
+    FromFieldsBody,
+    NewContainerBody,
+    Trampoline,
+)
 from bindsmith.plan.containers.protocols import ElementPart, KindOperation, RangeTable, Table
 from bindsmith.plan.values.conversions import Element
 
@@ -75,6 +85,10 @@ class Lowering:
                 return new_container_thunk(self, part)
             case FieldOffset():
                 return offset_probe(self, part)
+            case FieldType():
+                return field_assertion(self, part)
+            case EnumValues():
+                return enum_assertions(self, part)
             case Trampoline():
                 return trampoline_class(self, part)
             case Element():

@@ -1,6 +1,6 @@
 """The plan: all that a module binds, with every type and name settled."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bindsmith.facts.abilities import Action
@@ -9,7 +9,7 @@ from bindsmith.model import declarations
 from bindsmith.model.declarations import Declaration
 from bindsmith.model.types import Type
 from bindsmith.output import Export
-from bindsmith.plan.bodies import Body, FieldOffset, Purpose, PythonParameter, Trampoline
+from bindsmith.plan.bodies import Body, EnumValues, FieldOffset, FieldType, Purpose, PythonParameter, Trampoline
 from bindsmith.plan.containers.protocols import ProtocolPart, RangeTable, Table
 from bindsmith.plan.flags import ClassFlag, FunctionFlag, OverloadFlag, PropertyFlag
 from bindsmith.plan.hints import Hint
@@ -18,7 +18,9 @@ from bindsmith.plan.values.conversions import Incoming
 from bindsmith.preset.schema import Count
 
 # What the compiler is asked to try before it goes into a plan.
-Probed = Body | Trampoline | FieldOffset | ProtocolPart
+Probed = Body | Trampoline | FieldOffset | ProtocolPart | FieldType | EnumValues
+Failures = Mapping[Probed, Unbindable]
+Prober = Callable[[Sequence[Sequence[Probed]]], Failures]  # those likely to fail together share a group
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,7 @@ class Class:
     fields: tuple[Field, ...] = ()
     protocol: Table | RangeTable | None = None
     bases: tuple[tuple[Type, bool], ...] = ()  # each with whether dynamic_cast can come back down
+    asserted: tuple[FieldType, ...] = ()
 
     @property
     def binds(self) -> Iterable[Type]:
@@ -138,6 +141,7 @@ class Enumeration:
     scoped: bool
     enumerators: tuple[tuple[str, int], ...]
     operators: Members
+    asserted: EnumValues | None
 
 
 @dataclass(frozen=True)

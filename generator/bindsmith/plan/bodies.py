@@ -236,4 +236,20 @@ class FieldOffset:
     datum: Datum
 
 
+@dataclass(frozen=True)
+class FieldType:
+    """Asserted in the generated code, so that the build stops if the compiler reads it otherwise than the parser."""
+
+    owner: Type
+    datum: Datum
+
+
+@dataclass(frozen=True)
+class EnumValues:
+    """Likewise."""
+
+    type: Type
+    values: tuple[tuple[str, int], ...]
+
+
 Body = CallBody | AccessorBody | FromFieldsBody | NewContainerBody

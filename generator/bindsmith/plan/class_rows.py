@@ -1,6 +1,7 @@
 """What the runtime is told about a class as a whole: its flags, its lifecycle, its bases, and how it is thrown."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from bindsmith.facts.abilities import Action
 from bindsmith.facts.facts import Facts
@@ -15,12 +16,17 @@ from bindsmith.plan.bodies import Trampoline
 from bindsmith.plan.flags import ClassFlag, chosen
 
 
+def opaque(facts: Facts, type_: Type) -> Class:
+    """Python can point to one, and never copies or destroys it."""
+    return Class(type_, "", ClassFlag.INDESTRUCTIBLE, facts.compiler.layout(type_).complete, has_type_info=False)
+
+
 def describe(facts: Facts, rules: Rules, type_: Type, trampoline: Trampoline | None, *, is_unnamed: bool) -> Class:
     """A class without its members and bases."""
     name = facts.compiler.name_of(type_)
     doc = "" if is_unnamed else name.doc
     if not facts.compiler.layout(type_).complete:
-        return Class(type_, doc, ClassFlag.INDESTRUCTIBLE, complete=False, has_type_info=False)
+        return replace(opaque(facts, type_), doc=doc)
     traits, able, unlocks = facts.compiler.traits(type_), facts.abilities.of(type_), rules.of(name).release_gil
     can_be_owned = able.destructible or able.counted
     flags = {
@@ -69,6 +75,8 @@ def _lifecycle(facts: Facts, type_: Type, trampoline: Trampoline | None) -> Life
 
 def bound_bases(facts: Facts, type_: Type, bound: Collection[Type]) -> tuple[tuple[Type, bool], ...]:
     """The nearest bound ancestors that a cast can reach without ambiguity."""
+    if not facts.types.is_class(type_):
+        return ()
     compiler, is_exception = facts.compiler, bool(builtin_exception(facts, type_))
 
     def nearest(derived: Type) -> Iterator[Type]:
@@ -84,3 +92,10 @@ def bound_bases(facts: Facts, type_: Type, bound: Collection[Type]) -> tuple[tup
     # Python's method resolution order cannot list a class before one that derives from it.
     further = {ancestor for base in found for ancestor in facts.types.ancestors(base, public=True)[1:]}
     return tuple((base, has_way_down(base)) for base in found if base not in further)
+
+
+def can_be_restored(facts: Facts, bound: Class) -> bool:
+    """Unless its bytes can be copied, a pickle is restored field by field."""
+    writable = sum(not field.readonly for field in bound.fields)
+    writable += sum(bool(found.set and found.set.receiver) for found in bound.members.properties)
+    return ClassFlag.TRIVIAL in bound.flags or writable >= len(facts.compiler.layout(bound.type).fields)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeVar
 
-from bindsmith.facts.compiler import Prober
 from bindsmith.facts.forms import FUNCTION, innermost
 from bindsmith.facts.members import Visible
 from bindsmith.infer.exceptions import builtin_exception
@@ -14,11 +14,10 @@ from bindsmith.infer.resizing import Resizing
 from bindsmith.model.declarations import Function, Role
 from bindsmith.model.types import Type
 from bindsmith.plan.batching import classes_in, prepare, types_in
-from bindsmith.plan.bindings import Class, Field, Location, Members, Outcome, Probed
+from bindsmith.plan.bindings import Class, Failures, Location, Prober
 from bindsmith.plan.bodies import Trampoline
 from bindsmith.plan.calls import CallPlanner
-from bindsmith.plan.class_rows import describe
-from bindsmith.plan.containers.constructors import plan_constructors
+from bindsmith.plan.class_rows import can_be_restored, describe, opaque
 from bindsmith.plan.containers.protocols import RangeTable, Table
 from bindsmith.plan.containers.ranges import plan_range, range_parts, working_range
 from bindsmith.plan.containers.tables import TablePlanner
@@ -26,17 +25,19 @@ from bindsmith.plan.flags import ClassFlag
 from bindsmith.plan.free_operators import FreeOperators
 from bindsmith.plan.ledger import Ledger
 from bindsmith.plan.locations import Locations
-from bindsmith.plan.members import MemberPlanner, Outline
+from bindsmith.plan.members import Draft, MemberPlanner, Outline
 from bindsmith.plan.operator_templates import find_operators
-from bindsmith.plan.operators import plan_hash, symbol_of
-from bindsmith.plan.overloads import Gatherer, settle
+from bindsmith.plan.operators import symbol_of
+from bindsmith.plan.overloads import Gatherer, Settled, settle
 from bindsmith.plan.overrides import plan_trampoline, working_trampolines
 from bindsmith.plan.reach import Distance, Reach
-from bindsmith.plan.scopes import Scopes, joined
+from bindsmith.plan.scopes import Scopes
 from bindsmith.plan.selection import Selection
-from bindsmith.plan.skips import Reason, Unbindable
+from bindsmith.plan.skips import Unbindable, only_for_speed
 from bindsmith.plan.values.conversions import binds_of
 from bindsmith.preset.project import Project
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class ClassPlanner:
         self,
         project: Project,
         calls_at: Callable[[Distance], CallPlanner],
-        probe: Prober[Probed],
+        probe: Prober,
         selection: Selection,
         reach: Reach,
         locations: Locations,
@@ -68,43 +69,52 @@ class ClassPlanner:
 
     def plan(self, located: Mapping[Type, Location]) -> Wave:
         facts, types, wave = self._facts, list(located), Wave([], [], [])
-        facts.compiler.prepare(base for type_ in types for base in facts.types.ancestors(type_))
-        visible = {type_: self._visible(type_, wave) for type_ in types}
-        prepare(facts, [needed for type_ in types for needed in self._mentioned(type_, visible[type_])])
-        facts.abilities.prepare(types)
-        protocols = self._protocols(located)
-        complete = [type_ for type_ in types if facts.types.is_class(type_) and facts.compiler.layout(type_).complete]
-        trampolines = {found.type: found for found in working_trampolines(self._probe, self._trampolines(complete))}
-        hashable, operators = set(facts.compiler.hashable(complete)), find_operators(facts, complete)
-        planners = []
-        for type_, location in located.items():
-            outline = Outline(
+        with only_for_speed():
+            facts.compiler.prepare(base for type_ in types for base in facts.types.ancestors(type_))
+        visible = self._for_all(types, lambda some: {type_: self._visible(type_, wave) for type_ in some})
+        with only_for_speed():
+            prepare(facts, [needed for type_, found in visible.items() for needed in self._mentioned(type_, found)])
+            facts.abilities.prepare(types)
+        protocols = self._for_all(types, lambda some: self._protocols({type_: located[type_] for type_ in some}))
+        complete = [type_ for type_ in visible if facts.types.is_class(type_) and facts.compiler.layout(type_).complete]
+        trampolines = self._for_all(complete, lambda some: working_trampolines(self._probe, self._trampolines(some)))
+        hashable = self._for_all(complete, lambda some: dict.fromkeys(facts.compiler.hashable(some), True))
+        operators = self._for_all(complete, partial(find_operators, facts))
+        outlines = {
+            type_: Outline(
                 type_,
                 location.path,
-                visible[type_],
+                visible.get(type_, Visible()),
                 trampolines.get(type_),
                 protocols.get(type_),
                 self.free_operators.of(type_),
                 operators.get(type_, ()),
                 self._selection.functions.get(type_, ()),
+                is_hashable=type_ in hashable,
             )
-            planners.append(self._members(outline, is_hashable=type_ in hashable))
-        failed = self._probe([[field.offset for field in planner.fields] for planner in planners])
-        settled = settle(self._probe, self._ledger, [planner.candidates for planner in planners])
-        gatherer = Gatherer(self._near.namer, self._scopes, self._ledger)
-        for (type_, location), planner, working in zip(located.items(), planners, settled, strict=True):
-            described = describe(facts, self._rules, type_, trampolines.get(type_), is_unnamed=location.unnamed)
-            fields = tuple(self._fields(location.path, planner.fields, failed))
-            members = gatherer.gather(location.path, filter(None, working), in_class=True)
-            flags = (
-                described.flags
-                if self._can_be_restored(described, fields, members)
-                else described.flags & ~ClassFlag.PLAIN_DATA
-            )
-            wave.classes.append(
-                replace(described, flags=flags, members=members, fields=fields, protocol=protocols.get(type_))
-            )
+            for type_, location in located.items()
+        }
+        drafts = dict.fromkeys(types, Draft())
+        for type_, outline in outlines.items():
+            with self._ledger.attempt(facts.compiler.name_of(type_)):
+                drafts[type_] = self._draft(outline)
+        failed = self._probe(
+            [[*(field.offset for field in draft.fields), *draft.field_types] for draft in drafts.values()]
+        )
+        settled = settle(self._probe, self._ledger, [draft.candidates for draft in drafts.values()])
+        for type_, working in zip(types, settled, strict=True):
+            wave.classes.append(self._assemble(outlines[type_], located[type_], drafts[type_], working, failed))
         return wave
+
+    def _for_all(self, types: Sequence[Type], step: Callable[[Sequence[Type]], Mapping[Type, T]]) -> Mapping[Type, T]:
+        """All in one go, or if that fails one by one, so that only the class at fault goes without."""
+        with only_for_speed():
+            return step(types)
+        found: dict[Type, T] = {}
+        for type_ in types:
+            with self._ledger.attempt(self._facts.compiler.name_of(type_)):
+                found |= step([type_])
+        return found
 
     def _visible(self, type_: Type, wave: Wave) -> Visible:
         facts, distance = self._facts, self._reach.distance(type_)
@@ -188,32 +198,23 @@ class ClassPlanner:
                 self._reach.note(distance, binds_of(override.callback for override in found.overrides))
                 yield found
 
-    def _members(self, outline: Outline, *, is_hashable: bool) -> MemberPlanner:
+    def _draft(self, outline: Outline) -> Draft:
         distance = self._reach.distance(outline.type)
-        calls = self._calls_at(distance)
-        planner = MemberPlanner(calls, self.resizing, self._ledger, outline, partial(self._reach.note, distance))
-        planner.plan()
-        if isinstance(outline.protocol, Table) and not outline.protocol.is_unnamed:
-            planner.add(plan_constructors(self._near.convert, outline.protocol))
-        if is_hashable:
-            planner.add([plan_hash(calls, outline.type)])
-        return planner
+        return MemberPlanner(
+            self._calls_at(distance), self.resizing, self._ledger, outline, partial(self._reach.note, distance)
+        ).plan()
 
-    def _fields(self, path: str, fields: Sequence[Field], failed: Mapping[Probed, str]) -> Iterator[Field]:
-        for field in fields:
-            declared, name = field.offset.datum, joined(path, field.name)
-            with self._ledger.attempt(declared):
-                if field.offset in failed:
-                    raise Unbindable(Reason.ILL_FORMED, failed[field.offset])
-                self._scopes.claim(name, declared.qualified, self._near.namer.chosen_at(declared))
-                self._ledger.bound(Outcome(declared, name, hint=field.value.hint))
-                yield field
-
-    def _can_be_restored(self, described: Class, fields: Sequence[Field], members: Members) -> bool:
-        """Unless its bytes can be copied, a pickle is restored field by field."""
-        writable = sum(not field.readonly for field in fields) + sum(
-            bool(p.set and p.set.receiver) for p in members.properties
-        )
-        return ClassFlag.TRIVIAL in described.flags or writable >= len(
-            self._facts.compiler.layout(described.type).fields
+    def _assemble(
+        self, outline: Outline, location: Location, draft: Draft, working: Sequence[Settled | None], failed: Failures
+    ) -> Class:
+        type_, gatherer = outline.type, Gatherer(self._near.namer, self._scopes, self._ledger)
+        fields = gatherer.fields(location.path, draft.fields, failed)
+        members = gatherer.gather(location.path, filter(None, working), in_class=True)
+        described = opaque(self._facts, type_)
+        with self._ledger.attempt(self._facts.compiler.name_of(type_)):
+            described = describe(self._facts, self._rules, type_, outline.trampoline, is_unnamed=location.unnamed)
+        asserted = tuple(found for found in draft.field_types if found not in failed)
+        whole = replace(described, members=members, fields=fields, protocol=outline.protocol, asserted=asserted)
+        return (
+            whole if can_be_restored(self._facts, whole) else replace(whole, flags=whole.flags & ~ClassFlag.PLAIN_DATA)
         )

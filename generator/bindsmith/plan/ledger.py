@@ -18,7 +18,7 @@ from bindsmith.model.declarations import (
 )
 from bindsmith.model.types import Kind
 from bindsmith.plan.bindings import Outcome
-from bindsmith.plan.skips import Reason, Unbindable
+from bindsmith.plan.skips import Reason, Unbindable, as_skip
 
 _FUNCTION_KINDS = {Role.FUNCTION: "function", Role.CONSTRUCTOR: "constructor"}
 
@@ -57,6 +57,7 @@ class Ledger:
 
     def __init__(self) -> None:
         self._outcomes: dict[tuple[str, str], Outcome] = {}
+        self._bugs: dict[tuple[str, str], Outcome] = {}  # reported even for a class that is bound in part
 
     def bound(self, outcome: Outcome) -> None:
         key = identity(outcome.declaration)
@@ -64,15 +65,17 @@ class Ledger:
             self._outcomes[key] = outcome
 
     def skipped(self, declaration: Declaration, why: Unbindable) -> None:
-        self._outcomes.setdefault(identity(declaration), Outcome(declaration, skip=why.with_traceback(None)))
+        outcomes = self._bugs if why.reason is Reason.BUG else self._outcomes
+        outcomes.setdefault(identity(declaration), Outcome(declaration, skip=why))
 
     @contextmanager
     def attempt(self, declaration: Declaration) -> Iterator[None]:
-        """Turns an Unbindable into the declaration's skip."""
+        """Turns an exception into the declaration's skip."""
         try:
             yield
-        except Unbindable as why:
-            self.skipped(declaration, why)
+        except Exception as error:
+            self.skipped(declaration, as_skip(error))
 
     def outcomes(self) -> tuple[Outcome, ...]:
-        return tuple(self._outcomes[key] for key in sorted(self._outcomes))
+        outcomes = self._outcomes | self._bugs
+        return tuple(outcomes[key] for key in sorted(outcomes))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bindsmith.facts.forms import FUNCTION, is_standard
 from bindsmith.facts.members import Datum, Visible, is_constructor
@@ -14,13 +14,14 @@ from bindsmith.model import declarations
 from bindsmith.model.declarations import Access, Function, Role
 from bindsmith.model.types import Type
 from bindsmith.plan.bindings import Candidate, Field, Outcome
-from bindsmith.plan.bodies import Callee, Check, Precondition, Site, Trampoline
+from bindsmith.plan.bodies import Callee, Check, FieldType, Precondition, Site, Trampoline
 from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.constructors import ConstructorPlanner
+from bindsmith.plan.containers.constructors import plan_constructors
 from bindsmith.plan.containers.protocols import RangeTable, Table
 from bindsmith.plan.data import DataPlanner
 from bindsmith.plan.ledger import Ledger, refuse_skipped, refuse_unreachable
-from bindsmith.plan.operators import OperatorPlanner, method_name, symbol_of, undeclared
+from bindsmith.plan.operators import OperatorPlanner, method_name, plan_hash, symbol_of, undeclared
 from bindsmith.plan.scopes import joined
 from bindsmith.plan.selection import NamedFunction
 from bindsmith.plan.skips import Reason, Unbindable
@@ -40,6 +41,16 @@ class Outline:
     free_operators: Sequence[Function]
     found_operators: Sequence[Function]  # no header lists these for it, so their failure is no skip
     named_functions: Sequence[NamedFunction]
+    is_hashable: bool
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A class's members, before the compiler has had its say."""
+
+    candidates: list[Candidate] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)
+    field_types: list[FieldType] = field(default_factory=list)
 
 
 class MemberPlanner:
@@ -67,27 +78,26 @@ class MemberPlanner:
         self._machinery = (
             self._container and outline.visible.functions and ContainerMembers(calls.facts, self._container, served)
         )
-        self.candidates: list[Candidate] = []
-        self.fields: list[Field] = []
+        self._draft = Draft()
 
-    def plan(self) -> None:
+    def plan(self) -> Draft:
         outline = self._outline
         instantiated = {item.function.name for item in outline.named_functions}
         for function, declared in (*outline.visible.functions, *((found, found) for found in outline.free_operators)):
             if self._is_considered(function) and not (function.is_template and function.name in instantiated):
                 with self._ledger.attempt(function):
                     refuse_skipped(self._rules, function, declared)
-                    self.add(self._function(function, declared))
+                    self._add(self._function(function, declared))
         for function in outline.found_operators:
             with suppress(Unbindable):
                 refuse_skipped(self._rules, function)
-                self.add(map(undeclared, self._function(function, function)))
+                self._add(map(undeclared, self._function(function, function)))
         for item in outline.named_functions:
             with self._ledger.attempt(item.function):
                 if item.function.role is Role.CONSTRUCTOR:
-                    self.add([self._constructors.declared(item.function)])
+                    self._add([self._constructors.declared(item.function)])
                 else:
-                    self.add(
+                    self._add(
                         [replace(self._calls.plan(item.function, item.name, Site(self._type)), chosen_at=item.where)]
                     )
         for datum, declared_datum in outline.visible.data:
@@ -95,15 +105,22 @@ class MemberPlanner:
                 with self._ledger.attempt(datum):
                     refuse_skipped(self._rules, datum, declared_datum)
                     self._datum(datum, declared_datum)
+                    if isinstance(datum, declarations.Field):
+                        self._draft.field_types.append(FieldType(self._type, datum))
         if self._facts.types.is_class(self._type):
-            self.add(self._constructors.implied([f for f, _ in outline.visible.functions if is_constructor(f)]))
+            self._add(self._constructors.implied([f for f, _ in outline.visible.functions if is_constructor(f)]))
+        if isinstance(outline.protocol, Table) and not outline.protocol.is_unnamed:
+            self._add(plan_constructors(self._calls.convert, outline.protocol))
+        if outline.is_hashable:
+            self._add([plan_hash(self._calls, self._type)])
         if not is_standard(self._type):
             self._report_unreachable()
+        return self._draft
 
-    def add(self, candidates: Iterable[Candidate]) -> None:
+    def _add(self, candidates: Iterable[Candidate]) -> None:
         for candidate in candidates:
             self._note(candidate.binds)
-            self.candidates.append(candidate)
+            self._draft.candidates.append(candidate)
 
     def _report_unreachable(self) -> None:
         compiler = self._facts.compiler
@@ -193,6 +210,6 @@ class MemberPlanner:
         if isinstance(datum, declarations.Field) and datum is declared:
             if direct := self._data.direct_field(datum, name, readonly=readonly):
                 self._note(direct.value.binds)
-                self.fields.append(direct)
+                self._draft.fields.append(direct)
                 return
-        self.add(self._data.accessors(datum, name, readonly=readonly))
+        self._add(self._data.accessors(datum, name, readonly=readonly))

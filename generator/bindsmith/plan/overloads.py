@@ -3,17 +3,25 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from bindsmith.facts.compiler import Prober
 from bindsmith.model import declarations
 from bindsmith.model.declarations import Access, Declaration, Role
-from bindsmith.plan.bindings import Candidate, Function, Members, Outcome, Overload, Probed, Property
+from bindsmith.plan.bindings import (
+    Candidate,
+    Failures,
+    Field,
+    Function,
+    Members,
+    Outcome,
+    Overload,
+    Prober,
+    Property,
+)
 from bindsmith.plan.bodies import Purpose
 from bindsmith.plan.flags import OPTIONAL, FunctionFlag, OverloadFlag, ParameterFlag, chosen
 from bindsmith.plan.ledger import Ledger
 from bindsmith.plan.names import Namer, is_operator
 from bindsmith.plan.operators import BINARY_METHODS
 from bindsmith.plan.scopes import Scopes, joined
-from bindsmith.plan.skips import Reason, Unbindable
 from bindsmith.plan.values.conversions import Builtin
 
 _TELLING_FLAGS = ParameterFlag.CHANGES | ParameterFlag.NULLABLE | OPTIONAL
@@ -31,7 +39,7 @@ class Settled:
         return declaration is not None and is_operator(declaration.name)
 
 
-def settle(probe: Prober[Probed], ledger: Ledger, groups: Sequence[Sequence[Candidate]]) -> list[list[Settled | None]]:
+def settle(probe: Prober, ledger: Ledger, groups: Sequence[Sequence[Candidate]]) -> list[list[Settled | None]]:
     """For each candidate, the first variant that compiles."""
     settled: list[list[Settled | None]] = [[None] * len(group) for group in groups]
     waiting, variant = [dict(enumerate(group)) for group in groups], 0
@@ -47,7 +55,7 @@ def settle(probe: Prober[Probed], ledger: Ledger, groups: Sequence[Sequence[Cand
                 elif variant + 1 < len(candidate.variants):
                     continue
                 elif candidate.declaration:
-                    ledger.skipped(candidate.declaration, Unbindable(Reason.ILL_FORMED, errors[0]))
+                    ledger.skipped(candidate.declaration, errors[0])
                 del group[index]
         variant += 1
     return settled
@@ -83,6 +91,18 @@ class Gatherer:
         if not in_class:  # fields stay in the order of their declarations, which `repr` shows
             properties.sort(key=lambda found: found.name)
         return Members(constructors, tuple(sorted(functions, key=lambda found: found.name)), tuple(properties))
+
+    def fields(self, path: str, fields: Iterable[Field], failed: Failures) -> tuple[Field, ...]:
+        named = []
+        for field in fields:
+            declared, name = field.offset.datum, joined(path, field.name)
+            with self._ledger.attempt(declared):
+                if field.offset in failed:
+                    raise failed[field.offset]
+                self._scopes.claim(name, declared.qualified, self._namer.chosen_at(declared))
+                self._ledger.bound(Outcome(declared, name, hint=field.value.hint))
+                named.append(field)
+        return tuple(named)
 
     def _claim(self, path: str, item: Settled, declaration: Declaration, namesakes: Sequence[Settled]) -> bool:
         candidate, name = item.candidate, joined(path, item.candidate.name)

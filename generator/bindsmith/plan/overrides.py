@@ -1,13 +1,12 @@
 """Plans trampolines, through which Python subclasses override virtual functions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
-from bindsmith.facts.compiler import Prober
 from bindsmith.facts.members import Virtual, copies_or_moves
 from bindsmith.model.declarations import Access
 from bindsmith.model.types import Type
-from bindsmith.plan.bindings import Probed
+from bindsmith.plan.bindings import Prober
 from bindsmith.plan.bodies import Override, Overriding, Trampoline
 from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.operators import method_name
@@ -29,20 +28,19 @@ def plan_trampoline(calls: CallPlanner, type_: Type) -> Trampoline | None:
     )
 
 
-def working_trampolines(probe: Prober[Probed], planned: Iterable[Trampoline]) -> Iterator[Trampoline]:
+def working_trampolines(probe: Prober, planned: Iterable[Trampoline]) -> dict[Type, Trampoline]:
     """Each overrides all that it can: an override that does not compile is left out alone."""
     trampolines = list(planned)
     failed = probe([[trampoline] for trampoline in trampolines])
-    for whole in trampolines:
-        if whole not in failed:
-            yield whole
-            continue
+    working = {whole.type: whole for whole in trampolines if whole not in failed}
+    for whole in (whole for whole in trampolines if whole in failed):
         alone = {override: Trampoline(whole.type, (override,), Overriding.ONE) for override in whole.overrides}
         broken = probe([list(alone.values())])
         tried = (replace(override, compiles=alone[override] not in broken) for override in whole.overrides)
         kept = tuple(found for found in tried if found.compiles or found.virtual.function.pure)
         if kept and not probe([[rest := Trampoline(whole.type, kept, Overriding.THE_REST)]]):
-            yield rest
+            working[whole.type] = rest
+    return working
 
 
 def _can_be_subclassed(calls: CallPlanner, type_: Type) -> bool:

@@ -1,31 +1,28 @@
 """The worklist: what the preset selects, then what the plans that compile need, until nothing more is needed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 from bindsmith.errors import UserError
-from bindsmith.facts.compiler import Prober
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_string
 from bindsmith.infer.rules import Rules
-from bindsmith.model.declarations import Function, Unsupported, Variable
+from bindsmith.model.declarations import Unsupported, Variable
 from bindsmith.model.questions import Instantiated
 from bindsmith.model.types import Kind, Type
 from bindsmith.output import Output
-from bindsmith.plan.batching import classes_in, prepare, types_in
-from bindsmith.plan.bindings import Candidate, Class, Enumeration, Location, Outcome, Plan, Probed, Scope
-from bindsmith.plan.bodies import Site
+from bindsmith.plan.bindings import Class, Enumeration, Location, Outcome, Plan, Prober
 from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.class_rows import bound_bases
 from bindsmith.plan.classes import ClassPlanner
-from bindsmith.plan.data import DataPlanner
-from bindsmith.plan.enum_operators import EnumOperators
-from bindsmith.plan.ledger import Ledger, identity, refuse_skipped
+from bindsmith.plan.enums import EnumPlanner
+from bindsmith.plan.ledger import Ledger, identity
 from bindsmith.plan.locations import Locations
-from bindsmith.plan.names import Namer, python_name
+from bindsmith.plan.names import Namer
+from bindsmith.plan.namespaces import NamespacePlanner
 from bindsmith.plan.operators import symbol_of
-from bindsmith.plan.overloads import Gatherer, Settled, settle
+from bindsmith.plan.overloads import Gatherer
 from bindsmith.plan.reach import Distance, Reach
 from bindsmith.plan.scopes import Scopes
 from bindsmith.plan.selection import Selector
@@ -33,7 +30,6 @@ from bindsmith.plan.skips import Reason, Unbindable
 from bindsmith.plan.values.converter import Converter
 from bindsmith.preset.project import Project
 
-_GROUP = 50  # free functions that are probed again together when one of them fails
 _FLAG_ASSIGNMENTS = ("|=", "&=", "^=")  # which Python makes of the operators that every enum has
 
 
@@ -43,11 +39,11 @@ class Planner:
         project: Project,
         facts: Facts,
         rules: Rules,
-        probe: Prober[Probed],
+        probe: Prober,
         entries: Sequence[Instantiated],
         parents: Sequence[Output],
     ) -> None:
-        self._project, self._facts, self._rules, self._probe, self._parents = project, facts, rules, probe, parents
+        self._project, self._facts, self._parents = project, facts, parents
         self._module, self._namer, self._ledger = project.preset.module, Namer(project, rules), Ledger()
         self._inherited = inherited = {cpp: export for parent in parents for cpp, export in parent.exports.items()}
         self._scopes = scopes = Scopes(project, facts.compiler.namespaces())
@@ -56,25 +52,27 @@ class Planner:
         calls_at = cache(
             lambda distance: CallPlanner(rules, self._namer, Converter(facts, partial(reach.require, distance)))
         )
-        self._calls = calls_at(Distance())
-        self._selector = Selector(project, self._calls, scopes, locations, reach, self._ledger)
+        calls = calls_at(Distance())
+        self._selector = Selector(project, calls, scopes, locations, reach, self._ledger)
         symbols = (symbol for parent in parents for symbol in parent.symbols)
         self._selection = self._selector.select(
             entries, frozenset(s.declaration for s in symbols if s.python_name and s.kind != "class")
         )
         self._classes = ClassPlanner(project, calls_at, probe, self._selection, reach, locations, scopes, self._ledger)
-        self._enum_operators = EnumOperators(calls_at, probe, reach, self._ledger)
-        self._values: dict[str, list[Settled]] = {}  # by scope
-        self._seen: set[str] = set()
+        self._enums, self._operators = EnumPlanner(calls_at, probe, reach, self._ledger), self._classes.free_operators
+        named = self._selection.functions.get(None, ())
+        self._namespaces = NamespacePlanner(calls, probe, named, self._operators, reach, scopes, self._ledger)
         self._bound: dict[Type, Location] = {}
         self._casters: set[Type] = set()
 
     def plan(self) -> Plan:
         selection, classes = self._selection, list[Class]()
         needed = [*selection.types, *(type_ for type_ in selection.aliases.values() if not is_string(type_))]
-        needed += self._owners_of_named_functions() + self._plan_values(selection.values) + self._plan_named_functions()
+        needed += (
+            self._owners_of_named_functions() + self._namespaces.plan(selection.values) + self._namespaces.plan_named()
+        )
         for function in selection.other_operators:
-            self._classes.free_operators.add(function)
+            self._operators.add(function)
         while needed:
             waiting = self._admit(needed)
             needed = []
@@ -82,15 +80,15 @@ class Planner:
                 wave = self._classes.plan(waiting)
                 classes += wave.classes
                 needed = [type_ for found in wave.classes for type_ in found.binds] + wave.bases
-                needed += self._plan_values([friend for friend in wave.friends if self._selector.selects(friend)])
-            needed += self._enum_operators.plan(self._classes.free_operators.classless(), set(self._own_enums()))
+                needed += self._namespaces.plan(friend for friend in wave.friends if self._selector.selects(friend))
+            needed += self._enums.plan_operators(self._operators.classless(), self._own_enums())
         gatherer = Gatherer(self._namer, self._scopes, self._ledger)
-        enums = [self._enumeration(type_, gatherer) for type_ in self._own_enums()]
+        enums = self._enums.finish(self._own_enums(), gatherer)
         self._report_leftovers()
         return self._finish(classes, enums, gatherer)
 
-    def _own_enums(self) -> list[Type]:
-        return [type_ for type_, at in self._bound.items() if type_.kind is Kind.ENUM and at.module == self._module]
+    def _own_enums(self) -> dict[Type, Location]:
+        return {t: at for t, at in self._bound.items() if t.kind is Kind.ENUM and at.module == self._module}
 
     def _admit(self, needed: Sequence[Type]) -> dict[Type, Location]:
         """Names and binds them, and gives the classes among them whose members are still to be planned."""
@@ -124,11 +122,8 @@ class Planner:
             return
         if not location.unnamed:
             self._ledger.bound(Outcome(self._facts.compiler.name_of(type_), location.path))
-        if (
-            (outer := self._outer(type_))
-            and (around := self._locations.of(outer))
-            and location.path.startswith(f"{around.path}.")
-        ):
+        around = self._locations.of(outer) if (outer := self._outer(type_)) else None
+        if outer and around and location.path.startswith(f"{around.path}."):
             self._bind(outer, waiting)
         if type_.kind is Kind.RECORD:
             waiting[type_] = location
@@ -143,58 +138,8 @@ class Planner:
         self._reach.note(Distance(), owners)
         return owners
 
-    def _plan_values(self, values: Sequence[Function | Variable]) -> list[Type]:
-        values = list({value.declaration: value for value in values if value.declaration not in self._seen}.values())
-        self._seen.update(value.declaration for value in values)
-        prepare(self._facts, classes_in(self._facts, types_in(values), partial(self._reach.is_near, Distance())))
-        planned: list[tuple[str, Candidate]] = []
-        for value in values:
-            with self._ledger.attempt(value):
-                refuse_skipped(self._rules, value)
-                planned += self._noted(self._scopes.path_of(value.scope) or "", self._plan_value(value))
-        return self._settle(planned)
-
-    def _plan_value(self, value: Function | Variable) -> list[Candidate]:
-        name, rule = self._namer.name(value), self._rules.of(value)
-        if isinstance(value, Variable):
-            return DataPlanner(self._calls.convert, self._classes.resizing, None).accessors(
-                value, name, readonly=rule.readonly
-            )
-        if value.is_template and any(
-            value.qualified == item.function.qualified for item in self._selection.functions.get(None, ())
-        ):
-            return []
-        if symbol_of(value) and not (value.is_template or rule.name):
-            self._classes.free_operators.add(value)
-            return []
-        return [self._calls.plan(value, name, Site())]
-
-    def _plan_named_functions(self) -> list[Type]:
-        planned = []
-        for item in self._selection.functions.get(None, ()):
-            with self._ledger.attempt(item.function):
-                planned += self._noted(
-                    "", [replace(self._calls.plan(item.function, item.name, Site()), chosen_at=item.where)]
-                )
-        return self._settle(planned)
-
-    def _noted(self, path: str, candidates: Iterable[Candidate]) -> list[tuple[str, Candidate]]:
-        self._reach.note(Distance(), (type_ for candidate in candidates for type_ in candidate.binds))
-        return [(path, candidate) for candidate in candidates]
-
-    def _settle(self, planned: Sequence[tuple[str, Candidate]]) -> list[Type]:
-        """Keeps those that compile, and gives what they need bound."""
-        groups = [
-            [candidate for _, candidate in planned[start : start + _GROUP]] for start in range(0, len(planned), _GROUP)
-        ]
-        settled = [item for group in settle(self._probe, self._ledger, groups) for item in group]
-        for (path, _), item in zip(planned, settled, strict=True):
-            if item:
-                self._values.setdefault(path, []).append(item)
-        return [type_ for item in settled if item for type_ in item.candidate.binds]
-
     def _report_leftovers(self) -> None:
-        for function in filter(self._selector.selects, self._classes.free_operators.all()):
+        for function in filter(self._selector.selects, self._operators.all()):
             operands = (parameter.type.referent.plain for parameter in function.parameters)
             enum = next((type_ for type_ in operands if type_.kind is Kind.ENUM and type_ in self._bound), None)
             if enum and symbol_of(function) in _FLAG_ASSIGNMENTS:
@@ -211,13 +156,9 @@ class Planner:
 
     def _finish(self, classes: Sequence[Class], enums: Sequence[Enumeration], gatherer: Gatherer) -> Plan:
         facts, selection = self._facts, self._selection
-        scopes = [
-            Scope(path, gatherer.gather(path, found, in_class=False)) for path, found in sorted(self._values.items())
-        ]
+        scopes = self._namespaces.scopes(gatherer)
         own = [type_ for type_, location in self._bound.items() if location.module == self._module]
-        if not (
-            own or selection.aliases or any(scope.members.functions or scope.members.properties for scope in scopes)
-        ):
+        if not (own or selection.aliases or scopes):
             fix = "check `headers`, `namespaces`, `libraries`, `only` and `skip`"
             raise UserError(self._why_nothing(), where=self._project.where("headers"), fix=fix)
         return Plan(
@@ -225,26 +166,15 @@ class Planner:
             imports=tuple(dict.fromkeys([*self._project.preset.imports, *(parent.module for parent in self._parents)])),
             locations=self._bound,
             inherited=self._inherited,
-            classes=tuple(
-                replace(found, bases=bound_bases(facts, found.type, self._bound))
-                if facts.types.is_class(found.type)
-                else found
-                for found in classes
-            ),
+            classes=tuple(replace(found, bases=bound_bases(facts, found.type, self._bound)) for found in classes),
             enums=tuple(enums),
-            scopes=tuple(scopes),
+            scopes=scopes,
             aliases=selection.aliases,
             casters=tuple(sorted(self._casters, key=lambda type_: type_.bare)),
             # A variable with internal linkage must be one variable to all the functions that use it.
             needs_one_unit=any(isinstance(v, Variable) and v.per_unit and not v.type.const for v in selection.values),
             outcomes=self._ledger.outcomes(),
         )
-
-    def _enumeration(self, type_: Type, gatherer: Gatherer) -> Enumeration:
-        found = self._facts.compiler.enumeration(type_)
-        enumerators = tuple((python_name(name), value) for name, value in found.enumerators)
-        operators = gatherer.gather(self._bound[type_].path, self._enum_operators.of(type_), in_class=True)
-        return Enumeration(type_, self._facts.compiler.name_of(type_).doc, found.scoped, enumerators, operators)
 
     def _why_nothing(self) -> str:
         for outcome in sorted(self._ledger.outcomes(), key=lambda found: isinstance(found.declaration, Unsupported)):

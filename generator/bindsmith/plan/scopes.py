@@ -1,10 +1,12 @@
 """The module's tree of Python names: where a namespace lands, and which names are taken."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NoReturn
 
 from bindsmith.errors import UserError
-from bindsmith.model.declarations import Namespaces
+from bindsmith.model.declarations import Declaration, Function, Namespaces
 from bindsmith.plan.names import python_name
 from bindsmith.plan.skips import Reason, Unbindable
 from bindsmith.preset.project import Project
@@ -30,14 +32,29 @@ class Scopes:
             outermost = {path[:1] for path, held in namespaces.items() if path in held and not path[0].startswith("__")}
             self._tops = [(), *outermost] if len(outermost) == 1 else [()]
         self._tops.sort(key=len, reverse=True)
+        self._namesakes: set[Path] = set()
         self._owners: dict[str, tuple[str, str]] = {"cxx": ("the cxx submodule", "")}
 
     def contains(self, namespace: Path) -> bool:
         return self.path_of(namespace) is not None
 
-    def path_of(self, namespace: Path) -> str | None:
-        """None if it is not bound."""
-        for top in self._tops:
+    def separate_namesakes(self, declarations: Iterable[Declaration]) -> None:
+        """A lone namespace shares the top with the global one. Where they clash, its own goes into a submodule."""
+        if self._project.preset.namespaces or len(self._tops) == 1:
+            return
+        lone, uses = self._tops[0], defaultdict[Path, set[str | None]](set)
+        for found in declarations:
+            path = (*found.scope, found.name)
+            head = path[:2] if path[:1] == lone else path[:1]
+            # Two functions clash only if they take the same parameters.
+            uses[head].add(found.parameter_list if isinstance(found, Function) and head == path else None)
+        for path, own in uses.items():
+            if len(path) > 1 and (theirs := uses.get(path[1:])) and (own & theirs or None in own | theirs):
+                self._namesakes.add(path)
+
+    def path_of(self, namespace: Path, name: str = "") -> str | None:
+        """Where the namespace is, or where it has `name`. None if it is not bound."""
+        for top in [()] if (*namespace, name)[:2] in self._namesakes else self._tops:
             if namespace[: len(top)] == top:
                 return ".".join(f"{part}_" if part == "cxx" else python_name(part) for part in namespace[len(top) :])
         return None

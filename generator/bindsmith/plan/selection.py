@@ -72,6 +72,7 @@ class Selector:
                 declarations.append(found)
             elif is_operator(found.name) and not (found.is_template or found.deleted):
                 self._selection.other_operators.append(found)
+        self._scopes.separate_namesakes(filter(self._takes_a_name, declarations))
         bindable = [found for found in declarations if not isinstance(found, Unsupported)]
         for scope in sorted({found.scope[:count] for found in bindable for count in range(len(found.scope) + 1)}):
             if path := self._scopes.path_of(scope):
@@ -94,6 +95,10 @@ class Selector:
         if not (self._is_wanted((*function.scope, function.name)) and self._scopes.contains(function.scope)):
             return False
         return not function.deleted and (not self._preset.only or self._rules.is_listed(function.qualified, function))
+
+    def _takes_a_name(self, found: Declaration) -> bool:
+        """An alias is left out, since `using Box = lib::Box` is no rival of its class."""
+        return isinstance(found, Function | Variable | TypeName) and not self._rules.is_skipped(found)
 
     def _is_wanted(self, name: tuple[str, ...]) -> bool:
         """A name with no scope may be a macro's, which belongs to no namespace."""
@@ -149,7 +154,7 @@ class Selector:
             scope = outer_path
             if scope is None:
                 is_macro = identity(declaration)[1] == "macro"
-                scope = "" if is_macro else self._scopes.path_of(declaration.scope)
+                scope = "" if is_macro else self._scopes.path_of(declaration.scope, declaration.name)
             if scope is None or declaration.access is not Access.PUBLIC:
                 continue
             with self._ledger.attempt(declaration):

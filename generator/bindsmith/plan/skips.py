@@ -1,6 +1,11 @@
 """Why a declaration is left out, and what would bind it."""
 
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum
+
+from bindsmith.errors import UserError
 
 
 class Reason(Enum):
@@ -23,6 +28,7 @@ class Reason(Enum):
     REPLACED_BY_PROTOCOL = "use the container's Python methods, or wrap it in an inline function"
     NOT_CONSTRUCTIBLE = "get the object from a function that returns one"
     NAME_TAKEN = "give it another `name` under `rules`"
+    BUG = "please report it, with the declaration"
 
     @property
     def code(self) -> str:
@@ -35,3 +41,22 @@ class Unbindable(Exception):
     def __init__(self, reason: Reason, detail: str) -> None:
         super().__init__(detail)
         self.reason, self.detail = reason, detail
+
+
+def as_skip(error: Exception) -> Unbindable:
+    """Whatever goes wrong with one declaration costs only that one. A fault of the preset or the machine is raised."""
+    if isinstance(error, UserError | OSError | MemoryError):
+        raise error
+    if isinstance(error, Unbindable):
+        return error.with_traceback(None)
+    place = traceback.extract_tb(error.__traceback__)[-1].name
+    return Unbindable(Reason.BUG, f"a bug in bindsmith: {error!r} in `{place}`")
+
+
+@contextmanager
+def only_for_speed() -> Iterator[None]:
+    """Around work that each declaration would otherwise do for itself, and be charged for if it failed."""
+    try:
+        yield
+    except Exception as error:
+        as_skip(error)

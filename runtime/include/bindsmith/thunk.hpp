@@ -26,6 +26,10 @@ namespace bindsmith {
 template <class T> using Same = T;  // lets any type stand where a declarator cannot
 template <class T> struct Tag {};   // a typeid for a class that has none
 
+// A shard asserts what the runtime takes on trust from the parser.
+#define BINDSMITH_MISREAD "the compiler reads this declaration differently from bindsmith's parser"
+template <class A, class B> constexpr bool is_same = __is_same(const volatile A, const volatile B);
+
 template <class T> T &object_at(T *address) { return *address; }
 
 // Converts a default argument as a call would.

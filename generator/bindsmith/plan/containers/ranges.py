@@ -6,9 +6,9 @@ from dataclasses import replace
 from bindsmith.facts.passing import Passing
 from bindsmith.infer.ranges import Range
 from bindsmith.model.types import Kind, Type
-from bindsmith.plan.bindings import Probed
+from bindsmith.plan.bindings import Failures, Probed
 from bindsmith.plan.containers.protocols import ByIndex, Measure, RangeTable, Span, Walker
-from bindsmith.plan.containers.tables import Failures, element_parts, working_element
+from bindsmith.plan.containers.tables import element_parts, working_element
 from bindsmith.plan.skips import Unbindable
 from bindsmith.plan.values.converter import Converter
 

@@ -1,12 +1,12 @@
 """Plans the protocol of a class of a listed kind, from those of its parts that compile."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from bindsmith.errors import UserError
 from bindsmith.facts.shapes import Collection, Container, Feature, Indexed, Operation, Tuple, View
 from bindsmith.plan import hints
-from bindsmith.plan.bindings import Probed
+from bindsmith.plan.bindings import Failures, Probed
 from bindsmith.plan.containers.methods import Method, served
 from bindsmith.plan.containers.protocols import ElementPart, KindOperation, Table
 from bindsmith.plan.flags import ContainerFlag, chosen
@@ -18,7 +18,6 @@ from bindsmith.plan.values.conversions import Element, ElementFunction
 from bindsmith.plan.values.converter import Converter
 from bindsmith.preset.project import Project
 
-Failures = Mapping[Probed, str]
 # The keys of a kind that an operation is made from, where they have other names.
 _KEYS = {
     Operation.SPAN: ("size", "data"),
@@ -68,7 +67,7 @@ class TablePlanner:
             if found in failed and (are_ordinary or found.operation in _READING):
                 keys = _KEYS.get(found.operation, (found.operation.name.lower(),))
                 raise UserError(
-                    f"the kind `{container.name}` does not fit {container.type.display}: {failed[found]}",
+                    f"the kind `{container.name}` does not fit {container.type.display}: {failed[found].detail}",
                     where=project.where("containers", container.name, keys[0]),
                     fix=f"give it a C++ expression for {' and '.join(f'`{key}`' for key in keys)} that compiles",
                 )

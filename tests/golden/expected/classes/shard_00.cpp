@@ -17,6 +17,24 @@ extern bs::Class class_lib_Missing;
 extern bs::Class class_lib_Named;
 extern bs::Class class_lib_Shape;
 
+// lib::Circle::radius
+static_assert(bs::is_same<decltype(::lib::Circle::radius), double>, BINDSMITH_MISREAD);
+
+// lib::Circle::style
+static_assert(bs::is_same<decltype(::lib::Circle::style), ::lib::Circle::Style>, BINDSMITH_MISREAD);
+
+// lib::Circle::users
+static_assert(bs::is_same<decltype(::lib::Circle::users), ::std::atomic<int>>, BINDSMITH_MISREAD);
+
+// lib::Circle::Style::width
+static_assert(bs::is_same<decltype(::lib::Circle::Style::width), unsigned int>, BINDSMITH_MISREAD);
+
+// lib::Circle::Style::dashes
+static_assert(bs::is_same<decltype(::lib::Circle::Style::dashes), ::bindsmith::Same<int[2]>>, BINDSMITH_MISREAD);
+
+// lib::Box<int>::value
+static_assert(bs::is_same<decltype(::lib::Box<int>::value), int>, BINDSMITH_MISREAD);
+
 // lib::Circle::Circle(double)
 BINDSMITH_THUNK(call_lib_Circle_Circle) {
     ::new (place) ::lib::Circle(a[1].source ? a[1].real : static_cast<double>(1));

@@ -11,6 +11,9 @@ namespace bs = ::bindsmith;
 extern bs::Class class_lib_Series;
 extern bs::Class class_std_vector_float;
 
+// lib::Series::samples
+static_assert(bs::is_same<decltype(::lib::Series::samples), ::std::vector<float>>, BINDSMITH_MISREAD);
+
 static const bs::Layout layout_float{"f", sizeof(float), alignof(float)};
 
 static const bs::Element element_float{

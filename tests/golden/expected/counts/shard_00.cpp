@@ -11,6 +11,12 @@ namespace bs = ::bindsmith;
 
 extern bs::Class class_lib_Point;
 
+// lib::Point::x
+static_assert(bs::is_same<decltype(::lib::Point::x), float>, BINDSMITH_MISREAD);
+
+// lib::Point::y
+static_assert(bs::is_same<decltype(::lib::Point::y), float>, BINDSMITH_MISREAD);
+
 // lib::Point::Point()
 BINDSMITH_THUNK(call_lib_Point_Point) {
     ::new (place) ::lib::Point();

@@ -11,6 +11,15 @@ extern bs::Class class_lib_Cursor;
 extern bs::Class class_lib_Item;
 extern bs::Class class_lib_Shelf;
 
+// lib::Cursor::at
+static_assert(bs::is_same<decltype(::lib::Cursor::at), ::lib::Item *>, BINDSMITH_MISREAD);
+
+// lib::Cursor::spare
+static_assert(bs::is_same<decltype(::lib::Cursor::spare), ::std::unique_ptr<::lib::Item>>, BINDSMITH_MISREAD);
+
+// lib::Item::price
+static_assert(bs::is_same<decltype(::lib::Item::price), int>, BINDSMITH_MISREAD);
+
 // lib::Cursor::Cursor()
 BINDSMITH_THUNK(call_lib_Cursor_Cursor) {
     ::new (place) ::lib::Cursor();

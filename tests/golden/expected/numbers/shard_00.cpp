@@ -9,6 +9,14 @@ namespace bs = ::bindsmith;
 extern bs::Enum enum_lib_Level;
 extern bs::Enum enum_lib_Unit;
 
+// lib::Level
+static_assert((unsigned long long)::lib::Level::low == -1ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::lib::Level::high == 0ULL, BINDSMITH_MISREAD);
+
+// lib::Unit
+static_assert((unsigned long long)::lib::Unit::metre == 0ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::lib::Unit::foot == 1ULL, BINDSMITH_MISREAD);
+
 // lib::divide(int, int, int &, long *)
 BINDSMITH_THUNK(call_lib_divide) {
     int v3 = a[3].source ? static_cast<int>(a[3].integer) : bs::Same<int>();

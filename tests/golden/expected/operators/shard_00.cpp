@@ -12,6 +12,9 @@ namespace bs = ::bindsmith;
 extern bs::Class class_lib_Money;
 extern bs::Class class_lib_Row;
 
+// lib::Money::cents
+static_assert(bs::is_same<decltype(::lib::Money::cents), long>, BINDSMITH_MISREAD);
+
 // lib::Money::Money(long)
 BINDSMITH_THUNK(call_lib_Money_Money) {
     ::new (place) ::lib::Money(a[1].source ? static_cast<long>(a[1].integer) : static_cast<long>(0));

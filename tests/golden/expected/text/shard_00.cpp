@@ -9,6 +9,15 @@ namespace bs = ::bindsmith;
 
 extern bs::Class class_lib_Label;
 
+// lib::Label::name
+static_assert(bs::is_same<decltype(::lib::Label::name), ::bindsmith::Same<char[8]>>, BINDSMITH_MISREAD);
+
+// lib::Label::note
+static_assert(bs::is_same<decltype(::lib::Label::note), const char *>, BINDSMITH_MISREAD);
+
+// lib::Label::title
+static_assert(bs::is_same<decltype(::lib::Label::title), ::std::string>, BINDSMITH_MISREAD);
+
 // lib::Label::Label()
 BINDSMITH_THUNK(call_lib_Label_Label) {
     ::new (place) ::lib::Label();

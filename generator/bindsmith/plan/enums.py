@@ -1,19 +1,19 @@
-"""Plans a library's free operators on an enum, which take the place of those that it has as an integer."""
+"""Plans enums. A library's free operators on one take the place of those that it has as an integer."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 
-from bindsmith.facts.compiler import Prober
 from bindsmith.facts.forms import is_mutable_reference
 from bindsmith.model import declarations
 from bindsmith.model.types import Type
-from bindsmith.plan.bindings import Candidate, Function, Probed
-from bindsmith.plan.bodies import Site
+from bindsmith.plan.bindings import Candidate, Enumeration, Function, Location, Prober
+from bindsmith.plan.bodies import EnumValues, Site
 from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.flags import FunctionFlag
 from bindsmith.plan.ledger import Ledger, refuse_skipped
+from bindsmith.plan.names import python_name
 from bindsmith.plan.operators import ARITHMETIC, COMPARISONS, symbol_of
-from bindsmith.plan.overloads import Settled, settle
+from bindsmith.plan.overloads import Gatherer, Settled, settle
 from bindsmith.plan.reach import Distance, Reach
 
 _UNARY = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
@@ -21,17 +21,17 @@ _ORDERINGS = ("<", "<=", ">", ">=")  # equality stays that of the values, by whi
 _REFLECTED = frozenset(f"__r{name}__" for name in ARITHMETIC.values())
 
 
-class EnumOperators:
-    """Each is planned as a plain function, and the runtime passes the member as one of its arguments."""
+class EnumPlanner:
+    """An operator is planned as a plain function, and the runtime passes the member as one of its arguments."""
 
     def __init__(
-        self, calls_at: Callable[[Distance], CallPlanner], probe: Prober[Probed], reach: Reach, ledger: Ledger
+        self, calls_at: Callable[[Distance], CallPlanner], probe: Prober, reach: Reach, ledger: Ledger
     ) -> None:
         self._calls_at, self._probe, self._reach, self._ledger = calls_at, probe, reach, ledger
         self._seen: set[str] = set()
         self._settled: dict[Type, list[Settled]] = {}
 
-    def plan(self, operators: Iterable[declarations.Function], enums: Container[Type]) -> list[Type]:
+    def plan_operators(self, operators: Iterable[declarations.Function], enums: Container[Type]) -> list[Type]:
         """Plans those that are new and belong to one of the enums, and gives what they need bound."""
         planned: dict[Type, list[Candidate]] = {}
         for function in operators:
@@ -51,8 +51,21 @@ class EnumOperators:
             self._settled.setdefault(enum, []).extend(filter(None, group))
         return [type_ for group in groups for item in group if item for type_ in item.candidate.binds]
 
-    def of(self, enum: Type) -> list[Settled]:
-        return self._settled.get(enum, [])
+    def finish(self, enums: Mapping[Type, Location], gatherer: Gatherer) -> list[Enumeration]:
+        compiler, planned = self._calls_at(Distance()).facts.compiler, []
+        values = {type_: EnumValues(type_, compiler.enumeration(type_).enumerators) for type_ in enums}
+        failed = self._probe([[found] for found in values.values() if found.values])
+        for type_, found in values.items():
+            enumeration = Enumeration(
+                type_,
+                compiler.name_of(type_).doc,
+                compiler.enumeration(type_).scoped,
+                enumerators=tuple((python_name(name), value) for name, value in found.values),
+                operators=gatherer.gather(enums[type_].path, self._settled.get(type_, ()), in_class=True),
+                asserted=found if found.values and found not in failed else None,
+            )
+            planned.append(enumeration)
+        return planned
 
 
 def seen_from_python(operator: Function) -> Function:

@@ -1,0 +1,46 @@
+"""Has libclang compile the very fragments that will be emitted."""
+
+import hashlib
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import TypeVar
+
+from bindsmith.emit.environment import FragmentRenderer, render
+from bindsmith.frontend.compiler import ClangCompiler
+from bindsmith.frontend.probes import UNDEFINED, Piece, Probe, ProbeRunner
+from bindsmith.lower.fragments import Fragment, Section, with_needs
+from bindsmith.plan.skips import Reason, Unbindable, as_skip
+from bindsmith.resources import shipped
+
+Part = TypeVar("Part", bound=Hashable)
+_PLACE = re.compile(r" at [^()']*:\d+:\d+")  # of a lambda or an unnamed type, in a compiler's error
+
+
+class Probing:
+    def __init__(self, compiler: ClangCompiler, code_of: FragmentRenderer) -> None:
+        headers = b"".join(path.read_bytes() for path in sorted((shipped("runtime") / "include").rglob("*.hpp")))
+        version, self._code_of = hashlib.sha256(headers).hexdigest(), code_of
+        self._runner = ProbeRunner(
+            compiler.parser, lambda code: render("cpp/namespace.cpp.j2", code=code), version, compiler.linkage
+        )
+
+    def failures(
+        self, lower: Callable[[Part], Fragment], groups: Sequence[Sequence[Part]]
+    ) -> Mapping[Part, Unbindable]:
+        probes: dict[Part, Probe] = {}
+        failed: dict[Part, Unbindable] = {}
+        for part in (part for group in groups for part in group):
+            try:
+                needs = with_needs([lower(part)])
+                probes[part] = tuple(Piece(self._code_of(need), need.section is Section.INCLUDES) for need in needs)
+            except Exception as error:
+                failed[part] = as_skip(error)
+        errors = self._runner.failures([[probes[part] for part in group if part in probes] for group in groups])
+        return failed | {part: _rejection(errors[probe]) for part, probe in probes.items() if probe in errors}
+
+    def save(self) -> None:
+        self._runner.save()
+
+
+def _rejection(error: str) -> Unbindable:
+    return Unbindable(Reason.UNDEFINED if UNDEFINED.fullmatch(error) else Reason.ILL_FORMED, _PLACE.sub("", error))
