@@ -1,4 +1,4 @@
-"""Each folder of cases/ is a header that must bind with no rules, and a check of the module."""
+"""Each folder of cases/ is a header, a check of its module, and any settings that the preset needs."""
 
 import runpy
 from pathlib import Path
@@ -11,5 +11,8 @@ CASES = sorted(path for path in (Path(__file__).parent / "cases").iterdir() if p
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case(build, case):
     header = (case / "lib.hpp").read_text(encoding="utf-8")
-    preset = build.preset(f"case_{case.name}", "headers: [lib.hpp]\nnamespaces: [lib]\n", {"lib.hpp": header})
+    settings = "".join(path.read_text() for path in case.glob("settings.yaml"))
+    preset = build.preset(
+        f"case_{case.name}", f"headers: [lib.hpp]\nnamespaces: [lib]\n{settings}", {"lib.hpp": header}
+    )
     runpy.run_path(str(case / "check.py"))["check"](build(preset))

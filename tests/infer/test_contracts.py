@@ -1,0 +1,146 @@
+"""Each row of contracts.txt, from a declaration to its contract. libclang reads them, and nothing is compiled."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from bindsmith.emit.sources import render_prelude
+from bindsmith.frontend.compiler import ClangCompiler
+from bindsmith.generation.fresh import describe_host
+from bindsmith.generation.pipeline import gather_facts
+from bindsmith.infer import contract as c
+from bindsmith.infer.effects import contract_of
+from bindsmith.infer.roles import readings
+from bindsmith.infer.rules import Rules
+from bindsmith.model.declarations import Function
+from bindsmith.preset.load import load_layer
+from bindsmith.preset.locate import locate
+from bindsmith.toolchain.machine import find_machine
+
+COMMON = """
+#include <atomic>
+#include <functional>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+struct Item { std::string name; };
+struct Point { float x, y; };
+struct Listener { virtual ~Listener() = default; };
+struct View { const char *text; };
+struct Node { Node *next; };
+struct Impl;
+"""
+EFFECTS = {
+    c.Does.LENDS: "lends",
+    c.Does.STORES: "stored",
+    c.Does.COPIES_POINTERS: "pointers copied",
+    c.Does.TAKES: "taken",
+    c.Does.DESTROYS: "destroyed",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    namespace: str
+    declaration: str
+    rule: str
+    expected: str
+
+
+def read_rows():
+    for number, line in enumerate(Path(__file__).with_name("contracts.txt").read_text().splitlines(), 1):
+        if line and not line.startswith("#"):
+            given, _, expected = line.partition("=>")
+            declaration, _, rule = given.partition("@")
+            yield Row(f"line{number}", declaration.strip(), rule.strip(), expected.strip())
+
+
+ROWS = list(read_rows())
+
+
+@pytest.fixture(scope="module")
+def infer(build):
+    header = COMMON + "".join(f"namespace {row.namespace} {{ {row.declaration} }}\n" for row in ROWS)
+    rules = "".join(f"  {row.namespace}::*f: {row.rule}\n" for row in ROWS if row.rule)
+    preset, machine = (
+        build.preset("contracts", f"headers: lib.hpp\nrules:\n{rules}", {"lib.hpp": header}),
+        find_machine(None),
+    )
+    located = locate(load_layer(preset, preset.read_bytes()), machine)
+    project = located.project
+    compiler = ClangCompiler(project, describe_host(located, machine)[0], partial(render_prelude, project))
+    facts, rules = gather_facts(project, compiler, frozenset(), lambda groups: ()), Rules(project, compiler)
+    last_in = {found.scope: found for found in compiler.declarations(lambda name: True)}
+
+    def infer(row):
+        found = last_in[row.namespace,]
+        owner = None if isinstance(found, Function) else found.type
+        function = compiler.members(owner).functions[-1] if owner else found
+        call = c.Call(function, owner, rules.of(function))
+        return contract_of(facts, rules, call, readings(facts, rules, call)[0])
+
+    return infer
+
+
+def said(text, evidence):
+    return text if evidence.source is c.Source.TYPE else f"{text} [{evidence.source.name.lower()}]"
+
+
+def role_of(role, names):
+    match role:
+        case c.Simple():
+            return role.name.lower().replace("_", "-")
+        case c.Array(is_argv=True):
+            return "argv"
+        case c.Array(or_one=True):
+            return "array or one"
+        case c.Array(factors=(first, second)):
+            return f"array of {names[first]} by {names[second]}"
+        case c.Array(minimum):
+            return f"array of {minimum}" if minimum else "array"
+        case c.Count(arrays):
+            return f"counts {' and '.join(names[array] for array in sorted(arrays))}"
+        case c.End(begin) | c.OutEnd(begin):
+            return f"ends {names[begin]}"
+        case c.OutArray(measure):
+            return f"out array of {names[measure]}"
+        case c.Callback():
+            return "callback"
+        case c.UserData(callback):
+            return f"carries {names[callback]}"
+
+
+def clauses(contract):
+    uses, result = contract.roles.uses, contract.roles.result
+    names = {c.RECEIVER: "self"} | {index: use.parameter.name for index, use in enumerate(uses)}
+    for use in uses:
+        if use.role is not c.Simple.VALUE:
+            yield said(f"{use.parameter.name} {role_of(use.role, names)}", use.evidence)
+        if use.nullable:
+            yield said(f"{use.parameter.name} nullable", use.nullable)
+    if result.role is c.Returns.ARRAY:
+        yield said(f"result array of {names[result.length]}", result.evidence)
+    if result.role is c.Returns.COPIED:
+        yield said("result copied", result.evidence)
+    if contract.owns_result:
+        yield said("result owned", contract.owns_result)
+    if contract.result_borrows:
+        yield "result borrowed"
+    if contract.keeper is c.Keeper.FIRST_ARGUMENT:
+        yield "keeper first argument"
+    for effect in contract.effects:
+        verb = EFFECTS[effect.does] if effect.replaces is None else "replaces"
+        yield said(f"{names[effect.parameter]} {verb}", effect.evidence)
+    yield from (f"{names[index]} retained" for index in sorted(contract.retained))
+    if contract.may_wait:
+        yield said("may wait", contract.may_wait)
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row.declaration} {row.rule}".strip())
+def test_contract(infer, row):
+    assert "; ".join(clauses(infer(row))) == row.expected
