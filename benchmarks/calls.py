@@ -37,6 +37,7 @@ OBJECTS = {
     "Class with a string: keep 10,000 in a list": "[named.copy() for _ in many]",
     "Class with a string: return a reference": "holder.get()",
     "Class with a string: return a known reference": "held.get()",
+    "Class with a string: return a watched reference": "holder.on_heap()",
 }
 FEATURES = {
     "Short `std::string` in": "length('hello')",

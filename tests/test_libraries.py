@@ -62,6 +62,15 @@ def test_an_element_keeps_its_document_and_no_longer(xml):
     assert xml.cxx.total_count() == before
 
 
+def test_a_deleted_element_raises_and_its_sibling_works(xml):
+    root = parsed(xml).RootElement()
+    gone, kept = root.FirstChildElement(), root.LastChildElement()
+    root.DeleteChild(gone)
+    assert kept.Name() == "b"
+    with pytest.raises(ValueError, match="is no longer valid"):
+        gone.Name()
+
+
 def test_walking_siblings_makes_no_chain(xml):
     element = parsed(xml, "<r>" + "<a/>" * 200_000 + "</r>").RootElement().FirstChildElement()
     blocks = sys.getallocatedblocks()

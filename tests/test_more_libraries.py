@@ -67,6 +67,17 @@ def test_jsoncpp(library):
         json.Value("a").asInt()
 
 
+def test_a_removed_jsoncpp_member_raises_and_its_neighbour_works(library):
+    root = library("jsoncpp", "headers: json/json.h\npkg_config: jsoncpp\n").Value()
+    root["a"]["x"], root["b"] = 1, 2
+    removed, inside, kept = root["a"], root["a"]["x"], root["b"]
+    root.removeMember("a")
+    assert kept.asInt() == 2
+    for gone in (removed, inside):
+        with pytest.raises(ValueError, match="is no longer valid"):
+            gone.isNull()
+
+
 def test_leveldb(library, tmp_path):
     leveldb = library("leveldb", "headers: [leveldb/db.h, leveldb/write_batch.h]\nlibraries: leveldb\n")
     options, batch = leveldb.Options(), leveldb.WriteBatch()

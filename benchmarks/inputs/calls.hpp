@@ -33,6 +33,10 @@ struct Named {
 struct Holder {
     Named named{0};
     Named &get() { return named; }
+    Named &on_heap() {
+        static Named *const made = new Named(0);
+        return *made;
+    }
 };
 
 inline int length(const std::string &text) { return int(text.size()); }

@@ -34,7 +34,10 @@ NB_MODULE(calls_nanobind, m) {
     m.def("pick", nb::overload_cast<double>(&pick));
 
     nb::class_<Named>(m, "Named").def(nb::init<int>()).def("copy", &Named::copy);
-    nb::class_<Holder>(m, "Holder").def(nb::init<>()).def("get", &Holder::get, nb::rv_policy::reference_internal);
+    nb::class_<Holder>(m, "Holder")
+        .def(nb::init<>())
+        .def("get", &Holder::get, nb::rv_policy::reference_internal)
+        .def("on_heap", &Holder::on_heap, nb::rv_policy::reference_internal);
 
     m.def("length", &length, "text"_a);
     m.def("initial", &initial, "text"_a);

@@ -31,7 +31,10 @@ PYBIND11_MODULE(calls_pybind11, m) {
     m.def("pick", py::overload_cast<double>(&pick));
 
     py::class_<Named>(m, "Named").def(py::init<int>()).def("copy", &Named::copy);
-    py::class_<Holder>(m, "Holder").def(py::init<>()).def("get", &Holder::get, py::return_value_policy::reference_internal);
+    py::class_<Holder>(m, "Holder")
+        .def(py::init<>())
+        .def("get", &Holder::get, py::return_value_policy::reference_internal)
+        .def("on_heap", &Holder::on_heap, py::return_value_policy::reference_internal);
 
     m.def("length", &length, "text"_a);
     m.def("initial", &initial, "text"_a);

@@ -103,7 +103,6 @@ def test_an_export_stops_what_holds_the_container(zoo, shelf, item):
     shelf.numbers, shelf.grid = [1], [[1], [2]]
     held = [memoryview(each) for each in (shelf.numbers, shelf.grid[0], shelf.items[0].counts)]
     changes = [
-        lambda: shelf.add_number(1),
         lambda: setattr(shelf, "numbers", [1, 2]),
         lambda: shelf.grid.append([]),
         lambda: shelf.grid.__setitem__(0, []),

@@ -13,12 +13,10 @@ def test_data_and_size_give_a_buffer(zoo):
     shared[1] = 2
     assert len(samples) == 3
     assert samples.data()[1] == 2
-    with pytest.raises(BufferError, match="cannot be resized"):
-        samples.resize(1000)
-    del shared
     pointer = samples.data()
     assert pointer.limit == 3
     samples.resize(1000)
+    assert shared.tolist() == [0, 2, 0]
     with pytest.raises(ValueError, match="is no longer valid"):
         pointer[0]
 

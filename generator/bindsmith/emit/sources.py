@@ -25,7 +25,13 @@ def render_sources(plan: Plan, project: Project, lower: Lowering, code_of: Fragm
     shards = deal(plan, [class_code(lower, bound) for bound in plan.classes])
     files = {f"{shard.name}.cpp": _render_shard(plan, shard, lower, code_of) for shard in shards}
     additions = list(project.preset.additions)
-    files["module.cpp"] = render("cpp/module.cpp.j2", plan=plan, shards=shards, has_additions=bool(additions))
+    files["module.cpp"] = render(
+        "cpp/module.cpp.j2",
+        plan=plan,
+        shards=shards,
+        has_additions=bool(additions),
+        watches_frees=project.preset.watch_frees,
+    )
     if plan.casters:
         headers = project.preset.casters.headers
         files["pybind11_converters.cpp"] = render("cpp/converters.cpp.j2", types=plan.casters, headers=headers)

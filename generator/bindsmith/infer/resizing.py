@@ -1,18 +1,10 @@
-"""Infers what can move storage that Python may have exported."""
+"""Infers which assignments can move storage that Python may have exported."""
 
-import re
 from collections.abc import Callable
 
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.graph import FixedPoint
-from bindsmith.model.declarations import Function, Role
 from bindsmith.model.types import Kind, Type
-
-_RESIZES = re.compile(
-    r"_*(add|append|assign|clear|delete|emplace|erase|extend|grow|insert|load|pop|push|"
-    r"re(alloc|move|serve|set|size)|shrink|swap|truncate)",
-    re.IGNORECASE,
-)
 
 
 class Resizing:
@@ -21,11 +13,6 @@ class Resizing:
         self._types, self._exporters = facts.types, exporters
         # Whether a buffer of it, or of a container among its fields, could outlive a change to it.
         self.owns_storage = FixedPoint(self._step_owns_storage, False)
-
-    def may_resize(self, owner: Type, function: Function) -> bool:
-        """Only its name says that a method does."""
-        is_named = function.role is Role.METHOD and not function.const and _RESIZES.match(function.name)
-        return bool(is_named) and self.owns_storage(owner)
 
     def _step_owns_storage(self, type_: Type, owns_storage: Callable[[Type], bool]) -> bool:
         if container := self._types.container(type_):

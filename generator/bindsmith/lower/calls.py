@@ -95,8 +95,6 @@ class _Thunk:
             yield f"bs::warn_deprecated({cpp_string(message)});"
         for guard in self._body.site.guards:
             match guard:
-                case Check.NOT_EXPORTED:
-                    yield f"bs::will_resize(a[0].pointer, sizeof({self._bare}));"
                 case Check.CHANGING:
                     yield f"bs::changing(a[0], sizeof({self._bare}));"
                 case Check.NOT_SUBCLASSED if self._owner and self._class:

@@ -122,8 +122,7 @@ Target = Callee | FreeOperator | Postfix | Compared | Subscript | Construct
 class Check(Enum):
     """Made on the receiver before the call."""
 
-    NOT_EXPORTED = auto()  # no buffer is exported from the storage inside it
-    CHANGING = auto()  # likewise for a container, whose elements' wrappers are detached too
+    CHANGING = auto()  # no buffer of the container is exported; its elements' wrappers are detached
     NOT_SUBCLASSED = auto()
 
 

@@ -10,7 +10,7 @@ from bindsmith.infer.exceptions import builtin_exception, message_method
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.threads import owns_thread
 from bindsmith.model.declarations import Access
-from bindsmith.model.types import Type
+from bindsmith.model.types import Kind, Type
 from bindsmith.plan.bindings import Class, Lifecycle, Throwable
 from bindsmith.plan.bodies import Trampoline
 from bindsmith.plan.flags import ClassFlag, chosen
@@ -43,6 +43,7 @@ def describe(facts: Facts, rules: Rules, type_: Type, trampoline: Trampoline | N
         ClassFlag.UNNAMED: is_unnamed,
         ClassFlag.UNLOCK_TO_DESTROY: owns_thread(facts, type_) if unlocks is None else unlocks,
         ClassFlag.OWN_ALLOCATION: able.own_allocation,
+        ClassFlag.WRAPS_POINTER: traits.trivially_destructible and _starts_with_private_pointer(facts, type_),
     }
     builtin = builtin_exception(facts, type_) if traits.has_type_info else ""
     family = facts.types.ancestors(type_, public=True)
@@ -56,6 +57,17 @@ def describe(facts: Facts, rules: Rules, type_: Type, trampoline: Trampoline | N
         shares_itself=sum(base.template == "std::enable_shared_from_this" for base in family) == 1,
         throwable=Throwable(builtin, message_method(facts, rules, type_), able.copyable) if builtin else None,
     )
+
+
+def _starts_with_private_pointer(facts: Facts, type_: Type, *, is_private: bool = False) -> bool:
+    """Its methods then follow that pointer. A structure with a public one is still of use when that dangles."""
+    if type_.kind is not Kind.RECORD:
+        return is_private and (type_.is_reference or type_.kind is Kind.POINTER)
+    layouts = [layout for each in facts.types.ancestors(type_) if (layout := facts.compiler.layout(each)).fields]
+    if not layouts or facts.compiler.traits(type_).polymorphic or len(facts.compiler.layout(type_).bases) > 1:
+        return False
+    first = layouts[-1].fields[0]
+    return _starts_with_private_pointer(facts, first.type, is_private=is_private or first.access is not Access.PUBLIC)
 
 
 def _lifecycle(facts: Facts, type_: Type, trampoline: Trampoline | None) -> Lifecycle:

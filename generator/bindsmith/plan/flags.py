@@ -60,6 +60,7 @@ class ClassFlag(Flag):
     HOLDS_POINTERS = auto()
     INDESTRUCTIBLE = auto()
     OWN_ALLOCATION = auto()
+    WRAPS_POINTER = auto()
     PLAIN_DATA = auto()
     POLYMORPHIC = auto()
     TRIVIAL = auto()

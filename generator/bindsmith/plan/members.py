@@ -63,7 +63,7 @@ class MemberPlanner:
         note: Callable[[Iterable[Type]], None],
     ) -> None:
         """`note` is told what each member's plan needs bound."""
-        self._calls, self._resizing, self._ledger, self._outline, self._note = calls, resizing, ledger, outline, note
+        self._calls, self._ledger, self._outline, self._note = calls, ledger, outline, note
         self._facts, self._rules, self._type = calls.facts, calls.rules, outline.type
         self._public = [f for f, _ in outline.visible.functions if f.access is Access.PUBLIC and not f.deleted]
         self._data = DataPlanner(calls.convert, resizing, outline.type)
@@ -189,7 +189,7 @@ class MemberPlanner:
 
     def _guards(self, function: Function) -> tuple[Check | Precondition, ...]:
         if not (self._container and self._machinery):
-            return (Check.NOT_EXPORTED,) if self._resizing.may_resize(self._type, function) else ()
+            return ()
         guards: dict[Check | Precondition, bool] = {
             Precondition(self._container, function): function.name in self._container.kind.preconditions,
             Check.CHANGING: self._machinery.may_resize(function),

@@ -132,6 +132,9 @@ class Preset(Section):
     arguments for its `$`, as in `std::vector<$>: [int, double]`."""
     snake_case: bool = False
     """Functions, methods, fields and parameters get snake_case names."""
+    watch_frees: bool = True
+    """With `false`, the frees of the module and its libraries are not intercepted, so a reference or a buffer dangles
+    once C++ frees its memory."""
     rules: dict[str, Rule] = {}
     """By qualified name, written as in `skip`."""
     casters: Casters = Casters()

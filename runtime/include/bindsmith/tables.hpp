@@ -149,6 +149,7 @@ struct Class : Type {
         unnamed = 1024,            // a container with no Python name; never in pybind11's global registry
         unlock_to_destroy = 2048,  // its destructor may wait for a thread that calls Python
         own_allocation = 4096,     // has its own operator new or delete, so `makes` is never used for it
+        wraps_pointer = 8192,      // a view, handle or iterator that starts with a private pointer
     };
 
     const char *path;  // dotted, from the top of the module; outer classes are found by it
@@ -199,6 +200,7 @@ struct Module {
     const char *const *imports;  // Python modules to import first
     const Shard *const *shards;
     void (*extend)(Object *module);  // runs the hand-written additions; may be null
+    bool watches_frees = true;
 };
 Object *create_module(const Module &);
 

@@ -11,6 +11,12 @@ static void prepare_for_use(Wrapper &wrapper) {
     if (wrapper.type().sharing && wrapper.overrider() && !wrapper.is_disowned()) share_instance(wrapper);
 }
 
+// The call may point the handle elsewhere.
+static void watch_again(void *instance) {
+    Ref self(static_cast<Object *>(instance));
+    if (Wrapper &wrapper = *wrapper_of(self); wrapper.watches_target()) wrapper.has_lost_memory();
+}
+
 Cost load_instance(const Class &type, Object *source, Value *out, Call &call, bool changes) {
     for (Wrapper *wrapper = wrapper_of(source); wrapper; wrapper = wrapper->sibling()) {
         const Ancestor *ancestor =
@@ -19,6 +25,7 @@ Cost load_instance(const Class &type, Object *source, Value *out, Call &call, bo
         if (changes && wrapper->is_readonly()) return mismatch;
         if (out) {
             prepare_for_use(*wrapper);
+            if (changes && wrapper->watches_target()) call.at_end(watch_again, Py_NewRef(source));
             out->pointer = cast_up(wrapper->object(), wrapper->record, type.record);
             out->source = source;
         }

@@ -36,6 +36,9 @@ struct Refusal {
 };
 Refusal explain_refusal(const Type &, Object *source);  // defined by the containers
 
+// Defined by the containers. While the call runs, Python code that it calls may not move the element.
+void note_element_in_use(const Wrapper &, Call &);
+
 // Only Type::load can settle `unknown`, or convert what is `inexact`.
 enum class Fit { exact, inexact, unknown };
 

@@ -29,6 +29,15 @@ bool consume_bypass(Object *self, const Overrider &overrider, const Virtual &met
     return false;
 }
 
+// A new object that is returned by pointer, as from `clone()`, may be the caller's to delete. It must then outlive the
+// one that made it, so it is kept until C++ does delete it.
+bool is_made_for_cpp(const Type &result, Object *returned) {
+    if (result.load != load_nullable || Py_REFCNT(returned) > 1) return false;
+    const Type &pointee = *static_cast<const Nullable &>(result).inner;
+    Wrapper *wrapper = pointee.kind == Kind::object ? wrapper_of(returned) : nullptr;
+    return wrapper && wrapper->is_owned() && !(static_cast<const Class &>(pointee).flags & Class::indestructible);
+}
+
 }  // namespace
 
 // ---- Overrider ----
@@ -173,7 +182,9 @@ Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, b
             checked(PyUnicode_FromFormat("the result of %s()", frame.method ? frame.method->name : "the callback"));
         reject(*result, frame.returned, PyUnicode_AsUTF8(what));
     }
-    if (keep && frame.result.source) frame.keep(frame.result.source);
+    if (keep && is_made_for_cpp(*result, frame.returned))
+        graph->set_link(graph->permanent, {frame.returned, 0}, frame.returned);
+    else if (keep && frame.result.source) frame.keep(frame.result.source);
     return frame.result;
 }
 

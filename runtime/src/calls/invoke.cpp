@@ -3,6 +3,7 @@
 #include "calls/dispatch.hpp"
 #include "calls/results.hpp"
 #include "lifetimes/effects.hpp"
+#include "lifetimes/following.hpp"
 #include "objects/pool.hpp"
 #include "objects/throwables.hpp"
 
@@ -61,6 +62,7 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
 
     Effects effects(overload, values);
     if (flags & Effects::taking_flags) effects.give_up_arguments();
+    StoredElements stored(overload, values);
     Ref result;
     try {
         result = Ref(run_thunk(function, overload, values, call));
@@ -68,6 +70,7 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
         if (!is_constructor(function)) effects.apply(false);
         throw;
     }
+    stored.link_fields();
     effects.apply(true, is_constructor(function) || overload.makes ? wrapper_of(result) : nullptr);
     return result.release();
 }

@@ -116,6 +116,11 @@ Object *const *keywords_of(Overload &overload) {
     return overload.keywords = interned;
 }
 
+static void note_use(const Value *loaded, Call &call) {
+    if (Wrapper *wrapper = loaded ? wrapper_of(loaded->source) : nullptr; wrapper && wrapper->may_go_stale())
+        note_element_in_use(*wrapper, call);
+}
+
 Cost load_parameter(const Parameter &parameter, Object *source, Value *out, Call &call) {
     if (source == Py_None && parameter.flags & Parameter::nullable) {
         if (out) *out = {{}, 0, source};
@@ -127,6 +132,7 @@ Cost load_parameter(const Parameter &parameter, Object *source, Value *out, Call
     Cost found = type.kind == Kind::object && parameter.flags & Parameter::changes
                      ? load_instance(static_cast<const Class &>(type), source, out, call, true)
                      : load(type, source, out, call);
+    if (type.kind == Kind::object && found != mismatch) note_use(out, call);
     return found == mismatch ? mismatch : found + (is_consumed ? cost::slight : 0);
 }
 
@@ -144,8 +150,9 @@ static Cost least_cost(const Overload &overload, Object *const *sources, Call &c
 
 // The receiver is never converted, and is equally far from all overloads.
 bool load_receiver(const Parameter &receiver, Object *source, Value *out, Call &call) {
-    return load_instance(static_cast<const Class &>(*receiver.type), source, out, call,
-                         receiver.flags & Parameter::changes) != mismatch;
+    auto &type = static_cast<const Class &>(*receiver.type);
+    if (load_instance(type, source, out, call, receiver.flags & Parameter::changes) == mismatch) return false;
+    return note_use(out, call), true;
 }
 
 Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, Cost limit, Misfit *why) {

@@ -1,5 +1,6 @@
 // What waits for a call to return: exceptions that C++ could not carry, transfers of links, and closing.
 #include "calls/dispatch.hpp"
+#include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
 #include "lifetimes/sharing.hpp"
 
@@ -47,9 +48,11 @@ Object *finish_pending_work(Object *result, const Function &function, const Valu
     if (!globals->calls) {
         globals->raised_copy = nullptr;
         Py_CLEAR(globals->raised);
+        release_freed_blocks();
         close_queued();
     }
     globals->has_pending_work |= globals->deferred || globals->raised || graph->last_queued() || graph->has_transfers();
+    if (has_freed_blocks()) globals->has_pending_work = true;
     restore_error(std::move(error));
     return result;
 }

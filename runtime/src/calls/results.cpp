@@ -34,6 +34,8 @@ inline bool has_only_lender(const Wrapper &wrapper, const Call &call) {
 void end_loan(void *instance) {
     Ref self(static_cast<Object *>(instance));
     Wrapper &wrapper = *wrapper_of(self);
+    wrapper.set_lent(false);
+    while (wrapper.extras && !wrapper.extras->loan_exports.empty()) wrapper.extras->loan_exports.back()->end_loan();
     bool outlasts = wrapper.is_root() ? wrapper.disposal() != Wrapper::Disposal::in_storage : bool(wrapper.owners());
     if (Py_REFCNT(self.get()) > 1 && !outlasts) expire(wrapper);
 }
@@ -59,6 +61,7 @@ void end_loan(void *instance) {
     const Class &type = *record.type;
     if (is_part) borrow_from(wrapper, call.lender, true);
     else if (!((type.lifecycle.retain || type.sharing) && join_owners(wrapper))) borrow_from_call(wrapper, call);
+    if (!wrapper.is_root()) watch_borrowed(wrapper);
     return self.release();
 }
 
@@ -98,9 +101,12 @@ Object *finish_value(Call &call, Class &type, Fresh &fresh) {
 void borrow_from_call(Wrapper &borrower, Call &call) {
     if (call.is_callback && (!borrower.is_root() || borrower.disposal() == Wrapper::Disposal::in_storage)) {
         borrower.make_unskippable();
+        borrower.set_lent(true);
         call.at_end(end_loan, Py_NewRef(borrower.self));
     }
     for_each_lender(call, [&](Object *lender, bool is_part) { borrow_from(borrower, lender, is_part); });
+    if (borrower.is_root() && borrower.type().flags & Class::wraps_pointer && borrower.owners())
+        borrower.watch_target();
 }
 
 Object *give_borrowed(Call &call, Class &type, void *object) {

@@ -97,6 +97,9 @@ void notice_resizing(const Access &, Size size);               // if C++ has res
 // References to what is about to be overwritten or erased take its value with them.
 void release_element(const Access &, const Element &, void *element);
 void release_elements(const Access &, Size first, Size count);
+// The same for references that know nothing of the container, such as a free function's results. Unless the later
+// elements `stay`, those to them expire.
+void release_unguarded(const Access &, Size first, Size count, bool stay);
 // After elements have moved, makes their references follow. `to` maps an old index to the new one.
 void renumber(const Access &, Size (*to)(const void *context, Size index), const void *context);
 

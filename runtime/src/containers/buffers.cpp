@@ -139,7 +139,7 @@ void append_format(const Layout &layout, std::string &format) {
 }
 
 struct ExportedArray {
-    Export pin;
+    ExportedMemory memory;
     std::string format;
     Py_ssize_t shape, stride;
 };
@@ -175,11 +175,11 @@ void export_array(Object *exporter, Object *instance, Py_buffer *view, int flags
     view->obj = nullptr;
     if (readonly && flags & PyBUF_WRITABLE) fail(PyExc_BufferError, "this %s is read-only", Py_TYPE(exporter)->tp_name);
     Py_ssize_t bytes = span.size * element.size, stride = element.layout ? element.size : 1;
-    auto *array =
-        new ExportedArray{Export(instance), element.layout ? format_of(*element.layout) : "B", bytes / stride, stride};
+    auto *array = new ExportedArray{ExportedMemory(instance, element, span, readonly),
+                                    element.layout ? format_of(*element.layout) : "B", bytes / stride, stride};
     alignas(16) static char nothing;
     *view = {};
-    view->buf = span.data ? const_cast<void *>(span.data) : &nothing;
+    view->buf = span.data ? array->memory.data() : &nothing;
     view->obj = Py_NewRef(exporter);
     view->len = bytes;
     view->itemsize = stride;

@@ -118,12 +118,13 @@ void splice(const Access &sequence, Size start, Size removed, Batch &added, Size
     Span before = sequence.span();
     if (removed != count) check_resizable(sequence, before.size, start, removed, count);
     if (!common->exports.empty() && !is_trivial(type))
-        for_each_element(sequence, start, removed, [&](void *element) { refuse_if_exported(element, type.size); });
+        for_each_element(sequence, start, removed, [&](void *element) { refuse_if_in_use(element, type.size); });
     notice_resizing(sequence, before.size);
     if (!is_number(type)) {
         if (removed == 1)
             for_each_element(sequence, start, 1, [&](void *element) { release_element(sequence, type, element); });
         else if (removed) release_elements(sequence, start, removed);
+        if (start < before.size) release_unguarded(sequence, start, removed, removed == count);
     }
     std::vector<Ref> unlinked;
     if (type.flags & Element::holds) {

@@ -36,7 +36,7 @@ struct Loader {
         Storage &storage = new_storage(*out, call, 0);
         storage.is_borrowed = true;
         storage.element_size = element_size;
-        storage.exported = new Export(instance);
+        storage.exported = new Export(instance, span);
         set_source(storage, instance);
         out->pointer = const_cast<void *>(span.data), out->size = span.size;
         return cost::exact;

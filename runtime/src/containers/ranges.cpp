@@ -13,8 +13,19 @@ struct WalkIterator {
     void *object;
     Size size;
     bool is_behind;  // it has yet to step past the element that it last gave
+    Watchpoint cursors[8];
 
+    // The iterators' members are not known one by one, so each word counts as a pointer.
+    void watch_cursors() {
+        for (Size i = 0; i < std::min(walker->size / sizeof(void *), std::size(cursors)); ++i)
+            if (auto *word = read_as<const void *>(walk, i); word != cursors[i].address() || cursors[i].is_tripped())
+                cursors[i].set(word, Watchpoint::Role::cursor);
+    }
+    bool is_dangling() const {
+        return std::any_of(std::begin(cursors), std::end(cursors), [](auto &cursor) { return cursor.is_tripped(); });
+    }
     void stop() {
+        for (Watchpoint &cursor : cursors) cursor.clear();
         if (!walk) return;
         walker->destruct(walk);
         ::operator delete(std::exchange(walk, nullptr), std::align_val_t(walker->align));
@@ -31,12 +42,15 @@ Object *next(Object *self) {
         const Walker &walker = *iterator.walker;
         if (range.object != iterator.object || (range.table.span && range.size() != iterator.size))
             fail(PyExc_RuntimeError, "%s changed during iteration", range.type.name);
+        if (iterator.is_dangling())
+            fail(PyExc_ValueError, "this iterator is no longer valid: %s has freed its element", range.type.name);
         if (std::exchange(iterator.is_behind, false)) walker.advance(iterator.walk);
         if (walker.done(iterator.walk)) return iterator.stop(), nullptr;
         Call call(iterator.range);
         Ref item = checked(walker.give(call, iterator.walk, range.is_readonly()));
         if (walker.looks_ahead) walker.advance(iterator.walk);
         else iterator.is_behind = true;
+        iterator.watch_cursors();
         return item.release();
     });
 }
@@ -55,12 +69,13 @@ Object *iterate(Object *self) {
         iterator.size = range.table.span ? range.size() : 0;
         void *walk = ::operator new(walker->size, std::align_val_t(walker->align));
         try {
-            walker->start(walk, range.object);
+            walker->start(std::memset(walk, 0, walker->size), range.object);
         } catch (...) {
             ::operator delete(walk, std::align_val_t(walker->align));
             throw;
         }
         iterator.walk = walk;
+        iterator.watch_cursors();
         return held.release();
     });
 }

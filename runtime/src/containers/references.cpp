@@ -16,8 +16,7 @@ enum Relation : Size {
 };
 constexpr Size relation = 0, place = 1, detail = 2;
 
-constexpr Size longest_walk = 1024;  // a linked list's further elements are checked by its size alone
-constexpr Size longest_scan = 32;    // among more references, the one to an element is looked up by its address
+constexpr Size longest_scan = 32;  // among more references, the one to an element is looked up by its address
 
 Access access_of(const Guard &guard) { return {*guard.wrapper, *guard.type, *guard.type->container, guard.container}; }
 
@@ -41,6 +40,16 @@ void *locate_element(const Guard &guard) {
     return span.size == container.wrapper.extras->known_size && where < span.size
                ? container.at(span, where, nullptr).element
                : nullptr;
+}
+
+// Its nodes never move, and erasing one frees it.
+bool is_linked_list(const Container &table) { return table.each && !table.find && table.insert && table.erase; }
+
+// Whether the element is the one that the borrower was given for.
+bool is_same_element(const Guard &guard, const Wrapper &borrower, const char *element) {
+    if (guard.words[relation] == pointee) return read_as<Size>(element) == guard.words[detail];
+    if (guard.words[relation] == beside) return reinterpret_cast<Size>(element) == guard.words[detail];
+    return borrower.object() == element + guard.words[detail];
 }
 
 // The wrapper that an edge comes from, if it refers to one element of the container.
@@ -79,6 +88,8 @@ void release_reference(const Access &container, const Element &type, Wrapper &re
     Guard &guard = reference.extras->guard;
     if (!guard.type || !is_usable(reference)) return;
     void *element = locate_element(guard);
+    // C++ may have reordered a linked list.
+    if (!element || !is_same_element(guard, reference, static_cast<char *>(element))) return;
     if (guard.words[relation] == inside) return take_over(reference);
     if (guard.words[relation] == pointee) {
         guard.type = nullptr;
@@ -201,6 +212,29 @@ void release_elements(const Access &container, Size first, Size count) {
     }
 }
 
+void release_unguarded(const Access &container, Size first, Size count, bool stay) {
+    if (!container.is(Container::contiguous)) return;
+    Span span = container.span();
+    Size step = container.element().size;
+    const char *start = static_cast<const char *>(span.data) + first * step;
+    std::vector<Ref> found;
+    for (Watchpoint *point : watchpoints_in(start, (stay ? count : span.size - first) * step)) {
+        Wrapper *wrapper = Wrapper::with_watchpoint(*point);
+        // A part goes with its whole.
+        if (wrapper && Py_REFCNT(wrapper->self) > 0 && wrapper->object() == point->address() &&
+            !wrapper->may_go_stale() && !wrapper->is_unskippable() && wrapper->record->type != globals->address_class)
+            found.emplace_back(Py_NewRef(wrapper->self));
+    }
+    for (Object *self : found) {
+        Wrapper &wrapper = *wrapper_of(self);
+        if (!wrapper.is_open() || wrapper.is_root()) continue;
+        bool is_leaving = offset_in(start, wrapper.object()) < count * step;
+        if (const Class *type = class_of(container.element()); is_leaving && type && type->record == wrapper.record)
+            take_over(wrapper);
+        else expire(wrapper);
+    }
+}
+
 void renumber(const Access &container, Size (*to)(const void *, Size), const void *context) {
     auto move = [&](Guard &guard) { return guard.words[place] = to(context, guard.words[place]), true; };
     for (Object *self : references(container.wrapper, move)) is_usable(*wrapper_of(self));
@@ -213,7 +247,7 @@ using namespace containers;
 
 void *changing(Value &value, Size size) {
     if (is_readonly(value.source)) fail(PyExc_TypeError, "this %s is a read-only view", Py_TYPE(value.source)->tp_name);
-    before_resize(value.pointer, size);
+    before_resize(value.pointer, size, Resizer::thunk);
     // Its size may come out the same, with other elements at the old indices.
     if (Wrapper *wrapper = wrapper_of(value.source);
         wrapper && wrapper->extras && wrapper->record->container && can_resize(*wrapper))
@@ -253,12 +287,10 @@ bool is_borrower_current(Guard &guard, Wrapper &borrower) {
         fingerprint(container, now);
         return now[place] == guard.words[place] && now[detail] == guard.words[detail];
     }
-    if (container.table.each && !container.table.find && guard.words[place] > longest_walk)
-        return container.size() == container.wrapper.extras->known_size;
+    if (is_linked_list(container.table)) return container.size() == container.wrapper.extras->known_size;
     char *element = static_cast<char *>(locate_element(guard));
     if (!element) return false;
-    if (guard.words[relation] == pointee) return read_as<Size>(element) == guard.words[detail];
-    if (guard.words[relation] == beside) return reinterpret_cast<Size>(element) == guard.words[detail];
+    if (guard.words[relation] != inside) return is_same_element(guard, borrower, element);
     return relocate(borrower, element + guard.words[detail]), true;
 }
 

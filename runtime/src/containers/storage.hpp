@@ -1,7 +1,9 @@
 // What owns a converted argument, and how numbers lie in memory and in buffers.
 #pragma once
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "bindsmith/containers.hpp"
@@ -13,11 +15,13 @@
 namespace bindsmith::containers {
 
 struct Lending;
+struct Use;
 
 // One for the process, like Globals.
 struct Common {
     PyTypeObject *storage = nullptr, *pointer = nullptr, *iterator = nullptr;
     std::map<const void *, Size> exports;  // the containers that may not be resized now
+    Use *uses = nullptr;                   // the newest first
     Lending *lending = nullptr;
 };
 inline Common *common;
@@ -46,21 +50,43 @@ inline char *aligned(void *address, Size align) {
     return reinterpret_cast<char *>((reinterpret_cast<Size>(address) + align - 1) & ~(align - 1));
 }
 
-// While it lives, the memory of an instance's object stays where it is.
+// While it lives, the memory of an instance's object stays where it is, and the span is not freed.
 class Export {
 public:
-    explicit Export(Object *instance);
+    Export(Object *instance, Span);
     Export(const Export &) = delete;
     ~Export();
 
 private:
     Ref instance;
     std::vector<const void *> containers;
+    Watchpoint hold;
 };
-void refuse_if_exported(const void *object, Size size);
-inline void before_resize(const void *object, Size size) {
-    if (BINDSMITH_UNLIKELY(!common->exports.empty())) refuse_if_exported(object, size);
+
+// A thunk may be given an element of the container that it resizes.
+enum class Resizer { protocol, thunk };
+void refuse_if_in_use(const void *object, Size size, Resizer = Resizer::protocol);
+inline void before_resize(const void *object, Size size, Resizer resizer = Resizer::protocol) {
+    if (BINDSMITH_UNLIKELY(!common->exports.empty() || common->uses)) refuse_if_in_use(object, size, resizer);
 }
+
+// loans.cpp. What a buffer points at: the memory itself or, if that is lent to a callback, a copy.
+class ExportedMemory final : public LoanExport {
+public:
+    ExportedMemory(Object *instance, const Element &, Span, bool readonly);
+    ~ExportedMemory() { end_loan(); }
+    void *data() const { return copy ? copy : original; }
+
+private:
+    void end_loan() override;
+
+    std::optional<Export> exported;
+    Wrapper *loan;
+    char *original, *copy = nullptr;
+    Size step;
+    std::unique_ptr<char[]> allocation;
+    std::vector<char> unchanged;
+};
 
 // A Python object that owns a converted argument, and is its Value::source. Values, packed elements or a Py_buffer
 // follow it.

@@ -1,6 +1,7 @@
 #include "lifetimes/borrowing.hpp"
 
 #include "lifetimes/closing.hpp"
+#include "lifetimes/following.hpp"
 
 namespace bindsmith {
 namespace {
@@ -111,7 +112,7 @@ bool any_word_points_into(const void *start, Size size, const Wrapper &target) {
 // ---- Guards ----
 
 bool is_usable(Wrapper &wrapper) {
-    if (!wrapper.may_go_stale() || !wrapper.is_open()) return wrapper.is_open();
+    if (!wrapper.is_open() || !wrapper.needs_checking()) return wrapper.is_open();
     for (const Edge &edge : wrapper.owners()) {
         Ref held(Py_NewRef(edge.target()));
         Wrapper *owner = wrapper_of(held);
@@ -119,19 +120,21 @@ bool is_usable(Wrapper &wrapper) {
         if ((owner && !is_usable(*owner)) || !wrapper.is_open()) return false;
     }
     if (Guard *guard = wrapper.guard(); guard && !hooks_of(*guard->type).is_current(*guard, wrapper)) expire(wrapper);
+    else if (wrapper.was_deleted()) let_go_of_deleted(wrapper);
+    else if (wrapper.has_lost_memory()) expire(wrapper);  // last, since a guard may have found it at a new address
     return wrapper.is_open();
 }
 
 void require_usable(Wrapper &wrapper) {
     if (!is_usable(wrapper))
         fail(PyExc_ValueError,
-             "this %s is no longer valid: it or its owner was closed, moved, destroyed or changed, "
+             "this %s is no longer valid: it or its owner was closed, moved, destroyed, freed or changed, "
              "or it was lent only for a callback",
              Py_TYPE(wrapper.self)->tp_name);
 }
 
 void relocate(Wrapper &wrapper, void *to) {
-    if (to == wrapper.object()) return;
+    if (to == wrapper.object() && !wrapper.has_lost_memory()) return;
     auto moved = [&](void *address) { return static_cast<char *>(to) + offset_in(wrapper.object(), address); };
     for (Object *self : graph->borrowers(wrapper)) {
         Wrapper &borrower = *wrapper_of(self);
@@ -141,6 +144,7 @@ void relocate(Wrapper &wrapper, void *to) {
         else if (!guard) expire(borrower);
     }
     if (Guard *guard = wrapper.guard(); guard && guard->element == wrapper.object()) guard->element = to;
+    repoint_fields(wrapper, to);
     wrapper.move_to(to);
 }
 

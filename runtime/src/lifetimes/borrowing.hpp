@@ -13,7 +13,15 @@ bool borrows_from(Object *, const Node &owner);        // directly or not
 // An object's pointers are not known one by one, so any word of it that looks like one counts.
 bool any_word_points_into(const void *start, Size size, const Wrapper &target);
 
-bool is_usable(Wrapper &);       // asks the guards, and expires what they find stale
+// ---- watching.cpp ----
+
+void watch_borrowed(Wrapper &);     // a new wrapper, once it has its owners
+void let_go_of_deleted(Wrapper &);  // C++ has deleted an object that Python owned
+void release_freed_blocks();        // unless a call in progress may be using them
+
+// ---- Staleness ----
+
+bool is_usable(Wrapper &);       // asks the guards and watchpoints, and expires what they find stale
 void require_usable(Wrapper &);  // ValueError
 // A borrowed object has moved. Its parts move with it, and other borrowers expire unless they have a guard to ask.
 void relocate(Wrapper &, void *to);

@@ -38,6 +38,7 @@ void destroy_object(Wrapper &wrapper, Wrapper::Released &released) {
 }  // namespace
 
 void tear_down(Wrapper &wrapper, Teardown teardown) {
+    if (wrapper.was_deleted()) wrapper.abandon();
     bool survives = is_shared_with_cpp(wrapper);
     Wrapper::Released released = wrapper.empty();
     graph->dequeue(wrapper);

@@ -13,6 +13,8 @@ inline void Graph::attach(Edge &edge, Node &source, Object *target, bool is_link
         edge.next_dependent = std::exchange(wrapper->first_dependent, &edge);
         if (edge.next_dependent) edge.next_dependent->previous_dependent = &edge.next_dependent;
         if (!is_link && wrapper->may_go_stale()) static_cast<Wrapper &>(source).depend_on_guard();
+        if (is_link) wrapper->watch_for_delete();
+        else if (wrapper->must_be_asked_by(static_cast<Wrapper &>(source))) static_cast<Wrapper &>(source).ask_owners();
     }
     if (source.tracked || !source.self) return;
     source.tracked = true;
@@ -115,8 +117,7 @@ void Graph::drop_links_to(Node &target) {
         Edge &edge = *std::exchange(next, next->next_dependent);
         if (!edge.link) continue;
         detach(edge);
-        LinkKey key = reinterpret_cast<LinkKey *>(&edge)[-1];  // the first member of the edge's map entry
-        edge.from->link_table->erase(edge.from->link_table->find(key));
+        edge.from->link_table->erase(edge.from->link_table->find(edge.key()));
         Py_DECREF(target.self);
     }
 }

@@ -19,12 +19,14 @@ namespace bindsmith {
 
 class Node;
 class Wrapper;
+struct LinkKey;
 
 class Edge {
 public:
     Node &source() const { return *from; }
     Object *target() const { return to; }
     bool is_link() const { return link; }
+    const LinkKey &key() const;                          // of a link
     bool is_shared_back() const { return shared_back; }  // the target is an owner that has a shared_ptr to the source
 
 private:
@@ -63,6 +65,8 @@ struct LinkKey {
     Size operator()(const LinkKey &key) const noexcept { return reinterpret_cast<Size>(key.address) + key.number; }
 };
 using Links = std::unordered_map<LinkKey, Edge, LinkKey>;
+// The first member of the edge's map entry.
+inline const LinkKey &Edge::key() const { return reinterpret_cast<const LinkKey *>(this)[-1]; }
 
 // Every Wrapper is one. A node on its own holds links for an object that has no wrapper.
 class Node {

@@ -24,6 +24,11 @@ const char *Wrapper::broken_invariant() const {
     return nullptr;
 }
 
+// A token's is at the array that it stands for.
+bool Wrapper::has_watchpoint_in_place() const {
+    return !watches_object() || record->type == globals->address_class || watchpoint.address() == object();
+}
+
 const char *Graph::broken_invariant(const Wrapper &wrapper) const {
     std::vector<const Edge *> edges;
     for (const Edge &edge : wrapper.owners()) edges.push_back(&edge);
@@ -51,6 +56,7 @@ static const char *broken_between_calls(const Wrapper &wrapper) {
         if (deleter_of(wrapper.pointer())->is_armed() != wrapper.is_owned() || is_supported != wrapper.is_disowned())
             return "W7: both or neither of Python and C++ would delete its object";
     }
+    if (!wrapper.has_watchpoint_in_place()) return "W11: its watchpoint is not at its object";
     auto is_own = [&](Object *found) { return found == wrapper.self ? found : nullptr; };
     if (wrapper.object() && !find_instance(wrapper.object(), is_own)) return "W8: it is not found at its address";
     if (wrapper.state() == Wrapper::State::empty && (wrapper.owners() || wrapper.link_count()))

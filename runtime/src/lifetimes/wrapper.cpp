@@ -62,6 +62,7 @@ void Wrapper::reserve(void *storage) {
 
 inline void Wrapper::become_owned(Disposal disposal) {
     traits &= ~unskippable;
+    if (is_watched()) stop_watching();
     change_owner(State::owned, disposal);
     if (globals->scopes) add_to_scope(*this);
 }
@@ -121,7 +122,7 @@ void Wrapper::disarm() {
 }
 
 void Wrapper::hand_over() {
-    if (!overrider()) return abandon();
+    if (!overrider()) return abandon(), watch_object();
     create_control_block();  // pybind11 expects one when it gives the object back
     disarm();
     life_support_of(*overrider()) = {Py_NewRef(self), 0, record->info, this};
@@ -172,11 +173,16 @@ Wrapper::Released Wrapper::empty() {
 // ---- Its addresses ----
 
 void Wrapper::move_to(void *address) {
+    bool was_watched = watches_object();
+    // A call in progress may still be using a freed block, so the wrapper that loses it goes on holding it.
+    if (!watchpoint.is_tripped()) watchpoint.clear();
+    traits &= ~(watched | handle);
     move_address(self, object(), address);
     if (extras)
         for (void *base : std::exchange(extras->base_addresses, {})) move_address(self, base, nullptr);
     point_at(address);
     if (address) register_bases();
+    if (address && was_watched) watch_object();
 }
 
 static void register_bases_of(const Class &type, void *object, Wrapper &wrapper) {

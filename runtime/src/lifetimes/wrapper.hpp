@@ -12,8 +12,10 @@
 //   W8. pybind11's map leads from its object to its instance.
 //   W9. An empty wrapper has no edges of its own.
 //   W10. Each class counts its owned wrappers.
+//   W11. A wrapper that watches its object has its watchpoint at that object.
 #pragma once
 #include "lifetimes/graph.hpp"
+#include "platform/watchpoints.hpp"
 #include "pybind11/registry.hpp"
 
 namespace bindsmith {
@@ -23,6 +25,11 @@ struct OwnedBlock {
     void *storage;
     void (*destroy)(void *storage);
     Size bytes;
+};
+
+// A buffer of memory that is lent to a callback.
+struct LoanExport {
+    virtual void end_loan() = 0;  // the callback is returning; this takes it off its list
 };
 
 // What few wrappers need.
@@ -39,6 +46,8 @@ struct Extras {
     Object *deleter = nullptr;         // for Disposal::deleter; a link owns it
     OwnedBlock block = {};             // for Disposal::block
     void *unfreed = nullptr;           // the destroyed object's memory, which is freed with the wrapper
+    bool has_following_links = false;  // see following.hpp
+    std::vector<LoanExport *> loan_exports;
 };
 
 class Wrapper : public Holder, public Node {
@@ -83,9 +92,11 @@ public:
     bool is_root() const { return how != Disposal::none; }
     // The object, if it may be used with no further check; else null.
     void *ready_object(bool changes) const {
-        return is_open() && !(traits & (changes ? guarded | readonly : guarded)) ? object() : nullptr;
+        unsigned doubts = traits & (changes ? may_be_gone | readonly | handle : may_be_gone);
+        return is_open() && (BINDSMITH_LIKELY(!doubts) || (doubts == watched && is_intact())) ? object() : nullptr;
     }
     const char *broken_invariant() const;  // invariants.cpp; null if W1 to W6 hold
+    bool has_watchpoint_in_place() const;  // invariants.cpp; W11
 
     // ---- Transitions. Those that change the owner leave a closing wrapper closing. ----
 
@@ -100,6 +111,7 @@ public:
     void recycle() {
         if (is_owned()) --record->owned;
         current = State::uninitialized;
+        if (traits & watched) watchpoint.clear();
         traits = 0;
     }
 
@@ -139,8 +151,32 @@ public:
     bool is_guarded_by(const Wrapper &container) const { return extras && extras->guard.wrapper == &container; }
     void set_guard(const Guard &);
     void clear_guard();
+    bool is_lent() const { return traits & lent; }  // to a callback that has not returned
+    void set_lent(bool value) { traits = value ? traits | lent : traits & ~lent; }
     bool is_finalized() const { return finalized; }  // by the cycle collector
     void mark_finalized() { finalized = true; }
+
+    // ---- watching.cpp: whether C++ has freed its memory ----
+
+    void watch_object();
+    void watch_for_delete();  // of an object that Python owns, and that C++ now points at
+    void watch_target();      // of a view, iterator or handle: what its first word points at
+    void watch_array(const void *data) { watch(data, Watching::memory); }  // of a token
+    void stop_watching();
+    bool is_watched() const { return traits & watched; }
+    bool watches_object() const { return (traits & (watched | handle)) == watched; }
+    bool watches_target() const { return traits & handle; }
+    bool has_lost_memory();
+    bool was_deleted() const { return is_owned() && watches_object() && !is_intact(); }
+    // It may be gone although its own watchpoint has not tripped, so each use must ask its owners.
+    bool asks_owners() const { return traits & asking; }
+    void ask_owners() { traits |= asking; }
+    bool must_be_asked_by(const Wrapper &borrower) const {
+        if (BINDSMITH_LIKELY(!(traits & (watched | asking)))) return false;
+        return traits & asking || (watches_object() && (borrower.is_root() || watching == Watching::polymorphic));
+    }
+    bool needs_checking() const { return traits & (guarded | asking) || (traits & watched && !is_intact()); }
+    static Wrapper *with_watchpoint(Watchpoint &);  // null if it is no wrapper's
 
     Class &type() const { return *record->type; }
     bool contains(const void *address) const { return offset_in(object(), address) < type().size; }
@@ -151,7 +187,27 @@ public:
     void register_bases();  // in pybind11's map, if an object can be looked for at their addresses
 
 private:
-    enum Traits : unsigned char { readonly = 1, guarded = 2, unskippable = 4 };
+    enum Traits : unsigned char {
+        readonly = 1,
+        guarded = 2,
+        unskippable = 4,
+        watched = 8,
+        handle = 16,
+        asking = 32,
+        lent = 64,
+        may_be_gone = guarded | watched | asking,
+    };
+    // A library's own pool frees nothing, but destroying a polymorphic object changes its first word.
+    enum class Watching : unsigned char { memory, polymorphic, target };
+
+    void watch(const void *address, Watching);
+    const void *read_first_word() const {
+        const void *word;
+        return std::memcpy(&word, object(), sizeof word), word;
+    }
+    bool is_intact() const {
+        return !watchpoint.is_tripped() && (watching == Watching::memory || read_first_word() == first_word);
+    }
 
     void enter(State, Disposal);
     void change_owner(State open, Disposal);
@@ -163,6 +219,9 @@ private:
     unsigned char traits = 0;
     Disposal how = Disposal::none;
     bool finalized = false;
+    Watching watching = Watching::memory;
+    const void *first_word = nullptr;
+    Watchpoint watchpoint;
 
 public:
     ClassRecord *const record;

@@ -203,6 +203,7 @@ Naming unscoped_naming(const char *name) { return {Ref(Py_NewRef(module_name)), 
 Object *create_module(const Module &definition) {
     try {
         find_shared_state();
+        find_watch_table(shared_data("watchpoints"), globals->has_pending_work);
         prepare_containers();
     } catch (const PythonError &error) {
         return restore_error(Ref(Py_NewRef(error.exception.get()))), nullptr;
@@ -218,6 +219,7 @@ Object *create_module(const Module &definition) {
         auto *row = new PyModuleDef{PyModuleDef_HEAD_INIT, definition.name, definition.doc, 0, {}, {}, {}, {}, {}};
         Ref module = checked(PyModule_Create(row)), submodules = checked(PyDict_New());
         module_name = check(PyModule_GetNameObject(module));
+        if (definition.watches_frees) intercept_frees();
         Builder(definition, module, submodules).build();
         built = Py_NewRef(module);
         built_submodules = submodules.release();

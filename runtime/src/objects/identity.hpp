@@ -26,11 +26,12 @@ inline Wrapper *matching_wrapper(Object *self, const Found &wanted) {
     return nullptr;
 }
 
-bool is_still_there(Wrapper &, Found);  // after asking its guards, which may expire or relocate it
+bool is_still_there(Wrapper &, Found);  // after asking its guards and watchpoint, which may expire or relocate it
 [[gnu::always_inline]] inline Wrapper *find_wrapper(const Found &wanted) {
     for (;;) {
         Wrapper *wrapper = find_instance(wanted.object, [&](Object *self) { return matching_wrapper(self, wanted); });
-        if (!wrapper || BINDSMITH_LIKELY(!wrapper->may_go_stale()) || is_still_there(*wrapper, wanted)) return wrapper;
+        if (!wrapper || BINDSMITH_LIKELY(!wrapper->needs_checking()) || is_still_there(*wrapper, wanted))
+            return wrapper;
     }
 }
 Wrapper *find_wrapper(ClassRecord &, void *object);  // the same, out of line

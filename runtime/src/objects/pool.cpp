@@ -45,6 +45,7 @@ inline void recycle(Wrapper &wrapper, void (*end_object)(void *)) {
 
 void destroy_wrapper(Wrapper &wrapper) {
     tear_down(wrapper);
+    wrapper.stop_watching();
     if (wrapper.extras && wrapper.extras->unfreed) free_storage(wrapper.type(), wrapper.extras->unfreed);
     delete std::exchange(wrapper.extras, nullptr);
 }
@@ -57,7 +58,7 @@ void destroy_wrapper(Wrapper &wrapper) {
     if (pooled.instance.has_weak_references()) PyObject_ClearWeakRefs(wrapper.self);
     const Class &type = wrapper.type();
     bool is_plain = wrapper.is_open() && !wrapper.extras && !wrapper.links() && !wrapper.is_finalized() &&
-                    !(type.flags & Class::unlock_to_destroy);
+                    !(wrapper.is_root() && wrapper.watches_object()) && !(type.flags & Class::unlock_to_destroy);
     bool keeps_storage = is_plain && wrapper.disposal() == Disposal::in_storage && type.size <= largest_pooled_object;
     if (keeps_storage) recycle(wrapper, type.lifecycle.destruct);
     else if (is_plain && wrapper.disposal() == Disposal::by_delete && type.lifecycle.destroy && wrapper.can_disown())
@@ -133,7 +134,7 @@ void deallocate(Object *self) {
     if (BINDSMITH_UNLIKELY(wrapper.extras || pooled.instance.has_weak_references() || pooled.instance.has_patients()))
         return deallocate_pooled(pooled);
     if (wrapper.state() == Wrapper::State::owned && wrapper.disposal() == Wrapper::Disposal::in_storage &&
-        !wrapper.is_tracked() && wrapper.record->is_simple) {
+        !wrapper.is_tracked() && !wrapper.is_watched() && wrapper.record->is_simple) {
         recycle(wrapper, wrapper.type().lifecycle.destruct);
         return put_back(pooled, true);
     }

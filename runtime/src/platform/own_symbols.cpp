@@ -3,70 +3,12 @@
 // The dynamic loader looks for a symbol in the interpreter and its libraries first, and only then in those of a module.
 // A program linked to the same libraries would have it the other way round. So when the module is loaded, each such
 // reference, in it and in its libraries, is pointed at the definition that the program would get.
-#include <dlfcn.h>
-#include <link.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <cstdint>
-#include <cstring>
-#include <vector>
+#include "platform/images.hpp"
 
 namespace bindsmith::own_symbols {
 namespace {
 
-using Address = std::uintptr_t;
-
-struct Range {
-    Address start = 0, end = 0;
-    bool holds(Address address) const { return address - start < end - start; }
-};
-
-// The executable or one shared library, as it lies in memory.
-struct Image {
-    const char *path;
-    Address base;
-    const Elf64_Dyn *dynamic = nullptr;
-    Range whole{}, writable{}, relro{};  // the loader makes the last read-only once it has relocated it
-    bool of_interpreter = false, of_module = false;
-
-    Address number(Elf64_Sxword tag) const {
-        for (const Elf64_Dyn *entry = dynamic; entry && entry->d_tag != DT_NULL; ++entry)
-            if (entry->d_tag == tag) return entry->d_un.d_val;
-        return 0;
-    }
-    // The loader has added the base already, unless the dynamic section is read-only.
-    template <class T> const T *table(Elf64_Sxword tag) const {
-        Address address = number(tag);
-        return reinterpret_cast<const T *>(address && address < base ? base + address : address);
-    }
-    bool is_named(const char *name) const {
-        if (Address soname = number(DT_SONAME)) return !std::strcmp(table<char>(DT_STRTAB) + soname, name);
-        const char *slash = std::strrchr(path, '/');
-        return !std::strcmp(path, name) || (slash && !std::strcmp(slash + 1, name));
-    }
-};
-using Images = std::vector<Image>;
-
-int add_image(dl_phdr_info *info, size_t, void *images) {
-    Image image{info->dlpi_name, info->dlpi_addr};
-    for (const Elf64_Phdr *header = info->dlpi_phdr; header != info->dlpi_phdr + info->dlpi_phnum; ++header) {
-        Range range{image.base + header->p_vaddr, image.base + header->p_vaddr + header->p_memsz};
-        auto extend = [&](Range &all) { all = {all.end ? all.start : range.start, range.end}; };  // they are in order
-        if (header->p_type == PT_DYNAMIC) image.dynamic = reinterpret_cast<const Elf64_Dyn *>(range.start);
-        if (header->p_type == PT_GNU_RELRO) image.relro = range;
-        if (header->p_type == PT_LOAD) extend(image.whole);
-        if (header->p_type == PT_LOAD && header->p_flags & PF_W) extend(image.writable);
-    }
-    static_cast<Images *>(images)->push_back(image);
-    return 0;
-}
-
-Image *image_at(Images &images, const void *address) {
-    for (Image &image : images)
-        if (image.whole.holds(reinterpret_cast<Address>(address))) return &image;
-    return nullptr;
-}
+using namespace elf;
 
 void mark_with_dependencies(Images &images, Image &image, bool Image::*mark) {
     image.*mark = true;
@@ -79,14 +21,6 @@ void mark_with_dependencies(Images &images, Image &image, bool Image::*mark) {
             break;
         }
     }
-}
-
-void overwrite(const Image &image, Address place, Address value) {
-    Address page_size = sysconf(_SC_PAGESIZE), page = place & -page_size;
-    bool is_protected = Range{image.relro.start & -page_size, image.relro.end & -page_size}.holds(page);
-    if (is_protected && mprotect(reinterpret_cast<void *>(page), page_size, PROT_READ | PROT_WRITE)) return;
-    *reinterpret_cast<Address *>(place) = value;
-    if (is_protected) mprotect(reinterpret_cast<void *>(page), page_size, PROT_READ);
 }
 
 class Rebinder {

@@ -98,7 +98,6 @@ BINDSMITH_THUNK(from_fields_lib_Series) {
 
 // lib::Series::clear()
 BINDSMITH_THUNK(call_lib_Series_clear) {
-    bs::will_resize(a[0].pointer, sizeof(::lib::Series));
     static_cast<::lib::Series *>(a[0].pointer)->clear();
     return bs::give_none();
 }

@@ -1,0 +1,245 @@
+#include "platform/watchpoints.hpp"
+
+#include <malloc.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "platform/compiler.hpp"
+
+namespace bindsmith {
+
+// Every form of free, realloc and operator delete takes at most three integers, in registers. So one type serves all.
+using FreeFunction = void *(*)(void *block, Size, Size);
+
+// A call that was put off.
+struct FreedBlock {
+    FreeFunction free;
+    void *start;
+    Size second, third;
+    Size holders;
+};
+
+// Memory is divided into cells, and neighbouring cells have neighbouring buckets. So a free tests one run of bits.
+struct WatchTable {
+    static constexpr Size cell_bits = 6, bucket_count = 1 << 18, word_count = bucket_count / 64, most_routes = 48;
+    struct Route {
+        FreeFunction original, hook;
+        Freeing freeing;
+    };
+
+    Size watching;  // this and `occupied` are read without the lock
+    bool is_locked;
+    bool *alarm;
+    Watchpoint *tripped;
+    Route routes[most_routes];
+    Size occupied[word_count];
+    Watchpoint *buckets[bucket_count];
+
+    // Nothing that is done under the lock frees memory or waits.
+    void lock() {
+        while (BINDSMITH_UNLIKELY(__atomic_test_and_set(&is_locked, __ATOMIC_ACQUIRE))) sched_yield();
+    }
+    void unlock() { __atomic_clear(&is_locked, __ATOMIC_RELEASE); }
+    struct Lock {
+        explicit Lock(WatchTable &table) : table(table) { table.lock(); }
+        ~Lock() { table.unlock(); }
+        WatchTable &table;
+    };
+
+    template <class T> static T peek(const T &word) { return __atomic_load_n(&word, __ATOMIC_RELAXED); }
+    template <class T> static void poke(T &word, T value) { __atomic_store_n(&word, value, __ATOMIC_RELAXED); }
+    static Size cell_of(const void *address) { return reinterpret_cast<Size>(address) >> cell_bits; }
+
+    static void push(Watchpoint *&list, Watchpoint &point) {
+        point.previous = &list;
+        if ((point.next = list)) point.next->previous = &point.next;
+        poke(list, &point);
+    }
+    static void unlink(Watchpoint &point) {
+        poke(*point.previous, point.next);
+        if (point.next) point.next->previous = point.previous;
+        point.previous = nullptr;
+    }
+
+    void insert(Watchpoint &point) {
+        Size bucket = cell_of(point.watched) % bucket_count;
+        push(buckets[bucket], point);
+        poke(occupied[bucket / 64], occupied[bucket / 64] | Size{1} << bucket % 64);
+        poke(watching, watching + 1);
+    }
+    void erase(Watchpoint &point) {
+        Size bucket = cell_of(point.watched) % bucket_count;
+        unlink(point);
+        if (!buckets[bucket]) poke(occupied[bucket / 64], occupied[bucket / 64] & ~(Size{1} << bucket % 64));
+        poke(watching, watching - 1);
+    }
+
+    // Calls `visit(word, bits)` for the occupied buckets of a range that is not empty, until it returns true.
+    template <class Visit> [[gnu::always_inline]] bool any_word(const void *start, Size size, const Visit &visit) {
+        Size first = cell_of(start), last = cell_of(static_cast<const char *>(start) + size - 1);
+        last = std::min(last, first + bucket_count - 1);
+        Size mask = ~Size{0} << first % 64;
+        for (Size word = first / 64;; ++word, mask = ~Size{0}) {
+            Size bits = peek(occupied[word % word_count]) & mask;
+            bool is_last = word == last / 64;
+            if (is_last) bits &= ~Size{0} >> (63 - last % 64);
+            if (bits && visit(word % word_count, bits)) return true;
+            if (is_last) return false;
+        }
+    }
+    [[gnu::always_inline]] bool may_watch(const void *start, Size size) {
+        return size && any_word(start, size, [](Size, Size) { return true; });
+    }
+    // Under the lock. `visit` may erase the watchpoint that it is given.
+    template <class Visit> void for_each_in(const void *start, Size size, const Visit &visit) {
+        any_word(start, size, [&](Size word, Size bits) {
+            for (; bits; bits &= bits - 1)
+                for (Watchpoint *next = buckets[word * 64 + __builtin_ctzl(bits)]; next;) {
+                    Watchpoint &point = *std::exchange(next, next->next);
+                    if (reinterpret_cast<Size>(point.watched) - reinterpret_cast<Size>(start) < size) visit(point);
+                }
+            return false;
+        });
+    }
+    Size count_in(const void *start, Size size) {
+        Size count = 0;
+        Lock lock(*this);
+        for_each_in(start, size, [&](Watchpoint &) { ++count; });
+        return count;
+    }
+
+    // Frees the block, or leaves that to its watchpoints. With no memory for the record, it is never freed.
+    [[gnu::noinline]] void *free_watched(FreeFunction free, void *start, Size second, Size third, Size size) {
+        if (!count_in(start, size)) return free(start, second, third);
+        auto *block = static_cast<FreedBlock *>(std::malloc(sizeof(FreedBlock)));
+        if (block) *block = {free, start, second, third, 1};
+        {
+            Lock lock(*this);
+            for_each_in(start, size, [&](Watchpoint &point) {
+                erase(point);
+                poke(point.tripped, true);
+                if ((point.block = block)) ++block->holders;
+                if (point.purpose != Watchpoint::Role::holder) push(tripped, point);
+            });
+        }
+        poke(*alarm, true);
+        return release(block), nullptr;
+    }
+    static void release(FreedBlock *block) {
+        if (!block || __atomic_sub_fetch(&block->holders, 1, __ATOMIC_ACQ_REL)) return;
+        block->free(block->start, block->second, block->third);
+        std::free(block);
+    }
+
+    void remove(Watchpoint &point) {
+        FreedBlock *block;
+        {
+            Lock lock(*this);
+            if (!point.tripped) erase(point);
+            else if (point.previous) unlink(point);
+            block = std::exchange(point.block, nullptr);
+        }
+        point.watched = nullptr, point.tripped = false;
+        release(block);
+    }
+    Watchpoint *release_next() {
+        Watchpoint *point;
+        {
+            Lock lock(*this);
+            if (!(point = tripped)) return nullptr;
+            unlink(*point);
+        }
+        return release(std::exchange(point->block, nullptr)), point;
+    }
+};
+
+namespace watchpoints {
+namespace {
+
+WatchTable *table;
+
+void *plain_free(void *block, Size, Size) { return std::free(block), nullptr; }
+
+// A watched block must stay where it is, so the library gets a copy.
+[[gnu::noinline]] void *reallocate(FreeFunction original, void *block, Size wanted, Size size) {
+    if (!table->count_in(block, size)) return original(block, wanted, 0);
+    void *copy = wanted ? original(nullptr, wanted, 0) : nullptr;
+    if (wanted && !copy) return nullptr;
+    if (copy) std::memcpy(copy, block, std::min(size, wanted));
+    return table->free_watched(plain_free, block, 0, 0, size), copy;
+}
+
+[[gnu::noinline]] void *free_unsized(void *block, Size second, Size third, const WatchTable::Route &route) {
+    Size size = route.freeing == Freeing::of_unknown ? 1 : malloc_usable_size(block);
+    if (BINDSMITH_LIKELY(!table->may_watch(block, size))) return route.original(block, second, third);
+    if (route.freeing == Freeing::by_realloc) return reallocate(route.original, block, second, size);
+    return table->free_watched(route.original, block, second, third, size);
+}
+
+[[gnu::noinline]] void *free_block(void *block, Size second, Size third, const WatchTable::Route &route) {
+    if (!table->peek(table->watching) || !block) return route.original(block, second, third);
+    if (route.freeing != Freeing::with_size) return free_unsized(block, second, third, route);
+    if (BINDSMITH_LIKELY(!table->may_watch(block, second))) return route.original(block, second, third);
+    return table->free_watched(route.original, block, second, third, second);
+}
+
+template <Size index> void *hook(void *block, Size second, Size third) {
+    return free_block(block, second, third, table->routes[index]);
+}
+template <Size... indices> void fill_hooks(std::index_sequence<indices...>) {
+    ((table->routes[indices].hook = hook<indices>), ...);
+}
+
+}  // namespace
+}  // namespace watchpoints
+
+void Watchpoint::set(const void *address, Role role) {
+    clear();
+    if (!address) return;
+    watched = address, purpose = role;
+    WatchTable::Lock lock(*watchpoints::table);
+    watchpoints::table->insert(*this);
+}
+
+void Watchpoint::remove() { watchpoints::table->remove(*this); }
+
+[[gnu::cold]] void find_watch_table(void *&shared, bool &alarm) {
+    using watchpoints::table;
+    if ((table = static_cast<WatchTable *>(shared))) return;
+    if (!(shared = table = static_cast<WatchTable *>(std::calloc(1, sizeof *table)))) throw std::bad_alloc();
+    table->alarm = &alarm;
+    watchpoints::fill_hooks(std::make_index_sequence<WatchTable::most_routes>());
+    // A child must not inherit the lock from a thread that it does not have.
+    pthread_atfork([] { table->lock(); }, [] { table->unlock(); }, [] { table->unlock(); });
+}
+
+std::vector<Watchpoint *> watchpoints_in(const void *start, Size size) {
+    WatchTable &table = *watchpoints::table;
+    std::vector<Watchpoint *> found;
+    if (!table.peek(table.watching) || !table.may_watch(start, size)) return found;
+    found.reserve(table.count_in(start, size));  // only the thread that has the GIL could add one
+    WatchTable::Lock lock(table);
+    table.for_each_in(start, size, [&](Watchpoint &point) { found.push_back(&point); });
+    return found;
+}
+
+bool has_freed_blocks() { return WatchTable::peek(watchpoints::table->tripped); }
+Watchpoint *release_next_block() { return has_freed_blocks() ? watchpoints::table->release_next() : nullptr; }
+
+[[gnu::cold]] void *hook_for(void *original, Freeing freeing) {
+    auto function = reinterpret_cast<FreeFunction>(original);
+    for (WatchTable::Route &route : watchpoints::table->routes) {
+        if (!route.original) route.freeing = freeing, route.original = function;
+        if (route.hook == function || (route.original == function && route.freeing == freeing))
+            return reinterpret_cast<void *>(route.hook);
+    }
+    return original;
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,69 @@
+// Tells when a bound library frees memory that Python points into, and puts that free off.
+//
+// A free trips every watchpoint in its block. The block then stays allocated until each of them has let go, so its
+// address is not reused meanwhile. Any thread may free; all else here needs the GIL.
+#pragma once
+#include <cstdint>
+#include <vector>
+
+#include "bindsmith/types.hpp"
+
+namespace bindsmith {
+
+struct FreedBlock;
+struct WatchTable;
+
+// All zeros is one that is not set. Whoever sets one must clear it.
+class Watchpoint {
+public:
+    enum class Role : unsigned char {
+        wrapper,  // is a member of a Wrapper, and lets go of a freed block when no call is in progress
+        cursor,   // lets go at the same time
+        holder,   // lets go only when it is cleared
+    };
+
+    Watchpoint() = default;
+    Watchpoint(const Watchpoint &) = delete;
+
+    void set(const void *address, Role);
+    void clear() {
+        if (watched) remove();
+    }
+    const void *address() const { return watched; }
+    Role role() const { return purpose; }
+    bool is_tripped() const { return __atomic_load_n(&tripped, __ATOMIC_RELAXED); }
+
+private:
+    friend struct WatchTable;
+    void remove();
+
+    const void *watched = nullptr;
+    Watchpoint *next = nullptr, **previous = nullptr;  // in a bucket, in the list of tripped ones, or in neither
+    FreedBlock *block = nullptr;
+    Role purpose = Role::wrapper;
+    bool tripped = false;
+};
+
+// `shared` is where the modules of one layout keep their table. A trip sets `alarm`.
+void find_watch_table(void *&shared, bool &alarm);
+std::vector<Watchpoint *> watchpoints_in(const void *start, Size size);  // those that have not tripped
+bool has_freed_blocks();                                                 // that release_next_block would let go of
+// One tripped watchpoint that is no holder lets go of its block, and is returned. Null if there is none.
+Watchpoint *release_next_block();
+
+// ---- Between watchpoints.cpp and interception.cpp ----
+
+// How a function that frees is told the size of its block.
+enum class Freeing : unsigned char {
+    by_malloc,   // it is not, but malloc knows
+    with_size,   // as its second argument
+    of_unknown,  // it is not: only the block's first byte is known to go
+    by_realloc,
+};
+// A function that trips watchpoints and otherwise does what `original` does. It is `original` itself if that is such a
+// function already, or if there are too many different ones.
+void *hook_for(void *original, Freeing);
+// Sends the frees of this module, and of the libraries that it was linked to, through those hooks.
+void intercept_frees();
+
+}  // namespace bindsmith

@@ -1,0 +1,124 @@
+"""Runs the checks in `watched` against a library that is built, linked and loaded in each way that matters."""
+
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).with_name("watched")
+RUNNING = runpy.run_path(str(HERE.parents[1] / "runtime" / "running.py"))
+FILES = {name: (HERE / name).read_text() for name in ("prebuilt.hpp", "prebuilt.cpp", "inline.hpp")}
+COMMON = "namespaces: [lib]\nrules: {lib::Group::put: {keeps: child}}\n"
+PRESET = f"headers: [prebuilt.hpp, inline.hpp]\nlibraries: [prebuilt]\n{COMMON}"
+SMALL_PRESET = f"headers: [prebuilt.hpp]\n{COMMON}"
+
+
+def compile_library(output, *flags):
+    source = HERE / "prebuilt.cpp"
+    subprocess.run(["g++", "-std=c++20", "-O1", "-fPIC", "-pthread", source, "-o", output, *flags], check=True)
+    return output
+
+
+def with_library(build, module, text, name, *flags):
+    preset = build.preset(module, text, FILES)
+    if not (library := preset.with_name(name)).exists():
+        compile_library(library.with_name(f"{os.getpid()}.partial"), *flags).replace(library)
+    return preset
+
+
+def run(folders, *arguments, **variables):
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, folders)), **variables}
+    result = subprocess.run([sys.executable, "-B", *arguments], env=environment, capture_output=True, text=True)
+    if result.returncode:
+        pytest.fail(result.stdout + result.stderr, pytrace=False)
+    return result.stdout
+
+
+def run_checks(folder, *names, first="", **variables):
+    arguments = [
+        "-q",
+        "-s",
+        "--tb=short",
+        "--noconftest",
+        "-p",
+        "no:cacheprovider",
+        *(str(HERE / name) for name in names),
+    ]
+    run([folder], "-c", f"{first}\nimport pytest\nraise SystemExit(pytest.main({arguments}))", **variables)
+
+
+@pytest.fixture(scope="module")
+def preset(build):
+    return with_library(build, "watched", PRESET, "libprebuilt.so", "-shared", "-Wl,-soname=libprebuilt.so")
+
+
+def test_optimised(build, preset):
+    run_checks(build.folder(preset), "check_prebuilt.py", "check_inline.py")
+
+
+def test_under_the_sanitizers(build, preset):
+    folder = build.folder(preset, {"CXX": "g++", "CXXFLAGS": RUNNING["SANITIZERS"]})
+    run_checks(folder, "check_prebuilt.py", "check_inline.py", **RUNNING["sanitizer_environment"]())
+
+
+def test_a_library_that_is_already_loaded_and_bound_lazily(build, preset):
+    library = preset.with_name("libprebuilt.so")
+    first = f"import ctypes, os; ctypes.CDLL(None).dlopen({bytes(library)}, os.RTLD_LAZY)"
+    run_checks(build.folder(preset), "check_prebuilt.py", first=first)
+
+
+@pytest.mark.parametrize("flags", ["-fno-plt -Wl,-z,now,-z,relro -fno-sized-deallocation", "-DOWN_NEW"])
+def test_a_library_that_is_built_another_way(build, preset, tmp_path, flags):
+    """Preloading puts it in the place of the one that the module was linked to, and its operator new in all of C++."""
+    library = compile_library(tmp_path / "libprebuilt.so", "-shared", "-Wl,-soname=libprebuilt.so", *flags.split())
+    run_checks(build.folder(preset), "check_prebuilt.py", LD_PRELOAD=str(library))
+
+
+def test_a_static_library(build):
+    preset = with_library(build, "watched", SMALL_PRESET + "libraries: [libprebuilt.a]\n", "prebuilt.o", "-c")
+    if not (archive := preset.with_name("libprebuilt.a")).exists():
+        subprocess.run(["ar", "rcs", archive, preset.with_name("prebuilt.o")], check=True)
+    run_checks(build.folder(preset), "check_prebuilt.py")
+
+
+@pytest.fixture(scope="module")
+def unwatched(build, preset):
+    library = preset.with_name("libprebuilt.so")
+    return build.folder(build.preset("unwatched", f"{SMALL_PRESET}libraries: [{library}]\nwatch_frees: false\n", FILES))
+
+
+# The library's variable `release` starts as a pointer to free.
+IS_INTERCEPTED = """
+import ctypes
+def is_intercepted(path):
+    return ctypes.c_void_p.in_dll(ctypes.CDLL(path), "_ZN3lib7releaseE").value != ctypes.cast(
+        ctypes.CDLL(None).free, ctypes.c_void_p).value
+"""
+
+
+def test_the_preset_turns_it_off(unwatched):
+    code = f"{IS_INTERCEPTED}import unwatched; print(is_intercepted('libprebuilt.so'))"
+    assert run([unwatched], "-c", code) == "False\n"
+
+
+def test_only_the_bound_libraries_are_touched(build, preset, tmp_path):
+    other = tmp_path / "libother.so"
+    other.write_bytes(preset.with_name("libprebuilt.so").read_bytes().replace(b"libprebuilt.so", b"libunbound0.so"))
+    code = f"{IS_INTERCEPTED}ctypes.CDLL('{other}')\nimport watched\n"
+    code += f"print(is_intercepted('libprebuilt.so'), is_intercepted('{other}'))"
+    assert run([build.folder(preset)], "-c", code) == "True False\n"
+
+
+def test_modules_share_one_table(build, preset, unwatched):
+    code = """
+import pytest, unwatched, watched
+store = unwatched.Store()
+gone = store.fetch(1)
+store.forget(1)
+with pytest.raises(ValueError, match="is no longer valid"):
+    gone.value
+"""
+    run([build.folder(preset), unwatched], "-c", code)

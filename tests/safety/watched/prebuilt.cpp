@@ -1,0 +1,78 @@
+#include "prebuilt.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <thread>
+#include <vector>
+
+static std::atomic<int> frees;
+
+#ifdef OWN_NEW
+// Its blocks start with a header, so malloc knows none of the addresses that it gives out.
+void *operator new(std::size_t size) { return static_cast<char *>(std::calloc(1, size + 32)) + 32; }
+void operator delete(void *block) noexcept {
+    if (block) ++frees, std::free(static_cast<char *>(block) - 32);
+}
+void operator delete(void *block, std::size_t) noexcept { operator delete(block); }
+#endif
+
+namespace lib {
+
+static int count;
+void (*release)(void *) = std::free;
+
+Item::Item(int value) : value(value) { ++count; }
+Item::Item(const Item &other) : value(other.value) { ++count; }
+Item::~Item() { *static_cast<volatile int *>(&value) = -1, --count; }
+int Item::alive() { return count; }
+int Item::after(const std::function<void()> &work) const { return work(), pad[0]; }
+
+struct Hidden::State {
+    std::map<int, Item> items;
+    std::vector<std::unique_ptr<Item>> children;
+    std::unique_ptr<Item[]> array;
+    std::unique_ptr<Wide> wide;
+    int *numbers = nullptr;
+    std::jthread worker;
+};
+Hidden::Hidden() : state(new State) {}
+Hidden::~Hidden() { std::free(state->numbers), delete state; }
+
+Item &Store::fetch(int key) { return state->items.try_emplace(key, key).first->second; }
+void Store::forget(int key) { state->items.erase(key); }
+void Store::forget_on_another_thread(int key) { std::jthread([&] { forget(key); }); }
+void Store::churn(int milliseconds) {
+    auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
+    state->worker = std::jthread([end](std::stop_token token) {
+        // A block this large shares a bucket with every watchpoint, so each free takes the table's lock.
+        while (!token.stop_requested() && std::chrono::steady_clock::now() < end) release(std::malloc(20 << 20));
+    });
+}
+
+void Group::put(Item *child) { state->children.emplace_back(child); }
+void Group::drop_children() { state->children.clear(); }
+int Group::total() const {
+    int sum = 0;
+    for (auto &child : state->children) sum += child->value;
+    return sum;
+}
+
+Item &Blocks::of_array() { return state->array.reset(new Item[40]), state->array[39]; }
+Wide &Blocks::aligned() { return *(state->wide = std::make_unique<Wide>()); }
+int *Blocks::numbers() {
+    if (!state->numbers) std::fill_n(state->numbers = static_cast<int *>(std::malloc(4 * sizeof(int))), 4, 7);
+    return state->numbers;
+}
+void Blocks::delete_array() { state->array.reset(); }
+void Blocks::delete_aligned() { state->wide.reset(); }
+void Blocks::reallocate(int count) { state->numbers = static_cast<int *>(std::realloc(state->numbers, count * sizeof(int))); }
+void Blocks::free_numbers() { std::free(state->numbers), state->numbers = nullptr; }
+void Blocks::free_through_variable() { release(state->numbers), state->numbers = nullptr; }
+
+int frees_so_far() { return frees; }
+
+}  // namespace lib

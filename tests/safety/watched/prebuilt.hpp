@@ -1,0 +1,64 @@
+// A library whose bodies are out of sight. The tests compile it in several ways.
+#pragma once
+
+#include <functional>
+
+namespace lib {
+
+// Counts itself, and is poisoned when it dies.
+struct Item {
+    explicit Item(int value = 0);
+    Item(const Item &);
+    Item &operator=(const Item &) = default;
+    ~Item();
+    static int alive();
+    int after(const std::function<void()> &work) const;  // reads `pad`, which the destructor leaves alone
+
+    long pad[2] = {5, 5};
+    int value;
+};
+
+struct alignas(128) Wide {
+    int value = 7;
+};
+
+// The others derive from this to hide their state.
+class Hidden {
+public:
+    Hidden();
+    Hidden(const Hidden &) = delete;
+    ~Hidden();
+
+protected:
+    struct State;
+    State *state;
+};
+
+struct Store : Hidden {
+    Item &fetch(int key);
+    void forget(int key);
+    void forget_on_another_thread(int key);
+    void churn(int milliseconds);  // a thread allocates and frees, until the store dies or the time is over
+};
+
+struct Group : Hidden {
+    void put(Item *child);  // and deletes it in the end
+    void drop_children();
+    int total() const;
+};
+
+// One block for each way to free.
+struct Blocks : Hidden {
+    Item &of_array();
+    Wide &aligned();
+    int *numbers();  // four sevens, from malloc
+    void delete_array();
+    void delete_aligned();
+    void reallocate(int count);
+    void free_numbers();
+    void free_through_variable();
+};
+
+int frees_so_far();  // by the library's own operator delete, if it has one
+
+}  // namespace lib
