@@ -116,7 +116,8 @@ def test_implicit_conversions(m):
 def test_move_only_and_immovable(m):
     token, point = m.mint(), m.Point(3, 0)
     assert m.spend(token) == 4
-    assert token.valid() is False
+    with pytest.raises(ValueError, match="is no longer valid"):
+        token.valid()
     assert m.pinned().value == 6
     assert m.look(point) == 3
     assert m.look(point) == 3

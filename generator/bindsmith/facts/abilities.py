@@ -56,6 +56,7 @@ class Abilities:
         }
         self._found: dict[Type, Able] = {}
         self._frees_twice = FixedPoint(self._step_frees_twice, False)
+        self._is_open_ended = FixedPoint(self._step_is_open_ended, False)
         self._is_plain = FixedPoint(self._step_is_plain, True)
         self.is_copyable = FixedPoint(self._step_is_copyable, True)
 
@@ -107,7 +108,7 @@ class Abilities:
 
     def _conclude(self, type_: Type, able: set[Action]) -> Able:
         traits, family = self._compiler.traits(type_), self._types.ancestors(type_)
-        if self._frees_twice(type_):
+        if self._frees_twice(type_) or self._is_open_ended(type_):
             able -= {Action.COPY, Action.MOVE, Action.ASSIGN}
         if not traits.has_virtual_table:
             able -= {Action.CONSTRUCT, Action.COPY, Action.MOVE}
@@ -143,6 +144,15 @@ class Abilities:
         if layout.user_destructor and any(innermost(field.type).kind is Kind.POINTER for field in layout.fields):
             return True
         return any(map(frees_twice, self._types.subobjects(record)))
+
+    def _step_is_open_ended(self, type_: Type, is_open_ended: Callable[[Type], bool]) -> bool:
+        """A copy of a class that ends in a flexible array would leave the elements behind."""
+        if type_.kind is Kind.ARRAY:
+            return type_.size <= 0
+        if not self._types.is_class(type_) or is_standard(type_):
+            return False
+        parts = self._types.subobjects(type_)
+        return any(map(is_open_ended, parts if self._compiler.layout(type_).is_union else parts[-1:]))
 
     def _step_is_plain(self, type_: Type, is_plain: Callable[[Type], bool]) -> bool:
         element = innermost(type_)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from bindsmith.facts.abilities import Abilities
 from bindsmith.facts.buffers import Buffers
 from bindsmith.facts.compiler import Compiler
+from bindsmith.facts.copies import Copies
+from bindsmith.facts.holdings import Holdings
 from bindsmith.facts.members import Classes
 from bindsmith.facts.passing import Passings
 from bindsmith.facts.pointers import Holding, Pointers
@@ -21,4 +23,6 @@ class Facts:
         self.classes = Classes(compiler, types)
         self.pointers = Pointers(compiler, types, holding)
         self.buffers = Buffers(compiler, types, abilities)
+        self.copies = Copies(compiler, types)
+        self.holdings = Holdings(compiler, types, self.classes, self.pointers)
         self.passings = Passings(types, abilities, self.pointers)

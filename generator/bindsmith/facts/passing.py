@@ -43,8 +43,14 @@ class Passings:
         if not target.const:
             return Passing.LIVE
         if self._types.is_class(target):
-            return Passing.COPY if self._abilities.of(target).trivial else Passing.READONLY
+            is_whole = self._abilities.of(target).trivial and not self._may_run_on(target)
+            return Passing.COPY if is_whole else Passing.READONLY
         return Passing.READONLY if target.kind is Kind.RECORD and self._types.is_named(target) else Passing.COPY
+
+    def _may_run_on(self, record: Type) -> bool:
+        """Before C99, a flexible array was declared with one element, after the field that counts them."""
+        parts = self._types.subobjects(record)
+        return len(parts) > 1 and parts[-1].kind is Kind.ARRAY and parts[-1].size == 1
 
     def possible(self, type_: Type, passing: Passing) -> Passing:
         """What cannot be copied is viewed."""

@@ -101,6 +101,8 @@ class RecordReader:
             user_destructor=any(kind_of(m) is CursorKind.DESTRUCTOR and not m.is_default_method() for m in written),
             allocates=any(map(_is_allocator, methods)),
             user_copy=any(method.is_copy_constructor() or method.is_move_constructor() for method in written),
+            has_virtuals=any(method.is_virtual_method() for method in methods),
+            size=record.get_size(),
         )
 
     def enumeration(self, type_: Type) -> Enumeration:
@@ -145,6 +147,7 @@ class RecordReader:
                     in_union=in_union,
                     mutable=cursor.is_mutable_field(),
                     packed=is_packed or _is_packed(cursor),
+                    offset=None if access or (bit := cursor.get_field_offsetof()) < 0 else bit // 8,
                 )
 
 

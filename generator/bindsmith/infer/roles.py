@@ -28,6 +28,7 @@ from bindsmith.infer.contract import (
     Use,
     UserData,
 )
+from bindsmith.infer.cursors import why_it_is_overwritten
 from bindsmith.infer.rules import Rules
 from bindsmith.model import declarations
 from bindsmith.model.declarations import Parameter
@@ -57,7 +58,7 @@ def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
             elif _may_be_array(facts, call, parameter.type.target):
                 use = replace(use, role=Array(1, or_one=True))
         as_arrays.append(use)
-    result = _result(facts, call.function.result, rule.returns)
+    result = _result(facts, call)
     found = [as_arrays] if as_arrays == as_ones else [as_arrays, as_ones]
     return [_with_returned_arrays(call, uses, result) for uses in found]
 
@@ -148,7 +149,8 @@ def _may_be_array(facts: Facts, call: Call, number: Type) -> bool:
     return bool(call.owner and not call.function.const and facts.pointers.places_for(call.owner, number))
 
 
-def _result(facts: Facts, type_: Type, ruled: str | None) -> Result:
+def _result(facts: Facts, call: Call) -> Result:
+    type_, ruled = call.function.result, call.rule.returns
     if type_.kind is Kind.VOID:
         return Result(Returns.NOTHING, type_)
     if facts.types.is_class(type_):
@@ -163,7 +165,10 @@ def _result(facts: Facts, type_: Type, ruled: str | None) -> Result:
     target = type_.referent
     stays_put = type_.is_reference and facts.types.is_class(target) and not facts.abilities.of(target).movable
     if type_.kind is Kind.LVALUE_REFERENCE or stays_put:
-        return Result(Returns.CONVERTED, target, passing=facts.passings.of_reference(target))
+        passing = facts.passings.of_reference(target)
+        if passing is Passing.READONLY and not ruled and (why := why_it_is_overwritten(facts, call, target)):
+            return Result(Returns.CONVERTED, target, why, Passing.COPY)
+        return Result(Returns.CONVERTED, target, passing=passing)
     return Result(Returns.CONVERTED, target)
 
 

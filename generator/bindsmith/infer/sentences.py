@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
+from bindsmith.facts.passing import Passing
 from bindsmith.infer.contract import (
     RECEIVER,
     Array,
@@ -18,6 +19,7 @@ from bindsmith.infer.contract import (
     Returns,
     Role,
     Simple,
+    Source,
     UserData,
 )
 
@@ -65,7 +67,7 @@ class Sentences:
             yield _because("The result is borrowed, and keeps nothing alive", result.evidence)
         if contract.owns_result:
             yield _because("Python owns the result", contract.owns_result)
-        if result.role is Returns.COPIED:
+        if result.role is Returns.COPIED or (result.passing is Passing.COPY and result.evidence.source is Source.NAME):
             yield _because("The result is copied", result.evidence)
         keeper = _KEEPERS.get(contract.keeper) or names[0]
         for effect in contract.effects:

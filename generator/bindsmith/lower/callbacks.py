@@ -25,29 +25,27 @@ class CallbackCode:
     keep: bool
     write_backs: list[str]  # statements, from `values`, what Python returned
     returned: str  # likewise an expression; empty for void
-    stored: str  # the type of the member that a returned reference refers to, if it needs one
     uses_call: bool
     needs: tuple[Fragment, ...]
 
 
 def functor(lower: Lower, function: Type, callback: Callback) -> Fragment:
-    code = callback_code(lower, callback, "result")
+    code = callback_code(lower, callback)
     return Fragment(lower.name("python", function), "cpp/functor.cpp.j2", {"callback": code}, code.needs)
 
 
 def c_callback(lower: Lower, signature: Type, callback: Callback) -> Fragment:
-    code = callback_code(lower, callback, "")
+    code = callback_code(lower, callback)
     carrier = next(index for index, found in enumerate(callback.parameters) if isinstance(found.role, UserData))
     values = {"callback": code, "carrier": f"p{carrier}"}
     return Fragment(lower.name("python", signature), "cpp/c_callback.cpp.j2", values, code.needs)
 
 
-def callback_code(lower: Lower, callback: Callback, store: str) -> CallbackCode:
-    """`store` names the member for a result that is returned by reference."""
+def callback_code(lower: Lower, callback: Callback) -> CallbackCode:
     values = [lower.incoming(callback.returned)] if callback.returned else []
     returned = ""
     if values and callback.stores_result:
-        returned = f"{store} = {values[0].value_of('values[0]')}"
+        returned = f"callback.lasting<{callback.result.target.bare}>({values[0].value_of('values[0]')})"
     elif values:
         returned = values[0].of("values[0]") if callback.result.is_reference else values[0].value_of("values[0]")
     given: list[tuple[Code, str]] = []
@@ -81,7 +79,6 @@ def callback_code(lower: Lower, callback: Callback, store: str) -> CallbackCode:
         keep=callback.keeps_result,
         write_backs=write_backs,
         returned=returned,
-        stored=callback.result.target.bare if callback.stores_result else "",
         uses_call=bool(write_backs) or any(code.uses_call for code in codes),
         needs=(cpp.CALLBACKS, cpp.ARGUMENTS, *needs_of(codes)),
     )

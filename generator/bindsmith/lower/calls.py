@@ -202,6 +202,8 @@ class _Thunk:
         if function.role not in (Role.METHOD, Role.CONVERSION):
             return call
         if function.ref_qualifier == "&&":
+            if not (function.const or function.result.is_reference):  # one that returns `*this` leaves it whole
+                pointer = f"static_cast<{self._receiver_type} *>(bs::moving(a[0], call))"
             receiver = f"static_cast<{self._receiver_type} &&>(*{pointer})"
         if function.is_deduced:
             return f"static_cast<{function.result.spelling}>({receiver})"

@@ -6,6 +6,7 @@ from bindsmith.facts.abilities import Action
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.code import needs_of
 from bindsmith.lower.fragments import Fragment
+from bindsmith.lower.holdings import holdings_row
 from bindsmith.lower.lowering import LIFECYCLE, Lowering
 from bindsmith.model.types import Kind
 from bindsmith.plan.bindings import Class, Throwable
@@ -19,6 +20,7 @@ class ClassCode:
     trampoline: Fragment | None
     throwable: Fragment | None
     container: Fragment | None
+    holdings: Fragment | None
     needs: tuple[Fragment, ...]  # all that its rows refer to
 
 
@@ -26,6 +28,7 @@ def class_code(lower: Lowering, bound: Class) -> ClassCode:
     trampoline = lower.fragment(bound.trampoline) if bound.trampoline else None
     container = lower.protocol(bound.protocol) if bound.protocol else None
     throwable = _throwable(lower, bound, bound.throwable) if bound.throwable else None
+    holdings = holdings_row(lower, bound.type, bound.holdings) if bound.holdings else None
     needs = (
         *map(lower.declaration, (bound.type, *(base for base, _ in bound.bases))),
         cpp.SHARED if bound.shares_itself else None,
@@ -34,9 +37,10 @@ def class_code(lower: Lowering, bound: Class) -> ClassCode:
         *needs_of(lower.incoming(field.value) for field in bound.fields),
         *(lower.fragment(overload.body) for overload in bound.members.overloads()),
         container,
+        holdings,
     )
     row, lifecycle = lower.declaration(bound.type).name, _lifecycle(bound, trampoline)
-    return ClassCode(bound, row, lifecycle, trampoline, throwable, container, tuple(filter(None, needs)))
+    return ClassCode(bound, row, lifecycle, trampoline, throwable, container, holdings, tuple(filter(None, needs)))
 
 
 def _throwable(lower: Lowering, bound: Class, throwable: Throwable) -> Fragment:

@@ -81,9 +81,9 @@ def _object(bare: str, *, is_copyable: bool) -> Code:
     def by_value(v: str) -> str:
         if is_copyable:
             return f"*static_cast<const {bare} *>({v}.pointer)"
-        return f"static_cast<{bare} &&>(*static_cast<{bare} *>({v}.pointer))"
+        return f"static_cast<{bare} &&>(*static_cast<{bare} *>(bs::moving({v}, call)))"
 
-    return Code(lambda v: f"(*static_cast<{bare} *>({v}.pointer))", by_value=by_value)
+    return Code(lambda v: f"(*static_cast<{bare} *>({v}.pointer))", uses_call=not is_copyable, by_value=by_value)
 
 
 def address_of(pointer: Type, inner: Code) -> Code:

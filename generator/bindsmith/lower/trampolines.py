@@ -17,7 +17,6 @@ class _OverrideCode:
     callback: CallbackCode | None
     parameters: str
     fallback: str  # calls the C++ implementation; empty for a pure virtual
-    store: str
 
 
 def trampoline_class(lower: Lower, trampoline: Trampoline) -> Fragment:
@@ -26,7 +25,7 @@ def trampoline_class(lower: Lower, trampoline: Trampoline) -> Fragment:
     label = (
         {Overriding.ALL: "", Overriding.THE_REST: "partial"}.get(trampoline.overriding)
         if is_whole
-        else overrides[0].store
+        else f"override{trampoline.overrides[0].index}"
     )
     needs = (cpp.CALLBACKS, *(need for override in overrides if override.callback for need in override.callback.needs))
     values = {"base": type_.bare, "comment": type_.display, "overrides": overrides, "whole": is_whole}
@@ -34,11 +33,11 @@ def trampoline_class(lower: Lower, trampoline: Trampoline) -> Fragment:
 
 
 def _override(lower: Lower, override: Override) -> _OverrideCode:
-    function, store = override.virtual.function, f"result{override.index}"
+    function = override.virtual.function
     types = [parameter.type.spelling for parameter in function.parameters]
     if not override.callback:
-        return _OverrideCode(function, override.name, None, ", ".join(types), "", store)
-    code = callback_code(lower, override.callback, store)
+        return _OverrideCode(function, override.name, None, ", ".join(types), "")
+    code = callback_code(lower, override.callback)
     if function.pure:
         fallback = ""
     elif override.virtual.reachable:
@@ -50,4 +49,4 @@ def _override(lower: Lower, override: Override) -> _OverrideCode:
         member = f"static_cast<{result} (Self::*)({', '.join(types)}){function.qualifiers}>(&Self::{function.callee})"
         plain = f"{result}({', '.join(['const void *', *types])})"
         fallback = f"bs::original<{plain}>(*this, {member})({', '.join(filter(None, ['this', code.forwarded]))})"
-    return _OverrideCode(function, override.name, code if override.compiles else None, code.parameters, fallback, store)
+    return _OverrideCode(function, override.name, code if override.compiles else None, code.parameters, fallback)

@@ -97,6 +97,7 @@ class Field(Declaration):
     in_union: bool = False
     mutable: bool = False
     packed: bool = False
+    offset: int | None = None  # in bytes; None inside an anonymous struct or union
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,6 +163,8 @@ class Layout:
     user_destructor: bool = False
     allocates: bool = False  # it has a public operator new
     user_copy: bool = False  # it declares a copy or move constructor
+    has_virtuals: bool = False  # that it declares itself
+    size: int = 0
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bindsmith.facts.abilities import Action
+from bindsmith.facts.holdings import Inventory
 from bindsmith.infer.contract import Contract
 from bindsmith.model import declarations
 from bindsmith.model.declarations import Declaration
@@ -119,6 +120,7 @@ class Class:
     trampoline: Trampoline | None = None
     shares_itself: bool = False
     throwable: Throwable | None = None
+    holdings: Inventory | None = None
     members: Members = Members()
     fields: tuple[Field, ...] = ()
     protocol: Table | RangeTable | None = None

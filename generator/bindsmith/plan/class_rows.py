@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from bindsmith.facts.abilities import Action
+from bindsmith.facts.copies import Shares
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import FUNCTION
+from bindsmith.facts.holdings import Inventory
 from bindsmith.infer.exceptions import builtin_exception, message_method
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.threads import owns_thread
@@ -29,9 +31,12 @@ def describe(facts: Facts, rules: Rules, type_: Type, trampoline: Trampoline | N
         return replace(opaque(facts, type_), doc=doc)
     traits, able, unlocks = facts.compiler.traits(type_), facts.abilities.of(type_), rules.of(name).release_gil
     can_be_owned = able.destructible or able.counted
+    shares = facts.copies.shares(type_) if able.copyable and facts.types.is_class(type_) else Shares.NOTHING
     flags = {
         ClassFlag.TRIVIAL: able.trivial,
         ClassFlag.COPYABLE: able.copyable,
+        ClassFlag.COPIES_MAY_SHARE: shares is Shares.IN_FIELDS,
+        ClassFlag.COPIES_SHARE: shares is Shares.IN_ELEMENTS,
         ClassFlag.ASSIGNABLE: able.assignable,
         ClassFlag.INDESTRUCTIBLE: not (can_be_owned or trampoline),
         ClassFlag.POLYMORPHIC: traits.polymorphic and traits.has_type_info,
@@ -56,6 +61,7 @@ def describe(facts: Facts, rules: Rules, type_: Type, trampoline: Trampoline | N
         trampoline=trampoline,
         shares_itself=sum(base.template == "std::enable_shared_from_this" for base in family) == 1,
         throwable=Throwable(builtin, message_method(facts, rules, type_), able.copyable) if builtin else None,
+        holdings=_holdings(facts, rules, type_) if can_be_owned and not flags[ClassFlag.UNLOCK_TO_DESTROY] else None,
     )
 
 
@@ -68,6 +74,16 @@ def _starts_with_private_pointer(facts: Facts, type_: Type, *, is_private: bool 
         return False
     first = layouts[-1].fields[0]
     return _starts_with_private_pointer(facts, first.type, is_private=is_private or first.access is not Access.PUBLIC)
+
+
+def _holdings(facts: Facts, rules: Rules, type_: Type) -> Inventory | None:
+    """What a rule says that a class keeps may be somewhere that its fields do not show."""
+    found = facts.holdings.inventory(type_)
+    if found and found.listed:
+        methods = (each for base in facts.types.ancestors(type_) for each in facts.compiler.members(base).functions)
+        if any(rules.of(method).keeps for method in methods):
+            found = replace(found, listed=())
+    return found if found and (found.listed or found.holds_python) else None
 
 
 def _lifecycle(facts: Facts, type_: Type, trampoline: Trampoline | None) -> Lifecycle:

@@ -55,6 +55,8 @@ class PropertyFlag(Flag):
 class ClassFlag(Flag):
     ABSTRACT = auto()
     ASSIGNABLE = auto()
+    COPIES_MAY_SHARE = auto()
+    COPIES_SHARE = auto()
     COPYABLE = auto()
     FINAL = auto()
     HOLDS_POINTERS = auto()

@@ -25,6 +25,7 @@ struct Overrider {
 
     void *const *original_table;
     Object *self = nullptr;
+    mutable Object *results = nullptr;  // see Callback::lasting
     void *life_support[4] = {};  // room for pybind11's trampoline_self_life_support
 
 private:
@@ -46,9 +47,16 @@ public:
     ~Callable();
     Object *get() const;
 
+    // What all copies have in common.
+    struct Shared {
+        Object *object;
+        Size count;
+        Object *kept;  // a dict of what it has returned by pointer or by reference
+    };
+    const Shared *state() const { return shared; }
+
 private:
     friend class Callback;
-    struct Shared;
     Shared *shared;
 };
 
@@ -67,6 +75,10 @@ public:
     // Converts what Python returns to `result`, which is null for void; the Value lives as long as this object.
     // With `keep`, C++ gets a pointer or view, so its source stays alive with the overrider or callable.
     Value &invoke(Object *const *stolen, Size count, const Type *result, bool keep = false);
+    // For a result that C++ gets by reference. Each distinct value lasts as long as the overrider or callable.
+    template <class T> const T &lasting(T value) {
+        return *static_cast<T *>(keep_result(new T(static_cast<T &&>(value)), destroy<T>));
+    }
     // For a false Callback with nothing to fall back on: a pure virtual raises NotImplementedError.
     // Once the interpreter has gone, a call that needs no result is dropped.
     template <class Result> Result missing() {
@@ -77,6 +89,7 @@ public:
 
 private:
     static bool is_too_late();
+    void *keep_result(void *made, void (*destroy)(void *));
     struct Frame;
     Frame &frame();
 
@@ -87,10 +100,19 @@ private:
 // For `catch (...)` where C++ allows no exception: the bound call in progress raises it when it returns.
 void defer_exception() noexcept;
 
-// What such a function returns meanwhile, when it has no C++ implementation to fall back on.
-template <class T> T placeholder() {
-    if constexpr (__is_same(T, void) || __is_constructible(T)) return T();
-    else __builtin_abort();  // as C++ does when an exception leaves a noexcept function
+// These two rethrow, unless that would end the process. The second then makes the bound call fail at once.
+void rethrow_or_defer();
+[[noreturn]] void rethrow_or_abandon();
+
+// For `catch (...)` around a call into Python that has no C++ implementation to fall back on.
+template <class Result> Result recover() {
+    if constexpr (__is_same(Result, void) || __is_constructible(Result)) return rethrow_or_defer(), Result();
+    else rethrow_or_abandon();
+}
+// The same in a function that is known to be noexcept.
+template <class Result> Result recover_quietly() {
+    if constexpr (__is_same(Result, void) || __is_constructible(Result)) return defer_exception(), Result();
+    else rethrow_or_abandon();
 }
 
 }  // namespace bindsmith

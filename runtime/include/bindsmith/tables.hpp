@@ -132,6 +132,7 @@ struct Lifecycle {
 struct Sharing;    // shared.hpp
 struct Throwable;  // exceptions.hpp
 struct Container;  // containers.hpp
+struct Holdings;   // holdings.hpp
 struct ClassRecord;
 
 struct Class : Type {
@@ -150,6 +151,8 @@ struct Class : Type {
         unlock_to_destroy = 2048,  // its destructor may wait for a thread that calls Python
         own_allocation = 4096,     // has its own operator new or delete, so `makes` is never used for it
         wraps_pointer = 8192,      // a view, handle or iterator that starts with a private pointer
+        copies_may_share = 16384,  // it has pointer fields, which a copy may have in common with it
+        copies_share = 32768,      // its containers have such pointers
     };
 
     const char *path;  // dotted, from the top of the module; outer classes are found by it
@@ -167,6 +170,7 @@ struct Class : Type {
     const Sharing *sharing = nullptr;
     const Throwable *throwable = nullptr;
     const Container *container = nullptr;
+    const Holdings *holdings = nullptr;
     const char *imported_from = nullptr;  // the inherited module that binds it at `path`
     ClassRecord *record = nullptr;
 };

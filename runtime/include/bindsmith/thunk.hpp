@@ -74,6 +74,9 @@ bool is_subclassed(const Value &receiver, const Class &);
 // Takes an argument away from Python, for a unique_ptr. Returns the address to own, which may differ.
 void *disown(Value &, Class &);
 
+// The object of an argument that C++ may move from. If the call changes it, its wrapper raises afterwards.
+void *moving(const Value &, Call &);
+
 // Gives heap storage a Python owner and makes that the argument's `source`, so that a link can keep it.
 void *retain_storage(Value &, Call &, void *storage, void (*destroy)(void *));
 template <class T> T &retained(Value &value, Call &call, T made) {
@@ -85,6 +88,7 @@ void assign_char_array(char *to, Size capacity, const Value &text);     // Value
 long long checked_bits(const Value &, unsigned width, bool is_signed);  // OverflowError unless a bit-field holds it
 Size checked_index(const Value &, Size size);                           // from the end if negative; else IndexError
 void warn_deprecated(const char *message);
+[[noreturn, gnu::cold]] void fail_assertion(const char *condition, const char *file, int line);  // see ../assert.h
 
 // Releases the GIL while it lives.
 class Unlocked {

@@ -7,6 +7,8 @@
 #include "platform/abi.hpp"
 #include "platform/threads.hpp"
 
+#include <marshal.h>
+
 namespace bindsmith {
 namespace {
 
@@ -38,6 +40,21 @@ bool is_made_for_cpp(const Type &result, Object *returned) {
     return wrapper && wrapper->is_owned() && !(static_cast<const Class &>(pointee).flags & Class::indestructible);
 }
 
+// The same for two results only if they convert to equal values; null if that cannot be told.
+Ref fingerprint_of(Object *returned, const Value &value, const Type &type) {
+    if (type.kind == Kind::enumeration) return checked(PyLong_FromLongLong(value.integer));
+    if (PyObject_CheckBuffer(returned) && !PyBytes_Check(returned)) return {};  // marshal ignores a buffer's format
+    constexpr int without_references = 2;
+    Ref bytes(PyMarshal_WriteObjectToString(returned, without_references));
+    PyErr_Clear();
+    return bytes;
+}
+
+void destroy_result(Object *capsule) {
+    auto destroy = reinterpret_cast<void (*)(void *)>(PyCapsule_GetContext(capsule));
+    destroy(PyCapsule_GetPointer(capsule, nullptr));
+}
+
 }  // namespace
 
 // ---- Overrider ----
@@ -46,9 +63,10 @@ void Overrider::remember_table(const void *object) { original_table = virtual_ta
 
 // `self` is still set only if C++, and not the wrapper, is deleting the object.
 Overrider::~Overrider() {
-    if (!self) return;
+    if (!self && !results) return;
     Locked locked;
     if (!locked) return;
+    Py_CLEAR(results);
     Ref support(std::exchange(life_support_of(*this), {}).self);
     for (Wrapper *wrapper = self ? wrapper_of(self) : nullptr; wrapper; wrapper = wrapper->sibling()) {
         if (wrapper->overrider() != this) continue;
@@ -59,12 +77,6 @@ Overrider::~Overrider() {
 }
 
 // ---- Callable ----
-
-struct Callable::Shared {
-    Object *object;
-    Size count;
-    Object *kept;  // what it has returned by pointer: a dict by address
-};
 
 Callable::Callable(const Value &value) : shared(new Shared{Py_NewRef(value.source), 1, nullptr}) {}
 Callable::Callable(const Callable &other) noexcept : shared(other.shared) {
@@ -77,6 +89,7 @@ Callable::~Callable() {
     bool is_alone = __atomic_load_n(&shared->count, __ATOMIC_ACQUIRE) == 1;
     if (!is_alone && __atomic_sub_fetch(&shared->count, 1, __ATOMIC_ACQ_REL)) return;
     if (Locked locked{}) {
+        Unsettled unsettled;
         Py_XDECREF(shared->kept);
         graph->release(shared->object);
     }
@@ -92,8 +105,10 @@ struct Callback::Frame {
     Locked locked;
     Ref pending;  // a destructor may call back while an exception is being raised
     Object *self = nullptr;
-    Callable::Shared *callable = nullptr;
+    Object **kept = nullptr;  // the dict of the overrider or callable
+    Callable::Shared *callable = nullptr;  // counted, since the callback may replace itself
     Object *returned = nullptr;
+    const Type *result_type;
     Value result;
     Call call;
 
@@ -101,10 +116,10 @@ struct Callback::Frame {
         call.is_callback = true;
         if (BINDSMITH_UNLIKELY(PyErr_Occurred())) pending = take_error();
     }
+    Object *need_kept() { return *kept ? *kept : *kept = check(PyDict_New()); }
     void keep(Object *source) {
         if (!callable) return link(self, source);
-        if (!callable->kept) callable->kept = check(PyDict_New());
-        check(PyDict_SetItem(callable->kept, checked(PyLong_FromVoidPtr(source)), source));
+        check(PyDict_SetItem(need_kept(), checked(PyLong_FromVoidPtr(source)), source));
     }
 };
 
@@ -120,7 +135,12 @@ Callback::Callback(Object *callable) : target(nullptr) {
     frame.begin();
 }
 
-Callback::Callback(const Callable &callable) : Callback(callable.get()) { frame().callable = callable.shared; }
+Callback::Callback(const Callable &callable) : Callback(callable.get()) {
+    if (!target) return;
+    frame().callable = callable.shared;
+    frame().kept = &callable.shared->kept;
+    __atomic_add_fetch(&callable.shared->count, 1, __ATOMIC_RELAXED);
+}
 
 Callback::Callback(const Overrider &overrider, Virtual &method) : target(nullptr) {
     ::new (state) const Virtual *(&method);
@@ -136,6 +156,7 @@ Callback::Callback(const Overrider &overrider, Virtual &method) : target(nullptr
         if (found && is_override(found)) {
             target = Py_NewRef(found);
             frame.self = Py_NewRef(self);
+            frame.kept = &overrider.results;
             frame.begin();
             return;
         }
@@ -149,7 +170,15 @@ Callback::~Callback() {
     Frame &frame = this->frame();
     frame.call.~Call();
     Py_XDECREF(frame.returned);
-    Py_XDECREF(frame.self);
+    // It has replaced itself. The C++ that called it may still be using its object, or what it returned.
+    if (frame.self && BINDSMITH_UNLIKELY(Py_REFCNT(frame.self) == 1)) graph->release_after_calls(frame.self);
+    else Py_XDECREF(frame.self);
+    if (Callable::Shared *shared = frame.callable;
+        shared && BINDSMITH_UNLIKELY(!__atomic_sub_fetch(&shared->count, 1, __ATOMIC_ACQ_REL))) {
+        if (shared->kept) graph->release_after_calls(shared->kept);
+        graph->release(shared->object);
+        delete shared;
+    }
     Py_DECREF(target);
     if (frame.pending) restore_error(std::move(frame.pending));
     frame.locked.~Locked();
@@ -174,6 +203,7 @@ Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, b
     for (Size i = 0; i < count; ++i) Py_XDECREF(stack[i + 2]);
     check(frame.returned);
     if (!result) return frame.result;
+    frame.result_type = result;
     // Equal strings are kept once, however often they are returned.
     if (keep && PyUnicode_CheckExact(frame.returned)) PyUnicode_InternInPlace(&frame.returned);
     if (load_exactly({result}, frame.returned, frame.result) != Fit::exact &&
@@ -186,6 +216,17 @@ Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, b
         graph->set_link(graph->permanent, {frame.returned, 0}, frame.returned);
     else if (keep && frame.result.source) frame.keep(frame.result.source);
     return frame.result;
+}
+
+void *Callback::keep_result(void *made, void (*destroy)(void *)) {
+    Frame &frame = this->frame();
+    Ref holder(PyCapsule_New(made, nullptr, destroy_result));
+    if (!holder) destroy(made), throw_python_error();
+    PyCapsule_SetContext(holder, as_slot(destroy));
+    Ref fingerprint = fingerprint_of(frame.returned, frame.result, *frame.result_type);
+    Ref key = checked(Py_BuildValue("NO", PyLong_FromVoidPtr(const_cast<Virtual *>(frame.method)),
+                                    fingerprint ? fingerprint.get() : holder.get()));
+    return PyCapsule_GetPointer(check(PyDict_SetDefault(frame.need_kept(), key, holder)), nullptr);
 }
 
 bool Callback::is_too_late() { return !Locked(); }

@@ -147,8 +147,11 @@ Object *dispatch(Object *self, Object *const *arguments, long count, Object *key
         Call call;
         result = BINDSMITH_UNLIKELY(keywords) ? call_in_full(arguments, count, keywords, function, values, call)
                                               : call_first_fit<true>(arguments, count, nullptr, function, values, call);
+    } catch (CallBoundary) {
+        result = nullptr;
     } catch (...) {
         set_python_error();
+        link_exception({self, arguments, count, keywords});
         result = nullptr;
     }
     --globals->calls;

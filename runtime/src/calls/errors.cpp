@@ -2,7 +2,9 @@
 #include <stdexcept>
 
 #include "bindsmith/strings.hpp"
+#include "calls/dispatch.hpp"
 #include "lifetimes/borrowing.hpp"
+#include "lifetimes/links.hpp"
 #include "objects/pool.hpp"
 #include "objects/throwables.hpp"
 #include "platform/abi.hpp"
@@ -104,6 +106,19 @@ void throw_python_error() {
     if (wrapper && wrapper->type().throwable->raise && is_usable(*wrapper))
         throw_as_copy(*wrapper, std::move(exception));
     throw PythonError(exception);
+}
+
+void link_exception(const Arguments &given) {
+    if (known_throwables.empty()) return;
+    Ref exception = take_error();
+    Object *instance = exception ? thrown_object(exception) : nullptr;
+    Wrapper *thrown = instance ? wrapper_of(instance) : nullptr;
+    if (thrown && !thrown->is_root() && thrown->type().flags & Class::holds_pointers) {
+        if (given.self && is_instance(given.self)) add_link(*thrown, given.self);
+        long count = given.count + (given.keywords ? PyTuple_GET_SIZE(given.keywords) : 0);
+        for (long i = 0; i < count; ++i) add_link(*thrown, given.items[i]);
+    }
+    restore_error(std::move(exception));
 }
 
 void set_python_error() {

@@ -66,6 +66,7 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
     Ref result;
     try {
         result = Ref(run_thunk(function, overload, values, call));
+    } catch (CallBoundary) {
     } catch (...) {
         if (!is_constructor(function)) effects.apply(false);
         throw;

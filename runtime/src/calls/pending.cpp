@@ -48,10 +48,12 @@ Object *finish_pending_work(Object *result, const Function &function, const Valu
     if (!globals->calls) {
         globals->raised_copy = nullptr;
         Py_CLEAR(globals->raised);
+        graph->release_held();
         release_freed_blocks();
         close_queued();
     }
-    globals->has_pending_work |= globals->deferred || globals->raised || graph->last_queued() || graph->has_transfers();
+    globals->has_pending_work |=
+        globals->deferred || globals->raised || graph->last_queued() || graph->has_transfers() || graph->has_held();
     if (has_freed_blocks()) globals->has_pending_work = true;
     restore_error(std::move(error));
     return result;

@@ -1,6 +1,7 @@
 // What the runtime works out about each bound class, and what it can do with an object given only the class's row.
 #pragma once
 #include "bindsmith/container_hooks.hpp"
+#include "bindsmith/holdings.hpp"
 #include "python/globals.hpp"
 
 namespace bindsmith {
@@ -56,6 +57,9 @@ inline ClassRecord *sole_base_of(PyTypeObject *type) {
 inline const ContainerHooks &hooks_of(const Class &type) {
     return *reinterpret_cast<const ContainerHooks *>(type.container);
 }
+
+// Whether its objects can hold Python's, in a way that the cycle collector can be shown.
+inline bool holds_python(const Class &type) { return type.holdings && !type.holdings->listed; }
 
 // An address before `whole` gives a huge offset, so one comparison with a size tells whether `part` lies inside.
 inline Size offset_in(const void *whole, const void *part) {

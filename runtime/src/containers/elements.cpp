@@ -39,6 +39,13 @@ void link_targets(Object *instance, Object *source) {
     for (Object *target : targets) link_targets(instance, target);
 }
 
+// Another element may be moved from too, or `a[0], a[1] = a[1], a[0]` could not work.
+void move_from(const Element &element, void *place, Value &value, Call &call) {
+    changing(value, element.size);
+    Wrapper *wrapper = wrapper_of(value.source);
+    move_element(element, place, wrapper && wrapper->is_root() ? moving(value, call) : value.pointer);
+}
+
 }  // namespace
 
 const Class *container_class(Object *object, Family family) {
@@ -144,7 +151,7 @@ bool Batch::try_add(Object *source) {
     if (load(*element.type, source, &value, loading) == mismatch) return false;
     if (element.make) element.make(place(), value, loading);
     else if (is_number(element)) pack(*element.layout, place(), value);
-    else if (element.flags & Element::consumes) move_element(element, place(), changing(value, element.size));
+    else if (element.flags & Element::consumes) move_from(element, place(), value, loading);
     else copy_construct(*class_of(element), place(), value.pointer);
     ++size;
     if (element.flags & Element::holds) sources.emplace_back(Py_NewRef(value.source));

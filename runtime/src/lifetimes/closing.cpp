@@ -43,11 +43,7 @@ void tear_down(Wrapper &wrapper, Teardown teardown) {
     Wrapper::Released released = wrapper.empty();
     graph->dequeue(wrapper);
     if (survives) graph->orphan(wrapper, released.share);
-    try {
-        if (teardown == Teardown::dispose) destroy_object(wrapper, released);
-    } catch (...) {
-        defer_exception();
-    }
+    if (teardown == Teardown::dispose) destroying([&] { destroy_object(wrapper, released); });
     graph->drop_links(wrapper);
     graph->drop_owners(wrapper);
 }

@@ -2,6 +2,7 @@
 
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
+#include "lifetimes/listing.hpp"
 #include "lifetimes/sharing.hpp"
 
 namespace bindsmith {
@@ -98,7 +99,7 @@ void Effects::apply(bool succeeded, Wrapper *made) {
         if (!i || !source) continue;
         bool is_kept = parameter.flags & Parameter::kept;
         // After a failure the old pointer may still be in place, so the new link does not replace it.
-        if (is_kept) keep(source, succeeded ? parameter.link : 0);
+        if (is_kept && !link_listed(keeper.source, parameter, source)) keep(source, succeeded ? parameter.link : 0);
         // What is stored by its address holds its own links.
         if (parameter.flags & Parameter::shares_links && !(is_kept && keeper_points_at(source)))
             share_links(keeper.source, source);

@@ -2,6 +2,12 @@
 
 namespace bindsmith {
 
+void Graph::track(Node &node) {
+    if (node.tracked || !node.self) return;
+    node.tracked = true;
+    PyObject_GC_Track(node.self);
+}
+
 inline void Graph::attach(Edge &edge, Node &source, Object *target, bool is_link) {
     edge.from = &source;
     edge.to = Py_NewRef(target);
@@ -16,9 +22,7 @@ inline void Graph::attach(Edge &edge, Node &source, Object *target, bool is_link
         if (is_link) wrapper->watch_for_delete();
         else if (wrapper->must_be_asked_by(static_cast<Wrapper &>(source))) static_cast<Wrapper &>(source).ask_owners();
     }
-    if (source.tracked || !source.self) return;
-    source.tracked = true;
-    PyObject_GC_Track(source.self);
+    track(source);
 }
 
 inline Object *Graph::detach(Edge &edge) {
@@ -40,6 +44,17 @@ void Graph::release_carefully(Release next) {
         postponed_releases.pop_back();
     }
     --release_depth;
+}
+
+void Graph::release_after_calls(Object *target) {
+    if (!globals->calls) return release(target, true);
+    if (!held.insert(target).second) Py_DECREF(target);
+    globals->has_pending_work = true;
+}
+
+void Graph::release_held() {
+    if (!has_held()) return;
+    for (Object *target : std::exchange(held, {})) release(target, true);
 }
 
 void Graph::untrack(Node &node) {
@@ -93,7 +108,7 @@ void Graph::set_link(Node &keeper, LinkKey key, Object *target) {
     if (edge.to == target) return;
     Object *replaced = edge.to ? detach(edge) : nullptr;
     attach(edge, keeper, target, true);
-    if (replaced) release(replaced, true);
+    if (replaced) release_after_calls(replaced);
 }
 
 void Graph::remove_link(Node &keeper, LinkKey key) {
@@ -102,11 +117,12 @@ void Graph::remove_link(Node &keeper, LinkKey key) {
     if (found == keeper.link_table->end()) return;
     Object *target = detach(found->second);
     keeper.link_table->erase(found);
-    release(target, true);
+    release_after_calls(target);
 }
 
 void Graph::drop_links(Node &keeper) {
     if (!keeper.link_table) return;
+    if (!listing_keepers.empty()) listing_keepers.erase(&keeper);
     std::unique_ptr<Links> links(std::exchange(keeper.link_table, nullptr));
     for (auto &[key, edge] : *links) detach(edge);
     for (auto &[key, edge] : *links) release(edge.to, true);

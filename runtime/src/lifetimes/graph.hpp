@@ -12,6 +12,7 @@
 //   G5. Only wrappers that are no longer open wait in the closing queue.
 #pragma once
 #include <unordered_map>
+#include <unordered_set>
 
 #include "python/globals.hpp"
 
@@ -104,6 +105,7 @@ public:
     void delete_node(Node *);                 // one on its own
     // Calls `visit` for the target of each edge, as tp_traverse does.
     static int traverse(const Node &, visitproc visit, void *argument);
+    static void track(Node &);
     static void untrack(Node &);  // its instance is dying
 
     // Drops a reference without deep recursion. The end of a link may let a closing target be destroyed.
@@ -111,6 +113,11 @@ public:
         if (!was_link && Py_REFCNT(target) > 1) Py_DECREF(target);
         else release_carefully({target, was_link});
     }
+
+    // The same for the target of a link that was replaced: a call in progress may have read the pointer already.
+    void release_after_calls(Object *target);
+    void release_held();  // the last call in progress has returned
+    bool has_held() const { return !held.empty(); }
 
     // A wrapper and all that depend on it, the outermost first. They are held and marked as visited while it lives.
     class Dependents {
@@ -145,6 +152,8 @@ public:
 
     const char *broken_invariant(const Wrapper &) const;  // invariants.cpp; null if G1 to G5 hold for it
 
+    // Those with listed links (listing.hpp), each with how many links it had after its last sweep.
+    std::unordered_map<Node *, Size> listing_keepers;
     Node permanent;  // holds the links that have no Python-owned keeper
 
 private:
@@ -168,6 +177,7 @@ private:
 
     unsigned release_depth = 0;
     std::vector<Release> postponed_releases;
+    std::unordered_set<Object *> held;
     std::vector<Wrapper *> closing_queue;
     std::vector<Orphan> orphans;
     Size orphans_after_sweep = 0;

@@ -43,10 +43,15 @@ std::vector<LinkCopy> gather_links(Object *source, const void *start, Size size,
     std::vector<LinkCopy> found;
     for_each_keeping_node(source, nullptr, [&](Node &node) {
         if (!node.links()) return;
+        // An element's links belong to no one place. If there are many, their keeper stands in for them.
+        if (node.self && node.link_count() > most_links_copied && is_element(source)) {
+            if (unnumbered) found.push_back({{}, Ref(Py_NewRef(node.self))});
+            return;
+        }
         for (auto &[key, edge] : *node.links()) {
             if (key.number && offset_in(start, key.address) < size)
                 found.push_back({key, Ref(Py_NewRef(edge.target()))});
-            else if (unnumbered && node.self && (!key.number || node.self == source))
+            else if (unnumbered && node.self && (!key.number || key.number == listed_link || node.self == source))
                 found.push_back({{}, Ref(Py_NewRef(edge.target()))});
         }
     });

@@ -5,6 +5,7 @@
 namespace bindsmith {
 
 constexpr unsigned first_container_link = 1u << 30;  // containers number their links from here
+constexpr unsigned listed_link = ~0u;                // see listing.hpp; its address is that of its target
 constexpr Size most_links_copied = 16;               // a keeper of more is itself kept instead
 
 // Calls `visit(Object *)` for each nearest root among the object and its owners; false if there is none.

@@ -27,6 +27,7 @@ struct InstanceDeleter {
     void operator()(void *) const {
         Locked locked;
         if (!locked) return;
+        Unsettled unsettled;
         if (wrapper) unpin(*wrapper);
         graph->release(self);
     }
@@ -89,6 +90,13 @@ void drop_share(Shared &share, void **unfreed) {
     if (auto *deleter = unfreed && share.use_count() == 1 ? std::get_deleter<ObjectDeleter>(share) : nullptr)
         deleter->unfreed = unfreed;
     share.reset();
+}
+
+Object *instance_owned_by(const Shared &pointer) {
+    if (auto *nested = std::get_deleter<NestedOwner>(pointer))
+        return nested->owner.use_count() == 1 ? instance_owned_by(nested->owner) : nullptr;
+    auto *deleter = std::get_deleter<InstanceDeleter>(pointer);
+    return deleter ? deleter->self : nullptr;
 }
 
 Shared share_instance(Wrapper &wrapper) {

@@ -19,21 +19,6 @@ void hand_to(Object *keeper, Node *node) {
     graph->delete_node(node);
 }
 
-Object *sweep_on_full_collection(Object *, Object *arguments) {
-    Object *generation = PyDict_GetItemString(PyTuple_GET_ITEM(arguments, 1), "generation");
-    if (generation && PyLong_AsLong(generation) == 2) graph->sweep_orphans();
-    return give_none();
-}
-
-void sweep_with_the_collector() {
-    static PyMethodDef sweep{"sweep_orphans", sweep_on_full_collection, METH_VARARGS, nullptr};
-    Ref pending = take_error();
-    // This fails only while the interpreter shuts down.
-    if (catching([] { return PyList_Append(imported("gc", "callbacks"), checked(PyCFunction_New(&sweep, nullptr))); }))
-        PyErr_Clear();
-    restore_error(std::move(pending));
-}
-
 }  // namespace
 
 void Graph::sweep_orphans() {
@@ -47,8 +32,6 @@ void Graph::sweep_orphans() {
 void Graph::orphan(const Node &node, std::weak_ptr<void> object) {
     if (!node.link_count() && !node.owners()) return;
     if (object.expired()) return hand_to(nullptr, copy_edges(node));
-    static bool is_first = true;
-    if (std::exchange(is_first, false)) sweep_with_the_collector();
     if (orphans.size() > 2 * orphans_after_sweep) sweep_orphans();
     orphans.push_back({std::move(object), copy_edges(node)});
 }

@@ -64,6 +64,7 @@ inline void Wrapper::become_owned(Disposal disposal) {
     traits &= ~unskippable;
     if (is_watched()) stop_watching();
     change_owner(State::owned, disposal);
+    if (holds_python(type())) graph->track(*this);
     if (globals->scopes) add_to_scope(*this);
 }
 

@@ -1,5 +1,6 @@
 // Creates the module, its submodules and everything in them.
 #include "module/module.hpp"
+#include "objects/pool.hpp"
 #include "objects/throwables.hpp"
 
 #include <string_view>
@@ -17,6 +18,7 @@ void find_shared_state() {
     globals->exports = check(PyDict_New());
     create_metaclass();
     create_descriptor_types();
+    join_collector();
     shared_globals = globals;
 }
 

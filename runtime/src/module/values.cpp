@@ -5,6 +5,7 @@
 #include "lifetimes/borrowing.hpp"
 #include "module/module.hpp"
 #include "objects/pool.hpp"
+#include "platform/addresses.hpp"
 
 namespace bindsmith {
 namespace {
@@ -48,7 +49,7 @@ Ref copy_object(Object *self) {
     Ref copy;
     if (Py_TYPE(self) == type.python) {
         Fresh fresh(type);
-        copy_construct(type, fresh.place(), wrapper.object());
+        copy_construct(type, std::memset(fresh.place(), 0, type.size), wrapper.object());  // see `share_memory`
         copy = Ref(fresh.finish());
     } else if (copy = new_instance_like(self); wrapper.overrider()) {  // only a constructor can make its trampoline
         checked(PyObject_CallMethod(as_object(type.python), "__init__", "OO", copy.get(), self));
@@ -71,9 +72,21 @@ Object *copy_shallowly(Object *self, Object *) {
     });
 }
 
+bool share_memory(const Wrapper &original, const Wrapper &copy) {
+    const Class &type = original.type();
+    for (Size i = 0; type.flags & Class::copies_may_share && i < type.size / sizeof(Size); ++i)
+        if (Size word = read_as<Size>(copy.object(), i);
+            word == read_as<Size>(original.object(), i) && is_allocated_address(word))
+            return true;
+    return type.flags & Class::copies_share;
+}
+
 Object *copy_deeply(Object *self, Object *memo) {
     return catching([&] {
         Ref copy = copy_object(self), attributes = instance_attributes(self);
+        if (share_memory(*wrapper_of(self), *wrapper_of(copy)))
+            fail(PyExc_TypeError, "cannot deep-copy this %s: a copy shares what its pointers point at; use copy.copy",
+                 Py_TYPE(self)->tp_name);
         if (attributes.get() == Py_None) return copy.release();
         check(PyObject_SetItem(memo, checked(PyLong_FromVoidPtr(self)), copy));
         restore_attributes(

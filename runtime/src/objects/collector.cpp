@@ -1,10 +1,46 @@
 // Shows the graph to Python's cycle collector, and destroys the objects of a cycle in a safe order.
+#include <map>
+
 #include "lifetimes/closing.hpp"
+#include "lifetimes/listing.hpp"
 #include "lifetimes/sharing.hpp"
 #include "objects/pool.hpp"
+#include "platform/abi.hpp"
 
 namespace bindsmith {
 namespace {
+
+// Finds the references that an object's callables and shares hold. All copies of one callable, or of one shared_ptr,
+// have one reference between them, so it is the object's only if it has them all.
+class ReferenceFinder : public Inspector {
+public:
+    explicit ReferenceFinder(const Wrapper &wrapper) {
+        // During a call, C++ may be halfway through changing the object.
+        if (wrapper.is_owned() && !wrapper.was_deleted() && !globals->calls && !globals->unsettled)
+            wrapper.type().holdings->walk(wrapper.object(), *this);
+    }
+    void function(const void *address) override {
+        auto *callable = static_cast<const Callable *>(generated_target(address));
+        const Callable::Shared *state = callable ? callable->state() : nullptr;
+        if (!state || ++callables[state] != __atomic_load_n(&state->count, __ATOMIC_RELAXED)) return;
+        references.push_back(state->object);
+        if (state->kept) references.push_back(state->kept);
+    }
+    void share(const void *address) override {
+        auto &pointer = *static_cast<const Shared *>(address);
+        Object *instance = instance_owned_by(pointer);
+        if (instance && ++shares[&pointer] == pointer.use_count()) references.push_back(instance);
+    }
+
+    std::vector<Object *> references;
+
+private:
+    struct ByOwner {
+        bool operator()(const Shared *a, const Shared *b) const { return a->owner_before(*b); }
+    };
+    std::map<const Callable::Shared *, Size> callables;
+    std::map<const Shared *, long, ByOwner> shares;
+};
 
 bool holds_last_instance_share(const Wrapper &wrapper) {
     return wrapper.extras && wrapper.extras->instance_share.use_count() == 1;
@@ -16,6 +52,76 @@ void run_del(Object *self) {
     if (!Ref(PyObject_CallMethodNoArgs(self, name))) PyErr_WriteUnraisable(self);
 }
 
+// Whether its destructor may call Python, or must come before another's.
+bool must_go_first(const Wrapper &wrapper) {
+    bool keeps = wrapper.link_count() || (holds_python(wrapper.type()) && wrapper.is_owned());
+    return keeps && !is_shared_with_cpp(wrapper) && !wrapper.is_visited();
+}
+
+// `finalized` is an instance whose finalizer is running, or has run.
+void destroy_all(const Graph::Dependents &all, Object *finalized = nullptr) {
+    for (Wrapper *each : all)
+        if (each->self != finalized) PyObject_CallFinalizer(each->self);
+    for (Wrapper *each : all) tear_down(*each);
+}
+
+// Whatever depends on garbage is garbage too, and goes first.
+void destroy_keepers(Object *self) {
+    for (Wrapper *wrapper = wrapper_of(self); wrapper; wrapper = wrapper->sibling())
+        if (must_go_first(*wrapper)) destroy_all({*wrapper, Graph::Dependents::owners_and_links}, self);
+}
+
+bool is_collecting_again = false;
+
+int collect_again(void *) {
+    is_collecting_again = true;
+    catching([] { return checked(PyObject_CallNoArgs(imported("gc", "collect"))), 0; });
+    is_collecting_again = false;
+    return PyErr_Clear(), 0;
+}
+
+Object *on_collection(Object *, Object *arguments) {
+    const char *phase;
+    Object *details;
+    if (!PyArg_ParseTuple(arguments, "sO!", &phase, &PyDict_Type, &details)) return nullptr;
+    Object *generation = PyDict_GetItemString(details, "generation");
+    bool is_full = generation && PyLong_AsLong(generation) == 2, is_start = !std::strcmp(phase, "start");
+    globals->is_collecting = false;
+    std::vector<Ref> condemned = std::exchange(globals->condemned, {});
+    // What the condemned kept has survived this collection, and may have cycles of its own.
+    if (is_full && !condemned.empty() && !is_collecting_again) Py_AddPendingCall(collect_again, nullptr);
+    for (Object *self : condemned) destroy_keepers(self);
+    condemned.clear();
+    if (is_full) graph->sweep_orphans();
+    if (is_full && is_start) sweep_listed_links();
+    globals->is_collecting = is_start;
+    return give_none();
+}
+
+// Python has cleared its modules. What it still owns is in a cycle that the collector cannot see, or is leaked.
+void destroy_at_exit(Object *) {
+    bool owns_any = false;
+    for (ClassRecord *record : globals->records) owns_any |= record->owned > 0;
+    if (!owns_any || Py_IsInitialized() || globals->calls) return;  // a daemon thread's call may be using any
+    Ref pending = take_error();
+    PyGC_Collect();
+    std::vector<Ref> left;
+    for (auto &[address, instance] : *instance_map)
+        if (Py_REFCNT(instance) > 0 && wrapper_of(instance)) left.emplace_back(Py_NewRef(instance));
+    for (Object *self : left) {
+        Wrapper &wrapper = *wrapper_of(self);
+        if (!wrapper.is_owned()) continue;
+        Graph::Dependents all(wrapper, Graph::Dependents::owners_and_links);
+        // C++ may still use it; and a destructor would wait forever for a thread that has stopped at the GIL.
+        bool must_stay = all.are_pinned() || all.are_kept();
+        for (Wrapper *each : all)
+            must_stay |= each->is_disowned() || is_shared_with_cpp(*each) || each->type().flags & Class::unlock_to_destroy;
+        if (!must_stay) destroy_all(all);
+    }
+    left.clear();
+    restore_error(std::move(pending));
+}
+
 }  // namespace
 
 // What C++ shares may outlive the wrapper, so its references are not the wrapper's to report.
@@ -24,26 +130,38 @@ int traverse(Object *self, visitproc visit, void *arg) {
     if (!instance_of(self).is_pooled()) Py_VISIT(Py_TYPE(self));
     for (Wrapper *wrapper = wrapper_of(self); wrapper; wrapper = wrapper->sibling()) {
         if (holds_last_instance_share(*wrapper)) Py_VISIT(self);
-        if (int stop = is_shared_with_cpp(*wrapper) ? 0 : graph->traverse(*wrapper, visit, arg)) return stop;
+        if (is_shared_with_cpp(*wrapper)) continue;
+        if (int stop = graph->traverse(*wrapper, visit, arg)) return stop;
+        if (!holds_python(wrapper->type())) continue;
+        ReferenceFinder walk(*wrapper);
+        for (Object *held : walk.references) Py_VISIT(held);
     }
     return 0;
 }
 
-// Finalizers run before the collector wipes any __dict__, class or function. Keepers are destroyed here, so that
-// their destructors can still call Python overrides. Whatever depends on garbage is garbage too, and goes first.
+// A keeper must be destroyed after every finalizer has run, and before the collector wipes any __dict__, class or
+// function that its destructor may call. So it is revived here, with all that it keeps, until the collection ends.
+// The collections at exit have no callbacks, and then it is destroyed at once.
 void finalize(Object *self) {
     Ref pending = PyErr_Occurred() ? take_error() : Ref();
+    bool is_in_cycle = Py_REFCNT(self) > 1, keeps = false;
     run_del(self);
     for (Wrapper *wrapper = wrapper_of(self); wrapper; wrapper = wrapper->sibling()) {
         wrapper->mark_finalized();
         if (holds_last_instance_share(*wrapper)) wrapper->extras->instance_share.reset();
-        if (!wrapper->link_count() || is_shared_with_cpp(*wrapper) || wrapper->is_visited()) continue;
-        Graph::Dependents all(*wrapper, Graph::Dependents::owners_and_links);
-        for (Wrapper *each : all)
-            if (each->self != self) PyObject_CallFinalizer(each->self);
-        for (Wrapper *each : all) tear_down(*each);
+        keeps |= must_go_first(*wrapper);
     }
+    if (keeps && is_in_cycle && globals->is_collecting) globals->condemned.emplace_back(Py_NewRef(self));
+    else if (keeps) destroy_keepers(self);
     restore_error(std::move(pending));
+}
+
+void join_collector() {
+    static PyMethodDef callback{"on_collection", on_collection, METH_VARARGS, nullptr};
+    check(PyList_Append(imported("gc", "callbacks"), checked(PyCFunction_New(&callback, nullptr))));
+    // `sys` is the last module that Python clears.
+    Ref hook = checked(PyCapsule_New(globals, nullptr, destroy_at_exit));
+    check(PySys_SetObject(PyUnicode_AsUTF8(checked(PyUnicode_FromFormat("_bindsmith_%p", globals))), hook));
 }
 
 }  // namespace bindsmith

@@ -36,11 +36,7 @@ inline void put_back(Pooled &pooled, bool has_storage) {
 
 inline void recycle(Wrapper &wrapper, void (*end_object)(void *)) {
     wrapper.recycle();
-    try {
-        if (end_object) end_object(wrapper.object());
-    } catch (...) {
-        defer_exception();
-    }
+    if (end_object) destroying([&] { end_object(wrapper.object()); });
 }
 
 void destroy_wrapper(Wrapper &wrapper) {
@@ -105,9 +101,11 @@ void Fresh::complete(Wrapper &wrapper) {
     const Class &type = wrapper.type();
     wrapper.register_bases();
     wrapper.complete_ownership();
+    if (holds_python(type)) graph->track(wrapper);
     // Every object of exactly one class has its bases at the same offsets, so this one speaks for all.
     wrapper.record->is_simple = wrapper.disposal() == Wrapper::Disposal::in_storage && !wrapper.extras &&
-                                type.size <= largest_pooled_object && !(type.flags & Class::unlock_to_destroy);
+                                type.size <= largest_pooled_object && !(type.flags & Class::unlock_to_destroy) &&
+                                !holds_python(type);
     if (globals->scopes) add_to_scope(wrapper);
 }
 

@@ -60,5 +60,6 @@ void deallocate(Object *);                          // tp_dealloc of every bound
 // collector.cpp: tp_traverse and tp_finalize.
 int traverse(Object *, visitproc, void *argument);
 void finalize(Object *);
+void join_collector();  // once for all modules: runs at the ends of each collection, and at exit
 
 }  // namespace bindsmith

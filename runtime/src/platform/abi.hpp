@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <typeinfo>
 
@@ -21,11 +22,23 @@ inline std::ptrdiff_t offset_to_top(const void *object) {
 
 inline const std::type_info &current_exception_type() { return *abi::__cxa_current_exception_type(); }
 inline char *exception_address(const std::exception_ptr &thrown) { return *reinterpret_cast<char *const *>(&thrown); }
+inline void leave_handler() { abi::__cxa_end_catch(); }  // for a `catch` block that will never reach its end
 
 inline bool is_in_std(const std::type_info &type) { return !std::strncmp(type.name(), "St", 2); }
 // Null if the name cannot be demangled.
 inline std::unique_ptr<char, void (*)(void *)> demangled_name(const std::type_info &type) {
     return {abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free};
+}
+
+// The target of a std::function of any signature, if generated code made it: it starts with a Callable. Else null.
+inline const void *generated_target([[maybe_unused]] const void *function) {
+#ifdef __GLIBCXX__
+    // Neither the layout nor this question depends on the signature, and such a target is always on the heap.
+    const std::type_info &type = static_cast<const std::function<void()> *>(function)->target_type();
+    constexpr char prefix[] = "N19bindsmith_generated";
+    if (!std::strncmp(type.name(), prefix, sizeof prefix - 1)) return *static_cast<void *const *>(function);
+#endif
+    return nullptr;
 }
 
 // How many weak_ptrs observe a shared_ptr that is not empty.

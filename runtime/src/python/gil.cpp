@@ -16,6 +16,10 @@ Locked::Locked() : held(holds_gil()) {
     held = acquired = true;
 }
 
+void regain_gil() {
+    if (!holds_gil()) or_wait_forever([] { PyEval_RestoreThread(PyGILState_GetThisThreadState()); });
+}
+
 Unlocked::Unlocked() : thread(PyEval_SaveThread()) {}
 Unlocked::~Unlocked() {
     or_wait_forever([&] { PyEval_RestoreThread(static_cast<PyThreadState *>(thread)); });

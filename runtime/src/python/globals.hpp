@@ -12,6 +12,7 @@ constexpr unsigned max_arity = 64;
 struct Globals {
     unsigned calls = 0;             // bound calls in progress, on all threads
     bool has_pending_work = false;  // the next call to return must run finish_pending_work
+    unsigned unsettled = 0;         // how many Unsettled are alive
     Object *scopes = nullptr;       // the innermost open cxx.scope of any thread
     Size pooled_bytes = 0;          // in the classes' free lists
     Size block_bytes = 0;           // in the blocks that cxx.Address objects own
@@ -25,6 +26,9 @@ struct Globals {
     std::vector<ClassRecord *> records;
     std::vector<Shared> new_instance_shares;  // those that share_instance has made during the calls in progress
 
+    bool is_collecting = false;   // between the two calls that the cycle collector makes to its callbacks
+    std::vector<Ref> condemned;   // the garbage whose objects are destroyed when that collection ends
+
     Object *deferred = nullptr;         // an exception that could not pass through C++
     unsigned deferred_calls = 0;        // how many calls were in progress then
     unsigned long deferred_thread = 0;  // zero if Python did not start the thread
@@ -32,5 +36,11 @@ struct Globals {
     std::exception_ptr raised_copy;     // the C++ exception that was thrown in its place
 };
 inline Globals *globals;
+
+// While it lives, C++ is in the middle of changing some object, so the collector must look inside none.
+struct Unsettled {
+    Unsettled() { ++globals->unsettled; }
+    ~Unsettled() { --globals->unsettled; }
+};
 
 }  // namespace bindsmith

@@ -12,6 +12,7 @@
 
 #include "bindsmith/callbacks.hpp"
 #include "platform/compiler.hpp"
+#include "platform/unwinding.hpp"
 
 #ifndef BINDSMITH_LAYOUT
 #error "Define BINDSMITH_LAYOUT as what runtime/layout_digest.py prints."
@@ -39,11 +40,22 @@ inline int check(int status) {
 template <class Body> auto catching(Body body) -> decltype(body()) {
     try {
         return body();
+    } catch (CallBoundary) {
     } catch (...) {
         set_python_error();
     }
     if constexpr (std::is_pointer_v<decltype(body())>) return nullptr;
     else return -1;
+}
+
+// Runs a destructor. What it throws, or what Python raises inside it, is deferred.
+template <class Body> [[gnu::always_inline]] inline void destroying(Body body) {
+    try {
+        body();
+    } catch (DestructorBoundary) {
+    } catch (...) {
+        defer_exception();
+    }
 }
 
 // One owned reference.
@@ -116,6 +128,8 @@ private:
     bool held, acquired = false;
     PyGILState_STATE previous;
 };
+
+void regain_gil();  // if the frame that released it was abandoned
 
 // C++ recognises exceptions and deleters of other modules by name, so the name must differ whenever the layout may.
 inline namespace BINDSMITH_LAYOUT {

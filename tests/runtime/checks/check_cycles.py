@@ -110,8 +110,9 @@ class Cycles(Case):
         del a, b
         self.assertEqual(self.collect().count("7)"), 2)
 
-    def test_limit_cycle_through_a_shared_ptr_leaks(self):
+    def test_cycle_through_a_shared_ptr(self):
         listener = Named()
         listener.world = lab.World()
         listener.world.share(listener)
-        self.leaks = 2
+        del listener
+        self.assertEqual(self.alive(), 0)

@@ -42,22 +42,25 @@ struct Python_lib_Reader final : ::lib::Reader, bs::Overrider {
         : Bound(static_cast<Arguments &&>(arguments)...), bs::Overrider(bs::Tag<Self>()) {}
 
     int read(void * p0, unsigned long p1) override {
-        static bs::Virtual method{"read"};
-        bs::Callback callback{*this, method};
-        if (!callback) return callback.missing<int>();
-        LentBytes bytes0{p0, long((p1 > 0 ? bs::Size(p1) : 0))};
-        bs::Object *arguments[] = {bytes0.give()};
-        bs::Value *values = &callback.invoke(arguments, 1, &bs::int32);
-        return static_cast<int>(values[0].integer);
+        try {
+            static bs::Virtual method{"read"};
+            bs::Callback callback{*this, method};
+            if (!callback) return callback.missing<int>();
+            LentBytes bytes0{p0, long((p1 > 0 ? bs::Size(p1) : 0))};
+            bs::Object *arguments[] = {bytes0.give()};
+            bs::Value *values = &callback.invoke(arguments, 1, &bs::int32);
+            return static_cast<int>(values[0].integer);
+        } catch (...) {
+            return bs::recover<int>();
+        }
     }
 
-    mutable int result1{};
     const int & position() const noexcept override {
         try {
             static bs::Virtual method{"position"};
             if (bs::Callback callback{*this, method}) {
                 bs::Value *values = &callback.invoke(nullptr, 0, &bs::int32);
-                return result1 = static_cast<int>(values[0].integer);
+                return callback.lasting<int>(static_cast<int>(values[0].integer));
             }
         } catch (...) {
             bs::defer_exception();
@@ -66,19 +69,27 @@ struct Python_lib_Reader final : ::lib::Reader, bs::Overrider {
     }
 
     void reset() override {
-        static bs::Virtual method{"reset"};
-        if (bs::Callback callback{*this, method}) {
-            callback.invoke(nullptr, 0, nullptr);
-            return;
+        try {
+            static bs::Virtual method{"reset"};
+            if (bs::Callback callback{*this, method}) {
+                callback.invoke(nullptr, 0, nullptr);
+                return;
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::lib::Reader::reset();
     }
 
     void tidy() override {
-        static bs::Virtual method{"tidy"};
-        if (bs::Callback callback{*this, method}) {
-            callback.invoke(nullptr, 0, nullptr);
-            return;
+        try {
+            static bs::Virtual method{"tidy"};
+            if (bs::Callback callback{*this, method}) {
+                callback.invoke(nullptr, 0, nullptr);
+                return;
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return bs::original<void(const void *)>(*this, static_cast<void (Self::*)()>(&Self::tidy))(this);
     }
@@ -133,7 +144,7 @@ static const bs::CallableType callable_of_2{{bs::Kind::other, bs::load_callable,
 
 struct python_std_function_int_int_double {
     bs::Callable callable;
-    int operator()(int p0, double & p1) const {
+    int operator()(int p0, double & p1) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<int>();
         bs::Call &call = callback.call();
@@ -143,6 +154,8 @@ struct python_std_function_int_int_double {
         bs::Value *values = bs::unpack_outputs(returned, call, types, 2, true);
         if (values[1].source) p1 = values[1].real;
         return static_cast<int>(values[0].integer);
+    } catch (...) {
+        return bs::recover<int>();
     }
 };
 
@@ -171,12 +184,14 @@ BINDSMITH_THUNK(call_lib_on_data) {
 
 struct python_std_function_void_const_char_ptr {
     bs::Callable callable;
-    void operator()(const char * p0) const {
+    void operator()(const char * p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<void>();
         bs::Object *arguments[] = {bs::give_c_string(p0)};
         callback.invoke(arguments, 1, nullptr);
         return;
+    } catch (...) {
+        return bs::recover<void>();
     }
 };
 

@@ -217,7 +217,7 @@ bs::Class class_lib_Shelf{
     "Shelf",
     nullptr,
     &typeid(::lib::Shelf), sizeof(::lib::Shelf), alignof(::lib::Shelf),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_lib_Shelf,

@@ -1,0 +1,53 @@
+"""What a copy of an object may have in common with the original."""
+
+from collections.abc import Callable
+from enum import IntEnum, auto
+
+from bindsmith.facts.compiler import Compiler
+from bindsmith.facts.forms import UNIQUE, Form, is_standard
+from bindsmith.facts.graph import FixedPoint
+from bindsmith.facts.shapes import View
+from bindsmith.facts.types import Types
+from bindsmith.model.types import Kind, Type
+
+
+class Shares(IntEnum):
+    """Where it has pointers to something that can change."""
+
+    NOTHING = auto()
+    IN_FIELDS = auto()  # so comparing the copy with the original shows whether they do share
+    IN_ELEMENTS = auto()
+
+
+class Copies:
+    def __init__(self, compiler: Compiler, types: Types) -> None:
+        self._compiler, self._types = compiler, types
+        self.shares = FixedPoint(self._step_shares, Shares.NOTHING)
+
+    def _step_shares(self, type_: Type, shares: Callable[[Type], Shares]) -> Shares:
+        form, container = self._types.form(type_), self._types.container(type_)
+        if type_.kind is Kind.ARRAY:
+            return shares(type_.target)
+        if type_.kind is Kind.POINTER or type_.is_reference:
+            return _pointing_at(type_.target)
+        if form is Form.SMART_POINTER:
+            return Shares.NOTHING if type_.template == UNIQUE or type_.type_arguments[0].const else Shares.IN_FIELDS
+        if form is Form.REFERENCE_WRAPPER:
+            return _pointing_at(type_.type_arguments[0])
+        if isinstance(container, View):
+            return _pointing_at(container.element)
+        if container:
+            most = max(map(shares, container.parts), default=Shares.NOTHING)
+            is_apart = container.owns_storage and not container.length
+            return Shares.IN_ELEMENTS if is_apart and most > Shares.NOTHING else most
+        if not self._types.is_class(type_) or is_standard(type_):
+            return Shares.NOTHING
+        layout = self._compiler.layout(type_)
+        most = max(map(shares, self._types.subobjects(type_)), default=Shares.NOTHING)
+        clones_elements = layout.user_copy and layout.user_destructor
+        return min(most, Shares.IN_FIELDS) if clones_elements else most
+
+
+def _pointing_at(target: Type) -> Shares:
+    is_fixed = target.kind is Kind.FUNCTION or (target.const and target.kind is Kind.CHAR)
+    return Shares.NOTHING if is_fixed else Shares.IN_FIELDS

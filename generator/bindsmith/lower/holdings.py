@@ -1,0 +1,50 @@
+"""The function that shows the runtime the callables, shares and pointers in an object."""
+
+from bindsmith.facts.holdings import LOOPS, PYTHON_ENDS, End, Held, Inventory, Step
+from bindsmith.lower import fragments as cpp
+from bindsmith.lower.code import Lower
+from bindsmith.lower.fragments import Fragment
+from bindsmith.model.types import Type
+
+_HEADER = cpp.include("bindsmith/holdings.hpp")
+_MEMBERS = {Step.EACH: "", Step.KEYS: ".first", Step.VALUES: ".second", Step.FIRST: ".first", Step.SECOND: ".second"}
+
+
+def holdings_row(lower: Lower, type_: Type, inventory: Inventory) -> Fragment:
+    wanted = PYTHON_ENDS if inventory.holds_python else frozenset({End.POINTER})
+    statements = [
+        f"if (sizeof({type_.bare}) != {inventory.size}) return false;  // the offsets are for another compiler",
+        f"auto *self = static_cast<const {type_.bare} *>(object);",
+    ]
+    for layer in inventory.layers:
+        if held := layer.only(wanted):
+            statements += _walk(held, f"static_cast<const {held.type.bare} *>(self)", 0)
+    parameters = "const void *object, bs::Inspector &inspect"
+    walk = cpp.function(lower.name("walk", type_), "bool", parameters, [*statements, "return true;"], [_HEADER])
+    if inventory.holds_python:
+        return cpp.row(lower.name("holdings", type_), "const bs::Holdings", [walk.name], [walk])
+    classes = [*(f"&typeid({each.bare})" for each in inventory.listed), "nullptr"]
+    listed = cpp.rows(lower.name("listed", type_), "const ::std::type_info *const", classes, [])
+    return cpp.row(lower.name("holdings", type_), "const bs::Holdings", [walk.name, listed.name], [walk, listed])
+
+
+def _walk(held: Held, address: str, depth: int) -> list[str]:
+    """A field is reached by its offset, since it may be private."""
+    if held.end:
+        return [f"inspect.{cpp.word(held.end)}({address});"]
+    statements, value, each = [], f"bs::value_at<{held.type.bare}>({address})", f"each{depth}"
+    for step, offset, part in held.parts:
+        if step is Step.FIELD:
+            statements += _walk(part, f"bs::field_at({address}, {offset})", depth)
+        elif step is Step.TARGET:
+            statements += cpp.block(f"if (auto &{each} = {value})", _walk(part, _address(f"*{each}"), depth + 1))
+        elif step in LOOPS:
+            inner = _walk(part, _address(each + _MEMBERS[step]), depth + 1)
+            statements += cpp.block(f"for (auto &{each} : {value})", inner)
+        else:
+            statements += _walk(part, _address(value + _MEMBERS[step]), depth)
+    return statements
+
+
+def _address(value: str) -> str:
+    return f"__builtin_addressof({value})"

@@ -1,0 +1,26 @@
+// Lets the runtime look at the callables, shares and pointers in an object's fields and containers.
+#pragma once
+#include "thunk.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace bindsmith {
+
+// Each takes the address of a std::function, a shared_ptr or a raw pointer.
+class Inspector {
+public:
+    virtual void function(const void *) {}
+    virtual void share(const void *) {}
+    virtual void pointer(const void *) {}
+};
+
+struct Holdings {
+    bool (*walk)(const void *object, Inspector &);  // false if it cannot look
+    // Null for a class that holds callables or shares. Otherwise the walk meets all its pointers to these classes.
+    const std::type_info *const *listed = nullptr;
+};
+
+inline const void *field_at(const void *object, Size offset) { return static_cast<const char *>(object) + offset; }
+template <class T> const T &value_at(const void *address) { return *static_cast<const T *>(address); }
+
+}  // namespace bindsmith
+#pragma GCC visibility pop

@@ -1,0 +1,47 @@
+// Arguments that C++ moves from, because their class cannot be copied.
+#include "calls/call.hpp"
+#include "lifetimes/closing.hpp"
+#include "lifetimes/sharing.hpp"
+
+namespace bindsmith {
+namespace {
+
+struct MovedArgument {
+    Ref self;
+    Wrapper &wrapper;
+    void *bytes_before;
+
+    MovedArgument(Wrapper &wrapper, void *bytes)
+        : self(Py_NewRef(wrapper.self)), wrapper(wrapper), bytes_before(bytes) {}
+    // Not `close`: the object that was moved to may hold this wrapper, for the sake of what both point at.
+    ~MovedArgument() {
+        if (!wrapper.is_open() || !std::memcmp(bytes_before, wrapper.object(), wrapper.type().size)) return;
+        for (Object *borrower : graph->borrowers(wrapper))
+            if (Wrapper &part = *wrapper_of(borrower); !part.is_root() && wrapper.contains(part.object())) expire(part);
+        wrapper.begin_closing();
+    }
+};
+
+// Whoever else can reach the object would go on using it.
+const char *why_it_must_stay(const Wrapper &wrapper) {
+    if (!wrapper.is_owned()) return "Python does not own it";
+    if (wrapper.pointer().use_count() > 1) return "it is shared";
+    for (const Edge &edge : wrapper.dependents())
+        if (edge.is_link() && edge.source().self) return "other objects point to it";
+    return nullptr;
+}
+
+}  // namespace
+
+void *moving(const Value &value, Call &call) {
+    Wrapper *wrapper = wrapper_holding(value);
+    if (!wrapper) return value.pointer;
+    if (const char *reason = why_it_must_stay(*wrapper))
+        fail(PyExc_ValueError, "cannot move from this %s: %s", Py_TYPE(value.source)->tp_name, reason);
+    Size size = wrapper->type().size;
+    void *bytes = std::memcpy(call.allocate(size), wrapper->object(), size);
+    call.make<MovedArgument>(*wrapper, bytes);
+    return value.pointer;
+}
+
+}  // namespace bindsmith

@@ -1,0 +1,83 @@
+#include "lifetimes/listing.hpp"
+
+#include <set>
+
+#include "lifetimes/links.hpp"
+#include "platform/abi.hpp"
+
+namespace bindsmith {
+namespace {
+
+class PointerFinder : public Inspector {
+public:
+    void pointer(const void *address) override {
+        const void *value;
+        std::memcpy(&value, address, sizeof value);
+        found.insert(value);
+    }
+    bool has_met(const Wrapper &target) const {
+        auto next = found.lower_bound(target.object());
+        return next != found.end() && target.contains(*next);
+    }
+
+private:
+    std::set<const void *> found;
+};
+
+bool lists(const Wrapper &keeper, const Type &parameter) {
+    const Class &type = keeper.type();
+    if (!type.holdings || !keeper.is_owned() || keeper.sibling() || parameter.kind != Kind::object) return false;
+    // A class that is not bound may have added fields.
+    if (type.flags & Class::polymorphic && !keeper.overrider() && dynamic_type(keeper.object()) != *type.cpp)
+        return false;
+    for (auto listed = type.holdings->listed; listed && *listed; ++listed)
+        if (**listed == *static_cast<const Class &>(parameter).cpp) return true;
+    return false;
+}
+
+// A copy, a snapshot or another keeper may have taken its pointers, and hold it in place of their targets.
+bool may_stand_in(const Wrapper &keeper) {
+    for (const Edge &edge : keeper.dependents())
+        if (edge.is_link() || static_cast<const Wrapper &>(edge.source()).is_root()) return true;
+    return false;
+}
+
+void sweep_links_of(Wrapper &keeper) {
+    PointerFinder walk;
+    // Through a shared_ptr, another thread may be changing it.
+    if (!keeper.is_owned() || keeper.was_deleted() || !keeper.links() || keeper.pointer().use_count() > 1 ||
+        may_stand_in(keeper) || !keeper.type().holdings->walk(keeper.object(), walk))
+        return;
+    std::vector<Ref> gone;  // held, since releasing one may run code that changes the rest
+    for (auto &[key, edge] : *keeper.links())
+        if (key.number == listed_link && !walk.has_met(*wrapper_of(edge.target())))
+            gone.emplace_back(Py_NewRef(edge.target()));
+    for (Object *target : gone) graph->remove_link(keeper, {target, listed_link});
+}
+
+}  // namespace
+
+// A sweep reads every pointer, so it waits until the links have doubled.
+bool link_listed(Object *instance, const Parameter &parameter, Object *argument) {
+    Wrapper *keeper = instance ? wrapper_of(instance) : nullptr, *target = wrapper_of(argument);
+    if (!keeper || !target || parameter.link || target->sibling() || !lists(*keeper, *parameter.type)) return false;
+    add_link(*keeper, argument, argument, listed_link);
+    if (!keeper->links()) return true;
+    constexpr Size allowance = 8;
+    // An outer call may have moved the container into a local variable.
+    if (keeper->link_count() >= 2 * graph->listing_keepers[keeper] + allowance && globals->calls == 1) {
+        sweep_links_of(*keeper);
+        graph->listing_keepers[keeper] = keeper->link_count();
+    }
+    return true;
+}
+
+void sweep_listed_links() {
+    std::vector<Ref> keepers;
+    for (auto &[node, count] : graph->listing_keepers)
+        if (Py_REFCNT(node->self) > 0) keepers.emplace_back(Py_NewRef(node->self));
+    for (Object *keeper : keepers)
+        if (!globals->calls && !globals->unsettled) sweep_links_of(*wrapper_of(keeper));
+}
+
+}  // namespace bindsmith

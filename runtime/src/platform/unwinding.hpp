@@ -1,0 +1,17 @@
+// Asks the unwinder what would become of an exception, before it is thrown.
+#pragma once
+#include <exception>
+
+namespace bindsmith {
+
+// Never thrown. A `catch` for one of these, ahead of a `catch (...)`, marks a frame of the runtime at no cost.
+struct CallBoundary {};
+struct DestructorBoundary {};  // the frame is running a destructor
+
+// False if throwing it here would end the process: it would leave a noexcept function, a destructor, or its thread.
+bool can_be_caught(const std::exception_ptr &);
+// Throws it from the nearest boundary, and abandons the frames in between without running their destructors.
+// `prepare` runs there first. This returns only if it cannot be done.
+void throw_from_boundary(std::exception_ptr &&, void (*prepare)());
+
+}  // namespace bindsmith

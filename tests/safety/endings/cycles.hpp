@@ -1,0 +1,91 @@
+#pragma once
+#include <algorithm>
+#include <cstdio>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "item.hpp"
+
+namespace endings {
+struct Button {
+    Item item;
+    std::function<void()> on_click;
+};
+struct FancyButton : Button {};
+struct Panel { int id = 0; Button buttons[2]; };
+class Signals {
+    Item item;
+    std::map<std::string, std::vector<std::function<int()>>> slots;
+
+public:
+    void connect(const std::string &name, std::function<int()> slot) { slots[name].push_back(slot); }
+    void copy_to(Signals &other) const { other.slots = slots; }
+    int emit(const std::string &name) { return slots.at(name).back()(); }
+};
+
+struct Listener {
+    virtual ~Listener() = default;
+    virtual int heard() { return 0; }
+    Item item;
+};
+class World {
+    Listener *listener = nullptr;
+    int steps = 0;
+
+public:
+    void set(Listener *next) { listener = next; }
+    int step() { return ++steps; }
+};
+class Hub {
+    std::vector<std::shared_ptr<Listener>> listeners;
+
+public:
+    void add(std::shared_ptr<Listener> listener) { listeners.push_back(listener); }
+    int ask() { return listeners.back()->heard(); }
+};
+
+struct Writer {
+    std::function<void()> on_progress;
+    ~Writer() { std::puts("written"); }
+};
+class HiddenWriter {
+    std::shared_ptr<void> action;
+
+public:
+    void on_progress(std::function<void()> given) { action = std::make_shared<std::function<void()>>(given); }
+    ~HiddenWriter() { std::puts("written"); }
+};
+
+class Scene {
+    std::vector<Item *> items;
+    std::set<Item *> marked;
+    Item *chosen = nullptr;
+
+public:
+    void add(Item *item) { items.push_back(item); }
+    void remove(Item *item) { items.erase(std::remove(items.begin(), items.end(), item), items.end()); }
+    void mark_last() { marked.insert(items.back()), items.pop_back(); }
+    void choose_last() { chosen = items.back(), items.pop_back(); }
+    void clear() { items.clear(); }
+    int total() const {
+        int sum = chosen ? chosen->value : 0;
+        for (Item *item : items) sum += item->value;
+        for (Item *item : marked) sum += item->value;
+        return sum;
+    }
+};
+// Its pointers can go where no field shows them.
+class Stage {
+    std::vector<Item *> items;
+    std::function<int()> later;
+
+public:
+    void add(Item *item) { items.push_back(item); }
+    void postpone() { later = [item = items.back()] { return item->value; }, items.clear(); }
+    int finish() { return later(); }
+};
+}  // namespace endings

@@ -1,0 +1,8 @@
+module: endings
+headers: [errors.hpp, values.hpp, cycles.hpp]
+namespaces: [endings]
+sources: [twin.cpp]
+rules:
+  endings::on_thread: {release_gil: true}
+  endings::Unlocking::at: {release_gil: true}
+  endings::Walk::Live: {returns: borrowed}

@@ -1,0 +1,158 @@
+"""Cycles are collected whole, destructors run at exit, and what C++ has let go of is not kept."""
+
+import copy
+import gc
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+class Window:
+    def clicked(self):
+        return len(vars(self))
+
+
+@pytest.mark.parametrize("name", ["Button", "FancyButton"])
+def test_cycle_through_a_function_field(endings, alive, name):
+    window = Window()
+    window.button = getattr(endings, name)()
+    window.button.on_click = window.clicked
+    assert alive() == 1
+    del window
+    assert alive() == 0
+
+
+def test_cycle_through_a_nested_field(endings, alive):
+    window = Window()
+    window.panel = endings.Panel()
+    window.panel.buttons[1].on_click = window.clicked
+    del window
+    assert alive() == 0
+
+
+def test_cycle_through_private_containers(endings, alive):
+    window = Window()
+    window.signals = endings.Signals()
+    window.signals.connect("click", window.clicked)
+    del window
+    assert alive() == 0
+
+
+def test_cycle_through_a_shared_ptr(endings, alive):
+    class Mine(endings.Listener):
+        pass
+
+    listener = Mine()
+    listener.hub = endings.Hub()
+    listener.hub.add(listener)
+    del listener
+    assert alive() == 0
+
+
+def test_callable_that_cpp_has_copied_is_no_garbage(endings, alive):
+    window, other = Window(), endings.Signals()
+    window.signals = endings.Signals()
+    window.signals.connect("click", window.clicked)
+    window.signals.copy_to(other)
+    del window
+    assert alive() == 2
+    assert other.emit("click") == 1
+
+
+def test_share_that_is_also_elsewhere_is_no_garbage(endings, alive):
+    class Mine(endings.Listener):
+        def heard(self):
+            return len(vars(self))
+
+    listener, other = Mine(), endings.Hub()
+    listener.hub = endings.Hub()
+    listener.hub.add(listener)
+    other.add(listener)
+    del listener
+    assert alive() == 1
+    assert other.ask() == 1
+
+
+def test_destructor_in_a_cycle_calls_a_whole_callback(endings):
+    seen = []
+
+    def make():
+        window = Window()
+        window.guard = endings.Guard(lambda: seen.append(window.clicked()))
+
+    make()
+    gc.collect()
+    assert seen == [1]
+
+
+def test_finalizer_sees_a_whole_keeper(endings, alive):
+    seen = []
+
+    class Mine(endings.Listener):
+        pass
+
+    class App:
+        def __del__(self):
+            seen.append(self.world.step())
+
+    world, listener, app = endings.World(), Mine(), App()
+    world.set(listener)
+    app.world, app.me, listener.me = world, app, listener
+    del world, listener, app
+    assert alive() == 0
+    assert seen == [1]
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["w = Writer(); w.on_progress = lambda: None", "w = HiddenWriter(); w.on_progress(lambda: None)"],
+)
+def test_destructor_runs_at_exit(endings, script):
+    environment = {**os.environ, "PYTHONPATH": str(Path(endings.__file__).parent)}
+    command = [sys.executable, "-c", f"from endings import *; {script}"]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert result.stdout + result.stderr == "written\n"
+
+
+def test_removed_arguments_do_not_pile_up(endings, alive):
+    scene, before = endings.Scene(), endings.Item.alive()
+    for number in range(1000):
+        scene.add(item := endings.Item(number))
+        scene.remove(item)
+    del item
+    assert endings.Item.alive() - before <= 10
+    assert alive() == 0
+
+
+def test_pointer_that_moved_to_another_field_is_kept(endings, alive):
+    scene = endings.Scene()
+    for number in 1, 2, 4, 8:
+        scene.add(endings.Item(number))
+    scene.mark_last()
+    scene.choose_last()
+    scene.clear()
+    assert alive() == 2
+    assert scene.total() == 12
+
+
+@pytest.mark.parametrize("count", [2, 40])
+@pytest.mark.parametrize("by_constructor", [False, True])
+def test_copy_keeps_what_left_the_original(endings, alive, count, by_constructor):
+    scene = endings.Scene()
+    for _ in range(count):
+        scene.add(endings.Item(1))
+    twin = endings.Scene(scene) if by_constructor else copy.copy(scene)
+    scene.clear()
+    assert alive() == count
+    assert twin.total() == count
+
+
+def test_pointer_that_may_be_out_of_sight_is_kept(endings, alive):
+    stage = endings.Stage()
+    stage.add(endings.Item(5))
+    stage.postpone()
+    assert alive() == 1
+    assert stage.finish() == 5
