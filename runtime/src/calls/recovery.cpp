@@ -7,42 +7,62 @@
 namespace bindsmith {
 namespace {
 
-[[noreturn]] void abort_on_assertion(const char *condition, const char *file, int line) {
-    std::fprintf(stderr, "%s:%d: assert(%s) failed\n", file, line, condition);
-    std::abort();
+// For `catch (...)`: ends the handler, and makes the bound call fail without unwinding the frames up to it.
+void abandon_call(Caller caller = Caller::ordinary) {
+    std::exception_ptr thrown = std::current_exception();
+    leave_handler();
+    throw_from_boundary(std::move(thrown), regain_gil, caller);
 }
 
-std::exception_ptr assertion_error(const char *condition, const char *file, int line) {
-    Locked locked;
-    if (!locked) abort_on_assertion(condition, file, line);
-    try {
-        fail(PyExc_AssertionError, "%s:%d: assert(%s) failed", file, line, condition);
-    } catch (...) {
-        return std::current_exception();
-    }
+// The unwinding tables do not show every noexcept. So when std::terminate is called while this thread's last Python
+// error is on its way, that error is taken to be the cause.
+thread_local std::weak_ptr<PythonError> last_let_through;
+
+void watch_for_termination(PythonError &error) {
+    static std::terminate_handler previous = std::set_terminate([] {
+        if (PythonError *cause = std::exchange(last_let_through, {}).lock().get()) {
+            bool is_caught = exception_address(std::current_exception()) == static_cast<void *>(cause);
+            bool is_in_flight = !is_caught && std::uncaught_exceptions();
+            if (is_in_flight) enter_handler(cause);
+            if (is_caught || is_in_flight) abandon_call(Caller::terminate_handler);
+        }
+        previous();
+    });
+    last_let_through = error.observe();
+}
+
+// For `catch (...)`. This returns if rethrowing would end the process.
+void rethrow_if_allowed() {
+    std::exception_ptr thrown = std::current_exception();
+    if (!thrown) throw;  // the thread is being ended
+    if (!can_be_caught(thrown)) return;
+    if (current_exception_type() == typeid(PythonError))
+        watch_for_termination(*reinterpret_cast<PythonError *>(exception_address(thrown)));
+    throw;
 }
 
 }  // namespace
 
-void fail_assertion(const char *condition, const char *file, int line) {
-    std::exception_ptr thrown = assertion_error(condition, file, line);
-    if (can_be_caught(thrown)) std::rethrow_exception(thrown);
-    throw_from_boundary(std::move(thrown), regain_gil);
-    abort_on_assertion(condition, file, line);
-}
-
 void rethrow_or_defer() {
-    std::exception_ptr thrown = std::current_exception();
-    if (!thrown || can_be_caught(thrown)) throw;  // without one, the thread is being ended
+    rethrow_if_allowed();
     defer_exception();
 }
 
 void rethrow_or_abandon() {
-    std::exception_ptr thrown = std::current_exception();
-    if (!thrown || can_be_caught(thrown)) throw;
-    leave_handler();
-    throw_from_boundary(std::move(thrown), regain_gil);
+    rethrow_if_allowed();
+    abandon_call();
     std::terminate();
+}
+
+void fail_assertion(const char *condition, const char *file, int line) {
+    try {
+        if (Locked locked{}) fail(PyExc_AssertionError, "%s:%d: assert(%s) failed", file, line, condition);
+    } catch (...) {
+        rethrow_if_allowed();
+        abandon_call();
+    }
+    std::fprintf(stderr, "%s:%d: assert(%s) failed\n", file, line, condition);
+    std::abort();
 }
 
 }  // namespace bindsmith

@@ -22,7 +22,6 @@ inline std::ptrdiff_t offset_to_top(const void *object) {
 
 inline const std::type_info &current_exception_type() { return *abi::__cxa_current_exception_type(); }
 inline char *exception_address(const std::exception_ptr &thrown) { return *reinterpret_cast<char *const *>(&thrown); }
-inline void leave_handler() { abi::__cxa_end_catch(); }  // for a `catch` block that will never reach its end
 
 inline bool is_in_std(const std::type_info &type) { return !std::strncmp(type.name(), "St", 2); }
 // Null if the name cannot be demangled.

@@ -83,6 +83,9 @@ constexpr bool handlers_are_certain = true;
 
 namespace bindsmith {
 
+void enter_handler(void *thrown) { abi::__cxa_begin_catch(&static_cast<unwinding::Header *>(thrown)[-1].unwind); }
+void leave_handler() { abi::__cxa_end_catch(); }
+
 bool can_be_caught(const std::exception_ptr &thrown) {
     using namespace unwinding;
     bool is_caught = false;
@@ -95,11 +98,14 @@ bool can_be_caught(const std::exception_ptr &thrown) {
     return is_caught;
 }
 
-void throw_from_boundary([[maybe_unused]] std::exception_ptr &&thrown, [[maybe_unused]] void (*prepare)()) {
+void throw_from_boundary([[maybe_unused]] std::exception_ptr &&thrown, [[maybe_unused]] void (*prepare)(),
+                         [[maybe_unused]] Caller caller) {
 #ifdef __x86_64__
     using namespace unwinding;
     for_each_frame([&](_Unwind_Context *frame) {
         if (clause_for(thrown, frame) <= passes) return true;
+        // std::terminate calls its handler in a `try` block of its own.
+        if (std::exchange(caller, Caller::ordinary) == Caller::terminate_handler) return true;
         if (is_marked<CallBoundary>(frame) || is_marked<DestructorBoundary>(frame))
             jump_to(frame, new std::exception_ptr(std::move(thrown)), prepare);
         return false;  // beyond an unknown handler may lie the interpreter's own frames

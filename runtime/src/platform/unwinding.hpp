@@ -12,6 +12,11 @@ struct DestructorBoundary {};  // the frame is running a destructor
 bool can_be_caught(const std::exception_ptr &);
 // Throws it from the nearest boundary, and abandons the frames in between without running their destructors.
 // `prepare` runs there first. This returns only if it cannot be done.
-void throw_from_boundary(std::exception_ptr &&, void (*prepare)());
+enum class Caller { ordinary, terminate_handler };
+void throw_from_boundary(std::exception_ptr &&, void (*prepare)(), Caller);
+
+// What the two ends of a `catch` block do. The first takes the address of an object that is being thrown.
+void enter_handler(void *thrown);
+void leave_handler();
 
 }  // namespace bindsmith

@@ -138,12 +138,15 @@ inline namespace BINDSMITH_LAYOUT {
 class PythonError : public std::exception {
 public:
     explicit PythonError(Object *exception);
+    PythonError(const PythonError &other) : exception(other.exception), message(other.message) {}
     const char *what() const noexcept override;
+    std::weak_ptr<PythonError> observe() { return itself = {this, [](PythonError *) {}}; }  // expires with this copy
 
     Callable exception;
 
 private:
     mutable std::shared_ptr<std::string> message;  // made when it is first asked for
+    std::shared_ptr<PythonError> itself;           // owns nothing
 };
 
 }  // namespace BINDSMITH_LAYOUT

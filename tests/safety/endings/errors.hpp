@@ -1,5 +1,6 @@
 #pragma once
 #include <cassert>
+#include <exception>
 #include <functional>
 #include <string>
 #include <vector>
@@ -36,6 +37,21 @@ inline bool attempt(const std::function<void()> &work) noexcept {
 }
 inline int value_of(const std::function<Item &()> &find) noexcept { return find().value; }
 inline void twice(const std::function<void()> &work) { work(), work(); }
+// Inlined into a noexcept function, its cleanup looks to the unwinder like any other.
+[[gnu::always_inline]] inline int with_local(const std::function<int(const std::string &)> &work) {
+    Item local;
+    return work(std::string(100, 'x')) + local.value;
+}
+inline int inlined(const std::function<int(const std::string &)> &work) noexcept { return with_local(work); }
+inline int picky(const std::function<int()> &work) noexcept {
+    try {
+        return work();
+    } catch (int code) {
+        return code;
+    }
+}
+inline int exceptions_in_flight() { return std::uncaught_exceptions() + bool(std::current_exception()); }
+inline void terminate_after(const std::function<void()> &work) { attempt(work), std::terminate(); }
 void on_thread(std::function<void()> work);
 int apart(const std::function<int()> &work) noexcept;
 

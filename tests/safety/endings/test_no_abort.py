@@ -1,6 +1,9 @@
 """An error where C++ allows no exception is raised later, or reported."""
 
+import signal
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -22,11 +25,11 @@ def test_callback_in_a_destructor_is_reported(endings, unraisable, name):
     assert unraisable == [KeyError]
 
 
-@pytest.mark.parametrize("name", ["with_guard", "quietly", "apart", "on_thread", "value_of"])
+@pytest.mark.parametrize("name", ["with_guard", "quietly", "apart", "on_thread", "value_of", "inlined", "picky"])
 def test_call_raises_what_cpp_could_not_carry(endings, name):
     with pytest.raises(KeyError, match="from Python"):
         getattr(endings, name)(fail)
-    assert endings.quietly(lambda: 1) == 2
+    assert endings.exceptions_in_flight() == 0
 
 
 @pytest.mark.parametrize("name", ["run_quietly", "item_of"])
@@ -47,6 +50,12 @@ def test_exception_still_stops_a_function_that_allows_it(endings):
     with pytest.raises(KeyError, match="from Python"):
         endings.twice(lambda: fail(calls.append(1)))
     assert calls == [1]
+
+
+def test_librarys_own_terminate_still_ends_the_process(endings):
+    command = [sys.executable, "-c", "import endings; endings.terminate_after(lambda: 1 / 0)"]
+    result = subprocess.run(command, cwd=Path(endings.__file__).parent, capture_output=True)
+    assert result.returncode == -signal.SIGABRT
 
 
 def test_failed_assert_raises(endings):
