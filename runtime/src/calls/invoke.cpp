@@ -73,6 +73,9 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
     }
     stored.link_fields();
     effects.apply(true, is_constructor(function) || overload.makes ? wrapper_of(result) : nullptr);
+    // A child that is given its parent may enlist with it.
+    if (Wrapper *made = is_constructor(function) && flags & Parameter::kept ? wrapper_of(result) : nullptr)
+        made->watch_for_delete();
     return result.release();
 }
 

@@ -149,7 +149,8 @@ Object *give_owned(Call &call, Class &type, void *object) {
     Ref self(known ? Py_NewRef(wrapper.self) : wrapper.self);
     if (wrapper.is_disowned()) wrapper.reclaim();
     else if (!wrapper.is_root()) stop_borrowing(wrapper, call, [&] { wrapper.own_new(); });
-    else if (type.lifecycle.release) type.lifecycle.release(object);  // the wrapper has its count already
+    else if (type.lifecycle.release) type.lifecycle.release(object);               // the wrapper has its count already
+    if (wrapper.type().flags & Class::holds_pointers) wrapper.watch_for_delete();  // it may have a parent
     return self.release();
 }
 

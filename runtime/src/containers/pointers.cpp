@@ -259,6 +259,9 @@ namespace bindsmith::containers {
 
 Object *new_pointer(PyTypeObject *type, Object *owner, void *data, const Element &element, Size position, Size capacity,
                     bool readonly) {
+    if (Wrapper *token = data ? wrapper_of(owner) : nullptr)
+        if (token->record->type == globals->address_class && !token->is_root() && !token->is_watched())
+            token->watch_array(data);
     auto &pointer = new_object<Pointer>(type);
     pointer.owner = Py_NewRef(owner), pointer.data = static_cast<char *>(data), pointer.element = element;
     pointer.position = position, pointer.limit = data ? capacity : unknown, pointer.capacity = capacity,

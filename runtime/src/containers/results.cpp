@@ -5,12 +5,6 @@
 namespace bindsmith {
 using namespace containers;
 
-static Ref token_of_array(Call &call, const void *data) {
-    Ref token(give_token(call));
-    wrapper_of(token)->watch_array(data);
-    return token;
-}
-
 Object *give_pointer(Call &call, const Element &element, const void *data, bool readonly) {
     if (!data) return give_none();
     // A pointer into an array that the receiver holds has that array's limit, and goes stale with it.
@@ -23,12 +17,11 @@ Object *give_pointer(Call &call, const Element &element, const void *data, bool 
                  skipped = offset % element.size;
             Lending lending{&holder.wrapper, nullptr, const_cast<void *>(data)};
             void *first = static_cast<char *>(const_cast<void *>(bytes.data)) + skipped;
-            return new_pointer(common->pointer, token_of_array(call, data), first, element, offset / element.size,
+            return new_pointer(common->pointer, Ref(give_token(call)), first, element, offset / element.size,
                                (bytes.size - skipped) / element.size, readonly);
         }
     }
-    return new_pointer(common->pointer, token_of_array(call, data), const_cast<void *>(data), element, 0, unknown,
-                       readonly);
+    return new_pointer(common->pointer, Ref(give_token(call)), const_cast<void *>(data), element, 0, unknown, readonly);
 }
 
 // ---- C arrays, as sequences of a fixed size ----

@@ -63,8 +63,8 @@ Object *get_slice(Object *self, Object *slice) {
     if (step == 1 && sequence.is(Container::view) && sequence.is(Container::contiguous) && sequence.type.constructors) {
         Ref first(new_pointer(common->pointer, self, nullptr, sequence.element(), start, 0, sequence.is_readonly()));
         if (Object *part = PyObject_CallFunction(as_object(sequence.type.python), "On", first.get(), count))
-            return part;
-        PyErr_Clear();  // its length is part of its type
+            return graph->add_owner(*wrapper_of(part), self), part;  // so that it ends with a callback's view
+        PyErr_Clear();                                               // its length is part of its type
     }
     if (sequence.table.each) return like(self, checked(PyObject_GetItem(Ref(list_of(self)), slice)));
     Gathered items(count);

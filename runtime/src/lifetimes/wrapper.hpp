@@ -108,10 +108,10 @@ public:
         ++record->owned;
     }
     // Back to uninitialized, for a free list. It keeps its address, and whatever storage that is.
+    // It must have stopped watching.
     void recycle() {
         if (is_owned()) --record->owned;
         current = State::uninitialized;
-        if (traits & watched) watchpoint.clear();
         traits = 0;
     }
 
@@ -159,7 +159,7 @@ public:
     // ---- watching.cpp: whether C++ has freed its memory ----
 
     void watch_object();
-    void watch_for_delete();  // of an object that Python owns, and that C++ now points at
+    void watch_for_delete();  // of an object that Python owns, and that C++ may point at
     void watch_target();      // of a view, iterator or handle: what its first word points at
     void watch_array(const void *data) { watch(data, Watching::memory); }  // of a token
     void stop_watching();

@@ -55,6 +55,7 @@ void destroy_wrapper(Wrapper &wrapper) {
     const Class &type = wrapper.type();
     bool is_plain = wrapper.is_open() && !wrapper.extras && !wrapper.links() && !wrapper.is_finalized() &&
                     !(wrapper.is_root() && wrapper.watches_object()) && !(type.flags & Class::unlock_to_destroy);
+    if (is_plain) wrapper.stop_watching();
     bool keeps_storage = is_plain && wrapper.disposal() == Disposal::in_storage && type.size <= largest_pooled_object;
     if (keeps_storage) recycle(wrapper, type.lifecycle.destruct);
     else if (is_plain && wrapper.disposal() == Disposal::by_delete && type.lifecycle.destroy && wrapper.can_disown())
@@ -138,6 +139,7 @@ void deallocate(Object *self) {
     }
     if (wrapper.state() != Wrapper::State::borrowed || wrapper.links() || wrapper.is_finalized())
         return deallocate_pooled(pooled);
+    if (wrapper.is_watched()) wrapper.stop_watching();
     wrapper.recycle();
     graph->untrack(wrapper);
     graph->drop_owners(wrapper);

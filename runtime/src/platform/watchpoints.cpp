@@ -27,9 +27,10 @@ struct FreedBlock {
 
 // Memory is divided into cells, and neighbouring cells have neighbouring buckets. So a free tests one run of bits.
 struct WatchTable {
-    static constexpr Size cell_bits = 6, bucket_count = 1 << 18, word_count = bucket_count / 64, most_routes = 48;
+    static constexpr Size cell_bits = 6, bucket_count = 1 << 18, word_count = bucket_count / 64, most_routes = 32;
     struct Route {
         FreeFunction original, hook;
+        void *(*check)(void *block, Size, Size, const Route &);
         Freeing freeing;
     };
 
@@ -54,7 +55,9 @@ struct WatchTable {
 
     template <class T> static T peek(const T &word) { return __atomic_load_n(&word, __ATOMIC_RELAXED); }
     template <class T> static void poke(T &word, T value) { __atomic_store_n(&word, value, __ATOMIC_RELAXED); }
-    static Size cell_of(const void *address) { return reinterpret_cast<Size>(address) >> cell_bits; }
+    static Size cell_of(const void *start, Size offset = 0) {
+        return (reinterpret_cast<Size>(start) + offset) >> cell_bits;
+    }
 
     static void push(Watchpoint *&list, Watchpoint &point) {
         point.previous = &list;
@@ -82,7 +85,7 @@ struct WatchTable {
 
     // Calls `visit(word, bits)` for the occupied buckets of a range that is not empty, until it returns true.
     template <class Visit> [[gnu::always_inline]] bool any_word(const void *start, Size size, const Visit &visit) {
-        Size first = cell_of(start), last = cell_of(static_cast<const char *>(start) + size - 1);
+        Size first = cell_of(start), last = cell_of(start, size - 1);
         last = std::min(last, first + bucket_count - 1);
         Size mask = ~Size{0} << first % 64;
         for (Size word = first / 64;; ++word, mask = ~Size{0}) {
@@ -93,8 +96,14 @@ struct WatchTable {
             if (is_last) return false;
         }
     }
-    [[gnu::always_inline]] bool may_watch(const void *start, Size size) {
+    bool may_watch(const void *start, Size size) {
         return size && any_word(start, size, [](Size, Size) { return true; });
+    }
+    // Settles most small blocks with one word.
+    [[gnu::always_inline]] bool is_plainly_unwatched(const void *start, Size size) {
+        Size first = cell_of(start), further = cell_of(start, size - 1) - first;
+        Size bits = peek(occupied[first / 64 % word_count]) >> first % 64;
+        return first % 64 + further < 64 && (!bits || Size(__builtin_ctzl(bits)) > further);
     }
     // Under the lock. `visit` may erase the watchpoint that it is given.
     template <class Visit> void for_each_in(const void *start, Size size, const Visit &visit) {
@@ -175,22 +184,24 @@ void *plain_free(void *block, Size, Size) { return std::free(block), nullptr; }
     return table->free_watched(plain_free, block, 0, 0, size), copy;
 }
 
-[[gnu::noinline]] void *free_unsized(void *block, Size second, Size third, const WatchTable::Route &route) {
-    Size size = route.freeing == Freeing::of_unknown ? 1 : malloc_usable_size(block);
-    if (BINDSMITH_LIKELY(!table->may_watch(block, size))) return route.original(block, second, third);
+using Route = WatchTable::Route;
+
+[[gnu::noinline]] void *free_carefully(void *block, Size second, Size third, const Route &route, Size size) {
+    if (!block || !table->may_watch(block, size)) return route.original(block, second, third);
     if (route.freeing == Freeing::by_realloc) return reallocate(route.original, block, second, size);
     return table->free_watched(route.original, block, second, third, size);
 }
 
-[[gnu::noinline]] void *free_block(void *block, Size second, Size third, const WatchTable::Route &route) {
-    if (!table->peek(table->watching) || !block) return route.original(block, second, third);
-    if (route.freeing != Freeing::with_size) return free_unsized(block, second, third, route);
-    if (BINDSMITH_LIKELY(!table->may_watch(block, second))) return route.original(block, second, third);
-    return table->free_watched(route.original, block, second, third, second);
+template <Freeing freeing> void *check_and_free(void *block, Size second, Size third, const Route &route) {
+    Size size = freeing == Freeing::with_size ? second : freeing == Freeing::of_unknown ? 1 : malloc_usable_size(block);
+    if (BINDSMITH_LIKELY(table->is_plainly_unwatched(block, size))) return route.original(block, second, third);
+    return free_carefully(block, second, third, route, size);
 }
 
 template <Size index> void *hook(void *block, Size second, Size third) {
-    return free_block(block, second, third, table->routes[index]);
+    const Route &route = table->routes[index];
+    if (!table->peek(table->watching)) return route.original(block, second, third);
+    return route.check(block, second, third, route);
 }
 template <Size... indices> void fill_hooks(std::index_sequence<indices...>) {
     ((table->routes[indices].hook = hook<indices>), ...);
@@ -234,8 +245,12 @@ Watchpoint *release_next_block() { return has_freed_blocks() ? watchpoints::tabl
 
 [[gnu::cold]] void *hook_for(void *original, Freeing freeing) {
     auto function = reinterpret_cast<FreeFunction>(original);
-    for (WatchTable::Route &route : watchpoints::table->routes) {
-        if (!route.original) route.freeing = freeing, route.original = function;
+    using namespace watchpoints;
+    auto check = freeing == Freeing::with_size    ? check_and_free<Freeing::with_size>
+                 : freeing == Freeing::of_unknown ? check_and_free<Freeing::of_unknown>
+                                                  : check_and_free<Freeing::by_malloc>;
+    for (Route &route : table->routes) {
+        if (!route.original) route = {function, route.hook, check, freeing};
         if (route.hook == function || (route.original == function && route.freeing == freeing))
             return reinterpret_cast<void *>(route.hook);
     }

@@ -13,6 +13,13 @@ class Borrowing(Case):
         self.assertEqual(clone.id(), 0)
         self.assertEqual(self.alive(), 2)
 
+    def test_freed_memory_raises(self):
+        slot = lab.Replaceable()
+        gone = slot.get()
+        slot.replace()
+        self.assert_gone(getattr, gone, "number")
+        self.assertEqual(slot.get().number, 1)
+
     def test_no_chain(self):
         for start in lab.Document.first, lab.Document.cursor:
             position = start(lab.Document(10_000))

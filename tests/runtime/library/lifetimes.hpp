@@ -173,6 +173,18 @@ inline Widget &common_widget() {
     return widget;
 }
 
+class Replaceable {
+public:
+    struct Content {
+        int number = 1;
+    };
+    Content &get() { return *content; }
+    void replace() { content = std::make_unique<Content>(); }
+
+private:
+    std::unique_ptr<Content> content = std::make_unique<Content>();
+};
+
 struct Handle;
 inline Handle *open_handle() { return reinterpret_cast<Handle *>(new Counted); }
 inline void close_handle(Handle *handle) { delete reinterpret_cast<Counted *>(handle); }

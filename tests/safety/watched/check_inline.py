@@ -153,6 +153,29 @@ def test_a_buffer_is_kept_from_a_callback(field, values):
     assert kept[0].tolist() == values
 
 
+def test_a_span_that_is_lent_to_a_callback():
+    kept = []
+
+    def use(numbers):
+        kept.extend([numbers[1:], numpy.asarray(numbers[1:])])
+        kept[1][0] = 9
+
+    assert watched.lend_span(use) == 9
+    watched.lend_span(lambda numbers: None)
+    assert kept[1].tolist() == [9, 3, 4]
+    with pytest.raises(ValueError, match=GONE):
+        kept[0][0]
+
+
+def test_a_cast_of_a_freed_object_raises():
+    document = watched.Document()
+    numbers = watched.cxx.cast(document.wide(), numpy.int32)
+    assert numbers[0] == 7
+    document.reset()
+    with pytest.raises(ValueError, match=GONE):
+        numbers[0]
+
+
 def test_no_write_in_a_callback_is_lost():
     kept = []
 
@@ -220,6 +243,14 @@ def test_a_parent_deletes_its_children():
     del parent
     assert Item.alive() == 0
     assert_gone(part)
+
+
+def test_a_parent_deletes_a_child_that_enlisted_itself():
+    parent = watched.Widget()
+    child = watched.Widget(parent)
+    parent.delete_children()
+    with pytest.raises(ValueError, match=GONE):
+        child.delete_children()
 
 
 class Broad(watched.Brush):

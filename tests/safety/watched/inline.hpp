@@ -1,6 +1,7 @@
 // Classes whose code is compiled into the module.
 #pragma once
 
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -37,14 +38,16 @@ struct Hit {
 class Document {
     std::unique_ptr<Item> first = std::make_unique<Item>(7), second = std::make_unique<Item>(8);
     std::unique_ptr<Pair> both = std::make_unique<Pair>();
+    std::unique_ptr<Wide> plain = std::make_unique<Wide>();
 
 public:
     Item *root() { return first.get(); }
     Pair &pair() { return *both; }
+    Wide &wide() { return *plain; }
     Handle first_handle() { return Handle(first.get()); }
     Handle second_handle() { return Handle(second.get()); }
     Hit hit() { return {first.get(), 3}; }
-    void reset() { first.reset(), both.reset(); }
+    void reset() { first.reset(), both.reset(), plain.reset(); }
     void reset_second() { second.reset(); }
 };
 
@@ -101,6 +104,12 @@ inline std::vector<int> capture(const std::function<void(Image &)> &on_frame) {
     return frame.pixels;
 }
 
+inline int lend_span(const std::function<void(std::span<int>)> &use) {
+    int numbers[4] = {1, 2, 3, 4};
+    use(numbers);
+    return numbers[1];
+}
+
 // Its cells go back to a free list, and are never freed.
 struct Cell {
     virtual ~Cell() = default;
@@ -127,6 +136,26 @@ public:
     }
     void add(Item *child) { children.push_back(child); }
     void add_pair(Pair *pair) { pairs.push_back(pair); }
+};
+
+// A widget enlists with its parent, which may delete it.
+class Widget {
+    Widget *parent;
+    std::list<Widget *> children;
+
+public:
+    explicit Widget(Widget *parent = nullptr) : parent(parent) {
+        if (parent) parent->children.push_back(this);
+    }
+    Widget(const Widget &) = delete;
+    ~Widget() {
+        delete_children();
+        if (parent) parent->children.remove(this);
+    }
+    void delete_children() {
+        while (!children.empty()) delete children.front();
+    }
+    Item item;
 };
 
 struct Brush {
