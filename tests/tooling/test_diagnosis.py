@@ -34,9 +34,11 @@ REJECTED = """\
 #pragma once
 #ifdef COMPILING
 constexpr bool compiling = true;
+using Real = double;
 #define private_when_compiling private
 #else
 constexpr bool compiling = false;
+using Real = float;
 #define private_when_compiling public
 #endif
 namespace lib {
@@ -44,6 +46,8 @@ template <class T> struct Box { int size() { static_assert(!compiling || !sizeof
 using IntBox = Box<int>;
 struct Sound { int good() { return 5; } private_when_compiling: int bad(int) { return 1; } };
 struct Closed { private_when_compiling: int field; };
+struct Misread { Real value; int same = 4; };
+enum Level { low, high = compiling + 1 };
 }
 """
 
@@ -97,10 +101,11 @@ def test_compile_errors_are_traced_to_the_declarations_that_cause_them(sandbox, 
     said = failing(status=2)
     assert "the compiler rejects the binding of `lib::Box<int>::size()`" in said
     assert "no size" in said
-    assert "lib::Sound::bad(int)" in entries(skip_line(said))
+    assert {"lib::Level", "lib::Misread::value", "lib::Sound::bad(int)"} <= set(entries(skip_line(said)))
     sandbox.write({"m.yaml": preset + skip_line(said)})
     failing(status=0)
     assert sandbox.evaluate("m", "m.Sound().good()") == "5"
+    assert sandbox.evaluate("m", "m.Misread().same") == "4"
 
 
 @pytest.mark.parametrize("name", ["absent", "Pyramid"])
