@@ -1,6 +1,7 @@
 // Everything called `absent`, and every member that says so, is declared here and defined nowhere.
 #pragma once
 #include <memory>
+#include <stdexcept>
 #include <typeinfo>
 #include <vector>
 
@@ -13,6 +14,7 @@ struct Plugin { virtual int describe(); };  // absent, and with it the virtual t
 struct Echo : Plugin {};
 struct Deep : Echo { int describe() override { return 1; } };
 struct Careless { virtual ~Careless() = default; virtual int run() { return absent(); } };
+struct Fault : std::runtime_error { using runtime_error::runtime_error; const char *what() const noexcept override; };  // absent
 inline int builds_a_plugin() { return (new Echo) != nullptr; }
 inline bool asks_for_type_info() { return typeid(Plugin).name(); }
 inline bool casts(Plugin *plugin) { return dynamic_cast<Echo *>(plugin); }
@@ -40,6 +42,15 @@ struct Many { std::vector<Unique> parts; int one = 1; };
 struct Heir : Unborn { using Unborn::Unborn; };
 struct Asks { explicit Asks(long); };  // absent
 struct InheritsAsking : Asks { using Asks::Asks; };
+struct Pair { Unborn parts[2]; };
+struct Middle : virtual Unborn { Middle() : Unborn(1) {} };
+struct Leaf : Middle { Leaf() {} };
+struct Pooled { static void *operator new(std::size_t); };               // absent
+struct Freed { virtual ~Freed() {} static void operator delete(void *); };  // absent
+struct Key { int id; bool operator==(const Key &) const; };              // absent
+struct Entry { Key key; bool operator==(const Entry &) const = default; };
+inline int allocates() { return (new Pooled) != nullptr; }
+inline int lists_too_few() { struct Both { int one; Unborn part; } both{1}; return both.one; }
 inline int has_a_local() { Undying local; return 1; }
 inline int has_a_temporary() { Undying(); return 1; }
 inline int deletes(Undying *doomed) { delete doomed; return 1; }
@@ -68,6 +79,8 @@ template <class T> int Elsewhere<T>::twice(T number) { return 2 * number; }
 extern template struct Elsewhere<long>;  // absent
 using Longs = Elsewhere<long>;
 using Shorts = Elsewhere<short>;
+template <int (*function)()> int call() { return function(); }
+inline int passes_as_an_argument() { return call<absent>(); }
 inline int through_the_standard_library() { return std::make_shared<Unborn>() != nullptr; }
 
 // ---- Other ways to a symbol, and ways that only seem so ----
@@ -83,3 +96,5 @@ Tag pick(int);  // absent
 inline int measures() { decltype(absent()) one = sizeof(absent()) > 0; (void)decltype(pick(0))(); return static_cast<decltype(absent())>(one); }
 
 }  // namespace lib
+
+template <> struct std::hash<lib::Key> { std::size_t operator()(const lib::Key &) const; };  // absent

@@ -43,6 +43,12 @@ def reasons(build, preset):
         ("deletes", "lib::Undying::~Undying"),
         ("copies_implicitly", "lib::Unique::Unique"),
         ("inherits_an_absent_constructor", "lib::Asks::Asks"),
+        ("Leaf::Leaf", "lib::Unborn::Unborn"),
+        ("Fault::Fault", "lib::Fault's virtual table"),
+        ("Entry::operator==", "librar"),
+        ("allocates", "lib::Pooled::operator new"),
+        ("lists_too_few", "lib::Unborn::Unborn"),
+        ("passes_as_an_argument", "lib::absent"),
         ("omits", "lib::absent"),
         ("Grid<int>::seek", "lib::Cursor::Cursor"),
         ("Grid<int>::count", "no library defines it"),
@@ -81,7 +87,7 @@ def test_what_needs_nothing_absent_works(m, call):
     assert eval(call, dict(vars(m))) == 1
 
 
-@pytest.mark.parametrize("name", ["Plugin", "Echo", "Deep", "Careless"])
+@pytest.mark.parametrize("name", ["Plugin", "Echo", "Deep", "Careless", "Freed"])
 def test_a_class_that_cannot_be_made(m, name):
     with pytest.raises(TypeError, match="no usable constructor"):
         getattr(m, name)()

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from bindsmith.frontend.libclang import Cursor, CursorKind, has_body, is_implicit, is_instantiated, kind_of
-from bindsmith.frontend.uses import Need, Use, of_class, uses_in
+from bindsmith.frontend.uses import Need, Use, initializer_of, of_class, pointee, uses_in
 
 _CONSTRUCTING = {Need.CONSTRUCT, Need.COPY, Need.MOVE}
+_ALLOCATORS = {Need.ALLOCATE: ("operator new", "operator delete"), Need.FREE: ("operator delete",)}
 _IN_PLACE_OF_MOVING = {Need.MOVE: Need.COPY, Need.MOVE_ASSIGN: Need.ASSIGN}
 
 
@@ -27,11 +28,20 @@ def operation_of(method: Cursor) -> Need | None:
 
 def uses_of_operation(need: Need, record: Cursor) -> list[Use]:
     """The special member that the class declares for it, or what the compiler's does."""
+    if need in _ALLOCATORS:
+        methods = (method for member in _family(record) for method in member.type.get_methods())
+        allocators = (
+            method for method in methods if method.is_static_method() and method.spelling in _ALLOCATORS[need]
+        )
+        usual = (
+            method for method in allocators if len(_parameter_types(method)) == 1 and not method.is_deleted_method()
+        )
+        return [Use(Need.SYMBOL, method) for method in usual]
     declared = _special_members(record)
     if own := [method for operation, method in declared if operation is need]:
         usable = [method for method in own if not method.is_deleted_method()]
         parameters = [parameter for method in usable for parameter in method.get_arguments()]
-        defaults = [default for parameter in parameters for default in _initializer_of(parameter)]
+        defaults = [default for parameter in parameters for default in initializer_of(parameter)]
         return [*(Use(Need.SYMBOL, method) for method in usable), *uses_in(defaults)]
     if need in _IN_PLACE_OF_MOVING and any(operation is not Need.CONSTRUCT for operation, _ in declared):
         return [Use(_IN_PLACE_OF_MOVING[need], record)]
@@ -48,12 +58,17 @@ def _special_members(record: Cursor) -> list[tuple[Need, Cursor]]:
 def uses_of_parts(need: Need, record: Cursor, initialized: frozenset[str] = frozenset()) -> list[Use]:
     """What doing it to each base and field takes. A constructor sees to the `initialized` ones itself."""
     uses = [Use(Need.VIRTUAL_TABLE, record)] if need in _CONSTRUCTING else []
+    if need is Need.DESTROY and any(method.is_virtual_method() for method in _destructors(record)):
+        uses.append(Use(Need.FREE, record))  # its variant that also frees is emitted with it
     is_union = kind_of(record) is CursorKind.UNION_DECL
-    for part in () if is_union else (*record.type.get_bases(), *record.type.get_fields()):
+    parts = [] if is_union else [*record.type.get_bases(), *record.type.get_fields()]
+    if need in _CONSTRUCTING and not record.is_abstract_record():  # the most derived class makes the virtual bases
+        parts += (base for member in _family(record) for base in member.type.get_bases() if base.is_virtual_base())
+    for part in parts:
         if need in _CONSTRUCTING:  # for when a later part throws
             uses += of_class(Need.DESTROY, part.type)
         if _identity(part) not in initialized:
-            default = _initializer_of(part) if need is Need.CONSTRUCT else []
+            default = initializer_of(part) if need is Need.CONSTRUCT else []
             uses += uses_in(default) if default else of_class(need, part.type)
     return uses
 
@@ -75,6 +90,17 @@ def uses_around_body(function: Cursor) -> list[Use]:
         *(Use(Need.SYMBOL, constructor) for constructor in inherited),
         *uses_of_parts(Need.CONSTRUCT, record, frozenset(initialized)),
     ]
+
+
+def uses_of_comparison(defaulted: Cursor) -> list[Use]:
+    """It has no body until something calls it. Then it compares the parts, with their methods of its name."""
+    operands = (
+        use for first in list(defaulted.get_arguments())[:1] for use in of_class(Need.SYMBOL, pointee(first.type))
+    )
+    parts = (part for _, record in operands for part in (*record.type.get_bases(), *record.type.get_fields()))
+    classes = (use.declaration for part in parts for use in of_class(Need.SYMBOL, part.type))
+    methods = (method for record in classes for method in record.type.get_methods())
+    return [Use(Need.SYMBOL, method) for method in methods if method.spelling == defaulted.spelling]
 
 
 def key_function(record: Cursor) -> Cursor | None:
@@ -99,6 +125,10 @@ def uses_of_table(need: Need, record: Cursor) -> list[Use]:
         elif not method.is_pure_virtual_method() and not method.is_deleted_method():
             uses.append(Use(Need.SYMBOL, method))
     return uses
+
+
+def _destructors(record: Cursor) -> Iterator[Cursor]:
+    return (method for method in record.type.get_methods() if kind_of(method) is CursorKind.DESTRUCTOR)
 
 
 def _family(record: Cursor) -> Iterator[Cursor]:
@@ -135,9 +165,3 @@ def _identity(part: Cursor) -> str:
     if kind_of(part) in (CursorKind.FIELD_DECL, CursorKind.MEMBER_REF):
         return str(part.spelling)
     return next((str(use.declaration.get_usr()) for use in of_class(Need.CONSTRUCT, part.type)), "")
-
-
-def _initializer_of(part: Cursor) -> list[Cursor]:
-    """A field's or a parameter's own, if it has one. It may be mistaken for a width or a length, which use nothing."""
-    last = list(part.get_children())[-1:]
-    return [child for child in last if (kind := kind_of(child)) is not None and kind.is_expression()]

@@ -204,11 +204,15 @@ def is_instantiated(cursor: Cursor) -> bool:
     return kind_of(lib.clang_getSpecializedCursorTemplate(cursor)) is not CursorKind.INVALID_FILE
 
 
+def is_defaulted(function: Cursor) -> bool:
+    if kind_of(function) in METHODS:
+        return bool(function.is_default_method())
+    return function.spelling.startswith("operator") and printed(function).endswith("= default")  # a friend comparison
+
+
 def has_body(function: Cursor) -> bool:
     """Whether the headers define it, or the template that it comes from."""
-    if function.get_definition() is not None or (kind_of(function) in METHODS and function.is_default_method()):
-        return True
-    if function.spelling.startswith("operator") and printed(function).endswith("= default"):  # a friend comparison
+    if function.get_definition() is not None or is_defaulted(function):
         return True
     pattern = pattern_of(function)
     return pattern != function and pattern.get_definition() is not None

@@ -8,14 +8,15 @@ from bindsmith.frontend import implied
 from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
+    METHODS,
     RECORDS,
     Cursor,
     CursorKind,
     Unit,
-    descendants,
     file_and_line,
     has_body,
     initializer,
+    is_defaulted,
     is_instantiated,
     kind_of,
     memo_of,
@@ -23,6 +24,7 @@ from bindsmith.frontend.libclang import (
     symbols_of,
 )
 from bindsmith.frontend.nesting import scope_of
+from bindsmith.frontend.parser import QUESTION_FILE
 from bindsmith.frontend.uses import Need, Use, uses_in
 from bindsmith.platform.mangling import Table, table_symbols
 
@@ -30,6 +32,8 @@ _BUILTINS = ("__builtin", "__atomic", "__sync", "__c11")  # clang declares these
 _TABLES = {Need.VIRTUAL_TABLE: (Table.VIRTUAL, "virtual table"), Need.TYPE_INFO: (Table.TYPE_INFO, "type_info")}
 # In a USR, a class that is not the standard library's or the runtime's, as a template's argument.
 _FOREIGN_CLASS = re.compile(r"\$(?!@N@(?:std|__gnu_cxx|bindsmith)@)")
+_IMPLYING = (b"new ", b"hash<")  # what a probe writes when it needs more than a function of the model
+_COMPARISONS = ("operator==", "operator<=>")
 _DEFINITIONS = FUNCTIONS | {CursorKind.VAR_DECL}
 
 _Key = tuple[Need, tuple[str, bool]]
@@ -66,17 +70,22 @@ class Linkage:
         return self._search(uses_in([code]))
 
     def missing_in_probes(self, unit: Unit, source: str) -> Iterator[tuple[int, str]]:
-        """What the templates that `source` uses lack, by line; the line is 0 where it is not known."""
+        """What the code of probes lacks, by line; the line is 0 where it is not known."""
         cursors = list(unit.cursor.get_children())
         instantiated = (cursor for cursor in cursors if kind_of(cursor) in _DEFINITIONS and is_instantiated(cursor))
-        own = (cursor for cursor in cursors if cursor.location.file and cursor.location.file.name == unit.spelling)
         lacking = self._search(Use(Need.SYMBOL, cursor) for cursor in instantiated)
-        if lacking or any(f"{name}<" in source for name in self._extern_templates):
-            for function in (found for cursor in own for found in descendants(cursor, FUNCTIONS)):
-                if name := self._search(_uses_of_body(function)):
-                    yield file_and_line(function)[1], name
+        # The model has vouched for a plain call, so unless a template lacks something, most need no walk.
+        signs, text = (*_IMPLYING, *(f"{name}<".encode() for name in self._extern_templates)), source.encode()
+        for function in _functions_in(cursor for cursor in cursors if self._is_of_a_probe(cursor)):
+            extent = function.extent
+            code = text[extent.start.offset : extent.end.offset]
+            if (lacking or any(sign in code for sign in signs)) and (name := self._search(_uses_of_body(function))):
+                yield file_and_line(function)[1], name
         if lacking:
             yield 0, lacking
+
+    def _is_of_a_probe(self, cursor: Cursor) -> bool:
+        return self._headers.locate(cursor)[0] == QUESTION_FILE
 
     def _search(self, uses: Iterable[Use]) -> str:
         """Goes through all that the uses lead to, then carries each undefined name back to what leads to it."""
@@ -118,7 +127,9 @@ class Linkage:
 
         Others' code can do so only as a template that is given a class.
         """
-        in_library = self._headers.locate(declaration)[2]
+        header, _, in_library = self._headers.locate(declaration)
+        if header == QUESTION_FILE and _is_a_class_or_method(declaration):  # such as a trampoline
+            return declaration.get_usr(), declaration.get_definition() is not None
         if not is_instantiated(declaration):
             return (declaration.get_usr(), False) if in_library else None
         usr = declaration.get_usr()
@@ -147,6 +158,8 @@ class Linkage:
             return "", [] if value is None else uses_in([value])
         if declaration.is_default_method() and (operation := implied.operation_of(declaration)):
             return "", implied.uses_of_parts(operation, declaration.semantic_parent)
+        if declaration.spelling in _COMPARISONS and is_defaulted(declaration):
+            return "", implied.uses_of_comparison(declaration)
         return "", [] if definition is None else [*_uses_of_body(definition), *implied.uses_around_body(definition)]
 
     def _is_left_to_a_library(self, used: Cursor) -> bool:
@@ -190,6 +203,18 @@ def _is_of_an_extern_class(method: Cursor) -> bool:
     """An instantiation stands where its template does, unless a declaration has asked for it."""
     owner = method.semantic_parent
     return kind_of(owner) in RECORDS and owner.location != pattern_of(method).semantic_parent.location
+
+
+def _functions_in(cursors: Iterable[Cursor]) -> Iterator[Cursor]:
+    for cursor in cursors:
+        if kind_of(cursor) in FUNCTIONS:
+            yield cursor
+        elif kind_of(cursor) in RECORDS or kind_of(cursor) is CursorKind.NAMESPACE:
+            yield from _functions_in(cursor.get_children())
+
+
+def _is_a_class_or_method(cursor: Cursor) -> bool:
+    return kind_of(cursor) in RECORDS or kind_of(cursor) in METHODS
 
 
 def _uses_of_body(function: Cursor) -> list[Use]:

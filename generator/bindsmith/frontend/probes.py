@@ -7,8 +7,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
-from bindsmith.cache import digest, recall, store
+from bindsmith.cache import digest, recall, store, watch
 from bindsmith.frontend.libclang import Error
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import QUESTION_FILE, Parser, errors_for_the_compiler
@@ -43,7 +44,8 @@ class ProbeRunner:
     def __init__(self, parser: Parser, wrap: Callable[[str], str], runtime_version: str, linkage: Linkage) -> None:
         self._parser, self._wrap, self._linkage = parser, wrap, linkage
         self._path = parser.folder / "verdicts"
-        self._version = digest(parser.fingerprint, runtime_version, linkage.fingerprint)
+        own_code = watch(sorted(Path(__file__).parent.glob("*.py")))
+        self._version = digest(parser.fingerprint, runtime_version, linkage.fingerprint, own_code)
         self._known: dict[str, str] = (recall(self._path) or {}).get(self._version, {})
 
     def failures(self, groups: Sequence[Sequence[Probe]]) -> Verdicts:

@@ -35,6 +35,8 @@ class Need(Enum):
     ASSIGN = auto()
     MOVE_ASSIGN = auto()
     DESTROY = auto()
+    ALLOCATE = auto()  # with its own `operator new`, if it has one
+    FREE = auto()
 
 
 class Use(NamedTuple):
@@ -62,6 +64,12 @@ def of_class(need: Need, type_: ClangType) -> list[Use]:
         type_ = type_.element_type
     definition = type_.get_declaration().get_definition() if type_._kind_id == TypeKind.RECORD.value else None
     return [] if definition is None else [Use(need, definition)]
+
+
+def initializer_of(part: Cursor) -> list[Cursor]:
+    """A field's or a parameter's own, if it has one. A bit-field's width may pass for one, and uses nothing."""
+    last = [child for child in list(part.get_children())[-1:] if child.extent.end == part.extent.end]
+    return [child for child in last if (kind := kind_of(child)) is not None and kind.is_expression()]
 
 
 def uses_in(code: Iterable[Cursor]) -> list[Use]:
@@ -93,7 +101,9 @@ class _Walk:
             self.found.append(Use(Need.SYMBOL, used))
         elif kind in FUNCTIONS and not _goes_through_the_table(reference, used):
             self.found.append(Use(Need.SYMBOL, used))
-        return Visit.SIBLINGS if kind_of(reference) is _C.DECL_REF_EXPR else Visit.CHILDREN
+        # A template's argument stands as the child of a name that refers to nothing.
+        is_whole = kind_of(reference) is _C.DECL_REF_EXPR and kind is not None and kind.is_declaration()
+        return Visit.SIBLINGS if is_whole else Visit.CHILDREN
 
     def call(self, call: Cursor, parent: Cursor) -> Visit:
         callee = referenced(call)
@@ -125,12 +135,29 @@ class _Walk:
 
     def type_test(self, test: Cursor, _parent: Cursor) -> Visit:
         for typed in (test, *test.get_children()):
-            self.found += of_class(Need.TYPE_INFO, _pointee(typed.type))
+            self.found += of_class(Need.TYPE_INFO, pointee(typed.type))
+        return Visit.CHILDREN
+
+    def new(self, expression: Cursor, _parent: Cursor) -> Visit:
+        first = next(expression.get_tokens(), None)
+        if first is None or first.spelling != "::":
+            self.found += of_class(Need.ALLOCATE, pointee(expression.type))
+        return Visit.CHILDREN
+
+    def braces(self, listed: Cursor, _parent: Cursor) -> Visit:
+        """What an aggregate's list leaves out is initialized by default."""
+        type_, given = listed.type.get_canonical(), len(list(listed.get_children()))
+        if type_._kind_id == TypeKind.CONSTANTARRAY.value and given < type_.get_array_size():
+            self.found += of_class(Need.CONSTRUCT, type_)
+        elif type_._kind_id == TypeKind.RECORD.value and kind_of(type_.get_declaration()) is not _C.UNION_DECL:
+            for part in (*type_.get_bases(), *type_.get_fields())[given:]:
+                self.waiting += (default := initializer_of(part))
+                self.found += [] if default else of_class(Need.CONSTRUCT, part.type)
         return Visit.CHILDREN
 
     def delete(self, expression: Cursor, _parent: Cursor) -> Visit:
         for operand in expression.get_children():
-            self.found += _deleting(_pointee(operand.type))
+            self.found += _deleting(pointee(operand.type))
         return Visit.CHILDREN
 
     def loop(self, statement: Cursor, _parent: Cursor) -> Visit:
@@ -148,6 +175,8 @@ _HANDLERS: dict[int, Callable[[_Walk, Cursor, Cursor], Visit]] = {
         ({_C.VAR_DECL}, _Walk.variable),
         (_CASTS, _Walk.cast),
         ({_C.CXX_DYNAMIC_CAST_EXPR, _C.CXX_TYPEID_EXPR, _C.CXX_THROW_EXPR, _C.CXX_CATCH_STMT}, _Walk.type_test),
+        ({_C.CXX_NEW_EXPR}, _Walk.new),
+        ({_C.INIT_LIST_EXPR}, _Walk.braces),
         ({_C.CXX_DELETE_EXPR}, _Walk.delete),
         ({_C.CXX_FOR_RANGE_STMT}, _Walk.loop),
     )
@@ -181,15 +210,16 @@ def _goes_through_the_table(reference: Cursor, function: Cursor) -> bool:
     return not (is_qualified or is_final(function) or is_final(function.semantic_parent))
 
 
-def _pointee(type_: ClangType) -> ClangType:
+def pointee(type_: ClangType) -> ClangType:
     type_ = type_.get_canonical()
     return type_.get_pointee() if any(type_._kind_id == kind.value for kind in _INDIRECT) else type_
 
 
 def _deleting(type_: ClangType) -> list[Use]:
-    uses = of_class(Need.DESTROY, type_)
-    destructors = (method for _ in uses for method in type_.get_methods() if kind_of(method) is _C.DESTRUCTOR)
-    return [] if any(destructor.is_virtual_method() for destructor in destructors) else uses
+    uses = of_class(Need.DESTROY, type_) + of_class(Need.FREE, type_)
+    destructors = (method for method in type_.get_methods() if kind_of(method) is _C.DESTRUCTOR) if uses else ()
+    goes_through_the_table = any(found.is_virtual_method() and not has_body(found) for found in destructors)
+    return [] if goes_through_the_table else uses
 
 
 def _looping_over(range_: ClangType) -> Iterator[Use]:
