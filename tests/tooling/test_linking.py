@@ -1,10 +1,12 @@
 """A module gets the libraries that its preset names, in their order, and their own symbols."""
 
+import sys
 from pathlib import Path
 
 import pytest
 
 from bindsmith.platform.link_line import Library, read_link_line
+from bindsmith.platform.loader import Unresolved, unresolved
 
 PREFIX = "café x"
 FILES = {
@@ -189,3 +191,8 @@ def test_a_header_s_static_is_one_object_for_those_that_share_the_header(sandbox
     calls = "base.count(), base.library(), base.source(), heir.both(), stranger.count()"
     assert sandbox.evaluate("heir, base, stranger", calls) == "1 2 1 32 1"
     assert sandbox.evaluate("ctypes; ctypes.CDLL('./libx.so'); import stranger, base, heir", calls) == "1 2 1 32 1"
+
+
+def test_a_module_that_the_loader_cannot_read_has_nothing_unresolved(tmp_path):
+    (tmp_path / "foreign.so").write_bytes(b"for another machine")
+    assert unresolved(tmp_path / "foreign.so", [], Path(sys.executable)) == Unresolved([], [], {}, [])

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bindsmith.errors import UserError
 from bindsmith.platform.libraries import defined_symbols, loaded_with
 from bindsmith.tools import run
 
@@ -22,11 +21,9 @@ class Unresolved:
 
 
 def unresolved(module: Path, folders: Sequence[Path], interpreter: Path) -> Unresolved:
+    """Empty if the loader cannot read the module: one for another machine, or on a file system mounted `noexec`."""
     result = run(["ldd", "-r", module], fix="install ldd", LD_LIBRARY_PATH=":".join(map(str, folders)))
     listing = result.stdout + result.stderr
-    if "=>" not in listing:
-        fix = "build for this machine, with BINDSMITH_CACHE_DIR on a file system that may hold programs"
-        raise UserError(f"the dynamic loader cannot read {module}: {listing.strip()}", fix=fix)
     of_interpreter = defined_symbols([interpreter, *loaded_with(interpreter, [])])
     symbols: dict[Path, list[str]] = {}
     for symbol, file in re.findall(r"^undefined symbol: ([^\s,]+).*\t\((.*)\)$", listing, re.MULTILINE):
