@@ -27,6 +27,14 @@ def test_text_is_kept_by_the_smart_pointer_that_comes_back(s):
     assert label.text == text
 
 
+def test_text_that_is_only_read_does_not_release_the_text_that_is_stored(s):
+    text = str(10**30)
+    before = sys.getrefcount(text)
+    scanner = s.Scanner(text)
+    assert scanner.accept("10")
+    assert sys.getrefcount(text) == before + 1
+
+
 def test_a_stored_pointer_to_a_number_follows_a_buffer(s):
     formula, x = s.Formula(), array.array("d", [1])
     formula.bind(x)

@@ -216,11 +216,15 @@ class _Inference:
             why = Evidence(Source.TYPE, f"the field `{field}`" if field and field.owner else "the types of the fields")
         else:
             why = self._why_hidden_away(argument)
-        return Effect(Does.STORES, index, why, self._overwritten(places)) if why else None
+        return Effect(Does.STORES, index, why, self._overwritten(argument, places)) if why else None
 
-    def _overwritten(self, places: list[Place]) -> str | None:
+    def _overwritten(self, argument: _Exposed, places: list[Place]) -> str | None:
         """The field, if it alone can hold the argument, no other argument fits it, and it is no link of a list."""
         if len(places) != 1 or not places[0].field or sum(found.count(places[0]) for found in self._places) > 1:
+            return None
+        # A string view or a list of pointers is mostly just read, so it must not release what an earlier call stored.
+        is_list = argument.borrows and self._facts.types.changes_in_place(argument.value)
+        if is_list or native_form(argument.value) is Form.STRING_VIEW:
             return None
         return None if self._facts.pointers.is_list_node(places[0].target) else str(places[0].field)
 

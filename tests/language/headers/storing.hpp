@@ -2,6 +2,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace lib::storing {
@@ -22,6 +23,13 @@ using Items = Stack<Item *>;
 
 struct Label { const char *text; };
 inline std::shared_ptr<Label> label(const char *text) { return std::make_shared<Label>(Label{text}); }
+
+class Scanner {
+    std::string_view rest;
+public:
+    explicit Scanner(std::string_view text) : rest(text) {}
+    bool accept(std::string_view token) { return rest.starts_with(token) && (rest.remove_prefix(token.size()), true); }
+};
 
 class Formula {
     double *variable = nullptr;
