@@ -2,6 +2,7 @@
 
 import collections.abc as abc
 import gc
+import json
 from pathlib import Path
 
 import pytest
@@ -156,3 +157,24 @@ def test_unrelated_modules_bind_the_same_vector(board, zoo):
 def test_a_mistake_in_a_kind_is_pointed_out(build, bindsmith, tmp_path, written, miswritten, words):
     preset = build.preset("board_bad", PRESET.replace(written, miswritten), {"board.hpp": HEADER})
     assert words in bindsmith("generate", preset, "--out", tmp_path, status=2).stderr
+
+
+def test_a_container_of_itself_is_skipped(build):
+    header = """
+    struct Json { int size() const { return 0; } Json &operator[](int) { return *this; } void push(Json) {} };
+    struct Document { Json root; };
+    inline Json same(Json value) { return value; }
+    """
+    kind = "{shape: sequence, templates: Json, element: Json, append: self.push($value)}"
+    preset = build.preset("endless", f"headers: lib.hpp\ncontainers:\n  json: {kind}\n", {"lib.hpp": header})
+    skipped = json.loads((build.sources(preset) / "report.json").read_text())["skipped"]
+    reasons = {each["symbol"]: each["reason"] for each in skipped}
+    assert reasons == dict.fromkeys(["Document::root", "Json", "same"], "Json is among its own elements")
+
+
+def test_a_variant_needs_alternatives(build, bindsmith, tmp_path):
+    header = "struct Either { int which; }; inline void take(Either) {}"
+    kind = "{shape: variant, templates: Either, index: self.which, at: self.which, make: '$Self{}'}"
+    preset = build.preset("either", f"headers: lib.hpp\ncontainers:\n  either: {kind}\n", {"lib.hpp": header})
+    said = bindsmith("generate", preset, "--out", tmp_path, status=2).stderr
+    assert "the kind `either` does not fit Either: it has no template arguments" in said

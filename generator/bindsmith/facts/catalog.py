@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from bindsmith.errors import UserError
 from bindsmith.facts.compiler import Compiler
-from bindsmith.facts.shapes import SHAPES, Container
+from bindsmith.facts.shapes import SHAPES, Container, Variant
 from bindsmith.model.types import BOOL, Type
 from bindsmith.preset.kinds import ContainerKind, shipped_kinds
 from bindsmith.preset.project import Project
@@ -30,6 +30,12 @@ class Catalog:
         for name, kind in self._kinds.get(record.template or self._compiler.name_of(record).qualified, ()):
             if fnmatchcase(first if isinstance(first, str) else first.display, kind.first_argument):
                 found = SHAPES[kind.shape](record, name, kind)
+                if isinstance(found, Variant) and not found.written_parts():
+                    raise UserError(
+                        f"the kind `{name}` does not fit {record.display}: it has no template arguments to choose from",
+                        where=self._project.where("containers", name),
+                        fix="remove it from `templates`",
+                    )
                 return replace(found, parts=tuple(self._resolved(found, part) for part in found.written_parts()))
         return None
 

@@ -1,12 +1,13 @@
 """Classifies types, and reads the classes that they derive from and hold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
 from bindsmith.errors import UserError
 from bindsmith.facts.catalog import Catalog
 from bindsmith.facts.compiler import Compiler
 from bindsmith.facts.forms import Form, native_form
+from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.shapes import Container
 from bindsmith.model.declarations import Access
 from bindsmith.model.types import Kind, Type
@@ -32,6 +33,7 @@ class Types:
         self._casters = {type_.bare: hints[name] for name, type_ in casters.items()}
         self._find = cache(Catalog(project, compiler).find)
         self.form, self.ancestors = cache(self._form), cache(self._ancestors)
+        self._contents = FixedPoint(self._step_contents, frozenset[Type]())
 
     def is_class(self, type_: Type) -> bool:
         """Whether it is bound as an ordinary class, and not converted to a Python value or a container."""
@@ -53,6 +55,10 @@ class Types:
         """Whether it is a container whose Python instance a mutable reference can bind to."""
         return bool((container := self.container(type_)) and container.changes_in_place)
 
+    def contains_itself(self, container: Container) -> bool:
+        """Whether it is among its own elements, as a JSON value is, with no ordinary class in between."""
+        return container.type in self._contents(container.type)
+
     def derives(self, derived: Type, base: Type) -> bool:
         return base.plain in self.ancestors(derived)
 
@@ -60,6 +66,12 @@ class Types:
         """The types of its direct bases and its fields, whatever their access."""
         layout = self._compiler.layout(record)
         return [base.type for base in layout.bases] + [field.type for field in layout.fields]
+
+    def _step_contents(self, type_: Type, contents_of: Callable[[Type], frozenset[Type]]) -> frozenset[Type]:
+        if self.form(type_) in (Form.OBJECT, Form.CASTER):
+            return frozenset()
+        parts = container.parts if (container := self.container(type_)) else type_.direct_parts
+        return frozenset(part.plain for part in parts).union(*map(contents_of, parts))
 
     def _form(self, type_: Type) -> Form:
         if self.has_caster(type_):

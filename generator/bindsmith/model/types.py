@@ -97,6 +97,10 @@ class Type:
     def type_arguments(self) -> "tuple[Type, ...]":
         return tuple(argument for argument in self.arguments if isinstance(argument, Type))
 
+    @property
+    def direct_parts(self) -> "tuple[Type, ...]":
+        return (*self.type_arguments, self.inner) if self.inner else self.type_arguments
+
     def with_const(self, const: bool) -> "Type":
         return self if const == self.const else replace(self, const=const)
 
@@ -123,8 +127,7 @@ class Type:
             if (part := waiting.pop()) not in seen:
                 seen.add(part)
                 yield part
-                waiting += [part.inner] if part.inner else []
-                waiting += reversed(part.type_arguments)
+                waiting += reversed(part.direct_parts)
 
     def _declared(self, declarator: str) -> str:
         return self.spelling + ("" if self.spelling.endswith("*") else " ") + declarator

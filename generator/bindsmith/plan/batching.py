@@ -21,7 +21,7 @@ def classes_in(facts: Facts, types: Iterable[Type], is_near: Callable[[Type], bo
     def visit(type_: Type) -> None:
         if type_ not in found:
             found[type_] = None
-            for part in () if facts.types.is_class(type_) else (*type_.type_arguments, *filter(None, [type_.inner])):
+            for part in () if facts.types.is_class(type_) else type_.direct_parts:
                 visit(part)
 
     for type_ in types:

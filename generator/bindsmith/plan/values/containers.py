@@ -37,6 +37,7 @@ _SCALARS: dict[type[Container], tuple[Builtin, Hint, Hint]] = {
 
 def incoming(convert: Convert, container: Container, purpose: CollectionFlag = CollectionFlag.NONE) -> Incoming:
     """`purpose` is CHANGES for a mutable reference, and ANY_ITERABLE for a constructor."""
+    _refuse_endless(convert, container)
     if isinstance(container, Collection):
         return _incoming_collection(convert, container, purpose)
     if isinstance(container, Composite):
@@ -50,6 +51,7 @@ def incoming(convert: Convert, container: Container, purpose: CollectionFlag = C
 
 
 def outgoing(convert: Convert, container: Container, passing: Passing) -> Outgoing:
+    _refuse_endless(convert, container)
     type_ = container.type
     if isinstance(container, CountedPointer):
         inner = convert.outgoing(_counted_pointer(convert, container), Passing.COPY)
@@ -86,6 +88,12 @@ def protocol_hint(convert: Convert, container: Collection, *, mutable: bool) -> 
         return hints.abstract("Collection", entries[0])
     is_mutable = mutable and (isinstance(container, Keyed) or not container.element.const)
     return hints.abstract(f"Mutable{container.protocol}" if is_mutable else container.protocol, *entries)
+
+
+def _refuse_endless(convert: Convert, container: Container) -> None:
+    """A conversion is a tree, so it cannot be a part of itself."""
+    if convert.facts.types.contains_itself(container):
+        raise Unbindable(Reason.UNSUPPORTED_TYPE, f"{container.type.display} is among its own elements")
 
 
 def _incoming_collection(convert: Convert, container: Collection, purpose: CollectionFlag) -> Incoming:
