@@ -1,6 +1,7 @@
 """Loads libclang, and adds what its Python binding lacks. The rest of the front end takes `cindex` from here."""
 
 import ctypes
+import inspect
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -73,8 +74,20 @@ for _name, _arguments, _result in (
 # cindex's own decoder raises on a comment that is not UTF-8.
 cindex._CXString.from_result = staticmethod(lambda text: (lib.clang_getCString(text) or b"").decode(errors="replace"))
 
-# cindex asks this on every access, with a native call.
+# cindex asks this of every cursor that it gets, with a native call.
 cindex.Cursor.is_null = lambda cursor, null=CursorKind.INVALID_FILE.value: cursor._kind_id == null
+
+
+def _drop_null_guards() -> None:
+    """cindex gives None for a null cursor, yet wraps each method in a check for one. It takes a tenth of a walk."""
+    for name, member in list(vars(cindex.Cursor).items()):
+        function: Any = member.fget if isinstance(member, property) else member
+        if getattr(function, "__qualname__", "").startswith("cursor_null_guard."):
+            unguarded = inspect.getclosurevars(function).nonlocals["func"]
+            setattr(cindex.Cursor, name, property(unguarded) if isinstance(member, property) else unguarded)
+
+
+_drop_null_guards()
 
 _KINDS = {kind.value: kind for kind in CursorKind}
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 
 from bindsmith.cache import digest, recall, store, watch
 from bindsmith.frontend.libclang import Error
@@ -43,6 +44,7 @@ class ProbeRunner:
 
     def __init__(self, parser: Parser, wrap: Callable[[str], str], runtime_version: str, linkage: Linkage) -> None:
         self._parser, self._wrap, self._linkage = parser, wrap, linkage
+        self._walking = Lock()  # threads that walk at once would pass the GIL back and forth at each call of libclang
         self._path = parser.folder / "verdicts"
         own_code = watch(sorted(Path(__file__).parent.glob("*.py")))
         self._version = digest(parser.fingerprint, runtime_version, linkage.fingerprint, own_code)
@@ -91,7 +93,8 @@ class ProbeRunner:
         unit = self._parser.parse(source)
         errors = [(blamed_line(error, QUESTION_FILE), error.text) for error in errors_for_the_compiler(unit)]
         if not errors:
-            missing = self._linkage.missing_in_probes(unit, source)
+            with self._walking:
+                missing = list(self._linkage.missing_in_probes(unit, source))
             errors = [(line, f"it uses {name}, which no library defines") for line, name in missing]
         wrong: dict[Piece, str] = {}
         for line, text in errors:
