@@ -216,3 +216,8 @@ def test_a_folder_with_its_own_string_h_still_serves_angle_brackets(bound_names)
         "string.h": "inline void own() {}\n",
     }
     assert bound_names(files) == {"length", "own"}
+
+
+def test_and_serves_those_of_a_source(bound_names):
+    files = {"lib.hpp": "int one();\n", "lib.cpp": "#include <lib.hpp>\nint one() { return 1; }\n", "time.h": ""}
+    assert bound_names(files, "sources: lib.cpp\n") == {"one"}

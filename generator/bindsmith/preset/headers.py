@@ -66,10 +66,10 @@ class IncludePath:
                     found = _first(directive.included, folders) if directive.included else None
                     waiting += [found, directive] if found else [directive]
 
-    def uncover_standard_headers(self, headers: Iterable[Path]) -> None:
+    def uncover_standard_headers(self, files: Sequence[Path]) -> None:
         """With -I, a library's own time.h would be the one that <ctime> gets. Such a folder gets a weaker option."""
         for folder in dict.fromkeys(path.parent for path in self.possible_namesakes() if _replaces_its_namesake(path)):
-            angled = (found.included for found in self.directives(headers) if found.included and not found.is_quoted)
+            angled = (found.included for found in self.directives(files) if found.included and not found.is_quoted)
             # g++ drops the first of these two options if a folder has both.
             is_needed = any((folder / name).is_file() and not _first(name, self.system) for name in angled)
             self.options[folder] = "-idirafter" if is_needed else "-iquote"

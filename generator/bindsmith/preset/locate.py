@@ -55,7 +55,9 @@ class _Locator:
         self._require_support()
         search = IncludePath(self.flags.include_dirs, self.machine.compiler.include_dirs, self.flags.include_options)
         headers = self._headers(search)
-        search.uncover_standard_headers(headers)
+        sources = self._paths(layer, "sources", {name: name for name in preset.sources})
+        additions = self._paths(layer, "additions", preset.additions)
+        search.uncover_standard_headers([*headers, *sources, *additions])
         compile_flags = (f"-std={preset.standard}", *self.flags.compile, *self.machine.flags.defines)
         all_flags = (*compile_flags, *self.machine.flags.compile)
         configuration = configuring_defines(list(headers), search, self.machine.compiler, all_flags)
@@ -70,8 +72,8 @@ class _Locator:
             compile_flags=(*compile_flags, *configuration),
             link_line=link_line,
             whole_archives=frozenset(self.link_line.whole_archives),
-            sources=self._paths(layer, "sources", {name: name for name in preset.sources}),
-            additions=self._paths(layer, "additions", preset.additions),
+            sources=sources,
+            additions=additions,
             pybind11_dir=self.pybind11,
             packages=self.packages,
             imports=preset.imports,
