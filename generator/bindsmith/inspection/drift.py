@@ -44,12 +44,13 @@ def as_text(drifts: Sequence[Drift]) -> str:
     for drift in drifts:
         lines.append(f"{drift.module} {drift.headline()}")
         for change in drift.changes:
-            lines.append(f"  {change.kind:8}{change.name}{'  (breaking)' * change.breaking}")
+            mark = "  (breaking)" if change.breaking else ""
+            lines.append(f"  {change.kind:8}{change.name}{mark}")
             lines += [f"          - {fact}" for fact in change.before]
             lines += [f"          + {fact}" for fact in change.after]
         if drift.files:
             lines.append(f"  files: {drift.named_files(quote=False)}")
-    return "\n".join(lines + [FIX] * any(drift.files for drift in drifts))
+    return "\n".join(lines + _advice(drifts))
 
 
 def as_markdown(drifts: Sequence[Drift]) -> str:
@@ -63,7 +64,11 @@ def as_markdown(drifts: Sequence[Drift]) -> str:
             blocks.append(f"And {len(changes) - MAX_ROWS} more, which `bindsmith check` lists.")
         if drift.files:
             blocks.append(f"Files: {drift.named_files(quote=True)}")
-    return "\n\n".join(blocks + [FIX] * any(drift.files for drift in drifts))
+    return "\n\n".join(blocks + _advice(drifts))
+
+
+def _advice(drifts: Sequence[Drift]) -> list[str]:
+    return [FIX] if any(drift.files for drift in drifts) else []
 
 
 def _row(change: Change) -> str:
@@ -78,5 +83,5 @@ def _cell(texts: Iterable[str]) -> str:
 def _code(text: str) -> str:
     """A code span that no text can end."""
     longest = max(map(len, re.findall("`+", text)), default=0)
-    fence, padding = "`" * (longest + 1), " " * bool(longest)
+    fence, padding = "`" * (longest + 1), " " if longest else ""
     return f"{fence}{padding}{' '.join(text.split())}{padding}{fence}"

@@ -44,8 +44,9 @@ def describe_coverage(found: Coverage) -> str:
     lines = [
         f"{outcome:{width}}  {count:>6}  {share:>6}  {example}".rstrip() for outcome, count, share, example in rows
     ]
-    hint = ["", "Give a symbol, a reason or a glob to see the details and the remedy."] * bool(found.reasons)
-    return "\n".join([f"{found.module}: {total} declarations", "", *lines, *hint])
+    if found.reasons:
+        lines += ["", "Give a symbol, a reason or a glob to see the details and the remedy."]
+    return "\n".join([f"{found.module}: {total} declarations", "", *lines])
 
 
 def _find(outputs: Sequence[Output], query: str) -> list[Symbol]:
