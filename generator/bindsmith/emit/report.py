@@ -24,25 +24,21 @@ def _symbol(outcome: Outcome, write: HintWriter) -> Symbol:
     declaration, skip = outcome.declaration, outcome.skip
     text, kind = identity(declaration)
     signatures = [write.signature(overload) for overload in outcome.overloads]
-    signatures += (
-        [f": {write(outcome.hint)}"] if outcome.hint else [f" = {outcome.alias_of}"] if outcome.alias_of else []
-    )
+    if outcome.hint:
+        signatures.append(f": {write(outcome.hint)}")
+    elif outcome.alias_of:
+        signatures.append(f" = {outcome.alias_of}")
     symbol = Symbol(
         name_of(declaration), text, kind, declaration.header, declaration.line, outcome.python_name, tuple(signatures)
     )
     if skip:
         return replace(symbol, reason=skip.reason.code, detail=skip.detail, remedy=skip.reason.value)
-    # The first overload is the one in which Python passes the most.
-    if (
-        outcome.overloads
-        and (contract := outcome.overloads[0].contract)
-        and isinstance(body := outcome.overloads[0].body, CallBody)
-    ):
-        said = Sentences(
-            contract, {index: found.python.name for index, found in enumerate(body.arguments) if found.python}
-        )
-        return replace(symbol, roles=tuple(said.roles()), ownership=tuple(said.effects()))
-    return symbol
+    first = next(iter(outcome.overloads), None)  # in which Python passes the most
+    if not (first and first.contract and isinstance(first.body, CallBody)):
+        return symbol
+    names = {index: argument.python.name for index, argument in enumerate(first.body.arguments) if argument.python}
+    said = Sentences(first.contract, names)
+    return replace(symbol, roles=tuple(said.roles()), ownership=tuple(said.effects()))
 
 
 def render_report(symbols: Sequence[Symbol]) -> str:
@@ -61,6 +57,5 @@ def render_report(symbols: Sequence[Symbol]) -> str:
         for symbol in symbols
         if symbol.reason
     ]
-    return (
-        json.dumps({"totals": {"bound": bound, "skipped": len(functions) - bound}, "skipped": skipped}, indent=2) + "\n"
-    )
+    totals = {"bound": bound, "skipped": len(functions) - bound}
+    return json.dumps({"totals": totals, "skipped": skipped}, indent=2) + "\n"

@@ -82,18 +82,14 @@ class _StubWriter:
 
     def body(self, node: _Node, write: HintWriter) -> list[str]:
         in_class, children, members = node.bound is not None, sorted(node.children.items()), node.members
+        properties = sorted(members.properties, key=lambda found: found.name)
+        aliases = sorted(node.aliases.items())
         return [
             *(_enum(name, child.enum, self.at_top) for name, child in children if child.enum),
             *(f"{name}: {write(hints.generic('typing.Final', hint))}\n" for name, hint in node.enumerators().items()),
             *(self._class(name, child, child.bound, write) for name, child in children if child.bound),
-            *(
-                f"{name}: {write(Name('typing.TypeAlias'))} = {write(hint)}\n"
-                for name, hint in sorted(node.aliases.items())
-            ),
-            *(
-                _property(found, write, in_class=in_class)
-                for found in sorted(members.properties, key=lambda found: found.name)
-            ),
+            *(f"{name}: {write(Name('typing.TypeAlias'))} = {write(hint)}\n" for name, hint in aliases),
+            *(_property(found, write, in_class=in_class) for found in properties),
             *(_function(found, write, in_class=in_class) for found in members.functions),
         ]
 
@@ -115,9 +111,8 @@ class _StubWriter:
 
     def _class(self, name: str, node: _Node, bound: Class, outside: HintWriter) -> str:
         added, own_names, protocol = list(added_members(bound)), node.names(), abstract_base(bound)
-        hidden = frozenset(
-            own_names | node.enumerators().keys() | {member.name for member in added if member.is_method}
-        )
+        methods = {member.name for member in added if member.is_method}
+        hidden = frozenset(own_names | node.enumerators().keys() | methods)
         write = HintWriter(self._plan, partial(self._qualified, hidden))
         if "__getitem__" in hidden and "__iter__" not in hidden and not (bound.bases or protocol):
             added.append(unset("__iter__"))
@@ -126,16 +121,11 @@ class _StubWriter:
             parts.append(_function(bound.members.constructors, write, in_class=True))
         parts += self.body(node, write)
         parts += [member.written(write) for member in added if not (member.is_method and member.name in own_names)]
-        exporter, builtin = (
-            hints.Cxx("_Exporter") if exports_buffer(bound) else None,
-            bound.throwable and Name(bound.throwable.builtin),
-        )
-        bases = [
-            outside(base)
-            for base in (*(hints.Bound(base) for base, _ in bound.bases), exporter, protocol, builtin)
-            if base
-        ]
-        if not (bound.bases or protocol or builtin):  # stubtest wants pybind11's acknowledged
+        exporter = hints.Cxx("_Exporter") if exports_buffer(bound) else None
+        builtin = bound.throwable and Name(bound.throwable.builtin)
+        bases = [outside(hints.Bound(base)) for base, _ in bound.bases]
+        bases += [outside(base) for base in (exporter, protocol, builtin) if base]
+        if not (bound.bases or protocol or builtin):  # stubtest wants a metaclass, since pybind11 gives it one
             bases.append(f"metaclass={outside(Name('type'))}")
         decorators = {"typing.final": ClassFlag.FINAL, "typing.type_check_only": ClassFlag.UNNAMED}
         return render(
@@ -158,29 +148,15 @@ def _attribute(
     name: str, write: HintWriter, hint: Hint, doc: str, *, readonly: bool = False, taken: Hint | None = None
 ) -> str:
     setter = write(taken) if taken and taken != hint else None
-    decorator = write(Name("property"))
-    return render(
-        "stubs/attribute.pyi.j2",
-        name=name,
-        hint=write(hint),
-        setter=setter,
-        readonly=readonly,
-        doc=doc,
-        property=decorator,
-    )
+    values = {"name": name, "hint": write(hint), "setter": setter, "readonly": readonly, "doc": doc}
+    return render("stubs/attribute.pyi.j2", property=write(Name("property")), **values)
 
 
 def _property(found: Property, write: HintWriter, *, in_class: bool) -> str:
     hint, doc = found.get.result_hint, found.get.doc
     if in_class and PropertyFlag.IS_STATIC not in found.flags:
-        return _attribute(
-            found.name,
-            write,
-            hint,
-            doc,
-            readonly=not found.set,
-            taken=found.set.parameters[0].hint if found.set else None,
-        )
+        taken = found.set.parameters[0].hint if found.set else None
+        return _attribute(found.name, write, hint, doc, readonly=not found.set, taken=taken)
     if in_class or not found.set:
         hint = hints.generic("typing.ClassVar" if found.set else "typing.Final", hint)
     return _attribute(found.name, write, hint, doc)

@@ -1,7 +1,7 @@
 """What can be done with an object: traits first, then a probe of every yes that they may get wrong."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from bindsmith.facts.compiler import Compiler
@@ -47,13 +47,14 @@ class Able:
         return self.destructible and not self.counted and not self.own_allocation
 
 
+_SCALAR = Able(destructible=True, default_constructible=True, copyable=True, movable=True, trivial=True)
+
+
 class Abilities:
     def __init__(self, project: Project, compiler: Compiler, types: Types, probe: Prober) -> None:
         self._compiler, self._types, self._probe = compiler, types, probe
-        counts = project.preset.counted
-        self._counts = {
-            type_: counts[name] for name, type_ in resolve_keys(project, compiler, counts, "counted").items()
-        }
+        counted = resolve_keys(project, compiler, project.preset.counted, "counted")
+        self._counts = {type_: project.preset.counted[name] for name, type_ in counted.items()}
         self._found: dict[Type, Able] = {}
         self._frees_twice = FixedPoint(self._step_frees_twice, False)
         self._is_plain = FixedPoint(self._step_is_plain, True)
@@ -62,7 +63,7 @@ class Abilities:
     def of(self, type_: Type) -> Able:
         """Of a class. For a type that may be an array or a container, `is_copyable` and `is_trivial` ask less."""
         if type_.kind is not Kind.RECORD:
-            return Able(True, True, True, True, not type_.const, True, self._is_plain(type_))
+            return replace(_SCALAR, assignable=not type_.const, plain_data=self._is_plain(type_))
         if type_.plain not in self._found:
             self.prepare([type_])
         return self._found[type_.plain]

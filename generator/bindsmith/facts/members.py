@@ -17,7 +17,7 @@ Member = TypeVar("Member", bound=Declaration)
 
 @dataclass(frozen=True)
 class Visible:
-    """What is not private. Each member is paired with itself as it was declared, perhaps in a base."""
+    """What is not private. Each pair is a member as this class has it, and as it was declared, perhaps in a base."""
 
     functions: tuple[tuple[Function, Function], ...] = ()
     data: tuple[tuple[Datum, Datum], ...] = ()
@@ -77,13 +77,10 @@ class Classes:
             name = scope[-1].partition("<")[0] if role is Role.CONSTRUCTOR else member.name
             return replace(member, scope=scope, name=name)
 
-        found = [
-            member for member in dict.fromkeys(self._members(type_, is_bound)) if member.access is not Access.PRIVATE
-        ]
-        return Visible(
-            tuple((adopted(member), member) for member in found if isinstance(member, Function)),
-            tuple((adopted(m), m) for m in found if isinstance(m, Field | Variable) and m.access is Access.PUBLIC),
-        )
+        members = dict.fromkeys(self._members(type_, is_bound))
+        functions = (m for m in members if isinstance(m, Function) and m.access is not Access.PRIVATE)
+        data = (m for m in members if isinstance(m, Field | Variable) and m.access is Access.PUBLIC)
+        return Visible(tuple((adopted(m), m) for m in functions), tuple((adopted(m), m) for m in data))
 
     def final_overriders(self, type_: Type) -> list[Virtual]:
         found: dict[object, Virtual] = {}
@@ -96,8 +93,7 @@ class Classes:
     def has_virtual_base_with_arguments(self, type_: Type) -> bool:
         """The most derived class constructs a virtual base, and a generated subclass would not know with what."""
         bases = (base for owner in self._types.ancestors(type_) for base in self._compiler.layout(owner).bases)
-        declared = (self.constructors(base.type) for base in bases if base.virtual)
-        return any(found and not any(needs_no_arguments(f) and not f.deleted for f in found) for found in declared)
+        return any(base.virtual and self._needs_arguments(base.type) for base in bases)
 
     def is_unambiguous_base(self, derived: Type, base: Type) -> bool:
         @cache
@@ -107,6 +103,10 @@ class Classes:
 
         bases = (found for owner in self._types.ancestors(derived) for found in self._compiler.layout(owner).bases)
         return sum(map(count_within, {derived, *(found.type for found in bases if found.virtual)})) == 1
+
+    def _needs_arguments(self, type_: Type) -> bool:
+        declared = self.constructors(type_)
+        return bool(declared) and not any(needs_no_arguments(each) and not each.deleted for each in declared)
 
     def _public_functions(self, type_: Type) -> list[Function]:
         owners = self._types.ancestors(type_, public=True)
@@ -130,20 +130,16 @@ class Classes:
         own: list[Declaration] = [*members.functions, *layout.fields, *members.variables]
         yield from own
         names, using = {member.name for member in own}, dict(members.using)
-        hidden, signatures = {*names, *using, "operator="}, set(map(_signature, own)) if using else set()
+        hidden = {*names, *using, "operator="}
+        signatures = set(map(_signature, own)) if using else set()
         for base in layout.bases:
             if base.access is Access.PUBLIC and base.type.template == PAIR:
                 yield from (field for field in self._compiler.layout(base.type).fields if field.name not in names)
             if base.access is Access.PUBLIC and not is_bound(base.type):
                 # Of the standard library's bases, only an exception has a member worth having.
                 is_wanted = not is_standard(base.type) or is_standard(type_)
-                for member in self._members(base.type, is_bound):
-                    if (
-                        member.name not in hidden
-                        and not is_constructor(member)
-                        and (is_wanted or member.name == "what")
-                    ):
-                        yield member
+                inherited = (m for m in self._members(base.type, is_bound) if is_wanted or m.name == "what")
+                yield from (m for m in inherited if m.name not in hidden and not is_constructor(m))
             for member in self._all_members(base.type) if using else ():
                 if _signature(member) in signatures or member.access is Access.PRIVATE:
                     continue

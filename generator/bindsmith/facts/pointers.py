@@ -93,7 +93,7 @@ class Pointers:
 
     def _step_places(self, type_: Type, places_of: PlacesOf) -> Places:
         def in_others(part: Type) -> Places:
-            """What the other nodes of a list or a tree point at is their own affair."""
+            """A node of a list or a tree is not charged with what the other nodes point at."""
             return Places() if part.plain == type_ else places_of(part)
 
         found = self._in_fields(type_, in_others) if self._has_fields(type_) else self._in_value(type_, in_others)
@@ -142,7 +142,7 @@ class Pointers:
                     yield Place(part.with_const(True))
                 # A kind may have itself for its element, as a JSON value does.
                 inner = self._in_value(part, places_of) if part in type_.parts() and part != type_ else places_of(part)
-                yield from (replace(place, fixed=False, field=None) for place in inner)
+                yield from _several(replace(place, fixed=False) for place in inner)
         elif type_.template == ATOMIC:
             yield from self._in_value(type_.type_arguments[0], places_of)
         elif self._has_fields(type_):

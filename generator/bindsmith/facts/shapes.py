@@ -134,14 +134,14 @@ class Indexed(Collection):
         if Operation.SPAN not in operations or not (self.kind.data or Operation.AT in operations):
             return Feature.NONE
         features = Feature.SEQUENCE | Feature.CONTIGUOUS if self.kind.data else Feature.SEQUENCE
-        grows, shrinks = (
-            operations & {Operation.APPEND, Operation.INSERT},
-            operations & {Operation.POP, Operation.ERASE},
-        )
+        grows = operations & {Operation.APPEND, Operation.INSERT}
+        shrinks = operations & {Operation.POP, Operation.ERASE}
         if grows:
             features |= Feature.GROWABLE
         if not self.element.const:
-            features |= Feature.SETTABLE | Feature.RESIZABLE if grows and shrinks else Feature.SETTABLE
+            features |= Feature.SETTABLE
+            if grows and shrinks:
+                features |= Feature.RESIZABLE
         return features
 
 

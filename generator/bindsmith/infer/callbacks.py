@@ -28,9 +28,10 @@ def user_data_of(signature: Type) -> int:
 def callback_roles(facts: Facts, parameters: Sequence[Parameter], user_data: int | None) -> list[Role]:
     """An array is one that Python gets a copy of: any that it reads, and bytes that it fills."""
     arrays = find_arrays(facts, parameters, frozenset(() if user_data is None else (user_data,)))
+    measured = {pointer: (count,) for pointer, count in arrays.count_of.items()} | arrays.factors_of
     lengths = {
         pointer: factors
-        for pointer, factors in ({p: (count,) for p, count in arrays.count_of.items()} | arrays.factors_of).items()
+        for pointer, factors in measured.items()
         if all(parameters[factor].type.kind is Kind.INTEGER for factor in factors)
         if (element := parameters[pointer].type.target).const or element.bare in ("void", "char", "unsigned char")
     }

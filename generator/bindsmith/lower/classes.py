@@ -58,9 +58,8 @@ def _lifecycle(bound: Class, trampoline: Fragment | None) -> str:
     lifecycle, bare = bound.lifecycle, bound.type.bare
     members = [f"bs::{name}<{bare}>" if action in lifecycle.actions else "" for action, name in LIFECYCLE.items()]
     if trampoline and lifecycle.deletes_trampoline:
-        members[-1] = (
-            f"bs::destroy_either<{bare}, {trampoline.name}, {cpp.boolean(Action.DELETE in lifecycle.actions)}>"
-        )
+        is_deletable = cpp.boolean(Action.DELETE in lifecycle.actions)
+        members[-1] = f"bs::destroy_either<{bare}, {trampoline.name}, {is_deletable}>"
     for expression in (lifecycle.counted.retain, lifecycle.counted.release) if lifecycle.counted else ():
         members.append(f"[](void *object) {{ auto *self = static_cast<{bare} *>(object); {expression}; }}")
     while members and not members[-1]:

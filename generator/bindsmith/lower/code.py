@@ -29,6 +29,8 @@ class Code:
 
 
 class Lower(Protocol):
+    """`Lowering` implements it, from the very modules that call back through it for the parts of what they write."""
+
     def name(self, prefix: str, type_: Type) -> str: ...
 
     def unique(self, text: str, key: str) -> str: ...

@@ -7,7 +7,7 @@ from bindsmith.facts.shapes import Feature, View
 from bindsmith.lower.hints import HintWriter
 from bindsmith.plan import hints
 from bindsmith.plan.bindings import Class
-from bindsmith.plan.containers.protocols import RangeTable, Table
+from bindsmith.plan.containers.protocols import Table
 from bindsmith.plan.flags import ClassFlag
 from bindsmith.plan.hints import Hint, Name
 
@@ -132,10 +132,9 @@ def unset(name: str) -> Added:
 
 
 def exports_buffer(bound: Class) -> bool:
-    protocol = bound.protocol
-    return (
-        protocol.exports if isinstance(protocol, RangeTable) else bool(protocol and Feature.BUFFER in protocol.features)
-    )
+    if isinstance(bound.protocol, Table):
+        return Feature.BUFFER in bound.protocol.features
+    return bool(bound.protocol and bound.protocol.exports)
 
 
 def abstract_base(bound: Class) -> Hint | None:
@@ -147,10 +146,10 @@ def added_members(bound: Class) -> Iterator[Added]:
     if isinstance(protocol, Table):
         yield from _of_table(protocol)
     elif protocol:
-        yield from (
-            [_method("__iter__", [") -> {Iterator}[{T}]"], {"T": protocol.item_hint})] if protocol.item_hint else ()
-        )
-        yield from [_method("__len__", [") -> {int}"], {})] if protocol.has_length else ()
+        if protocol.item_hint:
+            yield _method("__iter__", [") -> {Iterator}[{T}]"], {"T": protocol.item_hint})
+        if protocol.has_length:
+            yield _method("__len__", [") -> {int}"], {})
     if abstract_base(bound) or (ClassFlag.COPYABLE in bound.flags and not bound.throwable):
         yield _method("__copy__", [") -> {Self}"], {})
         yield _method("__deepcopy__", [", memo: {object}, /) -> {Self}"], {})
@@ -171,7 +170,7 @@ def _of_table(table: Table) -> Iterator[Added]:
         "In": taken[-1],
         "KIn": taken[0],
         "Maybe": hints.or_none(given[-1]),
-        "Found": hints.tuple_of(given[-1], Name("...")) if is_multiple else given[-1],
+        "Found": hints.tuple_of(given[-1], hints.Written("...")) if is_multiple else given[-1],
         "Given": hints.abstract("Iterable", taken[-1]) if is_multiple else taken[-1],
         "Whole": hints.tuple_of(*taken),
         "Slice": hints.abstract("MutableSequence" if Feature.RESIZABLE in features else "Sequence", given[-1]),

@@ -36,11 +36,9 @@ def loop_over_entries(container: Container) -> str:
 
 def entry_parts(container: Container) -> list[str]:
     kind = container.kind
-    return (
-        [spell(container, kind.entry_key), spell(container, kind.entry_value)]
-        if isinstance(container, Map)
-        else ["entry"]
-    )
+    if isinstance(container, Map):
+        return [spell(container, kind.entry_key), spell(container, kind.entry_value)]
+    return ["entry"]
 
 
 def _scalar(container: Container, parts: Sequence[Code]) -> str:
@@ -57,11 +55,8 @@ def _scalar(container: Container, parts: Sequence[Code]) -> str:
 def _collection(lower: Lower, how: PartByPart, parts: Sequence[Code]) -> tuple[list[str], list[Fragment]]:
     container, kind, size = how.container, how.container.kind, size_of(how.container)
     if how.numbers:
-        layout = lower.layout(how.numbers)
-        return [f"return bs::give_numbers({layout.name}, {spell(container, kind.data)}, {size});"], [
-            cpp.COLLECTIONS,
-            layout,
-        ]
+        layout, data = lower.layout(how.numbers), spell(container, kind.data)
+        return [f"return bs::give_numbers({layout.name}, {data}, {size});"], [cpp.COLLECTIONS, layout]
     if isinstance(container, Keyed) or kind.each:
         head, entries = loop_over_entries(container), entry_parts(container)
     else:

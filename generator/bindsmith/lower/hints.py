@@ -26,9 +26,7 @@ class HintWriter:
     def __call__(self, hint: Hint) -> str:
         match hint:
             case hints.Name(dotted, arguments):
-                module, _, name = (
-                    dotted.rpartition(".") if dotted[0].isalpha() or dotted[0] == "_" else ("", "", dotted)
-                )
+                module, _, name = dotted.rpartition(".")
                 return self._qualify(module, name) + self._subscript(arguments)
             case hints.Cxx(name, arguments):
                 return self._qualify(self._plan.module, f"cxx.{name}") + self._subscript(arguments)

@@ -71,7 +71,8 @@ def _items(lower: Lower, items: Items) -> Fragment:
         purpose = items.flags & (CollectionFlag.CHANGES | CollectionFlag.ANY_ITERABLE)
         prefix = cpp.word(purpose) if purpose else "takes"
     fields = [
-        *[*(part.row for part in parts), "nullptr", "nullptr"][:2],
+        parts[0].row if parts else "nullptr",
+        parts[1].row if len(parts) > 1 else "nullptr",
         f"&{layout.name}" if layout else "nullptr",
         _type_id(items.type if container and not isinstance(container, View) else None),
         _type_id(items.parts[0].type if parts and CollectionFlag.BORROWS in items.flags else None),

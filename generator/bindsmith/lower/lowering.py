@@ -66,12 +66,8 @@ class Lowering:
 
     def _declaration(self, type_: Type) -> Fragment:
         row_kind = "Enum" if type_.kind is Kind.ENUM else "Class"
-        return Fragment(
-            self.name(row_kind.lower(), type_),
-            "cpp/extern.cpp.j2",
-            {"row_kind": row_kind},
-            section=Section.DECLARATIONS,
-        )
+        name = self.name(row_kind.lower(), type_)
+        return Fragment(name, "cpp/extern.cpp.j2", {"row_kind": row_kind}, section=Section.DECLARATIONS)
 
     def _fragment(self, part: Probed) -> Fragment:
         match part:

@@ -27,7 +27,6 @@ def made(lower: Lower, how: Made, loader: Loader) -> Code:
     if not container.changes_in_place:
         return code
     # A bound instance is used in place, and anything else becomes a temporary.
-
     return replace(
         code,
         of=lambda v: f"bs::{'changed' if how.is_changed else 'in_place'}<{bare}>({v}, call, {make.name})",
@@ -54,9 +53,8 @@ def _statements(how: Made, parts: Sequence[Code], order: Sequence[int]) -> list[
             present = spell(container, make, value=parts[0].value_of("from"))
             return [f"if (bs::is_absent(from)) return {bare}();", f"return {present};"]
         case shapes.Variant():
-            return cpp.switch(
-                "from.size", [spell(container, make, i=str(i), value=parts[i].value_of("from.items[0]")) for i in order]
-            )
+            cases = [spell(container, make, i=str(i), value=parts[i].value_of("from.items[0]")) for i in order]
+            return cpp.switch("from.size", cases)
         case shapes.CountedPointer():
             return [f"auto *value = {parts[0].value_of('from')};", f"return {spell(container, make, value='value')};"]
         case shapes.Duration() | shapes.TimePoint():
@@ -95,7 +93,6 @@ def _one_by_one(container: Container, parts: Sequence[Code]) -> list[str]:
     if container.length and not kind.set:
         step.append(f"{at(container, i='i')} = {moved['value']};")
     else:
-        step.append(
-            f"{spell(container, kind.set if container.length else kind.append or kind.insert, i='i', **moved)};"
-        )
+        adding = kind.set if container.length else kind.append or kind.insert
+        step.append(f"{spell(container, adding, i='i', **moved)};")
     return [*statements, *cpp.block("for (bs::Size i = 0; i < from.size; ++i)", step), "return self;"]

@@ -39,18 +39,15 @@ def operation_function(lower: Lower, type_: Type, operation: Operation, statemen
 
 
 def kind_operation(lower: Lower, container: Container, operation: Operation) -> Fragment:
-    statements = (
-        _of_tuple(container, operation) if isinstance(container, Tuple) else _of_collection(container, operation)
-    )
-    return operation_function(lower, container.type, operation, statements)
+    write = _of_tuple if isinstance(container, Tuple) else _of_collection
+    return operation_function(lower, container.type, operation, write(container, operation))
 
 
 def _of_tuple(container: Container, operation: Operation) -> list[str]:
     if operation is Operation.SPAN:
         return [f"return {{nullptr, {len(container.parts)}}};"]
-    return cpp.switch(
-        "i", [_reached(part, at(container, i=str(i))) for i, part in enumerate(container.parts)] or ["{}"]
-    )
+    cases = [_reached(part, at(container, i=str(i))) for i, part in enumerate(container.parts)]
+    return cpp.switch("i", cases or ["{}"])
 
 
 def _of_collection(container: Container, operation: Operation) -> list[str]:

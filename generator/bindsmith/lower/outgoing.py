@@ -70,14 +70,11 @@ def outgoing_code(lower: Lower, value: Outgoing) -> Code:
         case PartByPart():
             return calling(gathered(lower, how))
         case FunctionObject():
-            declaration, functors = (
-                lower.declaration(type_),
-                [functor(lower, type_, how.callback)] if how.callback else [],
-            )
+            declaration = lower.declaration(type_)
+            functors = [functor(lower, type_, how.callback)] if how.callback else []
             values = {"type": bare, "row": declaration.name, "functors": [found.name for found in functors]}
-            return calling(
-                Fragment(lower.name("give", type_), "cpp/give_function.cpp.j2", values, (declaration, *functors))
-            )
+            give = Fragment(lower.name("give", type_), "cpp/give_function.cpp.j2", values, (declaration, *functors))
+            return calling(give)
         case InMemory():
             return _in_memory(lower, type_, lower.element(how.element), how.passing)
 
@@ -94,9 +91,8 @@ def _object(lower: Lower, how: str, class_: Type, address: Expression, *needs: F
 
 
 def _mutable_address(indirect: Type) -> Expression:
-    return lambda v: (
-        f"const_cast<{indirect.target.bare} *>({f'__builtin_addressof({v})' if indirect.is_reference else v})"
-    )
+    cast = f"const_cast<{indirect.target.bare} *>"
+    return lambda v: f"{cast}(__builtin_addressof({v}))" if indirect.is_reference else f"{cast}({v})"
 
 
 def _strong(pointer: Type, *, to_shared: bool = False) -> Expression:
@@ -127,10 +123,10 @@ def _text(type_: Type) -> Code:
 
 
 def _unwrapped(type_: Type, unwrapping: Unwrapping, inner: Code) -> Code:
-    if unwrapping is not Unwrapping.DEREFERENCE:
-        return replace(
-            inner, of=lambda v: inner.of(f"({v}).get()" if unwrapping is Unwrapping.GET else f"{type_.bare}({v})")
-        )
+    if unwrapping is Unwrapping.GET:
+        return replace(inner, of=lambda v: inner.of(f"({v}).get()"))
+    if unwrapping is Unwrapping.COPY:
+        return replace(inner, of=lambda v: inner.of(f"{type_.bare}({v})"))
     give = f"[&](auto &target) {{ return {inner.of('target')}; }}"
     return Code(
         lambda v: f"bs::give_or_none({_strong(type_)(v)}, {give})", (*inner.needs, cpp.ARGUMENTS), inner.uses_call
@@ -155,8 +151,5 @@ def _in_memory(lower: Lower, type_: Type, element: Fragment, passing: Passing) -
     row = cpp.row(lower.name("array", type_), "bs::Array", fields, [table])
     if passing is Passing.COPY:
         return Code(lambda v: f"bs::give_array_copy(call, {row.name}, {v})", (row,), uses_call=True)
-    return Code(
-        lambda v: f"bs::give_array(call, {row.name}, {v}, {cpp.boolean(passing is Passing.READONLY)})",
-        (row,),
-        uses_call=True,
-    )
+    is_readonly = cpp.boolean(passing is Passing.READONLY)
+    return Code(lambda v: f"bs::give_array(call, {row.name}, {v}, {is_readonly})", (row,), uses_call=True)

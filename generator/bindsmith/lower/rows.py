@@ -64,16 +64,12 @@ class RowWriter:
     def _doc(self, function: Function, name: str, first: str) -> str:
         """In the form that bs::Function::doc describes."""
         plain = {", ".join(self._write.parameters(overload, typed=False)) for overload in function.overloads}
-        parameters = (
-            plain.pop()
-            if len(plain) == 1 and FunctionFlag.STATIC_OR_METHOD not in function.flags
-            else "*args, **kwargs"
-        )
+        is_one_signature = len(plain) == 1 and FunctionFlag.STATIC_OR_METHOD not in function.flags
+        parameters = plain.pop() if is_one_signature else "*args, **kwargs"
         signatures = dict.fromkeys(name + self._write.signature(overload) for overload in function.overloads)
         comments = dict.fromkeys(overload.doc for overload in function.overloads if overload.doc)
-        return "\n\n".join(
-            [f"{name}({', '.join(filter(None, (first, parameters)))})\n--", "\n".join(signatures), *comments]
-        )
+        header = f"{name}({', '.join(filter(None, (first, parameters)))})\n--"
+        return "\n\n".join([header, "\n".join(signatures), *comments])
 
     def _property(self, owner: str, found: Property) -> MemberRow:
         identifier = self._identifiers.unique(f"{owner} {found.name}", found.name)
@@ -91,14 +87,12 @@ class RowWriter:
         rows = ", ".join(self._parameter(found) if found else "{}" for found in (overload.receiver, *parameters))
         if rows not in self.parameter_lists:
             self.parameter_lists[rows] = f"parameters_{digest(rows, size=5)}"
-        required = sum(not parameter.optional for parameter in parameters) - (OverloadFlag.VARIADIC in overload.flags)
-        cells = [
-            self._lower.fragment(overload.body).name,
-            self.parameter_lists[rows],
-            str(len(parameters)),
-            str(required),
-        ]
-        cells += [cpp.flags(overload.flags), f'"{" ".join(parameter.name for parameter in parameters)}"']
+        required = sum(not parameter.optional for parameter in parameters)
+        if OverloadFlag.VARIADIC in overload.flags:
+            required -= 1
+        thunk, names = self._lower.fragment(overload.body), " ".join(parameter.name for parameter in parameters)
+        cells = [thunk.name, self.parameter_lists[rows], str(len(parameters)), str(required)]
+        cells += [cpp.flags(overload.flags), f'"{names}"']
         if overload.makes:
             cells.append(f"&{self._lower.declaration(overload.makes).name}")
         return f"{{{', '.join(cells)}}}"

@@ -36,9 +36,8 @@ def kind_table(lower: Lower, table: Table) -> Fragment:
 
 def _comments(table: Table) -> Fragment | None:
     listed = [f"{{{cpp_string(method)}, {cpp_string(doc)}}}" for method, doc in table.comments]
-    name = (
-        f"comments_{hashlib.sha256(repr(listed).encode()).hexdigest()[:8]}"  # which a template's instantiations share
-    )
+    # Named by its contents, so that a template's instantiations share it.
+    name = f"comments_{hashlib.sha256(repr(listed).encode()).hexdigest()[:8]}"
     return cpp.rows(name, "const bs::Comment", [*listed, "{}"], [cpp.CONTAINERS]) if listed else None
 
 

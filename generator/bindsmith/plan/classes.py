@@ -64,7 +64,7 @@ class ClassPlanner:
         self._near = calls_at(Distance())
         self._facts, self._rules = self._near.facts, self._near.rules
         self._ranges, self._exporters = Ranges(self._facts, self._rules), frozenset[Type]()
-        self.resizing = Resizing(self._facts, self._exporters)
+        self._resizing = Resizing(self._facts, self._exporters)
         self.free_operators = FreeOperators(self._facts.types, locations.is_inherited)
 
     def plan(self, located: Mapping[Type, Location]) -> Wave:
@@ -139,8 +139,10 @@ class ClassPlanner:
         for function, declared in found.functions:
             if function.role is not Role.FUNCTION or function.is_template:
                 members.append((function, declared))
+            elif symbol_of(function) and not function.deleted:
+                self.free_operators.add(function)
             elif not function.deleted:
-                (self.free_operators.add if symbol_of(function) else wave.friends.append)(function)
+                wave.friends.append(function)
         return Visible(tuple(members), found.data)
 
     def _binds_base(self, derived: Type, base: Type) -> bool:
@@ -153,9 +155,8 @@ class ClassPlanner:
         with suppress(Unbindable):
             if facts.types.changes_in_place(base):
                 return bool(convert.changed(base))
-            if facts.types.is_class(base) and (
-                "<" not in base.bare or base in self._selection.types or self._locations.is_inherited(base)
-            ):
+            is_asked_for = base in self._selection.types or self._locations.is_inherited(base)
+            if facts.types.is_class(base) and (is_asked_for or "<" not in base.bare):
                 convert.require(base)
                 return True
         return False
@@ -170,7 +171,7 @@ class ClassPlanner:
         convert, found = self._near.convert, self._ranges.among(list(located))
         if exporters := {each.type for each in found if each.exported}:
             self._exporters |= exporters
-            self.resizing = Resizing(self._facts, self._exporters)
+            self._resizing = Resizing(self._facts, self._exporters)
         ranges, tables = {each.type: plan_range(convert, each) for each in found}, {}
         for type_, location in located.items():
             if container := self._facts.types.container(type_):
@@ -180,9 +181,9 @@ class ClassPlanner:
             elif type_ in ranges:
                 self._reach.note(Distance(), ranges[type_].binds)
         failed = self._probe([*map(range_parts, ranges.values()), *(table.parts() for table in tables.values())])
-        protocols: dict[Type, Table | RangeTable | None] = {
-            t: working_range(each, failed) for t, each in ranges.items()
-        }
+        protocols: dict[Type, Table | RangeTable | None] = {}
+        for type_, planned in ranges.items():
+            protocols[type_] = working_range(planned, failed)
         for type_, table in tables.items():
             table.refuse_mistakes(self._project, failed)
             with suppress(Unbindable):
@@ -192,17 +193,16 @@ class ClassPlanner:
     def _trampolines(self, types: Sequence[Type]) -> Iterator[Trampoline]:
         for type_ in types:
             distance = self._reach.distance(type_)
-            if not builtin_exception(self._facts, type_) and (
-                found := plan_trampoline(self._calls_at(distance), type_)
-            ):
+            if builtin_exception(self._facts, type_):
+                continue
+            if found := plan_trampoline(self._calls_at(distance), type_):
                 self._reach.note(distance, binds_of(override.callback for override in found.overrides))
                 yield found
 
     def _draft(self, outline: Outline) -> Draft:
         distance = self._reach.distance(outline.type)
-        return MemberPlanner(
-            self._calls_at(distance), self.resizing, self._ledger, outline, partial(self._reach.note, distance)
-        ).plan()
+        note = partial(self._reach.note, distance)
+        return MemberPlanner(self._calls_at(distance), self._resizing, self._ledger, outline, note).plan()
 
     def _assemble(
         self, outline: Outline, location: Location, draft: Draft, working: Sequence[Settled | None], failed: Failures
@@ -215,6 +215,6 @@ class ClassPlanner:
             described = describe(self._facts, self._rules, type_, outline.trampoline, is_unnamed=location.unnamed)
         asserted = tuple(found for found in draft.field_types if found not in failed)
         whole = replace(described, members=members, fields=fields, protocol=outline.protocol, asserted=asserted)
-        return (
-            whole if can_be_restored(self._facts, whole) else replace(whole, flags=whole.flags & ~ClassFlag.PLAIN_DATA)
-        )
+        if can_be_restored(self._facts, whole):
+            return whole
+        return replace(whole, flags=whole.flags & ~ClassFlag.PLAIN_DATA)

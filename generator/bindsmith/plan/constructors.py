@@ -50,11 +50,8 @@ class ConstructorPlanner:
         """The default and copy constructors that no header shows, and an aggregate's fields as keywords."""
         if self._is_refused:
             return
-        able, scope, own = (
-            self._able,
-            self._facts.classes.scope_within(self._type),
-            self._facts.classes.constructors(self._type),
-        )
+        able, classes = self._able, self._facts.classes
+        scope, own = classes.scope_within(self._type), classes.constructors(self._type)
         default = Function(name=scope[-1].partition("<")[0], scope=scope, role=Role.CONSTRUCTOR, explicit=True)
         has_default = any(needs_no_arguments(function) for function in visible if not function.is_template)
         if not has_default and (able.default_constructible or (self._trampoline and not own)):
@@ -86,11 +83,9 @@ class ConstructorPlanner:
 
     def _assigning(self, fields: Sequence[Field]) -> Candidate:
         assignments = tuple(map(self._data.assignment, fields))
-        names = (self._calls.namer.name(field) for field in fields)
+        names = ("self_" if name == "self" else name for name in map(self._calls.namer.name, fields))
         parameters = tuple(
-            PythonParameter(
-                "self_" if name == "self" else name, each.value.loader, each.value.hint, ParameterFlag.HAS_DEFAULT
-            )
+            PythonParameter(name, each.value.loader, each.value.hint, ParameterFlag.HAS_DEFAULT)
             for name, each in zip(names, assignments, strict=True)
         )
         body, binds = FromFieldsBody(self._type, assignments), binds_of(each.value for each in assignments)

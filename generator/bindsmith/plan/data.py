@@ -73,9 +73,8 @@ class DataPlanner:
             value = incoming_characters(type_) if is_char_array(type_) else incoming_array(convert, type_)
         else:
             value = convert.incoming(type_)
-        if (datum.type.is_reference or self._facts.types.is_class(type_)) and not self._facts.abilities.of(
-            type_
-        ).assignable:
+        is_assigned_as_it_is = datum.type.is_reference or self._facts.types.is_class(type_)
+        if is_assigned_as_it_is and not self._facts.abilities.of(type_).assignable:
             raise Unbindable(Reason.ILL_FORMED, "it cannot be assigned")
         old_value = convert.outgoing(type_, Passing.TEMPORARY) if value.how is Take.UNIQUE else None
         return Assignment(datum, value, old_value, self._resizing.owns_storage(type_))
@@ -84,9 +83,8 @@ class DataPlanner:
         value = self._convert.outgoing(datum.type.referent, passing)
         borrows = self._facts.passings.borrows(datum.type.referent, passing)
         receiver = self._receiver(datum, chosen({ParameterFlag.LENDS: borrows}))
-        flags = chosen(
-            {OverloadFlag.RETURNS_PART: borrows and receiver and datum.type.kind in (Kind.RECORD, Kind.ARRAY)}
-        )
+        is_part = borrows and receiver and datum.type.kind in (Kind.RECORD, Kind.ARRAY)
+        flags = chosen({OverloadFlag.RETURNS_PART: is_part})
         body = AccessorBody(purpose, datum, self._owner, value, is_atomic)
         return Overload(body, receiver, (), value.hint, value.binds, flags, doc=datum.doc)
 
@@ -116,11 +114,11 @@ class DataPlanner:
 
     def _is_shown(self, type_: Type) -> bool:
         """Whether `repr` can read it without following a raw pointer."""
+        if type_.size < 0:
+            return False
         element = innermost(type_)
         if element.kind is not Kind.RECORD:
-            is_safe = element.kind in (*NUMBERS, Kind.ENUM)
-        else:
-            is_safe = self._facts.types.is_class(element) or not (
-                is_nullable(element) or self._facts.pointers.holds_pointers(element)
-            )
-        return is_safe and type_.size >= 0
+            return element.kind in (*NUMBERS, Kind.ENUM)
+        if self._facts.types.is_class(element):
+            return True
+        return not (is_nullable(element) or self._facts.pointers.holds_pointers(element))

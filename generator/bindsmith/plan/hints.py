@@ -39,7 +39,7 @@ class Function:
 
 @dataclass(frozen=True)
 class Written:
-    """As a preset gives it."""
+    """As a preset gives it, or punctuation such as `...`."""
 
     text: str
 
@@ -60,7 +60,7 @@ def abstract(name: str, *arguments: Hint) -> Hint:
 
 
 def tuple_of(*parts: Hint) -> Hint:
-    return Name("tuple", parts or (Name("()"),))
+    return Name("tuple", parts or (Written("()"),))
 
 
 def one_or_tuple(parts: list[Hint], otherwise: Hint) -> Hint:

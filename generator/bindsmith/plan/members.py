@@ -11,7 +11,7 @@ from bindsmith.infer.ranges import is_served_by_iteration
 from bindsmith.infer.resizing import Resizing
 from bindsmith.infer.rules import NO_RULE
 from bindsmith.model import declarations
-from bindsmith.model.declarations import Access, Function, Role
+from bindsmith.model.declarations import Access, Declaration, Function, Role
 from bindsmith.model.types import Type
 from bindsmith.plan.bindings import Candidate, Field, Outcome
 from bindsmith.plan.bodies import Callee, Check, FieldType, Precondition, Site, Trampoline
@@ -69,18 +69,36 @@ class MemberPlanner:
         self._data = DataPlanner(calls.convert, resizing, outline.type)
         self._constructors = ConstructorPlanner(calls, self._data, outline.type, outline.trampoline)
         self._operators = OperatorPlanner(calls, outline.type, self._public)
-        self._is_partial = calls.rules.lists_within(outline.type.display) and not calls.rules.is_listed(
-            outline.type.display
-        )
-        self._container = calls.facts.types.container(outline.type)
-        served = {method.name for method in outline.protocol.methods} if isinstance(outline.protocol, Table) else set()
-        self._served = served
-        self._machinery = (
-            self._container and outline.visible.functions and ContainerMembers(calls.facts, self._container, served)
-        )
+        name = outline.type.display
+        self._is_partial = calls.rules.lists_within(name) and not calls.rules.is_listed(name)  # under `only`
+        methods = outline.protocol.methods if isinstance(outline.protocol, Table) else ()
+        self._served = {method.name for method in methods}
+        self._container, self._machinery = calls.facts.types.container(outline.type), None
+        if self._container and outline.visible.functions:
+            self._machinery = ContainerMembers(calls.facts, self._container, self._served)
         self._draft = Draft()
 
     def plan(self) -> Draft:
+        outline = self._outline
+        self._add_functions()
+        for datum, declared in outline.visible.data:
+            if self._is_wanted(datum):
+                with self._ledger.attempt(datum):
+                    refuse_skipped(self._rules, datum, declared)
+                    self._datum(datum, declared)
+                    if isinstance(datum, declarations.Field):
+                        self._draft.field_types.append(FieldType(self._type, datum))
+        if self._facts.types.is_class(self._type):
+            self._add(self._constructors.implied([f for f, _ in outline.visible.functions if is_constructor(f)]))
+        if isinstance(outline.protocol, Table) and not outline.protocol.is_unnamed:
+            self._add(plan_constructors(self._calls.convert, outline.protocol))
+        if outline.is_hashable:
+            self._add([plan_hash(self._calls, self._type)])
+        if not is_standard(self._type):
+            self._report_unreachable()
+        return self._draft
+
+    def _add_functions(self) -> None:
         outline = self._outline
         instantiated = {item.function.name for item in outline.named_functions}
         for function, declared in (*outline.visible.functions, *((found, found) for found in outline.free_operators)):
@@ -94,28 +112,10 @@ class MemberPlanner:
                 self._add(map(undeclared, self._function(function, function)))
         for item in outline.named_functions:
             with self._ledger.attempt(item.function):
-                if item.function.role is Role.CONSTRUCTOR:
-                    self._add([self._constructors.declared(item.function)])
-                else:
-                    self._add(
-                        [replace(self._calls.plan(item.function, item.name, Site(self._type)), chosen_at=item.where)]
-                    )
-        for datum, declared_datum in outline.visible.data:
-            if not self._is_partial or self._rules.is_listed(datum.qualified, datum):
-                with self._ledger.attempt(datum):
-                    refuse_skipped(self._rules, datum, declared_datum)
-                    self._datum(datum, declared_datum)
-                    if isinstance(datum, declarations.Field):
-                        self._draft.field_types.append(FieldType(self._type, datum))
-        if self._facts.types.is_class(self._type):
-            self._add(self._constructors.implied([f for f, _ in outline.visible.functions if is_constructor(f)]))
-        if isinstance(outline.protocol, Table) and not outline.protocol.is_unnamed:
-            self._add(plan_constructors(self._calls.convert, outline.protocol))
-        if outline.is_hashable:
-            self._add([plan_hash(self._calls, self._type)])
-        if not is_standard(self._type):
-            self._report_unreachable()
-        return self._draft
+                is_new = item.function.role is Role.CONSTRUCTOR
+                self._add(
+                    [self._constructors.declared(item.function) if is_new else item.plan(self._calls, self._type)]
+                )
 
     def _add(self, candidates: Iterable[Candidate]) -> None:
         for candidate in candidates:
@@ -127,16 +127,16 @@ class MemberPlanner:
         members = compiler.members(self._type)
         others = (*compiler.layout(self._type).fields, *members.variables, *members.types)
         for member in (*members.unsupported, *(other for other in others if other.access is Access.PROTECTED)):
-            is_wanted = not self._is_partial or self._rules.is_listed(member.qualified, member)
-            if is_wanted and member.access is not Access.PRIVATE:
+            if self._is_wanted(member) and member.access is not Access.PRIVATE:
                 with self._ledger.attempt(member):
                     refuse_skipped(self._rules, member)
                     refuse_unreachable(member)
 
+    def _is_wanted(self, member: Declaration) -> bool:
+        return not self._is_partial or self._rules.is_listed(member.qualified, member)
+
     def _is_considered(self, function: Function) -> bool:
-        if function.deleted:
-            return False
-        if self._is_partial and not (is_constructor(function) or self._rules.is_listed(function.qualified, function)):
+        if function.deleted or not (is_constructor(function) or self._is_wanted(function)):
             return False
         if self._type.template == FUNCTION and function.name != "operator()":
             return False
@@ -157,20 +157,21 @@ class MemberPlanner:
             self._ledger.bound(Outcome(function, served_as))
             return []
         site = Site(self._type, guards=self._guards(function))
-        if function.access is not Access.PUBLIC:
-            return self._protected(function, site)
         if is_constructor(function):
             return [self._constructors.declared(function)]
+        if function.access is not Access.PUBLIC:
+            name = method_name(self._calls, function)
+            return [self._calls.plan(function, name, replace(site, target=Callee.PROTECTED))]
         if function.ref_qualifier == "&&" and self._facts.abilities.of(self._type).copyable:
             site = replace(site, target=Callee.ON_A_COPY)  # a Python name is an lvalue
         rule = self._rules.of(function)
-        name = rule.name or self._rules.of(declared).name
-        if symbol_of(function) and not name:
+        ruled_name = rule.name or self._rules.of(declared).name
+        if symbol_of(function) and not ruled_name:
             return self._operators.plan(function, site)
         if function.role is Role.FUNCTION and not function.is_template:
             function = replace(function, role=Role.STATIC)
         rule = self._rules.of(declared) if rule is NO_RULE else rule
-        return [self._calls.plan(function, name or self._calls.namer.name(function), site, rule=rule)]
+        return [self._calls.plan(function, ruled_name or self._calls.namer.name(function), site, rule=rule)]
 
     def _served_as(self, function: Function) -> str:
         """Where the runtime's protocol does its job, if it does."""
@@ -196,17 +197,11 @@ class MemberPlanner:
         }
         return tuple(guard for guard, applies in guards.items() if applies and function.role is Role.METHOD)
 
-    def _protected(self, function: Function, site: Site) -> list[Candidate]:
-        if function.role is Role.CONSTRUCTOR:
-            return [self._constructors.declared(function)]
-        return [self._calls.plan(function, method_name(self._calls, function), replace(site, target=Callee.PROTECTED))]
-
     def _datum(self, datum: Datum, declared: Datum) -> None:
         rules = self._rules
         name = rules.of(declared).name or self._calls.namer.name(datum)
-        readonly = any(
-            rules.of(found).readonly for found in (datum, declared, self._facts.compiler.name_of(self._type))
-        )
+        owner = self._facts.compiler.name_of(self._type)
+        readonly = any(rules.of(found).readonly for found in (datum, declared, owner))
         if isinstance(datum, declarations.Field) and datum is declared:
             if direct := self._data.direct_field(datum, name, readonly=readonly):
                 self._note(direct.value.binds)

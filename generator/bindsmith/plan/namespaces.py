@@ -1,7 +1,6 @@
 """Plans the functions and variables that belong to no class."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from bindsmith.infer.resizing import Resizing
@@ -60,14 +59,12 @@ class NamespacePlanner:
         planned = []
         for item in self._named:
             with self._ledger.attempt(item.function):
-                candidate = replace(self._calls.plan(item.function, item.name, Site()), chosen_at=item.where)
-                planned += self._noted("", [candidate])
+                planned += self._noted("", [item.plan(self._calls, None)])
         return self._settle(planned)
 
     def scopes(self, gatherer: Gatherer) -> tuple[Scope, ...]:
-        found = (
-            Scope(path, gatherer.gather(path, items, in_class=False)) for path, items in sorted(self._settled.items())
-        )
+        by_path = sorted(self._settled.items())
+        found = (Scope(path, gatherer.gather(path, items, in_class=False)) for path, items in by_path)
         return tuple(scope for scope in found if scope.members.functions or scope.members.properties)
 
     def _candidates(self, value: Function | Variable) -> list[Candidate]:

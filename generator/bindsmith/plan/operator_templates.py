@@ -46,9 +46,8 @@ def _free_calls(type_: Type) -> Iterator[OperatorCall]:
 
 def _member_calls(facts: Facts, type_: Type) -> Iterator[OperatorCall]:
     functions = facts.compiler.members(type_).functions
-    for symbol in dict.fromkeys(
-        symbol_of(f) for f in functions if f.is_template and f.access is Access.PUBLIC and not f.deleted
-    ):
+    templates = (f for f in functions if f.is_template and f.access is Access.PUBLIC and not f.deleted)
+    for symbol in dict.fromkeys(map(symbol_of, templates)):
         is_binary = symbol in COMPARISONS or symbol.removesuffix("=") in ARITHMETIC
         for operand in _VALUES.get(symbol, (type_, *_scalars(type_)) if is_binary else ()):
             for receiver in (type_, type_.with_const(True)):

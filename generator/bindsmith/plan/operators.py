@@ -54,9 +54,8 @@ def method_name(calls: CallPlanner, function: Function) -> str:
 def operands(function: Function) -> list[Type]:
     """The classes that a free operator could be a method of, the preferred first."""
     types = (parameter.type.referent.plain for parameter in function.parameters)
-    return [
-        t for t in types if t.kind is Kind.RECORD and t.template not in (OUTPUT_STREAM.template, INPUT_STREAM.template)
-    ]
+    streams = (OUTPUT_STREAM.template, INPUT_STREAM.template)
+    return [type_ for type_ in types if type_.kind is Kind.RECORD and type_.template not in streams]
 
 
 def undeclared(candidate: Candidate) -> Candidate:
@@ -112,9 +111,8 @@ class OperatorPlanner:
         found = list(self._method(*_as_method(declared, site, reflected=reflected), declared, reflected=reflected))
         if symbol in ARITHMETIC and [first, *others] == [self._owner] * 2 and self._has_converting_constructor():
             # `2 + money` finds a free `operator+(Money, Money)` through it.
-            found += map(
-                undeclared, self._method(*_as_method(declared, site, reflected=True), declared, reflected=True)
-            )
+            mirrored = self._method(*_as_method(declared, site, reflected=True), declared, reflected=True)
+            found += map(undeclared, mirrored)
         return found
 
     def _has_converting_constructor(self) -> bool:
@@ -146,10 +144,8 @@ class OperatorPlanner:
 
     def _conversions(self, function: Function, site: Site) -> Iterator[Candidate]:
         result, plan = function.result.referent, self._calls.plan
-        is_safe_bool = result.points_to(Kind.FUNCTION, Kind.VOID) or (
-            result.kind is Kind.OTHER and "::*" in result.bare
-        )
-        if is_safe_bool:
+        is_member_pointer = result.kind is Kind.OTHER and "::*" in result.bare
+        if is_member_pointer or result.points_to(Kind.FUNCTION, Kind.VOID):  # the safe-bool idiom
             yield plan(replace(function, result=BOOL), "__bool__", replace(site, target=Callee.AS_BOOL), function)
             return
         own_name = "as_str" if is_c_string(result) else f"as_{derived_name(result)}"  # __str__ may not give None
@@ -181,11 +177,8 @@ class OperatorPlanner:
             yield target
         if facts.types.is_class(target) and not target.const and (is_place or facts.pointers.holds_pointers(target)):
             for found in facts.compiler.members(target).functions:
-                if (
-                    found.name == "operator="
-                    and found.access is Access.PUBLIC
-                    and not (found.deleted or found.undefined)
-                ):
+                is_usable = found.access is Access.PUBLIC and not (found.deleted or found.undefined)
+                if found.name == "operator=" and is_usable:
                     yield from (p.type for p in found.parameters if p.type.referent.plain != target)
 
 

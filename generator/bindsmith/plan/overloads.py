@@ -39,14 +39,15 @@ class Settled:
         return declaration is not None and is_operator(declaration.name)
 
 
+_ByPurpose = dict[Purpose, list[Settled]]  # all that has one Python name
+
+
 def settle(probe: Prober, ledger: Ledger, groups: Sequence[Sequence[Candidate]]) -> list[list[Settled | None]]:
     """For each candidate, the first variant that compiles."""
     settled: list[list[Settled | None]] = [[None] * len(group) for group in groups]
     waiting, variant = [dict(enumerate(group)) for group in groups], 0
     while any(waiting):
-        failed = probe(
-            [[o.body for candidate in group.values() for o in candidate.variants[variant]] for group in waiting]
-        )
+        failed = probe([[o.body for each in group.values() for o in each.variants[variant]] for group in waiting])
         for group, found in zip(waiting, settled, strict=True):
             for index, candidate in list(group.items()):
                 errors = [failed[overload.body] for overload in candidate.variants[variant] if overload.body in failed]
@@ -66,26 +67,19 @@ class Gatherer:
         self._namer, self._scopes, self._ledger = namer, scopes, ledger
 
     def gather(self, path: str, settled: Iterable[Settled], *, in_class: bool) -> Members:
-        named: dict[str, dict[Purpose, list[Settled]]] = {}
-        for item in sorted(settled, key=lambda item: item.is_operator):  # which gives way to what has a name in C++
+        named: dict[str, _ByPurpose] = {}
+        for item in sorted(settled, key=lambda item: item.is_operator):  # a named function gets a contested name
             candidate, namesakes = item.candidate, named.get(item.candidate.name, {})
             if candidate.purpose in (Purpose.GET_CONST, Purpose.SET) and Purpose.GET not in namesakes:
                 continue
-            if not candidate.declaration or self._claim(
-                path, item, candidate.declaration, namesakes.get(Purpose.CALL, ())
-            ):
+            if not candidate.declaration or self._claim(path, item, candidate.declaration, namesakes):
                 named.setdefault(candidate.name, {}).setdefault(candidate.purpose, []).append(item)
         constructors, functions, properties = None, [], []
         for name, by_purpose in named.items():
             if Purpose.CONSTRUCT in by_purpose:
                 constructors = _function(name, by_purpose[Purpose.CONSTRUCT], in_class=False)
             elif Purpose.GET in by_purpose:
-                first, getter = (
-                    {p: items[0].overloads[0] for p, items in by_purpose.items()},
-                    by_purpose[Purpose.GET][0].candidate,
-                )
-                others = first.get(Purpose.GET_CONST), first.get(Purpose.SET)
-                properties.append(Property(name, first[Purpose.GET], *others, getter.flags, getter.offset))
+                properties.append(_property(name, by_purpose))
             else:
                 functions.append(_function(name, by_purpose[Purpose.CALL], in_class=in_class))
         if not in_class:  # fields stay in the order of their declarations, which `repr` shows
@@ -104,22 +98,22 @@ class Gatherer:
                 named.append(field)
         return tuple(named)
 
-    def _claim(self, path: str, item: Settled, declaration: Declaration, namesakes: Sequence[Settled]) -> bool:
+    def _claim(self, path: str, item: Settled, declaration: Declaration, namesakes: _ByPurpose) -> bool:
+        """False if its name is taken, which the ledger then records."""
         candidate, name = item.candidate, joined(path, item.candidate.name)
         with self._ledger.attempt(declaration):
             # A clash is no error of the preset if it is only for subclasses.
             renamed_at = self._namer.chosen_at(declaration) if declaration.access is Access.PUBLIC else ""
             self._scopes.claim(name, _claimant(item, declaration), candidate.chosen_at or renamed_at)
-            for other in () if item.is_operator else namesakes:
+            for other in () if item.is_operator else namesakes.get(Purpose.CALL, ()):
                 if (rival := other.candidate.declaration) and _are_unrelated(rival, declaration):
                     if _shape(other.overloads[0]) == _shape(item.overloads[0]):
                         self._scopes.clash(name, rival.declaration, declaration.declaration, candidate.chosen_at)
             if candidate.purpose is Purpose.GET:
                 self._ledger.bound(Outcome(declaration, name, hint=item.overloads[0].result_hint))
             else:
-                self._ledger.bound(
-                    Outcome(declaration, name if candidate.purpose is Purpose.CALL else path, item.overloads)
-                )
+                shown = name if candidate.purpose is Purpose.CALL else path  # a constructor goes by its class
+                self._ledger.bound(Outcome(declaration, shown, item.overloads))
             return True
         return False
 
@@ -158,6 +152,13 @@ def _shape(overload: Overload) -> tuple[object, ...]:
         found and (found.loader, found.flags & _TELLING_FLAGS) for found in (overload.receiver, *overload.parameters)
     )
     return *parameters, OverloadFlag.VARIADIC in overload.flags
+
+
+def _property(name: str, accessors: _ByPurpose) -> Property:
+    first = {purpose: settled[0].overloads[0] for purpose, settled in accessors.items()}
+    get, get_const, set_ = first[Purpose.GET], first.get(Purpose.GET_CONST), first.get(Purpose.SET)
+    getter = accessors[Purpose.GET][0].candidate
+    return Property(name, get, get_const, set_, getter.flags, getter.offset)
 
 
 def _function(name: str, settled: Sequence[Settled], *, in_class: bool) -> Function:

@@ -21,11 +21,8 @@ def plan_trampoline(calls: CallPlanner, type_: Type) -> Trampoline | None:
     if any(virtual.function.undefined for virtual in virtuals):
         return None
     overrides = tuple(filter(None, (_override(calls, virtual, index) for index, virtual in enumerate(virtuals))))
-    return (
-        Trampoline(type_, overrides, Overriding.ALL)
-        if overrides or calls.facts.compiler.traits(type_).abstract
-        else None
-    )
+    is_needed = overrides or calls.facts.compiler.traits(type_).abstract
+    return Trampoline(type_, overrides, Overriding.ALL) if is_needed else None
 
 
 def working_trampolines(probe: Prober, planned: Iterable[Trampoline]) -> dict[Type, Trampoline]:

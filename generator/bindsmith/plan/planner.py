@@ -49,15 +49,16 @@ class Planner:
         self._scopes = scopes = Scopes(project, facts.compiler.namespaces())
         self._reach = reach = Reach(facts, rules, scopes, inherited)
         self._locations = locations = Locations(self._module, facts, rules, scopes, inherited)
-        calls_at = cache(
-            lambda distance: CallPlanner(rules, self._namer, Converter(facts, partial(reach.require, distance)))
-        )
+
+        @cache
+        def calls_at(distance: Distance) -> CallPlanner:
+            return CallPlanner(rules, self._namer, Converter(facts, partial(reach.require, distance)))
+
         calls = calls_at(Distance())
         self._selector = Selector(project, calls, scopes, locations, reach, self._ledger)
         symbols = (symbol for parent in parents for symbol in parent.symbols)
-        self._selection = self._selector.select(
-            entries, frozenset(s.declaration for s in symbols if s.python_name and s.kind != "class")
-        )
+        bound_already = frozenset(s.declaration for s in symbols if s.python_name and s.kind != "class")
+        self._selection = self._selector.select(entries, bound_already)
         self._classes = ClassPlanner(project, calls_at, probe, self._selection, reach, locations, scopes, self._ledger)
         self._enums, self._operators = EnumPlanner(calls_at, probe, reach, self._ledger), self._classes.free_operators
         named = self._selection.functions.get(None, ())
@@ -68,9 +69,8 @@ class Planner:
     def plan(self) -> Plan:
         selection, classes = self._selection, list[Class]()
         needed = [*selection.types, *(type_ for type_ in selection.aliases.values() if not is_string(type_))]
-        needed += (
-            self._owners_of_named_functions() + self._namespaces.plan(selection.values) + self._namespaces.plan_named()
-        )
+        needed += self._owners_of_named_functions()
+        needed += self._namespaces.plan(selection.values) + self._namespaces.plan_named()
         for function in selection.other_operators:
             self._operators.add(function)
         while needed:
@@ -144,15 +144,13 @@ class Planner:
             enum = next((type_ for type_ in operands if type_.kind is Kind.ENUM and type_ in self._bound), None)
             if enum and symbol_of(function) in _FLAG_ASSIGNMENTS:
                 self._ledger.bound(Outcome(function, self._bound[enum].path))
-            self._ledger.skipped(
-                function, Unbindable(Reason.NO_PYTHON_OPERATOR, "none of its operands is a class of this module")
-            )
+            why = Unbindable(Reason.NO_PYTHON_OPERATOR, "none of its operands is a class of this module")
+            self._ledger.skipped(function, why)  # unless it is bound by now
         instantiated = {type_.template for type_ in self._bound}
         for template in self._selection.templates:
             if template.qualified not in instantiated:
-                self._ledger.skipped(
-                    template, Unbindable(Reason.TEMPLATE, "it is a template that nothing instantiates")
-                )
+                why = Unbindable(Reason.TEMPLATE, "it is a template that nothing instantiates")
+                self._ledger.skipped(template, why)
 
     def _finish(self, classes: Sequence[Class], enums: Sequence[Enumeration], gatherer: Gatherer) -> Plan:
         facts, selection = self._facts, self._selection

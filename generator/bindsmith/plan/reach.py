@@ -39,7 +39,7 @@ class Reach:
         self._facts, self._rules, self._scopes, self._inherited = facts, rules, scopes, inherited
         self._distances: dict[Type, Distance] = {}
         self._nested: set[Type] = set()
-        self._automatic: set[Type] = set()
+        self._automatic: set[Type] = set()  # the instantiations that count against the limit
 
     def distance(self, type_: Type) -> Distance:
         return self._distances.get(type_, Distance())
@@ -82,8 +82,10 @@ class Reach:
             if type_.bare not in self._inherited and (type_.kind is Kind.ENUM or self._facts.types.is_class(type_)):
                 name = self._facts.compiler.name_of(type_)
                 distance = asker if type_.kind is Kind.ENUM else self._distance_to(asker, name)
-                self._nested.update([type_] if name.outer in self._distances else [])
-                self._automatic.update([type_] if type_.template else [])
+                if name.outer in self._distances:
+                    self._nested.add(type_)
+                if type_.template:
+                    self._automatic.add(type_)
             self._distances[type_] = distance
 
     def refund(self, bound: Collection[Type]) -> None:
@@ -99,7 +101,8 @@ class Reach:
             return asker  # a handle has no members to go further
         is_own_template = "<" in type_.bare and name.in_library and self._scopes.contains(name.scope)
         is_inside = is_own_template or name.outer in self._distances
-        return Distance(asker.outside + (not is_inside), asker.generation + bool(type_.template))
+        outside = asker.outside if is_inside else asker.outside + 1
+        return Distance(outside, asker.generation + 1 if type_.template else asker.generation)
 
     def _why_too_far(self, asker: Distance, name: TypeName) -> Unbindable | None:
         type_ = name.type

@@ -22,12 +22,11 @@ class Scopes:
     def __init__(self, project: Project, namespaces: Namespaces) -> None:
         self._project = project
         listed = [self._checked(written, namespaces) for written in project.preset.namespaces]
-        # A namespace that only redirects, as a versioned library's does, stands for its target.
-        self._tops = [
-            top
-            for path in listed
-            for top in (namespaces.get(path, ()) if path not in namespaces.get(path, (path,)) else ()) or (path,)
-        ]
+        self._tops: list[Path] = []
+        for path in listed:
+            # A namespace that only redirects, as a versioned library's does, stands for its targets.
+            targets = namespaces.get(path, ())
+            self._tops += targets if targets and path not in targets else [path]
         if not self._tops:
             outermost = {path[:1] for path, held in namespaces.items() if path in held and not path[0].startswith("__")}
             self._tops = [(), *outermost] if len(outermost) == 1 else [()]

@@ -1,7 +1,7 @@
 """Chooses what the preset asks for, and gives its namespaces, classes and enums their Python names."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from bindsmith.errors import UserError
@@ -20,7 +20,8 @@ from bindsmith.model.declarations import (
 )
 from bindsmith.model.questions import Instantiated
 from bindsmith.model.types import Kind, Type
-from bindsmith.plan.bindings import Outcome
+from bindsmith.plan.bindings import Candidate, Outcome
+from bindsmith.plan.bodies import Site
 from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.ledger import Ledger, identity, refuse_skipped, refuse_unreachable
 from bindsmith.plan.locations import Locations
@@ -38,6 +39,9 @@ class NamedFunction:
     function: Function
     name: str
     where: str
+
+    def plan(self, calls: CallPlanner, owner: Type | None) -> Candidate:
+        return replace(calls.plan(self.function, self.name, Site(owner)), chosen_at=self.where)
 
 
 @dataclass
@@ -145,9 +149,9 @@ class Selector:
         if self._types.changes_in_place(type_):
             self._convert.changed(type_)  # which refuses elements that Python could do nothing with
             return True
-        return isinstance(self._types.container(type_), View) or (
-            self._types.is_class(type_) and not is_standard(type_)
-        )
+        if self._types.is_class(type_):
+            return not is_standard(type_)
+        return isinstance(self._types.container(type_), View)
 
     def _select_all(self, outer_path: str | None, declarations: Iterable[Declaration]) -> None:
         for declaration in declarations:
@@ -203,9 +207,8 @@ class Selector:
             return
         # A class's own aliases of containers are mostly its machinery.
         is_member = bool(alias.scope) and alias.scope not in self._compiler.namespaces()
-        if type_.kind is Kind.RECORD and (
-            (is_member and not self._types.is_class(type_)) or not self._can_be_class(type_)
-        ):
+        is_machinery = is_member and not self._types.is_class(type_)
+        if type_.kind is Kind.RECORD and (is_machinery or not self._can_be_class(type_)):
             return
         name = self._compiler.name_of(type_)
         if not (type_.template or name.in_library) or name.access is not Access.PUBLIC:

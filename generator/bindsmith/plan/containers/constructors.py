@@ -46,10 +46,8 @@ def _signatures(convert: Converter, table: Table) -> Iterator[_Signature]:
     container, is_resizable = table.container, Feature.RESIZABLE in table.features
     whole = convert.incoming(container.type)
     if isinstance(container, shapes.Tuple):
-        yield (
-            Contents.PARTS,
-            {f"value{index}": incoming_part(convert, part) for index, part in enumerate(container.parts)},
-        )
+        parts = {f"value{index}": incoming_part(convert, part) for index, part in enumerate(container.parts)}
+        yield Contents.PARTS, parts
     if not isinstance(container, shapes.Collection):
         yield Contents.FROM, {"value": whole}
         return

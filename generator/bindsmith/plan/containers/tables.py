@@ -60,11 +60,11 @@ class TablePlanner:
     def refuse_mistakes(self, project: Project, failed: Failures) -> None:
         """In a preset's own kind, a failure is a mistake unless the elements can be the cause."""
         container, abilities = self._container, self._facts.abilities
-        for found in self._operations if container.name in project.preset.containers else ():
-            are_ordinary = all(
-                abilities.of(part).copyable and abilities.of(part).assignable for part in container.parts
-            )
-            if found in failed and (are_ordinary or found.operation in _READING):
+        if container.name not in project.preset.containers:
+            return
+        for found in (found for found in self._operations if found in failed):
+            abilities_of_parts = map(abilities.of, container.parts)
+            if found.operation in _READING or all(able.copyable and able.assignable for able in abilities_of_parts):
                 keys = _KEYS.get(found.operation, (found.operation.name.lower(),))
                 raise UserError(
                     f"the kind `{container.name}` does not fit {container.type.display}: {failed[found].detail}",
@@ -111,9 +111,8 @@ class TablePlanner:
 
     def _base(self, features: Feature) -> Hint | None:
         if isinstance(self._container, Collection):
-            return protocol_hint(
-                self._convert, self._container, mutable=bool(features & (Feature.RESIZABLE | Feature.KEYED))
-            )
+            is_mutable = bool(features & (Feature.RESIZABLE | Feature.KEYED))
+            return protocol_hint(self._convert, self._container, mutable=is_mutable)
         return hints.abstract("Sequence", hints.ANY) if Feature.TUPLE in features else None
 
     def _taken(self) -> tuple[Hint, ...]:

@@ -119,11 +119,11 @@ def plan_element(convert: Convert, type_: Type) -> Element:
             raise
         incoming = None  # it can still be read
     is_trivial = facts.abilities.is_trivial(type_)
+    has_default = is_number or not is_record or facts.abilities.of(type_).default_constructible
     has = {
         ElementFunction.GIVE: not is_known,
         ElementFunction.MAKE: not is_known and incoming,
-        ElementFunction.MAKE_DEFAULT: not is_number
-        and (not is_record or facts.abilities.of(type_).default_constructible),
+        ElementFunction.MAKE_DEFAULT: has_default and not is_number,
         ElementFunction.MOVE: is_record and not (is_known or is_trivial),
     }
     flags = {

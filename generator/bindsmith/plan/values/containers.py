@@ -129,9 +129,9 @@ def _filling(convert: Convert, container: Collection) -> Filling | Elements:
         raise Unbindable(Reason.UNSUPPORTED_TYPE, f"only C++ can make a {container.type.display}")
     has_defaults = bool(container.length) and facts.abilities.of(element).default_constructible
     if not (isinstance(container, Keyed) or kind.limit):
-        if (kind.make and not kind.append) or (
-            facts.buffers.layout(element) and (kind.make or (kind.data and has_defaults))
-        ):
+        if kind.make and not kind.append:  # there is no other way
+            return elements(convert, element)
+        if facts.buffers.layout(element) and (kind.make or (kind.data and has_defaults)):  # it is faster
             return elements(convert, element)
     if container.length.isdigit() and not has_defaults:
         return Filling.IN_BRACES
@@ -168,9 +168,8 @@ def _composed(container: Composite, parts: list[Hint]) -> Hint:
 def _outgoing_composite(convert: Convert, container: Composite, passing: Passing) -> Outgoing:
     parts = tuple(convert.outgoing_part(part, passing) for part in container.parts)
     may_change = passing.is_view and not isinstance(container, shapes.Tuple)
-    is_watched = may_change and any(
-        convert.facts.passings.part_borrows(p, passing) for p in container.parts if not p.inner
-    )
+    held = (part for part in container.parts if not part.inner)  # by value, where a pointer's target lies elsewhere
+    is_watched = may_change and any(convert.facts.passings.part_borrows(part, passing) for part in held)
     how = PartByPart(container, passing, parts, is_watched=is_watched)
     return Outgoing(container.type, how, _composed(container, [part.hint for part in parts]), binds_of(parts))
 

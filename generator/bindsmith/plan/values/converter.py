@@ -91,9 +91,8 @@ class Converter:
         match self._types.form(type_):
             case Form.CASTER:
                 label = self._types.caster_hint(type_)
-                return Incoming(
-                    type_, Caster(type_, label), Take.IN_PLACE, hints.Written(label), _CASTER_RANK, (type_,)
-                )
+                loader, hint = Caster(type_, label), hints.Written(label)
+                return Incoming(type_, loader, Take.IN_PLACE, hint, _CASTER_RANK, (type_,))
             case Form.NUMBER:
                 return simple.incoming_number(type_)
             case Form.ENUM:
@@ -117,9 +116,8 @@ class Converter:
                 raise _unsupported(f"Python has nothing to pass as {type_.display}")
         self.require(type_)
         how = Take.OBJECT if self.facts.abilities.of(type_).copyable else Take.UNCOPYABLE_OBJECT
-        return self._instance(
-            type_, type_, how, _CLASS_RANK - min(len(self._types.ancestors(type_)), _DEEPEST_PREFERENCE)
-        )
+        depth = min(len(self._types.ancestors(type_)), _DEEPEST_PREFERENCE)
+        return self._instance(type_, type_, how, _CLASS_RANK - depth)
 
     @staticmethod
     def _instance(type_: Type, bound: Type, how: Take, rank: int) -> Incoming:
@@ -185,12 +183,10 @@ class Converter:
                 return arrays.outgoing_array(self, type_, passing)
             case Form.SMART_POINTER:
                 return self._outgoing_smart_pointer(type_, passing)
+            case Form.CALLABLE if passing is not Passing.COPY:
+                return self.outgoing(type_, Passing.COPY)  # the one cached conversion, so that all ways compare equal
             case Form.CALLABLE:
-                return (
-                    callbacks.outgoing_function(self, type_)
-                    if passing is Passing.COPY
-                    else self.outgoing(type_, Passing.COPY)
-                )
+                return callbacks.outgoing_function(self, type_)
             case Form.REFERENCE_WRAPPER:
                 target = type_.type_arguments[0]
                 return unwrapped(type_, Unwrapping.GET, self.outgoing(target, view_of(target)))
