@@ -108,5 +108,8 @@ private:
     int hidden();
 };
 
+struct Device { volatile int status = 1; volatile unsigned *control = nullptr; };
+inline volatile Device *device() { return nullptr; }
+
 }  // namespace lib
 #endif

@@ -114,6 +114,8 @@ def test_a_name_that_python_normalizes(m):
         ("lib::Box<int>::secret", "variable", "it is protected"),
         ("lib::Guarded::helper", "method", "it is protected"),
         ("lib::Guarded::field", "field", "it is protected"),
+        ("lib::Device::control", "field", "no counterpart of a pointer to volatile"),
+        ("lib::device", "function", "no counterpart of volatile lib::Device *"),
         ("std::set<int>::lower_bound", "method", "Python's protocol"),
     ],
 )

@@ -59,7 +59,7 @@ class DeclarationReader:
         }
 
     def variable(self, cursor: Cursor) -> Variable:
-        type_ = self._types.read(cursor.type)
+        type_ = self._types.read_outgoing(cursor.type)
         return Variable(
             **self.common(cursor),
             type=type_,
@@ -89,7 +89,7 @@ class DeclarationReader:
         if role is Role.METHOD and cursor.is_static_method():
             role = Role.STATIC
         signature = cursor.type.get_canonical()
-        result = VOID if role is Role.CONSTRUCTOR else self._types.read(signature.get_result())
+        result = VOID if role is Role.CONSTRUCTOR else self._types.read_outgoing(signature.get_result())
         callee = common["name"]
         if role is Role.CONVERSION:
             callee, common["name"] = f"operator {result.spelling}", f"operator {result.display}"

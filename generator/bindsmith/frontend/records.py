@@ -7,7 +7,7 @@ from bindsmith.frontend.libclang import RECORDS, ClangType, Cursor, CursorKind, 
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.questions import ask
-from bindsmith.frontend.types import TypeReader
+from bindsmith.frontend.types import TypeReader, loses_volatile
 from bindsmith.frontend.uses import Need
 from bindsmith.model.declarations import (
     Access,
@@ -145,6 +145,7 @@ class RecordReader:
                     in_union=in_union,
                     mutable=cursor.is_mutable_field(),
                     packed=is_packed or _is_packed(cursor),
+                    points_to_volatile=loses_volatile(canonical, type_),
                 )
 
 

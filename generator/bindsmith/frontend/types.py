@@ -16,7 +16,7 @@ from bindsmith.frontend.libclang import (
     memo_of,
 )
 from bindsmith.frontend.nesting import declarator_of, is_hidden_by_member, is_transparent, scope_of
-from bindsmith.model.types import Kind, Type
+from bindsmith.model.types import NUMBERS, Kind, Type
 
 _K = TypeKind
 _SIGNED = {_K.SCHAR, _K.SHORT, _K.INT, _K.LONG, _K.LONGLONG, _K.CHAR_S, _K.WCHAR}
@@ -99,6 +99,11 @@ class TypeReader:
             return refusal.stand_in
         finally:
             self._heights.clear()
+
+    def read_outgoing(self, written: ClangType) -> Type:
+        """The type of a result or a variable."""
+        type_ = self.read(written)
+        return Type(Kind.OTHER, written.get_canonical().spelling) if loses_volatile(written, type_) else type_
 
     def _read_part(self, written: ClangType) -> Type:
         canonical = written.get_canonical()
@@ -259,6 +264,13 @@ class TypeReader:
         if kind in _SIGNED:
             return f"({signed + 1} - 1)" if signed == -(1 << 63) else str(signed)  # which has no literal
         return f"{unsigned}ULL" if unsigned >> 63 else str(unsigned)
+
+
+def loses_volatile(written: ClangType, read: Type) -> bool:
+    """The model has no `volatile`. An argument can gain it, but a pointer that Python is given cannot lose it."""
+    if read.kind is not Kind.POINTER and (not read.is_reference or read.target.kind in NUMBERS):
+        return False
+    return bool(written.get_canonical().get_pointee().is_volatile_qualified())
 
 
 def _unqualified(type_: ClangType) -> str:

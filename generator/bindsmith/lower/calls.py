@@ -23,7 +23,7 @@ from bindsmith.plan.bodies import (
     Target,
     Trampoline,
 )
-from bindsmith.plan.values.conversions import CopiedArray
+from bindsmith.plan.values.conversions import AsInstance, CopiedArray, Outgoing
 
 
 def call_thunk(lower: Lower, body: CallBody, trampoline: Callable[[Trampoline], Fragment]) -> Fragment:
@@ -133,6 +133,9 @@ class _Thunk:
             return [f"{call};", "return bs::give_again(a[0].source);"]
         if body.in_place:
             return [f"::new (place) {self._function.result.bare}({call});", "return nullptr;"]
+        if self._function.result.kind is Kind.RVALUE_REFERENCE and _is_view(body.result):  # an rvalue has no address
+            referent = self._function.result.target
+            call = f"const_cast<{referent.spelling} &>(static_cast<const {referent.bare} &>({call}))"
         outputs = [argument.output for argument in self._arguments if argument.output]
         if not self._result:
             return [f"{call};", f"return {_all(outputs)};"]
@@ -208,6 +211,10 @@ class _Thunk:
         if function.is_deduced:
             return f"static_cast<{function.result.spelling}>({receiver})"
         return f"{receiver}.{call}" if function.ref_qualifier == "&&" else f"{pointer}->{call}"
+
+
+def _is_view(result: Outgoing | CopiedArray | None) -> bool:
+    return isinstance(result, Outgoing) and isinstance(result.how, AsInstance) and result.how.passing.is_view
 
 
 def _all(objects: list[str]) -> str:

@@ -97,6 +97,7 @@ class Field(Declaration):
     in_union: bool = False
     mutable: bool = False
     packed: bool = False
+    points_to_volatile: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

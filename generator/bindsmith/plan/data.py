@@ -49,6 +49,8 @@ class DataPlanner:
             raise Unbindable(Reason.UNDEFINED, "no library defines it")
         if isinstance(datum, declarations.Field) and datum.in_union and not self._facts.abilities.is_trivial(type_):
             raise Unbindable(Reason.UNSUPPORTED_TYPE, "a union does not say whether this member has been constructed")
+        if isinstance(datum, declarations.Field) and datum.points_to_volatile:
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, "Python has no counterpart of a pointer to volatile memory")
         passing = Passing.READONLY if type_.const or readonly else Passing.LIVE
         if type_.const and not (is_field or type_.kind is Kind.ARRAY or self._facts.types.is_class(type_)):
             passing = Passing.COPY
