@@ -63,6 +63,15 @@ def test_init_finds_an_installed_library(sandbox):
     assert preset == {"module": "tinyxml2", "headers": ["tinyxml2.h"], "libraries": ["tinyxml2"]}
 
 
+def test_init_takes_the_library_that_defines_what_the_header_declares(sandbox):
+    sandbox.write({"include/calc-cpp/calc.h": "int twice(int);", "lib/other.cpp": "int other() { return 0; }"})
+    sandbox.write({"lib/own.cpp": "int twice(int x) { return 2 * x; }"})
+    sandbox.run("g++", "-shared", "-fPIC", "lib/other.cpp", "-o", "lib/libcalc.so")
+    sandbox.run("g++", "-shared", "-fPIC", "lib/own.cpp", "-o", "lib/libcalc-cpp.so")
+    sandbox.bindsmith("init", "include/calc-cpp/calc.h")
+    assert yaml.safe_load((sandbox / "calc.yaml").read_text())["libraries"] == ["lib/libcalc-cpp.so"]
+
+
 def test_a_failed_init_leaves_no_preset(sandbox):
     sandbox.write({"lib.hpp": "#ifndef LEVEL\n#error LEVEL is needed\n#endif\ninline int level() { return LEVEL; }\n"})
     assert "LEVEL is needed" in sandbox.bindsmith("init", "lib.hpp", status=2)

@@ -34,6 +34,8 @@ EXAMPLES = {
     "skip": '["library::detail::*"]',
 }
 
+_Settings = dict[str, str | list[str]]
+
 
 @dataclass(frozen=True)
 class Wishes:
@@ -69,7 +71,22 @@ def write_preset(wishes: Wishes, machine: Machine) -> tuple[Path, Generated]:
         raise UserError(f"`{module}` cannot be a module's name", fix="give --module ASCII letters, digits, _ and dots")
     path = Path(f"{module}.yaml")
     _refuse_to_overwrite(path)
-    values = {key: value for key, value in _settings(wishes, machine).items() if value}
+    drafts, refusals = [], []
+    for settings in _settings(wishes, machine):
+        try:
+            drafts.append(_draft(path, module, settings, machine))
+        except UserError as refusal:  # with the wrong library, there may be nothing to bind
+            refusals.append(refusal)
+    if not drafts:
+        raise refusals[0]
+    text, generated = max(drafts, key=lambda draft: sum(not symbol.reason for symbol in draft[1].output.symbols))
+    _refuse_to_overwrite(path)
+    publish(Path(), [], {path: text.encode()})
+    return path, generated
+
+
+def _draft(path: Path, module: str, settings: _Settings, machine: Machine) -> tuple[str, Generated]:
+    values = {key: value for key, value in settings.items() if value}
     text = render(
         "preset.yaml",
         module=scalar(module),
@@ -77,14 +94,11 @@ def write_preset(wishes: Wishes, machine: Machine) -> tuple[Path, Generated]:
         examples=[(key, _meaning(key), value) for key, value in EXAMPLES.items() if key not in values],
     )
     try:
-        generated = generate(path.resolve(), machine, text.encode())
+        return text, generate(path.resolve(), machine, text.encode())
     except UserError as error:
         where = "" if error.where.startswith(str(path.resolve())) else error.where
         fix = f"{path} was not written; run init again with what is missing: -I, -D, --library or --pkg-config"
         raise UserError(error.problem, where=where, fix=fix) from None
-    _refuse_to_overwrite(path)
-    publish(Path(), [], {path: text.encode()})
-    return path, generated
 
 
 def _refuse_to_overwrite(path: Path) -> None:
@@ -92,7 +106,8 @@ def _refuse_to_overwrite(path: Path) -> None:
         raise UserError(f"{path} already exists", fix="move it, or choose another name with --module")
 
 
-def _settings(wishes: Wishes, machine: Machine) -> dict[str, str | list[str]]:
+def _settings(wishes: Wishes, machine: Machine) -> list[_Settings]:
+    """One for each guess at the libraries."""
     here, project, system = Path.cwd(), _Project(wishes), machine.compiler.include_dirs
     compiled = _compilations(wishes)
     flags = compiled[0].flags if compiled else Flags()
@@ -108,15 +123,15 @@ def _settings(wishes: Wishes, machine: Machine) -> dict[str, str | list[str]]:
             include_dirs.append(root)
         names.append(str(header.relative_to(root)) if root in found_anyway and root else project.spell(header))
 
-    libraries, sources = list(wishes.libraries), []
-    if not libraries and not wishes.pkg_config:
+    guesses, sources = [list(wishes.libraries)], []
+    if not wishes.libraries and not wishes.pkg_config:
         sources = [entry.file for entry in compiled if not is_program(entry.file)] or _sources_near(headers)
-        libraries = [] if sources else _libraries_named_like(headers, project, machine)
+        guesses = [[]] if sources else _libraries_named_like(headers, project, machine)
     standard = next((STANDARDS.get(flag[-2:], "") for flag in flags.compile if re.match(r"-std=\w+\+\+", flag)), "")
     forced = [
         (option, file) for option, file in zip(flags.compile, flags.compile[1:], strict=False) if option in FILE_OPTIONS
     ]
-    return {
+    settings: _Settings = {
         "headers": names,
         "include_dirs": project.spell_all(
             folder for folder in include_dirs if folder.is_dir() and folder not in found_anyway
@@ -125,9 +140,9 @@ def _settings(wishes: Wishes, machine: Machine) -> dict[str, str | list[str]]:
         "standard": standard,
         "compile_flags": [word for option, file in forced for word in (option, project.spell(Path(file)))],
         "pkg_config": list(wishes.pkg_config),
-        "libraries": libraries,
         "sources": sorted(project.spell_all(sources)),
     }
+    return [settings | {"libraries": libraries} for libraries in guesses]
 
 
 def _compilations(wishes: Wishes) -> list[Compilation]:
@@ -150,18 +165,21 @@ def _sources_near(headers: Iterable[Path]) -> list[Path]:
     return [path for path in found if path.is_file() and not re.search(rb"\bint\s+main\s*\(", path.read_bytes())]
 
 
-def _libraries_named_like(headers: Iterable[Path], project: _Project, machine: Machine) -> list[str]:
-    found = []
+def _libraries_named_like(headers: Iterable[Path], project: _Project, machine: Machine) -> list[list[str]]:
+    """A header's name and its folder's may be those of two libraries, as in yaml-cpp/yaml.h. Each is then a guess."""
+    choices = []
     for header in headers:
+        found = []
         installed = any(folder in header.parents for folder in machine.compiler.include_dirs)
         near = [header.parent, *(folder.parent / "lib" for folder in header.parents if folder.name == "include")]
-        for name in (header.stem, header.parent.name, header.stem.removesuffix("lib"), header.stem.removeprefix("lib")):
+        for name in (header.stem, header.stem.removesuffix("lib"), header.stem.removeprefix("lib"), header.parent.name):
             if library := find_library(name, machine.compiler.library_dirs if installed else [*near, Path.cwd()]):
                 found.append(
                     name if installed or project.spell(library) in library_names(name) else project.spell(library)
                 )
-                break
-    return list(dict.fromkeys(found))
+        choices.append(found)
+    first, last = (list(dict.fromkeys(found[end] for found in choices if found)) for end in (0, -1))
+    return [first] if first == last else [first, last]
 
 
 def _module_name(header: Path) -> str:
