@@ -46,6 +46,8 @@ def test_the_example_installs(example):
 
 
 def test_an_editable_install_follows_the_python_files_and_leaves_the_tree_alone(example):
+    example.edit("project/geo.yaml", "geo._core", "geo.compiled._core")  # a package that the tree has no folder for
+    example.edit("project/src/geo/__init__.py", "geo._core", "geo.compiled._core")
     before = example.contents("project")
     python = install(example, "--editable", "./project")
     assert example.contents("project") == before

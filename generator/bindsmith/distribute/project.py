@@ -67,8 +67,9 @@ def _editable_finder(release: Release) -> dict[str, bytes]:
     modules = [member.recipe.module for member in release.members if "." in member.recipe.module]
     if not modules:
         return {}
+    packages = {module[:end] for module in modules for end, letter in enumerate(module) if letter == "."}
     finder = f"_bindsmith_editable_{release.name.replace('-', '_')}"
     return {
-        f"{finder}.py": render("editable.py", modules=repr(modules)).encode(),
+        f"{finder}.py": render("editable.py", modules=repr(modules), packages=repr(sorted(packages))).encode(),
         f"{finder}.pth": f"import {finder}\n".encode(),
     }
