@@ -68,6 +68,7 @@ def test_what_a_lone_namespace_shares_with_the_globals_is_in_its_submodule(build
     inline int pick(const char *) { return 2; }
     struct Box { int side = 2; };
     inline Box alone() { return {}; }
+    inline int lib() { return 3; }
     }
     """
     m = build(build.preset("namesakes", "headers: lib.hpp\n", {"lib.hpp": header}))
@@ -75,6 +76,7 @@ def test_what_a_lone_namespace_shares_with_the_globals_is_in_its_submodule(build
     assert [m.Box().side, m.lib.Box().side] == [1, 2]
     assert [m.pick(0), m.pick("")] == [1, 2]
     assert type(m.alone()) is m.lib.Box
+    assert m.lib.lib() == 3
 
 
 def test_classes_that_hold_each_other_are_planned_without_walking_every_path(build):

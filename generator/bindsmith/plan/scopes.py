@@ -50,6 +50,8 @@ class Scopes:
         for path, own in uses.items():
             if len(path) > 1 and (theirs := uses.get(path[1:])) and (own & theirs or None in own | theirs):
                 self._namesakes.add(path)
+        if self._namesakes:  # then the submodule takes a name at the top too
+            self._namesakes.add((*lone, *lone))
 
     def path_of(self, namespace: Path, name: str = "") -> str | None:
         """Where the namespace is, or where it has `name`. None if it is not bound."""
