@@ -1,5 +1,6 @@
 #ifndef READING_HPP
 #define READING_HPP
+#include <cstddef>
 #include <set>
 #include <sys/stat.h>
 
@@ -96,6 +97,16 @@ protected:
     static constexpr int secret = 1;
 };
 using IntBox = Box<int>;
+
+enum class Huge : __int128 { one = 1 };
+template <class T> struct Holder { enum class Huge : __int128 { one = 1 }; int kept = 1; };
+using IntHolder = Holder<int>;
+struct Board {
+    volatile int registers[2];
+    std::max_align_t scratch;
+    int kept = 1;
+};
+struct Retired { int kept; int gone __attribute__((unavailable)); };
 
 class Guarded {
 public:

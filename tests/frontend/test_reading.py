@@ -160,6 +160,38 @@ def test_the_title_of_a_part_of_the_file_documents_nothing(m):
     assert "Names that" not in m.status.__doc__
 
 
+@pytest.mark.parametrize(
+    ("name", "why"),
+    [
+        ("lib::Huge", "an enum of more than 64 bits"),
+        ("lib::Holder<int>::Huge", "an enum of more than 64 bits"),
+        ("lib::Board::registers", "volatile"),
+        ("lib::Board::scratch", "max_align_t, which is a part of the standard library"),
+    ],
+)
+def test_a_type_that_python_cannot_stand_for_is_named(build, preset, name, why):
+    skip = skips(build, preset)[name]
+    assert why in skip["reason"]
+    assert skip["code"] != "ill-formed"
+
+
+@pytest.mark.parametrize("name", ["IntHolder", "Board"])
+def test_a_member_that_cannot_be_bound_leaves_the_others(m, name):
+    assert getattr(m, name)().kept == 1
+
+
+def test_an_unavailable_field_is_left_alone(m):
+    assert m.Retired().kept == 0
+    assert not hasattr(m.Retired, "gone")
+
+
+def test_a_class_inside_too_many_others_is_skipped(build):
+    header = "".join(f"struct N{level} {{" for level in range(60)) + "};" * 60
+    (skip,) = skips(build, build.preset("enclosed", "headers: lib.hpp\n", {"lib.hpp": header})).values()
+    assert skip["symbol"].endswith("::N17")
+    assert "a type inside more than 16 classes" in skip["reason"]
+
+
 def test_types_past_the_limits_are_skipped(build):
     deep = "Box<" * 300 + "int" + ">" * 300
     doubling = "".join(f"using P{level + 1} = Pair<P{level}, P{level}>;\n" for level in range(40))

@@ -28,6 +28,10 @@ def test_packed_arrays_are_assigned_whole(m):
     assert list(partly.counts) == [5, 6]
 
 
+def test_an_anonymous_union_is_packed_with_its_class(m):
+    assert m.layouts.Address(halves=[1, 1]).whole == 0x10001
+
+
 def test_a_buffer_describes_packed_records(m):
     assert np.asarray(m.layouts.Log().records)["value"].tolist() == [1.5, 2.5]
 

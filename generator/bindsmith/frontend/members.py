@@ -90,8 +90,10 @@ class MemberReader:
             common = self._reader.common(cursor, scope=scope)
             if isinstance(answer, str):
                 yield Unsupported(**common, kind=kind, why=answer)
+            elif kind == "enum" and (enum := self._types.read(answer.type)).kind is Kind.OTHER:
+                yield Unsupported(**common, kind=kind, why=f"it is {enum.display}")
             elif kind == "enum":
-                yield self.name_of(self._types.read(answer.type))
+                yield self.name_of(enum)
             elif kind_of(cursor) is CursorKind.VAR_DECL:
                 instantiated = descendants(answer, frozenset({CursorKind.DECL_REF_EXPR}))[0].referenced
                 yield replace(self._reader.variable(instantiated), **common)

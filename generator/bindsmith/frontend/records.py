@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from bindsmith.frontend.functions import DeclarationReader, access_of
-from bindsmith.frontend.libclang import RECORDS, ClangType, Cursor, CursorKind, is_implicit, kind_of
+from bindsmith.frontend.libclang import RECORDS, ClangType, Cursor, CursorKind, cindex, is_implicit, kind_of
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.questions import ask
@@ -96,7 +96,7 @@ class RecordReader:
                 Base(self._types.read(base.type), access_of(base), base.is_virtual_base())
                 for base in record.get_bases()
             ),
-            fields=tuple(self._fields(record, None, in_union=False)),
+            fields=tuple(self._fields(record, None, in_union=False, in_packed=False)),
             is_union=kind_of(record.get_declaration()) is CursorKind.UNION_DECL,
             user_destructor=any(kind_of(m) is CursorKind.DESTRUCTOR and not m.is_default_method() for m in written),
             allocates=any(map(_is_allocator, methods)),
@@ -124,19 +124,21 @@ class RecordReader:
     def _is_defined(self, type_: Type) -> bool:
         return self._types.clang_type(type_).get_declaration().get_definition() is not None
 
-    def _fields(self, record: ClangType, access: Access | None, *, in_union: bool) -> Iterator[Field]:
+    def _fields(self, record: ClangType, access: Access | None, *, in_union: bool, in_packed: bool) -> Iterator[Field]:
         in_union = in_union or kind_of(record.get_declaration()) is CursorKind.UNION_DECL
-        is_packed = _is_packed(record.get_declaration())
+        in_packed = in_packed or _is_packed(record.get_declaration())
         for cursor in record.get_fields():
             canonical = cursor.type.get_canonical()
-            tag = canonical.get_declaration()
+            tag, packed = canonical.get_declaration(), in_packed or _is_packed(cursor)
+            is_unavailable = cursor.availability is cindex.AvailabilityKind.NOT_AVAILABLE  # so no code may name it
+            own_access = Access.PRIVATE if is_unavailable else access or access_of(cursor)
             if tag is not None and kind_of(tag) in RECORDS and tag.is_anonymous_record_decl():
-                yield from self._fields(canonical, access or access_of(cursor), in_union=in_union)
+                yield from self._fields(canonical, own_access, in_union=in_union, in_packed=packed)
             elif cursor.spelling:
                 type_ = self._types.read(canonical)
                 if type_.kind is Kind.RECORD and not self._is_defined(type_):
                     self._types.prefer(type_, canonical)
-                common = self._reader.common(cursor, access=access or access_of(cursor))
+                common = self._reader.common(cursor, access=own_access)
                 bits = cursor.get_bitfield_width() if cursor.is_bitfield() else 0
                 yield Field(
                     **common,
@@ -144,7 +146,7 @@ class RecordReader:
                     bits=bits,
                     in_union=in_union,
                     mutable=cursor.is_mutable_field(),
-                    packed=is_packed or _is_packed(cursor),
+                    packed=packed,
                     points_to_volatile=loses_volatile(canonical, type_),
                 )
 

@@ -84,10 +84,11 @@ class ScopeReader:
         elif kind in TAGS:
             if (type_ := self._types.read(cursor.type)).kind is not Kind.OTHER:
                 yield self.type_name(cursor)
+            elif not cursor.is_anonymous():
+                word = "enum" if kind is CursorKind.ENUM_DECL else "class"
+                yield self._unsupported(cursor, word, f"it is {type_.display}")
             elif kind is CursorKind.ENUM_DECL:
                 yield from self._reader.enumerators(cursor)
-            elif not cursor.is_anonymous():
-                yield self._unsupported(cursor, "class", f"it is {type_.display}")
         elif kind is CursorKind.FRIEND_DECL:
             yield from self.read_friends(cursor)
         elif kind is CursorKind.USING_DECLARATION and kind_of(cursor.semantic_parent) not in RECORDS:

@@ -41,8 +41,11 @@ _TEMPLATE_PARAMETERS = {
 _PLACE = re.compile(r" at [^()]*:\d+:\d+")  # in the spelling of a lambda or an unnamed class
 _INTEGRAL = 4  # CXTemplateArgumentKind
 MAX_NESTING = 64  # of template arguments, pointers, arrays, function types and enclosing classes
+MAX_ENCLOSING = 16  # classes around a type; each doubles the time that libclang takes over its name
 MAX_SPELLING = 20_000  # characters; a type that repeats its parts doubles in length with each level
 _TOO_DEEP = Type(Kind.OTHER, f"a type nested more than {MAX_NESTING} deep")
+_TOO_ENCLOSED = Type(Kind.OTHER, f"a type inside more than {MAX_ENCLOSING} classes")
+_TOO_WIDE = Type(Kind.OTHER, "an enum of more than 64 bits")
 _TOO_LONG = Type(Kind.OTHER, f"a type whose name has more than {MAX_SPELLING} characters")
 
 
@@ -183,11 +186,15 @@ class TypeReader:
             in_class or kind_of(parent) in {CursorKind.NAMESPACE, CursorKind.TRANSLATION_UNIT, CursorKind.LINKAGE_SPEC}
         ):
             raise _UnnameableError
+        if _enclosing_classes(declaration) > MAX_ENCLOSING:
+            raise _PastLimitError(_TOO_ENCLOSED)
         if in_class and not is_transparent(parent) and self.read(parent.type).kind is Kind.OTHER:
             raise _UnnameableError
         found = Type(Kind.RECORD, self._name(declaration))
         if kind_of(declaration) is CursorKind.ENUM_DECL:
             underlying = self.read(declaration.enum_type)
+            if underlying.kind is Kind.OTHER:
+                raise _PastLimitError(_TOO_WIDE)
             found = Type(Kind.ENUM, found.bare, inner=underlying, size=underlying.size, signed=underlying.signed)
         elif canonical.get_num_template_arguments() >= 0:
             found = self._instantiation(canonical, declaration)
@@ -268,9 +275,18 @@ class TypeReader:
 
 def loses_volatile(written: ClangType, read: Type) -> bool:
     """The model has no `volatile`. An argument can gain it, but a pointer that Python is given cannot lose it."""
+    if read.kind is Kind.ARRAY:
+        return bool(written.get_canonical().is_volatile_qualified())
     if read.kind is not Kind.POINTER and (not read.is_reference or read.target.kind in NUMBERS):
         return False
     return bool(written.get_canonical().get_pointee().is_volatile_qualified())
+
+
+def _enclosing_classes(declaration: Cursor) -> int:
+    count = 0
+    while kind_of(declaration := declaration.semantic_parent) in RECORDS:
+        count += 1
+    return count
 
 
 def _unqualified(type_: ClangType) -> str:

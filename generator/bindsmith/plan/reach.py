@@ -106,7 +106,9 @@ class Reach:
 
     def _why_too_far(self, asker: Distance, name: TypeName) -> Unbindable | None:
         type_ = name.type
-        if is_standard(type_) or (name.name.startswith("_") and not name.in_library):
+        # Clang's own headers, such as __stddef_max_align_t.h, give a class other members than the compiler's do.
+        is_reserved = name.name.startswith("_") or name.header.startswith("__")
+        if is_standard(type_) or (is_reserved and not name.in_library):
             return _needs(Reason.NEEDS_UNBOUND_TYPE, type_, "which is a part of the standard library")
         distance = self._distance_to(asker, name)
         if distance.outside > 1:

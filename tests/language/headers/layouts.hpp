@@ -16,6 +16,7 @@ inline unsigned sum(const Frame &f) { return f.kind + f.length + f.ports[1] + f.
 template <class T> struct __attribute__((packed)) Tagged { char tag; T values[2]; };
 using TaggedReals = Tagged<double>;
 struct Partly { char tag; int counts[2] __attribute__((packed)); };
+struct __attribute__((packed)) Address { char family; union { std::uint16_t halves[2]; std::uint32_t whole; }; };
 
 #pragma pack(push, 2)
 struct Record { char tag; double value; };
