@@ -81,7 +81,8 @@ function(bindsmith_module module)
     DEFINE_SYMBOL "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${package}"
     CXX_STANDARD ${ARG_STANDARD} CXX_EXTENSIONS OFF VISIBILITY_INLINES_HIDDEN ON
     INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON BINDSMITH_LIBRARIES "")
-  target_compile_options(${module} PRIVATE -fno-semantic-interposition $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  target_compile_options(${module} PRIVATE -fno-semantic-interposition
+    "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique;-fno-devirtualize-speculatively>")
   target_link_libraries(${module} PRIVATE ${runtime} ${CMAKE_DL_LIBS})
   target_link_options(${module} PRIVATE LINKER:--gc-sections,--no-as-needed,-Bsymbolic-functions,--disable-new-dtags
     "LINKER:--version-script=${platform}/exports.map"

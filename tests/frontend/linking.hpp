@@ -12,6 +12,11 @@ int absent();
 // ---- Tables ----
 struct Plugin { virtual int describe(); };  // absent, and with it the virtual table
 struct Echo : Plugin {};
+struct Sealed final : Plugin { int describe() override; };
+struct Closed : Plugin { int describe() final; };
+struct Guessed { virtual int key(); virtual int guess() { return Plugin().describe(); } };
+struct Logger { Logger(); virtual ~Logger() = default; virtual void write(); std::vector<int> lines; };
+struct Task { Logger logger; };
 struct Deep : Echo { int describe() override { return 1; } };
 struct Careless { virtual ~Careless() = default; virtual int run() { return absent(); } };
 struct Fault : std::runtime_error { using runtime_error::runtime_error; const char *what() const noexcept override; };  // absent

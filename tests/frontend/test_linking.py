@@ -37,6 +37,8 @@ def reasons(build, preset):
         ("asks_for_type_info", "lib::Plugin's type_info"),
         ("casts", "lib::Plugin's type_info"),
         ("calls_directly", "lib::Plugin::describe"),
+        ("Sealed::describe", "no library defines it"),
+        ("Closed::describe", "no library defines it"),
         ("LeavesOut::LeavesOut", "librar"),
         ("has_a_local", "lib::Undying::~Undying"),
         ("has_a_temporary", "lib::Undying::~Undying"),

@@ -113,7 +113,7 @@ class DeclarationReader:
             noexcept=lib.clang_getCursorExceptionSpecificationType(cursor) not in _MAY_THROW,
             virtual=virtual,
             pure=pure,
-            final=virtual and is_final(cursor),
+            final=virtual and (is_final(cursor) or is_final(cursor.semantic_parent)),
             explicit=is_member and cursor.is_explicit_method(),
             is_deduced=role is Role.CONVERSION and bool(_PLACEHOLDER.search(cursor.spelling)),
             variadic=bool(lib.clang_isFunctionTypeVariadic(signature)),

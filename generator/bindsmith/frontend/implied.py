@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from bindsmith.frontend.libclang import Cursor, CursorKind, has_body, is_implicit, is_instantiated, kind_of
+from bindsmith.frontend.libclang import (
+    ClangType,
+    Cursor,
+    CursorKind,
+    has_body,
+    is_final,
+    is_implicit,
+    is_instantiated,
+    kind_of,
+)
 from bindsmith.frontend.uses import Need, Use, initializer_of, of_class, pointee, uses_in
 
 _CONSTRUCTING = {Need.CONSTRUCT, Need.COPY, Need.MOVE}
@@ -60,6 +69,8 @@ def uses_of_parts(need: Need, record: Cursor, initialized: frozenset[str] = froz
     uses = [Use(Need.VIRTUAL_TABLE, record)] if need in _CONSTRUCTING else []
     if need is Need.DESTROY and any(method.is_virtual_method() for method in _destructors(record)):
         uses.append(Use(Need.FREE, record))  # its variant that also frees is emitted with it
+    if need is Need.DESTROY and is_final(record):
+        uses += _table_for_destroying(record.type)
     is_union = kind_of(record) is CursorKind.UNION_DECL
     parts = [] if is_union else [*record.type.get_bases(), *record.type.get_fields()]
     if need in _CONSTRUCTING and not record.is_abstract_record():  # the most derived class makes the virtual bases
@@ -67,10 +78,17 @@ def uses_of_parts(need: Need, record: Cursor, initialized: frozenset[str] = froz
     for part in parts:
         if need in _CONSTRUCTING:  # for when a later part throws
             uses += of_class(Need.DESTROY, part.type)
+        if need is Need.DESTROY and kind_of(part) is CursorKind.FIELD_DECL:
+            uses += _table_for_destroying(part.type)
         if _identity(part) not in initialized:
             default = initializer_of(part) if need is Need.CONSTRUCT else []
             uses += uses_in(default) if default else of_class(need, part.type)
     return uses
+
+
+def _table_for_destroying(type_: ClangType) -> list[Use]:
+    """An inline destructor that is called directly, and not through the virtual table, points the object at it."""
+    return [use for use in of_class(Need.VIRTUAL_TABLE, type_) if all(map(has_body, _destructors(use.declaration)))]
 
 
 def uses_around_body(function: Cursor) -> list[Use]:

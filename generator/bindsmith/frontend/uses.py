@@ -203,7 +203,7 @@ def _is_omitted(argument: Cursor) -> bool:
 
 
 def _goes_through_the_table(reference: Cursor, function: Cursor) -> bool:
-    """The compiler may call a virtual method directly if it is final, or guess at one whose body it has."""
+    """The compiler may call a virtual method directly if it is final, or inline one of an object that it can see."""
     if not lib.clang_CXXMethod_isVirtual(function) or has_body(function):
         return False
     is_qualified = kind_of(reference) is _C.MEMBER_REF_EXPR and not lib.clang_Cursor_isDynamicCall(reference)

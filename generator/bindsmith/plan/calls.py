@@ -89,7 +89,7 @@ class CallPlanner:
 def _refuse_hopeless(function: Function) -> None:
     if function.is_template:
         raise Unbindable(Reason.TEMPLATE, "it is a template")
-    if function.undefined and not function.virtual:
+    if function.undefined and (function.final or not function.virtual):  # else the virtual table finds it
         is_own = function.undefined.rpartition("::")[2] == function.name
         detail = "no library defines it" if is_own else f"it uses {function.undefined}, which no library defines"
         raise Unbindable(Reason.UNDEFINED, detail)

@@ -40,8 +40,10 @@ def describe_linker(compiler: Sequence[str], fix: str) -> Linker:
 def binding_flags(is_clang: bool) -> list[str]:
     """For compiling a module. The library's variables stay visible, so that a header's `static` is one object in the
     library and in the module; but not unique, or unrelated modules would share the variables that they name alike.
+    g++ must not guess the target of a virtual call either: that may be code which needs the library's hidden symbols.
     """
-    return ["-fvisibility-inlines-hidden", "-fno-semantic-interposition", *([] if is_clang else ["-fno-gnu-unique"])]
+    of_gcc = [] if is_clang else ["-fno-gnu-unique", "-fno-devirtualize-speculatively"]
+    return ["-fvisibility-inlines-hidden", "-fno-semantic-interposition", *of_gcc]
 
 
 def keeps_debug_information(flags: Sequence[str]) -> bool:
