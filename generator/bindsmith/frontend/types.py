@@ -16,7 +16,7 @@ from bindsmith.frontend.libclang import (
     memo_of,
 )
 from bindsmith.frontend.nesting import declarator_of, is_hidden_by_member, is_transparent, scope_of
-from bindsmith.model.types import Kind, Type
+from bindsmith.model.types import NUMBERS, Kind, Type
 
 _K = TypeKind
 _SIGNED = {_K.SCHAR, _K.SHORT, _K.INT, _K.LONG, _K.LONGLONG, _K.CHAR_S, _K.WCHAR}
@@ -41,8 +41,11 @@ _TEMPLATE_PARAMETERS = {
 _PLACE = re.compile(r" at [^()]*:\d+:\d+")  # in the spelling of a lambda or an unnamed class
 _INTEGRAL = 4  # CXTemplateArgumentKind
 MAX_NESTING = 64  # of template arguments, pointers, arrays, function types and enclosing classes
+MAX_ENCLOSING = 16  # classes around a type; each doubles the time that libclang takes over its name
 MAX_SPELLING = 20_000  # characters; a type that repeats its parts doubles in length with each level
 _TOO_DEEP = Type(Kind.OTHER, f"a type nested more than {MAX_NESTING} deep")
+_TOO_ENCLOSED = Type(Kind.OTHER, f"a type inside more than {MAX_ENCLOSING} classes")
+_TOO_WIDE = Type(Kind.OTHER, "an enum of more than 64 bits")
 _TOO_LONG = Type(Kind.OTHER, f"a type whose name has more than {MAX_SPELLING} characters")
 
 
@@ -99,6 +102,11 @@ class TypeReader:
             return refusal.stand_in
         finally:
             self._heights.clear()
+
+    def read_outgoing(self, written: ClangType) -> Type:
+        """The type of a result or a variable."""
+        type_ = self.read(written)
+        return Type(Kind.OTHER, written.get_canonical().spelling) if loses_volatile(written, type_) else type_
 
     def _read_part(self, written: ClangType) -> Type:
         canonical = written.get_canonical()
@@ -178,11 +186,15 @@ class TypeReader:
             in_class or kind_of(parent) in {CursorKind.NAMESPACE, CursorKind.TRANSLATION_UNIT, CursorKind.LINKAGE_SPEC}
         ):
             raise _UnnameableError
+        if _enclosing_classes(declaration) > MAX_ENCLOSING:
+            raise _PastLimitError(_TOO_ENCLOSED)
         if in_class and not is_transparent(parent) and self.read(parent.type).kind is Kind.OTHER:
             raise _UnnameableError
         found = Type(Kind.RECORD, self._name(declaration))
         if kind_of(declaration) is CursorKind.ENUM_DECL:
             underlying = self.read(declaration.enum_type)
+            if underlying.kind is Kind.OTHER:
+                raise _PastLimitError(_TOO_WIDE)
             found = Type(Kind.ENUM, found.bare, inner=underlying, size=underlying.size, signed=underlying.signed)
         elif canonical.get_num_template_arguments() >= 0:
             found = self._instantiation(canonical, declaration)
@@ -259,6 +271,22 @@ class TypeReader:
         if kind in _SIGNED:
             return f"({signed + 1} - 1)" if signed == -(1 << 63) else str(signed)  # which has no literal
         return f"{unsigned}ULL" if unsigned >> 63 else str(unsigned)
+
+
+def loses_volatile(written: ClangType, read: Type) -> bool:
+    """The model has no `volatile`. An argument can gain it, but a pointer that Python is given cannot lose it."""
+    if read.kind is Kind.ARRAY:
+        return bool(written.get_canonical().is_volatile_qualified())
+    if read.kind is not Kind.POINTER and (not read.is_reference or read.target.kind in NUMBERS):
+        return False
+    return bool(written.get_canonical().get_pointee().is_volatile_qualified())
+
+
+def _enclosing_classes(declaration: Cursor) -> int:
+    count = 0
+    while kind_of(declaration := declaration.semantic_parent) in RECORDS:
+        count += 1
+    return count
 
 
 def _unqualified(type_: ClangType) -> str:

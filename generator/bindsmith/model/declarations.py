@@ -98,6 +98,7 @@ class Field(Declaration):
     mutable: bool = False
     packed: bool = False
     offset: int | None = None  # in bytes; None inside an anonymous struct or union
+    points_to_volatile: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
