@@ -33,6 +33,8 @@ Object *refuse_call(const Function &, const Arguments &);  // NotImplemented fro
 Object *invoke(const Function &, const Overload &, Value *values, Call &);
 // The library's exception that is being raised may point into what the call was given, and so keeps that.
 [[gnu::cold]] void link_exception(const Arguments &);
+// recovery.cpp. Comes before a Python error is thrown, since an exception remembers the terminate handler of that time.
+void watch_for_termination();
 // Does what was put off until a call returned. Takes the call's result, and returns it or null.
 Object *finish_pending_work(Object *result, const Function &, const Value *values);
 

@@ -105,6 +105,7 @@ void throw_python_error() {
     Wrapper *wrapper = instance ? wrapper_of(instance) : nullptr;
     if (wrapper && wrapper->type().throwable->raise && is_usable(*wrapper))
         throw_as_copy(*wrapper, std::move(exception));
+    watch_for_termination();
     throw PythonError(exception);
 }
 

@@ -1,8 +1,8 @@
 // What becomes of an error at a place where C++ may allow no exception.
 #include <cstdio>
 
+#include "calls/dispatch.hpp"
 #include "platform/abi.hpp"
-#include "python/python.hpp"
 
 namespace bindsmith {
 namespace {
@@ -18,17 +18,16 @@ void abandon_call(Caller caller = Caller::ordinary) {
 // error is on its way, that error is taken to be the cause.
 thread_local std::weak_ptr<PythonError> last_let_through;
 
-void watch_for_termination(PythonError &error) {
-    static std::terminate_handler previous = std::set_terminate([] {
-        if (PythonError *cause = std::exchange(last_let_through, {}).lock().get()) {
-            bool is_caught = exception_address(std::current_exception()) == static_cast<void *>(cause);
-            bool is_in_flight = !is_caught && std::uncaught_exceptions();
-            if (is_in_flight) enter_handler(cause);
-            if (is_caught || is_in_flight) abandon_call(Caller::terminate_handler);
-        }
-        previous();
-    });
-    last_let_through = error.observe();
+std::terminate_handler previous_handler;
+
+void on_termination() {
+    if (PythonError *cause = std::exchange(last_let_through, {}).lock().get()) {
+        bool is_caught = exception_address(std::current_exception()) == static_cast<void *>(cause);
+        bool is_in_flight = !is_caught && std::uncaught_exceptions();
+        if (is_in_flight) enter_handler(cause);
+        if (is_caught || is_in_flight) abandon_call(Caller::terminate_handler);
+    }
+    previous_handler();
 }
 
 // For `catch (...)`. This returns if rethrowing would end the process.
@@ -37,11 +36,15 @@ void rethrow_if_allowed() {
     if (!thrown) throw;  // the thread is being ended
     if (!can_be_caught(thrown)) return;
     if (current_exception_type() == typeid(PythonError))
-        watch_for_termination(*reinterpret_cast<PythonError *>(exception_address(thrown)));
+        last_let_through = reinterpret_cast<PythonError *>(exception_address(thrown))->observe();
     throw;
 }
 
 }  // namespace
+
+void watch_for_termination() {
+    if (!previous_handler) previous_handler = std::set_terminate(on_termination);
+}
 
 void rethrow_or_defer() {
     rethrow_if_allowed();
