@@ -43,6 +43,7 @@ class Symbol:
     # A function's contract, a sentence for each conclusion with its evidence.
     roles: tuple[str, ...] = ()
     ownership: tuple[str, ...] = ()
+    guesses: tuple[str, ...] = ()  # those of them that rest on a name alone
     reason: str = ""  # a short code that is the same for all skips of one kind; empty if bound
     detail: str = ""
     remedy: str = ""

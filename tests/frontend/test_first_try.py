@@ -3,8 +3,11 @@
 import io
 import shutil
 import tarfile
+import weakref
+from functools import cache
 from pathlib import Path
 
+import numpy
 import pytest
 
 FOLDER = Path(__file__).parents[2] / "build" / "tests" / "first_try"  # the same on every run, so that caches serve
@@ -12,6 +15,7 @@ FOLDER = Path(__file__).parents[2] / "build" / "tests" / "first_try"  # the same
 
 @pytest.fixture(scope="module")
 def first_try(build, bindsmith):
+    @cache
     def init_and_build(module, arguments):
         shutil.rmtree(FOLDER / module, ignore_errors=True)
         (FOLDER / module).mkdir(parents=True)
@@ -37,6 +41,34 @@ def test_libarchive(first_try, tmp_path):
     a.archive_read_free(reader)
 
 
+def test_libarchive_reads_from_temporary_bytes(first_try):
+    a = first_try("first_archive", "archive.h archive_entry.h --pkg-config libarchive")
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as tar:
+        tar.addfile(tarfile.TarInfo("hello.txt"))
+    reader, entry, size = a.archive_read_new(), a.archive_entry_new(), packed.tell()
+    a.archive_read_support_format_tar(reader)
+    assert a.archive_read_open_memory(reader, bytes(packed.getbuffer())) == a.ARCHIVE_OK
+    _reusing = [b"#" * size for _ in range(20)]
+    assert a.archive_read_next_header2(reader, entry) == a.ARCHIVE_OK
+    assert a.archive_entry_pathname(entry) == "hello.txt"
+    a.archive_entry_free(entry)
+    a.archive_read_free(reader)
+
+
+def test_libyaml_reads_from_temporary_bytes(first_try):
+    y = first_try("first_yaml", "yaml.h --pkg-config yaml-0.1")
+    parser, event, kinds = y.yaml_parser_t(), y.yaml_event_t(), []
+    y.yaml_parser_initialize(parser)
+    y.yaml_parser_set_input_string(parser, str([1, 2, 3]).encode())
+    _reusing = [bytes([35] * 9) for _ in range(500)]
+    while y.YAML_STREAM_END_EVENT not in kinds:
+        assert y.yaml_parser_parse(parser, event)
+        kinds.append(event.type)
+        y.yaml_event_delete(event)
+    y.yaml_parser_delete(parser)
+    assert kinds.count(y.YAML_SCALAR_EVENT) == 3
+
+
 def test_xapian(first_try, tmp_path):
     xapian = first_try("first_xapian", "xapian.h --pkg-config xapian-core")
     database, document = xapian.WritableDatabase(str(tmp_path / "index")), xapian.Document()
@@ -49,10 +81,22 @@ def test_xapian(first_try, tmp_path):
     assert xapian.Stem("english")("binding") == "bind"
 
 
-def test_opencv(first_try):
+@pytest.fixture(scope="module")
+def cv(first_try):
     headers = "opencv2/core.hpp opencv2/imgproc.hpp"
-    cv = first_try("first_opencv", f"{headers} -I /usr/include/opencv4 -l opencv_core -l opencv_imgproc")
+    return first_try("first_opencv", f"{headers} -I /usr/include/opencv4 -l opencv_core -l opencv_imgproc")
+
+
+def test_opencv(cv):
     small, large = cv.Mat(2, 3, cv.CV_8U, cv.Scalar(7)), cv.Mat()
     cv.resize(cv._InputArray(small), cv._OutputArray(large), cv.Size(6, 4))
     assert large.rows == 4
     assert cv.sum(cv._InputArray(large))[0] == 7 * 24
+
+
+def test_opencv_keeps_a_temporary_array(cv):
+    pixels = numpy.full((200, 200), 7, numpy.uint8)
+    image, seen = cv.Mat(200, 200, cv.CV_8U, pixels), weakref.ref(pixels)
+    del pixels
+    assert seen() is not None
+    assert cv.sum(cv._InputArray(image))[0] == 7 * 200 * 200

@@ -14,13 +14,19 @@ from bindsmith.infer import contract as c
 from bindsmith.infer.effects import contract_of
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
+from bindsmith.infer.sentences import Sentences
+from bindsmith.model.bodies import GLOBAL, RESULT
 from bindsmith.model.declarations import Function
 from bindsmith.preset.load import load_layer
 from bindsmith.preset.locate import locate
 from bindsmith.toolchain.machine import find_machine
 
 COMMON = """
+#include <algorithm>
 #include <atomic>
+#include <cstring>
+#include <map>
+#include <ostream>
 #include <functional>
 #include <iosfwd>
 #include <memory>
@@ -34,6 +40,7 @@ struct Listener { virtual ~Listener() = default; };
 struct View { const char *text; };
 struct Node { Node *next; };
 struct Impl;
+void unseen(const void *);
 """
 EFFECTS = {
     c.Does.LENDS: "lends",
@@ -91,7 +98,7 @@ def said(text, evidence):
     return text if evidence.source is c.Source.TYPE else f"{text} [{evidence.source.name.lower()}]"
 
 
-def role_of(role, names):
+def role_of(role, names, length):
     match role:
         case c.Simple():
             return role.name.lower().replace("_", "-")
@@ -101,6 +108,8 @@ def role_of(role, names):
             return "array or one"
         case c.Array(factors=(first, second)):
             return f"array of {names[first]} by {names[second]}"
+        case c.Array(lengths=(_, *_)):
+            return f"array of {' and '.join(map(length, role.lengths))}"
         case c.Array(minimum):
             return f"array of {minimum}" if minimum else "array"
         case c.Count(arrays):
@@ -118,13 +127,17 @@ def role_of(role, names):
 def clauses(contract):
     uses, result = contract.roles.uses, contract.roles.result
     names = {c.RECEIVER: "self"} | {index: use.parameter.name for index, use in enumerate(uses)}
+    length = Sentences(contract, {}).length
+    keepers = names | {RESULT: "result", GLOBAL: "module"}
     for use in uses:
         if use.role is not c.Simple.VALUE:
-            yield said(f"{use.parameter.name} {role_of(use.role, names)}", use.evidence)
+            yield said(f"{use.parameter.name} {role_of(use.role, names, length)}", use.evidence)
+        if use.output_only:
+            yield said(f"{use.parameter.name} only out", use.output_only)
         if use.nullable:
             yield said(f"{use.parameter.name} nullable", use.nullable)
     if result.role is c.Returns.ARRAY:
-        yield said(f"result array of {names[result.length]}", result.evidence)
+        yield said(f"result array of {result.expression or names[result.length]}", result.evidence)
     if result.role is c.Returns.COPIED:
         yield said("result copied", result.evidence)
     if contract.owns_result:
@@ -135,6 +148,7 @@ def clauses(contract):
         yield "keeper first argument"
     for effect in contract.effects:
         verb = EFFECTS[effect.does] if effect.replaces is None else "replaces"
+        verb += "" if effect.keeper is None else f" in {keepers[effect.keeper]}"
         yield said(f"{names[effect.parameter]} {verb}", effect.evidence)
     yield from (f"{names[index]} retained" for index in sorted(contract.retained))
     if contract.may_wait:

@@ -11,7 +11,7 @@ import pytest
 HERE = Path(__file__).with_name("watched")
 RUNNING = runpy.run_path(str(HERE.parents[1] / "runtime" / "running.py"))
 FILES = {name: (HERE / name).read_text() for name in ("prebuilt.hpp", "prebuilt.cpp", "inline.hpp")}
-COMMON = "namespaces: [lib]\nrules: {lib::Group::put: {keeps: child}}\n"
+COMMON = "namespaces: [lib]\n"
 PRESET = f"headers: [prebuilt.hpp, inline.hpp]\nlibraries: [prebuilt]\ninstantiate: {{Ints: std::span<int>}}\n{COMMON}"
 SMALL_PRESET = f"headers: [prebuilt.hpp]\n{COMMON}"
 

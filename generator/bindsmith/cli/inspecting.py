@@ -29,7 +29,8 @@ def check(context: click.Context, presets: tuple[Path, ...], out: Path, python: 
 @click.argument("symbol", required=False)
 @options.python
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
-def explain(preset: Path, symbol: str | None, python: str | None, as_json: bool) -> None:
+@click.option("--guesses", is_flag=True, help="List what rests on a name alone.")
+def explain(preset: Path, symbol: str | None, python: str | None, as_json: bool, guesses: bool) -> None:
     """Show how a symbol is bound, or why not; without one, the coverage.
 
     SYMBOL is a C++ name, a Python name, a reason for skipping, or a glob.
@@ -45,13 +46,18 @@ def explain(preset: Path, symbol: str | None, python: str | None, as_json: bool)
 
     generated = generate(preset, find_machine(python))
     outputs = [member.output for member in reversed(generated.family())]
-    if not symbol:
+    if not symbol and not guesses:
         coverage = explain.coverage(outputs[0])
         click.echo(json.dumps(asdict(coverage), indent=2) if as_json else explain.describe_coverage(coverage))
         return
-    found = explain.explain_symbols(outputs, symbol, cache(lambda: read_api(generated.stubs())))
+    api = cache(lambda: read_api(generated.stubs()))
+    found = explain.explain_symbols(outputs, symbol, api) if symbol else outputs[0].symbols
+    found = [each for each in found if each.guesses or not guesses]
     if as_json:
         click.echo(json.dumps([{**asdict(each), "bound": not each.reason} for each in found], indent=2))
+        return
+    if guesses:
+        click.echo(explain.describe_guesses(found))
         return
     texts = []
     for each in found:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bindsmith.infer.contract import Source
 from bindsmith.infer.rules import name_of
 from bindsmith.infer.sentences import Sentences
 from bindsmith.lower.hints import HintWriter
@@ -38,7 +39,13 @@ def _symbol(outcome: Outcome, write: HintWriter) -> Symbol:
         return symbol
     names = {index: argument.python.name for index, argument in enumerate(first.body.arguments) if argument.python}
     said = Sentences(first.contract, names)
-    return replace(symbol, roles=tuple(said.roles()), ownership=tuple(said.effects()))
+    roles, effects = list(said.roles()), list(said.effects())
+    return replace(
+        symbol,
+        roles=tuple(sentence.text for sentence in roles),
+        ownership=tuple(sentence.text for sentence in effects),
+        guesses=tuple(sentence.text for sentence in (*roles, *effects) if sentence.source is Source.NAME),
+    )
 
 
 def render_report(symbols: Sequence[Symbol]) -> str:

@@ -1,8 +1,9 @@
 """All that may be asked of the compiler. Each question costs a parse, so it is asked of many things at once."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
+from bindsmith.model.bodies import Body, Extent
 from bindsmith.model.declarations import (
     Declaration,
     Enumeration,
@@ -42,6 +43,12 @@ class Compiler(Protocol):
     def members(self, type_: Type) -> Members: ...
 
     def traits(self, type_: Type) -> Traits: ...
+
+    def body(self, function: Function) -> Body | None:
+        """None if none is in sight. A virtual function's stands for those of its overriders too."""
+
+    def extents(self, function: Function) -> Mapping[int, Extent]:
+        """Of its pointer parameters, by index, if its body is in sight."""
 
     def resolve_types(self, spellings: Sequence[str], *, suggest: bool = False) -> list[Type | str]:
         """The types that a preset writes, or the compiler's errors, with the names that were meant if `suggest`."""

@@ -10,7 +10,9 @@ from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.shapes import View
 from bindsmith.facts.types import Types
 from bindsmith.model.declarations import Field
-from bindsmith.model.types import Kind, Type
+from bindsmith.model.types import NUMBERS, VOID, Kind, Type
+
+_ERASERS = ("std::function", "std::move_only_function", "std::coroutine_handle")
 
 
 class Holding(Enum):
@@ -70,16 +72,18 @@ class Pointers:
         return type_.kind is Kind.RECORD and bool(self.places_for(type_, type_))
 
     def has_hidden_state(self, holder: Type) -> bool:
-        """An interface or a pimpl: its fields do not show what it stores."""
+        """Its fields do not show what it stores: it is an interface, or has a pimpl, `void *` or `std::function`."""
         traits = self._compiler.traits(holder)
         if traits.abstract or (traits.polymorphic and not self._types.subobjects(holder)):
             return True
-        return any(self._is_incomplete(place.target) for place in self.places(holder))
+        return any(place.target.kind is Kind.VOID or self._is_incomplete(place.target) for place in self.places(holder))
 
     def _is_incomplete(self, type_: Type) -> bool:
         return type_.kind is Kind.RECORD and not self._compiler.layout(type_).complete
 
     def _can_point(self, pointee: Type, target: Type) -> bool:
+        if target.kind is Kind.VOID and pointee.kind in NUMBERS:
+            return pointee.const or not target.const
         if pointee.kind is not Kind.RECORD or target.kind is not Kind.RECORD:
             return pointee.plain == target.plain and (pointee.const or not target.const)
         return self._types.derives(target, pointee) or self._types.derives(pointee, target)
@@ -143,6 +147,8 @@ class Pointers:
                 # A kind may have itself for its element, as a JSON value does.
                 inner = self._in_value(part, places_of) if part in type_.parts() and part != type_ else places_of(part)
                 yield from _several(replace(place, fixed=False) for place in inner)
+        elif type_.template in _ERASERS or type_.bare == "::std::any":
+            yield Place(VOID, owned=True, field=None)
         elif type_.template == ATOMIC:
             yield from self._in_value(type_.type_arguments[0], places_of)
         elif self._has_fields(type_):

@@ -1,10 +1,11 @@
 """libclang's answers to the planner's questions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from bindsmith.frontend import questions
+from bindsmith.frontend.bodies import BodyReader
 from bindsmith.frontend.expressions import Expressions
 from bindsmith.frontend.functions import DeclarationReader
 from bindsmith.frontend.library import load_library
@@ -14,8 +15,9 @@ from bindsmith.frontend.namespaces import declared_names, hiding_names, read_nam
 from bindsmith.frontend.nesting import scope_of
 from bindsmith.frontend.records import RecordReader
 from bindsmith.frontend.scopes import ScopeReader
-from bindsmith.frontend.sources import defined_by_sources
+from bindsmith.frontend.sources import Sources
 from bindsmith.frontend.types import TypeReader
+from bindsmith.model.bodies import Body, Extent
 from bindsmith.model.declarations import (
     Declaration,
     Enumeration,
@@ -39,8 +41,8 @@ _READ_AS_CLANG = (
 class ClangCompiler(Expressions):
     def __init__(self, project: Project, host: Host, render_prelude: Callable[[frozenset[str]], str]) -> None:
         """`render_prelude` is given the headers that need `extern "C"` around them."""
-        source_symbols, self._sources_read = defined_by_sources(project, host)
-        library = load_library(project, host, render_prelude, source_symbols)
+        self._sources = Sources(project, host)
+        library = load_library(project, host, render_prelude, self._sources.symbols)
         self.parser, self.linkage = library.parser, library.linkage
         self._headers, self._cursors = library.headers, library.cursors
         self._namespaces = read_namespaces(self._cursors)
@@ -56,10 +58,13 @@ class ClangCompiler(Expressions):
         self._layout, self._members = cache(self._records.layout), cache(members.members)
         self._traits, self._mentions = cache(self._records.traits), cache(self._headers.mention)
         self._thrown_names = cache(self._headers.thrown_names)
+        bodies = BodyReader(self.parser, self._types, self._cursors, self._sources)
+        self._body = cache(lambda origin: bodies.body(self._reader.cursors[origin]))
+        self._extents = cache(lambda origin: bodies.extents(self._reader.cursors[origin]))
 
     @property
     def inputs(self) -> tuple[Path, ...]:
-        return tuple(dict.fromkeys([*map(Path, self._headers.read), *self._sources_read]))
+        return tuple(dict.fromkeys([*map(Path, self._headers.read), *self._sources.read]))
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -97,6 +102,12 @@ class ClangCompiler(Expressions):
 
     def traits(self, type_: Type) -> Traits:
         return self._traits(type_.plain)
+
+    def body(self, function: Function) -> Body | None:
+        return None if function.origin is None else self._body(function.origin)
+
+    def extents(self, function: Function) -> Mapping[int, Extent]:
+        return {} if function.origin is None else self._extents(function.origin)
 
     def resolve_types(self, spellings: Sequence[str], *, suggest: bool = False) -> list[Type | str]:
         return questions.resolve_types(self.parser, self._types, spellings, suggest=suggest)

@@ -44,6 +44,7 @@ class DeclarationReader:
     def __init__(self, types: TypeReader, headers: Headers, linkage: Linkage) -> None:
         self._types, self._headers, self._linkage = types, headers, linkage
         self._parameters = ParameterReader(types, linkage)
+        self.cursors: list[Cursor] = []  # by a function's `origin`
 
     def common(self, cursor: Cursor, **overrides: object) -> dict[str, Any]:
         """The fields of every Declaration."""
@@ -102,8 +103,10 @@ class DeclarationReader:
         deleted = cursor.availability is cindex.AvailabilityKind.NOT_AVAILABLE
         pure = virtual and cursor.is_pure_virtual_method()
         attributes = printed(cursor) if cursor.has_attrs() else ""
+        self.cursors.append(cursor)
         return Function(
             **common,
+            origin=len(self.cursors) - 1,
             role=role,
             callee=callee,
             parameters=self._parameters.read(cursor, attributes, first_index=1 + is_member),

@@ -60,6 +60,13 @@ for _name, _arguments, _result in (
     ("clang_Cursor_isDynamicCall", [cindex.Cursor], ctypes.c_int),
     ("clang_Cursor_getCXXManglings", [cindex.Cursor], ctypes.POINTER(_StringSet)),
     ("clang_disposeStringSet", [ctypes.POINTER(_StringSet)], None),
+    ("clang_getCursorUnaryOperatorKind", [cindex.Cursor], ctypes.c_int),
+    ("clang_Cursor_hasVarDeclGlobalStorage", [cindex.Cursor], ctypes.c_int),
+    ("clang_isInvalidDeclaration", [cindex.Cursor], ctypes.c_uint),
+    ("clang_Cursor_Evaluate", [cindex.Cursor], ctypes.c_void_p),
+    ("clang_EvalResult_getKind", [ctypes.c_void_p], ctypes.c_int),
+    ("clang_EvalResult_getAsLongLong", [ctypes.c_void_p], ctypes.c_longlong),
+    ("clang_EvalResult_dispose", [ctypes.c_void_p], None),
     ("clang_Range_isNull", [cindex.SourceRange], ctypes.c_int),
     (
         "clang_getCursorPlatformAvailability",

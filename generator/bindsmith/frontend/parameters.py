@@ -70,6 +70,7 @@ class ParameterReader:
                 and not descendants(default, _VALUES),
                 array_length=canonical.get_array_size() if canonical.kind in _ARRAYS else None,
                 lifetimebound="lifetimebound" in own[index],
+                noescape="noescape" in own[index],
                 nonnull=is_listed or "nonnull" in own[index] or nullability == _NONNULL,
                 nullable=nullability == _NULLABLE,
             )

@@ -34,7 +34,7 @@ from bindsmith.toolchain.lookups import Lookups
 QUESTION_FILE = "bindsmith_question.cpp"
 _EPILOGUE_FILE = "/bindsmith_epilogue.hpp"  # in memory only
 _PRECOMPILED_BYTES_PER_BYTE = 6  # of the headers, at most
-_FOR_SERIALIZATION, _KEEP_GOING = 0x10, 0x200
+_FOR_SERIALIZATION, _KEEP_GOING, _ATTRIBUTED_TYPES = 0x10, 0x200, 0x1000
 _UNKNOWN_BUILTIN = re.compile(r"use of (?:undeclared identifier|unknown builtin) '__builtin_")
 
 Inclusions = list[tuple[str, str]]  # includer and included; a file that an option includes has no includer
@@ -130,7 +130,8 @@ class Parser:
         index = cindex.Index.create(excludeDecls=not with_library)
         flags = [*self._command_lines.choices[self._choice], "-Wsystem-headers", *spelling, *precompiled]
         files = [(QUESTION_FILE, source), (_EPILOGUE_FILE, self.epilogue)]
-        return supervised(partial(index.parse, QUESTION_FILE, [*flags, "-include", _EPILOGUE_FILE], files, _KEEP_GOING))
+        options = _KEEP_GOING | _ATTRIBUTED_TYPES
+        return supervised(partial(index.parse, QUESTION_FILE, [*flags, "-include", _EPILOGUE_FILE], files, options))
 
     def _reuse(self) -> bool:
         record = recall(self._record)

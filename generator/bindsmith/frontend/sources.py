@@ -1,6 +1,7 @@
-"""Finds the symbols that a preset's `sources` define, without compiling them."""
+"""Finds what a preset's `sources` define, without compiling them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from bindsmith.frontend.flags import CommandLines
@@ -22,22 +23,43 @@ from bindsmith.preset.project import Project
 
 _SCOPES = RECORDS | {CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
 _VALUES = FUNCTIONS | {CursorKind.VAR_DECL}
+_MOST_UNITS_KEPT = 24  # each takes tens of megabytes
 
 
-def defined_by_sources(project: Project, host: Host) -> tuple[frozenset[str], list[Path]]:
-    """The symbols, and every file that the sources read."""
-    symbols: set[str] = set()
-    read = list(project.sources)
-    for parent in project.parents:  # whose modules this one links to
-        inherited, also_read = defined_by_sources(parent, host)
-        symbols |= inherited
-        read += also_read
-    for source in project.sources:
-        command_lines = CommandLines(project, host, is_c=source.suffix == ".c")
-        unit, _ = parse_file(source, command_lines)
-        symbols.update(_definitions(unit.cursor, explicitly_instantiated(read_code(source))))
-        read += [Path(included) for _, included in inclusions_of(unit, command_lines.wrappers)]
-    return frozenset(symbols), read
+class Sources:
+    def __init__(self, project: Project, host: Host) -> None:
+        self.symbols: frozenset[str] = frozenset()
+        self.read = list(project.sources)  # and every file that they include
+        self.own: list[Cursor] = []  # what they declare outside the system's headers
+        # No prebuilt code can then override a virtual function.
+        is_alone = not (
+            project.preset.libraries or project.preset.pkg_config or project.preset.link_flags or project.parents
+        )
+        self.are_all_the_code = is_alone and len(project.sources) <= _MOST_UNITS_KEPT
+        for parent in project.parents:  # whose modules this one links to
+            inherited = Sources(parent, host)
+            self.symbols |= inherited.symbols
+            self.read += inherited.read
+        for index, source in enumerate(project.sources):
+            command_lines = CommandLines(project, host, is_c=source.suffix == ".c")
+            unit, _ = parse_file(source, command_lines)
+            self.symbols |= set(_definitions(unit.cursor, explicitly_instantiated(read_code(source))))
+            self.read += [Path(included) for _, included in inclusions_of(unit, command_lines.wrappers)]
+            if index < _MOST_UNITS_KEPT:
+                self.own += (top for top in unit.cursor.get_children() if not top.location.is_in_system_header)
+
+    @cached_property
+    def definitions(self) -> dict[str, Cursor]:
+        """Of functions, by USR."""
+        return {function.get_usr(): function for function in _functions(self.own)}
+
+
+def _functions(cursors: Iterable[Cursor]) -> Iterator[Cursor]:
+    for cursor in cursors:
+        if kind_of(cursor) in _SCOPES:
+            yield from _functions(cursor.get_children())
+        elif kind_of(cursor) in FUNCTIONS and cursor.is_definition():
+            yield cursor
 
 
 def _definitions(scope: Cursor, instantiated: frozenset[str]) -> Iterator[str]:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from bindsmith.facts.passing import Passing
+from bindsmith.model.bodies import THIS, Polynomial
 from bindsmith.model.declarations import Function, Parameter
 from bindsmith.model.types import Type
 from bindsmith.preset.schema import Rule
 
-RECEIVER = -1  # among the indices of parameters
+RECEIVER = THIS  # among the indices of parameters
 
 
 class Source(Enum):
@@ -16,6 +17,7 @@ class Source(Enum):
 
     RULE = auto()
     ATTRIBUTE = auto()
+    BODY = auto()
     TYPE = auto()
     NAME = auto()
 
@@ -26,8 +28,9 @@ class Evidence:
     what: str  # follows "from"
 
 
-BY_RULE, BY_TYPE, BY_NAME = (
+BY_RULE, BY_BODY, BY_TYPE, BY_NAME = (
     Evidence(Source.RULE, "a rule"),
+    Evidence(Source.BODY, "the body"),
     Evidence(Source.TYPE, "its type"),
     Evidence(Source.NAME, "its name"),
 )
@@ -53,6 +56,9 @@ class Simple(Enum):
     DEFAULT = auto()  # Python has nothing to pass, so it keeps its default
 
 
+Length = Polynomial | str  # a rule gives it as a C++ expression
+
+
 @dataclass(frozen=True)
 class Array:
     minimum: int = 0
@@ -61,6 +67,7 @@ class Array:
     factors: tuple[int, ...] = ()  # their product is its length
     or_one: bool = False  # a lone pointer, which may as well be to one number
     is_argv: bool = False
+    lengths: tuple[Length, ...] = ()  # it is at least as long as each
 
     @property
     def is_measured(self) -> bool:
@@ -108,6 +115,8 @@ class Use:
     role: Role
     evidence: Evidence = BY_TYPE
     nullable: Evidence | None = None  # why it takes None
+    output_only: Evidence | None = None  # why Python does not pass it
+    needs_room: bool = False  # it is taken for one number, and may be an array
 
 
 class Returns(Enum):
@@ -127,6 +136,7 @@ class Result:
     evidence: Evidence = BY_TYPE
     passing: Passing = Passing.TEMPORARY
     length: int | None = None  # the parameter that measures an array
+    expression: str = ""  # or a rule's, which does
 
 
 @dataclass(frozen=True)
@@ -149,6 +159,7 @@ class Effect:
     parameter: int
     evidence: Evidence
     replaces: str | None = None  # names the one field that a store overwrites
+    keeper: int | None = None  # a parameter, RESULT or GLOBAL, if not the contract's
 
 
 class Keeper(Enum):

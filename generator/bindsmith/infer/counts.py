@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_byte, is_c_string
+from bindsmith.infer.contract import Evidence, Length
 from bindsmith.infer.words import letters_of, words_of
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import NUMBERS, Kind, Type
@@ -30,9 +31,11 @@ class Arrays:
     end_of: dict[int, int] = field(default_factory=dict)  # the pointer that ends a (begin, end) pair
     factors_of: dict[int, tuple[int, ...]] = field(default_factory=dict)  # their product is a pointer's count
     doubtful: frozenset[int] = frozenset()  # mutable pointers that may be to one number or to several
+    lengths_of: dict[int, tuple[Length, ...]] = field(default_factory=dict)  # which a rule or the body gives
+    evidence: dict[int, Evidence] = field(default_factory=dict)  # where it is better than names
 
     def __contains__(self, pointer: int) -> bool:
-        return pointer in self.count_of or pointer in self.end_of or pointer in self.factors_of
+        return any(pointer in found for found in (self.count_of, self.end_of, self.factors_of, self.lengths_of))
 
     def pointers_of(self, count: int) -> list[int]:
         """The nearest first: it supplies the count when the caller leaves that out."""
@@ -64,8 +67,12 @@ def _count_stem(parameter: Parameter) -> str | None:
         return "".join(words[:-1])
     if words[0] in ("n", "num"):
         return "".join(words[1:])
-    glued = re.fullmatch(r"(\w{3,})(?:len|size|count)|num(\w{2,}s)", words[-1])
+    glued = re.fullmatch(r"(\w{3,})(?:len|size|count)|num(?!bers)(\w{2,}s)", words[-1])
     return glued[1] or glued[2] if glued else None
+
+
+def is_named_as_count(parameter: Parameter) -> bool:
+    return _count_stem(parameter) is not None
 
 
 def _is_related(stem: str, name: str) -> bool:
@@ -82,7 +89,7 @@ def _is_named_as_one(name: str, target: Type) -> bool:
     return target.kind is Kind.RECORD and name.endswith("s") and target.bare.removesuffix("_t").endswith("s")
 
 
-def _can_be_array(facts: Facts, type_: Type) -> bool:
+def can_be_array(facts: Facts, type_: Type) -> bool:
     if type_.kind is not Kind.POINTER or type_.target.kind in (Kind.FUNCTION, Kind.OTHER):
         return False
     element = type_.target.plain
@@ -143,7 +150,7 @@ def is_argv(pointer: Parameter, count: Parameter) -> bool:
 def _ranges(facts: Facts, parameters: Sequence[Parameter], pointers: list[int]) -> Iterator[int]:
     for index in pointers:
         begin, end = parameters[index], parameters[index + 1] if index + 1 in pointers else None
-        if end and _is_range(begin, end) and not is_out_range(begin, end) and _can_be_array(facts, begin.type):
+        if end and _is_range(begin, end) and not is_out_range(begin, end) and can_be_array(facts, begin.type):
             if not facts.pointers.is_list_node(begin.type.target):
                 yield index
 
@@ -208,7 +215,7 @@ def _neighbours(facts: Facts, parameters: Sequence[Parameter], free: list[int]) 
             if index in count_of or not 0 <= count < len(parameters) or count in count_of.values():
                 continue
             pointer = parameters[index]
-            if _counts(pointer, parameters[count], follows=step > 0) and _can_be_array(facts, pointer.type):
+            if _counts(pointer, parameters[count], follows=step > 0) and can_be_array(facts, pointer.type):
                 count_of[index] = count
     return count_of
 

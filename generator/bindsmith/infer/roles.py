@@ -1,5 +1,6 @@
 """Gives each parameter of a function its role, and the result its own."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -9,8 +10,10 @@ from bindsmith.facts.forms import Form, is_byte, is_c_string, is_mutable_referen
 from bindsmith.facts.passing import Passing
 from bindsmith.infer import counts
 from bindsmith.infer.contract import (
+    BY_BODY,
     BY_NAME,
     BY_RULE,
+    RECEIVER,
     Array,
     Call,
     Callback,
@@ -29,8 +32,10 @@ from bindsmith.infer.contract import (
     UserData,
 )
 from bindsmith.infer.cursors import why_it_is_overwritten
+from bindsmith.infer.lengths import extents_of, factors_in, measure_arrays, product_of
 from bindsmith.infer.rules import Rules
 from bindsmith.model import declarations
+from bindsmith.model.bodies import Extent
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import NUMBERS, Kind, Type
 
@@ -44,23 +49,104 @@ def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
     parameters, rule = call.function.parameters, call.rule
     carriers = _carriers(parameters)
     given_up = rules.parameters(call.function, (*rule.destroys, *rule.takes))
-    arrays = counts.find_arrays(facts, parameters, frozenset(carriers.values()) | given_up)
+    arrays = measure_arrays(facts, rules, call, frozenset(carriers.values()) | given_up)
+    extents, outputs = extents_of(facts, call), rules.parameters(call.function, rule.outputs)
+    measuring = set(re.findall(r"\w+", " ".join(rule.lengths.values())))
+    factors = {factor for found in arrays.lengths_of.values() for each in found for factor in factors_in(each)}
     nullable = rules.parameters(call.function, rule.nullable)
     as_arrays, as_ones = [], []
     for index, parameter in enumerate(parameters):
         use = _paired(parameters, index, arrays, carriers) or _alone(facts, parameter)
         if why := _why_nullable(use.parameter, by_rule=index in nullable):
             use = replace(use, nullable=why)
-        as_ones.append(use)
-        if use.role in (Simple.READ, Simple.IN_OUT) and parameter.type.points_to(*NUMBERS):
-            if index in arrays.doubtful:
-                use = replace(use, role=Array(1, or_one=True), evidence=BY_NAME)
-            elif _may_be_array(facts, call, parameter.type.target):
-                use = replace(use, role=Array(1, or_one=True))
-        as_arrays.append(use)
-    result = _result(facts, call)
+        if index in nullable:
+            rules.note(call.function, "nullable", use.nullable is not None)
+        if (index in factors or parameter.name in measuring) and not parameter.default:  # a length needs its value
+            use = replace(use, parameter=replace(use.parameter, has_default=False))
+        as_array, as_one = _both_ways(facts, call, use, extents.get(index, Extent()), index in arrays.doubtful)
+        if index in outputs:
+            output = _as_output(as_one, BY_RULE)
+            rules.note(call.function, "outputs", output is not None)
+            as_array, as_one = (output, output) if output else (as_array, as_one)
+        as_arrays.append(as_array)
+        as_ones.append(as_one)
+    as_ones = _without_counts_of_outputs(as_ones)
+    as_arrays, result = _without_counts_of_outputs(as_arrays), _ruled_result(facts, rules, call)
     found = [as_arrays] if as_arrays == as_ones else [as_arrays, as_ones]
     return [_with_returned_arrays(call, uses, result) for uses in found]
+
+
+def _both_ways(facts: Facts, call: Call, use: Use, extent: Extent, is_doubtful: bool) -> tuple[Use, Use]:
+    """With a buffer, and without one."""
+    parameter, role = use.parameter, use.role
+    if isinstance(role, Array) and use.evidence is BY_BODY and call.function.role is not declarations.Role.CONSTRUCTOR:
+        is_fixed = len(role.lengths) == 1 and not role.is_measured and not factors_in(role.lengths[0])
+        is_filled = is_fixed and extent.is_only_indexed and not parameter.has_default
+        return use, (is_filled and _as_output(use, BY_BODY)) or use
+    if role not in (Simple.READ, Simple.IN_OUT) or not parameter.type.points_to(*NUMBERS):
+        return use, use
+    one = replace(use, needs_room=role is Simple.IN_OUT and not extent.is_single)
+    if is_doubtful:
+        return replace(use, role=Array(1, or_one=True), evidence=BY_NAME), one
+    if _may_be_array(facts, call, parameter.type.target) or (
+        one.needs_room and not counts.is_named_as_count(parameter)
+    ):
+        return replace(use, role=Array(1, or_one=True)), one
+    return one, one
+
+
+def _as_output(use: Use, why: Evidence) -> Use | None:
+    """None unless Python can leave it out: an array must be of numbers, and have one length."""
+    role, type_ = use.role, use.parameter.type
+    use = replace(use, parameter=replace(use.parameter, has_default=False), nullable=None, output_only=why)
+    if not isinstance(role, Array):
+        return use if role is Simple.IN_OUT else None
+    factors = role.factors if role.count is None else (role.count,)
+    lengths = role.lengths or ((product_of(*factors),) if factors else ((((), role.minimum),),))
+    is_known = len(lengths) == 1 and (role.lengths or factors or use.parameter.array_length == role.minimum)
+    is_counted_once = not (role.lengths and factors)
+    if not (is_known and is_counted_once and type_.points_to(Kind.VOID, *NUMBERS)) or type_.target.const:
+        return None
+    return replace(use, role=Array(lengths=lengths))
+
+
+def _without_counts_of_outputs(uses: list[Use]) -> list[Use]:
+    """An array that Python does not pass cannot imply its count."""
+    found = []
+    for use in uses:
+        if isinstance(use.role, Count):
+            passed = tuple(array for array in use.role.arrays if not uses[array].output_only)
+            alone = Simple.IN_OUT if counts.is_out_integer(use.parameter.type) else Simple.VALUE
+            use = replace(use, role=Count(passed) if passed else alone)
+        found.append(use)
+    return found
+
+
+def _ruled_result(facts: Facts, rules: Rules, call: Call) -> Result:
+    function, rule, type_ = call.function, call.rule, call.function.result
+    if expression := rule.lengths.get("return"):
+        rules.note(function, "lengths", is_array := counts.can_be_array(facts, type_))
+        if is_array:
+            return Result(Returns.ARRAY, type_, BY_RULE, expression=expression)
+    if not rule.returns and _is_fresh(facts, call):
+        return Result(Returns.OWNED, type_.target.plain, BY_BODY)
+    result = _result(facts, call)
+    if rule.returns in ("owned", "copy"):
+        rules.note(function, "returns", result.evidence is BY_RULE)
+    return result
+
+
+def _is_fresh(facts: Facts, call: Call) -> bool:
+    """A class that counts its references, or deletes itself, is not Python's to delete."""
+    type_, body = call.function.result, facts.compiler.body
+    if not (type_.kind is Kind.POINTER and facts.types.is_class(type_.target)):
+        return False
+    if not (found := body(call.function)) or not found.returns_new:
+        return False
+    able = facts.abilities.of(type_.target.plain)
+    methods = (m for base in facts.types.ancestors(type_.target.plain) for m in facts.compiler.members(base).functions)
+    bodies = (body(method) for method in methods if method.role is declarations.Role.METHOD and not method.is_template)
+    return bool(able.destructible and not able.counted) and not any(b and RECEIVER in b.may_delete for b in bodies)
 
 
 def has_null_default(parameter: Parameter) -> bool:
@@ -95,17 +181,24 @@ def _paired(parameters: Sequence[Parameter], index: int, arrays: counts.Arrays, 
     if index in arrays:
         count = arrays.count_of.get(index)
         role = Array(
-            minimum=max(parameter.array_length or 0, 0),
+            minimum=max(parameter.array_length or 0, int(arrays.lengths_of.get(index) == ())),
             count=count,
             end=arrays.end_of.get(index),
             factors=arrays.factors_of.get(index, ()),
             is_argv=count is not None and counts.is_argv(parameter, parameters[count]),
+            lengths=arrays.lengths_of.get(index, ()),
         )
-        return Use(replace(parameter, has_default=has_null_default(parameter)), role, _BY_NEIGHBOURS)
+        return Use(
+            replace(parameter, has_default=has_null_default(parameter)),
+            role,
+            arrays.evidence.get(index, _BY_NEIGHBOURS),
+        )
     if index - 1 in arrays.end_of:
         return Use(parameter, End(index - 1), BY_NAME)
     if pointers := arrays.pointers_of(index):
-        return Use(replace(parameter, has_default=False), Count(tuple(pointers)), BY_NAME)
+        return Use(
+            replace(parameter, has_default=False), Count(tuple(pointers)), arrays.evidence.get(pointers[0], BY_NAME)
+        )
     return None
 
 
@@ -187,6 +280,6 @@ def _with_returned_arrays(call: Call, uses: list[Use], result: Result) -> Roles:
         lengths.discard(index + 1)
     function = call.function
     found = [i for i in lengths if counts.is_returned_length(function.result, function.name, uses[i].parameter)]
-    if len(found) == 1:
+    if len(found) == 1 and not result.expression:
         result = Result(Returns.ARRAY, function.result, BY_NAME, length=found[0])
     return Roles(tuple(uses), result)

@@ -1,7 +1,7 @@
 """Matches the names in a preset's `skip`, `only` and `rules` against declarations."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache
@@ -9,6 +9,7 @@ from functools import cache
 from bindsmith.errors import UserError
 from bindsmith.facts.compiler import Compiler
 from bindsmith.infer.contract import RECEIVER
+from bindsmith.model.bodies import GLOBAL, RESULT
 from bindsmith.model.declarations import Declaration, Function, TypeName
 from bindsmith.model.types import Type
 from bindsmith.preset.project import Project
@@ -16,6 +17,9 @@ from bindsmith.preset.schema import Rule
 from bindsmith.preset.signatures import split_signature
 
 NO_RULE = Rule()
+_PLACES = {"return": RESULT, "static": GLOBAL}
+_OF_CALLS = {"nullable", "returns", "keeps", "stores", "lengths", "not_counts", "outputs", "takes", "destroys"}
+_OF_CLASSES = {"message", "abstract", "flatten"}
 _OPERATOR = re.compile(r"\boperator\s*[^\w\s].*")
 _ARGUMENTS = re.compile(r"(?<!operator)(?<!operator<)<[^<>]*>")
 
@@ -85,6 +89,8 @@ class Rules:
         }
         self._used: set[_Pattern] = set()
         self._parameters: dict[tuple[str, str], bool] = {}  # by rule and name: whether any overload has it
+        self._fits: dict[tuple[str, str], bool] = {}  # by entry and key: whether it suits anything matched
+        self._effects: dict[tuple[str, str], bool] = {}  # by entry and key: whether it has changed anything
 
     def is_skipped(self, declaration: Declaration) -> bool:
         return bool(self._matching("skip", name_of(declaration), declaration))
@@ -116,11 +122,16 @@ class Rules:
 
     def of(self, declaration: Declaration) -> Rule:
         """All the rules that match, the later ones winning."""
-        rules = [
-            self._preset.rules[pattern.entry] for pattern in self._matching("rules", name_of(declaration), declaration)
-        ]
-        if not rules:
+        entries = [pattern.entry for pattern in self._matching("rules", name_of(declaration), declaration)]
+        if not (rules := [self._preset.rules[entry] for entry in entries]):
             return NO_RULE
+        is_function, is_type = isinstance(declaration, Function), isinstance(declaration, TypeName)
+        fits = (
+            dict.fromkeys(_OF_CALLS, is_function) | dict.fromkeys(_OF_CLASSES, is_type) | {"readonly": not is_function}
+        )
+        for entry, rule in zip(entries, rules, strict=True):
+            for key in rule.model_fields_set:
+                self._fits[entry, key] = fits.get(key, True) or self._fits.get((entry, key), False)
         return NO_RULE.model_copy(update={key: getattr(rule, key) for rule in rules for key in rule.model_fields_set})
 
     def where(self, declaration: Declaration) -> str:
@@ -139,6 +150,17 @@ class Rules:
             found.update([known[name]] if name in known else [])
         return frozenset(found)
 
+    def places(self, function: Function, written: Sequence[str]) -> frozenset[int]:
+        """Like `parameters`, where a rule may also write `return` or `static`."""
+        others = {_PLACES[name] for name in written if name in _PLACES}
+        return self.parameters(function, (name for name in written if name not in _PLACES)) | others
+
+    def note(self, function: Function, key: str, has_effect: bool) -> None:
+        """For `unmatched`, which warns of a key that has an effect on no overload."""
+        for pattern in self._matching("rules", name_of(function), function):
+            if key in self._preset.rules[pattern.entry].model_fields_set:
+                self._effects[pattern.entry, key] = has_effect or self._effects.get((pattern.entry, key), False)
+
     def unmatched(self) -> Iterator[str]:
         """Warns of what matches nothing. An unknown parameter would leave a call unsafe, so it is an error."""
         for (where, name), found in self._parameters.items():
@@ -153,6 +175,10 @@ class Rules:
                 where = self._project.where(pattern.key, pattern.entry)
                 if pattern not in self._used and where.startswith(str(self._project.path)):
                     yield f"{where}: `{pattern.entry}` under `{pattern.key}` matches nothing"
+        for (entry, key), fits in sorted(self._fits.items()):
+            where = self._project.where("rules", entry)
+            if not (fits and self._effects.get((entry, key), True)) and where.startswith(str(self._project.path)):
+                yield f"{where}: `{key}` has no effect on `{entry}`"
 
     def _matching(self, key: str, name: str, declaration: Declaration | None) -> list[_Pattern]:
         if not self._patterns[key] or ("<" not in name and " " not in name and not self._any_name[key].match(name)):

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import groupby
+from typing import NamedTuple
 
 from bindsmith.facts.passing import Passing
 from bindsmith.infer.contract import (
+    BY_BODY,
     RECEIVER,
     Array,
     Callback,
@@ -14,6 +16,7 @@ from bindsmith.infer.contract import (
     End,
     Evidence,
     Keeper,
+    Length,
     OutArray,
     OutEnd,
     Returns,
@@ -22,6 +25,7 @@ from bindsmith.infer.contract import (
     Source,
     UserData,
 )
+from bindsmith.model.bodies import GLOBAL, RESULT
 
 _SIMPLE = {
     Simple.VALUE: "is passed by value",
@@ -34,8 +38,13 @@ _SIMPLE = {
 _KEEPERS = {Keeper.NEW_OBJECT: "The new object", Keeper.RECEIVER: "The receiver", Keeper.MODULE: "The module"}
 
 
-def _because(claim: str, evidence: Evidence) -> str:
-    return f"{claim} (from {evidence.what})"
+class Sentence(NamedTuple):
+    text: str
+    source: Source
+
+
+def _because(claim: str, evidence: Evidence) -> Sentence:
+    return Sentence(f"{claim} (from {evidence.what})", evidence.source)
 
 
 class Sentences:
@@ -47,16 +56,35 @@ class Sentences:
             for index, use in enumerate(contract.roles.uses)
         }
 
-    def roles(self) -> Iterator[str]:
+    def roles(self) -> Iterator[Sentence]:
         for index, use in enumerate(self._contract.roles.uses):
             yield _because(f"{self._names[index]} {self._role(use.role)}", use.evidence)
+            if isinstance(use.role, Array):
+                for length in use.role.lengths:
+                    why = use.evidence if isinstance(length, str) else BY_BODY
+                    yield _because(f"{self._names[index]} needs `{self.length(length)}` elements", why)
+            if use.output_only:
+                yield _because(f"{self._names[index]} only comes out", use.output_only)
             if use.nullable and use.role is not Simple.DEFAULT:
                 yield _because(f"{self._names[index]} may be None", use.nullable)
         result = self._contract.roles.result
         if result.length is not None:
             yield _because(f"{self._names[result.length]} counts the result", result.evidence)
+        if result.expression:
+            yield _because(f"The result has `{result.expression}` elements", result.evidence)
 
-    def effects(self) -> Iterator[str]:
+    def length(self, length: Length) -> str:
+        if isinstance(length, str):
+            return length
+        terms = (
+            " * ".join(
+                [*([str(factor)] if factor != 1 or not term else []), *(self._names[i].strip("`") for i in term)]
+            )
+            for term, factor in reversed(length)
+        )
+        return " + ".join(terms).replace("+ -", "- ") or "0"
+
+    def effects(self) -> Iterator[Sentence]:
         contract, names = self._contract, self._names
         loans = [effect for effect in contract.effects if effect.does is Does.LENDS]
         for evidence, alike in groupby(loans, key=lambda loan: loan.evidence):
@@ -69,8 +97,9 @@ class Sentences:
             yield _because("Python owns the result", contract.owns_result)
         if result.role is Returns.COPIED or (result.passing is Passing.COPY and result.evidence.source is Source.NAME):
             yield _because("The result is copied", result.evidence)
-        keeper = _KEEPERS.get(contract.keeper) or names[0]
+        keepers = {None: _KEEPERS.get(contract.keeper) or names[0], RESULT: "The result", GLOBAL: "The module"}
         for effect in contract.effects:
+            keeper = keepers.get(effect.keeper) or names[effect.keeper or 0]
             name, until = names[effect.parameter], "" if effect.replaces is None else ", until another takes its place"
             claims = {
                 Does.STORES: f"{keeper} keeps {name} alive{until}",

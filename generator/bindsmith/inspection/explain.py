@@ -49,6 +49,11 @@ def describe_coverage(found: Coverage) -> str:
     return "\n".join([f"{found.module}: {total} declarations", "", *lines])
 
 
+def describe_guesses(symbols: Sequence[Symbol]) -> str:
+    entries = ["\n".join([each.declaration, *(f"  {guess}" for guess in each.guesses)]) for each in symbols]
+    return "\n\n".join(entries) or "Nothing rests on a name alone."
+
+
 def _find(outputs: Sequence[Output], query: str) -> list[Symbol]:
     """By C++ or Python name, whole or from any scope on; failing that by reason, or as a glob."""
     wanted = _tight(query).removeprefix("::")

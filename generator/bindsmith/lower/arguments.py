@@ -1,15 +1,16 @@
 """The C++ for the arguments of one call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from bindsmith.infer.contract import Array, Count, End, OutArray, OutEnd, Simple, UserData
+from bindsmith.infer.contract import Array, Count, End, OutArray, OutEnd, Simple, Source, UserData
 from bindsmith.infer.roles import has_null_default
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.callbacks import copied_array
 from bindsmith.lower.code import Code, Lower
 from bindsmith.lower.fragments import Fragment
 from bindsmith.lower.incoming import address_of
+from bindsmith.lower.literals import cpp_string
 from bindsmith.model.types import Kind
 from bindsmith.plan.bodies import Argument
 from bindsmith.plan.flags import ParameterFlag
@@ -24,6 +25,7 @@ class ArgumentCode:
     needs: tuple[Fragment, ...] = ()
     setup: tuple[str, ...] = ()
     output: str = ""
+    check: Callable[[str], str] | None = None  # after the call, given the result to drop if it fails
 
 
 def local(index: int) -> str:
@@ -50,6 +52,11 @@ class Arguments:
         role = argument.use.role
         if isinstance(role, UserData):
             return ArgumentCode(f"static_cast<void *>({self.values[role.callback]}.source)")
+        if isinstance(role, Array) and isinstance(argument.output, CopiedArray):  # the thunk allocates it
+            copy = copied_array(self._lower, argument.output, f"{local(index)}.size")
+            return ArgumentCode(
+                f"{local(index)}.data", (*copy.needs, cpp.ARGUMENTS), output=copy.of(f"{local(index)}.data")
+            )
         if argument.value is None:
             return ArgumentCode("")
         code = self._lower.incoming(argument.value)
@@ -99,7 +106,8 @@ class Arguments:
     def _check(self, array: int, count: str, *conditions: str) -> str:
         if has_null_default(self._arguments[array].use.parameter):
             conditions = (*conditions, f"{self.values[array]}.pointer")
-        check = f"bs::checked_count({self.values[array]}, {count});"
+        is_guess = self._arguments[array].use.evidence.source is Source.NAME
+        check = f"bs::{'checked_guess' if is_guess else 'checked_count'}({self.values[array]}, {count});"
         return f"if ({' && '.join(conditions)}) {check}" if conditions else check
 
     def _end(self, index: int, role: End) -> str:
@@ -147,7 +155,7 @@ class Arguments:
         target, is_pointer = incoming.type, argument.use.parameter.type.kind is Kind.POINTER
         output = self._output(index)
         needs = (*code.needs, *output.needs, *([cpp.ARGUMENTS] if is_pointer else []))
-        if incoming.is_object:  # a container, which is changed in place if it is bound
+        if incoming.is_object and argument.python:  # a container, which is changed in place if it is bound
             moved = output.of(f"static_cast<{target.bare} &&>(*{variable})")
             given = f"(bs::is_bound({value}) ? bs::give_again({value}.source) : {moved})"
             if not is_pointer:
@@ -163,7 +171,13 @@ class Arguments:
             )
             passed = passed if argument.is_never_null else f"(bs::is_none({value}) ? nullptr : {passed})"
         start = f"{is_given} ? {code.value_of(value)} : bs::Same<{target.bare}>()"
+        start = start if argument.python else f"bs::Same<{target.bare}>()"
         setup = f"{target.bare} {variable} = {start};"
+        if argument.use.needs_room and not argument.is_retained:
+            room = f"bs::Roomy<{target.bare}> {variable}_room{{static_cast<{target.bare}>({start})}};"
+            setup = f"{room} {target.bare} &{variable} = {variable}_room.value;"
+            check = f"{variable}_room.check({cpp_string(argument.use.parameter.name or str(index + 1))}, "
+            return ArgumentCode(passed, needs, (setup,), given, lambda result: f"{check}{result});")
         if argument.is_retained:
             setup = f"{target.bare} &{variable} = bs::retained<{target.bare}>({value}, call, {start});"
         return ArgumentCode(passed, needs, (setup,), given)

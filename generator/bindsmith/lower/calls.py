@@ -1,7 +1,9 @@
 """The thunk that calls one C++ function."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
+from bindsmith.infer.contract import Array, Length
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.arguments import Arguments, local, measured
 from bindsmith.lower.code import Code, Lower, allocation, spell
@@ -48,13 +50,14 @@ class _Thunk:
         )
         self._result: Code | None = None
         if isinstance(body.result, CopiedArray):
-            self._result = measured(lower, body.result, local(body.result_length or 0))
+            self._result = measured(lower, body.result, self._result_length())
         elif body.result:
             self._result = lower.outgoing(body.result)
 
     def fragment(self) -> Fragment:
         body, declared = self._body, self._body.declared
         statements = [*self._guards(), *(line for argument in self._arguments for line in argument.setup)]
+        statements += self._lengths()
         expressions = list(map(self._given, range(len(self._arguments))))
         if body.defaults is Defaults.BY_VALUE:
             expressions = [self._or_default(index) for index in range(len(expressions))]
@@ -103,6 +106,40 @@ class _Thunk:
                 case Precondition():
                     yield _required(guard)
 
+    def _length(self, length: Length) -> str:
+        """In a type so wide that no argument makes it overflow."""
+        if not isinstance(length, str):
+            terms = (
+                "".join([f"{factor}.0L", *(f" * ({self._or_default(i)})" for i in term)]) for term, factor in length
+            )
+            return " + ".join(terms) or "0"
+        used = set(re.findall(r"\w+", length))
+        values = {"self": f"*static_cast<{self._receiver_type} *>(a[0].pointer)"} if self._owner else {}
+        for index, parameter in enumerate(self._function.parameters):
+            value = self._or_default(index)
+            values[parameter.name] = f"__int128_t({value})" if parameter.type.kind is Kind.INTEGER else value
+        values = {name: value for name, value in values.items() if name in used}
+        declared = ", ".join(f"auto &&{name}" for name in values)
+        return f"[]({declared}) {{ return static_cast<long double>({length}); }}({', '.join(values.values())})"
+
+    def _result_length(self) -> str:
+        length = self._body.result_length
+        return self._length(length) if isinstance(length, str) else local(length or 0)
+
+    def _lengths(self) -> Iterator[str]:
+        """Checks each array against its lengths, or allocates one that only comes out."""
+        for index, argument in enumerate(self._body.arguments):
+            use, value = argument.use, self._values[index]
+            for length in use.role.lengths if isinstance(use.role, Array) else ():
+                if use.output_only:
+                    element = use.parameter.type.target
+                    unit = "unsigned char" if element.kind is Kind.VOID else element.bare
+                    yield f"bs::Zeroed<{unit}> {local(index)}({self._length(length)});"
+                    continue
+                name = cpp_string(use.parameter.name or str(index + 1))
+                check = f"bs::check_length({value}, {self._length(length)}, {name});"
+                yield f"if ({value}.source && {value}.pointer) {check}" if use.nullable else check
+
     def _given(self, index: int) -> str:
         """A number or a pointer is read straight from its bs::Value, which an rvalue reference cannot bind to."""
         type_, expression = self._function.parameters[index].type, self._arguments[index].expression
@@ -116,6 +153,8 @@ class _Thunk:
         type_, text = argument.use.parameter.type, argument.use.parameter.default
         if type_.is_reference or type_.kind is Kind.RECORD or text.startswith("{"):
             convert = f"bs::implicitly<{type_.spelling}>"
+            if given and argument.outlives_call and type_.kind is Kind.LVALUE_REFERENCE and type_.target.const:
+                text = f"bs::retained_default<{type_.target.bare}>({self._values[index]}, call, {text})"
             given, default = given and f"{convert}({given})", f"{convert}({text})"
         else:
             default = f"static_cast<{type_.bare}>({text})"
@@ -135,11 +174,13 @@ class _Thunk:
             referent = self._function.result.target
             call = f"const_cast<{referent.spelling} &>(static_cast<const {referent.bare} &>({call}))"
         outputs = [argument.output for argument in self._arguments if argument.output]
+        checks = [argument.check for argument in self._arguments if argument.check]
         if not self._result:
-            return [f"{call};", f"return {_all(outputs)};"]
+            return [f"{call};", *(check("nullptr") for check in checks), f"return {_all(outputs)};"]
         if not outputs:
             return [f"return {self._result.of(call)};"]
-        return [f"bs::Object *result = {self._result.of(call)};", f"return {_all(['result', *outputs])};"]
+        checked = (check("result") for check in checks)
+        return [f"bs::Object *result = {self._result.of(call)};", *checked, f"return {_all(['result', *outputs])};"]
 
     def _construct(self, target: Construct, arguments: str) -> list[str]:
         assert self._class is not None

@@ -1,7 +1,7 @@
 """C++ declarations."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from bindsmith.model.types import VOID, Type
@@ -43,6 +43,7 @@ class Parameter:
     default_is_empty: bool = False  # null, zero or `T()`
     array_length: int | None = None  # if it is declared as an array; -1 for `[]`
     lifetimebound: bool = False
+    noescape: bool = False
     nonnull: bool = False
     nullable: bool = False  # marked _Nullable
 
@@ -75,6 +76,7 @@ class Function(Declaration):
     is_template: bool = False  # then only its name and place are known
     deprecated: str | None = None
     undefined: str = ""  # itself, or something that its body needs, that no library defines
+    origin: int | None = field(default=None, compare=False)  # how the front end finds its body
 
     @property
     def parameter_list(self) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from bindsmith.facts.forms import is_c_string, is_nullable, is_string
 from bindsmith.facts.passing import Passing
 from bindsmith.infer.contract import (
+    RECEIVER,
     Array,
     Callback,
     Contract,
@@ -24,11 +25,12 @@ from bindsmith.infer.contract import (
 )
 from bindsmith.infer.counts import is_out_integer
 from bindsmith.infer.roles import has_null_default
+from bindsmith.model.bodies import GLOBAL, RESULT
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import Kind
 from bindsmith.plan import hints
 from bindsmith.plan.bodies import Argument, PythonParameter
-from bindsmith.plan.flags import OPTIONAL, ParameterFlag
+from bindsmith.plan.flags import OPTIONAL, ParameterFlag, chosen
 from bindsmith.plan.names import Namer
 from bindsmith.plan.skips import Unbindable
 from bindsmith.plan.values.callbacks import copied_array, incoming_c_callback
@@ -43,6 +45,12 @@ EFFECT_FLAGS = {
     Does.TAKES: ParameterFlag.HANDED_OVER,
     Does.DESTROYS: ParameterFlag.DESTROYED,
 }
+# Where the keeper is not the call's own: the flags for an argument that is stored, and for one whose pointers are.
+_FLAGS_BY_KEEPER = {
+    RESULT: (ParameterFlag.KEPT_BY_RESULT, ParameterFlag.LINKS_TO_RESULT),
+    GLOBAL: (ParameterFlag.KEPT_FOR_GOOD, ParameterFlag.KEPT_FOR_GOOD),
+}
+_FLAGS_FOR_OTHERS = ParameterFlag.KEPT_BY_OTHERS, ParameterFlag.LINKS_TO_OTHERS
 _LITERALS = {"true": True, "false": False, "nullptr": None, "__null": None, "::std::nullopt": None}
 _PLAIN_STRING = re.compile(r'"(?:[ !#-\[\]-~]|\\[nrt"\\])*"')  # which C++ and JSON read alike
 _REAL = re.compile(r"-?\d+\.?\d*(?:[Ee][-+]?\d\d?)?")
@@ -66,7 +74,20 @@ def with_contract(arguments: Sequence[Argument], contract: Contract) -> list[Arg
     for effect in contract.effects:
         if effect.parameter >= 0 and (python := (argument := found[effect.parameter]).python):
             is_retained = effect.parameter in contract.retained
-            found[effect.parameter] = replace(argument, python=with_effect(python, effect), is_retained=is_retained)
+            if effect.does is Does.STORES and (
+                isinstance(argument.use.role, Array) or argument.use.parameter.type.points_to(Kind.VOID)
+            ):
+                python = replace(python, flags=python.flags | ParameterFlag.BUFFER)
+            found[effect.parameter] = replace(
+                argument,
+                python=with_effect(python, effect),
+                is_retained=is_retained,
+                outlives_call=argument.outlives_call or effect.does in (Does.STORES, Does.LENDS),
+            )
+        if effect.keeper is not None and effect.keeper >= 0 and (python := found[effect.keeper].python):
+            is_made = effect.parameter == RECEIVER and contract.keeper is Keeper.NEW_OBJECT
+            flags = ParameterFlag.OTHER_KEEPER | chosen({ParameterFlag.KEEPS_NEW_OBJECT: is_made})
+            found[effect.keeper] = replace(found[effect.keeper], python=replace(python, flags=python.flags | flags))
     if contract.keeper is Keeper.FIRST_ARGUMENT and (first := found[0].python):
         if not first.flags & (ParameterFlag.DESTROYED | ParameterFlag.HANDED_OVER):
             found[0] = replace(found[0], python=replace(first, flags=first.flags | ParameterFlag.KEEPER))
@@ -78,6 +99,9 @@ def with_contract(arguments: Sequence[Argument], contract: Contract) -> list[Arg
 
 
 def with_effect(python: PythonParameter, effect: Effect) -> PythonParameter:
+    if effect.keeper is not None:
+        stored, copied = _FLAGS_BY_KEEPER.get(effect.keeper, _FLAGS_FOR_OTHERS)
+        return replace(python, flags=python.flags | (stored if effect.does is Does.STORES else copied))
     replaces = python.replaces if effect.replaces is None else effect.replaces
     return replace(python, flags=python.flags | EFFECT_FLAGS[effect.does], replaces=replaces)
 
@@ -118,6 +142,10 @@ def with_names(namer: Namer, arguments: Sequence[Argument]) -> tuple[Argument, .
 def _argument(convert: Converter, use: Use) -> Argument:
     type_, types = use.parameter.type, convert.facts.types
     match use.role:
+        case Array() if use.output_only:
+            return Argument(use, None, output=copied_array(convert, type_.target))
+        case Simple.IN_OUT if use.output_only:
+            return replace(_in_out(convert, use), python=None)
         case UserData():
             return Argument(use, None)
         case Callback():

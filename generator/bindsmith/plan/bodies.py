@@ -40,6 +40,7 @@ class Argument:
     value: Incoming | None = None
     output: Outgoing | CopiedArray | None = None  # returned after the result
     is_retained: bool = False  # its temporary moves to the heap, where a link can keep it
+    outlives_call: bool = False  # so a default that is a temporary must too
     is_never_null: bool = False  # an out-parameter that the call's other results depend on
 
     @property
@@ -159,7 +160,7 @@ class CallBody:
     site: Site
     arguments: tuple[Argument, ...]
     result: Outgoing | CopiedArray | None
-    result_length: int | None  # the argument that measures a copied array
+    result_length: int | str | None  # the parameter that measures an array, or a rule's expression
     in_place: bool  # the result is built in the runtime's memory
     releases_gil: bool
     defaults: Defaults

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bindsmith.infer.contract import RECEIVER, Call, Contract, Roles, Simple
-from bindsmith.infer.effects import contract_of
+from bindsmith.infer.effects import contract_of, writes_through
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
 from bindsmith.model.declarations import Function, Role
@@ -12,7 +12,7 @@ from bindsmith.model.types import VOID, Type
 from bindsmith.plan import hints
 from bindsmith.plan.arguments import plan_argument, with_contract, with_effect, with_implied_lengths, with_names
 from bindsmith.plan.bindings import Candidate, Overload
-from bindsmith.plan.bodies import Argument, CallBody, Construct, Defaults, Purpose, PythonParameter, Site
+from bindsmith.plan.bodies import Argument, CallBody, Construct, Defaults, FreeOperator, Purpose, PythonParameter, Site
 from bindsmith.plan.flags import OPTIONAL, OverloadFlag, ParameterFlag, chosen
 from bindsmith.plan.names import Namer
 from bindsmith.plan.results import plan_result
@@ -42,6 +42,8 @@ class CallPlanner:
         declared = declared or function
         _refuse_hopeless(function)
         called = replace(function, result=VOID) if site.returns_receiver else function
+        if function.parameters != declared.parameters or isinstance(site.target, FreeOperator):
+            called = replace(called, origin=None)  # its body speaks of other parameters
         call = Call(called, site.owner, rule or self.rules.of(declared))
         if self.facts.types.is_class(called.result.referent):  # inferring its role would instantiate it
             self.convert.require(called.result.referent.plain)
@@ -51,7 +53,8 @@ class CallPlanner:
         for index, (contract, result, unnamed) in enumerate(forms):
             arguments = with_names(self.namer, unnamed)
             in_place = _is_made_in_place(result) and not any(argument.output for argument in arguments)
-            length, releases_gil = contract.roles.result.length, bool(contract.may_wait)
+            length = contract.roles.result.expression or contract.roles.result.length
+            releases_gil = bool(contract.may_wait)
             for defaults, counts in _ways_to_default(arguments):
                 body = CallBody(
                     declared,
@@ -73,6 +76,8 @@ class CallPlanner:
                 Reason.UNSUPPORTED_TYPE, "a parameter that Python cannot pass stands before one that it must"
             )
         whole = tuple(tuple(overloads) for overloads in variants.values() if len(overloads) == most)
+        if function.role is Role.CONSTRUCTOR and site.owner and writes_through(self.facts, site.owner, function):
+            whole = tuple(tuple(replace(o, flags=o.flags & ~OverloadFlag.IMPLICIT) for o in each) for each in whole)
         return Candidate(
             name, whole, declared, Purpose.CONSTRUCT if function.role is Role.CONSTRUCTOR else Purpose.CALL
         )

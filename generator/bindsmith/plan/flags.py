@@ -25,6 +25,14 @@ class ParameterFlag(Flag):
     NULLABLE = auto()
     OUTPUT = auto()
     SHARES_LINKS = auto()
+    BUFFER = auto()
+    OTHER_KEEPER = auto()
+    KEPT_BY_OTHERS = auto()
+    LINKS_TO_OTHERS = auto()
+    KEPT_BY_RESULT = auto()
+    LINKS_TO_RESULT = auto()
+    KEPT_FOR_GOOD = auto()
+    KEEPS_NEW_OBJECT = auto()
 
 
 OPTIONAL = ParameterFlag.HAS_DEFAULT | ParameterFlag.OUTPUT

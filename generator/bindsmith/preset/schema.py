@@ -31,7 +31,15 @@ class Rule(Section):
     """Python deletes the result (`owned`), or it keeps the receiver's owner alive (`borrowed`), or it also dies
     with the receiver (`part`), or it is copied (`copy`), or it keeps nothing alive (`static`)."""
     keeps: tuple[str, ...] | None = None
-    """The parameters that the receiver stores, in place of those inferred from its fields."""
+    """The parameters that the receiver stores, in place of all that is inferred about storing."""
+    stores: dict[str, str] = {}
+    """Parameter: what points to it after the call, which is another parameter, `self`, `return` or `static`."""
+    lengths: dict[str, str] = {}
+    """Pointer parameter, or `return`: its number of elements, as a C++ expression over the parameters and `self`."""
+    not_counts: tuple[str, ...] = ()
+    """Integer parameters that say nothing of any array's length."""
+    outputs: tuple[str, ...] = ()
+    """Out-parameters that Python does not pass. An array among them is made for the call, and returned."""
     takes: tuple[str, ...] = ()
     """Raw pointer parameters that C++ owns after the call."""
     destroys: tuple[str, ...] = ()

@@ -59,6 +59,34 @@ template <class T, class Give> Object *give_list(T *elements, Size count, Give g
 // It may leave those out, and then their sources are null.
 Value *unpack_outputs(const Value &returned, Call &, const Type *const *types, Size count, bool has_result);
 
+// One number for an out-parameter that may really be an array. What follows it takes the writes, and shows them.
+[[noreturn]] void refuse_overrun(const char *parameter, Object *dropped);
+template <class T> struct Roomy {
+    static constexpr Size watched = 16, room = 512;
+    static constexpr unsigned long long mark = 0xa5c3'96e1'b7d2'8f4bULL;
+    T value, rest[watched * sizeof mark / sizeof(T) + room];
+
+    explicit Roomy(T start) : value(start) {
+        for (Size i = 0; i < watched; ++i) __builtin_memcpy(word(i), &mark, sizeof mark);
+    }
+    void check(const char *parameter, Object *result) {
+        asm volatile("" : : "r"(this) : "memory");  // the compiler may assume that a write stays within `value`
+        for (Size i = 0; i < watched; ++i)
+            if (__builtin_memcmp(word(i), &mark, sizeof mark)) refuse_overrun(parameter, result);
+    }
+    char *word(Size index) { return reinterpret_cast<char *>(rest) + index * sizeof mark; }
+};
+
+// An array that C++ fills and Python gets a copy of.
+void *allocate_zeroed(long double count, Size element_size);
+template <class T> struct Zeroed {
+    T *data;
+    Size size;
+    explicit Zeroed(long double count) : data(static_cast<T *>(allocate_zeroed(count, sizeof(T)))), size(count) {}
+    Zeroed(const Zeroed &) = delete;
+    ~Zeroed() { __builtin_free(data); }
+};
+
 // Shows an object as a unique_ptr for the length of a call, without giving it away.
 template <class Unique> struct Lent {
     Unique pointer;

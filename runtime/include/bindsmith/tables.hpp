@@ -14,7 +14,7 @@ namespace bindsmith {
 using Thunk = Object *(*)(Value *a, Call &call, void *place);
 
 struct Parameter {
-    enum Flags : unsigned short {
+    enum Flags : unsigned {
         nullable = 1,       // None is a null `pointer`
         changes = 2,        // a mutable reference or pointer: no read-only view, no implicit conversion
         lends = 4,          // a borrowed result keeps this argument's owner alive
@@ -26,10 +26,18 @@ struct Parameter {
         consumed = 256,     // an rvalue reference: costs a little more, so that a copying overload wins
         output = 512,       // may be omitted, at a cost: the overload with the fewest omitted wins
         keeper = 1024,      // without a receiver, this object is what keeps the other arguments
+        buffer = 1 << 16,           // a link to it replaces an earlier one to the same memory
+        other_keeper = 1 << 17,     // keeps the arguments, and the receiver, that have one of the next two flags
+        kept_by_others = 1 << 18,
+        links_to_others = 1 << 19,  // as `shares_links`
+        kept_by_result = 1 << 20,   // a result that Python owns
+        links_to_result = 1 << 21,
+        kept_for_good = 1 << 22,
+        keeps_new_object = 1 << 23,  // with `other_keeper`, of a constructor
     };
 
     const Type *type;
-    unsigned short flags = 0;
+    unsigned flags = 0;
     // Non-zero for a link that replaces the one last made with this number on the same C++ receiver.
     unsigned link = 0;
 };

@@ -84,6 +84,12 @@ template <class T> T &retained(Value &value, Call &call, T made) {
     return *static_cast<T *>(retain_storage(value, call, new T(static_cast<T &&>(made)), destroy));
 }
 
+// A default argument that something will point to. Only a temporary needs keeping.
+template <class T> const T &retained_default(Value &, Call &, const T &lasting) { return lasting; }
+template <class T> const T &retained_default(Value &value, Call &call, T &&temporary) {
+    return retained<T>(value, call, static_cast<T &&>(temporary));
+}
+
 void assign_char_array(char *to, Size capacity, const Value &text);     // ValueError unless it fits with its NUL
 long long checked_bits(const Value &, unsigned width, bool is_signed);  // OverflowError unless a bit-field holds it
 Size checked_index(const Value &, Size size);                           // from the end if negative; else IndexError

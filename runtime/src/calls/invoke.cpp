@@ -76,6 +76,7 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
     // A child that is given its parent may enlist with it.
     if (Wrapper *made = is_constructor(function) && flags & Parameter::kept ? wrapper_of(result) : nullptr)
         made->watch_for_delete();
+    if (flags & Effects::result_flags) effects.link_result(result);
     return result.release();
 }
 

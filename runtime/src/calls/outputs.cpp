@@ -1,4 +1,4 @@
-// What a Python override returns for a function with out-parameters.
+// Out-parameters: what a Python override returns for them, and the memory that C++ gets for them.
 #include "bindsmith/arguments.hpp"
 #include "calls/call.hpp"
 
@@ -17,6 +17,20 @@ Value *unpack_outputs(const Value &returned, Call &call, const Type *const *type
         fail(PyExc_TypeError, "the callback must return None, or a tuple of %zu new values", count);
     }
     return values;
+}
+
+void refuse_overrun(const char *parameter, Object *dropped) {
+    Py_XDECREF(dropped);
+    fail(PyExc_ValueError,
+         "`%s` is an array, not one number: pass a buffer that is large enough, or give its length with the rule `lengths`",
+         parameter);
+}
+
+void *allocate_zeroed(long double count, Size element_size) {
+    if (!(count >= 0)) fail(PyExc_ValueError, "an array cannot have a negative length");
+    void *memory = count < PY_SSIZE_T_MAX ? std::calloc(Size(count) + 1, element_size) : nullptr;
+    if (!memory) PyErr_NoMemory(), throw_python_error();
+    return memory;
 }
 
 }  // namespace bindsmith

@@ -210,6 +210,8 @@ Cost convert_implicitly(const Class &type, Object *source, Value *out, Call &cal
     Arguments arguments{nullptr, &source, 1, nullptr};
     Choice best = choose(constructors, arguments, Overload::implicit, call);
     if (!best.overload) return mismatch;
+    // What C++ wrote through the new object would go into a temporary.
+    if (best.overload->parameters[1].flags & Parameter::output && !wrapper_of(source)) return mismatch;
     if (out) {
         // The outer call owns the temporaries, since the new object may point into them.
         auto *values = static_cast<Value *>(call.allocate((best.overload->arity + 1) * sizeof(Value)));

@@ -28,12 +28,25 @@ void check_room(Size wanted, Size limit) {
     if (wanted > limit) fail(PyExc_OverflowError, "this container holds %zu elements at most, not %zu", limit, wanted);
 }
 
-Size checked_count(const Value &array, const Value &count) {
-    Size size = array.source && array.source != Py_None ? array.size : 0;
-    if (count.integer < 0) fail(PyExc_ValueError, "a count cannot be %lld", count.integer);
-    if (Size(count.integer) > size)
-        fail(PyExc_ValueError, "the count is %lld, but there are only %zu elements", count.integer, size);
+static Size length_of(const Value &array) { return array.source && array.source != Py_None ? array.size : 0; }
+
+static Size check_count(const Value &array, const Value &count, const char *remedy) {
+    if (count.integer < 0) fail(PyExc_ValueError, "a count cannot be %lld%s", count.integer, remedy);
+    if (Size size = length_of(array); Size(count.integer) > size)
+        fail(PyExc_ValueError, "the count is %lld, but there are only %zu elements%s", count.integer, size, remedy);
     return count.integer;
+}
+
+Size checked_count(const Value &array, const Value &count) { return check_count(array, count, ""); }
+
+Size checked_guess(const Value &array, const Value &count) {
+    return check_count(array, count, "; if it is no count, say so with the rule `not_counts`");
+}
+
+void check_length(const Value &array, long double needed, const char *parameter) {
+    if (Size size = length_of(array); needed > size)
+        fail(PyExc_ValueError, "the call needs %zu elements in `%s`, which has %zu; the rule `lengths` sets that number",
+             Size(std::min<long double>(needed, ~Size{0})), parameter, size);
 }
 
 Size count_of(const Value &array, unsigned long long maximum) {

@@ -60,7 +60,7 @@ Object *give_block(void *address, OwnedBlock block) {
 void *retain_storage(Value &value, Call &call, void *storage, void (*destroy)(void *)) {
     Object *owner = call.hold(give_block(storage, {storage, destroy, 0}));
     // The storage may point into what it was converted from.
-    if (value.source && !PyUnicode_CheckExact(value.source)) share_links(owner, value.source);
+    if (value.source) wrapper_of(value.source) ? share_links(owner, value.source) : link(owner, value.source);
     value.source = owner;
     return storage;
 }

@@ -8,6 +8,14 @@
 namespace bindsmith {
 namespace {
 
+constexpr unsigned buffer_link = first_container_link - 1;
+
+bool has_word(const Value &object, const void *word) {
+    for (Size offset = 0; offset + sizeof word <= object.size; offset += sizeof word)
+        if (!std::memcmp(static_cast<const char *>(object.pointer) + offset, &word, sizeof word)) return true;
+    return false;
+}
+
 void require_sole_owner(const Wrapper &wrapper, const char *action) {
     const Shared &pointer = wrapper.pointer();
     const char *reason = nullptr;
@@ -79,15 +87,44 @@ bool Effects::keeper_points_at(Object *target) const {
            any_word_points_into(keeper.pointer, keeper.size, *other);
 }
 
-void Effects::keep(Object *source, unsigned number) const {
+// Each call wraps a buffer anew, so its address tells whether it is kept already.
+void Effects::keep_besides(Object *other, unsigned index) const {
+    const Value &value = arguments[index];
+    bool is_buffer = overload.parameters[index].flags & Parameter::buffer && value.source != Py_None;
+    if (is_buffer && !wrapper_of(value.source)) link(other, value.source, value.pointer, buffer_link);
+    else link(other, value.source);
+}
+
+void Effects::keep(unsigned index, unsigned number) const {
     // The call may only have used its argument, and left the field as it was.
+    Object *source = arguments[index].source;
     Object *former = number ? linked(keeper.source, keeper.pointer, number) : nullptr;
     if (former && former != source && keeper_points_at(former)) {
         if (keeper_points_at(source)) link(keeper.source, former);
         else if (wrapper_of(source) || source == Py_None) return;
         else number = 0;
+    } else if (former && keeper.source && !wrapper_of(former) && !keeper_points_at(source)) {
+        if (!has_word(keeper, source == Py_None ? nullptr : arguments[index].pointer)) number = 0;
     }
-    link(keeper.source, source, keeper.pointer, number);
+    if (number) link(keeper.source, source, keeper.pointer, number);
+    else keep_besides(keeper.source, index);
+}
+
+void Effects::link_all(Object *other, unsigned kept_flag, unsigned links_flag) const {
+    for (unsigned i = 0; i <= overload.arity; ++i) {
+        Object *source = arguments[i].source;
+        if (!source || source == other) continue;
+        if (overload.parameters[i].flags & kept_flag) keep_besides(other, i);
+        if (overload.parameters[i].flags & links_flag) share_links(other, source);
+    }
+}
+
+void Effects::link_result(Object *result) const {
+    Size count = PyTuple_CheckExact(result) ? PyTuple_GET_SIZE(result) : 0;
+    Wrapper *made = wrapper_of(count ? PyTuple_GET_ITEM(result, 0) : result);
+    // One that Python knew already is no product of this call. One that C++ shares would never let go of the receiver.
+    if (made && made->is_root() && Py_REFCNT(made->self) == 1 && !made->overrider() && !is_shared_with_cpp(*made))
+        link_all(made->self, Parameter::kept_by_result, Parameter::links_to_result);
 }
 
 void Effects::apply(bool succeeded, Wrapper *made) {
@@ -99,10 +136,18 @@ void Effects::apply(bool succeeded, Wrapper *made) {
         if (!i || !source) continue;
         bool is_kept = parameter.flags & Parameter::kept;
         // After a failure the old pointer may still be in place, so the new link does not replace it.
-        if (is_kept && !link_listed(keeper.source, parameter, source)) keep(source, succeeded ? parameter.link : 0);
+        if (is_kept && !link_listed(keeper.source, parameter, source)) keep(i, succeeded ? parameter.link : 0);
         // What is stored by its address holds its own links.
         if (parameter.flags & Parameter::shares_links && !(is_kept && keeper_points_at(source)))
             share_links(keeper.source, source);
+    }
+    for (unsigned i = 0; i <= overload.arity; ++i) {
+        unsigned flags = arguments[i].source ? overload.parameters[i].flags : 0;
+        if (flags & Parameter::kept_for_good) keep_besides(nullptr, i);
+        if (flags & Parameter::other_keeper && arguments[i].source != Py_None)
+            link_all(arguments[i].source, Parameter::kept_by_others, Parameter::links_to_others);
+        if (flags & Parameter::keeps_new_object && made && arguments[i].source != Py_None)
+            link(arguments[i].source, made->self);
     }
     for (unsigned i = 0; succeeded && i <= overload.arity; ++i)
         if (Wrapper *destroyed = argument(i, Parameter::destroyed)) mark_destroyed(*destroyed);

@@ -8,18 +8,23 @@ namespace bindsmith {
 class Effects {
 public:
     static constexpr unsigned taking_flags = Parameter::destroyed | Parameter::handed_over;
-    static constexpr unsigned all_flags = taking_flags | Parameter::kept | Parameter::shares_links;
+    static constexpr unsigned result_flags = Parameter::kept_by_result | Parameter::links_to_result;
+    static constexpr unsigned all_flags = taking_flags | result_flags | Parameter::kept | Parameter::shares_links |
+                                          Parameter::other_keeper | Parameter::kept_for_good;
 
     Effects(const Overload &, const Value *arguments);
     // Before the call. C++ may delete what it takes at any moment, so Python gives those up now: all of them, or none.
     void give_up_arguments() const;
     // After it. Without a receiver, the object that it has `made`, if any, keeps the arguments.
     void apply(bool succeeded, Wrapper *made = nullptr);
+    void link_result(Object *result) const;  // or the first of several
 
 private:
     Wrapper *argument(unsigned index, unsigned wanted_flags) const;
     bool keeper_points_at(Object *target) const;
-    void keep(Object *source, unsigned number) const;
+    void keep(unsigned index, unsigned number) const;
+    void keep_besides(Object *other, unsigned index) const;
+    void link_all(Object *other, unsigned kept_flag, unsigned links_flag) const;
 
     const Overload &overload;
     const Value *arguments;

@@ -3,7 +3,9 @@
 namespace lib {
 inline int apply(const std::function<int(int, double &)> &function) { return 0; }
 inline std::function<void(const char *)> printer() { return {}; }
-inline void on_data(void (*handler)(const char *, std::size_t, void *), void *context) {}
+inline void on_data(void (*handler)(const char *, std::size_t, void *), void *context) {
+    static auto stored = handler;
+}
 class Reader {
 public:
     virtual ~Reader() = default;

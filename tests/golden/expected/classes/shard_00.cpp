@@ -209,11 +209,11 @@ BINDSMITH_THUNK(set_lib_Shape_made) {
 // lib::open()
 BINDSMITH_THUNK(call_lib_open) { return bs::give_borrowed(call, class_lib_Handle, ::lib::open()); }
 
-alignas(void *) static const bs::Parameter parameters_0af62f0d95[] = {{}, {&class_lib_Shape}};
 alignas(void *) static const bs::Parameter parameters_0f9a31da62[] = {{&class_lib_Circle_Style, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_11fbaee3a3[] = {{&class_lib_Circle_Style}};
 alignas(void *) static const bs::Parameter parameters_1af1ddcb8b[] = {{}, {&bs::uint32, bs::Parameter::has_default}, {&takes_int_2, bs::Parameter::has_default}};
 alignas(void *) static const bs::Parameter parameters_1b40a87910[] = {{}, {&class_lib_Circle_Style}};
+alignas(void *) static const bs::Parameter parameters_1f8736f03c[] = {{}, {&class_lib_Shape, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_347d3416e0[] = {{&class_lib_Circle}};
 alignas(void *) static const bs::Parameter parameters_3db3e7d9dc[] = {{}, {&bs::float64, bs::Parameter::has_default}};
 alignas(void *) static const bs::Parameter parameters_3e98897a17[] = {{}, {&class_lib_Named}};
@@ -398,7 +398,7 @@ bs::Class class_lib_Named{
 // lib::Shape
 alignas(void *) static bs::Overload overloads_class_lib_Shape_init[] = {
     {call_lib_Shape_Shape, parameters_f43abb3290, 0, 0, 0, "", &class_lib_Shape},
-    {call_lib_Shape_Shape_bf982c, parameters_0af62f0d95, 1, 1, 0, "other", &class_lib_Shape},
+    {call_lib_Shape_Shape_bf982c, parameters_1f8736f03c, 1, 1, 0, "other", &class_lib_Shape},
 };
 static const bs::Function constructors_class_lib_Shape{"__init__", nullptr, bs::fastcall, 2, 0, "Shape(*args, **kwargs)\n--\n\nShape() -> None\nShape(other: Shape) -> None", overloads_class_lib_Shape_init};
 alignas(void *) static bs::Overload overloads_class_lib_Shape_made[] = {

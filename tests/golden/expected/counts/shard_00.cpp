@@ -47,8 +47,8 @@ static const bs::Collection fills_double{{bs::Kind::other, bs::load_sequence, "C
 // lib::add(const double *, const double *, double *, int)
 BINDSMITH_THUNK(call_lib_add_677ab3) {
     bs::Value v4{{static_cast<long long>(bs::count_of(a[2], 2147483647ULL))}, 0, nullptr};
-    bs::checked_count(a[3], v4);
-    bs::checked_count(a[1], v4);
+    bs::checked_guess(a[3], v4);
+    bs::checked_guess(a[1], v4);
     bs::checked_count(a[2], bs::Value{{(long long)a[1].size}});
     ::lib::add(static_cast<const double *>(static_cast<double *>(a[1].pointer)), static_cast<const double *>(static_cast<double *>(a[2].pointer)), static_cast<double *>(static_cast<double *>(a[3].pointer)), static_cast<int>(v4.integer));
     return bs::give_none();
@@ -57,9 +57,9 @@ BINDSMITH_THUNK(call_lib_add_677ab3) {
 // lib::add(const double *, const double *, double *, int)
 BINDSMITH_THUNK(call_lib_add) {
     bs::Value v4 = a[4];
-    bs::checked_count(a[3], v4);
-    bs::checked_count(a[2], v4);
-    bs::checked_count(a[1], v4);
+    bs::checked_guess(a[3], v4);
+    bs::checked_guess(a[2], v4);
+    bs::checked_guess(a[1], v4);
     ::lib::add(static_cast<const double *>(static_cast<double *>(a[1].pointer)), static_cast<const double *>(static_cast<double *>(a[2].pointer)), static_cast<double *>(static_cast<double *>(a[3].pointer)), static_cast<int>(v4.integer));
     return bs::give_none();
 }
@@ -85,7 +85,7 @@ BINDSMITH_THUNK(call_lib_checksum_cf7513) {
 // lib::checksum(const void *, unsigned long)
 BINDSMITH_THUNK(call_lib_checksum) {
     bs::Value v2 = a[2];
-    bs::checked_count(a[1], v2);
+    bs::checked_guess(a[1], v2);
     return bs::give_signed(::lib::checksum(static_cast<const void *>(static_cast<void *>(a[1].pointer)), static_cast<unsigned long>(v2.integer)));
 }
 
@@ -103,7 +103,7 @@ static const bs::Collection fills_unsigned_char{{bs::Kind::other, bs::load_seque
 // lib::fill(unsigned char *, int, int)
 BINDSMITH_THUNK(call_lib_fill) {
     bs::Value v1{}; if (__builtin_mul_overflow(a[2].integer, a[3].integer, &v1.integer)) v1.integer = ~0ULL >> 1;
-    bs::checked_count(a[1], v1);
+    bs::checked_guess(a[1], v1);
     ::lib::fill(static_cast<unsigned char *>(static_cast<unsigned char *>(a[1].pointer)), static_cast<int>(a[2].integer), static_cast<int>(a[3].integer));
     return bs::give_none();
 }
@@ -181,7 +181,7 @@ struct Argv {
 // lib::run(int, char **)
 BINDSMITH_THUNK(call_lib_run) {
     bs::Value v1 = a[1];
-    bs::checked_count(a[2], v1);
+    bs::checked_guess(a[2], v1);
     return bs::give_signed(::lib::run(static_cast<int>(v1.integer), const_cast<char **>(bs::retained<Argv>(a[2], call, {static_cast<const char *const *>(bs::stored<const char *>(a[2], call, place_const_char_ptr)), a[2].size}).pointers.data())));
 }
 

@@ -1,0 +1,162 @@
+"""Finds a function's definitions, in the headers or the sources, and reads each at most once."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache, reduce
+from operator import or_
+
+from bindsmith.frontend.extents import read_extents
+from bindsmith.frontend.flows import HEAP, FlowReader, Summary, unseen
+from bindsmith.frontend.libclang import (
+    FUNCTIONS,
+    RECORDS,
+    Cursor,
+    CursorKind,
+    descendants,
+    has_body,
+    is_final,
+    is_instantiated,
+    kind_of,
+    lib,
+)
+from bindsmith.frontend.parser import Parser
+from bindsmith.frontend.regions import Memory, Region, Regions, is_standard
+from bindsmith.frontend.sources import Sources
+from bindsmith.frontend.syntax import children, is_statement, type_of
+from bindsmith.frontend.types import TypeReader
+from bindsmith.model.bodies import RESULT, THIS, Body, Extent, Flow
+
+_DEEPEST_CALL = 8  # a function that is further from a bound one counts as unseen
+_MOST_INSTANTIATIONS = 24  # each costs a parse
+_METHODS = frozenset({CursorKind.CXX_METHOD})
+
+
+class BodyReader:
+    def __init__(self, parser: Parser, types: TypeReader, library: Sequence[Cursor], sources: Sources) -> None:
+        self._parser, self._types, self._library, self._sources = parser, types, library, sources
+        self._summaries: dict[tuple[str, bool], Summary] = {}
+        self._instantiated_names: set[str] = set()
+        self._methods_of = lru_cache(2)(self._instantiate)  # each holds a translation unit
+        self._depth = 0
+
+    def body(self, function: Cursor) -> Body | None:
+        function = self._instantiated(function)
+        if self._definition(function) is None and not function.is_virtual_method():
+            return None
+        summary, memory = self._summary(function, True), Memory()
+        for holder, target in summary.stores:
+            memory.store([holder], Regions({target}))
+        holders = [holder for holder in memory.contents if holder != HEAP]
+        flows = frozenset(
+            Flow(target.owner, target.depth, holder.owner)
+            for holder in holders
+            for target in memory.held_by([holder])
+            if THIS <= target.owner != holder.owner
+        )
+        written = frozenset(holder.owner for holder in holders if holder.owner >= THIS)
+        returned = {target.owner for target in memory.contents.get(Region(RESULT), ())}
+        handed_out = frozenset(returned - {target.owner for target in memory.held_by([HEAP])})
+        return Body(flows, written, handed_out, summary.returns_new, summary.deletes, summary.may_delete)
+
+    def extents(self, function: Cursor) -> dict[int, Extent]:
+        definition = self._definition(self._instantiated(function))
+        try:
+            found = {} if definition is None else read_extents(definition)
+        except RecursionError:
+            return {}
+        if _is_overridable(function):  # an overrider may go further
+            return {index: Extent(extent.bounds, extent.is_indexed) for index, extent in found.items()}
+        return found
+
+    def _definition(self, function: Cursor) -> Cursor | None:
+        found = function.get_definition() or self._sources.definitions.get(function.get_usr())
+        if found is None or lib.clang_isInvalidDeclaration(found) or found.is_default_method():
+            return None
+        return found if any(map(is_statement, children(found)[-1:])) else None
+
+    def _instantiated(self, function: Cursor) -> Cursor:
+        """A template's method has no body until something uses it."""
+        owner = function.semantic_parent
+        if function.get_definition() is not None or kind_of(owner) not in RECORDS:
+            return function
+        if not (is_instantiated(function) and has_body(function)) or function.is_default_method() or is_standard(owner):
+            return function
+        return self._methods_of(self._types.read(owner.type).bare).get(function.get_usr(), function)
+
+    def _instantiate(self, name: str) -> dict[str, Cursor]:
+        """The methods of a class, by USR. One that does not compile is marked invalid."""
+        if name not in self._instantiated_names and len(self._instantiated_names) >= _MOST_INSTANTIATIONS:
+            return {}
+        self._instantiated_names.add(name)
+        unit = self._parser.parse(f"template struct {name};\nusing bindsmith_class = {name};")
+        aliases = [cursor for cursor in unit.cursor.get_children() if cursor.spelling == "bindsmith_class"]
+        return {method.get_usr(): method for alias in aliases for method in type_of(alias).get_methods()}
+
+    def _summary(self, function: Cursor, is_virtual: bool) -> Summary:
+        is_virtual = is_virtual and _is_overridable(function)
+        key, nothing_known = (function.get_usr(), is_virtual), unseen(lib.clang_Cursor_getNumArguments(function))
+        if key in self._summaries:
+            return self._summaries[key]
+        if is_virtual:
+            found = [self._summary(each, False) for each in self._overriders(function)]
+            found += [] if found and self._sources.are_all_the_code else [nothing_known]
+            return reduce(or_, found)
+        if function.is_default_constructor() and function.is_default_method():
+            return self._with_bases(function, Summary())
+        definition = self._definition(function)
+        if definition is None or self._depth >= _DEEPEST_CALL or is_standard(function) or _is_generic(definition):
+            return nothing_known
+        self._summaries[key] = nothing_known  # for a recursive call
+        self._depth += 1
+        try:
+            self._summaries[key] = self._with_bases(function, FlowReader(definition, self._summary).summary())
+        except RecursionError:
+            pass
+        finally:
+            self._depth -= 1
+        return self._summaries[key]
+
+    def _with_bases(self, function: Cursor, summary: Summary) -> Summary:
+        """Libclang does not show a constructor's implicit calls, and a base may register the object somewhere."""
+        if kind_of(function) is not CursorKind.CONSTRUCTOR:
+            return summary
+        methods = (
+            method for base in type_of(function.semantic_parent).get_bases() for method in type_of(base).get_methods()
+        )
+        called = (method for method in methods if method.is_default_constructor() and not is_standard(method))
+        return reduce(or_, (self._summary(method, False) for method in called), summary)
+
+    def _overriders(self, function: Cursor) -> Iterator[Cursor]:
+        """With the function itself. Where a library may hold more of them, none is looked for."""
+        if not function.is_pure_virtual_method():
+            yield function
+        base, arity = function.semantic_parent.get_usr(), lib.clang_Cursor_getNumArguments(function)
+        for method in self._methods.get(function.spelling, ()) if self._sources.are_all_the_code else ():
+            if lib.clang_Cursor_getNumArguments(method) == arity and not method.is_pure_virtual_method():
+                if _is_generic(method) or (method.is_virtual_method() and _derives(method.semantic_parent, base)):
+                    yield method
+
+    @cached_property
+    def _methods(self) -> dict[str, list[Cursor]]:
+        """By name, with those of the classes within functions."""
+        found: dict[str, list[Cursor]] = {}
+        for method in (m for top in (*self._library, *self._sources.own) for m in descendants(top, _METHODS)):
+            found.setdefault(method.spelling, []).append(method)
+        return found
+
+
+def _is_overridable(function: Cursor) -> bool:
+    return bool(function.is_virtual_method()) and not (is_final(function) or is_final(function.semantic_parent))
+
+
+def _is_generic(function: Cursor) -> bool:
+    """Whether it is within a template, and so not yet code."""
+    scope = function.semantic_parent
+    if kind_of(scope) in RECORDS or kind_of(scope) in FUNCTIONS:
+        return _is_generic(scope)
+    templates = (CursorKind.CLASS_TEMPLATE, CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
+    return kind_of(scope) in (*templates, CursorKind.FUNCTION_TEMPLATE)
+
+
+def _derives(record: Cursor, base: str) -> bool:
+    bases = (type_of(each).get_declaration() for each in type_of(record).get_bases())
+    return any(each.get_usr() == base or _derives(each, base) for each in bases)

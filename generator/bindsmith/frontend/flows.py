@@ -1,0 +1,472 @@
+"""Follows addresses through a body. Whatever is not understood escapes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from bindsmith.frontend import standard_calls
+from bindsmith.frontend.libclang import (
+    FUNCTIONS,
+    METHODS,
+    ClangType,
+    Cursor,
+    CursorKind,
+    TypeKind,
+    initializer,
+    kind_of,
+    lib,
+    referenced,
+)
+from bindsmith.frontend.regions import (
+    LOCAL,
+    NOWHERE,
+    UNKNOWN,
+    Memory,
+    Region,
+    Regions,
+    Value,
+    carries,
+    family_of,
+    is_standard,
+)
+from bindsmith.frontend.syntax import (
+    ADDRESS_OF,
+    ARRAYS,
+    CASTS,
+    DECREMENTS,
+    DEREFERENCE,
+    INCREMENTS,
+    NOT,
+    POINTERS,
+    RECORD,
+    REFERENCES,
+    WRAPPERS,
+    children,
+    is_expression,
+    is_integer,
+    is_statement,
+    operands,
+    type_of,
+    unary_operator,
+    unwrapped,
+    variable_of,
+)
+from bindsmith.model.bodies import GLOBAL, RESULT, SOMEWHERE, THIS, UNSEEN, Depth
+
+_C = CursorKind
+_BRANCHES = {_C.IF_STMT, _C.SWITCH_STMT, _C.WHILE_STMT, _C.DO_STMT, _C.FOR_STMT, _C.CXX_FOR_RANGE_STMT}
+_BRANCHES |= {_C.CXX_CATCH_STMT, _C.GOTO_STMT}
+_NULLS = {_C.CXX_NULL_PTR_LITERAL_EXPR, _C.GNU_NULL_EXPR, _C.INTEGER_LITERAL}
+_CONSTANTS = _NULLS | {_C.FLOATING_LITERAL, _C.CHARACTER_LITERAL, _C.CXX_BOOL_LITERAL_EXPR, _C.CXX_UNARY_EXPR}
+_THIS, _GLOBAL = Regions({Region(THIS)}), Regions({Region(GLOBAL)})
+HEAP = Region(LOCAL)  # in a summary, all that the function has allocated
+
+
+@dataclass(frozen=True)
+class Summary:
+    stores: frozenset[tuple[Region, Region]] = frozenset()  # a holder, and what it points to afterwards
+    returns_new: bool = False
+    deletes: frozenset[int] = frozenset()
+    may_delete: frozenset[int] = frozenset()
+
+    def __or__(self, other: "Summary") -> "Summary":
+        """Of a call that runs either."""
+        both_new, either = self.returns_new and other.returns_new, self.may_delete | other.may_delete
+        return Summary(self.stores | other.stores, both_new, self.deletes & other.deletes, either)
+
+
+def unseen(arity: int) -> Summary:
+    escapes = {(Region(UNSEEN), Region(index)) for index in range(THIS, arity)}
+    return Summary(frozenset({*escapes, (Region(RESULT), Region(SOMEWHERE))}))
+
+
+class FlowReader:
+    def __init__(self, definition: Cursor, summary_of: Callable[[Cursor, bool], Summary]) -> None:
+        """`summary_of` is given a callee, and whether the call is virtual."""
+        self._definition, self._summary_of, self._memory = definition, summary_of, Memory()
+        self._parameters = list(definition.get_arguments())
+        self._result_type = type_of(definition).get_result()
+        self._variables: dict[int, Value] = {}
+        self._mentioned: list[tuple[Value, ClangType]] = []  # by the lambda that is being read
+        self._lambdas = self._branches = 0  # around what is being read
+        self._may_have_left = False
+        self._allocated: set[Region] = set()  # by `new`, as the result's class or one that its destructor serves
+        self._deletes: set[int] = set()
+        self._may_delete: set[int] = set()
+
+    def summary(self) -> Summary:
+        memory, (*head, body) = self._memory, children(self._definition)
+        if kind_of(body) not in (_C.COMPOUND_STMT, _C.CXX_TRY_STMT):  # a coroutine, whose frame holds its arguments
+            held = {(Region(RESULT), Region(index)) for index in range(THIS, len(self._parameters))}
+            return Summary(unseen(len(self._parameters)).stores | held)
+        memory.is_stale = True
+        while memory.is_stale:
+            self._variables = {p.data[0]: self._parameter(index, p) for index, p in enumerate(self._parameters)}
+            memory.is_stale = self._may_have_left = False
+            for member, value in pairwise(head):
+                if kind_of(self._definition) is _C.CONSTRUCTOR and is_expression(value):
+                    self._initialize(_THIS, type_of(member if kind_of(member) is _C.MEMBER_REF else value), value)
+            self._run(body)
+        outer = [region for region in memory.contents if region.owner > LOCAL]
+        holders = {*outer, *(region for region in memory.held_by(outer) if region.owner <= LOCAL)}
+        returned = memory.contents.get(Region(RESULT), NOWHERE)
+        shared = memory.held_by(region for region in outer if region.owner != RESULT)
+        stores = {(_outside(holder), _outside(to)) for holder in holders for to in memory.contents.get(holder, ())}
+        is_new = bool(returned) and returned <= self._allocated - shared
+        return Summary(frozenset(stores), is_new, frozenset(self._deletes), frozenset(self._may_delete))
+
+    def _parameter(self, index: int, parameter: Cursor) -> Value:
+        argument = Regions({Region(index)})
+        if type_of(parameter)._kind_id not in POINTERS:
+            return Value(argument, True)
+        self._memory.store(variable := self._memory.local(index), argument)
+        return Value(variable, True)
+
+    # ---- Statements
+
+    def _run(self, statement: Cursor) -> None:
+        kind = kind_of(statement)
+        if is_expression(statement):
+            self._evaluate(statement)
+        elif kind is _C.VAR_DECL:
+            self._variable(statement)
+        elif kind is _C.UNEXPOSED_DECL and (bound := initializer(statement)) is not None:  # structured bindings
+            self._memory.escape(self._address(bound))
+        elif kind is _C.RETURN_STMT:
+            self._may_have_left |= self._branches > 0
+            for value in operands(statement):
+                if self._lambdas:
+                    self._memory.escape(self._address(value))
+                else:
+                    self._memory.store([Region(RESULT)], self._bound(self._result_type, value))
+        elif kind in (_C.ASM_STMT, _C.UNEXPOSED_STMT):
+            self._not_understood(statement)
+        elif is_statement(statement):
+            parts = children(statement)
+            is_branch = kind in _BRANCHES and not (kind is _C.IF_STMT and self._tests_for_null(parts[0]))
+            self._branches += is_branch
+            for part in parts:
+                self._run(part)
+            self._branches -= is_branch
+
+    def _tests_for_null(self, condition: Cursor) -> bool:
+        """Of the only parameter, so that `if (p) delete p;` always deletes."""
+        test = unwrapped(condition)
+        if unary_operator(test) == NOT or (kind_of(test) is _C.BINARY_OPERATOR and test.spelling in ("==", "!=")):
+            test, *other = operands(test)
+            if other and kind_of(unwrapped(other[0])) not in _NULLS:
+                return False
+        return [variable_of(test)] == [parameter.data[0] for parameter in self._parameters]
+
+    def _variable(self, declaration: Cursor) -> Value:
+        """A hidden one, such as a loop's range, is declared where it is first used."""
+        if (key := declaration.data[0]) not in self._variables:
+            type_, is_global = type_of(declaration), lib.clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1
+            place = _GLOBAL if is_global else self._memory.local(key)
+            self._variables[key] = Value(place, True)
+            is_own = not is_global or kind_of(declaration.semantic_parent) in FUNCTIONS
+            if kind_of(declaration) is _C.PARM_DECL:  # a lambda's
+                self._memory.store(place, UNKNOWN)
+            elif is_own and (value := initializer(declaration)) is not None:
+                self._initialize(place, type_, value)
+            if type_._kind_id in REFERENCES:
+                self._variables[key] = Value(self._memory.load(place), True)
+        return self._variables[key]
+
+    def _initialize(self, place: Regions, type_: ClangType, value: Cursor) -> None:
+        call = unwrapped(value)
+        if type_._kind_id == RECORD and kind_of(call) is _C.CALL_EXPR and kind_of(referenced(call)) is _C.CONSTRUCTOR:
+            self._call(call, place)
+        else:
+            self._memory.store(place, self._bound(type_, value))
+
+    # ---- Expressions
+
+    def _bound(self, type_: ClangType, expression: Cursor) -> Regions:
+        """What a variable of this type points to, if the expression initializes it."""
+        return self._address(expression) if type_._kind_id in REFERENCES else self._pointers(expression)
+
+    def _pointers(self, expression: Cursor) -> Regions:
+        return self._loaded(self._evaluate(expression), type_of(expression))
+
+    def _loaded(self, value: Value, type_: ClangType) -> Regions:
+        if not value.regions or not carries(type_):
+            return NOWHERE
+        return self._memory.load(value.regions, as_copy=type_._kind_id == RECORD) if value.is_lvalue else value.regions
+
+    def _address(self, expression: Cursor) -> Regions:
+        value = self._evaluate(expression)
+        if value.is_lvalue or type_of(expression)._kind_id in ARRAYS:
+            return value.regions
+        self._memory.store(temporary := self._memory.local(expression.data[1]), value.regions)
+        return temporary
+
+    def _object(self, member: Cursor) -> Regions:
+        """That a member is taken from."""
+        if not (bases := operands(member)):
+            self._mentioned.append((Value(_THIS), None))
+            return _THIS
+        return self._pointers(bases[0]) if type_of(bases[0])._kind_id in POINTERS else self._address(bases[0])
+
+    def _evaluate(self, expression: Cursor) -> Value:
+        kind = kind_of(expression)
+        if kind in _CONSTANTS:
+            return Value()
+        if kind in WRAPPERS or kind in CASTS or kind is _C.COMPOUND_LITERAL_EXPR:
+            return self._converted(expression)
+        return _EXPRESSIONS.get(kind, FlowReader._not_understood)(self, expression)
+
+    def _not_understood(self, code: Cursor) -> Value:
+        for part in children(code):
+            if is_expression(part):
+                self._memory.escape(self._address(part))
+            else:
+                self._run(part)
+        return Value(UNKNOWN)
+
+    def _converted(self, expression: Cursor) -> Value:
+        inner = operands(expression)
+        if not inner:  # a default argument, or `T()`
+            return Value()
+        if kind_of(expression) in WRAPPERS:
+            return self._evaluate(inner[0]) if len(inner) == 1 else self._not_understood(expression)
+        if is_integer(type_of(expression)) and type_of(inner[-1])._kind_id in POINTERS:
+            return self._not_understood(expression)
+        is_forged = type_of(expression)._kind_id in POINTERS and is_integer(type_of(inner[-1]))
+        value = self._evaluate(inner[-1])
+        return Value(UNKNOWN) if is_forged and kind_of(unwrapped(inner[-1])) not in _NULLS else value
+
+    def _name(self, expression: Cursor) -> Value:
+        declaration = referenced(expression)
+        if kind_of(declaration) not in (_C.VAR_DECL, _C.PARM_DECL):
+            return Value(UNKNOWN, True) if kind_of(declaration) is _C.UNEXPOSED_DECL else Value()
+        value = self._variable(declaration)
+        if kind_of(declaration) is _C.VAR_DECL or type_of(declaration)._kind_id in REFERENCES:
+            value = _lvalue(value.regions, expression)
+        if self._lambdas:
+            self._mentioned.append((value, type_of(expression)))
+        return value
+
+    def _this(self, _expression: Cursor) -> Value:
+        self._mentioned.append((Value(_THIS), None))
+        return Value(_THIS)
+
+    def _member(self, expression: Cursor) -> Value:
+        member, regions = referenced(expression), self._object(expression)
+        if kind_of(member) is _C.VAR_DECL:
+            return _lvalue(_GLOBAL, expression)
+        return _lvalue(self._memory.load(regions) if type_of(member)._kind_id in REFERENCES else regions, expression)
+
+    def _subscript(self, expression: Cursor) -> Value:
+        return _lvalue(NOWHERE.union(*map(self._pointers, operands(expression))), expression)
+
+    def _unary(self, expression: Cursor) -> Value:
+        operator, (operand,) = unary_operator(expression), operands(expression)
+        if operator == ADDRESS_OF:
+            return Value(self._address(operand))
+        if operator == DEREFERENCE:
+            return _lvalue(self._pointers(operand), expression)
+        value = self._evaluate(operand)
+        return value if operator in (*INCREMENTS, *DECREMENTS) or carries(type_of(expression)) else Value()
+
+    def _binary(self, expression: Cursor) -> Value:
+        operator, (left, right) = expression.spelling, operands(expression)
+        if operator in (".*", "->*"):
+            return Value(self._not_understood(expression).regions, True)
+        if operator == ",":
+            self._evaluate(left)
+            return self._evaluate(right)
+        if operator == "=" or kind_of(expression) is _C.COMPOUND_ASSIGNMENT_OPERATOR:
+            target = self._evaluate(left)
+            self._memory.store(target.regions, self._pointers(right))
+            return target
+        self._branches += operator in ("&&", "||")
+        regions = self._pointers(left) | self._pointers(right)
+        self._branches -= operator in ("&&", "||")
+        return Value(regions if carries(type_of(expression)) else NOWHERE)
+
+    def _conditional(self, expression: Cursor) -> Value:
+        condition, *choices = operands(expression)
+        self._evaluate(condition)
+        self._branches += 1
+        values = [(self._evaluate(choice), type_of(choice)) for choice in choices]
+        self._branches -= 1
+        if all(value.is_lvalue for value, _ in values):
+            return Value(NOWHERE.union(*(value.regions for value, _ in values)), True)
+        return Value(NOWHERE.union(*(self._loaded(*each) for each in values)))
+
+    def _braces(self, expression: Cursor) -> Value:
+        type_, parts = type_of(expression), operands(expression)
+        if len(parts) == 1 and type_ == type_of(parts[0]):
+            return self._evaluate(parts[0])
+        refers = type_._kind_id == RECORD and any(type_of(f)._kind_id in REFERENCES for f in type_.get_fields())
+        regions = NOWHERE
+        for part in parts:
+            value = self._evaluate(part)
+            regions |= self._loaded(value, type_of(part)) | (value.regions if refers else NOWHERE)
+            if value.is_lvalue and type_of(part)._kind_id == RECORD and carries(type_):
+                self._memory.escape(value.regions)  # libclang may hide the constructor that gets it
+        return Value(regions)
+
+    def _lambda(self, expression: Cursor) -> Value:
+        """Its body counts as run here. If it captures anything by reference, all its captures count as such."""
+        first = len(self._mentioned)
+        self._lambdas, self._branches = self._lambdas + 1, self._branches + 1
+        for part in children(expression):
+            self._run(part)
+        self._lambdas, self._branches = self._lambdas - 1, self._branches - 1
+        refers = any(type_of(field)._kind_id in REFERENCES for field in type_of(expression).get_fields())
+        captures = self._mentioned[first:]
+        return Value(NOWHERE.union(*(v.regions if refers or t is None else self._loaded(v, t) for v, t in captures)))
+
+    def _new(self, expression: Cursor) -> Value:
+        made, parts = type_of(expression).get_pointee(), operands(expression)
+        place = self._memory.local(("new", expression.data[1]))
+        has_value = bool(parts) and type_of(parts[-1]).get_declaration() == made.get_declaration()
+        for placement in parts[: len(parts) - has_value]:
+            place |= self._pointers(placement)
+        if has_value:
+            self._initialize(place, made, parts[-1])
+        if has_value and len(parts) == 1 and made._kind_id == RECORD and _deletes_whole(self._result_type, made):
+            self._allocated |= place
+        return Value(place)
+
+    def _delete(self, expression: Cursor) -> Value:
+        self._note_deleted(self._pointers(operands(expression)[0]), is_certain=True)
+        return Value()
+
+    def _note_deleted(self, regions: Regions, *, is_certain: bool) -> None:
+        found = {region.owner for region in regions if region.owner >= THIS and region.depth is Depth.ADDRESS}
+        self._may_delete |= found
+        if is_certain and len(regions) == 1 and not self._branches and not self._may_have_left:
+            self._deletes |= found
+
+    def _throw(self, expression: Cursor) -> Value:
+        self._memory.escape(NOWHERE.union(*map(self._pointers, operands(expression))))
+        return Value()
+
+    # ---- Calls
+
+    def _call(self, call: Cursor, place: Regions | None = None) -> Value:
+        """`place` is where a constructor builds its object."""
+        memory, callee, arguments = self._memory, referenced(call), list(call.get_arguments())
+        kind, made = kind_of(callee), memory.local(("call", call.data[1]))
+        if kind not in FUNCTIONS:  # through a pointer, which does not escape by being called
+            memory.escape(NOWHERE.union(*map(self._address, arguments)))
+            for part in operands(call)[:1]:
+                self._evaluate(part)
+            return Value(UNKNOWN, type_of(call)._kind_id == RECORD)
+        signature, this = type_of(callee), NOWHERE
+        types = list(signature.argument_types()) if signature.kind is TypeKind.FUNCTIONPROTO else []
+        if kind is _C.CONSTRUCTOR:
+            this = place or made
+        elif kind in METHODS and len(arguments) > len(types) and callee.spelling.startswith("operator"):
+            this = self._address(arguments.pop(0))
+        elif kind in METHODS and not callee.is_static_method():
+            this = self._object(unwrapped(operands(call)[0]))
+        given = [self._passed(a, types[i] if i < len(types) else type_of(a)) for i, a in enumerate(arguments)]
+        regions = self._apply_known(call, callee, this, given, made)
+        if regions is None:
+            is_virtual = kind is _C.CXX_METHOD and bool(lib.clang_Cursor_isDynamicCall(call))
+            regions = self._apply(self._summary_of(callee, is_virtual), this, given, made, type_of(call))
+        if kind is _C.CONSTRUCTOR:
+            return Value(NOWHERE if place else memory.load(this, as_copy=True))
+        return _lvalue(regions, call) if signature.get_result()._kind_id in REFERENCES else Value(regions)
+
+    def _passed(self, argument: Cursor, declared: ClangType) -> standard_calls.Passed:
+        type_ = type_of(argument)
+        if declared._kind_id not in REFERENCES:
+            return standard_calls.Passed(type_, NOWHERE, self._pointers(argument))
+        address = self._address(argument)
+        return standard_calls.Passed(type_, address, self._loaded(Value(address, type_._kind_id not in ARRAYS), type_))
+
+    def _apply_known(
+        self, call: Cursor, callee: Cursor, this: Regions, given: Sequence[standard_calls.Passed], made: Regions
+    ) -> Regions | None:
+        """A copy, or a call of the standard library."""
+        if kind_of(callee) not in METHODS:
+            is_c = callee.get_definition() is None and callee.mangled_name == callee.spelling
+            if is_standard(callee) or (is_c and standard_calls.is_modelled_c(callee.spelling)):
+                return standard_calls.call_function(self._memory, call, callee.spelling, given, made)
+        elif _copies(callee):
+            self._memory.store(this, given[0].pointers)
+            return this
+        elif family_of(callee.semantic_parent):
+            return standard_calls.call_method(self._memory, callee, this, given)
+        return None
+
+    def _apply(
+        self, summary: Summary, this: Regions, given: Sequence[standard_calls.Passed], made: Regions, type_: ClangType
+    ) -> Regions:
+        memory, passed, result = self._memory, {THIS: this}, NOWHERE
+        for index, argument in enumerate(given):
+            passed[index] = argument.address or argument.pointers
+            if argument.type._kind_id == RECORD and not argument.address:  # the callee's own copy
+                passed[index] = memory.local((made, index))
+                memory.store(passed[index], argument.pointers)
+
+        def here(region: Region) -> Regions:
+            if region.owner < THIS:
+                return made if region == HEAP else Regions({region})
+            regions = passed.get(region.owner, NOWHERE)
+            if region.depth is Depth.ADDRESS:
+                return regions
+            return memory.load_all(regions, as_copy=region.depth is Depth.COPY)
+
+        for holder, target in summary.stores:
+            if holder.owner == RESULT:
+                result |= here(target)
+            elif holder.owner == UNSEEN:
+                memory.escape(here(target))
+            else:
+                memory.store(here(holder), here(target))
+        for index in summary.may_delete:
+            self._note_deleted(passed.get(index, NOWHERE), is_certain=index in summary.deletes)
+        if summary.returns_new and _deletes_whole(self._result_type, type_.get_pointee()):
+            self._allocated |= made
+        return result
+
+
+_EXPRESSIONS: dict[object, Callable[[FlowReader, Cursor], Value]] = {
+    _C.DECL_REF_EXPR: FlowReader._name,
+    _C.CXX_THIS_EXPR: FlowReader._this,
+    _C.MEMBER_REF_EXPR: FlowReader._member,
+    _C.ARRAY_SUBSCRIPT_EXPR: FlowReader._subscript,
+    _C.UNARY_OPERATOR: FlowReader._unary,
+    _C.BINARY_OPERATOR: FlowReader._binary,
+    _C.COMPOUND_ASSIGNMENT_OPERATOR: FlowReader._binary,
+    _C.CONDITIONAL_OPERATOR: FlowReader._conditional,
+    _C.INIT_LIST_EXPR: FlowReader._braces,
+    _C.LAMBDA_EXPR: FlowReader._lambda,
+    _C.CXX_NEW_EXPR: FlowReader._new,
+    _C.CXX_DELETE_EXPR: FlowReader._delete,
+    _C.CXX_THROW_EXPR: FlowReader._throw,
+    _C.CALL_EXPR: FlowReader._call,
+    _C.STRING_LITERAL: lambda _reader, _literal: Value(),
+}
+
+
+def _lvalue(regions: Regions, expression: Cursor) -> Value:
+    """An array decays at once."""
+    return Value(regions, type_of(expression)._kind_id not in ARRAYS)
+
+
+def _outside(region: Region) -> Region:
+    return HEAP if region.owner <= LOCAL else region
+
+
+def _copies(method: Cursor) -> bool:
+    is_assignment = method.is_copy_assignment_operator_method() or method.is_move_assignment_operator_method()
+    return bool(is_assignment or method.is_copy_constructor() or method.is_move_constructor())
+
+
+def _deletes_whole(pointer: ClangType, made: ClangType) -> bool:
+    """Whether `delete` on such a pointer is right for an object that was made as `made`."""
+    if pointer._kind_id != TypeKind.POINTER.value or (base := pointer.get_pointee())._kind_id != RECORD:
+        return False
+    return bool(base.get_declaration() == made.get_declaration()) or _has_virtual_destructor(base)
+
+
+def _has_virtual_destructor(record: ClangType) -> bool:
+    is_own = any(kind_of(m) is _C.DESTRUCTOR and m.is_virtual_method() for m in record.get_methods())
+    return is_own or any(_has_virtual_destructor(type_of(base)) for base in record.get_bases())

@@ -1,0 +1,100 @@
+"""What the standard library's functions do with the addresses that they are given."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, kind_of
+from bindsmith.frontend.regions import NOWHERE, Family, Memory, Regions, carries, family_of, template_arguments
+from bindsmith.frontend.syntax import POINTERS, RECORD, REFERENCES, type_of
+
+# These store nothing, and their results point into their first arguments at most.
+_READERS = re.compile(
+    r"operator([<>=!]=|<=>|<<?|>>?|[-+]| bool)|r?find|count|contains|erase|remove|at|compare|equal(_range)?|distance"
+    r"|(lower|upper)_bound|(starts|ends)_with|to_string|sto[dfil]+|size|empty|next|prev|abs"
+    r"|(__builtin_)?(str(n?len|n?cmp|n?cpy|r?chr|str|dup)|mem(cmp|set|chr)|(f|sn?)?printf|f?puts|ato[fil]|expect)"
+    r"|__assert_fail|free"
+)
+_FORWARDERS = re.compile(r"move|forward|as_const|get|min|max|clamp|make_(pair|optional)|\w+_pointer_cast")
+_POINTING = re.compile(r"_*addressof|c?ref|c?r?begin|c?r?end|data")
+_COPIERS = re.compile(r"(__builtin_)?mem(cpy|move)")
+_VIEWS = ("span", "reference_wrapper")
+
+
+class Passed(NamedTuple):
+    type: ClangType
+    address: Regions  # if it is passed by reference
+    pointers: Regions  # that its value holds
+
+
+def is_modelled_c(name: str) -> bool:
+    return bool(_READERS.fullmatch(name) or _COPIERS.fullmatch(name))
+
+
+def call_function(memory: Memory, call: Cursor, name: str, given: Sequence[Passed], made: Regions) -> Regions | None:
+    """Where the result is or points, or None if the function is not known. `made` is for what it allocates."""
+    pointers, addresses = NOWHERE.union(*(a.pointers for a in given)), NOWHERE.union(*(a.address for a in given))
+    if name == "strdup":
+        return made
+    if _READERS.fullmatch(name):
+        return NOWHERE.union(*(a.address if name in ("operator<<", "operator>>") else a.pointers for a in given[:1]))
+    if _COPIERS.fullmatch(name):
+        memory.store(given[0].pointers, memory.load(given[1].pointers, as_copy=True))
+        return given[0].pointers
+    if name in ("copy", "copy_n") and len(given) == 3:
+        memory.store(given[2].pointers, memory.load(given[0].pointers, as_copy=True))
+        return given[2].pointers
+    if name in ("fill", "fill_n"):
+        memory.store(given[0].pointers, given[-1].pointers)
+        return given[0].pointers
+    if name in ("swap", "exchange") and len(given) == 2:
+        memory.store(given[0].address, given[1].pointers)
+        memory.store(given[1].address if name == "swap" else NOWHERE, given[0].pointers)
+        return given[0].pointers
+    if name in ("make_unique", "make_shared"):
+        product = template_arguments(type_of(call))[0]
+        if [each.type.get_declaration() for each in given] != [product.get_declaration()]:  # no mere copy
+            memory.escape(made | pointers | (addresses if carries(product) else NOWHERE))
+        memory.store(made, pointers if carries(product) else NOWHERE)
+        return made
+    if _POINTING.fullmatch(name):
+        return addresses | pointers
+    if _FORWARDERS.fullmatch(name) and (name != "move" or len(given) == 1):
+        return addresses if type_of(call.referenced).get_result()._kind_id in REFERENCES else pointers
+    return None
+
+
+def call_method(memory: Memory, method: Cursor, this: Regions, given: Sequence[Passed]) -> Regions | None:
+    record, name = method.semantic_parent, method.spelling
+    family, class_ = family_of(record), type_of(record)
+    if family is Family.OTHER or name in ("operator()", "rdbuf", "tie", "merge", "splice", "remove_if"):
+        return None
+    if name == "swap":
+        memory.store(given[0].address, memory.load(this, as_copy=True))
+    if given and carries(class_) and not method.is_const_method() and not _READERS.fullmatch(name):
+        for argument in given:
+            memory.store(this, _taken(memory, record, argument))
+    result = type_of(method).get_result()
+    if kind_of(method) is CursorKind.CONSTRUCTOR or name in ("operator=", "operator++", "operator--", "operator+="):
+        return this if result._kind_id in REFERENCES else memory.load(this)
+    if family is Family.HANDLE:
+        return memory.load(this)
+    is_element = result._kind_id not in REFERENCES and result in template_arguments(class_)
+    return memory.load(this) if is_element or "atomic" in record.spelling else this
+
+
+def _taken(memory: Memory, record: Cursor, argument: Passed) -> Regions:
+    """What a standard class holds after it has been given this."""
+    elements, is_record = template_arguments(type_of(record)), argument.type._kind_id == RECORD
+    given_class = argument.type.get_declaration()
+    if record.spelling in _VIEWS or any(element._kind_id in REFERENCES for element in elements):
+        return argument.pointers | (NOWHERE if given_class.spelling == record.spelling else argument.address)
+    if family_of(record) is Family.HANDLE:
+        return argument.pointers
+    is_element = is_record and any(given_class == element.get_declaration() for element in elements)
+    if is_record and not is_element and "iterator" in given_class.spelling:
+        return memory.load(argument.pointers, as_copy=True)
+    if is_record and not is_element:
+        memory.escape(argument.address)  # an element's constructor gets it
+    is_range = argument.type._kind_id in POINTERS and argument.type.get_pointee()._kind_id in POINTERS
+    return argument.pointers | (memory.load(argument.pointers) if is_range else NOWHERE)

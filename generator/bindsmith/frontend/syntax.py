@@ -1,0 +1,79 @@
+"""Quick access to the statements and expressions of a body."""
+
+from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, TypeKind, cindex, kind_of, lib, referenced
+
+INCREMENTS, DECREMENTS, ADDRESS_OF, DEREFERENCE, NOT = (1, 3), (2, 4), 5, 6, 10  # CXUnaryOperatorKind
+REFERENCES = (TypeKind.LVALUEREFERENCE.value, TypeKind.RVALUEREFERENCE.value)
+ARRAYS = (TypeKind.CONSTANTARRAY.value, TypeKind.INCOMPLETEARRAY.value, TypeKind.VARIABLEARRAY.value)
+POINTERS = (TypeKind.POINTER.value, *ARRAYS)  # libclang gives a parameter's type as written, before it decays
+RECORD = TypeKind.RECORD.value
+INTEGERS = range(TypeKind.USHORT.value, TypeKind.UINT128.value + 1), range(TypeKind.SHORT.value, TypeKind.FLOAT.value)
+WRAPPERS = frozenset({CursorKind.UNEXPOSED_EXPR, CursorKind.PAREN_EXPR})
+CASTS = frozenset(
+    {
+        *(CursorKind.CSTYLE_CAST_EXPR, CursorKind.CXX_FUNCTIONAL_CAST_EXPR, CursorKind.CXX_STATIC_CAST_EXPR),
+        *(CursorKind.CXX_CONST_CAST_EXPR, CursorKind.CXX_REINTERPRET_CAST_EXPR, CursorKind.CXX_DYNAMIC_CAST_EXPR),
+    }
+)
+_EXPRESSIONS, _STATEMENTS = range(100, 200), range(200, 350)  # of CXCursorKind
+
+
+@cindex.cursor_visit_callback  # type: ignore[untyped-decorator]
+def _collect(child: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
+    found.append(child)
+    return 1  # CXChildVisit_Continue
+
+
+def children(cursor: Cursor) -> list[Cursor]:
+    found: list[Cursor] = []
+    lib.clang_visitChildren(cursor, _collect, found)
+    for child in found:
+        child._tu = cursor._tu
+    return found
+
+
+def is_expression(cursor: Cursor) -> bool:
+    return cursor._kind_id in _EXPRESSIONS
+
+
+def is_statement(cursor: Cursor) -> bool:
+    return cursor._kind_id in _STATEMENTS
+
+
+def operands(cursor: Cursor) -> list[Cursor]:
+    return list(filter(is_expression, children(cursor)))
+
+
+def unwrapped(expression: Cursor) -> Cursor:
+    """Without parentheses and implicit conversions."""
+    while kind_of(expression) in WRAPPERS and len(inner := operands(expression)) == 1:
+        expression = inner[0]
+    return expression
+
+
+def type_of(cursor: Cursor) -> ClangType:
+    return cursor.type.get_canonical()
+
+
+def is_integer(type_: ClangType) -> bool:
+    return any(type_._kind_id in kinds for kinds in INTEGERS)
+
+
+def unary_operator(expression: Cursor) -> int:
+    """0 for any other expression."""
+    return int(lib.clang_getCursorUnaryOperatorKind(expression))
+
+
+def variable_of(expression: Cursor) -> int | None:
+    """Identifies the declaration that the expression names, if it is just a name."""
+    name = unwrapped(expression)
+    return referenced(name).data[0] if kind_of(name) is CursorKind.DECL_REF_EXPR else None
+
+
+def integer_value(expression: Cursor) -> int | None:
+    """If it is a constant."""
+    if not (result := lib.clang_Cursor_Evaluate(expression)):
+        return None
+    value = lib.clang_EvalResult_getAsLongLong(result) if lib.clang_EvalResult_getKind(result) == 1 else None
+    lib.clang_EvalResult_dispose(result)
+    return value

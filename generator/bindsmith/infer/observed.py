@@ -1,0 +1,94 @@
+"""What a call stores and deletes, going by its body."""
+
+from collections.abc import Iterator
+
+from bindsmith.infer.contract import (
+    BY_BODY,
+    RECEIVER,
+    Callback,
+    Does,
+    Effect,
+    Returns,
+)
+from bindsmith.infer.setting import Setting
+from bindsmith.model.bodies import RESULT, UNSEEN, Depth
+from bindsmith.model.types import Type
+
+
+class Observed:
+    def __init__(self, setting: Setting) -> None:
+        self._setting, self._facts, self._call = setting, setting.facts, setting.call
+        self._function, self._arguments = setting.function, setting.arguments
+        self._body = self._facts.compiler.body(self._function) if self._depends_on_body() else None
+
+    def _depends_on_body(self) -> bool:
+        if self._call.owner and self._facts.types.container(self._call.owner):  # its kind says what it holds
+            return False
+        is_caster = self._facts.types.has_caster
+        if any(argument.has_address and not is_caster(argument.value) for argument in self._arguments):
+            return True
+        may_delete = not self._function.const and self._facts.compiler.mentions(("delete this",))
+        return self._setting.has_receiver and (may_delete or self._setting.result_hides())
+
+    def deleted(self) -> list[int]:
+        rule = self._call.rule
+        found = self._body.deletes if self._body and "destroys" not in rule.model_fields_set else ()
+        return [index for index in found if index == RECEIVER or self._setting.is_object(index)]
+
+    def enlistments(self) -> list[Effect]:
+        """The arguments that a constructor stores the new object in, as a child does with its parent."""
+        flows = self.flows_of(RECEIVER) if self._setting.constructing else None
+        parents = (into for into, depth in flows or () if into >= 0 and depth is Depth.ADDRESS)
+        return [
+            Effect(Does.STORES, RECEIVER, BY_BODY, keeper=index) for index in parents if self._setting.is_object(index)
+        ]
+
+    def flows_of(self, index: int) -> list[tuple[int, Depth]] | None:
+        """Where its addresses go, or None if no body tells."""
+        if self._body is None:
+            return None
+        flows = {(flow.into, flow.depth) for flow in self._body.flows if flow.source == index}
+        setting = self._setting
+        if (
+            setting.new_object
+            and setting.roles.result.role is not Returns.NEW_OBJECT
+            and index in self._body.handed_out
+        ):
+            flows = {(into, depth) for into, depth in flows if into != RESULT}  # an owning pointer needs no lender
+        if index != RECEIVER:
+            declared, role = self._function.parameters[index].type, self._arguments[index].use.role
+            if isinstance(role, Callback):  # its user data is the callable, and is meant to be passed back
+                carried = (flow for flow in self._body.flows if flow.source == role.user_data and flow.into != UNSEEN)
+                flows |= {(flow.into, flow.depth) for flow in carried}
+            elif declared.is_reference and not self._arguments[index].type.is_reference:  # to a pointer
+                flows = {(into, Depth.ADDRESS) for into, _ in flows}
+        return sorted(flows, key=lambda flow: (flow[0], flow[1].value))
+
+    def needed(self, index: int, depth: Depth, into: int) -> Iterator[Does]:
+        """What must be kept for such a flow."""
+        facts, argument = self._facts, None if index == RECEIVER else self._arguments[index]
+        value = argument.value if argument else self._call.owner
+        assert value is not None
+        if argument and argument.is_shared:
+            yield from [Does.STORES] if depth is Depth.POINTEE else []
+        elif depth is Depth.ADDRESS:
+            if argument is None or argument.pointee or not argument.borrows:
+                yield Does.STORES
+        elif argument and (argument.is_buffer or not facts.types.is_class(value)):
+            yield from [Does.STORES] if argument.borrows or (argument.pointee and depth is Depth.POINTEE) else []
+        else:
+            # The pointer may be to memory that it frees. Objects of one class hand such memory over.
+            owns = depth is Depth.POINTEE and not facts.compiler.traits(value).trivially_destructible
+            if owns and value.plain != self._class_at(into) and (argument is None or argument.pointee):
+                yield Does.STORES
+            if facts.pointers.holds_pointers(value) or facts.pointers.has_hidden_state(value):
+                yield Does.COPIES_POINTERS
+
+    def _class_at(self, place: int) -> Type | None:
+        if place >= 0:
+            return self._arguments[place].value.plain
+        return {RECEIVER: self._call.owner, RESULT: self._setting.new_object}.get(place)
+
+    def leaves_alone(self, index: int) -> bool:
+        """An object that pointers are stored in may come to own the result, so that counts as a use too."""
+        return self._body is not None and not self.flows_of(index) and index not in self._body.written

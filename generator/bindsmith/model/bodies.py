@@ -1,0 +1,52 @@
+"""What a function's visible body does with its parameters."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+# Where an address can go, besides into the parameter of some index.
+THIS, RESULT, GLOBAL = -1, -2, -3
+SOMEWHERE = -4  # it is stored through a pointer that unseen code gave
+UNSEEN = -5  # it is given to code that is not understood, which may do anything with it
+
+
+class Depth(Enum):
+    ADDRESS = auto()  # of the argument, or of a part of it
+    POINTEE = auto()  # a pointer that is read out of it
+    COPY = auto()  # the pointers in a copy of it, or of one of its members
+
+
+class Flow(NamedTuple):
+    source: int
+    depth: Depth
+    into: int
+
+
+@dataclass(frozen=True)
+class Body:
+    flows: frozenset[Flow]
+    written: frozenset[int]  # the parameters that pointers are stored in
+    handed_out: frozenset[int]  # those that the result is, or is taken from, and that no new object points at
+    returns_new: bool  # nothing else knows of the object, and deleting the result destroys all of it
+    deletes: frozenset[int]  # on every path
+    may_delete: frozenset[int]
+
+
+# A sum of products: each term is the indices of some integer parameters, with its coefficient.
+Polynomial = tuple[tuple[tuple[int, ...], int], ...]
+
+
+class Bound(NamedTuple):
+    length: Polynomial  # one more than an index
+    is_certain: bool  # no condition keeps the index lower
+
+
+@dataclass(frozen=True)
+class Extent:
+    """How far a body reaches through one pointer."""
+
+    bounds: tuple[Bound, ...] = ()
+    is_indexed: bool = False  # or moved, so it is to more than one element
+    is_only_indexed: bool = False  # so it is neither stored nor passed on
+    is_single: bool = False  # it is only ever dereferenced
+    goes_alone: bool = False  # it is only passed on, and never with an integer

@@ -1,0 +1,37 @@
+import importlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(scope="session")
+def presets(build):
+    files = {name: (HERE / name).read_text() for name in ("prebuilt.hpp", "prebuilt.cpp")}
+    prebuilt = build.preset("prebuilt", (HERE / "prebuilt.yaml").read_text(), files)
+    if not (library := prebuilt.with_name("libsealed.so")).exists():
+        subprocess.run(["g++", "-O2", "-shared", "-fPIC", prebuilt.with_suffix(".cpp"), "-o", library], check=True)
+    return {"visible": HERE / "visible.yaml", "prebuilt": prebuilt}
+
+
+@pytest.fixture(scope="session")
+def load(build, presets):
+    """The run under the sanitizers names folders that hold the modules already."""
+    if folders := os.environ.get("CONTRACT_FOLDERS"):
+        sys.path[:0] = folders.split(os.pathsep)
+        return importlib.import_module
+    return lambda name: build(presets[name])
+
+
+@pytest.fixture(scope="session")
+def visible(load):
+    return load("visible")
+
+
+@pytest.fixture(scope="session")
+def prebuilt(load):
+    return load("prebuilt")

@@ -1,0 +1,49 @@
+#include "prebuilt.hpp"
+
+namespace sealed {
+int Item::alive = 0;
+Item::Item(int value) : value(value) { ++alive; }
+Item::~Item() { value = -1, --alive; }
+Cursor::~Cursor() = default;
+
+struct Engine::Impl { const std::string &name; const Item *item = nullptr; const unsigned char *data = nullptr; };
+Engine::Engine(const std::string &name) : impl(new Impl{name}) {}
+Engine::~Engine() = default;
+void Engine::attach(Item &item) { impl->item = &item; }
+void Engine::load(const unsigned char *data, std::size_t) { impl->data = data; }
+int Engine::weigh(const Item &item) { return item.value; }
+void Engine::watch(const Item &item) { impl->item = &item; }
+std::string Engine::name() const { return impl->name; }
+int Engine::read() const { return impl->item ? impl->item->value : *impl->data; }
+std::unique_ptr<Cursor> Engine::scan() const {
+    struct Scan : Cursor { const Engine *engine; int read() const override { return engine->read(); } };
+    auto scan = std::make_unique<Scan>();
+    scan->engine = this;
+    return scan;
+}
+
+Taps::Taps(const float *taps, int) : taps(taps) {}
+float Taps::process(const float *input, int) { return *taps * *input; }
+float Taps::read() const { return *taps; }
+
+void get_speed(float *speed) { *speed = 2; }
+int load_identity(float *m) {
+    for (int i = 0; i < 16; ++i) m[i] = i % 5 == 0;
+    return 16;
+}
+std::string setting(const char *key, unsigned n) { return key + ("=" + std::to_string(n)); }
+
+std::string option(const char *key, unsigned n) { return setting(key, n); }
+int Size::area() const { return width * height; }
+float last_of(const float *pixels, const Size &size, int channels) { return pixels[size.area() * channels - 1]; }
+const int *squares(int) {
+    static const int all[] = {0, 1, 4, 9, 16};
+    return all;
+}
+void count_up(int *numbers, int n, int &total, int step) {
+    for (int i = 0; i < n; ++i) total += numbers[i] = i * step;
+}
+static const Item *last;
+void remember(const Item &item) { last = &item; }
+int remembered() { return last->value; }
+}

@@ -1,0 +1,49 @@
+// A library of which only the declarations are in sight.
+#pragma once
+#include <cstddef>
+#include <memory>
+#include <string>
+
+namespace sealed {
+struct Item {
+    static int alive;
+    int value;
+    explicit Item(int value);
+    Item(const Item &) = delete;
+    ~Item();
+};
+struct Cursor { virtual ~Cursor(); virtual int read() const = 0; };
+class Engine {
+    struct Impl;
+    std::unique_ptr<Impl> impl;
+public:
+    explicit Engine(const std::string &name);
+    ~Engine();
+    void attach(Item &item);
+    void load(const unsigned char *data, std::size_t size);
+    int weigh(const Item &item);
+    void watch(const Item &item);
+    std::string name() const;
+    int read() const;
+    std::unique_ptr<Cursor> scan() const;
+};
+class Taps {
+    const float *taps;
+public:
+    Taps(const float *taps, int count);
+    float process(const float *input, int count);
+    float read() const;
+};
+
+void get_speed(float *speed);
+int load_identity(float *m);
+std::string setting(const char *key, unsigned n);
+
+std::string option(const char *key, unsigned n);
+struct Size { int width, height; int area() const; };
+float last_of(const float *pixels, const Size &size, int channels = 1);
+const int *squares(int highest);
+void count_up(int *numbers, int n, int &total, int step);
+void remember(const Item &item);
+int remembered();
+}

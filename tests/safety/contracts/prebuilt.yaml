@@ -1,0 +1,11 @@
+# The tests compile prebuilt.cpp into the library, and add the `module` line.
+headers: prebuilt.hpp
+namespaces: sealed
+libraries: sealed
+rules:
+  sealed::Engine::watch: {stores: {item: self}}
+  sealed::remember: {stores: {item: static}}
+  sealed::option: {not_counts: n}
+  sealed::last_of: {lengths: {pixels: size.area() * channels}}
+  sealed::squares: {lengths: {return: highest + 1}}
+  sealed::count_up: {outputs: [numbers, total]}

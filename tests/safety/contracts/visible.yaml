@@ -1,0 +1,4 @@
+module: visible
+headers: visible.hpp
+namespaces: lib
+sources: visible.cpp
