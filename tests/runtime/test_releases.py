@@ -59,7 +59,7 @@ def digest_after(folder, name, old, new):
     ("name", "old", "new"),
     [
         ("src/python/globals.hpp", "struct Globals {", "struct Globals { int added;"),
-        ("src/lifetimes/wrapper.hpp", "readonly = 1, guarded = 2", "readonly = 2, guarded = 1"),
+        ("src/lifetimes/wrapper.hpp", "readonly = 1,", "readonly = 128,"),
         ("src/lifetimes/scopes.cpp", "unsigned older_calls;", "long older_calls;"),
         ("include/bindsmith/tables.hpp", "Size size = 0, align = 0;", "Size align = 0, size = 0;"),
     ],
