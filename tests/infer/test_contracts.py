@@ -33,6 +33,7 @@ COMMON = """
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 struct Item { std::string name; };
 struct Point { float x, y; };

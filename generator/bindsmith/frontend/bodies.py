@@ -105,6 +105,8 @@ class BodyReader:
         definition = self._definition(function)
         if definition is None or self._depth >= _DEEPEST_CALL or is_standard(function) or _is_generic(definition):
             return nothing_known
+        if function.semantic_parent.spelling.startswith("(lambda"):  # read with the function around it
+            return nothing_known
         self._summaries[key] = nothing_known  # for a recursive call
         self._depth += 1
         try:

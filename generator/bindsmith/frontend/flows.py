@@ -301,8 +301,9 @@ class FlowReader:
             return self._evaluate(parts[0])
         refers = type_._kind_id == RECORD and any(type_of(f)._kind_id in REFERENCES for f in type_.get_fields())
         regions = NOWHERE
-        for part in parts:
-            value = self._evaluate(part)
+        for written in parts:
+            is_designated = type_of(written).kind is TypeKind.VOID
+            value = self._evaluate(part := operands(written)[-1] if is_designated else written)
             regions |= self._loaded(value, type_of(part)) | (value.regions if refers else NOWHERE)
             if value.is_lvalue and type_of(part)._kind_id == RECORD and carries(type_):
                 self._memory.escape(value.regions)  # libclang may hide the constructor that gets it
