@@ -71,6 +71,7 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
         if (!is_constructor(function)) effects.apply(false);
         throw;
     }
+    Graph::Returning returning(*graph);
     stored.link_fields();
     effects.apply(true, is_constructor(function) || overload.makes ? wrapper_of(result) : nullptr);
     // A child that is given its parent may enlist with it.

@@ -47,7 +47,7 @@ void Graph::release_carefully(Release next) {
 }
 
 void Graph::release_after_calls(Object *target) {
-    if (!globals->calls) return release(target, true);
+    if (globals->calls == returning_calls) return release(target, true);
     if (!held.insert(target).second) Py_DECREF(target);
     globals->has_pending_work = true;
 }

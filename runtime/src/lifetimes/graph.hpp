@@ -116,6 +116,12 @@ public:
 
     // The same for the target of a link that was replaced: a call in progress may have read the pointer already.
     void release_after_calls(Object *target);
+    // While it lives, one of the calls in progress has left C++, and uses nothing.
+    struct Returning {
+        Graph &graph;
+        explicit Returning(Graph &graph) : graph(graph) { ++graph.returning_calls; }
+        ~Returning() { --graph.returning_calls; }
+    };
     void release_held();  // the last call in progress has returned
     bool has_held() const { return !held.empty(); }
 
@@ -175,7 +181,7 @@ private:
     static Object *detach(Edge &);  // returns the reference to the target
     void release_carefully(Release);
 
-    unsigned release_depth = 0;
+    unsigned release_depth = 0, returning_calls = 0;
     std::vector<Release> postponed_releases;
     std::unordered_set<Object *> held;
     std::vector<Wrapper *> closing_queue;
