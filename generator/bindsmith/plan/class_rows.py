@@ -81,7 +81,7 @@ def _holdings(facts: Facts, rules: Rules, type_: Type) -> Inventory | None:
     found = facts.holdings.inventory(type_)
     if found and found.listed:
         methods = (each for base in facts.types.ancestors(type_) for each in facts.compiler.members(base).functions)
-        if any(rules.of(method).keeps for method in methods):
+        if any(rule.keeps or rule.stores for rule in map(rules.of, methods)):
             found = replace(found, listed=())
     return found if found and (found.listed or found.holds_python) else None
 
