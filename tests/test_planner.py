@@ -55,7 +55,7 @@ def test_explain_gives_each_conclusion_with_its_evidence(build, bindsmith):
     """
     said = bindsmith("explain", build.preset("explained", "headers: lib.hpp\n", {"lib.hpp": header}), "put").stdout
     assert "`size` counts `data` (from its name)" in said
-    assert "The receiver keeps `item` alive, until another takes its place (from the field `Shelf.shown`)" in said
+    assert "The receiver keeps `item` alive, until another takes its place (from the body)" in said
 
 
 def test_what_a_lone_namespace_shares_with_the_globals_is_in_its_submodule(build):

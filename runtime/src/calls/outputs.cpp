@@ -22,7 +22,8 @@ Value *unpack_outputs(const Value &returned, Call &call, const Type *const *type
 void refuse_overrun(const char *parameter, Object *dropped) {
     Py_XDECREF(dropped);
     fail(PyExc_ValueError,
-         "`%s` is an array, not one number: pass a buffer that is large enough, or give its length with the rule `lengths`",
+         "`%s` is an array, not one number: pass a buffer that is large enough, "
+         "or give its length with the rule `lengths`",
          parameter);
 }
 

@@ -45,7 +45,8 @@ Size checked_guess(const Value &array, const Value &count) {
 
 void check_length(const Value &array, long double needed, const char *parameter) {
     if (Size size = length_of(array); needed > size)
-        fail(PyExc_ValueError, "the call needs %zu elements in `%s`, which has %zu; the rule `lengths` sets that number",
+        fail(PyExc_ValueError,
+             "the call needs %zu elements in `%s`, which has %zu; the rule `lengths` sets that number",
              Size(std::min<long double>(needed, ~Size{0})), parameter, size);
 }
 
