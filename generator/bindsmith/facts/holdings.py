@@ -114,6 +114,10 @@ class Holdings:
         given = (parameter.type for method in methods for parameter in method.parameters)
         changed = (each.target for each in given if each.kind in (Kind.POINTER, Kind.LVALUE_REFERENCE))
         passes_on = any(not each.const and pointers.places_for(each, element) for each in changed)
+        # So can any function, from a public container.
+        fields = (field for base in self._types.ancestors(holder) for field in compiler.layout(base).fields)
+        public = (field.type for field in fields if field.access is Access.PUBLIC and field.type.kind is Kind.RECORD)
+        passes_on = passes_on or any(pointers.places_for(type_, element) for type_ in public)
         return not passes_on and not any(map(could_hold_it, targets)) and compiler.traits(element).has_type_info
 
     def _bounded(self, type_: Type, depth: int) -> Held | None:

@@ -67,6 +67,7 @@ class ClassFlag(Flag):
     COPIES_SHARE = auto()
     COPYABLE = auto()
     FINAL = auto()
+    HIDES_STATE = auto()
     HOLDS_POINTERS = auto()
     INDESTRUCTIBLE = auto()
     OWN_ALLOCATION = auto()

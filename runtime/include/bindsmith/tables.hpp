@@ -161,6 +161,7 @@ struct Class : Type {
         wraps_pointer = 8192,      // a view, handle or iterator that starts with a private pointer
         copies_may_share = 16384,  // it has pointer fields, which a copy may have in common with it
         copies_share = 32768,      // its containers have such pointers
+        hides_state = 65536,       // a copy may point at what the original does, though no field shows it
     };
 
     const char *path;  // dotted, from the top of the module; outer classes are found by it

@@ -78,6 +78,18 @@ public:
         return sum;
     }
 };
+// Any function can take its pointers away.
+struct Tray {
+    std::vector<Item *> items;
+    void add(Item *item) { items.push_back(item); }
+};
+inline std::vector<Item *> &shelf() {
+    static std::vector<Item *> items;
+    return items;
+}
+inline void shelve(Tray &tray) { shelf().swap(tray.items); }
+inline int first_on_shelf() { return shelf().front()->value; }
+
 // Its pointers can go where no field shows them.
 class Stage {
     std::vector<Item *> items;

@@ -156,3 +156,11 @@ def test_pointer_that_may_be_out_of_sight_is_kept(endings, alive):
     stage.postpone()
     assert alive() == 1
     assert stage.finish() == 5
+
+
+def test_pointer_in_a_public_container_is_kept(endings, alive):
+    tray = endings.Tray()
+    tray.add(endings.Item(5))
+    endings.shelve(tray)
+    assert alive() == 1
+    assert endings.first_on_shelf() == 5

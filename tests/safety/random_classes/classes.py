@@ -128,7 +128,7 @@ def random_class(chance: random.Random, name: str, placement: str) -> tuple[Hold
         traits, ending = {"capacity": state.capacity, "is_copyable": not has_pimpl}, ""
     else:
         state = chance.choice(OWNING)
-        methods = owning_methods(chance, state, frees_on_erase=is_unseen and has_pimpl)
+        methods = owning_methods(chance, state, is_in_sight=not has_pimpl)
         traits, ending = {"moves_items": state.moves_items}, methods["clear"].body
     holder = Holder(name, item, dict(zip(methods, chance.sample(VERBS, len(methods)), strict=True)), **traits)
 
@@ -166,10 +166,11 @@ def pointing_methods(chance: random.Random, state: Pointing, by_const_reference:
     }
 
 
-def owning_methods(chance: random.Random, state: Owning, frees_on_erase: bool) -> dict[str, Method]:
-    """Unseen code that destroys an item in unseen state and keeps its memory cannot be noticed. Ours then frees it."""
+def owning_methods(chance: random.Random, state: Owning, is_in_sight: bool) -> dict[str, Method]:
+    """An item that is destroyed but not freed is noticed only in a vector that is in sight. Others free it here."""
     find = "auto place = std::next(S.begin(), index); auto &e = *place;"
-    release = "S = decltype(S)(S);" if frees_on_erase and state.moves_items else ""
+    is_guarded = is_in_sight and state.type == "std::vector<T>"
+    release = "S = decltype(S)(S);" if state.moves_items and not is_guarded else ""
     result = chance.choice(["T &", "T *"])
     methods = {
         "make": Method("void", "int value", state.make),

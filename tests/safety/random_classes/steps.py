@@ -25,6 +25,7 @@ class Cell:
     value: int
     owner: "Holder | None" = None
     may_be_gone: bool = False  # then using it may raise
+    was_handed_over: bool = False  # then it does not keep its owner alive
 
 
 @dataclass(eq=False)
@@ -81,6 +82,7 @@ class NothingToPick(Exception):
 
 
 def is_sound(holder):
+    """False once it points at an item that another holder has destroyed. Nothing can mend that pointer."""
     return not any(cell.may_be_gone for cell in holder.cells)
 
 
@@ -109,9 +111,11 @@ def new_item(run):
 
 
 def drop(run):
-    name, _ = run.pick(object)
+    name, model = run.pick(object)
     run.execute(f"del {name}")
     del run.models[name]
+    for cell in model.cells if isinstance(model, Holder) else ():
+        cell.may_be_gone |= cell.was_handed_over and cell.owner is model
 
 
 def collect(run):
@@ -130,10 +134,9 @@ def point(run):
 
 
 def total(run):
-    method, holder = run.pick_method("total")
-    answer = run.answer(f"{method}()", may_raise=not is_sound(holder))
-    if is_sound(holder):
-        assert answer == sum(cell.value for cell in holder.cells), answer
+    method, holder = run.pick_method("total", is_sound)
+    answer = run.answer(f"{method}()", may_raise=False)
+    assert answer == sum(cell.value for cell in holder.cells), answer
 
 
 def make(run):
@@ -148,7 +151,7 @@ def hand_over(run):
     method, holder = run.pick_method("take")
     name, cell = run.pick(Cell, lambda cell: cell.owner is None)
     run.execute(f"{method}({name})")
-    cell.owner = holder
+    cell.owner, cell.was_handed_over = holder, True
     holder.cells.append(cell)
 
 

@@ -413,7 +413,7 @@ bs::Class class_lib_Shape{
     "Shape",
     nullptr,
     &typeid(::lib::Shape), sizeof(::lib::Shape), alignof(::lib::Shape),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::polymorphic | bs::Class::virtual_destructor,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::hides_state | bs::Class::plain_data | bs::Class::polymorphic | bs::Class::virtual_destructor,
     {bs::destruct<::lib::Shape>, bs::copy<::lib::Shape>, nullptr, bs::assign<::lib::Shape>, bs::destroy<::lib::Shape>},
     nullptr,
     &constructors_class_lib_Shape,
