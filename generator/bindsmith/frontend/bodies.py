@@ -27,6 +27,7 @@ from bindsmith.model.bodies import RESULT, THIS, Body, Extent, Flow
 
 _DEEPEST_CALL = 8  # a function that is further from a bound one counts as unseen
 _MOST_INSTANTIATIONS = 24  # each costs a parse
+_NOT_UNDERSTOOD = (RecursionError, IndexError, ValueError)  # code that is too deep, or has an unforeseen shape
 _METHODS = frozenset({CursorKind.CXX_METHOD})
 
 
@@ -61,7 +62,7 @@ class BodyReader:
         definition = self._definition(self._instantiated(function))
         try:
             found = {} if definition is None else read_extents(definition)
-        except RecursionError:
+        except _NOT_UNDERSTOOD:
             return {}
         if _is_overridable(function):  # an overrider may go further
             return {index: Extent(extent.bounds, extent.is_indexed) for index, extent in found.items()}
@@ -111,7 +112,7 @@ class BodyReader:
         self._depth += 1
         try:
             self._summaries[key] = self._with_bases(function, FlowReader(definition, self._summary).summary())
-        except RecursionError:
+        except _NOT_UNDERSTOOD:
             pass
         finally:
             self._depth -= 1

@@ -1,6 +1,6 @@
 """Follows addresses through a body. Whatever is not understood escapes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -301,9 +301,8 @@ class FlowReader:
             return self._evaluate(parts[0])
         refers = type_._kind_id == RECORD and any(type_of(f)._kind_id in REFERENCES for f in type_.get_fields())
         regions = NOWHERE
-        for written in parts:
-            is_designated = type_of(written).kind is TypeKind.VOID
-            value = self._evaluate(part := operands(written)[-1] if is_designated else written)
+        for part in _initializers(parts):
+            value = self._evaluate(part)
             regions |= self._loaded(value, type_of(part)) | (value.regions if refers else NOWHERE)
             if value.is_lvalue and type_of(part)._kind_id == RECORD and carries(type_):
                 self._memory.escape(value.regions)  # libclang may hide the constructor that gets it
@@ -450,6 +449,12 @@ _EXPRESSIONS: dict[object, Callable[[FlowReader, Cursor], Value]] = {
 def _lvalue(regions: Regions, expression: Cursor) -> Value:
     """An array decays at once."""
     return Value(regions, type_of(expression)._kind_id not in ARRAYS)
+
+
+def _initializers(parts: Sequence[Cursor]) -> Iterator[Cursor]:
+    """Libclang gives no type to a designator, or to some inner braces."""
+    for part in parts:
+        yield from _initializers(operands(part)) if type_of(part).kind is TypeKind.VOID else [part]
 
 
 def _outside(region: Region) -> Region:
