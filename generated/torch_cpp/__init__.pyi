@@ -12,7 +12,7 @@ import typing_extensions
 
 from . import cxx as cxx
 
-class DeviceType(enum.IntEnum):
+class DeviceType(torch_cpp.cxx._Bits, enum.IntEnum):
     """CUDA: CUDA.
     MKLDNN: Reserved for explicit MKLDNN
     OPENGL: OpenGL
@@ -61,7 +61,7 @@ class DeviceType(enum.IntEnum):
     PrivateUse1 = 20
     COMPILE_TIME_MAX_DEVICE_TYPES = 21
 
-class DispatchKey(enum.IntEnum):
+class DispatchKey(torch_cpp.cxx._Bits, enum.IntEnum):
     """See Note [DispatchKeySet Internal Representation] for more details.
 
     NOTE: Keep the list in sync with `DispatchKey` in torchgen/model.py
@@ -441,7 +441,7 @@ class DispatchKey(enum.IntEnum):
     PrivateUse3_PreAutograd = 148
     Autocast = 32
 
-class QEngine(enum.IntEnum):
+class QEngine(torch_cpp.cxx._Bits, enum.IntEnum):
     """QEngine is an enum that is used to select the engine to run quantized ops.
     Keep this enum in sync with get_qengine_id() in
     torch/backends/quantized/__init__.py
@@ -452,7 +452,7 @@ class QEngine(enum.IntEnum):
     ONEDNN = 3
     X86 = 4
 
-class QScheme(enum.IntEnum):
+class QScheme(torch_cpp.cxx._Bits, enum.IntEnum):
     """QScheme is an enum that specifies the type of quantization. This has a one
     to one correspondence with Quantizer
     Please refer to ATen/quantized/Quantizer.h to see the Quantizers classes.
@@ -465,7 +465,7 @@ class QScheme(enum.IntEnum):
     PER_CHANNEL_AFFINE_FLOAT_QPARAMS = 4
     COMPILE_TIME_NUM_QSCHEMES = 5
 
-class TypeKind(enum.IntEnum):
+class TypeKind(torch_cpp.cxx._Bits, enum.IntEnum):
     AnyType = 0
     EnumType = 1
     AnyEnumType = 2
@@ -7679,7 +7679,7 @@ class SymInt(metaclass=type):
         """implicit"""
     @typing.overload
     def __init__(self, s: SymInt) -> None: ...
-    class Unchecked(enum.IntEnum):
+    class Unchecked(torch_cpp.cxx._Bits, enum.IntEnum):
         UNCHECKED = 0
     UNCHECKED: typing.Final[SymInt.Unchecked]
     @typing.overload

@@ -1187,7 +1187,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_unsigned_long) {
     return nullptr;
 }
 
-static const bs::Collection reads_unsigned_long{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::uint64, nullptr, &layout_unsigned_long, nullptr, &typeid(unsigned long), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_unsigned_long{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::uint64, nullptr, &layout_unsigned_long, nullptr, &typeid(unsigned long), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<unsigned long>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_unsigned_long) {

@@ -27,6 +27,15 @@ extern bs::Class class_std_vector_std_optional_at_Tensor;
 extern bs::Class class_std_vector_std_vector_long;
 extern bs::Class class_std_vector_unsigned_char;
 
+// std::array<bool, 2>::_M_elems
+static_assert(bs::is_same<decltype(::std::array<bool, 2>::_M_elems), ::bindsmith::Same<bool[2]>>, BINDSMITH_MISREAD);
+
+// std::pair<std::string_view, std::string_view>::first
+static_assert(bs::is_same<decltype(::std::pair<::std::string_view, ::std::string_view>::first), ::std::string_view>, BINDSMITH_MISREAD);
+
+// std::pair<std::string_view, std::string_view>::second
+static_assert(bs::is_same<decltype(::std::pair<::std::string_view, ::std::string_view>::second), ::std::string_view>, BINDSMITH_MISREAD);
+
 // std::array<bool, 2>()
 BINDSMITH_THUNK(new_empty_std_array_bool_2) {
     ::new (place) ::std::array<bool, 2>();
@@ -87,6 +96,7 @@ static const bs::Element element_bool{
 
 static const bs::Element *const elements_bool_2[] = {
     &element_bool,
+    nullptr,
 };
 
 static const bs::Container container_bool_2{
@@ -1159,7 +1169,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_unsigned_char) {
     return nullptr;
 }
 
-static const bs::Collection reads_unsigned_char{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::uint8, nullptr, &layout_unsigned_char, nullptr, &typeid(unsigned char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_unsigned_char{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::uint8, nullptr, &layout_unsigned_char, nullptr, &typeid(unsigned char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<unsigned char>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_unsigned_char) {

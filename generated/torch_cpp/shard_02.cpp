@@ -27,6 +27,12 @@ extern bs::Class class_std_vector_bool;
 extern bs::Class class_std_vector_std_optional_long;
 extern bs::Class class_std_vector_std_pair_std_string_c10_IValue;
 
+// std::pair<unsigned long, unsigned long>::first
+static_assert(bs::is_same<decltype(::std::pair<unsigned long, unsigned long>::first), unsigned long>, BINDSMITH_MISREAD);
+
+// std::pair<unsigned long, unsigned long>::second
+static_assert(bs::is_same<decltype(::std::pair<unsigned long, unsigned long>::second), unsigned long>, BINDSMITH_MISREAD);
+
 // c10::ArrayRef<bool>()
 BINDSMITH_THUNK(new_empty_c10_ArrayRef_bool) {
     ::new (place) ::c10::ArrayRef<bool>();
@@ -48,7 +54,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_bool) {
     return nullptr;
 }
 
-static const bs::Collection reads_bool{{bs::Kind::other, bs::load_sequence, "Collection[bool] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::boolean, nullptr, &layout_bool, nullptr, &typeid(bool), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_bool{{bs::Kind::other, bs::load_sequence, "Collection[bool] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::boolean, nullptr, &layout_bool, nullptr, &typeid(bool), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<bool>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_bool) {
@@ -176,7 +182,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_std_optional_long) {
     return nullptr;
 }
 
-static const bs::Collection reads_std_optional_long{{bs::Kind::other, bs::load_sequence, "Collection[int | None | torch_cpp.LongOptional] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_optional_long, nullptr, nullptr, nullptr, &typeid(::std::optional<long>), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_std_optional_long{{bs::Kind::other, bs::load_sequence, "Collection[int | None | torch_cpp.LongOptional] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_optional_long, nullptr, nullptr, nullptr, &typeid(::std::optional<long>), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<std::optional<long>>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_optional_long) {

@@ -31,6 +31,32 @@ extern bs::Class class_std_vector_std_optional_c10_IValue;
 extern bs::Class class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575;
 extern bs::Enum enum_c10_QScheme;
 
+// c10::IValue::Payload::TriviallyCopyablePayload::as_int
+static_assert(bs::is_same<decltype(::c10::IValue::Payload::TriviallyCopyablePayload::as_int), long>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_uint
+static_assert(bs::is_same<decltype(::c10::IValue::Payload::TriviallyCopyablePayload::as_uint), unsigned long>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_double
+static_assert(bs::is_same<decltype(::c10::IValue::Payload::TriviallyCopyablePayload::as_double), double>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_bool
+static_assert(bs::is_same<decltype(::c10::IValue::Payload::TriviallyCopyablePayload::as_bool), bool>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_intrusive_ptr
+static_assert(bs::is_same<decltype(::c10::IValue::Payload::TriviallyCopyablePayload::as_intrusive_ptr), ::c10::intrusive_ptr_target *>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device
+static_assert(bs::is_same<decltype(::c10::IValue::Payload::TriviallyCopyablePayload::as_device), ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>>, BINDSMITH_MISREAD);
+
+// c10::QScheme
+static_assert((unsigned long long)::c10::QScheme::PER_TENSOR_AFFINE == 0ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::QScheme::PER_CHANNEL_AFFINE == 1ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::QScheme::PER_TENSOR_SYMMETRIC == 2ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::QScheme::PER_CHANNEL_SYMMETRIC == 3ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::QScheme::PER_CHANNEL_AFFINE_FLOAT_QPARAMS == 4ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::QScheme::COMPILE_TIME_NUM_QSCHEMES == 5ULL, BINDSMITH_MISREAD);
+
 // std::vector<signed char>()
 BINDSMITH_THUNK(new_empty_std_vector_signed_char) {
     ::new (place) ::std::vector<signed char>();

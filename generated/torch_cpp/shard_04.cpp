@@ -36,6 +36,33 @@ extern bs::Class class_std_vector_std_vector_long;
 extern bs::Class class_std_vector_torch_headeronly_Tag;
 extern bs::Enum enum_c10_DeviceType;
 
+// std::array<bool, 4>::_M_elems
+static_assert(bs::is_same<decltype(::std::array<bool, 4>::_M_elems), ::bindsmith::Same<bool[4]>>, BINDSMITH_MISREAD);
+
+// c10::DeviceType
+static_assert((unsigned long long)::c10::DeviceType::CPU == 0ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::CUDA == 1ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::MKLDNN == 2ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::OPENGL == 3ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::OPENCL == 4ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::IDEEP == 5ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::HIP == 6ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::FPGA == 7ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::MAIA == 8ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::XLA == 9ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::Vulkan == 10ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::Metal == 11ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::XPU == 12ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::MPS == 13ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::Meta == 14ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::HPU == 15ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::VE == 16ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::Lazy == 17ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::IPU == 18ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::MTIA == 19ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::PrivateUse1 == 20ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DeviceType::COMPILE_TIME_MAX_DEVICE_TYPES == 21ULL, BINDSMITH_MISREAD);
+
 // std::array<bool, 4>()
 BINDSMITH_THUNK(new_empty_std_array_bool_4) {
     ::new (place) ::std::array<bool, 4>();
@@ -96,6 +123,7 @@ static const bs::Element element_bool{
 
 static const bs::Element *const elements_bool_4[] = {
     &element_bool,
+    nullptr,
 };
 
 static const bs::Container container_bool_4{
@@ -281,7 +309,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_complex_double) {
     return nullptr;
 }
 
-static const bs::Collection reads_c10_complex_double{{bs::Kind::other, bs::load_sequence, "Collection[complex] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::complex_number, nullptr, &layout_c10_complex_double, nullptr, &typeid(::c10::complex<double>), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_c10_complex_double{{bs::Kind::other, bs::load_sequence, "Collection[complex] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::complex_number, nullptr, &layout_c10_complex_double, nullptr, &typeid(::c10::complex<double>), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<c10::complex<double>>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_complex_double) {
@@ -414,7 +442,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_IValue) {
     return nullptr;
 }
 
-static const bs::Collection reads_c10_IValue{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.IValue] | torch_cpp.cxx.Pointer[Any] | torch_cpp.IValue"}, &class_c10_IValue, nullptr, nullptr, nullptr, &typeid(::c10::IValue), -1, bs::Collection::holds | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_c10_IValue{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.IValue] | torch_cpp.cxx.Pointer[Any] | torch_cpp.IValue"}, &class_c10_IValue, nullptr, nullptr, nullptr, &typeid(::c10::IValue), -1, bs::Collection::holds | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<c10::IValue>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_IValue) {
@@ -568,7 +596,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_std_variant_std_vector_long_std_vector_00d
     return nullptr;
 }
 
-static const bs::Collection reads_std_variant_std_vector_long_std_vector_std_vector_long{{bs::Kind::other, bs::load_sequence, "Collection[Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_variant_std_vector_long_std_vector_std_vector_long, nullptr, nullptr, nullptr, &typeid(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_std_variant_std_vector_long_std_vector_std_vector_long{{bs::Kind::other, bs::load_sequence, "Collection[Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_variant_std_vector_long_std_vector_std_vector_long, nullptr, nullptr, nullptr, &typeid(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<std::variant<std::vector<long>, std::vector<std::vector<long>>>>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_variant_std_vector_long_std_vec_d2ec05) {

@@ -29,6 +29,13 @@ extern bs::Class class_std_vector_c10_BFloat16;
 extern bs::Class class_std_vector_float;
 extern bs::Enum enum_c10_QEngine;
 
+// c10::QEngine
+static_assert((unsigned long long)::c10::QEngine::NoQEngine == 0ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::QEngine::FBGEMM == 1ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::QEngine::QNNPACK == 2ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::QEngine::ONEDNN == 3ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::QEngine::X86 == 4ULL, BINDSMITH_MISREAD);
+
 // c10::ArrayRef<c10::BFloat16>()
 BINDSMITH_THUNK(new_empty_c10_ArrayRef_c10_BFloat16) {
     ::new (place) ::c10::ArrayRef<::c10::BFloat16>();
@@ -57,7 +64,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_BFloat16) {
     return nullptr;
 }
 
-static const bs::Collection reads_c10_BFloat16{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.BFloat16] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any] | torch_cpp.BFloat16"}, &class_c10_BFloat16, nullptr, &layout_c10_BFloat16, nullptr, &typeid(::c10::BFloat16), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_c10_BFloat16{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.BFloat16] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any] | torch_cpp.BFloat16"}, &class_c10_BFloat16, nullptr, &layout_c10_BFloat16, nullptr, &typeid(::c10::BFloat16), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<c10::BFloat16>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_BFloat16) {
@@ -413,7 +420,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_float) {
     return nullptr;
 }
 
-static const bs::Collection reads_float{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::float32, nullptr, &layout_float, nullptr, &typeid(float), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_float{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::float32, nullptr, &layout_float, nullptr, &typeid(float), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<float>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_float) {

@@ -30,6 +30,18 @@ extern bs::Class class_std_vector_bool;
 extern bs::Class class_std_vector_c10_SymInt;
 extern bs::Class class_std_vector_c10_complex_float;
 
+// c10::BFloat16::x
+static_assert(bs::is_same<decltype(::c10::BFloat16::x), unsigned short>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::u
+static_assert(bs::is_same<decltype(::c10::IValue::Payload::u), ::c10::IValue::Payload::TriviallyCopyablePayload>, BINDSMITH_MISREAD);
+
+// std::pair<unsigned long, int>::first
+static_assert(bs::is_same<decltype(::std::pair<unsigned long, int>::first), unsigned long>, BINDSMITH_MISREAD);
+
+// std::pair<unsigned long, int>::second
+static_assert(bs::is_same<decltype(::std::pair<unsigned long, int>::second), int>, BINDSMITH_MISREAD);
+
 // c10::BFloat16::BFloat16()
 BINDSMITH_THUNK(call_c10_BFloat16_BFloat16) {
     ::new (place) ::c10::BFloat16();
@@ -596,7 +608,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_complex_float) {
     return nullptr;
 }
 
-static const bs::Collection reads_c10_complex_float{{bs::Kind::other, bs::load_sequence, "Collection[complex] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::complex_number, nullptr, &layout_c10_complex_float, nullptr, &typeid(::c10::complex<float>), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_c10_complex_float{{bs::Kind::other, bs::load_sequence, "Collection[complex] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::complex_number, nullptr, &layout_c10_complex_float, nullptr, &typeid(::c10::complex<float>), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<c10::complex<float>>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_complex_float) {

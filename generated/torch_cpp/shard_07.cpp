@@ -39,6 +39,190 @@ extern bs::Class class_std_vector_unsigned_long;
 extern bs::Enum enum_c10_DispatchKey;
 extern bs::Enum enum_c10_TypeKind;
 
+// std::array<bool, 3>::_M_elems
+static_assert(bs::is_same<decltype(::std::array<bool, 3>::_M_elems), ::bindsmith::Same<bool[3]>>, BINDSMITH_MISREAD);
+
+// std::pair<bool, std::variant<int, std::vector<int>>>::first
+static_assert(bs::is_same<decltype(::std::pair<bool, ::std::variant<int, ::std::vector<int>>>::first), bool>, BINDSMITH_MISREAD);
+
+// std::pair<bool, std::variant<int, std::vector<int>>>::second
+static_assert(bs::is_same<decltype(::std::pair<bool, ::std::variant<int, ::std::vector<int>>>::second), ::std::variant<int, ::std::vector<int>>>, BINDSMITH_MISREAD);
+
+// c10::DispatchKey
+static_assert((unsigned long long)::c10::DispatchKey::Undefined == 0ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CatchAll == 0ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Dense == 1ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::FPGA == 2ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Vulkan == 3ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Metal == 4ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Quantized == 5ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CustomRNGKeyId == 6ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::MkldnnCPU == 7ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Sparse == 8ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsr == 9ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensor == 10ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::BackendSelect == 11ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Fake == 12ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Python == 13ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::FuncTorchDynamicLayerBackMode == 14ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Functionalize == 15ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Conjugate == 16ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Negative == 17ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::ZeroTensor == 18ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::ADInplaceOrView == 19ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradOther == 20ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradFunctionality == 21ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradNestedTensor == 22ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Tracer == 23ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastCPU == 24ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastMTIA == 25ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastMAIA == 26ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastXPU == 27ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastIPU == 28ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastHPU == 29ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastXLA == 30ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastMPS == 31ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastCUDA == 32ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutocastPrivateUse1 == 33ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::FuncTorchBatched == 34ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::BatchedNestedTensor == 35ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::FuncTorchVmapMode == 36ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Batched == 37ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::VmapMode == 38ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::FuncTorchGradWrapper == 39ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::DeferredInit == 40ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::PythonTLSSnapshot == 41ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::FuncTorchDynamicLayerFrontMode == 42ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::TESTING_ONLY_GenericWrapper == 43ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::TESTING_ONLY_GenericMode == 44ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::PreDispatch == 45ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::PythonDispatcher == 46ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::EndOfFunctionalityKeys == 47ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::StartOfDenseBackends == 48ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CPU == 49ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CUDA == 50ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::HIP == 51ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::XLA == 52ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::MPS == 53ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::IPU == 54ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::XPU == 55ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::HPU == 56ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::VE == 57ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Lazy == 58ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::MTIA == 59ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::MAIA == 60ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::PrivateUse1 == 61ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::PrivateUse2 == 62ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::PrivateUse3 == 63ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Meta == 64ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::EndOfDenseBackends == 64ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::StartOfQuantizedBackends == 65ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedCPU == 66ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedCUDA == 67ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedHIP == 68ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedXLA == 69ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedMPS == 70ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedIPU == 71ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedXPU == 72ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedHPU == 73ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedVE == 74ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedLazy == 75ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedMTIA == 76ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedMAIA == 77ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedPrivateUse1 == 78ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedPrivateUse2 == 79ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedPrivateUse3 == 80ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::QuantizedMeta == 81ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::EndOfQuantizedBackends == 81ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::StartOfSparseBackends == 82ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCPU == 83ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCUDA == 84ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseHIP == 85ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseXLA == 86ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseMPS == 87ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseIPU == 88ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseXPU == 89ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseHPU == 90ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseVE == 91ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseLazy == 92ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseMTIA == 93ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseMAIA == 94ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparsePrivateUse1 == 95ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparsePrivateUse2 == 96ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparsePrivateUse3 == 97ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseMeta == 98ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::EndOfSparseBackends == 98ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::StartOfSparseCsrBackends == 99ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrCPU == 100ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrCUDA == 101ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrHIP == 102ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrXLA == 103ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrMPS == 104ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrIPU == 105ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrXPU == 106ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrHPU == 107ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrVE == 108ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrLazy == 109ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrMTIA == 110ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrMAIA == 111ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrPrivateUse1 == 112ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrPrivateUse2 == 113ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrPrivateUse3 == 114ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::SparseCsrMeta == 115ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::EndOfSparseCsrBackends == 115ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::StartOfNestedTensorBackends == 116ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorCPU == 117ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorCUDA == 118ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorHIP == 119ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorXLA == 120ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorMPS == 121ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorIPU == 122ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorXPU == 123ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorHPU == 124ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorVE == 125ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorLazy == 126ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorMTIA == 127ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorMAIA == 128ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorPrivateUse1 == 129ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorPrivateUse2 == 130ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorPrivateUse3 == 131ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::NestedTensorMeta == 132ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::EndOfNestedTensorBackends == 132ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::StartOfAutogradFunctionalityBackends == 133ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradCPU == 134ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradCUDA == 135ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradHIP == 136ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradXLA == 137ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradMPS == 138ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradIPU == 139ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradXPU == 140ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradHPU == 141ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradVE == 142ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradLazy == 143ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradMTIA == 144ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradMAIA == 145ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradPrivateUse1 == 146ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradPrivateUse2 == 147ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradPrivateUse3 == 148ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::AutogradMeta == 149ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::EndOfAutogradFunctionalityBackends == 149ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::EndOfRuntimeBackendKeys == 149ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Autograd == 150ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CompositeImplicitAutograd == 151ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::FuncTorchBatchedDecomposition == 152ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CompositeImplicitAutogradNestedTensor == 153ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CompositeExplicitAutograd == 154ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CompositeExplicitAutogradNonFunctional == 155ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::StartOfAliasKeys == 150ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::EndOfAliasKeys == 155ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CPUTensorId == 49ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::CUDATensorId == 50ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::DefaultBackend == 154ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::PrivateUse1_PreAutograd == 146ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::PrivateUse2_PreAutograd == 147ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::PrivateUse3_PreAutograd == 148ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::DispatchKey::Autocast == 32ULL, BINDSMITH_MISREAD);
+
 // std::array<bool, 3>()
 BINDSMITH_THUNK(new_empty_std_array_bool_3) {
     ::new (place) ::std::array<bool, 3>();
@@ -99,6 +283,7 @@ static const bs::Element element_bool{
 
 static const bs::Element *const elements_bool_3[] = {
     &element_bool,
+    nullptr,
 };
 
 static const bs::Container container_bool_3{
@@ -1780,7 +1965,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_at_Tensor) {
     return nullptr;
 }
 
-static const bs::Collection reads_at_Tensor{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tensor] | torch_cpp.cxx.Pointer[Any]"}, &caster_at_Tensor, nullptr, nullptr, nullptr, &typeid(::at::Tensor), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_at_Tensor{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tensor] | torch_cpp.cxx.Pointer[Any]"}, &caster_at_Tensor, nullptr, nullptr, nullptr, &typeid(::at::Tensor), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<at::Tensor>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_at_Tensor) {

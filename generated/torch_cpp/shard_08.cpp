@@ -33,6 +33,9 @@ extern bs::Class class_std_vector_short;
 extern bs::Class class_std_vector_torch_headeronly_Tag;
 extern bs::Enum enum_c10_SymInt_Unchecked;
 
+// c10::SymInt::Unchecked
+static_assert((unsigned long long)::c10::SymInt::Unchecked::UNCHECKED == 0ULL, BINDSMITH_MISREAD);
+
 // std::vector<c10::BFloat16>()
 BINDSMITH_THUNK(new_empty_std_vector_c10_BFloat16) {
     ::new (place) ::std::vector<::c10::BFloat16>();
@@ -570,7 +573,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_Half) {
     return nullptr;
 }
 
-static const bs::Collection reads_c10_Half{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.Half] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any] | torch_cpp.Half"}, &class_c10_Half, nullptr, &layout_c10_Half, nullptr, &typeid(::c10::Half), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_c10_Half{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.Half] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any] | torch_cpp.Half"}, &class_c10_Half, nullptr, &layout_c10_Half, nullptr, &typeid(::c10::Half), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<c10::Half>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_Half) {
@@ -823,7 +826,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_short) {
     return nullptr;
 }
 
-static const bs::Collection reads_short{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int16, nullptr, &layout_short, nullptr, &typeid(short), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_short{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int16, nullptr, &layout_short, nullptr, &typeid(short), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<short>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_short) {
@@ -1069,7 +1072,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_torch_headeronly_Tag) {
     return nullptr;
 }
 
-static const bs::Collection reads_torch_headeronly_Tag{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tag] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &caster_torch_headeronly_Tag, nullptr, &layout_torch_headeronly_Tag, nullptr, &typeid(::torch::headeronly::Tag), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_torch_headeronly_Tag{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tag] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &caster_torch_headeronly_Tag, nullptr, &layout_torch_headeronly_Tag, nullptr, &typeid(::torch::headeronly::Tag), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<torch::headeronly::Tag>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_torch_headeronly_Tag) {

@@ -32,6 +32,12 @@ extern bs::Class class_std_vector_std_vector_long;
 extern bs::Class class_std_vector_unsigned_long;
 extern bs::Enum enum_c10_SymInt_Unchecked;
 
+// std::pair<std::string, c10::IValue>::first
+static_assert(bs::is_same<decltype(::std::pair<::std::string, ::c10::IValue>::first), ::std::string>, BINDSMITH_MISREAD);
+
+// std::pair<std::string, c10::IValue>::second
+static_assert(bs::is_same<decltype(::std::pair<::std::string, ::c10::IValue>::second), ::c10::IValue>, BINDSMITH_MISREAD);
+
 static ::c10::complex<double> make_c10_complex_double(bs::Value &from, bs::Call &call) {
     return ::c10::complex<double>(double(from.real), double(bs::imaginary(from)));
 }
@@ -388,7 +394,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_std_vector_long) {
     return nullptr;
 }
 
-static const bs::Collection reads_std_vector_long{{bs::Kind::other, bs::load_sequence, "Collection[Collection[int]] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_vector_long, nullptr, nullptr, nullptr, &typeid(::std::vector<long>), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_std_vector_long{{bs::Kind::other, bs::load_sequence, "Collection[Collection[int]] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_vector_long, nullptr, nullptr, nullptr, &typeid(::std::vector<long>), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<std::vector<long>>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_vector_long) {

@@ -60,6 +60,58 @@ extern bs::Enum enum_c10_DeviceType;
 extern bs::Enum enum_c10_QScheme;
 extern bs::Enum enum_c10_TypeKind;
 
+// c10::IValue::payload
+static_assert(bs::is_same<decltype(::c10::IValue::payload), ::c10::IValue::Payload>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::type
+static_assert(bs::is_same<decltype(::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>::type), ::c10::DeviceType>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::index
+static_assert(bs::is_same<decltype(::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>::index), signed char>, BINDSMITH_MISREAD);
+
+// c10::TypeKind
+static_assert((unsigned long long)::c10::TypeKind::AnyType == 0ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::EnumType == 1ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AnyEnumType == 2ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::TensorType == 3ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::StorageType == 4ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::TupleType == 5ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::ListType == 6ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::DictType == 7ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::NumberType == 8ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::FloatType == 9ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::ComplexType == 10ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::FutureType == 11ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AwaitType == 12ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::RRefType == 13ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::IntType == 14ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::NoneType == 15ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::StringType == 16ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::GeneratorType == 17ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::QuantizerType == 18ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::BoolType == 19ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::OptionalType == 20ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::VarType == 21ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::DeviceObjType == 22ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::StreamObjType == 23ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::FunctionType == 24ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::ClassType == 25ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::PyObjectType == 26ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::CapsuleType == 27ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::InterfaceType == 28ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::QSchemeType == 29ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::ScalarTypeType == 30ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::LayoutType == 31ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::MemoryFormatType == 32ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AnyListType == 33ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AnyTupleType == 34ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AnyClassType == 35ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::SymIntType == 36ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::SymFloatType == 37ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::SymBoolType == 38ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::UnionType == 39ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::DynamicType == 40ULL, BINDSMITH_MISREAD);
+
 // std::vector<const char *>()
 BINDSMITH_THUNK(new_empty_std_vector_const_char_ptr) {
     ::new (place) ::std::vector<const char *>();
@@ -1513,7 +1565,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_std_string) {
     return nullptr;
 }
 
-static const bs::Collection reads_std_string{{bs::Kind::other, bs::load_sequence, "Collection[str | bytes] | torch_cpp.cxx.Pointer[Any]"}, &bs::string, nullptr, nullptr, nullptr, &typeid(::std::string), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_std_string{{bs::Kind::other, bs::load_sequence, "Collection[str | bytes] | torch_cpp.cxx.Pointer[Any]"}, &bs::string, nullptr, nullptr, nullptr, &typeid(::std::string), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<std::string>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_string) {
@@ -1656,7 +1708,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_std_pair_std_string_c10_IValue) {
     return nullptr;
 }
 
-static const bs::Collection reads_std_pair_std_string_c10_IValue{{bs::Kind::other, bs::load_sequence, "Collection[tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_pair_std_string_c10_IValue, nullptr, nullptr, nullptr, &typeid(::std::pair<::std::string, ::c10::IValue>), -1, bs::Collection::holds | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_std_pair_std_string_c10_IValue{{bs::Kind::other, bs::load_sequence, "Collection[tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_pair_std_string_c10_IValue, nullptr, nullptr, nullptr, &typeid(::std::pair<::std::string, ::c10::IValue>), -1, bs::Collection::holds | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<std::pair<std::string, c10::IValue>>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_pair_std_string_c10_IValue) {
@@ -1789,7 +1841,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_SymInt) {
     return nullptr;
 }
 
-static const bs::Collection reads_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.SymInt] | torch_cpp.cxx.Pointer[Any] | torch_cpp.SymInt"}, &class_c10_SymInt, nullptr, nullptr, nullptr, &typeid(::c10::SymInt), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.SymInt] | torch_cpp.cxx.Pointer[Any] | torch_cpp.SymInt"}, &class_c10_SymInt, nullptr, nullptr, nullptr, &typeid(::c10::SymInt), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<c10::SymInt>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_SymInt) {
@@ -2391,7 +2443,7 @@ BINDSMITH_THUNK(new_from_c10_IListRef_at_Tensor) {
     return nullptr;
 }
 
-static const bs::Collection reads_at_Tensor{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tensor] | torch_cpp.cxx.Pointer[Any]"}, &caster_at_Tensor, nullptr, nullptr, nullptr, &typeid(::at::Tensor), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_at_Tensor{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tensor] | torch_cpp.cxx.Pointer[Any]"}, &caster_at_Tensor, nullptr, nullptr, nullptr, &typeid(::at::Tensor), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::IListRef<at::Tensor>(data, length)
 BINDSMITH_THUNK(new_counted_c10_IListRef_at_Tensor) {

@@ -27,6 +27,12 @@ extern bs::Class class_std_vector_std_optional_at_Tensor;
 extern bs::Class class_std_vector_std_string_view;
 extern bs::Enum enum_c10_QEngine;
 
+// std::pair<const char *, const char *>::first
+static_assert(bs::is_same<decltype(::std::pair<const char *, const char *>::first), const char *>, BINDSMITH_MISREAD);
+
+// std::pair<const char *, const char *>::second
+static_assert(bs::is_same<decltype(::std::pair<const char *, const char *>::second), const char *>, BINDSMITH_MISREAD);
+
 // std::pair<const char *, const char *>()
 BINDSMITH_THUNK(new_empty_std_pair_const_char_ptr_const_char_ptr) {
     ::new (place) ::std::pair<const char *, const char *>();
@@ -602,7 +608,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_ScalarType) {
     return nullptr;
 }
 
-static const bs::Collection reads_c10_ScalarType{{bs::Kind::other, bs::load_sequence, "Collection[torch.dtype] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &caster_c10_ScalarType, nullptr, &layout_c10_ScalarType, nullptr, &typeid(::c10::ScalarType), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_c10_ScalarType{{bs::Kind::other, bs::load_sequence, "Collection[torch.dtype] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &caster_c10_ScalarType, nullptr, &layout_c10_ScalarType, nullptr, &typeid(::c10::ScalarType), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<c10::ScalarType>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_ScalarType) {

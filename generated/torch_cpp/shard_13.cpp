@@ -336,7 +336,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_int) {
     return nullptr;
 }
 
-static const bs::Collection reads_int{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int32, nullptr, &layout_int, nullptr, &typeid(int), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_int{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int32, nullptr, &layout_int, nullptr, &typeid(int), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<int>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_int) {

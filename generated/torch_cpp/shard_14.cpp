@@ -27,6 +27,12 @@ extern bs::Class class_std_vector_c10_Device;
 extern bs::Class class_std_vector_c10_Symbol;
 extern bs::Class class_std_vector_signed_char;
 
+// std::pair<unsigned long long, unsigned long long>::first
+static_assert(bs::is_same<decltype(::std::pair<unsigned long long, unsigned long long>::first), unsigned long long>, BINDSMITH_MISREAD);
+
+// std::pair<unsigned long long, unsigned long long>::second
+static_assert(bs::is_same<decltype(::std::pair<unsigned long long, unsigned long long>::second), unsigned long long>, BINDSMITH_MISREAD);
+
 // c10::ArrayRef<signed char>()
 BINDSMITH_THUNK(new_empty_c10_ArrayRef_signed_char) {
     ::new (place) ::c10::ArrayRef<signed char>();
@@ -48,7 +54,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_signed_char) {
     return nullptr;
 }
 
-static const bs::Collection reads_signed_char{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int8, nullptr, &layout_signed_char, nullptr, &typeid(signed char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_signed_char{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int8, nullptr, &layout_signed_char, nullptr, &typeid(signed char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<signed char>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_signed_char) {
@@ -563,7 +569,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_Stream) {
     return nullptr;
 }
 
-static const bs::Collection reads_c10_Stream{{bs::Kind::other, bs::load_sequence, "Collection[torch.Stream] | torch_cpp.cxx.Pointer[Any]"}, &caster_c10_Stream, nullptr, nullptr, nullptr, &typeid(::c10::Stream), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_c10_Stream{{bs::Kind::other, bs::load_sequence, "Collection[torch.Stream] | torch_cpp.cxx.Pointer[Any]"}, &caster_c10_Stream, nullptr, nullptr, nullptr, &typeid(::c10::Stream), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<c10::Stream>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_Stream) {
@@ -682,7 +688,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_Symbol) {
     return nullptr;
 }
 
-static const bs::Collection reads_c10_Symbol{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.Symbol] | torch_cpp.cxx.Pointer[Any] | torch_cpp.Symbol"}, &class_c10_Symbol, nullptr, nullptr, nullptr, &typeid(::c10::Symbol), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_c10_Symbol{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.Symbol] | torch_cpp.cxx.Pointer[Any] | torch_cpp.Symbol"}, &class_c10_Symbol, nullptr, nullptr, nullptr, &typeid(::c10::Symbol), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<c10::Symbol>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_Symbol) {

@@ -42,6 +42,9 @@ extern bs::Class class_std_vector_std_optional_at_Tensor;
 extern bs::Class class_std_vector_unsigned_char;
 extern bs::Enum enum_c10_DispatchKey;
 
+// c10::Half::x
+static_assert(bs::is_same<decltype(::c10::Half::x), unsigned short>, BINDSMITH_MISREAD);
+
 // std::optional<c10::DispatchKey>()
 BINDSMITH_THUNK(new_empty_std_optional_c10_DispatchKey) {
     ::new (place) ::std::optional<::c10::DispatchKey>();
@@ -171,7 +174,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_double) {
     return nullptr;
 }
 
-static const bs::Collection reads_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<double>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_double) {
@@ -777,7 +780,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_long) {
     return nullptr;
 }
 
-static const bs::Collection reads_long{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int64, nullptr, &layout_long, nullptr, &typeid(long), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_long{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int64, nullptr, &layout_long, nullptr, &typeid(long), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<long>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_long) {
@@ -1858,7 +1861,7 @@ BINDSMITH_THUNK(new_from_c10_ArrayRef_std_optional_at_Tensor) {
     return nullptr;
 }
 
-static const bs::Collection reads_std_optional_at_Tensor{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tensor | None | torch_cpp.TensorOptional] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_optional_at_Tensor, nullptr, nullptr, nullptr, &typeid(::std::optional<::at::Tensor>), -1, bs::Collection::borrows | bs::Collection::run};
+static const bs::Collection reads_std_optional_at_Tensor{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tensor | None | torch_cpp.TensorOptional] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_optional_at_Tensor, nullptr, nullptr, nullptr, &typeid(::std::optional<::at::Tensor>), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
 
 // c10::ArrayRef<std::optional<at::Tensor>>(data, length)
 BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_optional_at_Tensor) {

@@ -12,6 +12,33 @@ extern bs::Class class_c10_cuda_DeviceAssertionData;
 extern bs::Class class_c10_cuda_DeviceAssertionsData;
 extern bs::Class class_std_vector_c10_cuda_DeviceAssertionsData;
 
+// c10::cuda::DeviceAssertionData::assertion_msg
+static_assert(bs::is_same<decltype(::c10::cuda::DeviceAssertionData::assertion_msg), ::bindsmith::Same<char[512]>>, BINDSMITH_MISREAD);
+
+// c10::cuda::DeviceAssertionData::filename
+static_assert(bs::is_same<decltype(::c10::cuda::DeviceAssertionData::filename), ::bindsmith::Same<char[512]>>, BINDSMITH_MISREAD);
+
+// c10::cuda::DeviceAssertionData::function_name
+static_assert(bs::is_same<decltype(::c10::cuda::DeviceAssertionData::function_name), ::bindsmith::Same<char[512]>>, BINDSMITH_MISREAD);
+
+// c10::cuda::DeviceAssertionData::line_number
+static_assert(bs::is_same<decltype(::c10::cuda::DeviceAssertionData::line_number), int>, BINDSMITH_MISREAD);
+
+// c10::cuda::DeviceAssertionData::caller
+static_assert(bs::is_same<decltype(::c10::cuda::DeviceAssertionData::caller), unsigned int>, BINDSMITH_MISREAD);
+
+// c10::cuda::DeviceAssertionData::block_id
+static_assert(bs::is_same<decltype(::c10::cuda::DeviceAssertionData::block_id), ::bindsmith::Same<int[3]>>, BINDSMITH_MISREAD);
+
+// c10::cuda::DeviceAssertionData::thread_id
+static_assert(bs::is_same<decltype(::c10::cuda::DeviceAssertionData::thread_id), ::bindsmith::Same<int[3]>>, BINDSMITH_MISREAD);
+
+// c10::cuda::DeviceAssertionsData::assertion_count
+static_assert(bs::is_same<decltype(::c10::cuda::DeviceAssertionsData::assertion_count), int>, BINDSMITH_MISREAD);
+
+// c10::cuda::DeviceAssertionsData::assertions
+static_assert(bs::is_same<decltype(::c10::cuda::DeviceAssertionsData::assertions), ::bindsmith::Same<::c10::cuda::DeviceAssertionData[10]>>, BINDSMITH_MISREAD);
+
 // c10::cuda::DeviceAssertionData::DeviceAssertionData()
 BINDSMITH_THUNK(call_c10_cuda_DeviceAssertionData_DeviceAssertionData) {
     ::new (place) ::c10::cuda::DeviceAssertionData();
@@ -80,6 +107,7 @@ static const bs::Element element_int{
 
 static const bs::Element *const elements_int_3[] = {
     &element_int,
+    nullptr,
 };
 
 static const bs::Container container_int_3{
@@ -172,6 +200,7 @@ static const bs::Element element_c10_cuda_DeviceAssertionData{
 
 static const bs::Element *const elements_c10_cuda_DeviceAssertionData_10[] = {
     &element_c10_cuda_DeviceAssertionData,
+    nullptr,
 };
 
 static const bs::Container container_c10_cuda_DeviceAssertionData_10{
