@@ -24,28 +24,40 @@ struct Python_tensorflow_DeviceContext final : ::tensorflow::DeviceContext, bs::
         : Bound(static_cast<Arguments &&>(arguments)...), bs::Overrider(bs::Tag<Self>()) {}
 
     ::stream_executor::Stream * stream() const override {
-        static bs::Virtual method{"stream"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Value *values = &callback.invoke(nullptr, 0, &nullable_stream_executor_Stream_ptr, true);
-            return static_cast<::stream_executor::Stream *>(values[0].pointer);
+        try {
+            static bs::Virtual method{"stream"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &nullable_stream_executor_Stream_ptr, true);
+                return static_cast<::stream_executor::Stream *>(values[0].pointer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::tensorflow::DeviceContext::stream();
     }
 
     bool IsPluggableDevice() override {
-        static bs::Virtual method{"IsPluggableDevice"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
-            return static_cast<bool>(values[0].integer);
+        try {
+            static bs::Virtual method{"IsPluggableDevice"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
+                return static_cast<bool>(values[0].integer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::tensorflow::DeviceContext::IsPluggableDevice();
     }
 
     void NotifyDeleted() const override {
-        static bs::Virtual method{"NotifyDeleted"};
-        if (bs::Callback callback{*this, method}) {
-            callback.invoke(nullptr, 0, nullptr);
-            return;
+        try {
+            static bs::Virtual method{"NotifyDeleted"};
+            if (bs::Callback callback{*this, method}) {
+                callback.invoke(nullptr, 0, nullptr);
+                return;
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::tsl::core::RefCounted::NotifyDeleted();
     }

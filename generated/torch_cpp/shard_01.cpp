@@ -1187,12 +1187,14 @@ static const bs::CallableType callable_of_1{{bs::Kind::other, bs::load_callable,
 
 struct python_std_function_bool_const_unsigned_char {
     bs::Callable callable;
-    bool operator()(const unsigned char & p0) const {
+    bool operator()(const unsigned char & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Object *arguments[] = {bs::give_unsigned(p0)};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -1674,7 +1676,7 @@ bs::Class class_c10_ArrayRef_unsigned_char{
     "UByteArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<unsigned char>), sizeof(::c10::ArrayRef<unsigned char>), alignof(::c10::ArrayRef<unsigned char>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_unsigned_char,

@@ -82,13 +82,15 @@ static const bs::CallableType callable_of_1{{bs::Kind::other, bs::load_callable,
 
 struct python_std_function_bool_const_c10_BFloat16 {
     bs::Callable callable;
-    bool operator()(const ::c10::BFloat16 & p0) const {
+    bool operator()(const ::c10::BFloat16 & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Call &call = callback.call();
         bs::Object *arguments[] = {bs::give_copy(call, class_c10_BFloat16, bs::address_of(p0))};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -436,12 +438,14 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_float) {
 
 struct python_std_function_bool_const_float {
     bs::Callable callable;
-    bool operator()(const float & p0) const {
+    bool operator()(const float & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Object *arguments[] = {bs::give_real(p0)};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -1295,7 +1299,7 @@ bs::Class class_c10_ArrayRef_c10_BFloat16{
     "BFloat16ArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::c10::BFloat16>), sizeof(::c10::ArrayRef<::c10::BFloat16>), alignof(::c10::ArrayRef<::c10::BFloat16>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_c10_BFloat16,
@@ -1414,7 +1418,7 @@ bs::Class class_c10_ArrayRef_float{
     "FloatArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<float>), sizeof(::c10::ArrayRef<float>), alignof(::c10::ArrayRef<float>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_float,

@@ -1983,12 +1983,14 @@ static const bs::CallableType callable_of_1{{bs::Kind::other, bs::load_callable,
 
 struct python_std_function_bool_const_at_Tensor {
     bs::Callable callable;
-    bool operator()(const ::at::Tensor & p0) const {
+    bool operator()(const ::at::Tensor & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Object *arguments[] = {bs::Converter<::at::Tensor>::give(p0)};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -2174,13 +2176,15 @@ static ::std::optional<::std::string> make_std_optional_std_string(bs::Value &fr
 
 struct python_std_function_std_optional_std_string_const_c10_Type {
     bs::Callable callable;
-    ::std::optional<::std::string> operator()(const ::c10::Type & p0) const {
+    ::std::optional<::std::string> operator()(const ::c10::Type & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<::std::optional<::std::string>>();
         bs::Call &call = callback.call();
         bs::Object *arguments[] = {bs::give_readonly(call, class_c10_Type, __builtin_addressof(p0))};
         bs::Value *values = &callback.invoke(arguments, 1, &takes_std_optional_std_string);
         return make_std_optional_std_string(values[0], call);
+    } catch (...) {
+        return bs::recover<::std::optional<::std::string>>();
     }
 };
 
@@ -2219,124 +2223,176 @@ struct Python_c10_Type final : ::c10::Type, bs::Overrider {
         : Bound(static_cast<Arguments &&>(arguments)...), bs::Overrider(bs::Tag<Self>()) {}
 
     ::std::string annotation_str_impl(const ::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>> & p0) const override {
-        static bs::Virtual method{"annotation_str_impl"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Call &call = callback.call();
-            bs::Object *arguments[] = {give_std_function_std_optional_std_string_const_c10_Type(call, p0)};
-            bs::Value *values = &callback.invoke(arguments, 1, &bs::string);
-            return bs::to_string(values[0]);
+        try {
+            static bs::Virtual method{"annotation_str_impl"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Call &call = callback.call();
+                bs::Object *arguments[] = {give_std_function_std_optional_std_string_const_c10_Type(call, p0)};
+                bs::Value *values = &callback.invoke(arguments, 1, &bs::string);
+                return bs::to_string(values[0]);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::annotation_str_impl(p0);
     }
 
     bool equals(const ::c10::Type & p0) const override {
-        static bs::Virtual method{"equals"};
-        bs::Callback callback{*this, method};
-        if (!callback) return callback.missing<bool>();
-        bs::Call &call = callback.call();
-        bs::Object *arguments[] = {bs::give_readonly(call, class_c10_Type, __builtin_addressof(p0))};
-        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
-        return static_cast<bool>(values[0].integer);
+        try {
+            static bs::Virtual method{"equals"};
+            bs::Callback callback{*this, method};
+            if (!callback) return callback.missing<bool>();
+            bs::Call &call = callback.call();
+            bs::Object *arguments[] = {bs::give_readonly(call, class_c10_Type, __builtin_addressof(p0))};
+            bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+            return static_cast<bool>(values[0].integer);
+        } catch (...) {
+            return bs::recover<bool>();
+        }
     }
 
     bool symmetric() const override {
-        static bs::Virtual method{"symmetric"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
-            return static_cast<bool>(values[0].integer);
+        try {
+            static bs::Virtual method{"symmetric"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
+                return static_cast<bool>(values[0].integer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::symmetric();
     }
 
     bool is_module() const override {
-        static bs::Virtual method{"is_module"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
-            return static_cast<bool>(values[0].integer);
+        try {
+            static bs::Virtual method{"is_module"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
+                return static_cast<bool>(values[0].integer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::is_module();
     }
 
     ::std::string str() const override {
-        static bs::Virtual method{"str"};
-        bs::Callback callback{*this, method};
-        if (!callback) return callback.missing<::std::string>();
-        bs::Value *values = &callback.invoke(nullptr, 0, &bs::string);
-        return bs::to_string(values[0]);
+        try {
+            static bs::Virtual method{"str"};
+            bs::Callback callback{*this, method};
+            if (!callback) return callback.missing<::std::string>();
+            bs::Value *values = &callback.invoke(nullptr, 0, &bs::string);
+            return bs::to_string(values[0]);
+        } catch (...) {
+            return bs::recover<::std::string>();
+        }
     }
 
     ::std::string repr_str() const override {
-        static bs::Virtual method{"repr_str"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Value *values = &callback.invoke(nullptr, 0, &bs::string);
-            return bs::to_string(values[0]);
+        try {
+            static bs::Virtual method{"repr_str"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &bs::string);
+                return bs::to_string(values[0]);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::repr_str();
     }
 
     bool isUnionType() const override {
-        static bs::Virtual method{"isUnionType"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
-            return static_cast<bool>(values[0].integer);
+        try {
+            static bs::Virtual method{"isUnionType"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
+                return static_cast<bool>(values[0].integer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::isUnionType();
     }
 
     bool requires_grad() const override {
-        static bs::Virtual method{"requires_grad"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
-            return static_cast<bool>(values[0].integer);
+        try {
+            static bs::Virtual method{"requires_grad"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
+                return static_cast<bool>(values[0].integer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::requires_grad();
     }
 
     bool hasFreeVariables() const override {
-        static bs::Virtual method{"hasFreeVariables"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
-            return static_cast<bool>(values[0].integer);
+        try {
+            static bs::Virtual method{"hasFreeVariables"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
+                return static_cast<bool>(values[0].integer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::hasFreeVariables();
     }
 
     ::c10::ArrayRef<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> containedTypes() const override {
-        static bs::Virtual method{"containedTypes"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Call &call = callback.call();
-            bs::Value *values = &callback.invoke(nullptr, 0, &takes_c10_ArrayRef_c10_Type_SingletonOrSharedTypePtr_c10_Typ_0fe43a, true);
-            return make_c10_ArrayRef_c10_Type_SingletonOrSharedTypePtr_c10_Type(values[0], call);
+        try {
+            static bs::Virtual method{"containedTypes"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Call &call = callback.call();
+                bs::Value *values = &callback.invoke(nullptr, 0, &takes_c10_ArrayRef_c10_Type_SingletonOrSharedTypePtr_c10_Typ_0fe43a, true);
+                return make_c10_ArrayRef_c10_Type_SingletonOrSharedTypePtr_c10_Type(values[0], call);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::containedTypes();
     }
 
     ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> containedType(unsigned long p0) const override {
-        static bs::Virtual method{"containedType"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Object *arguments[] = {bs::give_unsigned(p0)};
-            bs::Value *values = &callback.invoke(arguments, 1, &class_c10_Type_SingletonOrSharedTypePtr_c10_Type);
-            return *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(values[0].pointer);
+        try {
+            static bs::Virtual method{"containedType"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Object *arguments[] = {bs::give_unsigned(p0)};
+                bs::Value *values = &callback.invoke(arguments, 1, &class_c10_Type_SingletonOrSharedTypePtr_c10_Type);
+                return *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(values[0].pointer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::containedType(p0);
     }
 
     unsigned long containedTypeSize() const override {
-        static bs::Virtual method{"containedTypeSize"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Value *values = &callback.invoke(nullptr, 0, &bs::uint64);
-            return static_cast<unsigned long>(values[0].integer);
+        try {
+            static bs::Virtual method{"containedTypeSize"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &bs::uint64);
+                return static_cast<unsigned long>(values[0].integer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::containedTypeSize();
     }
 
     ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> createWithContained(::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> p0) const override {
-        static bs::Virtual method{"createWithContained"};
-        if (bs::Callback callback{*this, method}) {
-            bs::Call &call = callback.call();
-            bs::Object *arguments[] = {take_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type(call, static_cast<::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> &&>(p0))};
-            bs::Value *values = &callback.invoke(arguments, 1, &class_c10_Type_SingletonOrSharedTypePtr_c10_Type);
-            return *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(values[0].pointer);
+        try {
+            static bs::Virtual method{"createWithContained"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Call &call = callback.call();
+                bs::Object *arguments[] = {take_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type(call, static_cast<::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> &&>(p0))};
+                bs::Value *values = &callback.invoke(arguments, 1, &class_c10_Type_SingletonOrSharedTypePtr_c10_Type);
+                return *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(values[0].pointer);
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return this->::c10::Type::createWithContained(static_cast<::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> &&>(p0));
     }
@@ -2351,7 +2407,7 @@ BINDSMITH_THUNK(call_c10_Type_Type) {
 
 // c10::Type::Type(c10::Type &&)
 BINDSMITH_THUNK(call_c10_Type_Type_10fe99) {
-    auto *made = new Python_c10_Type(static_cast<::c10::Type &&>(*static_cast<::c10::Type *>(a[1].pointer)));
+    auto *made = new Python_c10_Type(static_cast<::c10::Type &&>(*static_cast<::c10::Type *>(bs::moving(a[1], call))));
     return bs::construct(a, call, class_c10_Type, static_cast<::c10::Type *>(made), made);
 }
 
@@ -3191,7 +3247,7 @@ bs::Class class_c10_ArrayRef_at_Tensor{
     "TensorArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::at::Tensor>), sizeof(::c10::ArrayRef<::at::Tensor>), alignof(::c10::ArrayRef<::at::Tensor>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_at_Tensor,
@@ -3338,7 +3394,7 @@ bs::Class class_c10_Type{
     "Type",
     nullptr,
     &typeid(::c10::Type), sizeof(::c10::Type), alignof(::c10::Type),
-    bs::Class::abstract | bs::Class::polymorphic | bs::Class::virtual_destructor,
+    bs::Class::abstract | bs::Class::hides_state | bs::Class::polymorphic | bs::Class::virtual_destructor,
     {bs::destruct<::c10::Type>, nullptr, nullptr, nullptr, bs::destroy<::c10::Type>},
     nullptr,
     &constructors_class_c10_Type,

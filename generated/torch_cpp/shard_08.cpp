@@ -6,6 +6,7 @@
 #include <bindsmith/composites.hpp>
 #include <bindsmith/containers.hpp>
 #include <bindsmith/converters.hpp>
+#include <bindsmith/holdings.hpp>
 #include <bindsmith/shared.hpp>
 
 #pragma GCC visibility push(hidden)
@@ -591,13 +592,15 @@ static const bs::CallableType callable_of_1{{bs::Kind::other, bs::load_callable,
 
 struct python_std_function_bool_const_c10_Half {
     bs::Callable callable;
-    bool operator()(const ::c10::Half & p0) const {
+    bool operator()(const ::c10::Half & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Call &call = callback.call();
         bs::Object *arguments[] = {bs::give_copy(call, class_c10_Half, bs::address_of(p0))};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -842,12 +845,14 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_short) {
 
 struct python_std_function_bool_const_short {
     bs::Callable callable;
-    bool operator()(const short & p0) const {
+    bool operator()(const short & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Object *arguments[] = {bs::give_signed(p0)};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -1088,12 +1093,14 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_torch_headeronly_Tag) {
 
 struct python_std_function_bool_const_torch_headeronly_Tag {
     bs::Callable callable;
-    bool operator()(const ::torch::headeronly::Tag & p0) const {
+    bool operator()(const ::torch::headeronly::Tag & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Object *arguments[] = {bs::Converter<::torch::headeronly::Tag>::give(p0)};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -1225,6 +1232,15 @@ BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_put) {
     return bs::give_again(a[0].source);
 }
 
+static bool walk_c10_Type_SingletonOrSharedTypePtr_c10_Type(const void *object, bs::Inspector &inspect) {
+    if (sizeof(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>) != 16) return false;  // the offsets are for another compiler
+    auto *self = static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(object);
+    inspect.share(bs::field_at(static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(self), 0));
+    return true;
+}
+
+static const bs::Holdings holdings_c10_Type_SingletonOrSharedTypePtr_c10_Type{walk_c10_Type_SingletonOrSharedTypePtr_c10_Type};
+
 alignas(void *) static const bs::Parameter parameters_014ac1b51e[] = {{&class_c10_ArrayRef_short}, {&takes_c10_HeaderOnlyArrayRef_short}};
 alignas(void *) static const bs::Parameter parameters_0672929586[] = {{&class_std_vector_c10_BFloat16, bs::Parameter::changes}, {&changes_std_vector_c10_BFloat16, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_0801488235[] = {{&class_std_optional_bool}};
@@ -1245,6 +1261,7 @@ alignas(void *) static const bs::Parameter parameters_3219a7c2fa[] = {{&class_c1
 alignas(void *) static const bs::Parameter parameters_382e1265d4[] = {{&class_std_optional_c10_SmallVector_long_5, bs::Parameter::changes}, {&takes_std_optional_c10_SmallVector_long_5, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_39e83d2098[] = {{&class_std_vector_float, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_3f9ad97564[] = {{&class_std_optional_bool, bs::Parameter::changes}, {&takes_std_optional_bool, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_43ad8bf2fd[] = {{}, {&class_c10_SingletonTypePtr_c10_Type, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_4746d9fccb[] = {{&class_c10_ArrayRef_c10_Half, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_47c0601807[] = {{&class_std_vector_float}};
 alignas(void *) static const bs::Parameter parameters_4f3d43ea86[] = {{&class_std_optional_bool, bs::Parameter::changes}};
@@ -1266,7 +1283,6 @@ alignas(void *) static const bs::Parameter parameters_89c113070f[] = {{&class_st
 alignas(void *) static const bs::Parameter parameters_8cd72d7375[] = {{}, {&takes_std_vector_double}};
 alignas(void *) static const bs::Parameter parameters_8e16a4ce90[] = {{&class_c10_ArrayRef_c10_Half}};
 alignas(void *) static const bs::Parameter parameters_969c43a676[] = {{}, {&reads_c10_Half, bs::Parameter::kept}, {&bs::element_count}};
-alignas(void *) static const bs::Parameter parameters_98525c04f0[] = {{}, {&class_c10_SingletonTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_9b0bf6ee67[] = {{&class_c10_ArrayRef_c10_Half, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_9e8e11e005[] = {{&class_std_vector_c10_BFloat16, bs::Parameter::changes}, {&bs::uint64}, {&class_c10_BFloat16}};
 alignas(void *) static const bs::Parameter parameters_9fb84e626d[] = {{&class_std_vector_c10_BFloat16, bs::Parameter::changes}, {&bs::uint64}};
@@ -1527,7 +1543,7 @@ bs::Class class_c10_ArrayRef_c10_Half{
     "HalfArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::c10::Half>), sizeof(::c10::ArrayRef<::c10::Half>), alignof(::c10::ArrayRef<::c10::Half>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_c10_Half,
@@ -1608,7 +1624,7 @@ bs::Class class_c10_ArrayRef_short{
     "ShortArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<short>), sizeof(::c10::ArrayRef<short>), alignof(::c10::ArrayRef<short>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_short,
@@ -1678,7 +1694,7 @@ bs::Class class_c10_ArrayRef_torch_headeronly_Tag{
     "TagArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::torch::headeronly::Tag>), sizeof(::c10::ArrayRef<::torch::headeronly::Tag>), alignof(::c10::ArrayRef<::torch::headeronly::Tag>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_torch_headeronly_Tag,
@@ -1692,7 +1708,7 @@ alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTy
     {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f73967, parameters_f43abb3290, 0, 0, 0, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
     {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_d4eb57, parameters_7e1d8b9434, 1, 1, bs::Overload::implicit, "arg1", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
     {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f16640, parameters_7f39ac87d7, 1, 1, bs::Overload::implicit, "x", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
-    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f64f54, parameters_98525c04f0, 1, 1, bs::Overload::implicit, "p", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f64f54, parameters_43ad8bf2fd, 1, 1, bs::Overload::implicit, "p", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
     {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_7ea958, parameters_be63a654a7, 1, 1, 0, "arg1", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
 };
 static const bs::Function constructors_class_c10_Type_SingletonOrSharedTypePtr_c10_Type{"__init__", nullptr, bs::fastcall, 5, 0, "TypeTypeSingletonOrSharedTypePtr(*args, **kwargs)\n--\n\nTypeTypeSingletonOrSharedTypePtr() -> None\nTypeTypeSingletonOrSharedTypePtr(arg1: None) -> None\nTypeTypeSingletonOrSharedTypePtr(x: Type) -> None\nTypeTypeSingletonOrSharedTypePtr(p: TypeSingletonTypePtr) -> None\nTypeTypeSingletonOrSharedTypePtr(arg1: TypeTypeSingletonOrSharedTypePtr) -> None\n\nimplicit", overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_init};
@@ -1737,14 +1753,14 @@ bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type{
     "TypeTypeSingletonOrSharedTypePtr",
     nullptr,
     &typeid(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>), sizeof(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>), alignof(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>),
-    bs::Class::assignable | bs::Class::copyable,
+    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable,
     {bs::destruct<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>, bs::copy<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>, nullptr, bs::assign<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>},
     nullptr,
     &constructors_class_c10_Type_SingletonOrSharedTypePtr_c10_Type,
     functions_class_c10_Type_SingletonOrSharedTypePtr_c10_Type,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, nullptr};
+    nullptr, nullptr, nullptr, nullptr, &holdings_c10_Type_SingletonOrSharedTypePtr_c10_Type};
 
 static bs::Class *const classes[] = {
     &class_std_vector_c10_BFloat16,

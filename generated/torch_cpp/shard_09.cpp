@@ -417,13 +417,15 @@ static bs::Object * give_std_vector_long(bs::Call &call, const ::std::vector<lon
 
 struct python_std_function_bool_const_std_vector_long {
     bs::Callable callable;
-    bool operator()(const ::std::vector<long> & p0) const {
+    bool operator()(const ::std::vector<long> & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Call &call = callback.call();
         bs::Object *arguments[] = {give_std_vector_long(call, p0)};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -2013,10 +2015,14 @@ struct Python_c10_intrusive_ptr_target final : ::c10::intrusive_ptr_target, bs::
         : Bound(static_cast<Arguments &&>(arguments)...), bs::Overrider(bs::Tag<Self>()) {}
 
     void release_resources() override {
-        static bs::Virtual method{"release_resources"};
-        if (bs::Callback callback{*this, method}) {
-            callback.invoke(nullptr, 0, nullptr);
-            return;
+        try {
+            static bs::Virtual method{"release_resources"};
+            if (bs::Callback callback{*this, method}) {
+                callback.invoke(nullptr, 0, nullptr);
+                return;
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
         }
         return bs::original<void(const void *)>(*this, static_cast<void (Self::*)()>(&Self::release_resources))(this);
     }
@@ -2070,7 +2076,7 @@ BINDSMITH_THUNK(call_c10_intrusive_ptr_target_intrusive_ptr_target) {
 
 // c10::intrusive_ptr_target::intrusive_ptr_target(c10::intrusive_ptr_target &&)
 BINDSMITH_THUNK(call_c10_intrusive_ptr_target_intrusive_ptr_target_6dbbaa) {
-    auto *made = [](auto *self) { c10::raw::intrusive_ptr::incref(self); return self; }(new Python_c10_intrusive_ptr_target(static_cast<::c10::intrusive_ptr_target &&>(*static_cast<::c10::intrusive_ptr_target *>(a[1].pointer))));
+    auto *made = [](auto *self) { c10::raw::intrusive_ptr::incref(self); return self; }(new Python_c10_intrusive_ptr_target(static_cast<::c10::intrusive_ptr_target &&>(*static_cast<::c10::intrusive_ptr_target *>(bs::moving(a[1], call)))));
     return bs::construct(a, call, class_c10_intrusive_ptr_target, static_cast<::c10::intrusive_ptr_target *>(made), made);
 }
 
@@ -2282,7 +2288,7 @@ bs::Class class_c10_ArrayRef_std_vector_long{
     "LongVectorArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::std::vector<long>>), sizeof(::c10::ArrayRef<::std::vector<long>>), alignof(::c10::ArrayRef<::std::vector<long>>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_std_vector_long,

@@ -1073,13 +1073,15 @@ static const bs::CallableType callable_of_1{{bs::Kind::other, bs::load_callable,
 
 struct python_std_function_bool_const_c10_IValue {
     bs::Callable callable;
-    bool operator()(const ::c10::IValue & p0) const {
+    bool operator()(const ::c10::IValue & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Call &call = callback.call();
         bs::Object *arguments[] = {bs::give_readonly(call, class_c10_IValue, __builtin_addressof(p0))};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -1581,12 +1583,14 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_std_string) {
 
 struct python_std_function_bool_const_std_string {
     bs::Callable callable;
-    bool operator()(const ::std::string & p0) const {
+    bool operator()(const ::std::string & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Object *arguments[] = {bs::give_string(p0)};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -1724,13 +1728,15 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_std_pair_std_string_c10_IValue) {
 
 struct python_std_function_bool_const_std_pair_std_string_c10_IValu_0e5e70 {
     bs::Callable callable;
-    bool operator()(const ::std::pair<::std::string, ::c10::IValue> & p0) const {
+    bool operator()(const ::std::pair<::std::string, ::c10::IValue> & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Call &call = callback.call();
         bs::Object *arguments[] = {bs::give_readonly(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(p0))};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -1857,13 +1863,15 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_c10_SymInt) {
 
 struct python_std_function_bool_const_c10_SymInt {
     bs::Callable callable;
-    bool operator()(const ::c10::SymInt & p0) const {
+    bool operator()(const ::c10::SymInt & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Call &call = callback.call();
         bs::Object *arguments[] = {bs::give_readonly(call, class_c10_SymInt, __builtin_addressof(p0))};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -2770,6 +2778,7 @@ alignas(void *) static const bs::Parameter parameters_3474cd9cee[] = {{&class_c1
 alignas(void *) static const bs::Parameter parameters_37e6b29092[] = {{&class_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_3c3f74b621[] = {{&class_std_optional_c10_Device, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_3d60a969f0[] = {{}, {&bs::boolean}};
+alignas(void *) static const bs::Parameter parameters_3f1d9bd3bc[] = {{}, {&class_c10_Scalar, bs::Parameter::kept | bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_40444f1126[] = {{&class_std_optional_c10_DeviceType, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_408e10ba92[] = {{&class_c10_IListRef_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_425f3bda11[] = {{&class_c10_List_at_Tensor, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
@@ -2810,6 +2819,7 @@ alignas(void *) static const bs::Parameter parameters_86a6378ec7[] = {{}, {&read
 alignas(void *) static const bs::Parameter parameters_8a9385a41c[] = {{}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_8b3e0ec905[] = {{}, {&caster_c10_Storage}};
 alignas(void *) static const bs::Parameter parameters_8f91e88481[] = {{&class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575, bs::Parameter::changes}, {&bs::int8}};
+alignas(void *) static const bs::Parameter parameters_90b999cb53[] = {{&class_c10_IValue, bs::Parameter::changes | bs::Parameter::links_to_others}, {&class_c10_IValue, bs::Parameter::changes | bs::Parameter::shares_links | bs::Parameter::other_keeper}};
 alignas(void *) static const bs::Parameter parameters_923bf0c11f[] = {{}, {&takes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_fbe2a7}};
 alignas(void *) static const bs::Parameter parameters_9275961aee[] = {{&class_std_function_std_optional_std_string_const_c10_Type}, {&class_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_9564872c9a[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_d84a32, bs::Parameter::output}};
@@ -2826,14 +2836,12 @@ alignas(void *) static const bs::Parameter parameters_ab6aedfcaa[] = {{}, {&enum
 alignas(void *) static const bs::Parameter parameters_abff09cd5a[] = {{}, {&takes_c10_List_long}};
 alignas(void *) static const bs::Parameter parameters_ac35066880[] = {{&class_std_optional_c10_ArrayRef_long}};
 alignas(void *) static const bs::Parameter parameters_ac455bc280[] = {{}, {&takes_std_optional_c10_Device}};
-alignas(void *) static const bs::Parameter parameters_b027e6eff5[] = {{&class_c10_IValue, bs::Parameter::changes}, {&class_c10_IValue, bs::Parameter::changes | bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_b516586002[] = {{}, {&unread_takes_std_vector_const_char_ptr}};
 alignas(void *) static const bs::Parameter parameters_b56cdbd201[] = {{&class_c10_IValue, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_b6e29f9822[] = {{&class_c10_ArrayRef_std_string}};
 alignas(void *) static const bs::Parameter parameters_b79be99083[] = {{&class_c10_List_at_Tensor}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_ba7b785da4[] = {{}, {&caster_c10_MemoryFormat}};
 alignas(void *) static const bs::Parameter parameters_bf79c9d4e5[] = {{}, {&bs::int32}};
-alignas(void *) static const bs::Parameter parameters_bfee4676e9[] = {{}, {&class_c10_Scalar, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_c1cf8d2970[] = {{}, {&takes_std_optional_unsigned_long}};
 alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_c84b1fcbe4[] = {{}, {&reads_c10_SymInt, bs::Parameter::kept}, {&bs::element_count}};
@@ -3067,7 +3075,7 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_init[] = {
     {call_c10_IValue_IValue_3f75f4, parameters_c8bcb2292f, 1, 1, bs::Overload::implicit, "g", &class_c10_IValue},
     {call_c10_IValue_IValue, parameters_5d80d69961, 1, 1, 0, "rhs", &class_c10_IValue},
     {call_c10_IValue_IValue_ad6eb8, parameters_d11b4ad846, 1, 1, bs::Overload::implicit, "i", &class_c10_IValue},
-    {call_c10_IValue_IValue_c2bfc6, parameters_bfee4676e9, 1, 1, bs::Overload::implicit, "s", &class_c10_IValue},
+    {call_c10_IValue_IValue_c2bfc6, parameters_3f1d9bd3bc, 1, 1, bs::Overload::implicit, "s", &class_c10_IValue},
     {call_c10_IValue_IValue_ef1e57, parameters_7e1d8b9434, 1, 1, bs::Overload::implicit, "arg1", &class_c10_IValue},
 };
 static const bs::Function constructors_class_c10_IValue{"__init__", nullptr, bs::fastcall, 20, 0, "IValue(*args, **kwargs)\n--\n\nIValue() -> None\nIValue(b: bool) -> None\nIValue(qscheme: QScheme) -> None\nIValue(i: int) -> None\nIValue(u: int) -> None\nIValue(d: float) -> None\nIValue(v: str | bytes) -> None\nIValue(s: torch.UntypedStorage) -> None\nIValue(d: torch.device) -> None\nIValue(s: torch.Stream) -> None\nIValue(t: torch.dtype) -> None\nIValue(l: torch.layout) -> None\nIValue(m: torch.memory_format) -> None\nIValue(g: torch.Generator) -> None\nIValue(rhs: IValue) -> None\nIValue(i: SymInt) -> None\nIValue(s: Scalar) -> None\nIValue(arg1: None) -> None\n\nNone\n\nBool\n\nQScheme\n\nallow you to pass literals (3, 4) without ambiguity\n\nInt\n\nUnsigned\n\nDouble\n\nDevice\n\nStream\n\nScalarType\n\nLayout\n\nMemoryFormat\n\nGenerator\n\nScalar, which gets encoded as either an Int, a Double or a ComplexDouble", overloads_class_c10_IValue_init};
@@ -3239,7 +3247,7 @@ BINDSMITH_FUNCTION(class_c10_IValue_overlaps, "overlaps", 0,
 alignas(void *) static bs::Overload overloads_class_c10_IValue_put[] = {{call_c10_IValue_put_795a10, parameters_0a30cb61b2, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_IValue_put, "put", 0,
     "put($self, /, rhs)\n--\n\nput(rhs: IValue) -> IValue")
-alignas(void *) static bs::Overload overloads_class_c10_IValue_swap[] = {{call_c10_IValue_swap, parameters_b027e6eff5, 1, 1, 0, "rhs"}};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_swap[] = {{call_c10_IValue_swap, parameters_90b999cb53, 1, 1, 0, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_IValue_swap, "swap", 0,
     "swap($self, /, rhs)\n--\n\nswap(rhs: IValue) -> None\n\n@private [doxygen private]")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_tagKind[] = {{call_c10_IValue_tagKind, parameters_2541129eb4, 0, 0, 0, ""}};
@@ -3520,7 +3528,7 @@ bs::Class class_c10_IValue{
     "IValue",
     "IValue (Interpreter Value) is a tagged union over the types\nsupported by the TorchScript interpreter. IValues contain their\nvalues as an `IValue::Payload`, which holds primitive types\n(`int64_t`, `bool`, `double`, `Device`) and `Tensor` as values,\nand all other types as a `c10::intrusive_ptr`. In order to\noptimize performance of the destructor and related operations by\nmaking the `Tensor` and `c10::intrusive_ptr` paths generate the\nsame code, we represent a null `c10::intrusive_ptr` as\n`UndefinedTensorImpl::singleton()`, *not* `nullptr`.\n\nIValues are used as inputs to and outputs from the TorchScript interpreter.\nTo retrieve the value contained within an IValue, use the `.toX()` methods,\nwhere `X` is the type you are trying to get. Note that neither the `.toX()`\nmethods nor the templated `.to<T>` functions do any kind of casting, they\nonly unwrap the contained value. For example:\n\n\\rst\n.. code-block:: cpp\n\n  // Make the IValue\n  torch::IValue my_ivalue(26);\n  std::cout << my_ivalue << \"\\n\";\n\n  // Unwrap the IValue\n  int64_t my_int = my_ivalue.toInt();\n  std::cout << my_int << \"\\n\";\n\n  // This will throw an error!\n  // `my_ivalue` is tagged as an int and cannot be used as another type\n  torch::Tensor my_tensor = my_ivalue.toTensor();\n\\endrst",
     &typeid(::c10::IValue), sizeof(::c10::IValue), alignof(::c10::IValue),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::final | bs::Class::holds_pointers,
+    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable | bs::Class::final | bs::Class::holds_pointers,
     {bs::destruct<::c10::IValue>, bs::copy<::c10::IValue>, nullptr, bs::assign<::c10::IValue>},
     nullptr,
     &constructors_class_c10_IValue,
@@ -3728,7 +3736,7 @@ bs::Class class_c10_ArrayRef_std_string{
     "StringArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::std::string>), sizeof(::c10::ArrayRef<::std::string>), alignof(::c10::ArrayRef<::std::string>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_std_string,
@@ -3771,7 +3779,7 @@ bs::Class class_c10_ArrayRef_std_pair_std_string_c10_IValue{
     "StringIValuePairArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>), sizeof(::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>), alignof(::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_std_pair_std_string_c10_IValue,
@@ -3792,7 +3800,7 @@ bs::Class class_std_function_std_optional_std_string_const_c10_Type{
     "StringOptionalTypeFunction",
     nullptr,
     &typeid(::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>), sizeof(::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>), alignof(::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::unnamed,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::hides_state | bs::Class::holds_pointers | bs::Class::unnamed,
     {bs::destruct<::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>>, bs::copy<::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>>, nullptr, bs::assign<::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>>},
     nullptr,
     nullptr,
@@ -3835,7 +3843,7 @@ bs::Class class_c10_ArrayRef_c10_SymInt{
     "SymIntArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::c10::SymInt>), sizeof(::c10::ArrayRef<::c10::SymInt>), alignof(::c10::ArrayRef<::c10::SymInt>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_c10_SymInt,
@@ -4021,7 +4029,7 @@ bs::Class class_c10_IListRef_at_Tensor{
     "TensorIListRef",
     "See [Note: IListRef]",
     &typeid(::c10::IListRef<::at::Tensor>), sizeof(::c10::IListRef<::at::Tensor>), alignof(::c10::IListRef<::at::Tensor>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_IListRef_at_Tensor,

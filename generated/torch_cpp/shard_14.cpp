@@ -72,12 +72,14 @@ static const bs::CallableType callable_of_1{{bs::Kind::other, bs::load_callable,
 
 struct python_std_function_bool_const_signed_char {
     bs::Callable callable;
-    bool operator()(const signed char & p0) const {
+    bool operator()(const signed char & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Object *arguments[] = {bs::give_signed(p0)};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -585,12 +587,14 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_c10_Stream) {
 
 struct python_std_function_bool_const_c10_Stream {
     bs::Callable callable;
-    bool operator()(const ::c10::Stream & p0) const {
+    bool operator()(const ::c10::Stream & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Object *arguments[] = {bs::Converter<::c10::Stream>::give(p0)};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -704,13 +708,15 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_c10_Symbol) {
 
 struct python_std_function_bool_const_c10_Symbol {
     bs::Callable callable;
-    bool operator()(const ::c10::Symbol & p0) const {
+    bool operator()(const ::c10::Symbol & p0) const try {
         bs::Callback callback(callable);
         if (!callback) return callback.missing<bool>();
         bs::Call &call = callback.call();
         bs::Object *arguments[] = {bs::give_copy(call, class_c10_Symbol, bs::address_of(p0))};
         bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
         return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
     }
 };
 
@@ -1029,7 +1035,7 @@ bs::Class class_c10_ArrayRef_signed_char{
     "ByteArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<signed char>), sizeof(::c10::ArrayRef<signed char>), alignof(::c10::ArrayRef<signed char>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_signed_char,
@@ -1197,7 +1203,7 @@ bs::Class class_c10_ArrayRef_c10_Stream{
     "StreamArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::c10::Stream>), sizeof(::c10::ArrayRef<::c10::Stream>), alignof(::c10::ArrayRef<::c10::Stream>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_c10_Stream,
@@ -1240,7 +1246,7 @@ bs::Class class_c10_ArrayRef_c10_Symbol{
     "SymbolArrayRef",
     "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
     &typeid(::c10::ArrayRef<::c10::Symbol>), sizeof(::c10::ArrayRef<::c10::Symbol>), alignof(::c10::ArrayRef<::c10::Symbol>),
-    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
     {},
     nullptr,
     &constructors_class_c10_ArrayRef_c10_Symbol,
