@@ -8,8 +8,6 @@
 namespace bindsmith {
 namespace {
 
-constexpr unsigned buffer_link = first_container_link - 1;
-
 bool has_word(const Value &object, const void *word) {
     for (Size offset = 0; offset + sizeof word <= object.size; offset += sizeof word)
         if (!std::memcmp(static_cast<const char *>(object.pointer) + offset, &word, sizeof word)) return true;

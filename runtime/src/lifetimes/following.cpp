@@ -1,11 +1,9 @@
 #include "lifetimes/following.hpp"
 
 #include "lifetimes/borrowing.hpp"
+#include "lifetimes/links.hpp"
 
 namespace bindsmith {
-
-// The number of a link whose address is that of the pointer itself.
-constexpr unsigned following_link = first_container_link - 1;
 
 Wrapper *StoredElements::element_argument(unsigned index) const {
     const Parameter &parameter = overload.parameters[index];

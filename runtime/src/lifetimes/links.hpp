@@ -4,9 +4,11 @@
 
 namespace bindsmith {
 
-constexpr unsigned first_container_link = 1u << 30;  // containers number their links from here
-constexpr unsigned listed_link = ~0u;                // see listing.hpp; its address is that of its target
-constexpr Size most_links_copied = 16;               // a keeper of more is itself kept instead
+constexpr unsigned first_container_link = 1u << 30;            // containers number their links from here
+constexpr unsigned buffer_link = first_container_link - 1;     // its address is that of the buffer
+constexpr unsigned following_link = first_container_link - 2;  // its address is that of the pointer itself
+constexpr unsigned listed_link = ~0u;                          // see listing.hpp; its address is that of its target
+constexpr Size most_links_copied = 16;                         // a keeper of more is itself kept instead
 
 // Calls `visit(Object *)` for each nearest root among the object and its owners; false if there is none.
 // An owner that has no wrapper, such as a memoryview, counts as a root.
