@@ -55,6 +55,11 @@ class Pointers:
         self.places = FixedPoint(self._step_places, Places())
         # Whether a value that is made from Python objects may point into them.
         self.points_elsewhere = FixedPoint(self._step_points_elsewhere, False)
+        self._owned_classes = FixedPoint(self._step_owned_classes, frozenset[Type]())
+
+    def could_own(self, holder: Type, target: Type) -> bool:
+        """Whether it has a smart pointer, at any depth, that could take over such an object."""
+        return any(self._types.derives(target, owned) for owned in self._owned_classes(holder))
 
     def holds_pointers(self, type_: Type) -> bool:
         """Whether a value of it is a view, a handle or an iterator."""
@@ -94,6 +99,18 @@ class Pointers:
         if container := self._types.container(type_):
             return any(map(points_elsewhere, container.parts)) if container.holds_parts else isinstance(container, View)
         return type_.kind is Kind.POINTER or type_.is_reference or self.holds_pointers(type_)
+
+    def _step_owned_classes(self, type_: Type, owned_by: Callable[[Type], frozenset[Type]]) -> frozenset[Type]:
+        if self._types.form(type_) is Form.SMART_POINTER and type_.template != WEAK:
+            target = type_.type_arguments[0].plain
+            return owned_by(target) | {target} if target.kind is Kind.RECORD else frozenset()
+        if container := self._types.container(type_):
+            parts = list(container.parts) if container.holds_parts else []
+        elif self._has_fields(type_):
+            parts = self._types.subobjects(type_)
+        else:
+            parts = [type_.target] if type_.kind is Kind.ARRAY else []
+        return frozenset[Type]().union(*(owned_by(part.plain) for part in parts))
 
     def _step_places(self, type_: Type, places_of: PlacesOf) -> Places:
         def in_others(part: Type) -> Places:

@@ -26,6 +26,7 @@ from bindsmith.model.types import Kind
 _INSTALLS = frozenset({"add", "install", "register", "set"})
 _BY_FUNCTION_NAME = Evidence(Source.NAME, "the function's name")
 _BY_HIDDEN_STATE = Evidence(Source.TYPE, "the class's hidden state")
+_BY_SMART_POINTER = Evidence(Source.TYPE, "a smart pointer that could take it over")
 _BY_HIDDEN_RESULT = Evidence(Source.TYPE, "the result's hidden state")
 
 
@@ -57,6 +58,8 @@ class Presumed:
             return BY_TYPE
         if self._setting.keeper is Keeper.FIRST_ARGUMENT and index == 0:
             return None
+        if self._may_be_taken_over(argument):
+            return _BY_SMART_POINTER
         if self._setting.constructing:
             is_kept = self._is_given_to_a_maker(argument) and argument.value.plain != self._call.owner
             is_kept = is_kept or self._is_lent_for_later(argument)
@@ -69,6 +72,14 @@ class Presumed:
         return (
             _BY_FUNCTION_NAME if installs and is_pointer and facts.compiler.traits(argument.value).polymorphic else None
         )
+
+    def _may_be_taken_over(self, argument: Exposed) -> bool:
+        """As by `add(Node *)`, beside a `unique_ptr<Node>`. A link makes Python notice when C++ deletes it."""
+        holder, type_ = self._setting.holder, argument.type
+        if self._setting.keeper is Keeper.MODULE or holder is None or self._function.const:
+            return False
+        is_object = type_.points_to(Kind.RECORD) and not type_.target.const and self._facts.types.is_class(type_.target)
+        return is_object and self._facts.pointers.could_own(holder, type_.target)
 
     def _is_lent_for_later(self, argument: Exposed) -> bool:
         """An object or a buffer by pointer, an object by mutable reference, a stream, or a list of pointers."""
