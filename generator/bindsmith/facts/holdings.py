@@ -110,7 +110,7 @@ class Holdings:
             )
 
         # A method such as `swap` passes pointers to an object that has no links for them.
-        methods = (each for base in self._types.ancestors(holder) for each in compiler.members(base).functions)
+        methods = self._classes.functions_with_bases(holder)
         given = (parameter.type for method in methods for parameter in method.parameters)
         changed = (each.target for each in given if each.kind in (Kind.POINTER, Kind.LVALUE_REFERENCE))
         passes_on = any(not each.const and pointers.places_for(each, element) for each in changed)

@@ -62,6 +62,11 @@ class Classes:
         name = self._compiler.name_of(type_)
         return *name.scope, type_.display.removeprefix("::".join((*name.scope, ""))) if type_.template else name.name
 
+    def functions_with_bases(self, type_: Type) -> Iterator[Function]:
+        """All that it and its ancestors declare, whatever their access, hidden or not."""
+        for base in self._types.ancestors(type_):
+            yield from self._compiler.members(base).functions
+
     def constructors(self, type_: Type) -> list[Function]:
         """Those that it declares itself, whatever their access."""
         return [function for function in self._compiler.members(type_).functions if function.role is Role.CONSTRUCTOR]

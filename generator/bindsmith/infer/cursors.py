@@ -21,8 +21,7 @@ def why_it_is_overwritten(facts: Facts, call: Call, target: Type) -> Evidence | 
         return Evidence(Source.NAME, "the function's name")
     if function.parameters:  # it looks something up
         return None
-    methods = (found for base in facts.types.ancestors(call.owner) for found in facts.compiler.members(base).functions)
-    step = next(filter(_moves_on, methods), None)
+    step = next(filter(_moves_on, facts.classes.functions_with_bases(call.owner)), None)
     return Evidence(Source.NAME, f"the method `{step.name}`, which makes the class a cursor") if step else None
 
 

@@ -12,7 +12,7 @@ from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import NUMBERS, Kind
 
 
-def measure_arrays(facts: Facts, rules: Rules, call: Call, taken: frozenset[int]) -> Arrays:
+def measure_arrays(facts: Facts, rules: Rules, call: Call, extents: dict[int, Extent], taken: frozenset[int]) -> Arrays:
     """`taken` holds the parameters that have another role already."""
     function, parameters = call.function, call.function.parameters
     ruled = {index: text for name, text in call.rule.lengths.items() for index in rules.places(function, [name])}
@@ -20,7 +20,7 @@ def measure_arrays(facts: Facts, rules: Rules, call: Call, taken: frozenset[int]
         rules.note(function, "lengths", index >= 0 and can_be_array(facts, parameters[index].type))
     ruled = {i: text.strip() for i, text in ruled.items() if i >= 0 and can_be_array(facts, parameters[i].type)}
     no_counts = rules.parameters(function, call.rule.not_counts)
-    extents = {index: extent for index, extent in extents_of(facts, call).items() if index not in {*taken, *ruled}}
+    extents = {index: extent for index, extent in extents.items() if index not in {*taken, *ruled}}
     terminated = {i for i, extent in extents.items() if extent.goes_alone and is_c_string(parameters[i].type)}
     named = [replace(parameter, name="") if i in no_counts else parameter for i, parameter in enumerate(parameters)]
     arrays = find_arrays(facts, named, taken | terminated | ruled.keys())

@@ -34,6 +34,8 @@ class Presumed:
     def __init__(self, setting: Setting) -> None:
         self._setting, self._facts, self._call = setting, setting.facts, setting.call
         self._function, self._arguments = setting.function, setting.arguments
+        # The class of the object that the call could store something in.
+        self._changed_holder = None if setting.keeper is Keeper.MODULE or setting.function.const else setting.holder
 
     def store(self, index: int) -> Effect | None:
         places = self._setting.places[index]
@@ -46,10 +48,8 @@ class Presumed:
 
     def _keeper_hides(self) -> bool:
         """An overrider's fields are hidden too."""
-        function = self._function
-        if self._setting.keeper is Keeper.MODULE or self._setting.holder is None or function.const:
-            return False
-        return (function.virtual and not function.final) or self._setting.hides(self._setting.holder)
+        function, holder = self._function, self._changed_holder
+        return holder is not None and ((function.virtual and not function.final) or self._setting.hides(holder))
 
     def _why_hidden_away(self, index: int) -> Evidence | None:
         """Why it may be stored where no field shows it."""
@@ -75,8 +75,8 @@ class Presumed:
 
     def _may_be_taken_over(self, argument: Exposed) -> bool:
         """As by `add(Node *)`, beside a `unique_ptr<Node>`. A link makes Python notice when C++ deletes it."""
-        holder, type_ = self._setting.holder, argument.type
-        if self._setting.keeper is Keeper.MODULE or holder is None or self._function.const:
+        holder, type_ = self._changed_holder, argument.type
+        if holder is None:
             return False
         is_object = type_.points_to(Kind.RECORD) and not type_.target.const and self._facts.types.is_class(type_.target)
         return is_object and self._facts.pointers.could_own(holder, type_.target)
@@ -109,8 +109,8 @@ class Presumed:
         )
 
     def copy_of_pointers(self, index: int) -> Effect | None:
-        argument, holder, pointers = self._arguments[index], self._setting.holder, self._facts.pointers
-        if self._setting.keeper is Keeper.MODULE or not holder or self._function.const:
+        argument, holder, pointers = self._arguments[index], self._changed_holder, self._facts.pointers
+        if holder is None:
             return None
         if not self._facts.types.is_class(argument.value) or (
             self._setting.keeper is Keeper.FIRST_ARGUMENT and index == 0

@@ -49,8 +49,9 @@ def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
     parameters, rule = call.function.parameters, call.rule
     carriers = _carriers(parameters)
     given_up = rules.parameters(call.function, (*rule.destroys, *rule.takes))
-    arrays = measure_arrays(facts, rules, call, frozenset(carriers.values()) | given_up)
-    extents, outputs = extents_of(facts, call), rules.parameters(call.function, rule.outputs)
+    extents = extents_of(facts, call)
+    arrays = measure_arrays(facts, rules, call, extents, frozenset(carriers.values()) | given_up)
+    outputs = rules.parameters(call.function, rule.outputs)
     measuring = set(re.findall(r"\w+", " ".join(rule.lengths.values())))
     factors = {factor for found in arrays.lengths_of.values() for each in found for factor in factors_in(each)}
     nullable = rules.parameters(call.function, rule.nullable)
@@ -144,7 +145,7 @@ def _is_fresh(facts: Facts, call: Call) -> bool:
     if not (found := body(call.function)) or not found.returns_new:
         return False
     able = facts.abilities.of(type_.target.plain)
-    methods = (m for base in facts.types.ancestors(type_.target.plain) for m in facts.compiler.members(base).functions)
+    methods = facts.classes.functions_with_bases(type_.target.plain)
     bodies = (body(method) for method in methods if method.role is declarations.Role.METHOD and not method.is_template)
     return bool(able.destructible and not able.counted) and not any(b and RECEIVER in b.may_delete for b in bodies)
 
