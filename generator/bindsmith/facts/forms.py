@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from bindsmith.model.types import NUMBERS, Kind, Type
+from bindsmith.model.types import NUMBERS, Kind, Tag, Type
 
 
 class Form(Enum):
@@ -26,9 +26,17 @@ UNIQUE, SHARED, WEAK = "std::unique_ptr", "std::shared_ptr", "std::weak_ptr"
 FUNCTION, ATOMIC, PAIR = "std::function", "std::atomic", "std::pair"
 CHARACTERS = (Kind.CHAR, Kind.WIDE_CHAR)
 CHAR = Type(Kind.CHAR, "char", size=1)
-STRING = Type(Kind.RECORD, "::std::string", template="std::basic_string", arguments=(CHAR,))
-OUTPUT_STREAM = Type(Kind.RECORD, "::std::basic_ostream<char>", template="std::basic_ostream", arguments=(CHAR,))
-INPUT_STREAM = Type(Kind.RECORD, "::std::basic_istream<char>", template="std::basic_istream", arguments=(CHAR,))
+
+
+def _of_char(template: str, tag: Tag) -> Type:
+    return Type(Kind.RECORD, f"::std::{tag.unqualified}", template=f"std::{template}", arguments=(CHAR,), tag=tag)
+
+
+STRING = _of_char("basic_string", Tag("std::", "string", is_standard=True))
+OUTPUT_STREAM, INPUT_STREAM = (
+    _of_char(name, Tag("std::", name, ("char",), is_standard=True, is_templated=True))
+    for name in ("basic_ostream", "basic_istream")
+)
 
 _BY_KIND = {
     **dict.fromkeys((*NUMBERS, Kind.NULLPTR), Form.NUMBER),
@@ -82,7 +90,7 @@ def is_mutable_reference(type_: Type) -> bool:
 
 
 def is_standard(type_: Type) -> bool:
-    return type_.bare.startswith(("::std::", "::__gnu_cxx::", "::__cxxabiv1::"))
+    return bool(type_.tag and type_.tag.is_standard)
 
 
 def is_python_object(type_: Type) -> bool:

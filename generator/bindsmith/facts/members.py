@@ -32,9 +32,7 @@ class Virtual:
 
 
 def is_constructor(member: Declaration) -> bool:
-    if not isinstance(member, Function):
-        return False
-    return member.role is Role.CONSTRUCTOR or (member.is_template and member.name == member.scope[-1].partition("<")[0])
+    return isinstance(member, Function) and (member.role is Role.CONSTRUCTOR or member.is_constructor_template)
 
 
 def copies_or_moves(constructor: Function, owner: Type) -> bool:
@@ -60,7 +58,7 @@ class Classes:
 
     def scope_within(self, type_: Type) -> tuple[str, ...]:
         name = self._compiler.name_of(type_)
-        return *name.scope, type_.display.removeprefix("::".join((*name.scope, ""))) if type_.template else name.name
+        return *name.scope, type_.tag.unqualified if type_.tag and type_.template else name.name
 
     def functions_with_bases(self, type_: Type) -> Iterator[Function]:
         """All that it and its ancestors declare, whatever their access, hidden or not."""
@@ -79,7 +77,7 @@ class Classes:
             role = member.role if isinstance(member, Function) else None
             if member.scope == scope or role is Role.FUNCTION:
                 return member
-            name = scope[-1].partition("<")[0] if role is Role.CONSTRUCTOR else member.name
+            name = self._compiler.name_of(type_).name if is_constructor(member) else member.name
             return replace(member, scope=scope, name=name)
 
         members = dict.fromkeys(self._members(type_, is_bound))

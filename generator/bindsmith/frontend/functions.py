@@ -85,7 +85,8 @@ class DeclarationReader:
         if kind_of(cursor) is CursorKind.FUNCTION_TEMPLATE:
             deleted = cursor.availability is cindex.AvailabilityKind.NOT_AVAILABLE
             common["name"] = _without_arguments(common["name"])
-            return Function(**common, is_template=True, deleted=deleted)
+            constructs = lib.clang_getTemplateCursorKind(cursor) == CursorKind.CONSTRUCTOR.value
+            return Function(**common, is_template=True, is_constructor_template=constructs, deleted=deleted)
         role = _ROLES.get(kind_of(cursor), Role.FUNCTION)
         if role is Role.METHOD and cursor.is_static_method():
             role = Role.STATIC
@@ -132,7 +133,7 @@ class DeclarationReader:
         if is_transparent(record):
             return outer
         owner = self._types.read(record.type)
-        return *outer, owner.display.removeprefix("::".join((*outer, ""))) if owner.template else bare_name(record)
+        return *outer, owner.tag.unqualified if owner.tag and owner.template else bare_name(record)
 
     def _scope(self, cursor: Cursor) -> tuple[str, ...]:
         parent = cursor.semantic_parent

@@ -66,7 +66,7 @@ class MemberReader:
         scope = self._reader.scope_within(self._types.declaration(type_))
         methods = [method for method in self._types.clang_type(type_).get_methods() if not is_implicit(method)]
         found = self._scopes.read_all(methods)
-        is_standard = type_.bare.startswith("::std::")  # whose constants and nested types are machinery
+        is_standard = type_.tag and type_.tag.is_standard  # whose constants and nested types are machinery
         kinds = {CursorKind.FUNCTION_TEMPLATE} if is_standard else _MEMBER_TEMPLATES
         templates = self._scopes.read_all([child for child in pattern if kind_of(child) in kinds])
         found += (replace(template, scope=scope) for template in templates)

@@ -107,7 +107,7 @@ class RecordReader:
 
     def enumeration(self, type_: Type) -> Enumeration:
         declaration = self._types.declaration(type_)
-        if declaration.get_definition() is None and declaration.specialized_template is None and "<" in type_.bare:
+        if declaration.get_definition() is None and declaration.specialized_template is None and type_.is_templated:
             self._instantiate_enum(type_)
             declaration = self._types.declaration(type_)
         children = (child for child in declaration.get_children() if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL)

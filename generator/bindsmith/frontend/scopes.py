@@ -19,7 +19,7 @@ from bindsmith.frontend.libclang import (
     printed,
     used_declarations,
 )
-from bindsmith.frontend.nesting import declarator_of, is_transparent, scope_of
+from bindsmith.frontend.nesting import is_transparent, scope_of
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import (
     Access,
@@ -59,15 +59,14 @@ class ScopeReader:
     def type_name(self, tag: Cursor) -> TypeName:
         tag = tag.get_definition() or tag
         common = self._reader.common(tag)
-        if tag.is_anonymous() and (found := declarator_of(tag)):
-            common["name"] = f"{found[0].spelling}_type"
         parent = tag.semantic_parent
         while kind_of(parent) in RECORDS and is_transparent(parent):
             parent = parent.semantic_parent
         type_ = self._types.read(tag.type)
-        written = type_.bare.rpartition("::")[2]
-        if not type_.template and written.isidentifier() and written != common["name"]:  # reached by a public alias
-            common |= {"name": written, "access": access_of(parent.semantic_parent)}
+        if type_.tag and not type_.template and type_.tag.name != common["name"]:
+            common["name"] = type_.tag.name
+            if not tag.is_anonymous():  # it is reached by a public alias
+                common["access"] = access_of(parent.semantic_parent)
         outer = self._types.read(parent.type) if kind_of(parent) in RECORDS else None
         return TypeName(**common, type=type_, in_library=self._headers.locate(tag)[2], outer=outer)
 

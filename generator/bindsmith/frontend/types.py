@@ -16,7 +16,7 @@ from bindsmith.frontend.libclang import (
     memo_of,
 )
 from bindsmith.frontend.nesting import declarator_of, is_hidden_by_member, is_transparent, scope_of
-from bindsmith.model.types import NUMBERS, Kind, Type
+from bindsmith.model.types import NUMBERS, Kind, Tag, Type
 
 _K = TypeKind
 _SIGNED = {_K.SCHAR, _K.SHORT, _K.INT, _K.LONG, _K.LONGLONG, _K.CHAR_S, _K.WCHAR}
@@ -32,7 +32,9 @@ _BUILTINS = {
     **dict.fromkeys((_K.FLOAT, _K.DOUBLE, _K.LONGDOUBLE), Kind.REAL),
 }
 _TYPE_KINDS = {kind.value: kind for kind in TypeKind}
-_FAMILIAR = {"::std::basic_string<char>": "::std::string", "::std::basic_string_view<char>": "::std::string_view"}
+_FAMILIAR = {"::std::basic_string<char>": "string", "::std::basic_string_view<char>": "string_view"}
+_STANDARD = {("std",), ("__gnu_cxx",), ("__cxxabiv1",)}
+_KEYWORDS = {CursorKind.ENUM_DECL: "enum", CursorKind.UNION_DECL: "union"}
 _TEMPLATE_PARAMETERS = {
     CursorKind.TEMPLATE_TYPE_PARAMETER,
     CursorKind.TEMPLATE_NON_TYPE_PARAMETER,
@@ -127,15 +129,19 @@ class TypeReader:
 
     def prefix(self, cursor: Cursor) -> str:
         """What qualifies a declaration's name, `::` included."""
+        return self._qualifiers(cursor)[0]
+
+    def _qualifiers(self, cursor: Cursor) -> tuple[str, str]:
+        """For generated code, and for a reader."""
         parent = cursor.semantic_parent
         kind = kind_of(parent)
-        if kind is CursorKind.TRANSLATION_UNIT:
-            return "::"
         if is_transparent(parent) or (kind is CursorKind.ENUM_DECL and not parent.is_scoped_enum()):
-            return self.prefix(parent)
-        if kind is CursorKind.NAMESPACE:
-            return f"{self.prefix(parent)}{parent.spelling}::"
-        return f"{self.read(parent.type).bare}::"
+            return self._qualifiers(parent)
+        if kind in (CursorKind.NAMESPACE, CursorKind.TRANSLATION_UNIT):
+            namespaces = "".join(f"{name}::" for name in scope_of(cursor))
+            return f"::{namespaces}", namespaces
+        outer = self.read(parent.type)
+        return f"{outer.bare}::", f"{outer.display}::"
 
     def _describe(self, canonical: ClangType) -> Type:
         kind, const = _TYPE_KINDS.get(canonical._kind_id), canonical.is_const_qualified()
@@ -154,10 +160,9 @@ class TypeReader:
             return _array(element, length)
         if kind is _K.FUNCTIONPROTO and not canonical.is_function_variadic():
             result, parameters = self.read(canonical.get_result()), tuple(map(self.read, canonical.argument_types()))
-            bare = f"{result.spelling}({', '.join(parameter.spelling for parameter in parameters)})"
-            if canonical.spelling.endswith("noexcept"):
-                bare += " noexcept"
-            return Type(Kind.FUNCTION, f"::bindsmith::Same<{bare}>", inner=result, arguments=parameters)
+            noexcept, listed = canonical.spelling.endswith("noexcept"), ", ".join(p.spelling for p in parameters)
+            bare = f"::bindsmith::Same<{result.spelling}({listed}){' noexcept' if noexcept else ''}>"
+            return Type(Kind.FUNCTION, bare, inner=result, arguments=parameters, noexcept=noexcept)
         if kind in (_K.RECORD, _K.ENUM):
             try:
                 return self._tag(canonical).with_const(const)
@@ -186,64 +191,67 @@ class TypeReader:
             in_class or kind_of(parent) in {CursorKind.NAMESPACE, CursorKind.TRANSLATION_UNIT, CursorKind.LINKAGE_SPEC}
         ):
             raise _UnnameableError
-        if _enclosing_classes(declaration) > MAX_ENCLOSING:
+        if len(_enclosing_classes(declaration)) > MAX_ENCLOSING:
             raise _PastLimitError(_TOO_ENCLOSED)
         if in_class and not is_transparent(parent) and self.read(parent.type).kind is Kind.OTHER:
             raise _UnnameableError
-        found = Type(Kind.RECORD, self._name(declaration))
+        found = self._named(declaration)
         if kind_of(declaration) is CursorKind.ENUM_DECL:
             underlying = self.read(declaration.enum_type)
             if underlying.kind is Kind.OTHER:
                 raise _PastLimitError(_TOO_WIDE)
-            found = Type(Kind.ENUM, found.bare, inner=underlying, size=underlying.size, signed=underlying.signed)
+            found = replace(found, kind=Kind.ENUM, inner=underlying, size=underlying.size, signed=underlying.signed)
         elif canonical.get_num_template_arguments() >= 0:
-            found = self._instantiation(canonical, declaration)
+            found = self._instantiation(canonical, declaration, found)
         self._tags.setdefault(found.bare, canonical)
         return found
 
-    def _name(self, declaration: Cursor) -> str:
-        prefix = self.prefix(declaration)
+    def _named(self, declaration: Cursor) -> Type:
+        prefix, qualifier = self._qualifiers(declaration)
+        name, scope, is_hidden = str(declaration.spelling), scope_of(declaration), False
         if declaration.is_anonymous():
             if not (found := declarator_of(declaration)):
                 raise _UnnameableError
             declarator, depth = found
-            name = prefix + declarator.spelling
-            if kind_of(declarator) in ALIASES:
-                name = f"({name}())"
-            return f"::bindsmith::Same<__typeof__({name}{'[0]' * depth})>"
-        if declaration.access_specifier in (cindex.AccessSpecifier.PRIVATE, cindex.AccessSpecifier.PROTECTED):
-            for sibling in declaration.semantic_parent.get_children():
-                public_alias = kind_of(sibling) in ALIASES and sibling.access_specifier is cindex.AccessSpecifier.PUBLIC
-                if public_alias and sibling.type.get_canonical() == declaration.type.get_canonical():
-                    return prefix + str(sibling.spelling)
-        name = prefix + str(declaration.spelling)
-        if (*scope_of(declaration), declaration.spelling) in self._hiding_names or is_hidden_by_member(declaration):
-            keyword = {CursorKind.ENUM_DECL: "enum", CursorKind.UNION_DECL: "union"}.get(kind_of(declaration), "struct")
-            return f"::bindsmith::Same<{keyword} {name}>"
-        return name
+            name, value = f"{declarator.spelling}_type", prefix + declarator.spelling
+            value = f"({value}())" if kind_of(declarator) in ALIASES else value
+            bare = f"::bindsmith::Same<__typeof__({value}{'[0]' * depth})>"
+        elif alias := _public_alias(declaration):
+            name, bare = alias, prefix + alias
+        elif is_hidden := (*scope, name) in self._hiding_names or is_hidden_by_member(declaration):
+            bare = f"::bindsmith::Same<{_KEYWORDS.get(kind_of(declaration), 'struct')} {prefix}{name}>"
+        else:
+            bare = prefix + name
+        is_templated = any(outer.type.get_num_template_arguments() >= 0 for outer in _enclosing_classes(declaration))
+        return Type(Kind.RECORD, bare, tag=Tag(qualifier, name, None, scope[:1] in _STANDARD, is_templated, is_hidden))
 
-    def _instantiation(self, canonical: ClangType, declaration: Cursor) -> Type:
+    def _instantiation(self, canonical: ClangType, declaration: Cursor, named: Type) -> Type:
         given = map(canonical.get_template_argument_type, range(canonical.get_num_template_arguments()))
         types = [self.read(argument) if argument._kind_id else None for argument in given]
         # Spelled only once its parts are known to be within the limits. This leaves out the arguments that are at their
         # defaults, and unlike the type's spelling it is never an alias that the class prefers.
         texts = split_arguments(declaration.displayname)
         arguments: list[Type | str] = []
+        written: list[tuple[str, str]] = []  # for generated code, and for a reader
         for index, argument in enumerate(types):
-            if argument is not None:
-                arguments.append(argument)
-            else:
-                arguments.append(self._value(declaration, index) or texts[index] if index < len(texts) else "")
-        written = (item.spelling if isinstance(item, Type) else item for item in arguments[: len(texts)])
-        bare = f"{self.prefix(declaration)}{declaration.spelling}<{', '.join(written)}>"
-        bare = _FAMILIAR.get(bare, bare)
-        template = "::".join((*scope_of(declaration), declaration.spelling))
-        return Type(Kind.RECORD, bare, template=template, arguments=tuple(arguments))
+            if index < len(texts) and argument:
+                written.append((argument.spelling, argument.display))
+            elif index < len(texts):
+                written.append(self._value(declaration, index) or (texts[index], texts[index]))
+            arguments.append(argument or (written[index][0] if index < len(texts) else ""))
+        assert named.tag is not None
+        name, shown = str(declaration.spelling), tuple(text for _, text in written)
+        bare = f"{self.prefix(declaration)}{name}<{', '.join(spelling for spelling, _ in written)}>"
+        tag = replace(named.tag, name=name, arguments=shown, is_templated=True, is_hidden=False)
+        if familiar := _FAMILIAR.get(bare):
+            bare, tag = f"::std::{familiar}", replace(tag, name=familiar, arguments=None, is_templated=False)
+        template = "::".join((*scope_of(declaration), name))
+        return Type(Kind.RECORD, bare, template=template, arguments=tuple(arguments), tag=tag)
 
-    def _value(self, specialization: Cursor, index: int) -> str:
-        """An explicit specialization's spelling has its values as they were written, perhaps unqualified."""
+    def _value(self, specialization: Cursor, index: int) -> tuple[str, str] | None:
+        """For generated code, and for a reader. An explicit specialization's own spelling may be unqualified."""
         if lib.clang_Cursor_getTemplateArgumentKind(specialization, index) != _INTEGRAL:
-            return ""
+            return None
         template = specialization.specialized_template
         while kind_of(template) is CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION:
             template = template.specialized_template
@@ -260,17 +268,19 @@ class TypeReader:
                 for child in declared.get_declaration().get_children()
                 if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL
             )
-            named = (
-                self.prefix(child) + child.spelling for child in enumerators if child.enum_value in (signed, unsigned)
-            )
-            return next(named, f"({self.read(declared).bare}){signed}")
-        if kind is _K.BOOL:
-            return "true" if unsigned else "false"
+            if named := next((child for child in enumerators if child.enum_value in (signed, unsigned)), None):
+                prefix, qualifier = self._qualifiers(named)
+                return prefix + named.spelling, qualifier + named.spelling
+            return f"({self.read(declared).bare}){signed}", f"({self.read(declared).display}){signed}"
         if kind not in _BUILTINS or kind is _K.AUTO:
-            return ""
-        if kind in _SIGNED:
-            return f"({signed + 1} - 1)" if signed == -(1 << 63) else str(signed)  # which has no literal
-        return f"{unsigned}ULL" if unsigned >> 63 else str(unsigned)
+            return None
+        if kind is _K.BOOL:
+            literal = "true" if unsigned else "false"
+        elif kind in _SIGNED:
+            literal = f"({signed + 1} - 1)" if signed == -(1 << 63) else str(signed)  # which has no literal
+        else:
+            literal = f"{unsigned}ULL" if unsigned >> 63 else str(unsigned)
+        return literal, literal
 
 
 def loses_volatile(written: ClangType, read: Type) -> bool:
@@ -282,11 +292,21 @@ def loses_volatile(written: ClangType, read: Type) -> bool:
     return bool(written.get_canonical().get_pointee().is_volatile_qualified())
 
 
-def _enclosing_classes(declaration: Cursor) -> int:
-    count = 0
+def _enclosing_classes(declaration: Cursor) -> list[Cursor]:
+    found = []
     while kind_of(declaration := declaration.semantic_parent) in RECORDS:
-        count += 1
-    return count
+        found.append(declaration)
+    return found
+
+
+def _public_alias(declaration: Cursor) -> str:
+    """The name by which a class that is not public can be reached."""
+    if declaration.access_specifier in (cindex.AccessSpecifier.PRIVATE, cindex.AccessSpecifier.PROTECTED):
+        for sibling in declaration.semantic_parent.get_children():
+            is_public_alias = kind_of(sibling) in ALIASES and sibling.access_specifier is cindex.AccessSpecifier.PUBLIC
+            if is_public_alias and sibling.type.get_canonical() == declaration.type.get_canonical():
+                return str(sibling.spelling)
+    return ""
 
 
 def _unqualified(type_: ClangType) -> str:

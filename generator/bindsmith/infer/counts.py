@@ -82,11 +82,11 @@ def _is_related(stem: str, name: str) -> bool:
 def _is_plural(pointer: Parameter) -> bool:
     """`points` is; `status` is not, nor is the name of an `Options *options`."""
     name, target = _name(pointer), pointer.type.target
-    return name.endswith("s") and not name.endswith(("ss", "us", "pos")) and not _is_named_as_one(name, target)
+    return name.endswith("s") and not name.endswith(("ss", "us", "pos")) and not _is_named_in_the_plural(target)
 
 
-def _is_named_as_one(name: str, target: Type) -> bool:
-    return target.kind is Kind.RECORD and name.endswith("s") and target.bare.removesuffix("_t").endswith("s")
+def _is_named_in_the_plural(target: Type) -> bool:
+    return bool(target.kind is Kind.RECORD and target.tag and target.tag.name.removesuffix("_t").endswith("s"))
 
 
 def can_be_array(facts: Facts, type_: Type) -> bool:
@@ -114,7 +114,7 @@ def _counts(pointer: Parameter, count: Parameter, *, follows: bool) -> bool:
         is_array = target.kind in NUMBERS or target.kind is Kind.VOID
         return follows and is_array and (not target.const or (related and not is_c_string(pointer.type)))
     if target.kind is Kind.RECORD:
-        is_near = follows and (not stem or name in _MANY) and not _is_named_as_one(name, target)
+        is_near = follows and (not stem or name in _MANY) and not _is_named_in_the_plural(target)
         return related or is_near or _is_plural(pointer)
     if target.kind is Kind.CHAR and target.const:
         # `set_font(const char *name, int pointSize)` has no count.

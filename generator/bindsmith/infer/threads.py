@@ -5,14 +5,15 @@ from bindsmith.infer.contract import BY_RULE, Call, Evidence, Source
 from bindsmith.model.types import Kind, Type
 
 _STARTING_THREADS = ("std::thread", "std::jthread", "std::async", "std::future", "pthread_create", "pthread_t")
-_THREADS = ("::std::thread", "::std::jthread", "::std::future<", "::std::shared_future<")
+_THREADS = ("thread", "jthread", "future", "shared_future")
 
 
 def owns_thread(facts: Facts, type_: Type) -> bool:
     if not facts.compiler.mentions(_STARTING_THREADS):
         return False
     fields = (field for base in facts.types.ancestors(type_) for field in facts.compiler.layout(base).fields)
-    return any(part.bare.startswith(_THREADS) for field in fields for part in field.type.parts())
+    tags = (part.tag for field in fields for part in field.type.parts())
+    return any(tag and tag.is_standard and tag.name in _THREADS for tag in tags)
 
 
 def why_it_may_wait(facts: Facts, call: Call) -> Evidence | None:

@@ -74,6 +74,7 @@ class Function(Declaration):
     deleted: bool = False
     inline: bool = True  # the headers define it
     is_template: bool = False  # then only its name and place are known
+    is_constructor_template: bool = False
     deprecated: str | None = None
     undefined: str = ""  # itself, or something that its body needs, that no library defines
     origin: int | None = field(default=None, compare=False)  # how the front end finds its body

@@ -1,11 +1,9 @@
 """Canonical C++ types."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cache
-from itertools import accumulate
+from functools import cached_property
 
 
 class Kind(Enum):
@@ -28,20 +26,23 @@ class Kind(Enum):
 
 
 NUMBERS = frozenset({Kind.BOOL, Kind.CHAR, Kind.WIDE_CHAR, Kind.INTEGER, Kind.REAL})
-_GLOBAL_PREFIX = re.compile(r"(?<![\w>)])::")
-_WRAPPER = "::bindsmith::Same<"
-_KEYWORD = re.compile(r"^(?:struct|union|enum) ")
+_DECLARATORS = {Kind.POINTER: "*", Kind.LVALUE_REFERENCE: "&", Kind.RVALUE_REFERENCE: "&&"}
 
 
-@cache
-def readable(spelling: str) -> str:
-    """Drops what generated code needs in a spelling and a reader does not."""
-    while _WRAPPER in spelling:
-        head, _, rest = spelling.rpartition(_WRAPPER)
-        depths = accumulate((character == "<") - (character == ">") for character in rest)
-        end = next((index for index, depth in enumerate(depths) if depth < 0), len(rest))
-        spelling = head + _KEYWORD.sub("", rest[:end]) + rest[end + 1 :]
-    return _GLOBAL_PREFIX.sub("", spelling)
+@dataclass(frozen=True)
+class Tag:
+    """The name of a class or an enum, as a person writes it."""
+
+    qualifier: str  # with its last `::`
+    name: str
+    arguments: tuple[str, ...] | None = None  # of an instantiation, without those that are at their defaults
+    is_standard: bool = False
+    is_templated: bool = False  # it is an instantiation, or lies inside one
+    is_hidden: bool = False  # its name alone means a function or variable, as `stat` does
+
+    @property
+    def unqualified(self) -> str:
+        return self.name if self.arguments is None else f"{self.name}<{', '.join(self.arguments)}>"
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Type:
     template: str = field(default="", compare=False)  # such as "std::vector", without inline namespaces
     # A function's parameters, or a template's arguments with packs expanded; a value is given as text.
     arguments: "tuple[Type | str, ...]" = field(default=(), compare=False, repr=False)
+    tag: Tag | None = field(default=None, compare=False, repr=False)
+    noexcept: bool = field(default=False, compare=False, repr=False)
 
     @property
     def spelling(self) -> str:
@@ -65,18 +68,14 @@ class Type:
             return self.bare
         return f"{self.bare}const" if self.kind is Kind.POINTER else f"const {self.bare}"
 
-    @property
+    @cached_property
     def display(self) -> str:
         """As a person writes it."""
-        if self.inner and self.inner.kind in (Kind.FUNCTION, Kind.ARRAY) and self.kind is not Kind.ARRAY:
-            declarator = self.bare.rpartition(" ")[2]
-            return re.sub(r"(\(.*\)(?: noexcept)?|(?:\[\d*\])+)$", rf" ({declarator})\1", self.inner.display, count=1)
-        return readable(self.spelling)
+        return self._around("")
 
     @property
-    def is_hidden(self) -> bool:
-        """Whether its name alone means a function or variable, as `stat` does."""
-        return self.bare.startswith(_WRAPPER) and bool(_KEYWORD.match(self.bare[len(_WRAPPER) :]))
+    def is_templated(self) -> bool:
+        return bool(self.tag and self.tag.is_templated)
 
     @property
     def target(self) -> "Type":
@@ -130,7 +129,24 @@ class Type:
                 waiting += reversed(part.direct_parts)
 
     def _declared(self, declarator: str) -> str:
-        return self.spelling + ("" if self.spelling.endswith("*") else " ") + declarator
+        return self.spelling + ("" if self.kind is Kind.POINTER and not self.const else " ") + declarator
+
+    def _around(self, declarator: str) -> str:
+        """C writes a type from the inside out."""
+        if self.kind in _DECLARATORS:
+            own = _DECLARATORS[self.kind] + (_spaced("const", declarator) if self.const else declarator)
+            return self.target._around(f"({own})" if self.target.kind in (Kind.ARRAY, Kind.FUNCTION) else own)
+        if self.kind is Kind.ARRAY:
+            return self.target._around(f"{declarator}[{self.size if self.size >= 0 else ''}]")
+        if self.kind is Kind.FUNCTION:
+            parameters = ", ".join(parameter.display for parameter in self.type_arguments)
+            return self.target._around(f"{declarator}({parameters}){' noexcept' if self.noexcept else ''}")
+        name = self.tag.qualifier + self.tag.unqualified if self.tag else self.bare
+        return _spaced(f"const {name}" if self.const else name, declarator)
+
+
+def _spaced(word: str, declarator: str) -> str:
+    return f"{word} {declarator}" if declarator.startswith(("*", "&", "(*", "(&")) else word + declarator
 
 
 VOID = Type(Kind.VOID, "void")

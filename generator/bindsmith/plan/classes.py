@@ -156,7 +156,7 @@ class ClassPlanner:
             if facts.types.changes_in_place(base):
                 return bool(convert.changed(base))
             is_asked_for = base in self._selection.types or self._locations.is_inherited(base)
-            if facts.types.is_class(base) and (is_asked_for or "<" not in base.bare):
+            if facts.types.is_class(base) and (is_asked_for or not base.is_templated):
                 convert.require(base)
                 return True
         return False

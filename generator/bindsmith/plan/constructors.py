@@ -52,7 +52,8 @@ class ConstructorPlanner:
             return
         able, classes = self._able, self._facts.classes
         scope, own = classes.scope_within(self._type), classes.constructors(self._type)
-        default = Function(name=scope[-1].partition("<")[0], scope=scope, role=Role.CONSTRUCTOR, explicit=True)
+        name = self._facts.compiler.name_of(self._type).name
+        default = Function(name=name, scope=scope, role=Role.CONSTRUCTOR, explicit=True)
         has_default = any(needs_no_arguments(function) for function in visible if not function.is_template)
         if not has_default and (able.default_constructible or (self._trampoline and not own)):
             with suppress(Unbindable):

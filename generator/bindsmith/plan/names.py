@@ -46,9 +46,9 @@ def derived_name(type_: Type) -> str:
         return f"{derived_name(type_.target)}Array{max(type_.size, 0)}"
     if type_.kind is Kind.FUNCTION:
         return "".join(map(derived_name, (type_.target, *type_.type_arguments)))
-    if not type_.bare.endswith(">") or not type_.template:
-        return _NUMBER_NAMES.get(type_.bare) or _capitalized(type_.plain.display.rpartition("::")[2])
-    arguments = _written_arguments(type_)
+    if not type_.tag:
+        return _NUMBER_NAMES.get(type_.bare) or _capitalized(type_.bare)
+    arguments = type_.arguments[: len(type_.tag.arguments or ())]
     types = "".join(derived_name(argument) for argument in arguments if isinstance(argument, Type))
     values = "x".join(
         _capitalized(item.rpartition("::")[2].replace("-", "Minus")).rstrip("UL")
@@ -57,7 +57,7 @@ def derived_name(type_: Type) -> str:
     )
     if type_.template == "std::tuple":
         return f"T_{types}_T"
-    return types + _capitalized(type_.template.rpartition("::")[2]) + values
+    return types + _capitalized(type_.tag.name) + values
 
 
 def default_name(entry: Instantiated) -> str:
@@ -66,15 +66,6 @@ def default_name(entry: Instantiated) -> str:
         return python_name(entry.function.name)
     assert entry.type is not None
     return derived_name(entry.type)
-
-
-def _written_arguments(type_: Type) -> tuple[Type | str, ...]:
-    """A template's arguments, without those that are left at their defaults."""
-    for count in range(len(type_.arguments), -1, -1):
-        written = ", ".join(item.spelling if isinstance(item, Type) else item for item in type_.arguments[:count])
-        if type_.bare.endswith(f"<{written}>"):
-            return type_.arguments[:count]
-    return ()
 
 
 def digest(text: str, size: int = 3) -> str:

@@ -19,7 +19,7 @@ _VALUES = {
 def find_operators(facts: Facts, types: Sequence[Type]) -> dict[Type, list[Function]]:
     # A CRTP base may bring the operators of the class that derives from it.
     templates = {
-        t: [base for base in facts.types.ancestors(t) if "<" in base.bare and not is_standard(base)] for t in types
+        t: [base for base in facts.types.ancestors(t) if base.is_templated and not is_standard(base)] for t in types
     }
     asked = [(type_, call) for type_ in types if templates[type_] for call in _free_calls(type_)]
     asked += [(type_, call) for type_ in types for call in _member_calls(facts, type_)]

@@ -97,9 +97,9 @@ class Reach:
 
     def _distance_to(self, asker: Distance, name: TypeName) -> Distance:
         type_ = name.type
-        if "<" not in type_.bare and not self._facts.compiler.layout(type_).complete:
+        if not type_.is_templated and not self._facts.compiler.layout(type_).complete:
             return asker  # a handle has no members to go further
-        is_own_template = "<" in type_.bare and name.in_library and self._scopes.contains(name.scope)
+        is_own_template = type_.is_templated and name.in_library and self._scopes.contains(name.scope)
         is_inside = is_own_template or name.outer in self._distances
         outside = asker.outside if is_inside else asker.outside + 1
         return Distance(outside, asker.generation + 1 if type_.template else asker.generation)

@@ -181,7 +181,7 @@ class Selector:
         if type_.kind is Kind.RECORD and not (self._compiler.layout(type_).complete and self._can_be_class(type_)):
             return
         own = derived_name(type_) if type_.template else self._namer.name(name)
-        path = joined(scope, rule.name or (f"{own}_type" if type_.is_hidden else own))
+        path = joined(scope, rule.name or (f"{own}_type" if type_.tag and type_.tag.is_hidden else own))
         shares_the_top = len(self._preset.namespaces) > 1 and name.outer is None
         where = self._namer.chosen_at(name) or (self._project.where("namespaces") if shares_the_top else "")
         self._scopes.claim(path, name_of(name), where)
