@@ -1,10 +1,11 @@
 """How numbers and plain structures lie in a buffer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 
 from bindsmith.facts.abilities import Abilities
 from bindsmith.facts.compiler import Compiler
+from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.shapes import Complex, Sequence
 from bindsmith.facts.types import Types
 from bindsmith.model.types import Kind, Type
@@ -31,11 +32,7 @@ class BufferLayout:
 class Buffers:
     def __init__(self, compiler: Compiler, types: Types, abilities: Abilities) -> None:
         self._compiler, self._types, self._abilities = compiler, types, abilities
-        self._layout = cache(self._find)
-
-    def layout(self, type_: Type) -> BufferLayout | None:
-        """None if no buffer can describe it."""
-        return self._layout(type_.plain)
+        self.layout = FixedPoint[Type, BufferLayout | None](self._step_layout, None)  # None if no buffer describes it
 
     def number_format(self, type_: Type) -> str:
         """Empty unless it is a number that the runtime reads and writes itself."""
@@ -51,18 +48,17 @@ class Buffers:
         """Whether the runtime can lay Python's elements out as an array of them, with no generated code."""
         return bool(self.number_format(element) or (self._types.is_class(element) and self.layout(element)))
 
-    def _find(self, type_: Type) -> BufferLayout | None:
+    def _step_layout(self, type_: Type, layout_of: Callable[[Type], BufferLayout | None]) -> BufferLayout | None:
         if type_.kind is Kind.ARRAY and type_.target.kind is Kind.CHAR:
             return BufferLayout(type_, f"{type_.size}s")
         if number := self.number_format(type_.target if type_.kind is Kind.ENUM else type_):
             return BufferLayout(type_, number)
-        members = []
-        for name, member in self._members(type_):
+        members, described = self._members(type_), []
+        for name, member in members:
             shape, element = self._dimensions(member)
-            if not (layout := self.layout(element)):
-                return None
-            members.append(BufferMember(name, member, shape, layout))
-        return BufferLayout(type_, members=tuple(members)) if members else None
+            if layout := layout_of(element):
+                described.append(BufferMember(name, member, shape, layout))
+        return BufferLayout(type_, members=tuple(described)) if len(described) == len(members) > 0 else None
 
     def _members(self, type_: Type) -> list[tuple[str, Type]]:
         if self._dimensions(type_)[0]:

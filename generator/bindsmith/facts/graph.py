@@ -2,33 +2,39 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Generic, TypeVar
-
-from bindsmith.model.types import Type
+from typing import Generic, Protocol, TypeVar
 
 Answer = TypeVar("Answer")
-# Gives a type's answer from those of the types that it holds, which it gets from its second argument.
-Step = Callable[[Type, Callable[[Type], Answer]], Answer]
+Node = TypeVar("Node", bound="Typed")
+# Gives a node's answer from those of the nodes that it holds, which it gets from its second argument.
+Step = Callable[[Node, Callable[[Node], Answer]], Answer]
 
 
-class FixedPoint(Generic[Answer]):
+class Typed(Protocol):
+    """A type, or a type together with how it is used. `const` makes no difference to an answer."""
+
+    @property
+    def plain(self: Node) -> Node: ...
+
+
+class FixedPoint(Generic[Node, Answer]):
     """Answers start at `start` and must move one way, so that cycles settle. No depth of nesting overflows a stack."""
 
-    def __init__(self, step: Step[Answer], start: Answer) -> None:
+    def __init__(self, step: Step[Node, Answer], start: Answer) -> None:
         self._step, self._start = step, start
-        self._settled: dict[Type, Answer] = {}
+        self._settled: dict[Node, Answer] = {}
 
-    def __call__(self, type_: Type) -> Answer:
-        if (plain := type_.plain) not in self._settled:
+    def __call__(self, node: Node) -> Answer:
+        if (plain := node.plain) not in self._settled:
             self._settled |= self._solve(plain)
         return self._settled[plain]
 
-    def _solve(self, root: Type) -> dict[Type, Answer]:
+    def _solve(self, root: Node) -> dict[Node, Answer]:
         answers = {root: self._start}
-        readers: dict[Type, dict[Type, None]] = defaultdict(dict)
+        readers: dict[Node, dict[Node, None]] = defaultdict(dict)
         waiting = {root: None}  # a stack without repeats, so a type's parts settle before it is read again
 
-        def read(part: Type) -> Answer:
+        def read(part: Node) -> Answer:
             if (part := part.plain) in self._settled:
                 return self._settled[part]
             readers[part][current] = None

@@ -1,9 +1,12 @@
 """Whether a C++ value reaches Python as a copy or as a view, and whether it then points into something."""
 
+from collections.abc import Callable
 from enum import Enum, auto
+from typing import NamedTuple
 
 from bindsmith.facts.abilities import Abilities
 from bindsmith.facts.forms import CHARACTERS, UNIQUE, Form, is_char_array
+from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.pointers import Pointers
 from bindsmith.facts.shapes import Collection, Composite, Container, Keyed, Tuple, View
 from bindsmith.facts.types import Types
@@ -23,6 +26,15 @@ class Passing(Enum):
         return self in (Passing.LIVE, Passing.READONLY)
 
 
+class _Passed(NamedTuple):
+    type: Type
+    passing: Passing
+
+    @property
+    def plain(self) -> "_Passed":
+        return _Passed(self.type.plain, self.passing)
+
+
 def view_of(target: Type) -> Passing:
     return Passing.READONLY if target.const else Passing.LIVE
 
@@ -37,6 +49,7 @@ def entry_types(container: Container) -> tuple[Type, ...]:
 class Passings:
     def __init__(self, types: Types, abilities: Abilities, pointers: Pointers) -> None:
         self._types, self._abilities, self._pointers = types, abilities, pointers
+        self._borrows = FixedPoint(self._step_borrows, False)
 
     def of_reference(self, target: Type) -> Passing:
         """A `const T &` is copied where that is cheap and cannot surprise; any other reference is a view."""
@@ -88,11 +101,21 @@ class Passings:
 
     def borrows(self, type_: Type, passing: Passing) -> bool:
         """Whether the Python object may point into memory that it does not own."""
+        return self._borrows(_Passed(type_, passing))
+
+    def part_borrows(self, part: Type, passing: Passing) -> bool:
+        return self._borrows(self._passed_part(part, passing))
+
+    def _passed_part(self, part: Type, passing: Passing) -> _Passed:
+        return _Passed(part.referent, self.of_part(part, passing))
+
+    def _step_borrows(self, passed: _Passed, borrows: Callable[[_Passed], bool]) -> bool:
+        type_, passing = passed
         match self._types.form(type_):
             case Form.OBJECT:
                 return self.possible(type_, passing).is_view or self._pointers.holds_pointers(type_)
             case Form.POINTER if type_.target.kind is Kind.RECORD:
-                return self.borrows(type_.target, view_of(type_.target))
+                return borrows(_Passed(type_.target, view_of(type_.target)))
             case Form.POINTER:
                 return not type_.points_to(Kind.VOID, *CHARACTERS)
             case Form.ARRAY if type_.size < 0:
@@ -103,16 +126,13 @@ class Passings:
                 is_lent = type_.template == UNIQUE and passing is not Passing.TEMPORARY
                 return is_lent or self._pointers.holds_pointers(target)
             case Form.SMART_POINTER:
-                return self.borrows(type_.type_arguments[0], Passing.COPY)
+                return borrows(_Passed(type_.type_arguments[0], Passing.COPY))
             case Form.REFERENCE_WRAPPER:
-                return self.borrows(type_.type_arguments[0], view_of(type_.type_arguments[0]))
+                return borrows(_Passed(type_.type_arguments[0], view_of(type_.type_arguments[0])))
             case Form.CONTAINER if isinstance(container := self._types.container(type_), Collection | Composite):
                 passing, is_instance = self.of_container(container, passing)
                 if is_instance:
                     return passing.is_view or self._pointers.points_elsewhere(type_)
-                return any(self.part_borrows(part, passing) for part in entry_types(container))
+                return any(borrows(self._passed_part(part, passing)) for part in entry_types(container))
             case form:
                 return form is Form.CALLABLE
-
-    def part_borrows(self, part: Type, passing: Passing) -> bool:
-        return self.borrows(part.referent.plain, self.of_part(part, passing))
