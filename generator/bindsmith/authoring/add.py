@@ -67,10 +67,9 @@ def _describe(generated: Generated, name: str, cpp: str) -> str:
             f"{cpp} cannot be bound" + (f": {why(skipped)}" if skipped else ""), fix=skipped.remedy if skipped else ""
         )
     members = sorted(member.rpartition(".")[2] for member in api if member.rpartition(".")[0] == path)
-    lines = textwrap.wrap(f"members: {', '.join(members)}", 100, subsequent_indent="  ") if members else api[path]
-    lines += [
-        f"  and those of {fact.removeprefix('derives from ')}" for fact in api[path] if "from collections." in fact
-    ]
+    listed = textwrap.wrap(f"members: {', '.join(members)}", 100, subsequent_indent="  ")
+    lines = listed if members else [fact.text for fact in api[path]]
+    lines += [f"  and those of {fact.base}" for fact in api[path] if fact.base.startswith("collections.")]
     owners = [symbol for symbol in output.symbols if symbol.python_name == path and symbol.kind == "class"]
     left_out = [
         f"  {member.declaration}: {why(member)}" for owner in owners for member in members_left_out(output, owner)

@@ -3,17 +3,28 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
 
-# By dotted name, what callers may rely on: a signature for each overload, a type, a value, a base, "assignable".
-Api = dict[str, list[str]]
+
+@dataclass(frozen=True)
+class Fact:
+    """What callers may rely on: an overload's signature, a type, a value, a base, "assignable"."""
+
+    text: str
+    function: ast.FunctionDef | None = field(default=None, compare=False)
+    base: str = ""
+
+
+Kind = Literal["added", "removed", "changed"]
+Api = dict[str, list[Fact]]  # by dotted name
 
 
 @dataclass(frozen=True)
 class Change:
-    kind: Literal["added", "removed", "changed"]
+    kind: Kind
     name: str
     before: Sequence[str]
     after: Sequence[str]
@@ -47,46 +58,58 @@ def compare(old: Api, new: Api) -> list[Change]:
             continue
         lost, gained = [fact for fact in before if fact not in after], [fact for fact in after if fact not in before]
         breaking = not all(any(_extends(fact, other) for other in after) for fact in lost)
-        changes.append(
-            Change("added" if not before else "changed" if after else "removed", name, lost, gained, breaking)
-        )
+        kind: Kind = "added" if not before else "changed" if after else "removed"
+        changes.append(Change(kind, name, [fact.text for fact in lost], [fact.text for fact in gained], breaking))
     return changes
 
 
-def _facts(body: Sequence[ast.stmt], prefix: str) -> Iterator[tuple[str, str]]:
+def _facts(body: Sequence[ast.stmt], prefix: str) -> Iterator[tuple[str, Fact]]:
     for node in body:
         if isinstance(node, ast.ClassDef):
             if any(ast.unparse(decorator).endswith("type_check_only") for decorator in node.decorator_list):
                 continue
-            yield prefix + node.name, "class"
-            yield from ((prefix + node.name, f"derives from {ast.unparse(base)}") for base in node.bases)
+            yield prefix + node.name, Fact("class")
+            yield from ((prefix + node.name, Fact(f"derives from {b}", base=b)) for b in map(ast.unparse, node.bases))
             yield from _facts(node.body, f"{prefix}{node.name}.")
         elif isinstance(node, ast.FunctionDef):
             yield prefix + node.name, _function_fact(node)
         elif isinstance(node, ast.AnnAssign):
             name, annotation = prefix + ast.unparse(node.target), ast.unparse(node.annotation)
-            yield name, f"{annotation} = {ast.unparse(node.value)}" if node.value else annotation
+            yield name, Fact(f"{annotation} = {ast.unparse(node.value)}" if node.value else annotation)
             if "Final" not in annotation and not node.value:
-                yield name, "assignable"
+                yield name, Fact("assignable")
         elif isinstance(node, ast.Assign) and not (name := ast.unparse(node.targets[0])).startswith("_"):
-            yield prefix + name, f"= {ast.unparse(node.value)}"
+            yield prefix + name, Fact(f"= {ast.unparse(node.value)}")
 
 
-def _function_fact(node: ast.FunctionDef) -> str:
+def signature_for_callers(method: ast.FunctionDef) -> str:
+    """Without `self`."""
+    arguments = copy(method.args)
+    arguments.posonlyargs = [argument for argument in arguments.posonlyargs if argument.arg != "self"]
+    arguments.args = [argument for argument in arguments.args if argument.arg != "self"]
+    return f"({ast.unparse(arguments)}) -> {_result(method)}"
+
+
+def _result(function: ast.FunctionDef) -> str:
+    return ast.unparse(function.returns) if function.returns else "None"
+
+
+def _function_fact(node: ast.FunctionDef) -> Fact:
     decorators = {ast.unparse(decorator).rpartition(".")[2] for decorator in node.decorator_list}
-    result = ast.unparse(node.returns) if node.returns else "None"
     if "setter" in decorators:
-        return "assignable"
-    return result if "property" in decorators else f"({ast.unparse(node.args)}) -> {result}"
+        return Fact("assignable")
+    if "property" in decorators:
+        return Fact(_result(node))
+    return Fact(f"({ast.unparse(node.args)}) -> {_result(node)}", node)
 
 
-def _extends(old: str, new: str) -> bool:
+def _extends(old: Fact, new: Fact) -> bool:
     """Whether every call that fits the old signature fits the new one, and gets the same type back."""
-    if not (old.startswith("(") and new.startswith("(")):
+    if not (old.function and new.function):
         return False
-    (before, old_result), (after, new_result) = _parse_signature(old), _parse_signature(new)
+    before, after = _parameters(old.function.args), _parameters(new.function.args)
     return (
-        old_result == new_result
+        _result(old.function) == _result(new.function)
         and len(before) <= len(after)
         and all(mine.accepts_all_of(theirs) for mine, theirs in zip(after, before, strict=False))
         and all(parameter.optional for parameter in after[len(before) :])
@@ -103,10 +126,7 @@ class _Parameter:
         return old.keyword in ("", self.keyword) and old.types <= self.types and old.optional <= self.optional
 
 
-def _parse_signature(signature: str) -> tuple[list[_Parameter], str]:
-    function = ast.parse(f"def f{signature}: ...").body[0]
-    assert isinstance(function, ast.FunctionDef) and function.returns
-    arguments = function.args
+def _parameters(arguments: ast.arguments) -> list[_Parameter]:
     positional = [*arguments.posonlyargs, *arguments.args]
     required = len(positional) - len(arguments.defaults)
     parameters = [
@@ -117,7 +137,7 @@ def _parse_signature(signature: str) -> tuple[list[_Parameter], str]:
         parameters.append(_Parameter("*", _union(arguments.vararg.annotation), True))
     for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
         parameters.append(_Parameter(f"*{argument.arg}", _union(argument.annotation), default is not None))
-    return parameters, ast.unparse(function.returns)
+    return parameters
 
 
 def _union(annotation: ast.expr | None) -> frozenset[str]:

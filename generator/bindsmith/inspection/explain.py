@@ -1,6 +1,5 @@
 """How a symbol is bound or why it is not, and a module's coverage."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +7,7 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from bindsmith.errors import UserError
-from bindsmith.inspection.api import Api
+from bindsmith.inspection.api import Api, Fact, signature_for_callers
 from bindsmith.output import Output, Symbol
 
 
@@ -86,15 +85,15 @@ def explain_symbols(outputs: Sequence[Output], query: str, api: Callable[[], Api
             raise
         found = [replace(owner, kind="method", python_name=name, signatures=(), ownership=())]
     return [
-        replace(each, signatures=_without_self(api().get(each.python_name, [])))
+        replace(each, signatures=_signatures(api().get(each.python_name, [])))
         if each.kind == "method" and not each.reason and not each.signatures
         else each
         for each in found
     ]
 
 
-def _without_self(facts: Sequence[str]) -> tuple[str, ...]:
-    return tuple(re.sub(r"^\(self(, /)?(, )?", "(", fact) for fact in facts if fact.startswith("("))
+def _signatures(facts: Sequence[Fact]) -> tuple[str, ...]:
+    return tuple(signature_for_callers(fact.function) for fact in facts if fact.function)
 
 
 def members_left_out(output: Output, owner: Symbol) -> list[Symbol]:
