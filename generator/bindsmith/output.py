@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -58,12 +59,22 @@ class Export:
     named: bool
 
 
+class Passage(NamedTuple):
+    """Some lines of a shard, so that an error in them can be traced to a declaration."""
+
+    lines: range
+    names: tuple[str, ...]  # that they define
+    declaration: str  # empty for shared code
+    needs: tuple[str, ...]  # the names that they use
+
+
 @dataclass(frozen=True)
 class Output:
     module: str
     # By path below DIR/<module>/. Every *.cpp is a unit of the module. Each shard_*.cpp includes prelude.hpp
     # first, and never pybind11; pybind11_*.cpp units need pybind11. Stubs are the *.pyi files, laid out as a package.
     files: Mapping[str, str]
+    passages: Mapping[str, tuple[Passage, ...]]  # by shard
     symbols: tuple[Symbol, ...]
     exports: Mapping[str, Export]  # by C++ type, its parents' included
     inputs: tuple[Path, ...]  # every header that was read, and after them the sources with their own headers

@@ -1,70 +1,38 @@
-"""Finds the declarations that a piece of generated code binds, by the comment that stands above each binding."""
+"""Finds the declarations that a piece of generated code is there for."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
-from bindsmith.output import Output, Symbol
+from bindsmith.output import Output, Passage, Symbol
 
 NAMESPACE = "bindsmith_generated"
-# The name that a line at the top level of a shard defines: a thunk, a class, or else a table or a function.
-DEFINITION = re.compile(
-    r"BINDSMITH_\w+\((\w+)|(?:template ?<.*> )?struct (\w+)|(?!extern|static_assert)\w.*?(\w+)[\[{(]"
-)
-ATTRIBUTE = re.compile(r"^(alignas|decltype)\(.*?\) ")
-OVERLOAD_ROW = re.compile(r"\{(\w+), ")  # starts with its thunk
-WORD = re.compile(r"\w+")
-
-
-@dataclass
-class _Binding:
-    """The lines from a declaration's comment to the next empty one, or a line of shared code and what it encloses."""
-
-    symbol: Symbol | None
-    defined: set[str] = field(default_factory=set)
 
 
 class Unit:
     def __init__(self, name: str, output: Output) -> None:
-        self._by_line: list[_Binding] = []
-        self._by_name: dict[str, _Binding] = {}
-        self._mentions: defaultdict[str, list[_Binding]] = defaultdict(list)
-        comments = {f"// {symbol.declaration}": symbol for symbol in output.symbols if not symbol.reason}
-        thunks: dict[str, _Binding] = {}
-        binding, lines = _Binding(None), output.files.get(name, "").split("\n")
-        for previous, line in zip(["", *lines], lines, strict=False):
-            starts = line[:1].isalpha() or line.startswith("//")
-            if line in comments or (starts and not (binding.symbol and previous)):
-                binding = _Binding(comments.get(line))
-            if found := DEFINITION.match(ATTRIBUTE.sub("", line)):
-                defined = "".join(found.groups(""))
-                binding.defined.add(defined)
-                self._by_name[defined] = binding
-                if line.startswith("BINDSMITH_THUNK") and binding.symbol:
-                    thunks[defined] = binding
-            row = OVERLOAD_ROW.search(line)
-            self._by_line.append(owner := thunks.get(row[1], binding) if row else binding)
-            for word in WORD.findall(line):
-                self._mentions[word].append(owner)
+        self._passages = output.passages.get(name, ())
+        self._symbols = {symbol.declaration: symbol for symbol in output.symbols if not symbol.reason}
+        self._users: defaultdict[str, list[Passage]] = defaultdict(list)
+        for passage in self._passages:
+            for need in passage.needs:
+                self._users[need].append(passage)
 
     def declarations_at(self, line: int) -> set[Symbol]:
-        return self._declarations(self._by_line[line - 1 : line])
+        return self._declarations(passage for passage in self._passages if line in passage.lines)
 
     def declarations_behind(self, name: str) -> set[Symbol]:
-        return self._declarations([self._by_name[name]] if name in self._by_name else self._mentions[name])
+        return self._declarations(passage for passage in self._passages if name in passage.names)
 
-    def _declarations(self, bindings: Iterable[_Binding]) -> set[Symbol]:
+    def _declarations(self, passages: Iterable[Passage]) -> set[Symbol]:
         """Shared code has no declaration of its own, and is there for those that use it."""
         found: set[Symbol] = set()
-        waiting, seen = list(bindings), set[str]()
+        waiting, seen = list(passages), set[Passage]()
         while waiting:
-            binding = waiting.pop()
-            if binding.symbol:
-                found.add(binding.symbol)
-                continue
-            waiting += [user for name in binding.defined - seen for user in self._mentions[name]]
-            seen |= binding.defined
+            if symbol := self._symbols.get((passage := waiting.pop()).declaration):
+                found.add(symbol)
+            elif passage not in seen:
+                seen.add(passage)
+                waiting += [user for name in passage.names for user in self._users[name]]
         return found
 
 

@@ -37,6 +37,7 @@ class FragmentRenderer:
 
     def __call__(self, fragment: Fragment, label: str = "") -> str:
         if (key := (fragment.name, label)) not in self._code:
-            code = render(fragment.template, name=fragment.name, label=label, **fragment.values)
+            common = {"name": fragment.name, "declaration": fragment.declaration, "label": label}
+            code = render(fragment.template, **common, **fragment.values)
             self._code[key] = code.rstrip("\n") + "\n"
         return self._code[key]

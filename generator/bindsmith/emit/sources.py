@@ -1,18 +1,29 @@
 """Renders a plan's C++."""
 
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from bindsmith.emit.environment import FragmentRenderer, render
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.classes import ClassCode, class_code
-from bindsmith.lower.fragments import Section, with_needs
+from bindsmith.lower.fragments import Fragment, Section, with_needs
 from bindsmith.lower.hints import HintWriter
 from bindsmith.lower.lowering import Lowering
 from bindsmith.lower.rows import RowWriter
 from bindsmith.lower.shards import Shard, deal
 from bindsmith.model.types import Kind
-from bindsmith.plan.bindings import Plan
+from bindsmith.output import Passage
+from bindsmith.plan.bindings import Enumeration, Plan
 from bindsmith.preset.project import Project
+
+
+class _Code(NamedTuple):
+    """A passage whose place is not known yet."""
+
+    text: str
+    names: tuple[str, ...]
+    declaration: str
+    needs: Sequence[Fragment]
 
 
 def render_prelude(project: Project, c_headers: frozenset[str]) -> str:
@@ -21,9 +32,15 @@ def render_prelude(project: Project, c_headers: frozenset[str]) -> str:
     )
 
 
-def render_sources(plan: Plan, project: Project, lower: Lowering, code_of: FragmentRenderer) -> dict[str, str]:
+def render_sources(
+    plan: Plan, project: Project, lower: Lowering, code_of: FragmentRenderer
+) -> tuple[dict[str, str], dict[str, tuple[Passage, ...]]]:
+    """The files, and each shard's passages."""
     shards = deal(plan, [class_code(lower, bound) for bound in plan.classes])
-    files = {f"{shard.name}.cpp": _render_shard(plan, shard, lower, code_of) for shard in shards}
+    files, passages = {}, {}
+    for shard in shards:
+        name = f"{shard.name}.cpp"
+        files[name], passages[name] = _render_shard(plan, shard, lower, code_of)
     additions = list(project.preset.additions)
     files["module.cpp"] = render(
         "cpp/module.cpp.j2",
@@ -37,34 +54,28 @@ def render_sources(plan: Plan, project: Project, lower: Lowering, code_of: Fragm
         files["pybind11_converters.cpp"] = render("cpp/converters.cpp.j2", types=plan.casters, headers=headers)
     if additions:
         files["pybind11_additions.cpp"] = render("cpp/additions.cpp.j2", functions=additions)
-    return files
+    return files, passages
 
 
-def _render_shard(plan: Plan, shard: Shard, lower: Lowering, code_of: FragmentRenderer) -> str:
+def _render_shard(
+    plan: Plan, shard: Shard, lower: Lowering, code_of: FragmentRenderer
+) -> tuple[str, tuple[Passage, ...]]:
     rows, label = RowWriter(lower, HintWriter.omitting(plan, plan.module)), HintWriter.omitting(plan)
-    named = [*shard.imported, *(type_ for _, type_ in shard.aliases), *(enum.type for enum in shard.enums)]
-    needs = [lower.declaration(type_) if type_ in plan.locations else cpp.STRINGS for type_ in named]
-    needs += [lower.fragment(found) for code in shard.classes for found in code.bound.asserted]
-    needs += [lower.fragment(enum.asserted) for enum in shard.enums if enum.asserted]
-    needs += [need for code in shard.classes for need in code.needs]
-    needs += [lower.fragment(overload.body) for scope in shard.scopes for overload in scope.members.overloads()]
-    needs += [lower.fragment(overload.body) for enum in shard.enums for overload in enum.operators.overloads()]
-    sections: dict[Section, dict[str, str]] = {section: {} for section in Section}
-    for fragment in with_needs(needs):
-        sections[fragment.section][fragment.name] = code_of(fragment, label(fragment.label) if fragment.label else "")
-    return render(
+    sections: dict[Section, dict[Fragment, str]] = {section: {} for section in Section}
+    for fragment in with_needs(_needs(plan, shard, lower)):
+        sections[fragment.section][fragment] = code_of(fragment, label(fragment.label) if fragment.label else "")
+    fragments = [_Code(text, (f.name,), f.declaration, f.needs) for f, text in sections[Section.CODE].items()]
+    types = [_render_enum(plan, lower, rows, enum) for enum in shard.enums]
+    types += [_render_class(plan, lower, rows, code) for code in shard.classes]
+    text = render(
         "cpp/shard.cpp.j2",
         shard=shard,
         locations=plan.locations,
         row_of=lambda type_: lower.declaration(type_).name,
         includes=sorted(sections[Section.INCLUDES].values()),
-        declarations=[line for _, line in sorted(sections[Section.DECLARATIONS].items())],
-        fragments=sections[Section.CODE].values(),
-        enums=[
-            (enum, rows.members(f"operators {enum.type.bare}", enum.operators, enum.type.display))
-            for enum in shard.enums
-        ],
-        classes=list(map(partial(_render_class, plan, lower, rows), shard.classes)),
+        declarations=[line for _, line in sorted(sections[Section.DECLARATIONS].items(), key=lambda e: e[0].name)],
+        fragments=[code.text for code in fragments],
+        types=[code.text for code in types],
         scopes=[(scope.path, rows.members(f"scope {scope.path}", scope.members)) for scope in shard.scopes],
         parameter_lists=sorted((name, listed) for listed, name in rows.parameter_lists.items()),
         class_types=[
@@ -73,17 +84,48 @@ def _render_shard(plan: Plan, shard: Shard, lower: Lowering, code_of: FragmentRe
         ],
         enum_types=[*(enum.type for enum in shard.enums), *(t for t in shard.imported if t.kind is Kind.ENUM)],
     )
+    return text, tuple(_passages(text, [*fragments, *types]))
 
 
-def _render_class(plan: Plan, lower: Lowering, rows: RowWriter, code: ClassCode) -> str:
+def _needs(plan: Plan, shard: Shard, lower: Lowering) -> Iterator[Fragment]:
+    named = [*shard.imported, *(type_ for _, type_ in shard.aliases), *(enum.type for enum in shard.enums)]
+    yield from (lower.declaration(type_) if type_ in plan.locations else cpp.STRINGS for type_ in named)
+    yield from (lower.fragment(found) for code in shard.classes for found in code.bound.asserted)
+    yield from (lower.fragment(enum.asserted) for enum in shard.enums if enum.asserted)
+    yield from (need for code in shard.classes for need in code.needs)
+    members = [*(scope.members for scope in shard.scopes), *(enum.operators for enum in shard.enums)]
+    yield from (lower.fragment(overload.body) for each in members for overload in each.overloads())
+
+
+def _passages(shard: str, in_order: Iterable[_Code]) -> Iterator[Passage]:
+    start, line = 0, 1
+    for code in in_order:
+        previous, start = start, shard.index(code.text, start)
+        line += shard.count("\n", previous, start)
+        lines = range(line, line + code.text.count("\n"))
+        yield Passage(lines, code.names, code.declaration, tuple(need.name for need in code.needs))
+
+
+def _render_enum(plan: Plan, lower: Lowering, rows: RowWriter, enum: Enumeration) -> _Code:
+    type_, row = enum.type, lower.declaration(enum.type).name
+    operators = rows.members(f"operators {type_.bare}", enum.operators, type_.display)
+    text = render("cpp/enum.cpp.j2", enum=enum, row=row, path=plan.locations[type_].path, operators=operators)
+    return _Code(text, (row,), type_.display, ())
+
+
+def _render_class(plan: Plan, lower: Lowering, rows: RowWriter, code: ClassCode) -> _Code:
     bound, path = code.bound, plan.locations[code.bound.type].path
-    return render(
+    members = rows.members(code.row, bound.members, path.rpartition(".")[2])
+    bases_row = f"bases_{members.identifier}"
+    text = render(
         "cpp/class.cpp.j2",
         code=code,
         bound=bound,
         path=path,
-        rows=rows.members(code.row, bound.members, path.rpartition(".")[2]),
+        rows=members,
         fields=[(field, lower.incoming(field.value).row) for field in bound.fields],
         bases=[(base.bare, lower.declaration(base).name, has_way_down) for base, has_way_down in bound.bases],
+        bases_row=bases_row,
         flags=cpp.flags(bound.flags),
     )
+    return _Code(text, (code.row, bases_row), bound.type.display, code.needs)

@@ -43,13 +43,14 @@ def render(project: Project, host: Host, parents: Sequence[Output]) -> Output:
     probing.save()
     symbols = symbols_of(plan)
     files = {"prelude.hpp": compiler.prelude, "report.json": render_report(symbols)}
-    files |= render_sources(plan, project, lower, code_of) | render_stubs(plan)
+    sources, passages = render_sources(plan, project, lower, code_of)
+    files |= sources | render_stubs(plan)
     for type_, location in plan.locations.items():
         if location.module == plan.module and not location.unnamed:
             exports[type_.bare] = Export(plan.module, location.path, type_.bare in named)
     bugs = [f"`{s.declaration}` is left out because of {s.detail}" for s in symbols if s.reason == Reason.BUG.code]
     warnings = (*compiler.warnings, *rules.unmatched(), *bugs)
-    return Output(plan.module, files, symbols, exports, compiler.inputs, warnings)
+    return Output(plan.module, files, passages, symbols, exports, compiler.inputs, warnings)
 
 
 def gather_facts(project: Project, compiler: Compiler, named: frozenset[str], probe: Prober) -> Facts:

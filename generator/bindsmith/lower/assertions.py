@@ -17,4 +17,4 @@ def enum_assertions(lower: Lower, enum: EnumValues) -> Fragment:
 
 
 def _assertions(name: str, declaration: str, conditions: list[str]) -> Fragment:
-    return Fragment(name, "cpp/assertions.cpp.j2", {"comment": declaration, "conditions": conditions})
+    return Fragment(name, "cpp/assertions.cpp.j2", {"conditions": conditions}, declaration=declaration)

@@ -25,10 +25,11 @@ class Fragment:
 
     name: str
     template: str  # below templates/
-    values: Mapping[str, object] = field(default_factory=dict)  # the template also gets `name`
+    values: Mapping[str, object] = field(default_factory=dict)  # the template also gets `name` and `declaration`
     needs: tuple["Fragment", ...] = ()
     section: Section = Section.CODE
     label: Hint | None = None  # for messages; a probe goes without it, as classes are named after their probes
+    declaration: str = ""  # that it binds, and that its comment names; empty for shared code
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Fragment) and self.name == other.name
@@ -51,9 +52,8 @@ ARGUMENTS, CALLBACKS, COLLECTIONS, COMPOSITES, CONTAINERS, SHARED, STRINGS = (
 GIVES, TAKES_VALUE = "bs::Object *", "bs::Value &from, bs::Call &call"
 
 
-def thunk(name: str, comment: str, statements: Iterable[str], needs: Needs = ()) -> Fragment:
-    """A bs::Thunk. Its comment names the declaration, so that a compiler's error can be traced to it."""
-    return Fragment(name, "cpp/thunk.cpp.j2", {"comment": comment, "statements": tuple(statements)}, tuple(needs))
+def thunk(name: str, declaration: str, statements: Iterable[str], needs: Needs = ()) -> Fragment:
+    return Fragment(name, "cpp/thunk.cpp.j2", {"statements": tuple(statements)}, tuple(needs), declaration=declaration)
 
 
 def function(name: str, result: str, parameters: str, statements: Sequence[str], needs: Needs = ()) -> Fragment:

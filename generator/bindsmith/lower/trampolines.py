@@ -28,8 +28,9 @@ def trampoline_class(lower: Lower, trampoline: Trampoline) -> Fragment:
         else f"override{trampoline.overrides[0].index}"
     )
     needs = (cpp.CALLBACKS, *(need for override in overrides if override.callback for need in override.callback.needs))
-    values = {"base": type_.bare, "comment": type_.display, "overrides": overrides, "whole": is_whole}
-    return Fragment(lower.name(f"Python {label}", type_), "cpp/trampoline.cpp.j2", values, needs)
+    values = {"base": type_.bare, "overrides": overrides, "whole": is_whole}
+    name = lower.name(f"Python {label}", type_)
+    return Fragment(name, "cpp/trampoline.cpp.j2", values, needs, declaration=type_.display)
 
 
 def _override(lower: Lower, override: Override) -> _OverrideCode:
