@@ -121,7 +121,7 @@ def test_a_template_that_returns_ever_deeper_instantiations_ends_with_a_skip(geo
 
 def test_an_interrupt_inside_libclang_leaves_no_partial_result(geo):
     interrupting = """
-import signal, clang.cindex, bindsmith.cli
+import signal, clang.cindex, bindsmith.cli, bindsmith.frontend.libclang
 def interrupt(*arguments): signal.raise_signal(signal.SIGINT)
 def get_children(cursor):
     visitor = clang.cindex.cursor_visit_callback(interrupt)

@@ -1,5 +1,7 @@
 """The `bindsmith` command. Each subcommand imports its work when it runs, so that start-up stays quick."""
 
+import atexit
+import gc
 import sys
 
 import click
@@ -25,6 +27,7 @@ for command in (*authoring.COMMANDS, *producing.COMMANDS, *inspecting.COMMANDS, 
 
 def main() -> None:
     interrupts.end_at_once()
+    atexit.register(gc.freeze)  # spares the exit a collection of everything, translation units included
     try:
         sys.exit(bindsmith.main(prog_name="bindsmith", standalone_mode=False))
     except click.Abort:

@@ -1,30 +1,14 @@
-"""Loads libclang, and adds what its Python binding lacks. The rest of the front end takes `cindex` from here."""
+"""Adds what libclang's Python binding lacks. The rest of the front end takes `cindex` from here."""
 
 import ctypes
-import inspect
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from bindsmith.errors import UserError
+from bindsmith.frontend.binding import REQUIREMENT, cindex, lib
 
-REQUIREMENT = "libclang-ng==22.1.4.2"
-
-try:
-    from clang import cindex
-
-    lib = cindex.conf.lib
-    lib.clang_visitCXXMethods  # noqa: B018
-    cindex.Type.get_methods  # noqa: B018
-except Exception as error:
-    raise UserError(
-        "libclang-ng is missing, or the `libclang` package has overwritten it (both install `clang/`)",
-        fix=f"{sys.executable} -m pip install --force-reinstall --no-deps {REQUIREMENT}",
-    ) from error
-
-__all__ = ["CursorKind", "TypeKind", "cindex", "lib"]
+__all__ = ["REQUIREMENT", "CursorKind", "TypeKind", "cindex", "lib"]
 
 # cindex has no type annotations that a checker can use.
 Cursor = Any
@@ -80,21 +64,6 @@ for _name, _arguments, _result in (
 
 # cindex's own decoder raises on a comment that is not UTF-8.
 cindex._CXString.from_result = staticmethod(lambda text: (lib.clang_getCString(text) or b"").decode(errors="replace"))
-
-# cindex asks this of every cursor that it gets, with a native call.
-cindex.Cursor.is_null = lambda cursor, null=CursorKind.INVALID_FILE.value: cursor._kind_id == null
-
-
-def _drop_null_guards() -> None:
-    """cindex gives None for a null cursor, yet wraps each method in a check for one. It takes a tenth of a walk."""
-    for name, member in list(vars(cindex.Cursor).items()):
-        function: Any = member.fget if isinstance(member, property) else member
-        if getattr(function, "__qualname__", "").startswith("cursor_null_guard."):
-            unguarded = inspect.getclosurevars(function).nonlocals["func"]
-            setattr(cindex.Cursor, name, property(unguarded) if isinstance(member, property) else unguarded)
-
-
-_drop_null_guards()
 
 _KINDS = {kind.value: kind for kind in CursorKind}
 

@@ -1,6 +1,6 @@
 """Quick access to the statements and expressions of a body."""
 
-from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, TypeKind, cindex, kind_of, lib, referenced
+from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, TypeKind, kind_of, lib, referenced
 
 INCREMENTS, DECREMENTS, ADDRESS_OF, DEREFERENCE, NOT = (1, 3), (2, 4), 5, 6, 10  # CXUnaryOperatorKind
 REFERENCES = (TypeKind.LVALUEREFERENCE.value, TypeKind.RVALUEREFERENCE.value)
@@ -18,18 +18,8 @@ CASTS = frozenset(
 _EXPRESSIONS, _STATEMENTS = range(100, 200), range(200, 350)  # of CXCursorKind
 
 
-@cindex.cursor_visit_callback  # type: ignore[untyped-decorator]
-def _collect(child: Cursor, _parent: Cursor, found: list[Cursor]) -> int:
-    found.append(child)
-    return 1  # CXChildVisit_Continue
-
-
 def children(cursor: Cursor) -> list[Cursor]:
-    found: list[Cursor] = []
-    lib.clang_visitChildren(cursor, _collect, found)
-    for child in found:
-        child._tu = cursor._tu
-    return found
+    return list(cursor.get_children())
 
 
 def is_expression(cursor: Cursor) -> bool:

@@ -3,6 +3,7 @@
 A hit imports neither clang, Jinja nor pydantic.
 """
 
+import gc
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +15,7 @@ from bindsmith.preset.lookup import read_preset
 from bindsmith.toolchain.machine import Machine
 
 LOOKUP_VARIABLES = ("PKG_CONFIG", "PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR", "PKG_CONFIG_SYSROOT_DIR")
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # nearly all that generation imports or makes lives to the end
 
 
 def generate(preset: Path, machine: Machine, draft: bytes | None = None) -> Generated:
@@ -21,6 +23,7 @@ def generate(preset: Path, machine: Machine, draft: bytes | None = None) -> Gene
     source = read_preset(preset) if draft is None else draft
 
     def compute() -> tuple[Generated, set[str]]:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         from bindsmith.generation.fresh import regenerate
 
         generated = regenerate(preset, source, machine, lambda parent: generate(parent, machine))

@@ -23,11 +23,8 @@ from bindsmith.plan.planner import Planner
 from bindsmith.plan.skips import Reason
 from bindsmith.preset.project import Project
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # nearly all that is made here lives to the end
-
 
 def render(project: Project, host: Host, parents: Sequence[Output]) -> Output:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if parents:
         gc.collect()  # their translation units are large, and held by cycles
     compiler = ClangCompiler(project, host, partial(render_prelude, project))

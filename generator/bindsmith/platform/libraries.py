@@ -12,6 +12,9 @@ from bindsmith.tools import ask, run
 ALWAYS_LINKED = ("stdc++", "m", "c")
 RUNNING_PROGRAM = "/proc/self/exe"  # a link, for each process, to its executable
 NEEDS_BINUTILS = "install binutils, and check that the library is one for this machine"
+_SYMBOL = r"([^\s@]+)(?:@@\S+)?"  # a single @ marks an old version, which new code cannot link to
+_DEFINED_BY_NM = rf"^{_SYMBOL} [A-Za-z] "
+_DEFINED_BY_READELF = rf"^ *\d+: .*? (?:\d+|ABS) {_SYMBOL}$"  # the name follows its section
 
 
 def is_library_file(name: str) -> bool:
@@ -102,9 +105,11 @@ def _expand(library: Path, folders: Sequence[Path]) -> list[Path]:
 
 def _symbols(library: Path) -> str:
     def compute() -> tuple[str, list[Path]]:
-        table = "--dynamic" if is_shared(library) else "--extern-only"
-        listing = ask(["nm", table, "--defined-only", "--no-sort", "--portability", library], fix=NEEDS_BINUTILS)
-        # A single @ marks an old version of a symbol, which new code cannot link to.
-        return "\n".join(re.findall(r"^([^\s@]+)(?:@@\S+)? [A-Za-z] ", listing, re.MULTILINE)), [library]
+        if is_shared(library):  # nm would spend most of its time loading the plugins for link-time optimization
+            command, pattern = ["readelf", "--dyn-syms", "--wide"], _DEFINED_BY_READELF
+        else:
+            command, pattern = ["nm", "--extern-only", "--defined-only", "--no-sort", "--portability"], _DEFINED_BY_NM
+        listing = ask([*command, library], fix=NEEDS_BINUTILS)
+        return "\n".join(re.findall(pattern, listing, re.MULTILINE)), [library]
 
     return remembered("symbols", library, compute)
