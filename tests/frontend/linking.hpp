@@ -96,6 +96,21 @@ inline int reads_a_table(int index) { return table[index](); }
 inline int pong(int depth);
 inline int ping(int depth) { return depth ? pong(depth - 1) : absent(); }
 inline int pong(int depth) { return ping(depth); }
+inline int discards() { if constexpr (sizeof(int) == 1) return absent(); else return 1; }
+inline int discards_the_other() { if constexpr (int one = 1; true) return one; else return absent(); }
+inline int switched_off() { if (0) return absent(); return 1; }
+inline int keeps() { if constexpr (true) return absent(); else return 1; }
+void tidy(int *);  // absent
+inline void reset(int *number) { *number = 0; }
+inline int cleans_up() { int one __attribute__((cleanup(tidy))) = 1; return one; }
+inline int resets() { [[gnu::cleanup(reset)]] int one = 1; return one; }
+int hook() __attribute__((weak));  // absent
+[[gnu::weak]] extern int setting;  // absent
+inline int tests_the_hook() { if (hook) return hook(); return 1; }
+inline int tests_the_setting() { return &setting ? setting : 1; }
+inline bool lacks_both() { return !hook + !&setting == 2; }
+inline int trusts_the_hook() { return hook(); }
+inline int trusts_the_setting() { return setting; }
 struct Tag {};
 Tag pick(int);  // absent
 inline int measures() { decltype(absent()) one = sizeof(absent()) > 0; (void)decltype(pick(0))(); return static_cast<decltype(absent())>(one); }

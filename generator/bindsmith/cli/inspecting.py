@@ -65,7 +65,7 @@ def explain(preset: Path, symbol: str | None, python: str | None, as_json: bool,
         texts.append(
             explain.describe_symbol(each, [m for output in owners for m in explain.members_left_out(output, each)])
         )
-    click.echo("\n\n".join(texts))
+    click.echo("\n\n".join(texts) or f"{outputs[0].module} skips nothing as `{symbol}`.")
 
 
 COMMANDS = (check, explain)

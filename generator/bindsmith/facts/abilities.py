@@ -14,6 +14,9 @@ from bindsmith.model.types import NUMBERS, Kind, Type
 from bindsmith.preset.project import Project
 from bindsmith.preset.schema import Count
 
+# An implicit assignment assigns a virtual base once for each path to it, and each diamond doubles the paths.
+MAX_PATHS_TO_BASES = 256
+
 
 class Action(Enum):
     DESTRUCT = auto()
@@ -59,6 +62,7 @@ class Abilities:
         self._frees_twice = FixedPoint(self._step_frees_twice, False)
         self._is_open_ended = FixedPoint(self._step_is_open_ended, False)
         self._is_plain = FixedPoint(self._step_is_plain, True)
+        self._paths_to_bases = FixedPoint(self._step_paths_to_bases, 0)
         self.is_copyable = FixedPoint(self._step_is_copyable, True)
 
     def of(self, type_: Type) -> Able:
@@ -98,7 +102,7 @@ class Abilities:
             Action.CONSTRUCT: traits.default_constructible,
             Action.COPY: traits.copy_constructible and may_copy,
             Action.MOVE: traits.move_constructible,
-            Action.ASSIGN: traits.copy_assignable and may_copy,
+            Action.ASSIGN: traits.copy_assignable and may_copy and self._paths_to_bases(type_) <= MAX_PATHS_TO_BASES,
         }
         return [action for action, is_claimed in claims.items() if is_claimed]
 
@@ -133,6 +137,17 @@ class Abilities:
         if container := self._types.container(element):
             return not container.holds_parts or all(map(is_copyable, container.parts))
         return element.kind is not Kind.RECORD or self.of(element).copyable
+
+    def _step_paths_to_bases(self, type_: Type, paths_in: Callable[[Type], int]) -> int:
+        """Its own, or those of the field or element that has the most."""
+        record = innermost(type_)
+        if container := self._types.container(record):
+            return max(map(paths_in, container.parts), default=0)
+        if record.kind is not Kind.RECORD or is_standard(record):
+            return 0
+        layout = self._compiler.layout(record)
+        own = min(sum(1 + paths_in(base.type) for base in layout.bases), MAX_PATHS_TO_BASES + 1)
+        return max([own, *(paths_in(field.type) for field in layout.fields)])
 
     def _step_frees_twice(self, type_: Type, frees_twice: Callable[[Type], bool]) -> bool:
         """An implicit copy of a class that frees its raw pointers compiles, and crashes later."""

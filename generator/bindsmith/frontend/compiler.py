@@ -50,8 +50,8 @@ class ClangCompiler(Expressions):
         self._macros = MacroReader(self.parser, self._types, self._headers)
         self.parser.epilogue = self._macros.lift(declared_names(self._cursors))
         self.prelude = library.prelude + self.parser.epilogue
-        self._reader = DeclarationReader(self._types, self._headers, self.linkage)
-        self._scopes = ScopeReader(self._types, self._headers, self._reader)
+        self._reader = DeclarationReader(self._types, self._headers, self.linkage, host.view.macros)
+        self._scopes = ScopeReader(self.parser, self._types, self._headers, self._reader)
         self._records = RecordReader(self.parser, self._types, self._reader, self.linkage)
         members = MemberReader(self.parser, self._types, self._reader, self._scopes)
         self._name_of, self._enumeration = cache(members.name_of), cache(self._records.enumeration)

@@ -1,8 +1,10 @@
 """Reads one function or variable into the model."""
 
 import re
+from collections.abc import Container
 from typing import Any
 
+from bindsmith.frontend.attributes import why_uncallable
 from bindsmith.frontend.docs import documentation
 from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
@@ -41,8 +43,8 @@ def access_of(cursor: Cursor) -> Access:
 
 
 class DeclarationReader:
-    def __init__(self, types: TypeReader, headers: Headers, linkage: Linkage) -> None:
-        self._types, self._headers, self._linkage = types, headers, linkage
+    def __init__(self, types: TypeReader, headers: Headers, linkage: Linkage, predefined: Container[str]) -> None:
+        self._types, self._headers, self._linkage, self._predefined = types, headers, linkage, predefined
         self._parameters = ParameterReader(types, linkage)
         self.cursors: list[Cursor] = []  # by a function's `origin`
 
@@ -125,6 +127,7 @@ class DeclarationReader:
             inline=has_body(cursor),
             deprecated=deprecation_of(cursor) if cursor.availability is cindex.AvailabilityKind.DEPRECATED else None,
             undefined="" if pure or deleted else self._linkage.missing(cursor),
+            uncallable=attributes and why_uncallable(attributes, self._predefined),
         )
 
     def scope_within(self, record: Cursor) -> tuple[str, ...]:

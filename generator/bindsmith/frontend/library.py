@@ -23,8 +23,8 @@ class Library:
         self.prelude = prelude
         self.parser = Parser(project, host, prelude)
         self.headers = Headers(project, host, self.parser.inclusions)
-        self.linkage = Linkage(self.headers, host.library_symbols, source_symbols)
         self.cursors = list(library_cursors(self.parser.root.cursor, self.headers))
+        self.linkage = Linkage(self.headers, self.cursors, host.library_symbols, source_symbols)
 
 
 def load_library(

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 from bindsmith.frontend import implied
+from bindsmith.frontend.attributes import attributes_of
 from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
@@ -42,8 +43,10 @@ _Key = tuple[Need, tuple[str, bool]]
 class Linkage:
     """Searches the graph of uses, each part of it once, whichever translation unit leads there."""
 
-    def __init__(self, headers: Headers, library_symbols: frozenset[str], source_symbols: frozenset[str]) -> None:
-        self._headers, self._in_sources = headers, source_symbols
+    def __init__(
+        self, headers: Headers, cursors: list[Cursor], library_symbols: frozenset[str], source_symbols: frozenset[str]
+    ) -> None:
+        self._headers, self._cursors, self._in_sources = headers, cursors, source_symbols
         self._symbols = library_symbols | source_symbols
         self._extern_templates = headers.extern_templates()
         self._missing: dict[_Key, str] = {}
@@ -148,6 +151,10 @@ class Linkage:
             symbol = key_function.mangled_name
             is_exported = not self._symbols.isdisjoint(table_symbols(table, symbol, key_function.spelling))
             return "" if is_exported or symbol in self._in_sources else f"{_name(declaration)}'s {word}", []
+        if need is Need.CLEANUP:  # libclang gives only its name
+            name = attributes_of(declaration)["cleanup"]
+            functions = (cursor for cursor in self._cursors if kind_of(cursor) is CursorKind.FUNCTION_DECL)
+            return "", [Use(Need.SYMBOL, function) for function in functions if function.spelling == name]
         if need is not Need.SYMBOL:
             return "", implied.uses_of_operation(need, declaration)
         definition = declaration.get_definition()

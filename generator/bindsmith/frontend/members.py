@@ -4,10 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bindsmith.frontend.functions import DeclarationReader, access_of
-from bindsmith.frontend.libclang import Cursor, CursorKind, descendants, is_implicit, kind_of, pattern_of
+from bindsmith.frontend.libclang import (
+    ALIASES,
+    RECORDS,
+    Cursor,
+    CursorKind,
+    descendants,
+    is_implicit,
+    kind_of,
+    pattern_of,
+)
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.questions import ask, resolve_types
-from bindsmith.frontend.scopes import ScopeReader
+from bindsmith.frontend.scopes import ScopeReader, is_using_enum
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import (
     Access,
@@ -23,11 +32,13 @@ from bindsmith.model.declarations import (
 )
 from bindsmith.model.types import Kind, Type
 
-_MEMBER_TEMPLATES = {
+_ALIKE_IN_ALL_INSTANTIATIONS = {
     CursorKind.FUNCTION_TEMPLATE,
     CursorKind.TYPE_ALIAS_TEMPLATE_DECL,
     CursorKind.CLASS_TEMPLATE,
     CursorKind.UNEXPOSED_DECL,
+    CursorKind.FIELD_DECL,
+    CursorKind.USING_DECLARATION,
 }
 
 
@@ -67,14 +78,23 @@ class MemberReader:
         methods = [method for method in self._types.clang_type(type_).get_methods() if not is_implicit(method)]
         found = self._scopes.read_all(methods)
         is_standard = type_.tag and type_.tag.is_standard  # whose constants and nested types are machinery
-        kinds = {CursorKind.FUNCTION_TEMPLATE} if is_standard else _MEMBER_TEMPLATES
-        templates = self._scopes.read_all([child for child in pattern if kind_of(child) in kinds])
-        found += (replace(template, scope=scope) for template in templates)
+        kinds = {CursorKind.FUNCTION_TEMPLATE} if is_standard else _ALIKE_IN_ALL_INSTANTIATIONS
+        alike = self._scopes.read_all([child for child in pattern if kind_of(child) in kinds or is_using_enum(child)])
+        found += (replace(declaration, scope=scope) for declaration in alike)
         if not is_standard:
             for friend in (child for child in pattern if kind_of(child) is CursorKind.FRIEND_DECL):
                 found += self._scopes.read_friends(friend, of_a_template=True)
             found += self._named(type_, scope, _named_members(pattern))
+            found += self._member_types(scope, pattern)
         return found
+
+    def _member_types(self, scope: tuple[str, ...], pattern: list[Cursor]) -> Iterator[Unsupported]:
+        """Binding them all would instantiate classes that nobody has asked for, and that may not compile."""
+        why = "it is a member of an instantiation, and is bound only as a signature or an alias outside needs it"
+        for child in pattern:
+            if kind_of(child) in ALIASES or (kind_of(child) in RECORDS and not child.is_anonymous()):
+                kind = "alias" if kind_of(child) in ALIASES else "class"
+                yield Unsupported(**self._reader.common(child, scope=scope, doc=""), kind=kind, why=why)
 
     def _named(self, owner: Type, scope: tuple[str, ...], named: list[tuple[Cursor, str]]) -> Iterator[Declaration]:
         public = []
@@ -134,6 +154,6 @@ def _named_members(pattern: list[Cursor]) -> list[tuple[Cursor, str]]:
         elif kind is CursorKind.ENUM_DECL and child.is_anonymous():
             constants = (c for c in child.get_children() if kind_of(c) is CursorKind.ENUM_CONSTANT_DECL)
             found += [(constant, "decltype(+{})") for constant in constants]
-        elif kind is CursorKind.ENUM_DECL:
+        elif kind is CursorKind.ENUM_DECL and not is_using_enum(child):
             found.append((child, "{}"))
     return found

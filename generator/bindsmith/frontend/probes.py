@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 
 from bindsmith.cache import digest, recall, store, watch
 from bindsmith.frontend.libclang import Error
@@ -16,6 +17,7 @@ from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import QUESTION_FILE, Parser, errors_for_the_compiler
 
 UNDEFINED = re.compile(r"it uses .*, which no library defines")  # the verdict on a probe that would not link
+_INSTANTIATED = re.compile(r"in instantiation of [^']*'(.*)'")
 _BATCH = 400  # probes in one parse
 _THREADS = min(4, os.cpu_count() or 1)  # libclang runs without the GIL
 
@@ -26,9 +28,14 @@ class Piece:
     is_include: bool = False
 
 
+class Verdict(NamedTuple):
+    error: str
+    instantiating: tuple[str, ...] = ()  # the templates in which the error arose
+
+
 # The pieces that one probe needs, in order, and last the piece that it tests.
 Probe = tuple[Piece, ...]
-Verdicts = dict[Probe, str]
+Verdicts = dict[Probe, Verdict]
 
 
 def blamed_line(error: Error, file: str) -> int:
@@ -48,15 +55,15 @@ class ProbeRunner:
         self._path = parser.folder / "verdicts"
         own_code = watch(sorted(Path(__file__).parent.glob("*.py")))
         self._version = digest(parser.fingerprint, runtime_version, linkage.fingerprint, own_code)
-        self._known: dict[str, str] = (recall(self._path) or {}).get(self._version, {})
+        self._known: dict[str, Verdict | None] = (recall(self._path) or {}).get(self._version, {})
 
     def failures(self, groups: Sequence[Sequence[Probe]]) -> Verdicts:
         keys = {probe: _key(probe) for group in groups for probe in group}
         new = [[probe for probe in group if keys[probe] not in self._known] for group in groups]
         with ThreadPoolExecutor(_THREADS) as pool:
             for batch, failed in zip(batches := list(_batches(new)), pool.map(self._settle, batches), strict=True):
-                self._known |= {keys[probe]: failed.get(probe, "") for group in batch for probe in group}
-        return {probe: self._known[key] for probe, key in keys.items() if self._known[key]}
+                self._known |= {keys[probe]: failed.get(probe) for group in batch for probe in group}
+        return {probe: verdict for probe, key in keys.items() if (verdict := self._known[key])}
 
     def save(self) -> None:
         store(self._path, {self._version: self._known})
@@ -68,7 +75,7 @@ class ProbeRunner:
         while waiting:
             batch = [group for group in waiting.pop() if group]
             probes = [probe for group in batch for probe in group]
-            blamed, error = self._parse(probes) if probes else ({}, "")
+            blamed, error = self._parse(probes) if probes else ({}, None)
             failed |= blamed
             if blamed:
                 suspect = [group for group in batch if not blamed.keys().isdisjoint(group)]
@@ -80,7 +87,7 @@ class ProbeRunner:
                 waiting += [[probes[: len(probes) // 2]], [probes[len(probes) // 2 :]]]
         return failed
 
-    def _parse(self, probes: list[Probe]) -> tuple[Verdicts, str]:
+    def _parse(self, probes: list[Probe]) -> tuple[Verdicts, Verdict | None]:
         """The probes that errors name, and the first error."""
         pieces = list(dict.fromkeys(piece for probe in probes for piece in probe))
         body = [piece for piece in pieces if not piece.is_include]
@@ -91,17 +98,21 @@ class ProbeRunner:
             starts.append(starts[-1] + piece.code.count("\n"))
         source = head + "".join(piece.code for piece in body) + tail
         unit = self._parser.parse(source)
-        errors = [(blamed_line(error, QUESTION_FILE), error.text) for error in errors_for_the_compiler(unit)]
+        errors = [(blamed_line(error, QUESTION_FILE), _verdict(error)) for error in errors_for_the_compiler(unit)]
         if not errors:
             with self._walking:
                 missing = list(self._linkage.missing_in_probes(unit, source))
-            errors = [(line, f"it uses {name}, which no library defines") for line, name in missing]
-        wrong: dict[Piece, str] = {}
-        for line, text in errors:
+            errors = [(line, Verdict(f"it uses {name}, which no library defines")) for line, name in missing]
+        wrong: dict[Piece, Verdict] = {}
+        for line, verdict in errors:
             if 0 <= (index := bisect_right(starts, line) - 1) < len(body):
-                wrong.setdefault(body[index], text)
+                wrong.setdefault(body[index], verdict)
         blamed = {probe: wrong[piece] for probe in probes for piece in reversed(probe) if piece in wrong}
-        return blamed, errors[0][1] if errors else ""
+        return blamed, errors[0][1] if errors else None
+
+
+def _verdict(error: Error) -> Verdict:
+    return Verdict(error.text, tuple(found[1] for text, *_ in error.notes if (found := _INSTANTIATED.match(text))))
 
 
 def _key(probe: Probe) -> str:

@@ -24,6 +24,8 @@ _TRAITS = {
     "trivially_destructible": "__is_trivially_destructible(T)",
     "default_constructible": "__is_constructible(T)",
     "copy_constructible": "__is_constructible(T, const T &)",
+    "copies_implicitly": "__is_convertible(const T &, T)",
+    "copies_mutable": "__is_constructible(T, T &)",
     "move_constructible": "__is_constructible(T, T &&)",
     "copy_assignable": "__is_assignable(T &, const T &)",
     "destructible": "__is_destructible(T)",
@@ -36,6 +38,7 @@ _TRAITS = {
 _NEEDS = {
     "default_constructible": Need.CONSTRUCT,
     "copy_constructible": Need.COPY,
+    "copies_mutable": Need.COPY,
     "move_constructible": Need.MOVE,
     "copy_assignable": Need.ASSIGN,
     "destructible": Need.DESTROY,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bindsmith.frontend.attributes import is_unavailable
 from bindsmith.frontend.functions import DeclarationReader, access_of
 from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
@@ -13,6 +14,7 @@ from bindsmith.frontend.libclang import (
     TAGS,
     Cursor,
     CursorKind,
+    TypeKind,
     cindex,
     is_instantiated,
     kind_of,
@@ -20,6 +22,8 @@ from bindsmith.frontend.libclang import (
     used_declarations,
 )
 from bindsmith.frontend.nesting import is_transparent, scope_of
+from bindsmith.frontend.parser import Parser
+from bindsmith.frontend.questions import resolve_types
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import (
     Access,
@@ -29,12 +33,23 @@ from bindsmith.model.declarations import (
     Function,
     TypeName,
     Unsupported,
+    Variable,
 )
-from bindsmith.model.types import Kind
+from bindsmith.model.types import Kind, Type
 
 _VALUES = {CursorKind.FUNCTION_DECL, CursorKind.VAR_DECL}
 _CALLABLES = (METHODS - {CursorKind.DESTRUCTOR}) | {CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE}
+_CLASSES = RECORDS | {CursorKind.CLASS_TEMPLATE, CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION}
 _CONSTEVAL = re.compile(r"[^(]*\bconsteval ")
+_WORDS = {
+    **dict.fromkeys(RECORDS, "class"),
+    **dict.fromkeys(METHODS, "method"),
+    **dict.fromkeys(ALIASES, "alias"),
+    CursorKind.ENUM_DECL: "enum",
+    CursorKind.FIELD_DECL: "field",
+    CursorKind.FUNCTION_DECL: "function",
+    CursorKind.VAR_DECL: "variable",
+}
 _UNSUPPORTED = {
     CursorKind.TYPE_ALIAS_TEMPLATE_DECL: ("alias template", "it names a type only when given arguments"),
     CursorKind.CONCEPT_DECL: ("concept", "it means something only to the compiler"),
@@ -43,18 +58,28 @@ _UNSUPPORTED = {
 
 
 class ScopeReader:
-    def __init__(self, types: TypeReader, headers: Headers, reader: DeclarationReader) -> None:
-        self._types, self._headers, self._reader = types, headers, reader
+    def __init__(self, parser: Parser, types: TypeReader, headers: Headers, reader: DeclarationReader) -> None:
+        self._parser, self._types, self._headers, self._reader = parser, types, headers, reader
         self._may_be_consteval = headers.mention(("consteval",))
 
     def read_all(self, cursors: list[Cursor]) -> list[Declaration]:
         """Each entity once, however often it is declared."""
         found: dict[tuple[type, str], Declaration] = {}
+        firsts: dict[tuple[type, str], Cursor] = {}
+        twins: list[Declaration] = []
         for cursor in cursors:
             for declaration in self._read(cursor):
                 key = type(declaration), declaration.declaration
-                found[key] = _merged(found[key], declaration) if key in found else declaration
-        return list(found.values())
+                if (first := firsts.setdefault(key, cursor)) is not cursor and _are_twins(first, cursor):
+                    if len(_full_scope(cursor)) < len(_full_scope(first)):  # the outer one has the plain name
+                        found[key], firsts[key], cursor = declaration, cursor, first
+                    why = "a declaration outside its inline or unnamed namespace has the same name"
+                    twins.append(
+                        replace(self._unsupported(cursor, _WORDS[kind_of(cursor)], why), scope=_full_scope(cursor))
+                    )
+                else:
+                    found[key] = _merged(found[key], declaration) if key in found else declaration
+        return [*found.values(), *twins]
 
     def type_name(self, tag: Cursor) -> TypeName:
         tag = tag.get_definition() or tag
@@ -72,8 +97,16 @@ class ScopeReader:
 
     def _read(self, cursor: Cursor) -> Iterator[Declaration]:
         kind = kind_of(cursor)
+        if kind in _WORDS and cursor.has_attrs() and is_unavailable(cursor):
+            yield self._unsupported(cursor, _WORDS[kind], "it is marked unavailable")
+            if kind not in _CALLABLES:  # which go on to count as deleted
+                return
         if kind in _CALLABLES:
             yield from self._read_function(cursor)
+        elif is_using_enum(cursor):
+            yield from self._read_using_enum(cursor)
+        elif kind in RECORDS and cursor.is_anonymous_record_decl():
+            yield from self._read_anonymous(cursor)
         elif kind is CursorKind.VAR_DECL:
             yield self._reader.variable(cursor)
         elif kind in ALIASES:
@@ -84,13 +117,12 @@ class ScopeReader:
             if (type_ := self._types.read(cursor.type)).kind is not Kind.OTHER:
                 yield self.type_name(cursor)
             elif not cursor.is_anonymous():
-                word = "enum" if kind is CursorKind.ENUM_DECL else "class"
-                yield self._unsupported(cursor, word, f"it is {type_.display}")
+                yield self._unsupported(cursor, _WORDS[kind], f"it is {type_.display}")
             elif kind is CursorKind.ENUM_DECL:
                 yield from self._reader.enumerators(cursor)
         elif kind is CursorKind.FRIEND_DECL:
             yield from self.read_friends(cursor)
-        elif kind is CursorKind.USING_DECLARATION and kind_of(cursor.semantic_parent) not in RECORDS:
+        elif kind is CursorKind.USING_DECLARATION:
             yield from self._read_using(cursor)
         elif kind in _UNSUPPORTED:
             yield self._unsupported(cursor, *_UNSUPPORTED[kind])
@@ -114,7 +146,7 @@ class ScopeReader:
             kind = kind_of(friend)
             if kind is CursorKind.FUNCTION_DECL and not of_a_template and not is_instantiated(friend):
                 yield replace(self._reader.function(friend, hidden_friend=True), access=Access.PUBLIC)
-            elif kind in _CALLABLES and _has_own_body(friend) and not friend.spelling.startswith("operator"):
+            elif kind in _CALLABLES and _has_own_body(friend):
                 why = "it is a friend of a template" if of_a_template else "it is a template"
                 yield replace(self._unsupported(friend, "function", why), access=Access.PUBLIC)
 
@@ -128,15 +160,71 @@ class ScopeReader:
     def _unsupported(self, cursor: Cursor, kind: str, why: str) -> Unsupported:
         return Unsupported(**self._reader.common(cursor), kind=kind, why=why)
 
+    def _read_anonymous(self, record: Cursor) -> Iterator[Declaration]:
+        """An anonymous union or struct. Within a class, the layout has its fields."""
+        for child in record.get_children():
+            if kind_of(child) is CursorKind.FIELD_DECL and kind_of(record.semantic_parent) not in _CLASSES:
+                yield self._unsupported(child, "variable", "it is a member of an anonymous union")
+            else:
+                yield from self._read(child)
+
     def _read_using(self, using: Cursor) -> Iterator[Declaration]:
+        """What a class brings in from its bases is left to those."""
+        is_member = kind_of(using.semantic_parent) in _CLASSES
         for used in used_declarations(using):
-            if self._headers.locate(used)[2] and used.availability is not cindex.AvailabilityKind.NOT_AVAILABLE:
-                if kind_of(used) in TAGS | ALIASES:
-                    yield Alias(**self._reader.common(using), type=self._types.read(used.type))
-                elif kind_of(used) in _VALUES:
-                    yield from (replace(found, scope=scope_of(using)) for found in self._read(used))
-                elif kind_of(used) in (CursorKind.CLASS_TEMPLATE, CursorKind.FUNCTION_TEMPLATE):
-                    yield self._unsupported(using, "alias", "it names a template")
+            kind = kind_of(used)
+            if kind is CursorKind.ENUM_CONSTANT_DECL and (type_ := self._types.read(used.type)).kind is Kind.ENUM:
+                yield self._enumerator(using, type_, used)
+            elif is_member or used.availability is cindex.AvailabilityKind.NOT_AVAILABLE:
+                continue
+            elif not self._headers.locate(used)[2]:
+                yield self._unsupported(using, "alias", "it names a declaration of another library")
+            elif kind in TAGS | ALIASES:
+                yield Alias(**self._reader.common(using), type=self._types.read(used.type))
+            elif kind in _VALUES:
+                yield from (replace(found, scope=scope_of(using)) for found in self._read(used))
+            elif kind is CursorKind.ENUM_CONSTANT_DECL:
+                unnamed = self._reader.enumerators(used.semantic_parent)
+                yield from (replace(found, scope=scope_of(using)) for found in unnamed if found.name == used.spelling)
+            else:
+                yield self._unsupported(using, "alias", "it names a template")
+
+    def _read_using_enum(self, using: Cursor) -> Iterator[Declaration]:
+        """Libclang does not say which enum it is, so what is written is looked up from each scope around it."""
+        written, scope = "".join(token.spelling for token in using.get_tokens()).partition("enum")[2], scope_of(using)
+        names = ["::".join((*scope[:depth], written or using.spelling)) for depth in reversed(range(len(scope) + 1))]
+        for type_ in resolve_types(self._parser, self._types, names):
+            if isinstance(type_, Type) and type_.kind is Kind.ENUM:
+                children = self._types.declaration(type_).get_children()
+                constants = (child for child in children if kind_of(child) is CursorKind.ENUM_CONSTANT_DECL)
+                yield from (self._enumerator(using, type_, constant) for constant in constants)
+                return
+        yield self._unsupported(using, "alias", "it brings in an enum that cannot be named from outside")
+
+    def _enumerator(self, using: Cursor, type_: Type, constant: Cursor) -> Variable:
+        common = self._reader.common(using, name=constant.spelling)
+        return Variable(**common, type=type_.with_const(True), expression=f"{type_.bare}::{constant.spelling}")
+
+
+def is_using_enum(cursor: Cursor) -> bool:
+    """Libclang shows one as an enum without a type."""
+    return kind_of(cursor) is CursorKind.ENUM_DECL and cursor.type.kind is TypeKind.INVALID
+
+
+def _full_scope(cursor: Cursor) -> tuple[str, ...]:
+    """With its inline and unnamed namespaces."""
+    parent = cursor.semantic_parent
+    if kind_of(parent) is CursorKind.TRANSLATION_UNIT:
+        return ()
+    own = [parent.spelling or "(unnamed)"] if kind_of(parent) is CursorKind.NAMESPACE else []
+    return *_full_scope(parent), *own
+
+
+def _are_twins(one: Cursor, other: Cursor) -> bool:
+    """Whether two declarations that have one name are of different things."""
+    if kind_of(one) not in _WORDS or kind_of(other) not in _WORDS or kind_of(one) in ALIASES:
+        return False
+    return _full_scope(one) != _full_scope(other) and one.get_usr() != other.get_usr()
 
 
 def _has_own_body(friend: Cursor) -> bool:

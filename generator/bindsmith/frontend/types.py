@@ -31,6 +31,11 @@ _BUILTINS = {
     **dict.fromkeys((_K.UCHAR, _K.USHORT, _K.UINT, _K.ULONG, _K.ULONGLONG), Kind.INTEGER),
     **dict.fromkeys((_K.FLOAT, _K.DOUBLE, _K.LONGDOUBLE), Kind.REAL),
 }
+_INDIRECT = {
+    _K.POINTER: Kind.POINTER,
+    _K.LVALUEREFERENCE: Kind.LVALUE_REFERENCE,
+    _K.RVALUEREFERENCE: Kind.RVALUE_REFERENCE,
+}
 _TYPE_KINDS = {kind.value: kind for kind in TypeKind}
 _FAMILIAR = {"::std::basic_string<char>": "string", "::std::basic_string_view<char>": "string_view"}
 _STANDARD = {("std",), ("__gnu_cxx",), ("__cxxabiv1",)}
@@ -149,12 +154,9 @@ class TypeReader:
             bare = "decltype(nullptr)" if kind is _K.NULLPTR else _unqualified(canonical)
             size = 0 if kind in (_K.VOID, _K.AUTO) else canonical.get_size()
             return Type(_BUILTINS[kind], bare, const, size=size, signed=kind in _SIGNED)
-        if kind is _K.POINTER:
-            return self.read(canonical.get_pointee()).pointer().with_const(const)
-        if kind is _K.LVALUEREFERENCE:
-            return self.read(canonical.get_pointee()).reference()
-        if kind is _K.RVALUEREFERENCE:
-            return self.read(canonical.get_pointee()).rvalue_reference()
+        if kind in _INDIRECT:
+            target = canonical.get_pointee()
+            return self.read(target).behind(_INDIRECT[kind], _other_qualifiers(target)).with_const(const)
         if kind in (_K.CONSTANTARRAY, _K.INCOMPLETEARRAY):
             element, length = _with_const(self.read(canonical.element_type), const), canonical.get_array_size()
             return _array(element, length)
@@ -226,7 +228,7 @@ class TypeReader:
         return Type(Kind.RECORD, bare, tag=Tag(qualifier, name, None, scope[:1] in _STANDARD, is_templated, is_hidden))
 
     def _instantiation(self, canonical: ClangType, declaration: Cursor, named: Type) -> Type:
-        given = map(canonical.get_template_argument_type, range(canonical.get_num_template_arguments()))
+        given = list(map(canonical.get_template_argument_type, range(canonical.get_num_template_arguments())))
         types = [self.read(argument) if argument._kind_id else None for argument in given]
         # Spelled only once its parts are known to be within the limits. This leaves out the arguments that are at their
         # defaults, and unlike the type's spelling it is never an alias that the class prefers.
@@ -235,7 +237,7 @@ class TypeReader:
         written: list[tuple[str, str]] = []  # for generated code, and for a reader
         for index, argument in enumerate(types):
             if index < len(texts) and argument:
-                written.append((argument.spelling, argument.display))
+                written.append(argument.qualified(_other_qualifiers(given[index])))
             elif index < len(texts):
                 written.append(self._value(declaration, index) or (texts[index], texts[index]))
             arguments.append(argument or (written[index][0] if index < len(texts) else ""))
@@ -284,12 +286,18 @@ class TypeReader:
 
 
 def loses_volatile(written: ClangType, read: Type) -> bool:
-    """The model has no `volatile`. An argument can gain it, but a pointer that Python is given cannot lose it."""
+    """An argument can gain `volatile`, but a pointer that Python is given cannot lose it."""
     if read.kind is Kind.ARRAY:
         return bool(written.get_canonical().is_volatile_qualified())
     if read.kind is not Kind.POINTER and (not read.is_reference or read.target.kind in NUMBERS):
         return False
     return bool(written.get_canonical().get_pointee().is_volatile_qualified())
+
+
+def _other_qualifiers(type_: ClangType) -> str:
+    """Than `const`."""
+    qualifiers = {"volatile": type_.is_volatile_qualified(), "__restrict": type_.is_restrict_qualified()}
+    return " ".join(word for word, applies in qualifiers.items() if applies)
 
 
 def _enclosing_classes(declaration: Cursor) -> list[Cursor]:

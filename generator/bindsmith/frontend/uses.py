@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from bindsmith.frontend.attributes import attributes_of, is_weak
 from bindsmith.frontend.libclang import (
     ALIASES,
     FUNCTIONS,
@@ -23,10 +24,12 @@ from bindsmith.frontend.libclang import (
     referenced,
     traverse,
 )
+from bindsmith.frontend.syntax import ADDRESS_OF, integer_value, is_expression, unary_operator, unwrapped
 
 
 class Need(Enum):
-    SYMBOL = auto()  # of a function or variable; the others are of a class
+    SYMBOL = auto()  # of a function or variable
+    CLEANUP = auto()  # the function that a variable's attribute names; the others are of a class
     VIRTUAL_TABLE = auto()
     TYPE_INFO = auto()
     CONSTRUCT = auto()  # with no arguments
@@ -54,6 +57,8 @@ _CASTS = {
     *(_C.CXX_CONST_CAST_EXPR, _C.CXX_REINTERPRET_CAST_EXPR),
 }
 _INDIRECT = {TypeKind.POINTER, TypeKind.LVALUEREFERENCE, TypeKind.RVALUEREFERENCE}
+_CAN_BE_WEAK = {_C.FUNCTION_DECL, _C.VAR_DECL}
+_LITERALS = {_C.INTEGER_LITERAL, _C.CXX_BOOL_LITERAL_EXPR}
 _OF_A_LOOP = {"begin", "end", "operator++", "operator!=", "operator=="}
 
 
@@ -77,7 +82,8 @@ def uses_in(code: Iterable[Cursor]) -> list[Use]:
     walk = _Walk(code)
     while walk.waiting:
         traverse(walk.waiting.pop(), walk.visit)
-    return walk.found
+    # A weak symbol may be absent. Code that has no branch cannot be testing for that, and would crash.
+    return walk.found if walk.branches else walk.found + walk.weak
 
 
 class _Walk:
@@ -86,6 +92,8 @@ class _Walk:
     def __init__(self, code: Iterable[Cursor]) -> None:
         self.waiting = list(code)
         self.found: list[Use] = []
+        self.weak: list[Use] = []  # the calls and reads of weak symbols
+        self.branches = False
 
     def visit(self, cursor: Cursor, parent: Cursor) -> Visit:
         handle = _HANDLERS.get(cursor._kind_id)
@@ -94,13 +102,15 @@ class _Walk:
     def skip(self, _cursor: Cursor, _parent: Cursor) -> Visit:
         return Visit.SIBLINGS
 
-    def name(self, reference: Cursor, _parent: Cursor) -> Visit:
+    def name(self, reference: Cursor, parent: Cursor) -> Visit:
         used = referenced(reference)
         kind = kind_of(used)
-        if kind is _C.VAR_DECL and used.linkage is not cindex.LinkageKind.NO_LINKAGE:
-            self.found.append(Use(Need.SYMBOL, used))
-        elif kind in FUNCTIONS and not _goes_through_the_table(reference, used):
-            self.found.append(Use(Need.SYMBOL, used))
+        is_global = kind is _C.VAR_DECL and used.linkage is not cindex.LinkageKind.NO_LINKAGE
+        if is_global or (kind in FUNCTIONS and not _goes_through_the_table(reference, used)):
+            if not _may_be_absent(used):
+                self.found.append(Use(Need.SYMBOL, used))
+            elif is_global and unary_operator(parent) != ADDRESS_OF:
+                self.weak.append(Use(Need.SYMBOL, used))
         # A template's argument stands as the child of a name that refers to nothing.
         is_whole = kind_of(reference) is _C.DECL_REF_EXPR and kind is not None and kind.is_declaration()
         return Visit.SIBLINGS if is_whole else Visit.CHILDREN
@@ -110,6 +120,8 @@ class _Walk:
         kind = kind_of(callee)
         if kind not in FUNCTIONS:
             return Visit.CHILDREN
+        if _may_be_absent(callee):
+            self.weak.append(Use(Need.SYMBOL, callee))
         makes_object, has_defaults = _outline(callee)
         if makes_object and kind_of(parent) is not _C.CXX_NEW_EXPR:
             self.found += of_class(Need.DESTROY, call.type)
@@ -125,8 +137,28 @@ class _Walk:
 
     def variable(self, variable: Cursor, _parent: Cursor) -> Visit:
         self.found += of_class(Need.DESTROY, variable.type)
+        if variable.has_attrs() and "cleanup" in attributes_of(variable):
+            self.found.append(Use(Need.CLEANUP, variable))
         if (value := initializer(variable)) is not None:
             self.waiting.append(value)
+        return Visit.SIBLINGS
+
+    def choice(self, _expression: Cursor, _parent: Cursor) -> Visit:
+        self.branches = True
+        return Visit.CHILDREN
+
+    def operator(self, expression: Cursor, _parent: Cursor) -> Visit:
+        self.branches = self.branches or expression.spelling in ("&&", "||")
+        return Visit.CHILDREN
+
+    def condition(self, statement: Cursor, _parent: Cursor) -> Visit:
+        self.branches = True
+        parts = list(statement.get_children())
+        index = next((index for index, part in enumerate(parts) if is_expression(part)), 0)
+        if (value := _decided(statement, parts[index])) is not None:
+            discarded = index + (2 if value else 1)
+            del parts[discarded : discarded + 1]
+        self.waiting += parts
         return Visit.SIBLINGS
 
     def cast(self, cast: Cursor, _parent: Cursor) -> Visit:
@@ -173,6 +205,9 @@ _HANDLERS: dict[int, Callable[[_Walk, Cursor, Cursor], Visit]] = {
         ({_C.DECL_REF_EXPR, _C.MEMBER_REF_EXPR}, _Walk.name),
         ({_C.CALL_EXPR}, _Walk.call),
         ({_C.VAR_DECL}, _Walk.variable),
+        ({_C.IF_STMT}, _Walk.condition),
+        ({_C.CONDITIONAL_OPERATOR}, _Walk.choice),
+        ({_C.BINARY_OPERATOR}, _Walk.operator),
         (_CASTS, _Walk.cast),
         ({_C.CXX_DYNAMIC_CAST_EXPR, _C.CXX_TYPEID_EXPR, _C.CXX_THROW_EXPR, _C.CXX_CATCH_STMT}, _Walk.type_test),
         ({_C.CXX_NEW_EXPR}, _Walk.new),
@@ -196,6 +231,18 @@ def _outline(function: Cursor) -> tuple[bool, bool]:
             kind_of(lib.clang_Cursor_getVarDeclInitializer(last)) is not _C.INVALID_FILE,
         )
     return known[key]
+
+
+def _may_be_absent(declaration: Cursor) -> bool:
+    return kind_of(declaration) in _CAN_BE_WEAK and is_weak(declaration) and declaration.get_definition() is None
+
+
+def _decided(statement: Cursor, condition: Cursor) -> int | None:
+    """The condition's value, if no compiler emits the other branch even when it does not optimize."""
+    if (value := integer_value(condition)) is None or kind_of(unwrapped(condition)) in _LITERALS:
+        return value
+    head = cindex.SourceRange.from_locations(statement.extent.start, condition.extent.start)
+    return value if any(token.spelling == "constexpr" for token in statement._tu.get_tokens(extent=head)) else None
 
 
 def _is_omitted(argument: Cursor) -> bool:

@@ -7,13 +7,16 @@ from typing import TypeVar
 
 from bindsmith.emit.environment import FragmentRenderer, render
 from bindsmith.frontend.compiler import ClangCompiler
-from bindsmith.frontend.probes import UNDEFINED, Piece, Probe, ProbeRunner
+from bindsmith.frontend.probes import UNDEFINED, Piece, Probe, ProbeRunner, Verdict
 from bindsmith.lower.fragments import Fragment, Section, with_needs
+from bindsmith.model.declarations import Declaration
+from bindsmith.plan.bodies import AccessorBody, CallBody
 from bindsmith.plan.skips import Reason, Unbindable, as_skip
 from bindsmith.resources import shipped
 
 Part = TypeVar("Part", bound=Hashable)
 _PLACE = re.compile(r" at [^()']*:\d+:\d+")  # of a lambda or an unnamed type, in a compiler's error
+_AMBIGUOUS = re.compile(r"' is ambiguous$|' found in multiple base")
 
 
 class Probing:
@@ -36,11 +39,28 @@ class Probing:
             except Exception as error:
                 failed[part] = as_skip(error)
         errors = self._runner.failures([[probes[part] for part in group if part in probes] for group in groups])
-        return failed | {part: _rejection(errors[probe]) for part, probe in probes.items() if probe in errors}
+        return failed | {part: _rejection(part, errors[probe]) for part, probe in probes.items() if probe in errors}
 
     def save(self) -> None:
         self._runner.save()
 
 
-def _rejection(error: str) -> Unbindable:
-    return Unbindable(Reason.UNDEFINED if UNDEFINED.fullmatch(error) else Reason.ILL_FORMED, _PLACE.sub("", error))
+def _rejection(part: Hashable, verdict: Verdict) -> Unbindable:
+    error = _PLACE.sub("", verdict.error)
+    declared = part.declared if isinstance(part, CallBody) else part.datum if isinstance(part, AccessorBody) else None
+    if UNDEFINED.fullmatch(error):
+        return Unbindable(Reason.UNDEFINED, error)
+    if declared and _is_at_fault(declared, verdict):
+        return Unbindable(Reason.ILL_FORMED, error)
+    if _AMBIGUOUS.search(error) and not verdict.instantiating:
+        return Unbindable(Reason.AMBIGUOUS, error)
+    return Unbindable(Reason.BINDING_REJECTED, f"the code that would bind it does not compile: {error}")
+
+
+def _is_at_fault(declared: Declaration, verdict: Verdict) -> bool:
+    """The headers have been parsed, so only a template can be: its own instantiation fails, or one in its class."""
+    own = rf"(?:^|::){re.escape(declared.name)}(?:<.*>)?$"
+    template, is_instantiation, _ = "::".join(declared.scope).partition("<")
+    return verdict.error.endswith(f"'{declared.name}': constraints not satisfied") or any(
+        re.search(own, name) or (is_instantiation and name.startswith(f"{template}<")) for name in verdict.instantiating
+    )

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from bindsmith.errors import UserError
 from bindsmith.inspection.api import Api, Fact, signature_for_callers
 from bindsmith.output import Output, Symbol
+from bindsmith.plan import skips
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ def _find(outputs: Sequence[Output], query: str) -> list[Symbol]:
     for test in tests:
         if found := list(filter(test, symbols)):
             return found
+    if query in {reason.code for reason in skips.Reason}:
+        return []
     known = {name for symbol in symbols for name in (symbol.name, symbol.name.rpartition("::")[2], symbol.python_name)}
     close = get_close_matches(query, sorted(known), n=1)
     fix = f"did you mean `{close[0]}`?" if close else "check that `headers`, `namespaces` and `only` take it in"

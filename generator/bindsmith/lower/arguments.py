@@ -14,7 +14,7 @@ from bindsmith.lower.literals import cpp_string
 from bindsmith.model.types import Kind
 from bindsmith.plan.bodies import Argument
 from bindsmith.plan.flags import ParameterFlag
-from bindsmith.plan.values.conversions import CopiedArray, Incoming, Outgoing, Take
+from bindsmith.plan.values.conversions import INSTANCES, CopiedArray, Incoming, Outgoing, Take
 
 _ARGV = Fragment("Argv", "cpp/argv.cpp.j2", needs=(cpp.include("string"), cpp.include("vector")))
 
@@ -205,7 +205,7 @@ def _passed(argument: Argument, value: Incoming, code: Code) -> Code:
     if type_.kind is Kind.POINTER:
         return address_of(type_, code)
     target = type_.target
-    if value.how in (Take.OBJECT, Take.UNCOPYABLE_OBJECT):
+    if value.how in INSTANCES:
         return Code(lambda v: f"*static_cast<{target.spelling} *>({v}.pointer)", code.needs)
     if value.how is Take.UNIQUE:  # Python stays the owner
         pointer, bare = f"static_cast<{target.type_arguments[0].bare} *>", target.bare

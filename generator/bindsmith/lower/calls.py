@@ -19,6 +19,7 @@ from bindsmith.plan.bodies import (
     Construct,
     Defaults,
     FreeOperator,
+    OrNarrower,
     Postfix,
     Precondition,
     Subscript,
@@ -237,6 +238,12 @@ class _Thunk:
                 return self._call(inner, ["0"])
             case Compared(symbol):
                 return f"({receiver} {symbol} {arguments[0]})"
+            case OrNarrower(conversions):
+                others = "".join(
+                    f"try {{ return {pointer}->{each.callee}(); }} catch (...) {{}} " for each in conversions
+                )
+                attempts = f"try {{ return {pointer}->{call}; }} catch (...) {{ {others}throw; }}"
+                return f"[&]() -> {function.result.bare} {{ {attempts} }}()"
             case Subscript(index_type, bound, assigns):
                 index = arguments[0]
                 if bound:

@@ -33,8 +33,8 @@ def _expression(lower: Lower, value: Incoming) -> Code:
         case Take.IN_PLACE:
             needs = (cpp.include("bindsmith/streams.hpp"),) if isinstance(value.loader, Builtin) else ()
             return Code(lambda v: f"(*static_cast<{bare} *>({v}.pointer))", needs)
-        case Take.OBJECT | Take.UNCOPYABLE_OBJECT:
-            return _object(bare, is_copyable=how is Take.OBJECT)
+        case Take.OBJECT | Take.EXPLICITLY_COPIED_OBJECT | Take.MUTABLY_COPIED_OBJECT | Take.UNCOPYABLE_OBJECT:
+            return _object(bare, how)
         case Take.UNIQUE:
             target = type_.type_arguments[0]
             row = lower.declaration(target.plain).name
@@ -77,13 +77,21 @@ def _text(type_: Type) -> Code:
     return Code(lambda v: f"{type_.bare}(static_cast<const {unit} *>({v}.pointer), {v}.size)", (cpp.STRINGS,))
 
 
-def _object(bare: str, *, is_copyable: bool) -> Code:
+def _object(bare: str, how: Take) -> Code:
+    def in_place(v: str) -> str:
+        return f"(*static_cast<{bare} *>({v}.pointer))"
+
     def by_value(v: str) -> str:
-        if is_copyable:
-            return f"*static_cast<const {bare} *>({v}.pointer)"
+        original = f"*static_cast<const {bare} *>({v}.pointer)"
+        if how is Take.OBJECT:
+            return original
+        if how is Take.EXPLICITLY_COPIED_OBJECT:
+            return f"static_cast<{bare}>({original})"
+        if how is Take.MUTABLY_COPIED_OBJECT:
+            return in_place(v)
         return f"static_cast<{bare} &&>(*static_cast<{bare} *>(bs::moving({v}, call)))"
 
-    return Code(lambda v: f"(*static_cast<{bare} *>({v}.pointer))", uses_call=not is_copyable, by_value=by_value)
+    return Code(in_place, uses_call=how is Take.UNCOPYABLE_OBJECT, by_value=by_value)
 
 
 def address_of(pointer: Type, inner: Code) -> Code:

@@ -77,6 +77,7 @@ class Function(Declaration):
     is_constructor_template: bool = False
     deprecated: str | None = None
     undefined: str = ""  # itself, or something that its body needs, that no library defines
+    uncallable: str = ""  # why an attribute forbids a call from the module
     origin: int | None = field(default=None, compare=False)  # how the front end finds its body
 
     @property
@@ -191,6 +192,8 @@ class Traits:
     trivially_destructible: bool = False
     default_constructible: bool = False
     copy_constructible: bool = False
+    copies_implicitly: bool = False  # its copy constructor is not explicit
+    copies_mutable: bool = False  # as `T(T &)` does too
     move_constructible: bool = False
     copy_assignable: bool = False
     destructible: bool = False

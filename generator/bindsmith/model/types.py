@@ -61,6 +61,8 @@ class Type:
     arguments: "tuple[Type | str, ...]" = field(default=(), compare=False, repr=False)
     tag: Tag | None = field(default=None, compare=False, repr=False)
     noexcept: bool = field(default=False, compare=False, repr=False)
+    # Of a pointer or reference: `volatile` or `__restrict`, if its target has them. They count in spellings only.
+    target_qualifiers: str = field(default="", compare=False, repr=False)
 
     @property
     def spelling(self) -> str:
@@ -108,13 +110,25 @@ class Type:
         return self.with_const(False)
 
     def pointer(self) -> "Type":
-        return Type(Kind.POINTER, self._declared("*"), inner=self)
+        return self.behind(Kind.POINTER)
 
     def reference(self) -> "Type":
-        return Type(Kind.LVALUE_REFERENCE, self._declared("&"), inner=self)
+        return self.behind(Kind.LVALUE_REFERENCE)
 
     def rvalue_reference(self) -> "Type":
-        return Type(Kind.RVALUE_REFERENCE, self._declared("&&"), inner=self)
+        return self.behind(Kind.RVALUE_REFERENCE)
+
+    def behind(self, kind: Kind, qualifiers: str = "") -> "Type":
+        """A pointer or a reference to it."""
+        gap = "" if self.kind is Kind.POINTER and not (self.const or qualifiers) else " "
+        bare = f"{self.spelling} {qualifiers}".rstrip() + gap + _DECLARATORS[kind]
+        return Type(kind, bare, inner=self, target_qualifiers=qualifiers)
+
+    def qualified(self, qualifiers: str) -> tuple[str, str]:
+        """Its spelling and its display, with qualifiers beside `const`."""
+        if not qualifiers:
+            return self.spelling, self.display
+        return f"{self.spelling} {qualifiers}", self._around("", qualifiers)
 
     def points_to(self, *kinds: Kind) -> bool:
         return self.kind is Kind.POINTER and self.target.kind in kinds
@@ -128,21 +142,20 @@ class Type:
                 yield part
                 waiting += reversed(part.direct_parts)
 
-    def _declared(self, declarator: str) -> str:
-        return self.spelling + ("" if self.kind is Kind.POINTER and not self.const else " ") + declarator
-
-    def _around(self, declarator: str) -> str:
+    def _around(self, declarator: str, qualifiers: str = "") -> str:
         """C writes a type from the inside out."""
+        words = f"const {qualifiers}".rstrip() if self.const else qualifiers
         if self.kind in _DECLARATORS:
-            own = _DECLARATORS[self.kind] + (_spaced("const", declarator) if self.const else declarator)
-            return self.target._around(f"({own})" if self.target.kind in (Kind.ARRAY, Kind.FUNCTION) else own)
+            own = _DECLARATORS[self.kind] + (_spaced(words, declarator) if words else declarator)
+            own = f"({own})" if self.target.kind in (Kind.ARRAY, Kind.FUNCTION) else own
+            return self.target._around(own, self.target_qualifiers)
         if self.kind is Kind.ARRAY:
-            return self.target._around(f"{declarator}[{self.size if self.size >= 0 else ''}]")
+            return self.target._around(f"{declarator}[{self.size if self.size >= 0 else ''}]", qualifiers)
         if self.kind is Kind.FUNCTION:
             parameters = ", ".join(parameter.display for parameter in self.type_arguments)
             return self.target._around(f"{declarator}({parameters}){' noexcept' if self.noexcept else ''}")
         name = self.tag.qualifier + self.tag.unqualified if self.tag else self.bare
-        return _spaced(f"const {name}" if self.const else name, declarator)
+        return _spaced(f"{words} {name}".lstrip(), declarator)
 
 
 def _spaced(word: str, declarator: str) -> str:

@@ -160,8 +160,11 @@ def _argument(convert: Converter, use: Use) -> Argument:
             value = convert.required(type_.referent)
             if value.how is Take.UNCOPYABLE_OBJECT:
                 return _passed(use, value, ParameterFlag.CHANGES)
+            changes = value.how is Take.MUTABLY_COPIED_OBJECT
             # A Python name is an lvalue, so the call consumes a copy.
-            return _passed(use, value, ParameterFlag.CONSUMED if type_.is_reference else ParameterFlag.NONE)
+            return _passed(
+                use, value, chosen({ParameterFlag.CONSUMED: type_.is_reference, ParameterFlag.CHANGES: changes})
+            )
     is_class = types.is_class(type_.target)
     value = convert.required(
         type_ if use.role is Simple.ADDRESS or (is_class and not type_.is_reference) else type_.target

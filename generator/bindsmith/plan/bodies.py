@@ -102,6 +102,13 @@ class Compared:
 
 
 @dataclass(frozen=True)
+class OrNarrower:
+    """A conversion to a number. If it throws, as a tagged value's does for another tag, these are tried in turn."""
+
+    conversions: tuple[Function, ...]
+
+
+@dataclass(frozen=True)
 class Subscript:
     index: Type
     bound: Function | None  # gives the size that the index is checked against
@@ -117,7 +124,7 @@ class Construct:
     in_braces: bool = False
 
 
-Target = Callee | FreeOperator | Postfix | Compared | Subscript | Construct
+Target = Callee | FreeOperator | Postfix | Compared | OrNarrower | Subscript | Construct
 
 
 class Check(Enum):

@@ -98,6 +98,8 @@ def _refuse_hopeless(function: Function) -> None:
         is_own = function.undefined.rpartition("::")[2] == function.name
         detail = "no library defines it" if is_own else f"it uses {function.undefined}, which no library defines"
         raise Unbindable(Reason.UNDEFINED, detail)
+    if function.uncallable:
+        raise Unbindable(Reason.NO_COUNTERPART, function.uncallable)
     if function.variadic:
         raise Unbindable(Reason.VARIADIC, "it takes any number of arguments of any type")
     if len(function.parameters) > MAX_ARITY:

@@ -91,6 +91,7 @@ class ClassPlanner:
                 operators.get(type_, ()),
                 self._selection.functions.get(type_, ()),
                 is_hashable=type_ in hashable,
+                is_selected=type_ in self._selection.types,
             )
             for type_, location in located.items()
         }

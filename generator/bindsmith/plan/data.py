@@ -70,14 +70,14 @@ class DataPlanner:
     def assignment(self, datum: Datum) -> Assignment:
         type_, convert = datum.type.referent, self._convert
         if type_.const:
-            raise Unbindable(Reason.ILL_FORMED, "it is const")
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, "it is const")
         if type_.kind is Kind.ARRAY:
             value = incoming_characters(type_) if is_char_array(type_) else incoming_array(convert, type_)
         else:
             value = convert.incoming(type_)
         is_assigned_as_it_is = datum.type.is_reference or self._facts.types.is_class(type_)
         if is_assigned_as_it_is and not self._facts.abilities.of(type_).assignable:
-            raise Unbindable(Reason.ILL_FORMED, "it cannot be assigned")
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, "it cannot be assigned")
         old_value = convert.outgoing(type_, Passing.TEMPORARY) if value.how is Take.UNIQUE else None
         return Assignment(datum, value, old_value, self._resizing.owns_storage(type_))
 

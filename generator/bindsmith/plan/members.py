@@ -1,7 +1,6 @@
 """Plans the members of one class."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from bindsmith.facts.forms import FUNCTION, is_standard
@@ -21,7 +20,7 @@ from bindsmith.plan.containers.constructors import plan_constructors
 from bindsmith.plan.containers.protocols import RangeTable, Table
 from bindsmith.plan.data import DataPlanner
 from bindsmith.plan.ledger import Ledger, refuse_skipped, refuse_unreachable
-from bindsmith.plan.operators import OperatorPlanner, method_name, plan_hash, symbol_of, undeclared
+from bindsmith.plan.operators import OperatorPlanner, method_name, plan_hash, symbol_of
 from bindsmith.plan.scopes import joined
 from bindsmith.plan.selection import NamedFunction
 from bindsmith.plan.skips import Reason, Unbindable
@@ -39,9 +38,10 @@ class Outline:
     trampoline: Trampoline | None
     protocol: Table | RangeTable | None
     free_operators: Sequence[Function]
-    found_operators: Sequence[Function]  # no header lists these for it, so their failure is no skip
+    found_operators: Sequence[Function]  # instantiations of templates, which no header lists for it
     named_functions: Sequence[NamedFunction]
     is_hashable: bool
+    is_selected: bool  # and not merely needed
 
 
 @dataclass(frozen=True)
@@ -107,9 +107,9 @@ class MemberPlanner:
                     refuse_skipped(self._rules, function, declared)
                     self._add(self._function(function, declared))
         for function in outline.found_operators:
-            with suppress(Unbindable):
+            with self._ledger.attempt(function):
                 refuse_skipped(self._rules, function)
-                self._add(map(undeclared, self._function(function, function)))
+                self._add(self._function(function, function))
         for item in outline.named_functions:
             with self._ledger.attempt(item.function):
                 is_new = item.function.role is Role.CONSTRUCTOR
@@ -125,12 +125,16 @@ class MemberPlanner:
     def _report_unreachable(self) -> None:
         compiler = self._facts.compiler
         members = compiler.members(self._type)
+        found = {operator.name for operator in self._outline.found_operators}
         others = (*compiler.layout(self._type).fields, *members.variables, *members.types)
         for member in (*members.unsupported, *(other for other in others if other.access is Access.PROTECTED)):
-            if self._is_wanted(member) and member.access is not Access.PRIVATE:
+            if self._is_wanted(member) and member.access is not Access.PRIVATE and member.name not in found:
                 with self._ledger.attempt(member):
                     refuse_skipped(self._rules, member)
                     refuse_unreachable(member)
+        for member in members.types if not self._outline.is_selected else ():
+            if self._is_wanted(member) and member.access is Access.PUBLIC:  # a signature may yet have it bound
+                self._ledger.skipped(member, Unbindable(Reason.NEEDS_UNBOUND_TYPE, "the preset does not select it"))
 
     def _is_wanted(self, member: Declaration) -> bool:
         return not self._is_partial or self._rules.is_listed(member.qualified, member)

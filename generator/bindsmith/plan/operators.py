@@ -10,7 +10,7 @@ from bindsmith.infer.subscripts import bound_of
 from bindsmith.model.declarations import Access, Function, Parameter, Role
 from bindsmith.model.types import BOOL, SIZE, VOID, Kind, Type
 from bindsmith.plan.bindings import Candidate
-from bindsmith.plan.bodies import Callee, Compared, FreeOperator, Postfix, Site, Subscript
+from bindsmith.plan.bodies import Callee, Compared, FreeOperator, OrNarrower, Postfix, Site, Subscript
 from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.names import derived_name
 from bindsmith.plan.skips import Reason, Unbindable
@@ -90,6 +90,11 @@ def _with_precedence(candidate: Candidate, precedence: int) -> Candidate:
     return replace(candidate, variants=tuple(variants))
 
 
+def _narrowness(conversion: Function) -> int:
+    result = conversion.result.referent
+    return -2 * result.size - result.signed
+
+
 class OperatorPlanner:
     def __init__(self, calls: CallPlanner, owner: Type, siblings: Sequence[Function]) -> None:
         """`siblings` are the public members of the class."""
@@ -151,10 +156,22 @@ class OperatorPlanner:
         own_name = "as_str" if is_c_string(result) else f"as_{derived_name(result)}"  # __str__ may not give None
         name = "__str__" if is_string(result) else _CONVERSIONS.get(result.kind, own_name)
         # Of several conversions to numbers, the widest serves, signed before unsigned; and each has a name of its own.
-        yield _with_precedence(plan(function, name, site), -2 * result.size - result.signed)
+        narrower = self._narrower(function) if function.ref_qualifier != "&&" and not function.is_deduced else ()
+        widest = plan(function, name, replace(site, target=OrNarrower(narrower)) if narrower else site)
+        yield _with_precedence(widest, _narrowness(function))
         targets = {found.result.referent.plain for found in self._siblings if found.role is Role.CONVERSION}
         if result.kind in (Kind.INTEGER, Kind.REAL) and sum(target.kind is result.kind for target in targets) > 1:
             yield undeclared(plan(function, own_name, site))
+
+    def _narrower(self, conversion: Function) -> tuple[Function, ...]:
+        """The class's other conversions whose every value this one could give."""
+        wide = conversion.result
+        if wide.kind not in (Kind.INTEGER, Kind.REAL) or conversion.noexcept or conversion.virtual:
+            return ()
+        others = (f for f in self._siblings if f.role is Role.CONVERSION and f.qualifiers == conversion.qualifiers)
+        usable = (f for f in others if not (f.undefined or f.is_deduced or self._calls.rules.is_skipped(f)))
+        fitting = (f for f in usable if f.result.kind is wide.kind and f.result.size < wide.size)
+        return tuple(sorted((f for f in fitting if f.result.signed <= wide.signed), key=_narrowness))
 
     def _subscript(self, declared: Function, site: Site) -> Iterator[Candidate]:
         if len(declared.parameters) != 1:

@@ -8,7 +8,7 @@ from bindsmith.errors import UserError
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_string
 from bindsmith.infer.rules import Rules
-from bindsmith.model.declarations import Unsupported, Variable
+from bindsmith.model.declarations import Alias, Unsupported, Variable
 from bindsmith.model.questions import Instantiated
 from bindsmith.model.types import Kind, Type
 from bindsmith.output import Output
@@ -175,7 +175,9 @@ class Planner:
         )
 
     def _why_nothing(self) -> str:
-        for outcome in sorted(self._ledger.outcomes(), key=lambda found: isinstance(found.declaration, Unsupported)):
+        for outcome in sorted(
+            self._ledger.outcomes(), key=lambda found: isinstance(found.declaration, Unsupported | Alias)
+        ):
             if outcome.skip:
                 name, _ = identity(outcome.declaration)
                 return f"the preset binds nothing: {name}, for one, is left out because {outcome.skip.detail}"

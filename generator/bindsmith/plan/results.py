@@ -31,10 +31,11 @@ def plan_result(convert: Converter, result: Result, declared: Type) -> Outgoing 
         if not convert.facts.compiler.layout(type_).complete:
             raise Unbindable(Reason.INCOMPLETE_TYPE, f"the headers do not define {type_.display}")
         if not able.destructible:
-            raise Unbindable(Reason.ILL_FORMED, f"a {type_.display} cannot be destroyed")
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, f"a {type_.display} cannot be destroyed")
         return Outgoing(type_, NewObject(able.counted, able.made_in_place), hint, (type_,))
     is_copy = result.role is Returns.COPIED
     if not (able.copyable if is_copy else able.destructible or able.counted):
-        raise Unbindable(Reason.ILL_FORMED, f"`returns: {'copy' if is_copy else 'owned'}` does not fit {type_.display}")
+        rule = f"`returns: {'copy' if is_copy else 'owned'}`"
+        raise Unbindable(Reason.UNSUPPORTED_TYPE, f"{rule} does not fit {type_.display}")
     how = Give.COPIED if is_copy else Give.OWNED
     return Outgoing(declared, how, hint if declared.is_reference else hints.or_none(hint), (type_,))

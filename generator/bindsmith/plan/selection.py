@@ -175,11 +175,17 @@ class Selector:
 
     def _select_declared(self, scope: str, name: TypeName) -> None:
         type_, rule = name.type, self._rules.of(name)
-        if self._locations.of(type_) or self._types.has_caster(type_) or rule.flatten or not name.in_library:
+        if self._locations.of(type_):
             return
-        # A handle, which is incomplete, is bound if a signature needs it.
-        if type_.kind is Kind.RECORD and not (self._compiler.layout(type_).complete and self._can_be_class(type_)):
-            return
+        if rule.flatten:
+            raise Unbindable(Reason.SKIPPED_BY_PRESET, "a rule gives its members to the classes that derive from it")
+        # These two are bound after all if a signature needs them.
+        if not name.in_library:
+            raise Unbindable(Reason.NEEDS_UNBOUND_TYPE, "another library defines it")
+        if type_.kind is Kind.RECORD and not self._compiler.layout(type_).complete:
+            raise Unbindable(Reason.INCOMPLETE_TYPE, "the headers do not define it, or its name is ambiguous")
+        if self._types.has_caster(type_) or (type_.kind is Kind.RECORD and not self._can_be_class(type_)):
+            raise Unbindable(Reason.NO_COUNTERPART, "it becomes a Python value")
         own = derived_name(type_) if type_.template else self._namer.name(name)
         path = joined(scope, rule.name or (f"{own}_type" if type_.tag and type_.tag.is_hidden else own))
         shares_the_top = len(self._preset.namespaces) > 1 and name.outer is None
@@ -196,8 +202,9 @@ class Selector:
 
     def _select_alias(self, path: str, alias: Alias) -> None:
         type_ = alias.type.plain
+        classless = Unbindable(Reason.NO_COUNTERPART, f"it names {type_.display}, which has no Python class of its own")
         if type_.kind not in (Kind.RECORD, Kind.ENUM) or self._types.has_caster(type_):
-            return
+            raise classless
         if known := self._locations.of(type_):
             if known.path != path or known.module != self._preset.module:
                 self._scopes.claim(path, alias.qualified, self._namer.chosen_at(alias))
@@ -209,10 +216,12 @@ class Selector:
         is_member = bool(alias.scope) and alias.scope not in self._compiler.namespaces()
         is_machinery = is_member and not self._types.is_class(type_)
         if type_.kind is Kind.RECORD and (is_machinery or not self._can_be_class(type_)):
-            return
+            raise classless
         name = self._compiler.name_of(type_)
-        if not (type_.template or name.in_library) or name.access is not Access.PUBLIC:
-            return
+        if name.access is not Access.PUBLIC:
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, f"it names {type_.display}, which is not public")
+        if not (type_.template or name.in_library):
+            raise Unbindable(Reason.NEEDS_UNBOUND_TYPE, f"it names {type_.display}, which another library defines")
         if self._rules.skips_type(name):
             raise Unbindable(Reason.NEEDS_SKIPPED_TYPE, f"it names {type_.display}, which the preset skips")
         if type_.template and not self._compiler.layout(type_).complete:

@@ -22,6 +22,8 @@ class Reason(Enum):
     UNDEFINED = "add what defines it to `libraries` or `sources`"
     VARIADIC = "wrap it in an inline function with fixed parameters"
     ILL_FORMED = "C++ cannot call it either with these types; wrap what you need in an inline function"
+    AMBIGUOUS = "wrap it in an inline function with a name of its own"
+    BINDING_REJECTED = "wrap it in an inline function with simpler types, or bind it under `additions`"
     NO_PYTHON_OPERATOR = "give it a `name` under `rules`"
     NO_COUNTERPART = "wrap the use that you need in an inline function, a constant or an alias"
     PROTECTED = "derive a C++ class that makes it public with a using-declaration"

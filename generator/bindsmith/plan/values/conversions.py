@@ -123,11 +123,16 @@ class Take(Enum):
     POINTER = auto()
     IN_PLACE = auto()  # the loader has made it
     OBJECT = auto()  # in place, or copied
+    EXPLICITLY_COPIED_OBJECT = auto()
+    MUTABLY_COPIED_OBJECT = auto()  # its copy constructor may change the original
     UNCOPYABLE_OBJECT = auto()  # in place, or moved from
     UNIQUE = auto()
     SHARED = auto()
     CHARACTERS = auto()  # assigned to a char array
     LOADED = auto()  # the bs::Value itself is all that is used
+
+
+INSTANCES = (Take.OBJECT, Take.EXPLICITLY_COPIED_OBJECT, Take.MUTABLY_COPIED_OBJECT, Take.UNCOPYABLE_OBJECT)
 
 
 class Wrapping(Enum):
@@ -181,7 +186,7 @@ class Incoming:
         """Whether Python's object holds the value, so that a reference can bind to it."""
         if isinstance(self.how, Made):
             return self.how.container.changes_in_place
-        return self.how in (Take.IN_PLACE, Take.OBJECT, Take.UNCOPYABLE_OBJECT)
+        return self.how is Take.IN_PLACE or self.how in INSTANCES
 
 
 class Give(Enum):

@@ -115,9 +115,15 @@ class Converter:
             case Form.ARRAY | Form.OTHER:
                 raise _unsupported(f"Python has nothing to pass as {type_.display}")
         self.require(type_)
-        how = Take.OBJECT if self.facts.abilities.of(type_).copyable else Take.UNCOPYABLE_OBJECT
         depth = min(len(self._types.ancestors(type_)), _DEEPEST_PREFERENCE)
-        return self._instance(type_, type_, how, _CLASS_RANK - depth)
+        return self._instance(type_, type_, self._by_value(type_), _CLASS_RANK - depth)
+
+    def _by_value(self, type_: Type) -> Take:
+        traits = self.facts.compiler.traits(type_)
+        if self.facts.abilities.of(type_).copyable:
+            return Take.OBJECT if traits.copies_implicitly else Take.EXPLICITLY_COPIED_OBJECT
+        is_the_only_way = traits.copies_mutable and not (traits.copy_constructible or traits.move_constructible)
+        return Take.MUTABLY_COPIED_OBJECT if is_the_only_way else Take.UNCOPYABLE_OBJECT
 
     @staticmethod
     def _instance(type_: Type, bound: Type, how: Take, rank: int) -> Incoming:

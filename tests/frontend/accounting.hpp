@@ -1,0 +1,110 @@
+// One of each kind of declaration, and valid C++ that generated code could easily get wrong.
+#pragma once
+#include <cstdio>
+#include <functional>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+#ifdef __x86_64__
+#define UNUSUAL_TARGET "avx2"
+#else
+#define UNUSUAL_TARGET "+sve"
+#endif
+
+namespace lib {
+
+// ---- Enumerators that are brought in ----
+enum class Colour { red, green };
+using Shade = Colour;
+namespace paint { using enum Shade; }
+namespace one { using Colour::red; }
+struct Brush { using enum lib::Colour; };
+struct Pen { using Colour::green; };
+template <class T> struct Box {
+    using enum Colour;
+    using value_type = T;
+    struct Spare {};
+    struct Needed {};
+    Needed needed() { return {}; }
+    int gone __attribute__((unavailable));
+    int broken() { return T::absent; }
+    int calls_broken() { return broken(); }
+    int constrained() requires(sizeof(T) > 100) { return 1; }
+    int sorted(const std::set<Brush> &) { return 1; }
+    friend bool operator==(const Box &, const Box &) { return true; }
+    friend int operator%(const Box &, const char *) { return 1; }
+};
+using IntBox = Box<int>;
+
+// ---- Names without a binding ----
+using Id = int;
+using Callback = void (*)(int);
+using Text = std::string;
+using File = FILE;
+using std::string;
+struct Undefined;
+struct Retired {
+    using size_type = unsigned;
+    int gone __attribute__((unavailable));
+    void went() __attribute__((unavailable));
+    template <class T> friend int operator+(Retired, T) { return 1; }
+};
+inline int removed __attribute__((unavailable));
+struct __attribute__((unavailable)) Removed {};
+static union { int whole; float real; };
+inline namespace v2 {
+inline int twin() { return 2; }
+struct Twin {};
+}
+inline int twin() { return 1; }
+struct Twin {};
+namespace { inline int shadowed() { return 2; } }
+inline int shadowed() { return 1; }
+inline int either(int) { return 1; }
+inline int either(int, int = 0) { return 2; }
+[[gnu::always_inline, gnu::target(UNUSUAL_TARGET)]] inline int vectorized(int number) { return number; }
+[[gnu::error("do not")]] inline int forbidden() { return 1; }
+
+// ---- volatile ----
+inline int poll(std::function<void(volatile int *)> read) { volatile int port = 1; read(&port); return port; }
+inline int poll_in_c(void (*read)(volatile int *, void *), void *user) { volatile int port = 1; read(&port, user); return port; }
+struct Device {
+    virtual ~Device() = default;
+    virtual void read(volatile int &port) = 0;
+    int poll() { volatile int port = 1; read(port); return port; }
+};
+template <class T> struct Cell { bool is_volatile() const { return std::is_volatile_v<T>; } };
+using Register = Cell<volatile int>;
+
+// ---- Unusual copy constructors ----
+struct Greedy {
+    int number = 1;
+    Greedy() {}
+    Greedy(Greedy &other) : number(other.number) { ++other.number; }
+};
+inline int take(Greedy greedy) { return greedy.number; }
+inline int take_rvalue(Greedy &&greedy) { return greedy.number; }
+inline const Greedy &constant() { static Greedy kept; return kept; }
+struct Reluctant {
+    int number = 1;
+    Reluctant() {}
+    explicit Reluctant(const Reluctant &) = default;
+};
+inline int take_explicitly(Reluctant reluctant) { return reluctant.number; }
+struct Pinned { Pinned() {} Pinned(Pinned &&) = delete; };
+inline int take_pinned(Pinned) { return 1; }
+
+// ---- Conversions that check a tag ----
+struct Tagged {
+    int bytes = 0;
+    operator short() const { return as(2, -2); }
+    operator int() const { return as(4, -4); }
+    operator long long() const { return as(8, 1LL << 40); }
+    operator float() const { return as(4, 4); }
+    operator double() const { return as(8, 8); }
+private:
+    long long as(int wanted, long long value) const { return bytes == wanted ? value : throw std::runtime_error("not " + std::to_string(wanted)); }
+};
+
+}  // namespace lib
