@@ -15,7 +15,7 @@ from bindsmith.infer.effects import contract_of
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.sentences import Sentences
-from bindsmith.model.bodies import GLOBAL, RESULT
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT
 from bindsmith.model.declarations import Function
 from bindsmith.preset.load import load_layer
 from bindsmith.preset.locate import locate
@@ -129,7 +129,7 @@ def clauses(contract):
     uses, result = contract.roles.uses, contract.roles.result
     names = {c.RECEIVER: "self"} | {index: use.parameter.name for index, use in enumerate(uses)}
     length = Sentences(contract, {}).length
-    keepers = names | {RESULT: "result", GLOBAL: "module"}
+    keepers = names | {RESULT: "result", GLOBAL: "module", BEYOND: "neighbours"}
     for use in uses:
         if use.role is not c.Simple.VALUE:
             yield said(f"{use.parameter.name} {role_of(use.role, names, length)}", use.evidence)
@@ -149,6 +149,7 @@ def clauses(contract):
         yield "keeper first argument"
     for effect in contract.effects:
         verb = EFFECTS[effect.does] if effect.replaces is None else "replaces"
+        verb = "latest" if effect.is_latest and effect.replaces is None else verb
         verb += "" if effect.keeper is None else f" in {keepers[effect.keeper]}"
         yield said(f"{names[effect.parameter]} {verb}", effect.evidence)
     yield from (f"{names[index]} retained" for index in sorted(contract.retained))

@@ -47,6 +47,12 @@ class Compiler(Protocol):
     def body(self, function: Function) -> Body | None:
         """None if none is in sight. A virtual function's stands for those of its overriders too."""
 
+    def passes_itself_on(self, function: Function) -> bool:
+        """Whether any visible method of its class, or of a base, uses `this` as a value."""
+
+    def global_targets(self) -> frozenset[tuple[tuple[str, ...], Type]]:
+        """Each namespace with a class that a variable there points to, or a function with no parameters does."""
+
     def extents(self, function: Function) -> Mapping[int, Extent]:
         """Of its pointer parameters, by index, if its body is in sight."""
 

@@ -1,14 +1,18 @@
 """Finds a function's definitions, in the headers or the sources, and reads each at most once."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, reduce
 from operator import or_
 
+from bindsmith.frontend.calls import HEAP, Summary, unseen
 from bindsmith.frontend.extents import read_extents
-from bindsmith.frontend.flows import HEAP, FlowReader, Summary, unseen
+from bindsmith.frontend.flows import FlowReader
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
+    METHODS,
     RECORDS,
+    ClangType,
     Cursor,
     CursorKind,
     descendants,
@@ -17,18 +21,21 @@ from bindsmith.frontend.libclang import (
     is_instantiated,
     kind_of,
     lib,
+    pattern_of,
+    printed_whole,
 )
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.regions import Memory, Region, Regions, is_standard
 from bindsmith.frontend.sources import Sources
 from bindsmith.frontend.syntax import children, is_statement, type_of
 from bindsmith.frontend.types import TypeReader
-from bindsmith.model.bodies import RESULT, THIS, Body, Extent, Flow
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, THIS, UNSEEN, Body, Depth, Extent, Flow
 
 _DEEPEST_CALL = 8  # a function that is further from a bound one counts as unseen
 _MOST_INSTANTIATIONS = 24  # each costs a parse
 _NOT_UNDERSTOOD = (RecursionError, IndexError, ValueError)  # code that is too deep, or has an unforeseen shape
 _METHODS = frozenset({CursorKind.CXX_METHOD})
+_THIS_AS_VALUE = re.compile(r"(?<!return \*)(?<![=!]= )\bthis\b(?!->| [=!]=)")
 
 
 class BodyReader:
@@ -37,6 +44,7 @@ class BodyReader:
         self._summaries: dict[tuple[str, bool], Summary] = {}
         self._instantiated_names: set[str] = set()
         self._methods_of = lru_cache(2)(self._instantiate)  # each holds a translation unit
+        self._passing_classes: dict[str, bool] = {}
         self._depth = 0
 
     def body(self, function: Cursor) -> Body | None:
@@ -47,16 +55,42 @@ class BodyReader:
         for holder, target in summary.stores:
             memory.store([holder], Regions({target}))
         holders = [holder for holder in memory.contents if holder != HEAP]
+        has_receiver = kind_of(function) in METHODS and not function.is_static_method()
+        beyond = Region(THIS if has_receiver else 0, Depth.NEIGHBOUR)  # in C's style, the first argument stands in
         flows = frozenset(
-            Flow(target.owner, target.depth, holder.owner)
+            Flow(target.owner, target.depth, BEYOND if holder == beyond else holder.owner)
             for holder in holders
             for target in memory.held_by([holder])
-            if THIS <= target.owner != holder.owner
+            if THIS <= target.owner != holder.owner and target.depth is not Depth.NEIGHBOUR
         )
         written = frozenset(holder.owner for holder in holders if holder.owner >= THIS)
         returned = {target.owner for target in memory.contents.get(Region(RESULT), ())}
         handed_out = frozenset(returned - {target.owner for target in memory.held_by([HEAP])})
-        return Body(flows, written, handed_out, summary.returns_new, summary.deletes, summary.may_delete)
+        enrols = Flow(THIS, Depth.ADDRESS, GLOBAL) in flows
+        enrols = enrols and not self._may_withdraw(type_of(function.semantic_parent), summary.globals)
+        return Body(flows, written, handed_out, summary.returns_new, summary.deletes, summary.may_delete, enrols)
+
+    def _may_withdraw(self, record: ClangType, globals_: frozenset[str]) -> bool:
+        """Whether its destructor, or a base's, may take the object out of one of these globals."""
+        for method in record.get_methods():
+            if kind_of(method) is CursorKind.DESTRUCTOR and not method.is_default_method():
+                summary = self._summary(self._instantiated(method), False)
+                if summary.globals & globals_ or (Region(UNSEEN), Region(THIS)) in summary.stores:
+                    return True
+        return any(self._may_withdraw(type_of(base), globals_) for base in record.get_bases())
+
+    def passes_itself_on(self, function: Cursor) -> bool:
+        """Whether its class uses `this` as a value. That is far quicker to see than where the value goes."""
+        return self._passes_itself_on(function.semantic_parent)
+
+    def _passes_itself_on(self, record: Cursor) -> bool:
+        if (key := record.get_usr()) not in self._passing_classes:
+            methods = () if is_standard(record) else type_of(record).get_methods()
+            definitions = (self._definition(method) or pattern_of(method).get_definition() for method in methods)
+            bases = (type_of(base).get_declaration() for base in type_of(record).get_bases())
+            is_own = any(_THIS_AS_VALUE.search(printed_whole(found)) for found in definitions if found is not None)
+            self._passing_classes[key] = is_own or any(map(self._passes_itself_on, bases))
+        return self._passing_classes[key]
 
     def extents(self, function: Cursor) -> dict[int, Extent]:
         definition = self._definition(self._instantiated(function))

@@ -8,6 +8,7 @@ from bindsmith.frontend import questions
 from bindsmith.frontend.bodies import BodyReader
 from bindsmith.frontend.expressions import Expressions
 from bindsmith.frontend.functions import DeclarationReader
+from bindsmith.frontend.globals import global_targets
 from bindsmith.frontend.library import load_library
 from bindsmith.frontend.macros import MacroReader
 from bindsmith.frontend.members import MemberReader
@@ -60,6 +61,8 @@ class ClangCompiler(Expressions):
         self._thrown_names = cache(self._headers.thrown_names)
         bodies = BodyReader(self.parser, self._types, self._cursors, self._sources)
         self._body = cache(lambda origin: bodies.body(self._reader.cursors[origin]))
+        self._passes_itself_on = cache(lambda origin: bodies.passes_itself_on(self._reader.cursors[origin]))
+        self._global_targets = cache(lambda: global_targets(self._cursors, self._types))
         self._extents = cache(lambda origin: bodies.extents(self._reader.cursors[origin]))
 
     @property
@@ -105,6 +108,12 @@ class ClangCompiler(Expressions):
 
     def body(self, function: Function) -> Body | None:
         return None if function.origin is None else self._body(function.origin)
+
+    def passes_itself_on(self, function: Function) -> bool:
+        return function.origin is not None and self._passes_itself_on(function.origin)
+
+    def global_targets(self) -> frozenset[tuple[tuple[str, ...], Type]]:
+        return self._global_targets()
 
     def extents(self, function: Function) -> Mapping[int, Extent]:
         return {} if function.origin is None else self._extents(function.origin)

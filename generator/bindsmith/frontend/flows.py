@@ -1,10 +1,9 @@
 """Follows addresses through a body. Whatever is not understood escapes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
-from bindsmith.frontend import standard_calls
+from bindsmith.frontend.calls import HEAP, Summary, apply_known, apply_summary, deletes_whole, regions_passed, unseen
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
     METHODS,
@@ -26,9 +25,10 @@ from bindsmith.frontend.regions import (
     Regions,
     Value,
     carries,
-    family_of,
-    is_standard,
+    type_of_element,
+    with_neighbours,
 )
+from bindsmith.frontend.standard_calls import Passed
 from bindsmith.frontend.syntax import (
     ADDRESS_OF,
     ARRAYS,
@@ -51,7 +51,7 @@ from bindsmith.frontend.syntax import (
     unwrapped,
     variable_of,
 )
-from bindsmith.model.bodies import GLOBAL, RESULT, SOMEWHERE, THIS, UNSEEN, Depth
+from bindsmith.model.bodies import GLOBAL, RESULT, THIS, Depth
 
 _C = CursorKind
 _BRANCHES = {_C.IF_STMT, _C.SWITCH_STMT, _C.WHILE_STMT, _C.DO_STMT, _C.FOR_STMT, _C.CXX_FOR_RANGE_STMT}
@@ -59,25 +59,6 @@ _BRANCHES |= {_C.CXX_CATCH_STMT, _C.GOTO_STMT}
 _NULLS = {_C.CXX_NULL_PTR_LITERAL_EXPR, _C.GNU_NULL_EXPR, _C.INTEGER_LITERAL}
 _CONSTANTS = _NULLS | {_C.FLOATING_LITERAL, _C.CHARACTER_LITERAL, _C.CXX_BOOL_LITERAL_EXPR, _C.CXX_UNARY_EXPR}
 _THIS, _GLOBAL = Regions({Region(THIS)}), Regions({Region(GLOBAL)})
-HEAP = Region(LOCAL)  # in a summary, all that the function has allocated
-
-
-@dataclass(frozen=True)
-class Summary:
-    stores: frozenset[tuple[Region, Region]] = frozenset()  # a holder, and what it points to afterwards
-    returns_new: bool = False
-    deletes: frozenset[int] = frozenset()
-    may_delete: frozenset[int] = frozenset()
-
-    def __or__(self, other: "Summary") -> "Summary":
-        """Of a call that runs either."""
-        both_new, either = self.returns_new and other.returns_new, self.may_delete | other.may_delete
-        return Summary(self.stores | other.stores, both_new, self.deletes & other.deletes, either)
-
-
-def unseen(arity: int) -> Summary:
-    escapes = {(Region(UNSEEN), Region(index)) for index in range(THIS, arity)}
-    return Summary(frozenset({*escapes, (Region(RESULT), Region(SOMEWHERE))}))
 
 
 class FlowReader:
@@ -93,6 +74,7 @@ class FlowReader:
         self._allocated: set[Region] = set()  # by `new`, as the result's class or one that its destructor serves
         self._deletes: set[int] = set()
         self._may_delete: set[int] = set()
+        self._globals: set[str] = set()
 
     def summary(self) -> Summary:
         memory, (*head, body) = self._memory, children(self._definition)
@@ -113,7 +95,8 @@ class FlowReader:
         shared = memory.held_by(region for region in outer if region.owner != RESULT)
         stores = {(_outside(holder), _outside(to)) for holder in holders for to in memory.contents.get(holder, ())}
         is_new = bool(returned) and returned <= self._allocated - shared
-        return Summary(frozenset(stores), is_new, frozenset(self._deletes), frozenset(self._may_delete))
+        deletes, may_delete = frozenset(self._deletes), frozenset(self._may_delete)
+        return Summary(frozenset(stores), is_new, deletes, may_delete, frozenset(self._globals))
 
     def _parameter(self, index: int, parameter: Cursor) -> Value:
         argument = Regions({Region(index)})
@@ -164,6 +147,8 @@ class FlowReader:
             type_, is_global = type_of(declaration), lib.clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1
             place = _GLOBAL if is_global else self._memory.local(key)
             self._variables[key] = Value(place, True)
+            if is_global and carries(type_of_element(type_)):
+                self._globals.add(declaration.get_usr())
             is_own = not is_global or kind_of(declaration.semantic_parent) in FUNCTIONS
             if kind_of(declaration) is _C.PARM_DECL:  # a lambda's
                 self._memory.store(place, UNKNOWN)
@@ -192,7 +177,9 @@ class FlowReader:
     def _loaded(self, value: Value, type_: ClangType) -> Regions:
         if not value.regions or not carries(type_):
             return NOWHERE
-        return self._memory.load(value.regions, as_copy=type_._kind_id == RECORD) if value.is_lvalue else value.regions
+        is_record = type_._kind_id == RECORD
+        loaded = self._memory.load(value.regions, as_copy=is_record) if value.is_lvalue else value.regions
+        return loaded if is_record else with_neighbours(loaded, type_)
 
     def _address(self, expression: Cursor) -> Regions:
         value = self._evaluate(expression)
@@ -254,8 +241,10 @@ class FlowReader:
     def _member(self, expression: Cursor) -> Value:
         member, regions = referenced(expression), self._object(expression)
         if kind_of(member) is _C.VAR_DECL:
-            return _lvalue(_GLOBAL, expression)
-        return _lvalue(self._memory.load(regions) if type_of(member)._kind_id in REFERENCES else regions, expression)
+            return _lvalue(self._variable(member).regions, expression)
+        if (type_ := type_of(member))._kind_id in REFERENCES:
+            regions = with_neighbours(self._memory.load(regions), type_)
+        return _lvalue(regions, expression)
 
     def _subscript(self, expression: Cursor) -> Value:
         return _lvalue(NOWHERE.union(*map(self._pointers, operands(expression))), expression)
@@ -327,7 +316,7 @@ class FlowReader:
             place |= self._pointers(placement)
         if has_value:
             self._initialize(place, made, parts[-1])
-        if has_value and len(parts) == 1 and made._kind_id == RECORD and _deletes_whole(self._result_type, made):
+        if has_value and len(parts) == 1 and made._kind_id == RECORD and deletes_whole(self._result_type, made):
             self._allocated |= place
         return Value(place)
 
@@ -365,66 +354,29 @@ class FlowReader:
         elif kind in METHODS and not callee.is_static_method():
             this = self._object(unwrapped(operands(call)[0]))
         given = [self._passed(a, types[i] if i < len(types) else type_of(a)) for i, a in enumerate(arguments)]
-        regions = self._apply_known(call, callee, this, given, made)
+        regions = apply_known(memory, call, callee, this, given, made)
         if regions is None:
             is_virtual = kind is _C.CXX_METHOD and bool(lib.clang_Cursor_isDynamicCall(call))
-            regions = self._apply(self._summary_of(callee, is_virtual), this, given, made, type_of(call))
+            summary, passed = self._summary_of(callee, is_virtual), regions_passed(memory, this, given, made)
+            regions = apply_summary(memory, summary, passed, made)
+            self._note_call(summary, passed, made, type_of(call))
         if kind is _C.CONSTRUCTOR:
             return Value(NOWHERE if place else memory.load(this, as_copy=True))
         return _lvalue(regions, call) if signature.get_result()._kind_id in REFERENCES else Value(regions)
 
-    def _passed(self, argument: Cursor, declared: ClangType) -> standard_calls.Passed:
+    def _passed(self, argument: Cursor, declared: ClangType) -> Passed:
         type_ = type_of(argument)
         if declared._kind_id not in REFERENCES:
-            return standard_calls.Passed(type_, NOWHERE, self._pointers(argument))
+            return Passed(type_, NOWHERE, self._pointers(argument))
         address = self._address(argument)
-        return standard_calls.Passed(type_, address, self._loaded(Value(address, type_._kind_id not in ARRAYS), type_))
+        return Passed(type_, address, self._loaded(Value(address, type_._kind_id not in ARRAYS), type_))
 
-    def _apply_known(
-        self, call: Cursor, callee: Cursor, this: Regions, given: Sequence[standard_calls.Passed], made: Regions
-    ) -> Regions | None:
-        """A copy, or a call of the standard library."""
-        if kind_of(callee) not in METHODS:
-            is_c = callee.get_definition() is None and callee.mangled_name == callee.spelling
-            if is_standard(callee) or (is_c and standard_calls.is_modelled_c(callee.spelling)):
-                return standard_calls.call_function(self._memory, call, callee.spelling, given, made)
-        elif _copies(callee):
-            self._memory.store(this, given[0].pointers)
-            return this
-        elif family_of(callee.semantic_parent):
-            return standard_calls.call_method(self._memory, callee, this, given)
-        return None
-
-    def _apply(
-        self, summary: Summary, this: Regions, given: Sequence[standard_calls.Passed], made: Regions, type_: ClangType
-    ) -> Regions:
-        memory, passed, result = self._memory, {THIS: this}, NOWHERE
-        for index, argument in enumerate(given):
-            passed[index] = argument.address or argument.pointers
-            if argument.type._kind_id == RECORD and not argument.address:  # the callee's own copy
-                passed[index] = memory.local((made, index))
-                memory.store(passed[index], argument.pointers)
-
-        def here(region: Region) -> Regions:
-            if region.owner < THIS:
-                return made if region == HEAP else Regions({region})
-            regions = passed.get(region.owner, NOWHERE)
-            if region.depth is Depth.ADDRESS:
-                return regions
-            return memory.load_all(regions, as_copy=region.depth is Depth.COPY)
-
-        for holder, target in summary.stores:
-            if holder.owner == RESULT:
-                result |= here(target)
-            elif holder.owner == UNSEEN:
-                memory.escape(here(target))
-            else:
-                memory.store(here(holder), here(target))
+    def _note_call(self, summary: Summary, passed: dict[int, Regions], made: Regions, type_: ClangType) -> None:
         for index in summary.may_delete:
             self._note_deleted(passed.get(index, NOWHERE), is_certain=index in summary.deletes)
-        if summary.returns_new and _deletes_whole(self._result_type, type_.get_pointee()):
+        if summary.returns_new and deletes_whole(self._result_type, type_.get_pointee()):
             self._allocated |= made
-        return result
+        self._globals |= summary.globals
 
 
 _EXPRESSIONS: dict[object, Callable[[FlowReader, Cursor], Value]] = {
@@ -459,20 +411,3 @@ def _initializers(parts: Sequence[Cursor]) -> Iterator[Cursor]:
 
 def _outside(region: Region) -> Region:
     return HEAP if region.owner <= LOCAL else region
-
-
-def _copies(method: Cursor) -> bool:
-    is_assignment = method.is_copy_assignment_operator_method() or method.is_move_assignment_operator_method()
-    return bool(is_assignment or method.is_copy_constructor() or method.is_move_constructor())
-
-
-def _deletes_whole(pointer: ClangType, made: ClangType) -> bool:
-    """Whether `delete` on such a pointer is right for an object that was made as `made`."""
-    if pointer._kind_id != TypeKind.POINTER.value or (base := pointer.get_pointee())._kind_id != RECORD:
-        return False
-    return bool(base.get_declaration() == made.get_declaration()) or _has_virtual_destructor(base)
-
-
-def _has_virtual_destructor(record: ClangType) -> bool:
-    is_own = any(kind_of(m) is _C.DESTRUCTOR and m.is_virtual_method() for m in record.get_methods())
-    return is_own or any(_has_virtual_destructor(type_of(base)) for base in record.get_bases())

@@ -51,6 +51,7 @@ for _name, _arguments, _result in (
     ("clang_EvalResult_getKind", [ctypes.c_void_p], ctypes.c_int),
     ("clang_EvalResult_getAsLongLong", [ctypes.c_void_p], ctypes.c_longlong),
     ("clang_EvalResult_dispose", [ctypes.c_void_p], None),
+    ("clang_Location_isFromMainFile", [cindex.SourceLocation], ctypes.c_int),
     ("clang_Range_isNull", [cindex.SourceRange], ctypes.c_int),
     (
         "clang_getCursorPlatformAvailability",
@@ -180,6 +181,11 @@ def printed(cursor: Cursor) -> str:
     policy.set_property(cindex.PrintingPolicyProperty.TerseOutput, 1)
     policy.set_property(cindex.PrintingPolicyProperty.FullyQualifiedName, 1)
     return str(cursor.pretty_printed(policy))
+
+
+def printed_whole(cursor: Cursor) -> str:
+    """With its body, and with macros expanded."""
+    return str(cursor.pretty_printed(cindex.PrintingPolicy.create(cursor)))
 
 
 def pattern_of(cursor: Cursor) -> Cursor:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bindsmith.frontend.libclang import ClangType, Cursor, TypeKind, memo_of
+from bindsmith.frontend.libclang import ClangType, Cursor, TypeKind, cindex, lib, memo_of
 from bindsmith.frontend.syntax import ARRAYS, POINTERS, RECORD, REFERENCES
 from bindsmith.model.bodies import GLOBAL, SOMEWHERE, THIS, UNSEEN, Depth
 
@@ -82,12 +82,29 @@ def carries(type_: ClangType) -> bool:
         else:
             members = () if family in (Family.INERT, Family.HANDLE) else (*type_.get_bases(), *type_.get_fields())
             parts = [member.type.get_canonical() for member in members]
-        known[key] = family is Family.HANDLE or any(carries(_element(part)) for part in parts)
+        known[key] = family is Family.HANDLE or any(carries(type_of_element(part)) for part in parts)
     return known[key]
 
 
-def _element(type_: ClangType) -> ClangType:
-    return _element(type_.element_type.get_canonical()) if type_._kind_id in ARRAYS else type_
+def type_of_element(type_: ClangType) -> ClangType:
+    return type_of_element(type_.element_type.get_canonical()) if type_._kind_id in ARRAYS else type_
+
+
+def as_neighbours(regions: Regions) -> Regions:
+    return regions | {Region(each.owner, Depth.NEIGHBOUR) for each in regions if each.depth is Depth.POINTEE}
+
+
+def with_neighbours(regions: Regions, pointer: ClangType) -> Regions:
+    """Tells `parent->item` from `impl->item`: Python owns no object of a class that is private or in a source file."""
+    if not any(region.depth is Depth.POINTEE for region in regions):
+        return regions
+    target = pointer.get_pointee()
+    if target._kind_id != RECORD or target.is_const_qualified():
+        return regions
+    record = target.get_declaration()
+    is_private = record.access_specifier in (cindex.AccessSpecifier.PRIVATE, cindex.AccessSpecifier.PROTECTED)
+    is_hidden = is_private or family_of(record) or lib.clang_Location_isFromMainFile(record.location)
+    return regions if is_hidden else as_neighbours(regions)
 
 
 class Memory:
@@ -114,6 +131,7 @@ class Memory:
             found |= self.contents.get(source, NOWHERE)
             if source.owner >= THIS:
                 found.add(Region(source.owner, Depth.COPY if as_copy else Depth.POINTEE))
+                found.update([source] if source.depth is Depth.NEIGHBOUR else [])
             elif source.owner in (GLOBAL, SOMEWHERE):
                 found.add(source)
         if as_copy:

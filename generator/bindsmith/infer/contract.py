@@ -159,7 +159,9 @@ class Effect:
     parameter: int
     evidence: Evidence
     replaces: str | None = None  # names the one field that a store overwrites
-    keeper: int | None = None  # a parameter, RESULT or GLOBAL, if not the contract's
+    keeper: int | None = None  # a parameter, RESULT, GLOBAL or BEYOND, if not the contract's
+    # Only until this function's next call, for what is probably just read. With `replaces`, if it misses that field.
+    is_latest: bool = False
 
 
 class Keeper(Enum):
@@ -177,6 +179,7 @@ class Contract:
     effects: tuple[Effect, ...]
     keeper: Keeper
     result_borrows: bool
+    result_is_shared: bool  # C++ may hold a share of it too
     owns_result: Evidence | None  # why Python does
     retained: frozenset[int]  # the parameters whose temporaries must outlive the call
     may_wait: Evidence | None  # why it may wait for a thread that calls Python

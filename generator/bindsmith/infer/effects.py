@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bindsmith.facts.facts import Facts
-from bindsmith.facts.forms import is_char_array
+from bindsmith.facts.forms import UNIQUE, is_char_array
 from bindsmith.facts.members import Datum
 from bindsmith.infer.contract import (
     BY_BODY,
@@ -83,7 +83,7 @@ class _Inference:
                 # The first of each kind has the best evidence.
                 found = {(effect.does, effect.keeper): effect for effect in reversed(list(self._effects_on(index)))}
                 effects += reversed(found.values())
-        effects += self._observed.enlistments() if self._keeps is None else ()
+        effects += self._observed.enlistments() if self._keeps is None and RECEIVER not in self._stores else ()
         self._note_rules(effects)
         outliving = (effect.parameter for effect in effects if effect.does in (Does.STORES, Does.LENDS))
         retained = frozenset(index for index in outliving if index != RECEIVER and self._arguments[index].is_temporary)
@@ -95,6 +95,7 @@ class _Inference:
             tuple(effects),
             Keeper.MODULE if self._setting.keeper is Keeper.FIRST_ARGUMENT and not keeps else self._setting.keeper,
             self._setting.result_borrows,
+            bool(self._setting.new_object) and result.role is Returns.CONVERTED and result.type.template != UNIQUE,
             result.evidence if result.role in (Returns.OWNED, Returns.OWNED_TEXT) else owns_result,
             retained,
             why_it_may_wait(self._facts, self._call),
@@ -136,6 +137,7 @@ class _Inference:
         if not is_ruled:
             yield from filter(None, [parameter and self._presumed.store(index)])
             yield from self._presumed.elsewhere(index)
+            yield from self._presumed.in_other_objects(index)
         yield from filter(None, [parameter and self._presumed.copy_of_pointers(index)])
 
     def _may_lend(self, index: int) -> bool:

@@ -11,7 +11,7 @@ from bindsmith.infer.contract import (
     Returns,
 )
 from bindsmith.infer.setting import Setting
-from bindsmith.model.bodies import RESULT, UNSEEN, Depth
+from bindsmith.model.bodies import GLOBAL, RESULT, UNSEEN, Depth
 from bindsmith.model.types import Type
 
 
@@ -27,8 +27,13 @@ class Observed:
         is_caster = self._facts.types.has_caster
         if any(argument.has_address and not is_caster(argument.value) for argument in self._arguments):
             return True
-        may_delete = not self._function.const and self._facts.compiler.mentions(("delete this",))
-        return self._setting.has_receiver and (may_delete or self._setting.result_hides())
+        compiler, setting = self._facts.compiler, self._setting
+        may_delete = not self._function.const and compiler.mentions(("delete this",))
+        if setting.has_receiver and (may_delete or setting.result_hides()):
+            return True
+        may_enrol = setting.constructing or (setting.has_receiver and not setting.result_borrows)
+        is_instantiation = self._call.owner and self._call.owner.template  # whose bodies cost a parse
+        return may_enrol and not is_instantiation and compiler.passes_itself_on(self._function)
 
     def deleted(self) -> list[int]:
         rule = self._call.rule
@@ -36,12 +41,13 @@ class Observed:
         return [index for index in found if index == RECEIVER or self._setting.is_object(index)]
 
     def enlistments(self) -> list[Effect]:
-        """The arguments that a constructor stores the new object in, as a child does with its parent."""
+        """The arguments that a constructor stores the new object in, as a child does with its parent; or a global."""
         flows = self.flows_of(RECEIVER) if self._setting.constructing else None
         parents = (into for into, depth in flows or () if into >= 0 and depth is Depth.ADDRESS)
-        return [
-            Effect(Does.STORES, RECEIVER, BY_BODY, keeper=index) for index in parents if self._setting.is_object(index)
-        ]
+        keepers = list(filter(self._setting.is_object, parents))
+        if self._body and self._body.enrols_for_good:
+            keepers.append(GLOBAL)
+        return [Effect(Does.STORES, RECEIVER, BY_BODY, keeper=keeper) for keeper in keepers]
 
     def flows_of(self, index: int) -> list[tuple[int, Depth]] | None:
         """Where its addresses go, or None if no body tells."""

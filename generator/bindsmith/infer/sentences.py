@@ -25,7 +25,7 @@ from bindsmith.infer.contract import (
     Source,
     UserData,
 )
-from bindsmith.model.bodies import GLOBAL, RESULT
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT
 
 _SIMPLE = {
     Simple.VALUE: "is passed by value",
@@ -98,9 +98,12 @@ class Sentences:
         if result.role is Returns.COPIED or (result.passing is Passing.COPY and result.evidence.source is Source.NAME):
             yield _because("The result is copied", result.evidence)
         keepers = {None: _KEEPERS.get(contract.keeper) or names[0], RESULT: "The result", GLOBAL: "The module"}
+        keepers[BEYOND] = "What the receiver points at"
         for effect in contract.effects:
             keeper = keepers.get(effect.keeper) or names[effect.keeper or 0]
             name, until = names[effect.parameter], "" if effect.replaces is None else ", until another takes its place"
+            if effect.is_latest and effect.replaces is None:
+                until = ", until this function's next call"
             claims = {
                 Does.STORES: f"{keeper} keeps {name} alive{until}",
                 Does.COPIES_POINTERS: f"{keeper} keeps alive what {name} keeps",

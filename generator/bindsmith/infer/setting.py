@@ -21,7 +21,7 @@ from bindsmith.infer.contract import (
     Simple,
 )
 from bindsmith.infer.exposure import Exposed, exposed
-from bindsmith.model.bodies import GLOBAL, RESULT, SOMEWHERE
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, SOMEWHERE
 from bindsmith.model.declarations import Role
 from bindsmith.model.types import Kind, Type
 
@@ -143,6 +143,13 @@ class Setting:
                 yield replace(effect, does=Does.LENDS)
             elif self.new_object and self.call.rule.returns != "static":
                 yield replace(effect, keeper=RESULT)
+            return
+        if place == BEYOND:  # which comes with a flow into the receiver
+            yield from (
+                [replace(effect, keeper=BEYOND)]
+                if effect.does is Does.STORES and self.keeper is not Keeper.MODULE
+                else []
+            )
             return
         own = {Keeper.FIRST_ARGUMENT: 0, Keeper.MODULE: None if self.new_object else GLOBAL}.get(self.keeper, RECEIVER)
         is_other = place >= 0 and self.is_object(place) and place not in self.given_up

@@ -3,15 +3,17 @@
 import zlib
 from dataclasses import dataclass
 
+from bindsmith.infer.contract import RECEIVER
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.data import offset_of
 from bindsmith.lower.hints import HintWriter
 from bindsmith.lower.identifiers import Identifiers
 from bindsmith.lower.loaders import loader_code
 from bindsmith.lower.lowering import Lowering
+from bindsmith.model.bodies import GLOBAL
 from bindsmith.plan.bindings import Function, Members, Overload, Property
 from bindsmith.plan.bodies import PythonParameter
-from bindsmith.plan.flags import FunctionFlag, OverloadFlag
+from bindsmith.plan.flags import FunctionFlag, OverloadFlag, ParameterFlag
 from bindsmith.plan.names import digest
 
 
@@ -36,6 +38,13 @@ class MemberRows:
 
 def _link_number(field: str) -> int:
     return zlib.crc32(field.encode()) >> 2 or 1  # the runtime has its own from 2**30
+
+
+def _row_without_receiver(overload: Overload) -> str:
+    """A constructor's may say that a global keeps the new object."""
+    effects = overload.contract.effects if overload.contract else ()
+    is_kept = any(effect.parameter == RECEIVER and effect.keeper == GLOBAL for effect in effects)
+    return f"{{nullptr, {cpp.flags(ParameterFlag.KEPT_FOR_GOOD)}}}" if is_kept else "{}"
 
 
 class RowWriter:
@@ -84,7 +93,8 @@ class RowWriter:
 
     def _overload(self, overload: Overload) -> str:
         parameters = overload.parameters
-        rows = ", ".join(self._parameter(found) if found else "{}" for found in (overload.receiver, *parameters))
+        first = self._parameter(overload.receiver) if overload.receiver else _row_without_receiver(overload)
+        rows = ", ".join([first, *map(self._parameter, parameters)])
         if rows not in self.parameter_lists:
             self.parameter_lists[rows] = f"parameters_{digest(rows, size=5)}"
         required = sum(not parameter.optional for parameter in parameters)

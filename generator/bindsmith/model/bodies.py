@@ -8,12 +8,14 @@ from typing import NamedTuple
 THIS, RESULT, GLOBAL = -1, -2, -3
 SOMEWHERE = -4  # it is stored through a pointer that unseen code gave
 UNSEEN = -5  # it is given to code that is not understood, which may do anything with it
+BEYOND = -6  # it is stored in an object that the receiver points at, and that Python may own
 
 
 class Depth(Enum):
     ADDRESS = auto()  # of the argument, or of a part of it
     POINTEE = auto()  # a pointer that is read out of it
     COPY = auto()  # the pointers in a copy of it, or of one of its members
+    NEIGHBOUR = auto()  # stands beside POINTEE, where the pointer is to an object that Python may own
 
 
 class Flow(NamedTuple):
@@ -30,6 +32,7 @@ class Body:
     returns_new: bool  # nothing else knows of the object, and deleting the result destroys all of it
     deletes: frozenset[int]  # on every path
     may_delete: frozenset[int]
+    enrols_for_good: bool  # it stores `this` in a global that the destructor leaves alone
 
 
 # A sum of products: each term is the indices of some integer parameters, with its coefficient.

@@ -25,7 +25,7 @@ from bindsmith.infer.contract import (
 )
 from bindsmith.infer.counts import is_out_integer
 from bindsmith.infer.roles import has_null_default
-from bindsmith.model.bodies import GLOBAL, RESULT
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import Kind
 from bindsmith.plan import hints
@@ -49,6 +49,7 @@ EFFECT_FLAGS = {
 _FLAGS_BY_KEEPER = {
     RESULT: (ParameterFlag.KEPT_BY_RESULT, ParameterFlag.LINKS_TO_RESULT),
     GLOBAL: (ParameterFlag.KEPT_FOR_GOOD, ParameterFlag.KEPT_FOR_GOOD),
+    BEYOND: (ParameterFlag.KEPT_BEYOND, ParameterFlag.KEPT_BEYOND),
 }
 _FLAGS_FOR_OTHERS = ParameterFlag.KEPT_BY_OTHERS, ParameterFlag.LINKS_TO_OTHERS
 _LITERALS = {"true": True, "false": False, "nullptr": None, "__null": None, "::std::nullopt": None}
@@ -80,7 +81,7 @@ def with_contract(arguments: Sequence[Argument], contract: Contract) -> list[Arg
                 python = replace(python, flags=python.flags | ParameterFlag.BUFFER)
             found[effect.parameter] = replace(
                 argument,
-                python=with_effect(python, effect),
+                python=with_effect(python, effect, contract),
                 is_retained=is_retained,
                 outlives_call=argument.outlives_call or effect.does in (Does.STORES, Does.LENDS),
             )
@@ -98,12 +99,16 @@ def with_contract(arguments: Sequence[Argument], contract: Contract) -> list[Arg
     return found
 
 
-def with_effect(python: PythonParameter, effect: Effect) -> PythonParameter:
+def with_effect(python: PythonParameter, effect: Effect, contract: Contract | None = None) -> PythonParameter:
     if effect.keeper is not None:
         stored, copied = _FLAGS_BY_KEEPER.get(effect.keeper, _FLAGS_FOR_OTHERS)
+        if effect.is_latest and effect.keeper >= 0:
+            stored = ParameterFlag.LATEST_BY_OTHERS
         return replace(python, flags=python.flags | (stored if effect.does is Does.STORES else copied))
+    lends_to_share = effect.does is Does.LENDS and contract and contract.result_is_shared
+    more = chosen({ParameterFlag.KEPT_LATEST: effect.is_latest, ParameterFlag.LENDS_TO_SHARE: lends_to_share})
     replaces = python.replaces if effect.replaces is None else effect.replaces
-    return replace(python, flags=python.flags | EFFECT_FLAGS[effect.does], replaces=replaces)
+    return replace(python, flags=python.flags | EFFECT_FLAGS[effect.does] | more, replaces=replaces)
 
 
 def with_implied_lengths(arguments: Sequence[Argument]) -> list[Argument]:

@@ -144,7 +144,7 @@ def _overload(body: CallBody, contract: Contract, rule: Rule) -> Overload:
     if site.owner and function.role in (Role.METHOD, Role.CONVERSION):
         receiver = receiver_of(site.owner, ParameterFlag.NONE if function.const else ParameterFlag.CHANGES)
         for effect in contract.effects:
-            receiver = with_effect(receiver, effect) if effect.parameter == RECEIVER else receiver
+            receiver = with_effect(receiver, effect, contract) if effect.parameter == RECEIVER else receiver
     given = [
         found.hint if isinstance(found, Outgoing) else hints.or_none(found.hint)
         for found in (result, *body.outputs)

@@ -33,6 +33,10 @@ class ParameterFlag(Flag):
     LINKS_TO_RESULT = auto()
     KEPT_FOR_GOOD = auto()
     KEEPS_NEW_OBJECT = auto()
+    KEPT_LATEST = auto()
+    LATEST_BY_OTHERS = auto()
+    KEPT_BEYOND = auto()
+    LENDS_TO_SHARE = auto()
 
 
 OPTIONAL = ParameterFlag.HAS_DEFAULT | ParameterFlag.OUTPUT

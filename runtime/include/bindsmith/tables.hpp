@@ -34,6 +34,11 @@ struct Parameter {
         links_to_result = 1 << 21,
         kept_for_good = 1 << 22,
         keeps_new_object = 1 << 23,  // with `other_keeper`, of a constructor
+        // The next two keep only what this overload was last given. With a `link`, that is for what misses its field.
+        kept_latest = 1 << 24,
+        latest_by_others = 1 << 25,
+        kept_beyond = 1 << 26,     // by the objects that the keeper points at
+        lends_to_share = 1 << 27,  // with `lends`: a result that C++ shares has no owners, and keeps it by a link
     };
 
     const Type *type;

@@ -1,6 +1,7 @@
 // Arguments that C++ moves from, because their class cannot be copied.
 #include "calls/call.hpp"
 #include "lifetimes/closing.hpp"
+#include "lifetimes/links.hpp"
 #include "lifetimes/sharing.hpp"
 
 namespace bindsmith {
@@ -36,6 +37,7 @@ const char *why_it_must_stay(const Wrapper &wrapper) {
 void *moving(const Value &value, Call &call) {
     Wrapper *wrapper = wrapper_holding(value);
     if (!wrapper) return value.pointer;
+    drop_guessed_links_to(*wrapper);
     if (const char *reason = why_it_must_stay(*wrapper))
         fail(PyExc_ValueError, "cannot move from this %s: %s", Py_TYPE(value.source)->tp_name, reason);
     Size size = wrapper->type().size;

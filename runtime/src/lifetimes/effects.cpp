@@ -1,5 +1,8 @@
 #include "lifetimes/effects.hpp"
 
+#include <set>
+
+#include "containers/storage.hpp"
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
 #include "lifetimes/listing.hpp"
@@ -8,10 +11,42 @@
 namespace bindsmith {
 namespace {
 
-bool has_word(const Value &object, const void *word) {
-    for (Size offset = 0; offset + sizeof word <= object.size; offset += sizeof word)
-        if (!std::memcmp(static_cast<const char *>(object.pointer) + offset, &word, sizeof word)) return true;
-    return false;
+template <class Visit> void for_each_word(const void *object, Size size, const Visit &visit) {
+    for (Size offset = 0; offset + sizeof(void *) <= size; offset += sizeof(void *)) {
+        const void *word;
+        std::memcpy(&word, static_cast<const char *>(object) + offset, sizeof word);
+        visit(word);
+    }
+}
+
+containers::Storage *storage_of(Object *source) { return containers::common ? containers::storage_of(source) : nullptr; }
+
+// Of text, a buffer or an array.
+Size bytes_of(const Value &value) {
+    if (containers::Storage *storage = storage_of(value.source))
+        return value.size * std::max<Size>(storage->element_size, 1);
+    if (PyMemoryView_Check(value.source)) return PyMemoryView_GET_BUFFER(value.source)->len;
+    return PyUnicode_Check(value.source) || PyBytes_Check(value.source) ? value.size : 0;
+}
+
+// The object that owns a buffer's memory. To keep that, and not the buffer, leaves Python free to resize it.
+Object *exporter_of(Object *source) {
+    containers::Storage *storage = storage_of(source);
+    if (storage && storage->has_buffer) source = storage->tail<Py_buffer>()->obj;
+    else if (storage && storage->exported) source = storage->source;
+    while (PyMemoryView_Check(source) && PyMemoryView_GET_BASE(source)) source = PyMemoryView_GET_BASE(source);
+    return source;
+}
+
+// True once for each object. Only the call that made a shared object can have given it pointers to keep.
+bool is_first_sight_of(const Shared &share) {
+    static auto &seen = *new std::set<std::weak_ptr<void>, std::owner_less<>>;
+    static Size after_sweep = 0;
+    if (seen.size() > 2 * after_sweep) {
+        for (auto each = seen.begin(); each != seen.end();) each = each->expired() ? seen.erase(each) : std::next(each);
+        after_sweep = seen.size();
+    }
+    return seen.emplace(share).second;
 }
 
 void require_sole_owner(const Wrapper &wrapper, const char *action) {
@@ -25,6 +60,7 @@ void require_sole_owner(const Wrapper &wrapper, const char *action) {
 }
 
 void require_no_dependents(const Wrapper &wrapper) {
+    drop_guessed_links_to(wrapper);
     if (wrapper.dependents() || wrapper.is_pinned())
         fail(PyExc_ValueError, "cannot move this %s to C++: other objects point into it",
              Py_TYPE(wrapper.self)->tp_name);
@@ -93,7 +129,21 @@ void Effects::keep_besides(Object *other, unsigned index) const {
     else link(other, value.source);
 }
 
-void Effects::keep(unsigned index, unsigned number) const {
+bool Effects::keeper_points_into(unsigned index) const {
+    const Value &value = arguments[index];
+    const void *start = value.source == Py_None ? nullptr : value.pointer;
+    Size bytes = bytes_of(value);
+    bool found = false;
+    for_each_word(keeper.pointer, keeper.size, [&](const void *word) { found |= offset_in(start, word) <= bytes; });
+    return found;
+}
+
+void Effects::keep(unsigned index, bool succeeded) const {
+    const Parameter &parameter = overload.parameters[index];
+    if (parameter.flags & Parameter::kept_latest && !(parameter.link && keeper_points_into(index)))
+        return keep_latest(keeper, index, succeeded);
+    // After a failure the old pointer may still be in place, so the new link does not replace it.
+    unsigned number = succeeded ? parameter.link : 0;
     // The call may only have used its argument, and left the field as it was.
     Object *source = arguments[index].source;
     Object *former = number ? linked(keeper.source, keeper.pointer, number) : nullptr;
@@ -102,10 +152,47 @@ void Effects::keep(unsigned index, unsigned number) const {
         else if (wrapper_of(source) || source == Py_None) return;
         else number = 0;
     } else if (former && keeper.source && !wrapper_of(former) && !keeper_points_at(source)) {
-        if (!has_word(keeper, source == Py_None ? nullptr : arguments[index].pointer)) number = 0;
+        if (!keeper_points_into(index)) number = 0;
     }
     if (number) link(keeper.source, source, keeper.pointer, number);
     else keep_besides(keeper.source, index);
+}
+
+// The overload's address numbers the link. A call that failed has a number of its own.
+void Effects::keep_latest(const Value &other, unsigned index, bool succeeded) const {
+    Size slot = (reinterpret_cast<Size>(&overload) / sizeof overload * (max_arity + 1) + index) * 2 + succeeded;
+    unsigned number = first_latest_link + slot % (listed_link - first_latest_link);
+    link(other.source, exporter_of(arguments[index].source), other.pointer, number);
+}
+
+// As after `parent->item = item`. Which object that was is not known, so it is each that could hold a pointer.
+void Effects::keep_beyond(unsigned index) const {
+    constexpr Size most_followed = 32;
+    const Type *type = overload.parameters[index].type;
+    std::vector<Wrapper *> reached;
+    auto reach = [&](Object *object) {
+        Wrapper *wrapper = wrapper_of(object);
+        bool may_hold = wrapper && wrapper->type().flags & (Class::holds_pointers | Class::hides_state);
+        if (may_hold && wrapper->object() && std::find(reached.begin(), reached.end(), wrapper) == reached.end())
+            reached.push_back(wrapper);
+        return static_cast<Object *>(nullptr);
+    };
+    // Earlier arguments are left out unless a field leads to them, or each would keep all that came after it.
+    auto is_earlier = [&](Object *object) { return type && type->python && PyObject_TypeCheck(object, type->python); };
+    if (Wrapper *own = keeper.source ? wrapper_of(keeper.source) : nullptr) reached.push_back(own);
+    for (Size next = 0; next < std::min(reached.size(), most_followed); ++next) {
+        Wrapper &from = *reached[next];
+        if (next && is_earlier(from.self)) continue;
+        for_each_word(from.object(), from.object() ? from.type().size : 0,
+                      [&](const void *word) { find_instance(word, reach); });
+        for (const Edge &edge : from.owners()) reach(edge.target());
+        if (from.links() && (from.link_count() <= most_followed || reached.size() == 1))
+            for (auto &[key, edge] : *from.links())
+                if (!is_earlier(edge.target())) reach(edge.target());
+    }
+    std::vector<Ref> keepers;  // held, since a link that is replaced may run code
+    for (Size i = 1; i < reached.size(); ++i) keepers.emplace_back(Py_NewRef(reached[i]->self));
+    for (Object *other : keepers) keep_besides(other, index);
 }
 
 void Effects::link_all(Object *other, unsigned kept_flag, unsigned links_flag) const {
@@ -117,12 +204,27 @@ void Effects::link_all(Object *other, unsigned kept_flag, unsigned links_flag) c
     }
 }
 
+// Links to the keeper could not outlast the wrapper, since the other share is probably the keeper's.
+void Effects::link_shared_result(Wrapper &made) const {
+    bool is_counted = made.type().lifecycle.retain, is_new = !is_counted && is_first_sight_of(made.pointer());
+    for (unsigned i = 0; i <= overload.arity; ++i) {
+        Object *source = arguments[i].source;
+        unsigned flags = source && source != made.self ? overload.parameters[i].flags : 0;
+        if (is_new && flags & Parameter::links_to_result && source != keeper.source) share_links(made.self, source);
+        if (!(flags & (Parameter::kept_by_result | Parameter::lends_to_share))) continue;
+        if (is_counted && Py_TYPE(source) == Py_TYPE(made.self)) continue;  // `a = f(a)` would keep every value
+        link(made.self, source);
+        if (!is_new || source == keeper.source) graph->mark_shared_back(made, source);
+    }
+}
+
 void Effects::link_result(Object *result) const {
     Size count = PyTuple_CheckExact(result) ? PyTuple_GET_SIZE(result) : 0;
     Wrapper *made = wrapper_of(count ? PyTuple_GET_ITEM(result, 0) : result);
-    // One that Python knew already is no product of this call. One that C++ shares would never let go of the receiver.
-    if (made && made->is_root() && Py_REFCNT(made->self) == 1 && !made->overrider() && !is_shared_with_cpp(*made))
-        link_all(made->self, Parameter::kept_by_result, Parameter::links_to_result);
+    // One that Python knew already is no product of this call.
+    if (!made || !made->is_root() || Py_REFCNT(made->self) > 1 || made->overrider()) return;
+    if (is_shared_with_cpp(*made)) link_shared_result(*made);
+    else link_all(made->self, Parameter::kept_by_result, Parameter::links_to_result);
 }
 
 void Effects::apply(bool succeeded, Wrapper *made) {
@@ -133,8 +235,8 @@ void Effects::apply(bool succeeded, Wrapper *made) {
         Object *source = arguments[i].source;
         if (!i || !source) continue;
         bool is_kept = parameter.flags & Parameter::kept;
-        // After a failure the old pointer may still be in place, so the new link does not replace it.
-        if (is_kept && !link_listed(keeper.source, parameter, source)) keep(i, succeeded ? parameter.link : 0);
+        bool is_guess = parameter.flags & Parameter::kept_latest;
+        if (is_kept && (is_guess || !link_listed(keeper.source, parameter, source))) keep(i, succeeded);
         // What is stored by its address holds its own links.
         if (parameter.flags & Parameter::shares_links && !(is_kept && keeper_points_at(source)))
             share_links(keeper.source, source);
@@ -142,11 +244,21 @@ void Effects::apply(bool succeeded, Wrapper *made) {
     for (unsigned i = 0; i <= overload.arity; ++i) {
         unsigned flags = arguments[i].source ? overload.parameters[i].flags : 0;
         if (flags & Parameter::kept_for_good) keep_besides(nullptr, i);
-        if (flags & Parameter::other_keeper && arguments[i].source != Py_None)
+        if (flags & Parameter::kept_beyond) keep_beyond(i);
+        if (flags & Parameter::other_keeper && arguments[i].source != Py_None) {
             link_all(arguments[i].source, Parameter::kept_by_others, Parameter::links_to_others);
+            if (Wrapper *other = flags & Parameter::kept ? wrapper_of(arguments[i].source) : nullptr)
+                graph->mark_shared_back(*other, keeper.source);
+            for (unsigned kept = 1; kept <= overload.arity; ++kept)
+                if (overload.parameters[kept].flags & Parameter::latest_by_others && arguments[kept].source)
+                    keep_latest(arguments[i], kept, succeeded);
+        }
         if (flags & Parameter::keeps_new_object && made && arguments[i].source != Py_None)
             link(arguments[i].source, made->self);
     }
+    // A constructor has no receiver, and the flags of that row are the new object's.
+    if (made && !overload.parameters->type && overload.parameters->flags & Parameter::kept_for_good)
+        link(nullptr, made->self);
     for (unsigned i = 0; succeeded && i <= overload.arity; ++i)
         if (Wrapper *destroyed = argument(i, Parameter::destroyed)) mark_destroyed(*destroyed);
 }

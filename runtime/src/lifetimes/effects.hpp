@@ -8,9 +8,10 @@ namespace bindsmith {
 class Effects {
 public:
     static constexpr unsigned taking_flags = Parameter::destroyed | Parameter::handed_over;
-    static constexpr unsigned result_flags = Parameter::kept_by_result | Parameter::links_to_result;
+    static constexpr unsigned result_flags =
+        Parameter::kept_by_result | Parameter::links_to_result | Parameter::lends_to_share;
     static constexpr unsigned all_flags = taking_flags | result_flags | Parameter::kept | Parameter::shares_links |
-                                          Parameter::other_keeper | Parameter::kept_for_good;
+                                          Parameter::other_keeper | Parameter::kept_for_good | Parameter::kept_beyond;
 
     Effects(const Overload &, const Value *arguments);
     // Before the call. C++ may delete what it takes at any moment, so Python gives those up now: all of them, or none.
@@ -22,7 +23,11 @@ public:
 private:
     Wrapper *argument(unsigned index, unsigned wanted_flags) const;
     bool keeper_points_at(Object *target) const;
-    void keep(unsigned index, unsigned number) const;
+    bool keeper_points_into(unsigned index) const;
+    void keep(unsigned index, bool succeeded) const;
+    void keep_latest(const Value &other, unsigned index, bool succeeded) const;
+    void keep_beyond(unsigned index) const;
+    void link_shared_result(Wrapper &) const;
     void keep_besides(Object *other, unsigned index) const;
     void link_all(Object *other, unsigned kept_flag, unsigned links_flag) const;
 

@@ -111,6 +111,12 @@ void Graph::set_link(Node &keeper, LinkKey key, Object *target) {
     if (replaced) release_after_calls(replaced);
 }
 
+void Graph::mark_shared_back(Node &keeper, Object *target) {
+    if (!keeper.link_table) return;
+    if (auto found = keeper.link_table->find({target, 0}); found != keeper.link_table->end())
+        found->second.shared_back = true;
+}
+
 void Graph::remove_link(Node &keeper, LinkKey key) {
     if (!keeper.link_table) return;
     auto found = keeper.link_table->find(key);
@@ -154,7 +160,8 @@ Graph::Dependents::Dependents(Wrapper &first, Through through) {
     };
     auto leads_on = [&](const Edge &edge) {
         Object *self = edge.from->self;
-        return (through == owners_and_links || !edge.link) && self && Py_REFCNT(self) > 0 && !edge.from->visited;
+        bool is_followed = !edge.link || (through == owners_and_links && !edge.shared_back);
+        return is_followed && self && Py_REFCNT(self) > 0 && !edge.from->visited;
     };
     std::vector<Edge *> path;
     for (Edge *edge = enter(first); edge || !path.empty();) {

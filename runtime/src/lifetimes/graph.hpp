@@ -28,7 +28,7 @@ public:
     Object *target() const { return to; }
     bool is_link() const { return link; }
     const LinkKey &key() const;                          // of a link
-    bool is_shared_back() const { return shared_back; }  // the target is an owner that has a shared_ptr to the source
+    bool is_shared_back() const { return shared_back; }  // the target may own the source, or keeps it
 
 private:
     friend class Graph;
@@ -99,6 +99,8 @@ public:
     static std::vector<Ref> borrowers(const Node &);  // held, since acting on one changes the edges
 
     void set_link(Node &keeper, LinkKey, Object *target);
+    // Such a link ends with the keeper's wrapper, or neither object would die, and does not order their destructors.
+    static void mark_shared_back(Node &keeper, Object *target);
     void remove_link(Node &keeper, LinkKey);
     void drop_links(Node &keeper);
     static void drop_links_to(Node &target);  // the caller holds a reference to it

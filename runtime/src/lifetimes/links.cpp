@@ -125,6 +125,14 @@ void inherit_links(Node &keeper, const void *to, const Class &type, Object *sour
         add_link(keeper, copy.target, copy.address_after(from, to), copy.key.number);
 }
 
+void drop_guessed_links_to(const Wrapper &target) {
+    std::vector<std::pair<Node *, LinkKey>> guessed;
+    for (const Edge &edge : target.dependents())
+        if (edge.is_link() && edge.key().number >= first_latest_link && edge.key().number != listed_link)
+            guessed.emplace_back(&edge.source(), edge.key());
+    for (auto &[keeper, key] : guessed) graph->remove_link(*keeper, key);
+}
+
 void move_links(Node &node, Object *keeper) {
     if (node.links())
         for (auto &[key, edge] : *node.links()) link(keeper, edge.target(), key.address, key.number);

@@ -8,6 +8,7 @@ constexpr unsigned first_container_link = 1u << 30;            // containers num
 constexpr unsigned buffer_link = first_container_link - 1;     // its address is that of the buffer
 constexpr unsigned following_link = first_container_link - 2;  // its address is that of the pointer itself
 constexpr unsigned listed_link = ~0u;                          // see listing.hpp; its address is that of its target
+constexpr unsigned first_latest_link = 1u << 31;               // from here, `kept_latest` numbers its guesses
 constexpr Size most_links_copied = 16;                         // a keeper of more is itself kept instead
 
 // Calls `visit(Object *)` for each nearest root among the object and its owners; false if there is none.
@@ -38,6 +39,8 @@ void inherit_links(Node &keeper, const void *to, const Class &, Object *source, 
 inline void inherit_links(Wrapper &keeper, Object *source, const void *from, bool leaves) {
     inherit_links(keeper, keeper.object(), keeper.type(), source, from, leaves);
 }
+// A guess that something points at the object must not stop it from moving to C++.
+void drop_guessed_links_to(const Wrapper &);
 // Hands all its links and owners to another keeper, as `link` would.
 void move_links(Node &, Object *keeper);
 

@@ -8,7 +8,8 @@ namespace {
 Node *copy_edges(const Node &node) {
     Node *copy = new Node;
     if (node.links())
-        for (auto &[key, edge] : *node.links()) add_link(*copy, edge.target(), key.address, key.number);
+        for (auto &[key, edge] : *node.links())
+            if (!edge.is_shared_back()) add_link(*copy, edge.target(), key.address, key.number);
     for (const Edge &edge : node.owners())
         if (!edge.is_shared_back()) add_link(*copy, edge.target());
     return copy;

@@ -130,7 +130,12 @@ int traverse(Object *self, visitproc visit, void *arg) {
     if (!instance_of(self).is_pooled()) Py_VISIT(Py_TYPE(self));
     for (Wrapper *wrapper = wrapper_of(self); wrapper; wrapper = wrapper->sibling()) {
         if (holds_last_instance_share(*wrapper)) Py_VISIT(self);
-        if (is_shared_with_cpp(*wrapper)) continue;
+        if (is_shared_with_cpp(*wrapper)) {
+            if (wrapper->links())
+                for (auto &[key, edge] : *wrapper->links())
+                    if (edge.is_shared_back()) Py_VISIT(edge.target());
+            continue;
+        }
         if (int stop = graph->traverse(*wrapper, visit, arg)) return stop;
         if (!holds_python(wrapper->type())) continue;
         ReferenceFinder walk(*wrapper);

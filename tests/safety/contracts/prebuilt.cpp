@@ -6,13 +6,24 @@ Item::Item(int value) : value(value) { ++alive; }
 Item::~Item() { value = -1, --alive; }
 Cursor::~Cursor() = default;
 
-struct Engine::Impl { const std::string &name; const Item *item = nullptr; const unsigned char *data = nullptr; };
+struct Engine::Impl {
+    const std::string &name;
+    const Item *item = nullptr;
+    const unsigned char *data = nullptr;
+    const char *label = nullptr;
+    std::shared_ptr<Cursor> cached = nullptr;
+};
 Engine::Engine(const std::string &name) : impl(new Impl{name}) {}
 Engine::~Engine() = default;
 void Engine::attach(Item &item) { impl->item = &item; }
 void Engine::load(const unsigned char *data, std::size_t) { impl->data = data; }
 int Engine::weigh(const Item &item) { return item.value; }
 void Engine::watch(const Item &item) { impl->item = &item; }
+void Engine::follow(const Item &item) { impl->item = &item; }
+void Engine::label(const char *text) { impl->label = text; }
+std::string Engine::label() const { return impl->label; }
+std::size_t Engine::put(const void *data, std::size_t size) { return load(static_cast<const unsigned char *>(data), size), size; }
+void Engine::write(const char *, std::size_t) {}
 std::string Engine::name() const { return impl->name; }
 int Engine::read() const { return impl->item ? impl->item->value : *impl->data; }
 std::unique_ptr<Cursor> Engine::scan() const {
@@ -22,9 +33,32 @@ std::unique_ptr<Cursor> Engine::scan() const {
     return scan;
 }
 
+std::shared_ptr<Cursor> Engine::cached(const Item &item) const {
+    struct Over : Cursor { const Item *item; int read() const override { return item->value; } };
+    if (impl->cached) return impl->cached;
+    auto over = std::make_shared<Over>();
+    over->item = impl->item = &item;
+    return impl->cached = over;
+}
+
 Taps::Taps(const float *taps, int) : taps(taps) {}
 float Taps::process(const float *input, int) { return *taps * *input; }
 float Taps::read() const { return *taps; }
+
+int Hook::read() const { return item->value; }
+void hang(const Item &item, Hook &hook) { hook.item = &item; }
+void mount(Item *item, Engine &engine) { engine.attach(*item); }
+Porter::Porter(Hook *hook) : hook(hook) {}
+void Porter::carry(Item *item) { hook->item = item; }
+static int last_read;
+Ship::~Ship() { last_read = static_cast<Engine *>(state)->read(); }
+void board(Ship *ship, Engine *engine) { ship->state = engine; }
+int read_at_sinking() { return last_read; }
+void set_default(const Item &item) { remember(item); }
+static const char *log;
+void open_log(const char *name) { log = name; }
+std::string log_name() { return log; }
+int consume(std::unique_ptr<Item> item) { return item->value; }
 
 void get_speed(float *speed) { *speed = 2; }
 int load_identity(float *m) {

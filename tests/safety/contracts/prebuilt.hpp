@@ -23,9 +23,15 @@ public:
     void load(const unsigned char *data, std::size_t size);
     int weigh(const Item &item);
     void watch(const Item &item);
+    void follow(const Item &item);
+    void label(const char *text);
+    std::string label() const;
+    std::size_t put(const void *data, std::size_t size);
+    void write(const char *data, std::size_t size);
     std::string name() const;
     int read() const;
     std::unique_ptr<Cursor> scan() const;
+    std::shared_ptr<Cursor> cached(const Item &item) const;
 };
 class Taps {
     const float *taps;
@@ -34,6 +40,28 @@ public:
     float process(const float *input, int count);
     float read() const;
 };
+
+struct Hook { const Item *item = nullptr; int read() const; };
+void hang(const Item &item, Hook &hook);
+void mount(Item *item, Engine &engine);
+class Porter {
+    Hook *hook;
+public:
+    explicit Porter(Hook *hook);
+    void carry(Item *item);
+};
+class Ship {
+    void *state = nullptr;
+public:
+    ~Ship();
+    friend void board(Ship *ship, Engine *engine);
+};
+void board(Ship *ship, Engine *engine);
+int read_at_sinking();
+void set_default(const Item &item);
+void open_log(const char *name);
+std::string log_name();
+int consume(std::unique_ptr<Item> item);
 
 void get_speed(float *speed);
 int load_identity(float *m);

@@ -36,6 +36,11 @@ def sprouted(m):
     return parent
 
 
+def stocked(m):
+    m.Clerk(shelf := m.Shelf()).stock(m.Item(7))
+    return shelf
+
+
 def swapped(m):
     m.Slot(m.Item(7)).swap(other := m.Slot(m.Item(8)))
     return other
@@ -61,6 +66,10 @@ HOLDERS = {
     "after a swap": swapped,
     "from options, in a result": opened,
     "the receiver, in a result": lambda m: m.Table().scan(),
+    "through a pointer of the receiver": stocked,
+    "an argument, in a shared result": lambda m: m.Pool().over(m.Item(7)),
+    "the receiver, in a shared result": lambda m: m.Pool().over_own(),
+    "the receiver, in a field of a shared result": lambda m: m.Pool().hit(),
 }
 
 
@@ -229,3 +238,133 @@ def test_a_rule_says_where_an_argument_is_stored(prebuilt):
     prebuilt.remember(prebuilt.Item(8))
     assert engine.read() == 7
     assert prebuilt.remembered() == 8
+
+
+def test_a_cached_shared_result_does_not_keep_later_arguments(prebuilt):
+    gc.collect()
+    engine, before = prebuilt.Engine(""), prebuilt.Item.alive
+    for value in range(7, 50):
+        assert engine.cached(prebuilt.Item(value)).read() == 7
+    assert prebuilt.Item.alive == before + 1
+
+
+def test_a_cycle_through_a_shared_result_is_collected(visible, alive):
+    class Mine(visible.Pool):
+        def __init__(self):
+            super().__init__()
+            self.cursor = self.over_own()
+
+    assert Mine().cursor.read() == 7
+    gc.collect()
+    assert alive() == 0
+
+
+def test_a_global_keeps_an_object_that_stores_itself_there(visible, alive):
+    visible.Context(7).activate()
+    assert visible.Context.read() == 7
+    visible.Context(8, True)
+    assert visible.Context.read() == 8
+    visible.Context(9)
+    assert alive() == 2
+
+
+def test_a_global_does_not_keep_an_object_that_takes_itself_out(visible, alive):
+    visible.Member()
+    assert alive() == 0
+
+
+def hung(m):
+    m.hang(m.Item(7), hook := m.Hook())
+    return hook
+
+
+def mounted(m):
+    m.mount(m.Item(7), engine := m.Engine(""))
+    return engine
+
+
+def carried(m):
+    m.Porter(hook := m.Hook()).carry(m.Item(7))
+    return hook
+
+
+UNSEEN_HOLDERS = {
+    "in a field of a later argument": hung,
+    "in the hidden state of a later argument": mounted,
+    "through a pointer of the receiver": carried,
+    "in a shared result that Python has dropped": lambda m: after(m.Engine(""), "cached", m.Item(7)),
+    "a const reference, in hidden state": lambda m: after(m.Engine(""), "follow", m.Item(7)),
+}
+
+
+@pytest.mark.parametrize("make", UNSEEN_HOLDERS.values(), ids=UNSEEN_HOLDERS)
+def test_a_prebuilt_function_stores_an_object(prebuilt, make):
+    gc.collect()
+    before, holder = prebuilt.Item.alive, make(prebuilt)
+    assert prebuilt.Item.alive == before + 1
+    assert holder.read() == 7
+    del holder
+    gc.collect()
+    assert prebuilt.Item.alive == before
+
+
+def test_a_loop_over_const_references_keeps_only_the_latest(prebuilt):
+    gc.collect()
+    engine, before = prebuilt.Engine(""), prebuilt.Item.alive
+    for value in range(50):
+        engine.follow(prebuilt.Item(value))
+        prebuilt.set_default(prebuilt.Item(-value))
+    assert prebuilt.Item.alive == before + 2
+    assert engine.read() == 49
+    assert prebuilt.remembered() == -49
+
+
+def test_a_loop_over_text_keeps_only_the_latest(prebuilt):
+    engine, first, second = prebuilt.Engine(""), str(10**40), str(10**41)
+    before = sys.getrefcount(first)
+    for text in (first, second):
+        engine.label(text)
+        prebuilt.open_log(text)
+    del text
+    assert sys.getrefcount(first) == before
+    assert sys.getrefcount(second) == before + 2
+    assert engine.label() == prebuilt.log_name() == second
+
+
+def test_a_guessed_link_does_not_forbid_a_move(prebuilt):
+    engine = after(prebuilt.Engine(""), "follow", item := prebuilt.Item(7))
+    assert prebuilt.consume(item) == 7
+    assert engine.name() == ""
+
+
+STREAMS = {
+    "with a byte count": lambda m: m.Engine("").put,
+    "named write": lambda m: m.Engine("").write,
+    "beside a field that it leaves alone": lambda m: m.Taps([7.0]).process,
+}
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_a_stream_of_buffers_is_neither_kept_nor_pinned(prebuilt, name):
+    send, seen = STREAMS[name](prebuilt), []
+    for _ in range(5):
+        chunk = array.array("f" if "field" in name else "b", [1, 2])
+        send(chunk)
+        chunk.append(3)
+        seen.append(weakref.ref(chunk))
+    del chunk
+    assert [each() is not None for each in seen] == [False] * 4 + [True]
+
+
+def test_a_call_that_looks_like_a_stream_may_store_its_buffer(prebuilt):
+    assert after(prebuilt.Engine(""), "put", bytes([7] * 100)).read() == 7
+
+
+@pytest.mark.parametrize("order", [("ship", "engine"), ("engine", "ship")])
+def test_of_two_that_may_hold_each_other_the_first_argument_is_destroyed_first(prebuilt, order):
+    made = {name: prebuilt.Ship() if name == "ship" else prebuilt.Engine("") for name in order}
+    made["engine"].attach(prebuilt.Item(len(order[0])))
+    prebuilt.board(made["ship"], made["engine"])
+    del made
+    gc.collect()
+    assert prebuilt.read_at_sinking() == len(order[0])

@@ -148,6 +148,33 @@ public:
     int read() const { return item->value; }
 };
 
+struct Shelf { std::vector<const Item *> items; int read() const { return items.back()->value; } };
+class Clerk {
+    Shelf *shelf;
+public:
+    explicit Clerk(Shelf *shelf) : shelf(shelf) {}
+    void stock(const Item *item) { shelf->items.push_back(item); }
+};
+
+// ---- The receiver, stored in a global
+
+class Context {
+    static inline const Context *current = nullptr;
+    Item item;
+public:
+    explicit Context(int value) : item(value) {}
+    Context(int value, bool) : item(value) { activate(); }
+    void activate() const { current = this; }
+    static int read() { return current->item.value; }
+};
+class Member {
+    static inline std::vector<Member *> all;
+    Item item;
+public:
+    Member() { all.push_back(this); }
+    ~Member() { std::erase(all, this); }
+};
+
 // ---- Stored in a result
 
 struct Cursor { virtual ~Cursor() = default; virtual int read() const = 0; };
@@ -167,6 +194,20 @@ class Table {
     };
 public:
     std::unique_ptr<Cursor> scan() const { return std::make_unique<Scan>(this); }
+};
+class Pool {
+    Item own{7};
+    std::shared_ptr<Cursor> last;
+    std::shared_ptr<Hit> last_hit;
+    struct Over : Cursor {
+        const Item *item;
+        explicit Over(const Item *item) : item(item) {}
+        int read() const override { return item->value; }
+    };
+public:
+    std::shared_ptr<Cursor> over(const Item &item) { return last = std::make_shared<Over>(&item); }
+    std::shared_ptr<Cursor> over_own() { return last = std::make_shared<Over>(&own); }
+    std::shared_ptr<Hit> hit() { return last_hit = std::make_shared<Hit>(Hit{&own}); }
 };
 inline Item *inside(const std::shared_ptr<Box> &box) { return &box->item; }
 inline const Item &larger(const Item &a, const Item &b = Item(7)) { return a.value > b.value ? a : b; }

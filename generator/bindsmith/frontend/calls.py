@@ -1,0 +1,103 @@
+"""What a call within a body does to that body's memory, going by the callee's summary."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bindsmith.frontend.libclang import METHODS, ClangType, Cursor, CursorKind, TypeKind, kind_of
+from bindsmith.frontend.regions import LOCAL, NOWHERE, Memory, Region, Regions, as_neighbours, family_of, is_standard
+from bindsmith.frontend.standard_calls import Passed, call_function, call_method, is_modelled_c
+from bindsmith.frontend.syntax import RECORD, type_of
+from bindsmith.model.bodies import RESULT, SOMEWHERE, THIS, UNSEEN, Depth
+
+HEAP = Region(LOCAL)  # in a summary, all that the function has allocated
+
+
+@dataclass(frozen=True)
+class Summary:
+    stores: frozenset[tuple[Region, Region]] = frozenset()  # a holder, and what it points to afterwards
+    returns_new: bool = False
+    deletes: frozenset[int] = frozenset()
+    may_delete: frozenset[int] = frozenset()
+    globals: frozenset[str] = frozenset()  # the USRs of those that it uses, and that can hold an address
+
+    def __or__(self, other: "Summary") -> "Summary":
+        """Of a call that runs either."""
+        return Summary(
+            self.stores | other.stores,
+            self.returns_new and other.returns_new,
+            self.deletes & other.deletes,
+            self.may_delete | other.may_delete,
+            self.globals | other.globals,
+        )
+
+
+def unseen(arity: int) -> Summary:
+    escapes = {(Region(UNSEEN), Region(index)) for index in range(THIS, arity)}
+    return Summary(frozenset({*escapes, (Region(RESULT), Region(SOMEWHERE))}))
+
+
+def apply_known(
+    memory: Memory, call: Cursor, callee: Cursor, this: Regions, given: Sequence[Passed], made: Regions
+) -> Regions | None:
+    """Where the result is or points, if it is a copy or a call of the standard library that needs no summary."""
+    if kind_of(callee) not in METHODS:
+        is_c = callee.get_definition() is None and callee.mangled_name == callee.spelling
+        if is_standard(callee) or (is_c and is_modelled_c(callee.spelling)):
+            return call_function(memory, call, callee.spelling, given, made)
+    elif _copies(callee):
+        memory.store(this, given[0].pointers)
+        return this
+    elif family_of(callee.semantic_parent):
+        return call_method(memory, callee, this, given)
+    return None
+
+
+def regions_passed(memory: Memory, this: Regions, given: Sequence[Passed], made: Regions) -> dict[int, Regions]:
+    """What each of the callee's parameters is, or points to."""
+    passed = {THIS: this}
+    for index, argument in enumerate(given):
+        passed[index] = argument.address or argument.pointers
+        if argument.type._kind_id == RECORD and not argument.address:  # the callee's own copy
+            passed[index] = memory.local((made, index))
+            memory.store(passed[index], argument.pointers)
+    return passed
+
+
+def apply_summary(memory: Memory, summary: Summary, passed: dict[int, Regions], made: Regions) -> Regions:
+    """Where the result is or points. `made` is for what the callee allocates."""
+
+    def here(region: Region) -> Regions:
+        if region.owner < THIS:
+            return made if region == HEAP else Regions({region})
+        regions = passed.get(region.owner, NOWHERE)
+        if region.depth is Depth.ADDRESS:
+            return regions
+        loaded = memory.load_all(regions, as_copy=region.depth is Depth.COPY)
+        return as_neighbours(loaded) if region.depth is Depth.NEIGHBOUR else loaded
+
+    result = NOWHERE
+    for holder, target in summary.stores:
+        if holder.owner == RESULT:
+            result |= here(target)
+        elif holder.owner == UNSEEN:
+            memory.escape(here(target))
+        else:
+            memory.store(here(holder), here(target))
+    return result
+
+
+def deletes_whole(pointer: ClangType, made: ClangType) -> bool:
+    """Whether `delete` on such a pointer is right for an object that was made as `made`."""
+    if pointer._kind_id != TypeKind.POINTER.value or (base := pointer.get_pointee())._kind_id != RECORD:
+        return False
+    return bool(base.get_declaration() == made.get_declaration()) or _has_virtual_destructor(base)
+
+
+def _has_virtual_destructor(record: ClangType) -> bool:
+    is_own = any(kind_of(m) is CursorKind.DESTRUCTOR and m.is_virtual_method() for m in record.get_methods())
+    return is_own or any(_has_virtual_destructor(type_of(base)) for base in record.get_bases())
+
+
+def _copies(method: Cursor) -> bool:
+    is_assignment = method.is_copy_assignment_operator_method() or method.is_move_assignment_operator_method()
+    return bool(is_assignment or method.is_copy_constructor() or method.is_move_constructor())
