@@ -68,13 +68,15 @@ def _compile(generated: Generated, ancestors: list[Path], machine: Machine, run_
             return Diagnosis(generated, space.folder, compilations).of_failures(failures)
 
         def require_loadable() -> tuple[None, list[Path]]:
-            from bindsmith.build.diagnose import Diagnosis
             from bindsmith.platform.loader import unresolved
 
             folders = [*(file.parent for file in ancestors), *recipe.library_dirs()]
             missing = unresolved(path, folders, machine.python.binary)
-            if error := Diagnosis(generated, space.folder, compilations).of_unresolved(path, missing):
-                raise error
+            if missing.libraries or missing.versions or missing.symbols:
+                from bindsmith.build.diagnose import Diagnosis
+
+                if error := Diagnosis(generated, space.folder, compilations).of_unresolved(path, missing):
+                    raise error
             return None, [path, *missing.loaded]
 
         made = space.run(recipe.module, steps, BYTES_PER_JOB + BYTES_PER_HEADER * len(output.inputs), explain)

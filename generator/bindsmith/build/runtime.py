@@ -24,6 +24,13 @@ IDLE_PASSES = (
     " ipa-sra ipa-vrp move-loop-invariants rerun-cse-after-loop schedule-insns2 store-merging thread-jumps"
     " tree-dominator-opts tree-loop-optimize tree-pre tree-pta tree-reassoc tree-sink tree-slp-vectorize tree-vrp"
 )
+# Each function has a row in the unwinding tables. A frame pointer shortens it, and the inliner should count it.
+SMALL_TABLE_FLAGS = ("-fno-omit-frame-pointer", "--param=uninlined-function-insns=12")
+# GCC's own inlining would make the hot unit a tenth larger, and slower to compile. Attributes ask for what matters.
+SPARING_FLAGS = (
+    *("-fno-inline-functions", "-fno-partial-inlining", "--param=max-inline-insns-single=20"),
+    "-fno-reorder-blocks-and-partition",
+)
 BYTES_PER_JOB = 1 << 30
 ARCHIVE = "libbindsmith.a"
 
@@ -39,10 +46,12 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
         *(f"-I{folder}" for folder in (root / "include", root / "src", machine.python.include_dir)),
     ]
     units = _units(root / "src")
-    for_size = ["-Os", *(f"-fno-{name}" for name in _idle_passes(machine.compiler))]
+    for_size = _flags_for_size(machine.compiler)
+    for_speed = [] if machine.compiler.is_clang else SPARING_FLAGS
+    flags_of_unit = {HOT_UNIT: for_speed, PYBIND11_UNIT: [f"-I{recipe.pybind11_dir}", *for_size]}
     steps = []
     for unit in sorted(units, reverse=True):  # pybind11's is the slowest, so it starts first
-        own_flags = {HOT_UNIT: [], PYBIND11_UNIT: [f"-I{recipe.pybind11_dir}", *for_size]}.get(unit, for_size)
+        own_flags = flags_of_unit.get(unit, for_size)
         steps.append(Step(f"{unit}.o", [*compiler, *own_flags, "-c", unit, "-o", f"{unit}.o"], source=unit))
     objects = [step.output for step in steps]
     steps.append(Step(ARCHIVE, ["ar", "rcsD", ARCHIVE, *objects], after=objects))
@@ -70,7 +79,8 @@ def _units(sources: Path) -> dict[str, str]:
     return units
 
 
-def _idle_passes(compiler: Compiler) -> list[str]:
+def _flags_for_size(compiler: Compiler) -> list[str]:
     if compiler.is_clang:
-        return []
-    return [*IDLE_PASSES.split(), *(["ipa-modref"] if compiler.version >= 11 else [])]
+        return ["-Os"]
+    idle_passes = [*IDLE_PASSES.split(), *(["ipa-modref"] if compiler.version >= 11 else [])]
+    return ["-Os", *SMALL_TABLE_FLAGS, *(f"-fno-{name}" for name in idle_passes)]

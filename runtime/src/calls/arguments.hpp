@@ -12,7 +12,7 @@ inline void *ready_object(Object *source, const Type &type, bool changes) {
     return Py_TYPE(source) == type.python ? only_wrapper(source).ready_object(changes) : nullptr;
 }
 // The same for an instance of a derived class.
-inline void *ready_base(Object *source, const Class &type, bool changes) {
+[[gnu::always_inline]] inline void *ready_base(Object *source, const Class &type, bool changes) {
     Wrapper *wrapper = wrapper_of(source);
     void *object = wrapper ? wrapper->ready_object(changes) : nullptr;
     if (!object || (wrapper->extras && wrapper->type().sharing)) return nullptr;  // it may need share_instance

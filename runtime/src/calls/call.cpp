@@ -22,7 +22,7 @@ void *Call::allocate(Size size, Size align) {
     return std::align(align, size, place, room);
 }
 
-[[gnu::flatten]] void Call::at_end(void (*action)(void *), void *argument) {
+[[gnu::noinline, gnu::flatten]] void Call::at_end(void (*action)(void *), void *argument) {
     void *place = allocate(sizeof(Cleanup));
     cleanups = ::new (place) Cleanup{action, argument, cleanups};
 }
@@ -32,7 +32,7 @@ Object *Call::hold(Object *stolen) {
     return stolen;
 }
 
-void Call::clean_up() noexcept {
+[[gnu::noinline]] void Call::clean_up() noexcept {
     while (Cleanup *cleanup = cleanups) {
         cleanups = cleanup->next;
         cleanup->action(cleanup->argument);

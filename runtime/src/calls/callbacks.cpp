@@ -20,6 +20,7 @@ bool is_override(Object *found) {
 }
 
 bool consume_bypass(Object *self, const Overrider &overrider, const Virtual &method) {
+    if (BINDSMITH_LIKELY(!globals->bypasses)) return false;
     for (Wrapper *wrapper = wrapper_of(self); wrapper; wrapper = wrapper->sibling()) {
         Extras *extras = wrapper->extras;
         if (!extras || extras->overrider != &overrider || !extras->bypass) continue;

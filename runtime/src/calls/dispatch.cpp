@@ -33,7 +33,7 @@ inline bool may_override(Object *self) {
     return wrapper && wrapper->extras;
 }
 
-inline bool load_derived(const Parameter &parameter, Object *source, Value &out) {
+[[gnu::always_inline]] inline bool load_derived(const Parameter &parameter, Object *source, Value &out) {
     if (parameter.type->kind != Kind::object) return false;
     bool changes = parameter.flags & (Parameter::changes | Parameter::consumed);
     return (out.pointer = ready_base(source, static_cast<const Class &>(*parameter.type), changes));

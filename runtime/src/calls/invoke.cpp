@@ -18,11 +18,12 @@ public:
             overload.flags & Overload::is_virtual && overload.parameters->type ? wrapper_holding(receiver) : nullptr;
         if (!wrapper || !wrapper->overrider()) return;
         extras = wrapper->extras;
+        ++globals->bypasses;
         extras->bypass = function.name;
         extras->bypass_thread = PyThread_get_thread_ident();
     }
     ~Bypass() {
-        if (extras) extras->bypass = nullptr;
+        if (extras) extras->bypass = nullptr, --globals->bypasses;
     }
 
 private:

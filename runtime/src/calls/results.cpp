@@ -54,7 +54,8 @@ void end_loan(void *instance) {
     return owner.use_count() && (wrapper.own_share(std::move(owner)), true);
 }
 
-[[gnu::noinline]] Object *lend_anew(Call &call, ClassRecord &record, void *object, bool readonly, bool is_part) {
+[[gnu::noinline, gnu::flatten]] Object *lend_anew(Call &call, ClassRecord &record, void *object, bool readonly,
+                                                  bool is_part) {
     Wrapper &wrapper = new_wrapper(record, object);
     Ref self(wrapper.self);
     if (readonly) wrapper.set_readonly(true);
@@ -73,7 +74,7 @@ void end_loan(void *instance) {
     if (BINDSMITH_UNLIKELY(found.foreign)) return lend_foreign(call, found);
     Wrapper *wrapper = find_wrapper(found);
     if (!wrapper) return lend_anew(call, *found.record, found.object, readonly, is_part);
-    if (!readonly) wrapper->set_readonly(false);
+    if (!readonly && BINDSMITH_UNLIKELY(wrapper->is_readonly())) wrapper->set_readonly(false);
     Ref self(Py_NewRef(wrapper->self));
     if (!wrapper->is_root() && !has_only_lender(*wrapper, call)) lend_again(*wrapper, call);
     return self.release();
@@ -109,15 +110,15 @@ void borrow_from_call(Wrapper &borrower, Call &call) {
         borrower.watch_target();
 }
 
-Object *give_borrowed(Call &call, Class &type, void *object) {
+[[gnu::flatten]] Object *give_borrowed(Call &call, Class &type, void *object) {
     return object ? lend(call, locate(type, object), false, false) : give_none();
 }
 
-Object *give_readonly(Call &call, Class &type, const void *object) {
+[[gnu::flatten]] Object *give_readonly(Call &call, Class &type, const void *object) {
     return object ? lend(call, locate(type, const_cast<void *>(object)), true, false) : give_none();
 }
 
-Object *give_part(Object *whole, Class &type, void *object, bool readonly) {
+[[gnu::flatten]] Object *give_part(Object *whole, Class &type, void *object, bool readonly) {
     Call call(whole);
     return lend(call, {type.record, object}, readonly || is_readonly(whole), true);
 }

@@ -33,6 +33,7 @@ struct ClassRecord {
     void *info = nullptr;              // pybind11's type_info
     Size owned = 0;                    // how many objects Python owns now
     FreeList with_storage, bare;       // dead instances that await reuse, with and without memory for an object
+    Pooled *last_found = nullptr;      // spares a search of pybind11's map; it may have died or been reused since
     bool is_simple = false;            // a new object needs nothing but its constructor
     bool converts = false;             // it has an implicit constructor
     bool has_plain_base = false;       // a base at another address, from which RTTI cannot lead back

@@ -5,7 +5,7 @@ namespace bindsmith::containers {
 namespace {
 
 // Numbers in contiguous storage need no guard and cannot fail.
-inline Object *quick_item(const Access &sequence, const Span &span, Size index) {
+[[gnu::always_inline]] inline Object *quick_item(const Access &sequence, const Span &span, Size index) {
     const Element &element = sequence.element(index);
     if (BINDSMITH_UNLIKELY(sequence.table.at || !is_number(element))) return get_item(sequence, span, index);
     return read_common_number(*element.layout, static_cast<const char *>(span.data) + index * element.size);

@@ -139,7 +139,7 @@ template <class T> inline bool read_plain(Object *item, T &number) {
 }
 
 // The commonest types need no call.
-inline bool pack_one(const Layout &layout, void *place, Object *item) {
+[[gnu::always_inline]] inline bool pack_one(const Layout &layout, void *place, Object *item) {
     if (int number; layout.code[0] == 'i') return read_plain(item, number) && (write_as(place, number), true);
     if (double number; layout.code[0] == 'd') return read_plain(item, number) && (write_as(place, number), true);
     return pack_plain(layout, place, &item, 0, 1);

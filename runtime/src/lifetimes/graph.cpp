@@ -8,7 +8,7 @@ void Graph::track(Node &node) {
     PyObject_GC_Track(node.self);
 }
 
-inline void Graph::attach(Edge &edge, Node &source, Object *target, bool is_link) {
+[[gnu::always_inline]] inline void Graph::attach(Edge &edge, Node &source, Object *target, bool is_link) {
     edge.from = &source;
     edge.to = Py_NewRef(target);
     edge.link = is_link;
@@ -31,7 +31,7 @@ inline Object *Graph::detach(Edge &edge) {
     return edge.to;
 }
 
-void Graph::release_carefully(Release next) {
+[[gnu::noinline]] void Graph::release_carefully(Release next) {
     constexpr unsigned deepest = 32;
     if (release_depth >= deepest) return postponed_releases.push_back(next);
     ++release_depth;

@@ -6,7 +6,7 @@ namespace bindsmith {
 namespace {
 
 // What borrows from it already was given no watchpoint, or may not be stopped by its own.
-void make_borrowers_ask(const Wrapper &owner) {
+[[gnu::noinline]] void make_borrowers_ask(const Wrapper &owner) {
     for (const Edge &edge : owner.dependents()) {
         if (edge.is_link()) continue;
         auto &borrower = static_cast<Wrapper &>(edge.source());
@@ -16,7 +16,7 @@ void make_borrowers_ask(const Wrapper &owner) {
 
 }  // namespace
 
-void Wrapper::watch(const void *address, Watching what) {
+[[gnu::noinline]] void Wrapper::watch(const void *address, Watching what) {
     watchpoint.set(address, Watchpoint::Role::wrapper);
     watching = what;
     if (what != Watching::memory) first_word = read_first_word();
@@ -29,13 +29,13 @@ void Wrapper::watch_object() {
     if (BINDSMITH_UNLIKELY(dependents())) make_borrowers_ask(*this);
 }
 
-void Wrapper::watch_for_delete() {
+[[gnu::noinline]] void Wrapper::watch_for_delete() {
     bool is_from_new = how == Disposal::in_storage || how == Disposal::by_delete || how == Disposal::control_block;
     // A trampoline's destructor tells of its own end.
     if (is_from_new && !watches_object() && !overrider() && !type().lifecycle.retain) watch_object();
 }
 
-void Wrapper::watch_target() {
+[[gnu::noinline]] void Wrapper::watch_target() {
     if (object() && !watches_object()) watch(read_first_word(), Watching::target);
 }
 

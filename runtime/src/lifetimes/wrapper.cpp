@@ -186,7 +186,7 @@ void Wrapper::move_to(void *address) {
     if (address && was_watched) watch_object();
 }
 
-static void register_bases_of(const Class &type, void *object, Wrapper &wrapper) {
+[[gnu::noinline]] static void register_bases_of(const Class &type, void *object, Wrapper &wrapper) {
     for (const Base *base = type.bases; base && base->type; ++base) {
         void *address = base->up(object);
         if (address != object) {

@@ -91,7 +91,7 @@ public:
     // Owned or disowned: it lives as long as its object, so it can hold links.
     bool is_root() const { return how != Disposal::none; }
     // The object, if it may be used with no further check; else null.
-    void *ready_object(bool changes) const {
+    [[gnu::always_inline]] void *ready_object(bool changes) const {
         unsigned doubts = traits & (changes ? may_be_gone | readonly | handle : may_be_gone);
         return is_open() && (BINDSMITH_LIKELY(!doubts) || (doubts == watched && is_intact())) ? object() : nullptr;
     }

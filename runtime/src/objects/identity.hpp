@@ -1,6 +1,6 @@
 // One C++ object has one wrapper, of its most derived bound class. This finds both.
 #pragma once
-#include "lifetimes/wrapper.hpp"
+#include "objects/pool.hpp"
 
 namespace bindsmith {
 
@@ -15,7 +15,7 @@ inline Found locate(const Class &type, void *object) {
 }
 
 // An address is not enough: an object shares it with its first member, and with whatever was there before.
-inline Wrapper *matching_wrapper(Object *self, const Found &wanted) {
+[[gnu::always_inline]] inline Wrapper *matching_wrapper(Object *self, const Found &wanted) {
     for (Wrapper *wrapper = wrapper_of(self); wrapper; wrapper = wrapper->sibling()) {
         if (wrapper->record == wanted.record) {
             if (wrapper->object() == wanted.object) return wrapper;
@@ -28,10 +28,16 @@ inline Wrapper *matching_wrapper(Object *self, const Found &wanted) {
 
 bool is_still_there(Wrapper &, Found);  // after asking its guards and watchpoint, which may expire or relocate it
 [[gnu::always_inline]] inline Wrapper *find_wrapper(const Found &wanted) {
+    Pooled *&last = wanted.record->last_found;
+    if (last && last->wrapper.object() == wanted.object && Py_REFCNT(last) > 0 && !last->wrapper.needs_checking())
+        return &last->wrapper;
     for (;;) {
         Wrapper *wrapper = find_instance(wanted.object, [&](Object *self) { return matching_wrapper(self, wanted); });
-        if (!wrapper || BINDSMITH_LIKELY(!wrapper->needs_checking()) || is_still_there(*wrapper, wanted))
-            return wrapper;
+        if (!wrapper) return nullptr;
+        if (BINDSMITH_UNLIKELY(wrapper->needs_checking()) && !is_still_there(*wrapper, wanted)) continue;
+        if (wrapper->record == wanted.record && instance_of(wrapper->self).is_pooled())
+            last = reinterpret_cast<Pooled *>(wrapper->self);
+        return wrapper;
     }
 }
 Wrapper *find_wrapper(ClassRecord &, void *object);  // the same, out of line

@@ -7,22 +7,26 @@ namespace {
 
 constexpr Size pool_budget = 4 << 20, largest_pooled_object = 4096;
 
-Pooled &take_bare(ClassRecord &record) {
-    if (record.bare.first) return *take_pooled(record, record.bare);
+[[gnu::noinline]] Pooled &allocate_bare(ClassRecord &record) {
     Pooled &pooled = *check(PyObject_GC_New(Pooled, globals->tombstone));
     as_object(&pooled)->ob_refcnt = 0;
     pooled.instance.lay_out_pooled(::new (&pooled.wrapper) Wrapper(record, as_object(&pooled), false));
     return pooled;
 }
 
+[[gnu::always_inline]] inline Pooled &take_bare(ClassRecord &record) {
+    return record.bare.first ? *take_pooled(record, record.bare) : allocate_bare(record);
+}
+
 [[gnu::noinline]] void free_pooled(Pooled &pooled, bool has_storage) {
     Wrapper &wrapper = pooled.wrapper;
     if (wrapper.object()) move_address(wrapper.self, wrapper.object(), nullptr);
     if (has_storage) free_storage(wrapper.type(), wrapper.object());
+    if (wrapper.record->last_found == &pooled) wrapper.record->last_found = nullptr;
     PyObject_GC_Del(&pooled);
 }
 
-inline void put_back(Pooled &pooled, bool has_storage) {
+[[gnu::always_inline]] inline void put_back(Pooled &pooled, bool has_storage) {
     if (BINDSMITH_SANITIZED) return free_pooled(pooled, has_storage);  // reuse would hide a use after free
     ClassRecord &record = *pooled.wrapper.record;
     FreeList &list = has_storage ? record.with_storage : record.bare;
@@ -34,7 +38,7 @@ inline void put_back(Pooled &pooled, bool has_storage) {
     pooled.next_free = std::exchange(list.first, &pooled);
 }
 
-inline void recycle(Wrapper &wrapper, void (*end_object)(void *)) {
+[[gnu::always_inline]] inline void recycle(Wrapper &wrapper, void (*end_object)(void *)) {
     wrapper.recycle();
     if (end_object) destroying([&] { end_object(wrapper.object()); });
 }
@@ -125,7 +129,7 @@ void on_instance_freed(Holder &holder) {
 }
 
 // The two common cases are a value that keeps nothing alive, and a reference that keeps only its owners.
-void deallocate(Object *self) {
+[[gnu::flatten]] void deallocate(Object *self) {
     auto &pooled = *reinterpret_cast<Pooled *>(self);
     if (BINDSMITH_UNLIKELY(!pooled.instance.is_pooled())) return deallocate_unpooled(self);
     Wrapper &wrapper = pooled.wrapper;

@@ -34,7 +34,7 @@ public:
         : record(*type.record),
           pooled(record.with_storage.first ? take_pooled(record, record.with_storage) : allocate(record)) {}
     Fresh(const Fresh &) = delete;
-    ~Fresh() {
+    [[gnu::always_inline]] ~Fresh() {
         if (BINDSMITH_UNLIKELY(pooled)) discard(*pooled);
     }
     void *place() const { return pooled->wrapper.object(); }

@@ -9,7 +9,6 @@ import mmap
 import struct
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 SECTION, SYMBOL = struct.Struct("=IIQQQQIIQQ"), struct.Struct("=IBBHQQ")  # of 64-bit ELF
 DYNAMIC_SYMBOLS = 11
@@ -45,6 +44,8 @@ def share(image: bytearray, libraries: list[str]) -> None:
 
 if __name__ == "__main__":
     linked, output, *libraries = sys.argv[1:]
-    module = bytearray(Path(linked).read_bytes())
+    with open(linked, "rb") as source:  # pathlib would take as long to import as all the rest does
+        module = bytearray(source.read())
     share(module, libraries)
-    Path(output).write_bytes(module)
+    with open(output, "wb") as target:
+        target.write(module)

@@ -210,7 +210,7 @@ template <Size... indices> void fill_hooks(std::index_sequence<indices...>) {
 }  // namespace
 }  // namespace watchpoints
 
-void Watchpoint::set(const void *address, Role role) {
+[[gnu::noinline, gnu::flatten]] void Watchpoint::set(const void *address, Role role) {
     clear();
     if (!address) return;
     watched = address, purpose = role;
@@ -218,7 +218,7 @@ void Watchpoint::set(const void *address, Role role) {
     watchpoints::table->insert(*this);
 }
 
-void Watchpoint::remove() { watchpoints::table->remove(*this); }
+[[gnu::noinline, gnu::flatten]] void Watchpoint::remove() { watchpoints::table->remove(*this); }
 
 [[gnu::cold]] void find_watch_table(void *&shared, bool &alarm) {
     using watchpoints::table;

@@ -29,7 +29,7 @@ public:
     bool can_disown() const { return smart.flags.can_disown; }
 
 protected:
-    void point_at(void *object) {
+    [[gnu::always_inline]] void point_at(void *object) {
         value = object;
         if (!smart.pointer.use_count()) smart.pointer = Shared(Shared(), object);
     }

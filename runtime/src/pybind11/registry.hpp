@@ -44,7 +44,7 @@ using InstanceMap = std::unordered_multimap<const void *, Object *>;
 inline InstanceMap *instance_map;
 
 // Either address may be null.
-inline void move_address(Object *self, const void *from, const void *to) {
+[[gnu::noinline]] inline void move_address(Object *self, const void *from, const void *to) {
     if (from)
         for (auto it = instance_map->find(from); it != instance_map->end() && it->first == from; ++it) {
             if (it->second != self) continue;

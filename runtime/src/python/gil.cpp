@@ -4,7 +4,7 @@
 
 namespace bindsmith {
 
-static bool holds_gil() {
+[[gnu::always_inline]] static inline bool holds_gil() {
     PyThreadState *own = PyGILState_GetThisThreadState();
     return own && own == _PyThreadState_UncheckedGet();
 }

@@ -13,6 +13,7 @@ struct Globals {
     unsigned calls = 0;             // bound calls in progress, on all threads
     bool has_pending_work = false;  // the next call to return must run finish_pending_work
     unsigned unsettled = 0;         // how many Unsettled are alive
+    unsigned bypasses = 0;          // calls in progress that skip an override, as super() does
     Object *scopes = nullptr;       // the innermost open cxx.scope of any thread
     Size pooled_bytes = 0;          // in the classes' free lists
     Size block_bytes = 0;           // in the blocks that cxx.Address objects own
