@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bindsmith.emit.sources import render_prelude
+from bindsmith.facts.passing import Passing
 from bindsmith.frontend.compiler import ClangCompiler
 from bindsmith.generation.fresh import describe_host
 from bindsmith.generation.pipeline import gather_facts
@@ -17,6 +18,7 @@ from bindsmith.infer.rules import Rules
 from bindsmith.infer.sentences import Sentences
 from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT
 from bindsmith.model.declarations import Function
+from bindsmith.model.types import Kind
 from bindsmith.preset.load import load_layer
 from bindsmith.preset.locate import locate
 from bindsmith.toolchain.machine import find_machine
@@ -139,7 +141,7 @@ def clauses(contract):
             yield said(f"{use.parameter.name} nullable", use.nullable)
     if result.role is c.Returns.ARRAY:
         yield said(f"result array of {result.expression or names[result.length]}", result.evidence)
-    if result.role is c.Returns.COPIED:
+    if result.role is c.Returns.COPIED or (result.passing is Passing.COPY and result.type.kind is Kind.RECORD):
         yield said("result copied", result.evidence)
     if contract.owns_result:
         yield said("result owned", contract.owns_result)
@@ -153,6 +155,9 @@ def clauses(contract):
         verb += "" if effect.keeper is None else f" in {keepers[effect.keeper]}"
         yield said(f"{names[effect.parameter]} {verb}", effect.evidence)
     yield from (f"{names[index]} retained" for index in sorted(contract.retained))
+    for vacated in contract.vacates:
+        what = vacated.field.name if vacated.field else "previous"
+        yield said(f"{what} detached{'' if vacated.is_replaced else ' read-only'}", vacated.evidence)
     if contract.may_wait:
         yield said("may wait", contract.may_wait)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 
 from bindsmith.facts.compiler import Compiler
 from bindsmith.facts.forms import Form, innermost, is_standard, native_form
@@ -58,8 +59,10 @@ class Abilities:
         self._compiler, self._types, self._probe = compiler, types, probe
         counted = resolve_keys(project, compiler, project.preset.counted, "counted")
         self._counts = {type_: project.preset.counted[name] for name, type_ in counted.items()}
+        self._copyable = set(resolve_keys(project, compiler, project.preset.copyable, "copyable").values())
         self._found: dict[Type, Able] = {}
-        self._frees_twice = FixedPoint(self._step_frees_twice, False)
+        self._frees_twice = FixedPoint(partial(self._step_frees_twice, Action.COPY), False)
+        self._assignment_frees_twice = FixedPoint(partial(self._step_frees_twice, Action.ASSIGN), False)
         self._is_open_ended = FixedPoint(self._step_is_open_ended, False)
         self._is_plain = FixedPoint(self._step_is_plain, True)
         self._paths_to_bases = FixedPoint(self._step_paths_to_bases, 0)
@@ -78,6 +81,9 @@ class Abilities:
         if (container := self._types.container(element)) and container.owns_storage and not container.length:
             return False
         return element.kind is not Kind.RECORD or self.of(element).trivial
+
+    def breaks_when_copied(self, type_: Type) -> bool:
+        return self._frees_twice(type_) or self._is_open_ended(type_)
 
     def prepare(self, types: Iterable[Type]) -> None:
         """Answers for all of them with one parse."""
@@ -113,8 +119,10 @@ class Abilities:
 
     def _conclude(self, type_: Type, able: set[Action]) -> Able:
         traits, family = self._compiler.traits(type_), self._types.ancestors(type_)
-        if self._frees_twice(type_) or self._is_open_ended(type_):
+        if self.breaks_when_copied(type_):
             able -= {Action.COPY, Action.MOVE, Action.ASSIGN}
+        if Action.ASSIGN in able and self._assignment_frees_twice(type_):
+            able.remove(Action.ASSIGN)
         if not traits.has_virtual_table:
             able -= {Action.CONSTRUCT, Action.COPY, Action.MOVE}
         allocates = any(self._compiler.layout(base).allocates for base in family)
@@ -149,17 +157,25 @@ class Abilities:
         own = min(sum(1 + paths_in(base.type) for base in layout.bases), MAX_PATHS_TO_BASES + 1)
         return max([own, *(paths_in(field.type) for field in layout.fields)])
 
-    def _step_frees_twice(self, type_: Type, frees_twice: Callable[[Type], bool]) -> bool:
-        """An implicit copy of a class that frees its raw pointers compiles, and crashes later."""
-        record = innermost(type_)
+    def _step_frees_twice(self, action: Action, type_: Type, frees_twice: Callable[[Type], bool]) -> bool:
+        """An implicit copy or assignment of a class that frees its raw pointers compiles, and crashes later."""
+        record, compiler = innermost(type_), self._compiler
         if container := self._types.container(record):
             return not isinstance(container, View) and any(map(frees_twice, container.parts))
-        if record.kind is not Kind.RECORD or is_standard(record) or self._compiler.layout(record).user_copy:
+        if record.kind is not Kind.RECORD or is_standard(record):
             return False
+        if action is Action.COPY and compiler.layout(record).user_copy:
+            return False
+        if record.plain in self._copyable:
+            return False
+        if not (self._may_free_pointers(record) or any(map(frees_twice, self._types.subobjects(record)))):
+            return False
+        return action is Action.COPY or all(each.name != "operator=" for each in compiler.members(record).functions)
+
+    def _may_free_pointers(self, record: Type) -> bool:
         layout = self._compiler.layout(record)
-        if layout.user_destructor and any(innermost(field.type).kind is Kind.POINTER for field in layout.fields):
-            return True
-        return any(map(frees_twice, self._types.subobjects(record)))
+        has_pointers = any(innermost(field.type).kind is Kind.POINTER for field in layout.fields)
+        return layout.user_destructor and has_pointers and not self._compiler.has_idle_destructor(record)
 
     def _step_is_open_ended(self, type_: Type, is_open_ended: Callable[[Type], bool]) -> bool:
         """A copy of a class that ends in a flexible array would leave the elements behind."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
-from bindsmith.model.bodies import Body, Extent
+from bindsmith.model.bodies import Body, Extent, Slot, Writes
 from bindsmith.model.declarations import (
     Declaration,
     Enumeration,
@@ -55,6 +55,14 @@ class Compiler(Protocol):
 
     def extents(self, function: Function) -> Mapping[int, Extent]:
         """Of its pointer parameters, by index, if its body is in sight."""
+
+    def has_idle_destructor(self, type_: Type) -> bool:
+        """Whether its own is in sight, and uses no member, call or `delete`."""
+
+    def slot(self, function: Function) -> Slot | None:
+        """None unless its body is in sight, and returns nothing but members and static variables."""
+
+    def writes(self, function: Function) -> Writes: ...
 
     def resolve_types(self, spellings: Sequence[str], *, suggest: bool = False) -> list[Type | str]:
         """The types that a preset writes, or the compiler's errors, with the names that were meant if `suggest`."""

@@ -1,14 +1,14 @@
-"""What a copy of an object may have in common with the original."""
+"""What a copy of an object costs, and may have in common with the original."""
 
 from collections.abc import Callable
 from enum import IntEnum, auto
 
 from bindsmith.facts.compiler import Compiler
-from bindsmith.facts.forms import UNIQUE, Form, is_standard
+from bindsmith.facts.forms import UNIQUE, Form, innermost, is_standard, native_form
 from bindsmith.facts.graph import FixedPoint
-from bindsmith.facts.shapes import View
+from bindsmith.facts.shapes import Composite, View
 from bindsmith.facts.types import Types
-from bindsmith.model.types import Kind, Type
+from bindsmith.model.types import NUMBERS, Kind, Type
 
 
 class Shares(IntEnum):
@@ -19,10 +19,37 @@ class Shares(IntEnum):
     IN_ELEMENTS = auto()
 
 
+class Weight(IntEnum):
+    NUMBERS = auto()  # a few, with no destructor
+    LIGHT = auto()  # text and shared pointers too
+    ANY = auto()  # it may copy any number of elements, or be more than a value
+
+
+_LARGEST_LIGHT_OBJECT = 256  # bytes
+
+
 class Copies:
     def __init__(self, compiler: Compiler, types: Types) -> None:
         self._compiler, self._types = compiler, types
         self.shares = FixedPoint(self._step_shares, Shares.NOTHING)
+        self.weight = FixedPoint(self._step_weight, Weight.NUMBERS)
+
+    def _step_weight(self, type_: Type, weight: Callable[[Type], Weight]) -> Weight:
+        element = innermost(type_)
+        if element.kind in (*NUMBERS, Kind.ENUM):
+            return Weight.NUMBERS
+        if native_form(element) in (Form.STRING, Form.SMART_POINTER):
+            return Weight.LIGHT
+        if container := self._types.container(element):
+            is_inline = isinstance(container, Composite) or (container.owns_storage and container.length)
+            return max(map(weight, container.parts), default=Weight.NUMBERS) if is_inline else Weight.ANY
+        if not self._types.is_class(element) or is_standard(element):
+            return Weight.ANY
+        layout = self._compiler.layout(element)
+        if not layout.complete or layout.has_virtuals or layout.size > _LARGEST_LIGHT_OBJECT:
+            return Weight.ANY
+        own = Weight.LIGHT if layout.user_destructor else Weight.NUMBERS
+        return max([own, *map(weight, self._types.subobjects(element))])
 
     def _step_shares(self, type_: Type, shares: Callable[[Type], Shares]) -> Shares:
         form, container = self._types.form(type_), self._types.container(type_)

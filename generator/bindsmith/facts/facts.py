@@ -25,4 +25,4 @@ class Facts:
         self.buffers = Buffers(compiler, types, abilities)
         self.copies = Copies(compiler, types)
         self.holdings = Holdings(compiler, types, self.classes, self.pointers)
-        self.passings = Passings(types, abilities, self.pointers)
+        self.passings = Passings(types, abilities, self.pointers, self.copies)

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from bindsmith.facts.abilities import Abilities
+from bindsmith.facts.copies import Copies, Weight
 from bindsmith.facts.forms import CHARACTERS, UNIQUE, Form, is_char_array
 from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.pointers import Pointers
@@ -47,8 +48,8 @@ def entry_types(container: Container) -> tuple[Type, ...]:
 
 
 class Passings:
-    def __init__(self, types: Types, abilities: Abilities, pointers: Pointers) -> None:
-        self._types, self._abilities, self._pointers = types, abilities, pointers
+    def __init__(self, types: Types, abilities: Abilities, pointers: Pointers, copies: Copies) -> None:
+        self._types, self._abilities, self._pointers, self._copies = types, abilities, pointers, copies
         self._borrows = FixedPoint(self._step_borrows, False)
 
     def of_reference(self, target: Type) -> Passing:
@@ -56,11 +57,16 @@ class Passings:
         if not target.const:
             return Passing.LIVE
         if self._types.is_class(target):
-            is_whole = self._abilities.of(target).trivial and not self._may_run_on(target)
-            return Passing.COPY if is_whole else Passing.READONLY
+            is_value = self._abilities.of(target).trivial or self._is_few_numbers(target)
+            return Passing.COPY if is_value and not self.may_run_on(target) else Passing.READONLY
         return Passing.READONLY if target.kind is Kind.RECORD and self._types.is_named(target) else Passing.COPY
 
-    def _may_run_on(self, record: Type) -> bool:
+    def _is_few_numbers(self, record: Type) -> bool:
+        """A vector or a matrix of geometry often has a copy constructor or an `operator new` of its own."""
+        has_state = self._abilities.of(record).copyable and bool(self._types.subobjects(record))
+        return has_state and self._copies.weight(record) is Weight.NUMBERS
+
+    def may_run_on(self, record: Type) -> bool:
         """Before C99, a flexible array was declared with one element, after the field that counts them."""
         parts = self._types.subobjects(record)
         return len(parts) > 1 and parts[-1].kind is Kind.ARRAY and parts[-1].size == 1

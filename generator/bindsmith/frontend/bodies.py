@@ -26,6 +26,7 @@ from bindsmith.frontend.libclang import (
 )
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.regions import Memory, Region, Regions, is_standard
+from bindsmith.frontend.slots import SlotReader
 from bindsmith.frontend.sources import Sources
 from bindsmith.frontend.syntax import children, is_statement, type_of
 from bindsmith.frontend.types import TypeReader
@@ -46,6 +47,7 @@ class BodyReader:
         self._methods_of = lru_cache(2)(self._instantiate)  # each holds a translation unit
         self._passing_classes: dict[str, bool] = {}
         self._depth = 0
+        self.slots = SlotReader(self._definition)
 
     def body(self, function: Cursor) -> Body | None:
         function = self._instantiated(function)

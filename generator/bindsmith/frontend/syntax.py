@@ -15,6 +15,7 @@ CASTS = frozenset(
         *(CursorKind.CXX_CONST_CAST_EXPR, CursorKind.CXX_REINTERPRET_CAST_EXPR, CursorKind.CXX_DYNAMIC_CAST_EXPR),
     }
 )
+NULLS = frozenset({CursorKind.CXX_NULL_PTR_LITERAL_EXPR, CursorKind.GNU_NULL_EXPR, CursorKind.INTEGER_LITERAL})
 _EXPRESSIONS, _STATEMENTS = range(100, 200), range(200, 350)  # of CXCursorKind
 
 
@@ -47,6 +48,11 @@ def type_of(cursor: Cursor) -> ClangType:
 
 def is_integer(type_: ClangType) -> bool:
     return any(type_._kind_id in kinds for kinds in INTEGERS)
+
+
+def is_null(expression: Cursor) -> bool:
+    """Of one that stands for a pointer."""
+    return kind_of(unwrapped(expression)) in NULLS
 
 
 def unary_operator(expression: Cursor) -> int:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from bindsmith.facts.passing import Passing
 from bindsmith.model.bodies import THIS, Polynomial
-from bindsmith.model.declarations import Function, Parameter
+from bindsmith.model.declarations import Field, Function, Parameter
 from bindsmith.model.types import Type
 from bindsmith.preset.schema import Rule
 
@@ -164,6 +164,16 @@ class Effect:
     is_latest: bool = False
 
 
+@dataclass(frozen=True)
+class Vacated:
+    """A value that the call overwrites. If Python still refers to it, that wrapper gets a copy first."""
+
+    type: Type
+    field: Field | None  # of the receiver; else it is the static variable that the function returns
+    evidence: Evidence
+    is_replaced: bool  # wholly and for certain, so that a late write could not have been meant for C++
+
+
 class Keeper(Enum):
     """What outlives the call, and can hold what it stores."""
 
@@ -183,3 +193,4 @@ class Contract:
     owns_result: Evidence | None  # why Python does
     retained: frozenset[int]  # the parameters whose temporaries must outlive the call
     may_wait: Evidence | None  # why it may wait for a thread that calls Python
+    vacates: tuple[Vacated, ...]

@@ -25,6 +25,7 @@ from bindsmith.infer.presumed import Presumed
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.setting import Setting
 from bindsmith.infer.threads import why_it_may_wait
+from bindsmith.infer.vacating import vacated_by
 from bindsmith.model.bodies import RESULT, UNSEEN
 from bindsmith.model.declarations import Function
 from bindsmith.model.types import Type
@@ -99,6 +100,7 @@ class _Inference:
             result.evidence if result.role in (Returns.OWNED, Returns.OWNED_TEXT) else owns_result,
             retained,
             why_it_may_wait(self._facts, self._call),
+            tuple(vacated_by(self._facts, self._rules, self._call)),
         )
 
     def _note_rules(self, effects: list[Effect]) -> None:

@@ -7,13 +7,11 @@ from itertools import pairwise
 
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import Form, is_byte, is_c_string, is_mutable_reference, is_nullable
-from bindsmith.facts.passing import Passing
 from bindsmith.infer import counts
 from bindsmith.infer.contract import (
     BY_BODY,
     BY_NAME,
     BY_RULE,
-    RECEIVER,
     Array,
     Call,
     Callback,
@@ -31,8 +29,8 @@ from bindsmith.infer.contract import (
     Use,
     UserData,
 )
-from bindsmith.infer.cursors import why_it_is_overwritten
 from bindsmith.infer.lengths import extents_of, factors_in, measure_arrays, product_of
+from bindsmith.infer.results import result_of
 from bindsmith.infer.rules import Rules
 from bindsmith.model import declarations
 from bindsmith.model.bodies import Extent
@@ -72,7 +70,7 @@ def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
         as_arrays.append(as_array)
         as_ones.append(as_one)
     as_ones = _without_counts_of_outputs(as_ones)
-    as_arrays, result = _without_counts_of_outputs(as_arrays), _ruled_result(facts, rules, call)
+    as_arrays, result = _without_counts_of_outputs(as_arrays), result_of(facts, rules, call)
     found = [as_arrays] if as_arrays == as_ones else [as_arrays, as_ones]
     return [_with_returned_arrays(call, uses, result) for uses in found]
 
@@ -121,33 +119,6 @@ def _without_counts_of_outputs(uses: list[Use]) -> list[Use]:
             use = replace(use, role=Count(passed) if passed else alone)
         found.append(use)
     return found
-
-
-def _ruled_result(facts: Facts, rules: Rules, call: Call) -> Result:
-    function, rule, type_ = call.function, call.rule, call.function.result
-    if expression := rule.lengths.get("return"):
-        rules.note(function, "lengths", is_array := counts.can_be_array(facts, type_))
-        if is_array:
-            return Result(Returns.ARRAY, type_, BY_RULE, expression=expression)
-    if not rule.returns and _is_fresh(facts, call):
-        return Result(Returns.OWNED, type_.target.plain, BY_BODY)
-    result = _result(facts, call)
-    if rule.returns in ("owned", "copy"):
-        rules.note(function, "returns", result.evidence is BY_RULE)
-    return result
-
-
-def _is_fresh(facts: Facts, call: Call) -> bool:
-    """A class that counts its references, or deletes itself, is not Python's to delete."""
-    type_, body = call.function.result, facts.compiler.body
-    if not (type_.kind is Kind.POINTER and facts.types.is_class(type_.target)):
-        return False
-    if not (found := body(call.function)) or not found.returns_new:
-        return False
-    able = facts.abilities.of(type_.target.plain)
-    methods = facts.classes.functions_with_bases(type_.target.plain)
-    bodies = (body(method) for method in methods if method.role is declarations.Role.METHOD and not method.is_template)
-    return bool(able.destructible and not able.counted) and not any(b and RECEIVER in b.may_delete for b in bodies)
 
 
 def has_null_default(parameter: Parameter) -> bool:
@@ -241,29 +212,6 @@ def _may_be_array(facts: Facts, call: Call, number: Type) -> bool:
     if number.const or call.function.role is declarations.Role.CONSTRUCTOR:  # which cannot return an out-parameter
         return True
     return bool(call.owner and not call.function.const and facts.pointers.places_for(call.owner, number))
-
-
-def _result(facts: Facts, call: Call) -> Result:
-    type_, ruled = call.function.result, call.rule.returns
-    if type_.kind is Kind.VOID:
-        return Result(Returns.NOTHING, type_)
-    if facts.types.is_class(type_):
-        return Result(Returns.NEW_OBJECT, type_.plain)
-    if ruled in ("owned", "copy") and (type_.is_reference or type_.kind is Kind.POINTER):
-        if ruled == "owned" and type_.points_to(Kind.CHAR):
-            return Result(Returns.OWNED_TEXT, type_, BY_RULE)
-        if facts.types.is_class(type_.target):
-            return Result(Returns.OWNED if ruled == "owned" else Returns.COPIED, type_.target.plain, BY_RULE)
-        if type_.is_reference:
-            return Result(Returns.CONVERTED, type_.target, BY_RULE, Passing.COPY)
-    target = type_.referent
-    stays_put = type_.is_reference and facts.types.is_class(target) and not facts.abilities.of(target).movable
-    if type_.kind is Kind.LVALUE_REFERENCE or stays_put:
-        passing = facts.passings.of_reference(target)
-        if passing is Passing.READONLY and not ruled and (why := why_it_is_overwritten(facts, call, target)):
-            return Result(Returns.CONVERTED, target, why, Passing.COPY)
-        return Result(Returns.CONVERTED, target, passing=passing)
-    return Result(Returns.CONVERTED, target)
 
 
 def _with_returned_arrays(call: Call, uses: list[Use], result: Result) -> Roles:

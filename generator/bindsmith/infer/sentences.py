@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bindsmith.facts.passing import Passing
 from bindsmith.infer.contract import (
     BY_BODY,
+    BY_TYPE,
     RECEIVER,
     Array,
     Callback,
@@ -95,7 +96,7 @@ class Sentences:
             yield _because("The result is borrowed, and keeps nothing alive", result.evidence)
         if contract.owns_result:
             yield _because("Python owns the result", contract.owns_result)
-        if result.role is Returns.COPIED or (result.passing is Passing.COPY and result.evidence.source is Source.NAME):
+        if result.role is Returns.COPIED or (result.passing is Passing.COPY and result.evidence is not BY_TYPE):
             yield _because("The result is copied", result.evidence)
         keepers = {None: _KEEPERS.get(contract.keeper) or names[0], RESULT: "The result", GLOBAL: "The module"}
         keepers[BEYOND] = "What the receiver points at"
@@ -112,6 +113,9 @@ class Sentences:
             }
             if effect.does in claims:
                 yield _because(claims[effect.does], effect.evidence)
+        for vacated in contract.vacates:
+            earlier = f"A reference to `{vacated.field.name}`" if vacated.field else "The previous result"
+            yield _because(f"{earlier} becomes a copy before the call overwrites it", vacated.evidence)
         if contract.may_wait:
             yield _because("Other Python threads run during the call", contract.may_wait)
 

@@ -58,7 +58,7 @@ class _Thunk:
     def fragment(self) -> Fragment:
         body, declared = self._body, self._body.declared
         statements = [*self._guards(), *(line for argument in self._arguments for line in argument.setup)]
-        statements += self._lengths()
+        statements += [*self._lengths(), *self._detachments()]
         expressions = list(map(self._given, range(len(self._arguments))))
         if body.defaults is Defaults.BY_VALUE:
             expressions = [self._or_default(index) for index in range(len(expressions))]
@@ -83,6 +83,7 @@ class _Thunk:
             cpp.include("stdexcept") if guard is Check.NOT_SUBCLASSED else cpp.CONTAINERS for guard in site.guards
         )
         yield from [cpp.include("sstream")] if site.target is Callee.PRINTED else ()
+        yield from (self._lower.declaration(vacated.type) for vacated in self._body.vacates)
         yield from self._result.needs if self._result else ()
         yield from (need for argument in self._arguments for need in argument.needs)
 
@@ -106,6 +107,13 @@ class _Thunk:
                     yield f"if (bs::is_subclassed(a[0], {self._class.name})) throw ::std::logic_error({why});"
                 case Precondition():
                     yield _required(guard)
+
+    def _detachments(self) -> Iterator[str]:
+        for vacated in self._body.vacates:
+            slot = f"static_cast<char *>(a[0].pointer) + {vacated.field.offset}" if vacated.field else "previous"
+            yield from () if vacated.field else [f"static {vacated.type.bare} *previous;"]
+            row = self._lower.declaration(vacated.type).name
+            yield f"bs::detach({row}, {slot}, {cpp.boolean(vacated.is_replaced)});"
 
     def _length(self, length: Length) -> str:
         """In a type so wide that no argument makes it overflow."""
@@ -174,6 +182,9 @@ class _Thunk:
         if self._function.result.kind is Kind.RVALUE_REFERENCE and _is_view(body.result):  # an rvalue has no address
             referent = self._function.result.target
             call = f"const_cast<{referent.spelling} &>(static_cast<const {referent.bare} &>({call}))"
+        if any(vacated.field is None for vacated in body.vacates):
+            is_pointer = self._function.result.kind is Kind.POINTER
+            call = f"(previous = {call})" if is_pointer else f"*(previous = __builtin_addressof({call}))"
         outputs = [argument.output for argument in self._arguments if argument.output]
         checks = [argument.check for argument in self._arguments if argument.check]
         if not self._result:

@@ -33,7 +33,13 @@ def _expression(lower: Lower, value: Incoming) -> Code:
         case Take.IN_PLACE:
             needs = (cpp.include("bindsmith/streams.hpp"),) if isinstance(value.loader, Builtin) else ()
             return Code(lambda v: f"(*static_cast<{bare} *>({v}.pointer))", needs)
-        case Take.OBJECT | Take.EXPLICITLY_COPIED_OBJECT | Take.MUTABLY_COPIED_OBJECT | Take.UNCOPYABLE_OBJECT:
+        case (
+            Take.OBJECT
+            | Take.EXPLICITLY_COPIED_OBJECT
+            | Take.MUTABLY_COPIED_OBJECT
+            | Take.UNCOPYABLE_OBJECT
+            | Take.IMMOVABLE_OBJECT
+        ):
             return _object(bare, how)
         case Take.UNIQUE:
             target = type_.type_arguments[0]
@@ -89,7 +95,8 @@ def _object(bare: str, how: Take) -> Code:
             return f"static_cast<{bare}>({original})"
         if how is Take.MUTABLY_COPIED_OBJECT:
             return in_place(v)
-        return f"static_cast<{bare} &&>(*static_cast<{bare} *>(bs::moving({v}, call)))"
+        source = f"bs::moving({v}, call)" if how is Take.UNCOPYABLE_OBJECT else f"bs::refuse_copy({v})"
+        return f"static_cast<{bare} &&>(*static_cast<{bare} *>({source}))"
 
     return Code(in_place, uses_call=how is Take.UNCOPYABLE_OBJECT, by_value=by_value)
 

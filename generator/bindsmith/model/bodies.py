@@ -53,3 +53,33 @@ class Extent:
     is_only_indexed: bool = False  # so it is neither stored nor passed on
     is_single: bool = False  # it is only ever dereferenced
     goes_alone: bool = False  # it is only passed on, and never with an integer
+
+
+# The fields that lead to something, outermost first, perhaps after a static variable. Each is a USR.
+Path = tuple[str, ...]
+
+
+class Slot(NamedTuple):
+    """The members or static variables that a function returns by pointer or reference."""
+
+    paths: frozenset[Path]
+    is_refilled: bool  # the function itself writes there, and not only to fill a cache
+    is_private: bool  # no other function can write there: it is constant, or the function's own static variable
+    field: str = ""  # its name, if it is one field that no other leads to
+
+
+class Change(Enum):
+    ASSIGNS = auto()
+    ADVANCES = auto()  # from its own value, as `+=` does
+    OTHER = auto()  # by a call that is given it
+
+
+class Writes(NamedTuple):
+    """What a function and its callees change, in whichever object."""
+
+    changes: frozenset[tuple[Path, Change]] = frozenset()
+    are_all_seen: bool = False
+
+    def to(self, paths: frozenset[Path]) -> set[Change]:
+        """Of these, of their parts, or of what they are parts of."""
+        return {how for path, how in self.changes if any(each[-1] in path or path[-1] in each for each in paths)}

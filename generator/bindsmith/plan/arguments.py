@@ -32,7 +32,7 @@ from bindsmith.plan import hints
 from bindsmith.plan.bodies import Argument, PythonParameter
 from bindsmith.plan.flags import OPTIONAL, ParameterFlag, chosen
 from bindsmith.plan.names import Namer
-from bindsmith.plan.skips import Unbindable
+from bindsmith.plan.skips import Reason, Unbindable
 from bindsmith.plan.values.callbacks import copied_array, incoming_c_callback
 from bindsmith.plan.values.conversions import Builtin, Incoming, Take
 from bindsmith.plan.values.converter import Converter
@@ -163,7 +163,10 @@ def _argument(convert: Converter, use: Use) -> Argument:
             return _in_out(convert, use)
         case Simple.VALUE:
             value = convert.required(type_.referent)
-            if value.how is Take.UNCOPYABLE_OBJECT:
+            if value.how is Take.IMMOVABLE_OBJECT and not type_.is_reference:
+                why = f"its copy of a {type_.plain.display} might free its pointers twice or be cut short"
+                raise Unbindable(Reason.NOT_COPYABLE, why)
+            if value.how in (Take.UNCOPYABLE_OBJECT, Take.IMMOVABLE_OBJECT):
                 return _passed(use, value, ParameterFlag.CHANGES)
             changes = value.how is Take.MUTABLY_COPIED_OBJECT
             # A Python name is an lvalue, so the call consumes a copy.

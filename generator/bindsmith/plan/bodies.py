@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from bindsmith.facts.members import Datum, Virtual
 from bindsmith.facts.shapes import Container
-from bindsmith.infer.contract import Simple, Use
+from bindsmith.infer.contract import Simple, Use, Vacated
 from bindsmith.model.declarations import Function
 from bindsmith.model.types import Type
 from bindsmith.plan.flags import OPTIONAL, ParameterFlag
@@ -172,6 +172,7 @@ class CallBody:
     releases_gil: bool
     defaults: Defaults
     counts: range  # of the arguments that its calls pass
+    vacates: tuple[Vacated, ...] = ()
 
     @property
     def outputs(self) -> list[Outgoing | CopiedArray]:

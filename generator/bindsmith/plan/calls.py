@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bindsmith.infer.contract import RECEIVER, Call, Contract, Roles, Simple
+from bindsmith.infer.contract import RECEIVER, Call, Contract, Roles, Simple, Vacated
 from bindsmith.infer.effects import contract_of, writes_through
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
@@ -69,6 +69,7 @@ class CallPlanner:
                     releases_gil,
                     defaults,
                     counts,
+                    tuple(filter(self._is_bound, contract.vacates)),
                 )
                 variants.setdefault(defaults, []).append(_overload(body, contract, call.rule))
         if not (most := max(map(len, variants.values()), default=0)):
@@ -81,6 +82,13 @@ class CallPlanner:
         return Candidate(
             name, whole, declared, Purpose.CONSTRUCT if function.role is Role.CONSTRUCTOR else Purpose.CALL
         )
+
+    def _is_bound(self, vacated: Vacated) -> bool:
+        try:
+            self.convert.require(vacated.type)
+        except Unbindable:
+            return False
+        return True
 
     def _form(self, call: Call, roles: Roles) -> _Form:
         result = plan_result(self.convert, roles.result, call.function.result)
@@ -159,13 +167,14 @@ def _overload(body: CallBody, contract: Contract, rule: Rule) -> Overload:
         and all(parameter.optional for parameter in parameters[1:])
         and function.parameters[0].type.referent.plain != site.owner,
     }
+    conversions = [result, *(part for argument in body.arguments for part in (argument.value, argument.output))]
     constructs_in_place = isinstance(site.target, Construct) and site.target.in_place
     return Overload(
         body,
         receiver,
         parameters,
         receiver.hint if receiver and site.returns_receiver else hints.one_or_tuple(given, hints.NONE),
-        binds_of([result, *(part for argument in body.arguments for part in (argument.value, argument.output))]),
+        (*binds_of(conversions), *(vacated.type for vacated in body.vacates)),
         chosen(flags),
         makes=site.owner if constructs_in_place else function.result.plain if body.in_place else None,
         doc=function.doc,

@@ -29,6 +29,7 @@ class Reason(Enum):
     PROTECTED = "derive a C++ class that makes it public with a using-declaration"
     REPLACED_BY_PROTOCOL = "use the container's Python methods, or wrap it in an inline function"
     NOT_CONSTRUCTIBLE = "get the object from a function that returns one"
+    NOT_COPYABLE = "if a copy of the class does no harm, list it under `copyable`"
     NAME_TAKEN = "give it another `name` under `rules`"
     BUG = "please report it, with the declaration"
 

@@ -149,6 +149,8 @@ class Preset(Section):
     """Types that another pybind11 module owns or converts."""
     counted: dict[str, Count] = {}
     """Base classes that carry an intrusive reference count."""
+    copyable: tuple[str, ...] = ()
+    """Classes whose implicit copy is safe, although they have raw pointers and a destructor."""
     containers: dict[str, ContainerKind] = {}
     """Kinds of container, as in the files under `presets/containers/`."""
 

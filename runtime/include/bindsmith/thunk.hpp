@@ -76,6 +76,11 @@ void *disown(Value &, Class &);
 
 // The object of an argument that C++ may move from. If the call changes it, its wrapper raises afterwards.
 void *moving(const Value &, Call &);
+// Stands in for that where the class can be neither copied nor moved, although C++ may not know it.
+[[noreturn]] void *refuse_copy(const Value &);
+
+// If a wrapper borrows the object at `slot`, which may be null, it owns a copy instead from now on.
+void detach(Class &, const void *slot, bool stays_writable);
 
 // Gives heap storage a Python owner and makes that the argument's `source`, so that a link can keep it.
 void *retain_storage(Value &, Call &, void *storage, void (*destroy)(void *));

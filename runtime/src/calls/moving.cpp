@@ -34,6 +34,11 @@ const char *why_it_must_stay(const Wrapper &wrapper) {
 
 }  // namespace
 
+void *refuse_copy(const Value &value) {
+    fail(PyExc_TypeError, "cannot copy this %s: if a copy would free nothing twice, list its class under `copyable`",
+         Py_TYPE(value.source)->tp_name);
+}
+
 void *moving(const Value &value, Call &call) {
     Wrapper *wrapper = wrapper_holding(value);
     if (!wrapper) return value.pointer;

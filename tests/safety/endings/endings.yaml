@@ -1,7 +1,8 @@
 module: endings
-headers: [errors.hpp, values.hpp, cycles.hpp]
+headers: [errors.hpp, values.hpp, cycles.hpp, cursors.hpp]
 namespaces: [endings]
 sources: [twin.cpp]
+copyable: [endings::Vouched]
 rules:
   endings::on_thread: {release_gil: true}
   endings::Unlocking::at: {release_gil: true}

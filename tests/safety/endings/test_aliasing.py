@@ -63,3 +63,95 @@ def test_copy_of_an_element_keeps_its_target_without_all_the_links(endings):
     assert len(gc.get_referents(twin)) <= 2
     del rack, slot
     assert twin.target.value == 42
+
+
+def test_few_numbers_are_a_snapshot_whatever_their_copy_constructor(endings):
+    body, positions = endings.Body(), []
+    for _ in range(3):
+        body.fall()
+        positions.append(body.position())
+    assert [position.x for position in positions] == [1, 2, 3]
+
+
+def test_pointer_to_a_member_that_the_body_overwrites(endings):
+    assert [item.value for item in list(iter(endings.Scanner().pull, None))] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["numbered", "shared_item"])
+def test_static_variable_that_the_body_overwrites(endings, name):
+    items = list(map(getattr(endings, name), range(3)))
+    assert [item.value for item in items] == [0, 1, 2]
+
+
+def test_old_value_outlasts_a_setter(endings):
+    latch = endings.ItemLatch()
+    latch.set(endings.Item(1))
+    old = latch.get()
+    latch.set(endings.Item(2))
+    assert old.value == 1
+
+
+def test_mutable_result_takes_writes_until_it_is_overwritten(endings):
+    lexer = endings.Lexer()
+    lexer.produce().kind = 9
+    assert lexer.kind() == 9
+
+
+def test_mutable_results_of_two_cursors_are_all_different(endings):
+    first, second = endings.Lexer(), endings.Lexer()
+    tokens = [lexer.produce() for lexer in (first, second, first, second, first)]
+    del first, second
+    assert [token.kind for token in tokens] == [1, 1, 2, 2, 3]
+
+
+def test_mutable_result_outlasts_another_method_that_refills_it(endings):
+    lexer = endings.Lexer()
+    tokens = [lexer.produce(), lexer.with_kind(7)]
+    assert [token.kind for token in tokens] == [1, 7]
+
+
+def test_late_write_to_a_value_that_was_only_partly_overwritten_is_refused(endings):
+    old = endings.shared_item(1)
+    endings.shared_item(2)
+    with pytest.raises((TypeError, AttributeError), match="read-only"):
+        old.value = 3
+
+
+def test_iterator_with_its_own_copy_of_the_element(endings):
+    iterator, tokens = endings.Counting().begin(), []
+    for _ in range(3):
+        tokens.append(iterator.dereference())
+        iterator.increment()
+    assert [token.kind for token in tokens] == [1, 2, 3]
+
+
+def test_loop_over_such_an_iterator(endings):
+    assert [token.kind for token in list(endings.Counting())] == [1, 2, 3]
+
+
+def test_class_that_would_free_twice_is_not_passed_by_value(endings):
+    assert not hasattr(endings, "by_value")
+
+
+def test_class_that_would_free_twice_is_passed_as_an_rvalue(endings):
+    assert endings.by_rvalue(endings.Shallow()) == 7
+
+
+def test_class_that_would_free_twice_is_not_copied_into_an_optional(endings):
+    with pytest.raises(TypeError, match="list its class under `copyable`"):
+        endings.in_optional(endings.Shallow())
+
+
+def test_class_that_would_free_twice_is_not_copied_into_a_vector(endings):
+    with pytest.raises(TypeError, match="list its class under `copyable`"):
+        endings.in_vector([endings.Shallow()])
+
+
+def test_implicit_assignment_that_would_free_twice_is_refused(endings):
+    with pytest.raises(AttributeError, match="is read-only"):
+        endings.HoldsHalfDeep().inner = endings.HalfDeep()
+
+
+@pytest.mark.parametrize("name", ["Label", "Vouched"])
+def test_idle_destructor_or_the_preset_allows_a_copy(endings, name):
+    assert endings.initial(getattr(endings, name)()) == "s"

@@ -126,13 +126,20 @@ class Take(Enum):
     EXPLICITLY_COPIED_OBJECT = auto()
     MUTABLY_COPIED_OBJECT = auto()  # its copy constructor may change the original
     UNCOPYABLE_OBJECT = auto()  # in place, or moved from
+    IMMOVABLE_OBJECT = auto()  # only in place, although a copy would compile
     UNIQUE = auto()
     SHARED = auto()
     CHARACTERS = auto()  # assigned to a char array
     LOADED = auto()  # the bs::Value itself is all that is used
 
 
-INSTANCES = (Take.OBJECT, Take.EXPLICITLY_COPIED_OBJECT, Take.MUTABLY_COPIED_OBJECT, Take.UNCOPYABLE_OBJECT)
+INSTANCES = (
+    Take.OBJECT,
+    Take.EXPLICITLY_COPIED_OBJECT,
+    Take.MUTABLY_COPIED_OBJECT,
+    Take.UNCOPYABLE_OBJECT,
+    Take.IMMOVABLE_OBJECT,
+)
 
 
 class Wrapping(Enum):

@@ -122,6 +122,8 @@ class Converter:
         traits = self.facts.compiler.traits(type_)
         if self.facts.abilities.of(type_).copyable:
             return Take.OBJECT if traits.copies_implicitly else Take.EXPLICITLY_COPIED_OBJECT
+        if traits.copy_constructible and self.facts.abilities.breaks_when_copied(type_):
+            return Take.IMMOVABLE_OBJECT
         is_the_only_way = traits.copies_mutable and not (traits.copy_constructible or traits.move_constructible)
         return Take.MUTABLY_COPIED_OBJECT if is_the_only_way else Take.UNCOPYABLE_OBJECT
 

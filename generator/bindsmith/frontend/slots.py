@@ -1,0 +1,207 @@
+"""Reads which member or static variable a body returns, and which ones it changes. Objects are not told apart."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import reduce
+
+from bindsmith.frontend.libclang import (
+    FUNCTIONS,
+    METHODS,
+    ClangType,
+    Cursor,
+    CursorKind,
+    descendants,
+    initializer,
+    is_instantiated,
+    kind_of,
+    lib,
+    pattern_of,
+    referenced,
+)
+from bindsmith.frontend.regions import carries, is_standard
+from bindsmith.frontend.syntax import (
+    ADDRESS_OF,
+    CASTS,
+    DECREMENTS,
+    DEREFERENCE,
+    INCREMENTS,
+    POINTERS,
+    RECORD,
+    REFERENCES,
+    children,
+    is_null,
+    is_statement,
+    operands,
+    type_of,
+    unary_operator,
+    unwrapped,
+)
+from bindsmith.model.bodies import Change, Path, Slot, Writes
+
+_C = CursorKind
+_CHANGERS = frozenset({_C.BINARY_OPERATOR, _C.COMPOUND_ASSIGNMENT_OPERATOR, _C.UNARY_OPERATOR, _C.CALL_EXPR})
+_USES = frozenset({_C.MEMBER_REF_EXPR, _C.CXX_THIS_EXPR, _C.CALL_EXPR, _C.CXX_DELETE_EXPR})
+_INDIRECT = (*POINTERS, *REFERENCES)
+_ADVANCING = frozenset(f"operator{sign}" for sign in ("++", "--", "+=", "-=", "*=", "/="))
+_STANDARD_CHANGERS = re.compile("append|assign|emplace|erase|insert|replace|try_emplace")  # that return a part too
+_DEEPEST_CALL = 4
+
+
+class SlotReader:
+    def __init__(self, definition_of: Callable[[Cursor], Cursor | None]) -> None:
+        self._definition_of = definition_of
+        self._writes: dict[tuple[str, int], Writes] = {}
+
+    def slot(self, function: Cursor, depth: int = 0) -> Slot | None:
+        """None unless that is all that it returns, but for null."""
+        if depth > _DEEPEST_CALL or (definition := self._definition(function)) is None:
+            return None
+        body, found = children(definition)[-1], []
+        for value, earlier in _returns(body, []):
+            if kind_of(value) is _C.CALL_EXPR and not is_standard(referenced(value)):  # another getter
+                slot = self.slot(referenced(value), depth + 1)
+            else:
+                slot = _named_slot(value, type_of(definition).get_result().get_pointee())
+            if slot is None:
+                return None
+            # With no parameters, a write under some other condition is taken to fill a cache.
+            may_refill = [body] if lib.clang_Cursor_getNumArguments(definition) > 0 else earlier
+            is_refilled = slot.is_refilled or any(self._writes_in(part, 0).to(slot.paths) for part in may_refill)
+            found.append(slot._replace(is_refilled=is_refilled))
+        return reduce(_either, found) if found else None
+
+    def writes(self, function: Cursor, depth: int = 0) -> Writes:
+        if (key := (function.get_usr(), depth)) not in self._writes:
+            definition = self._definition(function) if depth <= _DEEPEST_CALL else None
+            self._writes[key] = Writes() if definition is None else self._writes_in(definition, depth)
+        return self._writes[key]
+
+    def is_idle(self, record: ClangType) -> bool:
+        """Whether its destructor is in sight, and leaves the object alone."""
+        found = (self._definition(method) for method in record.get_methods() if kind_of(method) is _C.DESTRUCTOR)
+        return any(definition is not None and not descendants(definition, _USES) for definition in found)
+
+    def _definition(self, function: Cursor) -> Cursor | None:
+        """A template's own text serves for all its instantiations, and costs no parse."""
+        if kind_of(function) not in FUNCTIONS:
+            return None
+        return self._definition_of(pattern_of(function) if is_instantiated(function) else function)
+
+    def _writes_in(self, code: Cursor, depth: int) -> Writes:
+        changes, are_all_seen = set[tuple[Path, Change]](), True
+        for expression in descendants(code, _CHANGERS):
+            changes |= {(path, how) for target, how in _changed_by(expression) if (path := _path(target))}
+            if kind_of(expression) is _C.CALL_EXPR and _may_change_members(callee := referenced(expression)):
+                inner = self.writes(callee, depth + 1)
+                changes |= inner.changes
+                are_all_seen = are_all_seen and inner.are_all_seen and not callee.is_virtual_method()
+        return Writes(frozenset(changes), are_all_seen)
+
+
+def _either(one: Slot, other: Slot) -> Slot:
+    is_refilled, is_private = one.is_refilled or other.is_refilled, one.is_private and other.is_private
+    return Slot(one.paths | other.paths, is_refilled, is_private, one.field if one.paths == other.paths else "")
+
+
+def _may_change_members(callee: Cursor) -> bool:
+    if kind_of(callee) not in FUNCTIONS:
+        return True
+    return not (kind_of(callee) is _C.CONSTRUCTOR or is_standard(callee) or callee.is_default_method())
+
+
+def _returns(statement: Cursor, earlier: list[Cursor]) -> Iterator[tuple[Cursor, list[Cursor]]]:
+    """Each value but null, with the code that always runs on the way to it."""
+    if kind_of(statement) is _C.RETURN_STMT:
+        yield from ((choice, [*earlier, value]) for value in operands(statement) for choice in _choices(value))
+        return
+    for part in children(statement):
+        if is_statement(part):
+            yield from _returns(part, earlier)
+        if kind_of(part) in (_C.IF_STMT, _C.WHILE_STMT, _C.SWITCH_STMT):
+            earlier = [*earlier, children(part)[0]]
+        elif kind_of(statement) is _C.COMPOUND_STMT or not is_statement(part):
+            earlier = [*earlier, part]
+
+
+def _choices(value: Cursor) -> Iterator[Cursor]:
+    assigned = (target for target, how in _changed_by(unwrapped(value)) if how is not Change.OTHER)
+    value = unwrapped(next(assigned, value))  # `return current = next;`
+    if kind_of(value) is _C.CONDITIONAL_OPERATOR:
+        for choice in operands(value)[1:]:
+            yield from _choices(choice)
+    elif not is_null(value):
+        yield value
+
+
+def _named_slot(value: Cursor, wanted: ClangType) -> Slot | None:
+    """An element, or what a pointer leads to, is no slot: it is an object with a place of its own."""
+    if unary_operator(value) == ADDRESS_OF:
+        value = unwrapped(operands(value)[0])
+    if type_of(value).get_declaration() != wanted.get_declaration():  # a pointer, or of a derived class
+        return None
+    if kind_of(value) is _C.CALL_EXPR and referenced(value).semantic_parent.spelling == "optional":
+        value = unwrapped(_receiver_and_arguments(value)[0][0])
+    if kind_of(value) not in (_C.MEMBER_REF_EXPR, _C.DECL_REF_EXPR):
+        return None
+    declaration = referenced(value)
+    if kind_of(declaration) not in (_C.FIELD_DECL, _C.VAR_DECL) or type_of(declaration)._kind_id in _INDIRECT:
+        return None
+    is_private = kind_of(declaration.semantic_parent) in FUNCTIONS or type_of(declaration).is_const_qualified()
+    path = _path(value)
+    field = declaration.spelling if len(path) == 1 and kind_of(declaration) is _C.FIELD_DECL else ""
+    return Slot(frozenset({path}), False, is_private, field) if path else None
+
+
+def _path(expression: Cursor) -> Path:
+    """Empty unless it is in a member or a static variable. An element counts as a part of its container."""
+    expression = unwrapped(expression)
+    kind, inner = kind_of(expression), operands(expression)
+    if kind in (_C.MEMBER_REF_EXPR, _C.DECL_REF_EXPR):
+        declaration = referenced(expression)
+        if kind_of(declaration) is _C.VAR_DECL and lib.clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1:
+            value = initializer(declaration) if type_of(declaration)._kind_id in _INDIRECT else None
+            return () if value is None else _path(value)
+        outer = _path(inner[0]) if inner else ()
+        return (*outer, declaration.get_usr()) if kind_of(declaration) in (_C.FIELD_DECL, _C.VAR_DECL) else outer
+    if kind is _C.CALL_EXPR:
+        receivers, arguments = _receiver_and_arguments(expression)
+        inner = receivers or (arguments if is_standard(referenced(expression)) else [])  # such as `std::move`
+    elif kind not in (*CASTS, _C.ARRAY_SUBSCRIPT_EXPR) and unary_operator(expression) not in (ADDRESS_OF, DEREFERENCE):
+        return ()
+    return _path(inner[0]) if inner else ()
+
+
+def _receiver_and_arguments(call: Cursor) -> tuple[list[Cursor], list[Cursor]]:
+    """There is no receiver in the list if it is an implicit `this`."""
+    callee, arguments = referenced(call), list(call.get_arguments())
+    if kind_of(callee) not in METHODS or kind_of(callee) is _C.CONSTRUCTOR or callee.is_static_method():
+        return [], arguments
+    if len(arguments) > lib.clang_Cursor_getNumArguments(callee):  # an operator
+        return arguments[:1], arguments[1:]
+    return operands(unwrapped(operands(call)[0]))[:1], arguments
+
+
+def _changed_by(expression: Cursor) -> Iterator[tuple[Cursor, Change]]:
+    kind = kind_of(expression)
+    if kind is _C.BINARY_OPERATOR and expression.spelling == "=":
+        yield operands(expression)[0], Change.ASSIGNS
+    elif kind is _C.COMPOUND_ASSIGNMENT_OPERATOR or unary_operator(expression) in (*INCREMENTS, *DECREMENTS):
+        yield operands(expression)[0], Change.ADVANCES
+    elif kind is _C.CALL_EXPR and kind_of(callee := referenced(expression)) in FUNCTIONS:
+        receivers, arguments = _receiver_and_arguments(expression)
+        if receivers and (how := _change_of_receiver(callee)):
+            yield receivers[0], how
+        for argument, parameter in zip(arguments, callee.get_arguments(), strict=False):
+            if (type_ := type_of(parameter))._kind_id in _INDIRECT and not type_.get_pointee().is_const_qualified():
+                yield argument, Change.OTHER
+
+
+def _change_of_receiver(method: Cursor) -> Change | None:
+    if method.spelling == "operator=":
+        return Change.ASSIGNS
+    if method.spelling in _ADVANCING:
+        return Change.ADVANCES
+    result = type_of(method).get_result()
+    gives_a_part = result._kind_id in _INDIRECT or (result._kind_id == RECORD and carries(result))
+    only_looks = is_standard(method) and gives_a_part and not _STANDARD_CHANGERS.match(method.spelling)
+    return None if method.is_const_method() or only_looks else Change.OTHER

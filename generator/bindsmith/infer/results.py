@@ -1,0 +1,65 @@
+"""Gives a function's result its role: who owns it, and whether it is copied."""
+
+from bindsmith.facts.facts import Facts
+from bindsmith.facts.passing import Passing
+from bindsmith.infer import counts
+from bindsmith.infer.contract import BY_BODY, BY_RULE, RECEIVER, Call, Result, Returns
+from bindsmith.infer.cursors import why_it_is_overwritten
+from bindsmith.infer.rules import Rules
+from bindsmith.model.declarations import Role
+from bindsmith.model.types import Kind
+
+
+def result_of(facts: Facts, rules: Rules, call: Call) -> Result:
+    function, rule, type_ = call.function, call.rule, call.function.result
+    if expression := rule.lengths.get("return"):
+        rules.note(function, "lengths", is_array := counts.can_be_array(facts, type_))
+        if is_array:
+            return Result(Returns.ARRAY, type_, BY_RULE, expression=expression)
+    if not rule.returns and _is_fresh(facts, call):
+        return Result(Returns.OWNED, type_.target.plain, BY_BODY)
+    result = _result(facts, call)
+    if rule.returns in ("owned", "copy"):
+        rules.note(function, "returns", result.evidence is BY_RULE)
+    return result
+
+
+def _is_fresh(facts: Facts, call: Call) -> bool:
+    """A class that counts its references, or deletes itself, is not Python's to delete."""
+    type_, body = call.function.result, facts.compiler.body
+    if not (type_.kind is Kind.POINTER and facts.types.is_class(type_.target)):
+        return False
+    if not (found := body(call.function)) or not found.returns_new:
+        return False
+    able = facts.abilities.of(type_.target.plain)
+    methods = facts.classes.functions_with_bases(type_.target.plain)
+    bodies = (body(method) for method in methods if method.role is Role.METHOD and not method.is_template)
+    return bool(able.destructible and not able.counted) and not any(b and RECEIVER in b.may_delete for b in bodies)
+
+
+def _result(facts: Facts, call: Call) -> Result:
+    type_, ruled = call.function.result, call.rule.returns
+    if type_.kind is Kind.VOID:
+        return Result(Returns.NOTHING, type_)
+    if facts.types.is_class(type_):
+        return Result(Returns.NEW_OBJECT, type_.plain)
+    if ruled in ("owned", "copy") and (type_.is_reference or type_.kind is Kind.POINTER):
+        if ruled == "owned" and type_.points_to(Kind.CHAR):
+            return Result(Returns.OWNED_TEXT, type_, BY_RULE)
+        if facts.types.is_class(type_.target):
+            return Result(Returns.OWNED if ruled == "owned" else Returns.COPIED, type_.target.plain, BY_RULE)
+        if type_.is_reference:
+            return Result(Returns.CONVERTED, type_.target, BY_RULE, Passing.COPY)
+    if type_.kind is Kind.POINTER and facts.types.is_class(type_.target) and type_.target.const and not ruled:
+        if why := why_it_is_overwritten(facts, call):
+            return Result(Returns.COPIED, type_.target.plain, why)
+    target = type_.referent
+    stays_put = type_.is_reference and facts.types.is_class(target) and not facts.abilities.of(target).movable
+    if type_.kind is Kind.LVALUE_REFERENCE or stays_put:
+        passing = facts.passings.of_reference(target)
+        if ruled and target.const and facts.types.is_class(target) and not facts.abilities.is_trivial(target):
+            passing = Passing.READONLY
+        if passing is Passing.READONLY and not ruled and (why := why_it_is_overwritten(facts, call)):
+            return Result(Returns.CONVERTED, target, why, Passing.COPY)
+        return Result(Returns.CONVERTED, target, passing=passing)
+    return Result(Returns.CONVERTED, target)

@@ -1,0 +1,73 @@
+"""Infers which values a call overwrites that Python may have got by mutable reference or pointer.
+
+A copy would lose the writes made through such a result. So it is a view until that call, and only then becomes a copy.
+"""
+
+from collections.abc import Iterator
+
+from bindsmith.facts.copies import Weight
+from bindsmith.facts.facts import Facts
+from bindsmith.infer.contract import BY_BODY, BY_NAME, Call, Evidence, Source, Vacated
+from bindsmith.infer.cursors import is_momentary, moves_on
+from bindsmith.infer.rules import Rules
+from bindsmith.model.bodies import Change, Slot
+from bindsmith.model.declarations import Access, Field, Function, Role
+from bindsmith.model.types import Kind, Type
+
+_DEREFERENCES, _STEPS = ("operator*", "operator->"), ("operator++", "operator--", "operator+=", "operator-=")
+_BY_ITERATOR = Evidence(Source.TYPE, "an iterator's own copy of its element")
+
+
+def vacated_by(facts: Facts, rules: Rules, call: Call) -> Iterator[Vacated]:
+    function, owner = call.function, call.owner
+    if (own := _changeable_result(facts, function)) and not call.rule.returns:
+        if (slot := facts.compiler.slot(function)) and slot.is_private and slot.is_refilled:
+            yield from filter(None, [_by_body(facts, function, function, slot, None)])
+    if owner is None or function.role is not Role.METHOD or not (own or _is_step(function)):
+        return
+    methods = facts.classes.public_functions(owner) if _is_step(function) else [function]
+    for field in facts.compiler.layout(owner).fields:
+        if field.access is not Access.PUBLIC and field.offset is not None and not field.in_union:
+            getters = (m for m in methods if _changeable_result(facts, m) == field.type and not rules.of(m).returns)
+            found = (_in_field(facts, owner, function, getter, field) for getter in getters)
+            if vacated := next(filter(None, found), None):
+                yield vacated
+
+
+def _is_step(method: Function) -> bool:
+    return method.name in _STEPS or moves_on(method)
+
+
+def _changeable_result(facts: Facts, function: Function) -> Type | None:
+    result = function.result
+    if result.kind not in (Kind.POINTER, Kind.LVALUE_REFERENCE) or result.target.const:
+        return None
+    return result.target if facts.types.is_class(result.target) else None
+
+
+def _in_field(facts: Facts, owner: Type, method: Function, getter: Function, field: Field) -> Vacated | None:
+    if getter.name in _DEREFERENCES and method.name in _STEPS:
+        return _if_copyable(facts, Vacated(field.type, field, _BY_ITERATOR, is_replaced=True))
+    if slot := facts.compiler.slot(getter):
+        return _by_body(facts, method, getter, slot, field) if slot.field == field.name else None
+    is_alone = facts.types.subobjects(owner).count(field.type) == 1
+    if is_alone and moves_on(method) and is_momentary(getter):
+        return _if_copyable(facts, Vacated(field.type, field, BY_NAME, is_replaced=False))
+    return None
+
+
+def _by_body(facts: Facts, method: Function, getter: Function, slot: Slot, field: Field | None) -> Vacated | None:
+    """To change a part is not enough: a reader may count its reads in the statistics that it hands out."""
+    type_, writes = getter.result.target, facts.compiler.writes(method)
+    if not (changes := writes.to(slot.paths)) or not (slot.is_refilled or _is_step(method)):
+        return None
+    is_replaced = any(how is Change.ASSIGNS and path in slot.paths for path, how in writes.changes)
+    looks_up = method == getter and method.parameters and changes != {Change.ADVANCES}
+    if is_replaced or is_momentary(getter) or (looks_up and facts.copies.weight(type_) is not Weight.ANY):
+        return _if_copyable(facts, Vacated(type_, field, BY_BODY, is_replaced))
+    return None
+
+
+def _if_copyable(facts: Facts, vacated: Vacated) -> Vacated | None:
+    able = facts.abilities.of(vacated.type)
+    return vacated if able.copyable and able.made_in_place and not facts.passings.may_run_on(vacated.type) else None
