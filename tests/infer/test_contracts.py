@@ -109,10 +109,10 @@ def role_of(role, names, length):
             return "argv"
         case c.Array(or_one=True):
             return "array or one"
-        case c.Array(factors=(first, second)):
-            return f"array of {names[first]} by {names[second]}"
         case c.Array(lengths=(_, *_)):
             return f"array of {' and '.join(map(length, role.lengths))}"
+        case c.Array(factors=(first, second)):
+            return f"array of {names[first]} by {names[second]}"
         case c.Array(minimum):
             return f"array of {minimum}" if minimum else "array"
         case c.Count(arrays):

@@ -116,7 +116,7 @@ class Use:
     evidence: Evidence = BY_TYPE
     nullable: Evidence | None = None  # why it takes None
     output_only: Evidence | None = None  # why Python does not pass it
-    needs_room: bool = False  # it is taken for one number, and may be an array
+    needs_room: bool = False  # C++ may reach further through it than is checked
 
 
 class Returns(Enum):

@@ -62,7 +62,9 @@ def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
             rules.note(call.function, "nullable", use.nullable is not None)
         if (index in factors or parameter.name in measuring) and not parameter.default:  # a length needs its value
             use = replace(use, parameter=replace(use.parameter, has_default=False))
-        as_array, as_one = _both_ways(facts, call, use, extents.get(index, Extent()), index in arrays.doubtful)
+        extent = extents.get(index, Extent())
+        both = _both_ways(facts, call, use, extent, index in arrays.doubtful)
+        as_array, as_one = (_with_room(each, extent) for each in both)
         if index in outputs:
             output = _as_output(as_one, BY_RULE)
             rules.note(call.function, "outputs", output is not None)
@@ -84,7 +86,7 @@ def _both_ways(facts: Facts, call: Call, use: Use, extent: Extent, is_doubtful: 
         return use, (is_filled and _as_output(use, BY_BODY)) or use
     if role not in (Simple.READ, Simple.IN_OUT) or not parameter.type.points_to(*NUMBERS):
         return use, use
-    one = replace(use, needs_room=role is Simple.IN_OUT and not extent.is_single)
+    one = replace(use, needs_room=not extent.is_single)
     if is_doubtful:
         return replace(use, role=Array(1, or_one=True), evidence=BY_NAME), one
     if _may_be_array(facts, call, parameter.type.target) or (
@@ -92,6 +94,17 @@ def _both_ways(facts: Facts, call: Call, use: Use, extent: Extent, is_doubtful: 
     ):
         return replace(use, role=Array(1, or_one=True)), one
     return one, one
+
+
+def _with_room(use: Use, extent: Extent) -> Use:
+    """An array of unknown length gets room to spare. A lone `bool *` is a flag that Python may set meanwhile."""
+    role, type_ = use.role, use.parameter.type
+    if not isinstance(role, Array) or use.evidence is BY_RULE or use.output_only or role.end is not None:
+        return use
+    is_plain = type_.points_to(Kind.VOID, *NUMBERS) and not (is_c_string(type_) or type_.points_to(Kind.BOOL))
+    has_length = role.is_measured or role.lengths or (use.parameter.array_length or 0) > 0
+    may_go_further = extent.is_indexed or not has_length
+    return replace(use, needs_room=is_plain and may_go_further and not extent.is_only_indexed)
 
 
 def _as_output(use: Use, why: Evidence) -> Use | None:
@@ -106,7 +119,7 @@ def _as_output(use: Use, why: Evidence) -> Use | None:
     is_counted_once = not (role.lengths and factors)
     if not (is_known and is_counted_once and type_.points_to(Kind.VOID, *NUMBERS)) or type_.target.const:
         return None
-    return replace(use, role=Array(lengths=lengths))
+    return replace(use, role=Array(lengths=lengths), needs_room=False)
 
 
 def _without_counts_of_outputs(uses: list[Use]) -> list[Use]:

@@ -62,7 +62,7 @@ class Arguments:
         code = self._lower.incoming(argument.value)
         match role:
             case Array():
-                return self._array(index, role, code)
+                return self._with_room(index, self._array(index, role, code))
             case End():
                 return ArgumentCode(self._end(index, role), code.needs)
             case Count() if argument.output:
@@ -71,9 +71,18 @@ class Arguments:
                 return self._count(index, role)
             case Simple.IN_OUT | OutArray() | OutEnd():
                 return self._in_out(index, argument.value, code)
+            case Simple.READ if argument.use.needs_room:
+                return self._padded(index, code)
         code = _passed(argument, argument.value, code)
         expression = code.of(self.values[index])
         return ArgumentCode(self._retained(index, expression) if argument.is_retained else expression, code.needs)
+
+    def _padded(self, index: int, code: Code) -> ArgumentCode:
+        argument, value = self._arguments[index], self.values[index]
+        number = argument.use.parameter.type.target.bare
+        padded = f"bs::Padded<{number}>{{{{static_cast<{number}>({code.value_of(value)})}}}}"
+        padded = f"bs::retained({value}, call, {padded})" if argument.is_retained else padded
+        return ArgumentCode(f"(bs::is_none({value}) ? nullptr : {padded}.data())", (*code.needs, cpp.ARGUMENTS))
 
     def _retained(self, index: int, expression: str) -> str:
         type_, value = self._arguments[index].use.parameter.type, self.values[index]
@@ -102,6 +111,19 @@ class Arguments:
             if self._arguments[factor].use.parameter.has_default
         ]
         return ArgumentCode(pointer, code.needs, (multiply, self._check(index, product, *given)))
+
+    def _with_room(self, index: int, code: ArgumentCode) -> ArgumentCode:
+        argument, value, room = self._arguments[index], self.values[index], f"{local(index)}_room"
+        if not argument.use.needs_room:
+            return code
+        element, needs = argument.use.parameter.type.target, (*code.needs, cpp.ARGUMENTS)
+        size = "1" if element.kind is Kind.VOID else f"sizeof({element.bare})"
+        if argument.outlives_call:
+            return replace(code, needs=needs, setup=(*code.setup, f"bs::pad_copy({value}, call, {size});"))
+        setup = (*code.setup, f"bs::Room {room}({value}, call, {size}, {'false' if element.const else 'true'});")
+        name = cpp_string(argument.use.parameter.name or str(index + 1))
+        check = None if element.const else lambda result: f"{room}.check({name}, {result});"
+        return replace(code, needs=needs, setup=setup, check=check)
 
     def _check(self, array: int, count: str, *conditions: str) -> str:
         if has_null_default(self._arguments[array].use.parameter):

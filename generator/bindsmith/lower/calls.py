@@ -175,8 +175,9 @@ class _Thunk:
         if isinstance(target, Construct):
             return self._construct(target, ", ".join(expressions))
         call = self._unlocked(expressions) if body.releases_gil else self._call(target, expressions)
+        checks = [argument.check for argument in self._arguments if argument.check]
         if body.site.returns_receiver:
-            return [f"{call};", "return bs::give_again(a[0].source);"]
+            return [f"{call};", *(check("nullptr") for check in checks), "return bs::give_again(a[0].source);"]
         if body.in_place:
             return [f"::new (place) {self._function.result.bare}({call});", "return nullptr;"]
         if self._function.result.kind is Kind.RVALUE_REFERENCE and _is_view(body.result):  # an rvalue has no address
@@ -186,10 +187,9 @@ class _Thunk:
             is_pointer = self._function.result.kind is Kind.POINTER
             call = f"(previous = {call})" if is_pointer else f"*(previous = __builtin_addressof({call}))"
         outputs = [argument.output for argument in self._arguments if argument.output]
-        checks = [argument.check for argument in self._arguments if argument.check]
         if not self._result:
             return [f"{call};", *(check("nullptr") for check in checks), f"return {_all(outputs)};"]
-        if not outputs:
+        if not outputs and not checks:
             return [f"return {self._result.of(call)};"]
         checked = (check("result") for check in checks)
         return [f"bs::Object *result = {self._result.of(call)};", *checked, f"return {_all(['result', *outputs])};"]

@@ -52,7 +52,7 @@ class CallPlanner:
         variants: dict[Defaults, list[Overload]] = {}
         for index, (contract, result, unnamed) in enumerate(forms):
             arguments = with_names(self.namer, unnamed)
-            in_place = _is_made_in_place(result) and not any(argument.output for argument in arguments)
+            in_place = _is_made_in_place(result) and not any(a.output or a.use.needs_room for a in arguments)
             length = contract.roles.result.expression or contract.roles.result.length
             releases_gil = bool(contract.may_wait)
             for defaults, counts in _ways_to_default(arguments):

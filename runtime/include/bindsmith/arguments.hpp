@@ -77,6 +77,31 @@ template <class T> struct Roomy {
     char *word(Size index) { return reinterpret_cast<char *>(rest) + index * sizeof mark; }
 };
 
+// The same for a constant one, which may be read further.
+template <class T> struct Padded {
+    T values[1 + Roomy<T>::room];
+    const T *data() const { return values; }
+};
+
+// While it lives, a short array whose length is not checked is a copy with many zeros after it.
+class Room {
+public:
+    Room(Value &array, Call &, Size element_size, bool is_written);
+    Room(const Room &) = delete;
+    ~Room();
+    void check(const char *parameter, Object *result);  // ValueError if C++ wrote past the array
+
+private:
+    bool was_overrun() const;
+
+    Value &array;
+    void *original = nullptr;
+    Size bytes = 0;
+    bool is_written, has_block = false;
+};
+// For one that outlives the call: only a converted sequence can have zeros after it.
+void pad_copy(Value &array, Call &, Size element_size);
+
 // An array that C++ fills and Python gets a copy of.
 void *allocate_zeroed(long double count, Size element_size);
 template <class T> struct Zeroed {

@@ -61,6 +61,11 @@ std::string log_name() { return log; }
 int consume(std::unique_ptr<Item> item) { return item->value; }
 
 void get_speed(float *speed) { *speed = 2; }
+float trace(const float *m) { return m[0] + m[5] + m[10] + m[15]; }
+static const float *loaded;
+void load_matrix(const float *m) { loaded = m; }
+float loaded_trace() { return trace(loaded); }
+int distance(const float *from, const float *to) { return to - from; }
 int load_identity(float *m) {
     for (int i = 0; i < 16; ++i) m[i] = i % 5 == 0;
     return 16;

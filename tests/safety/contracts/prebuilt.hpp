@@ -64,6 +64,10 @@ std::string log_name();
 int consume(std::unique_ptr<Item> item);
 
 void get_speed(float *speed);
+float trace(const float *m);
+void load_matrix(const float *m);
+float loaded_trace();
+int distance(const float *from, const float *to);
 int load_identity(float *m);
 std::string setting(const char *key, unsigned n);
 

@@ -64,3 +64,42 @@ def test_a_rule_for_outputs(prebuilt):
     assert prebuilt.count_up(3, 10) == ([0, 10, 20], 30)
     with pytest.raises(ValueError, match="negative length"):
         prebuilt.count_up(-1, 10)
+
+
+def test_a_write_of_unknown_length(visible):
+    visible.Grid().write(out := floats(5000))
+    assert list(out) == [1] * 5000
+    with pytest.raises(ValueError, match=r"wrote past the end of `out`, which has 4999 elements.*`lengths`"):
+        visible.Grid().write(floats(4999))
+    assert visible.Grid().read(floats(2, 3)) == 3  # the room holds zeros again
+
+
+def test_text_of_unknown_length(visible):
+    visible.greet(out := bytearray(13))
+    assert out == b"good morning\0"
+    with pytest.raises(ValueError, match="wrote past the end of `out`"):
+        visible.greet(bytearray(12))
+
+
+@pytest.mark.parametrize("short", [2, [2, 9], floats(3, 2)], ids=["number", "list", "buffer"])
+def test_a_lone_const_pointer_is_followed_by_zeros(prebuilt, short):
+    assert prebuilt.trace(range(16)) == 30
+    assert prebuilt.trace(short) == 2
+
+
+def test_a_lone_const_pointer_that_may_be_stored(prebuilt):
+    prebuilt.load_matrix([2])
+    assert prebuilt.loaded_trace() == 2
+    prebuilt.load_matrix(cells := floats(16, 1))
+    cells[0] = 5
+    assert prebuilt.loaded_trace() == 8
+
+
+def test_a_short_buffer_for_a_lone_pointer(prebuilt):
+    with pytest.raises(ValueError, match="wrote past the end of `m`, which has 4 elements"):
+        prebuilt.load_identity(floats(4))
+
+
+def test_pointers_into_one_buffer_are_not_copied_apart(prebuilt):
+    whole = memoryview(floats(8))
+    assert prebuilt.distance(whole, whole[5:]) == 5

@@ -2,6 +2,7 @@
 #pragma once
 #include <coroutine>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <memory>
@@ -267,5 +268,11 @@ inline float sum_vertices(const float *vertices, int vertex_count) {
     for (int i = 0; i < 3 * vertex_count; ++i) sum += vertices[i];
     return sum;
 }
+inline void greet(char *out) { std::strcpy(out, "good morning"); }
+struct Grid {
+    int cells() const { return std::stoi("5000"); }
+    void write(float *out) const { for (int i = 0; i < cells(); ++i) out[i] = 1; }
+    float read(const float *in) const { return in[0] + in[cells() - 1]; }
+};
 inline std::string setting(const char *key, unsigned n) { return std::string(key) + "=" + std::to_string(n); }
 }
