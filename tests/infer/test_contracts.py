@@ -135,6 +135,8 @@ def clauses(contract):
     for use in uses:
         if use.role is not c.Simple.VALUE:
             yield said(f"{use.parameter.name} {role_of(use.role, names, length)}", use.evidence)
+        if use.comes_out_new:
+            yield f"{use.parameter.name} owned"
         if use.output_only:
             yield said(f"{use.parameter.name} only out", use.output_only)
         if use.nullable:

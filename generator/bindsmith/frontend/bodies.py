@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, reduce
 from operator import or_
 
-from bindsmith.frontend.calls import HEAP, Summary, unseen
+from bindsmith.frontend.calls import Summary, memory_of, unseen
 from bindsmith.frontend.extents import read_extents
 from bindsmith.frontend.flows import FlowReader
 from bindsmith.frontend.libclang import (
@@ -25,7 +26,8 @@ from bindsmith.frontend.libclang import (
     printed_whole,
 )
 from bindsmith.frontend.parser import Parser
-from bindsmith.frontend.regions import Memory, Region, Regions, is_standard
+from bindsmith.frontend.regions import LOCAL, Region, is_standard
+from bindsmith.frontend.releases import releases_field
 from bindsmith.frontend.slots import SlotReader
 from bindsmith.frontend.sources import Sources
 from bindsmith.frontend.syntax import children, is_statement, type_of
@@ -53,10 +55,9 @@ class BodyReader:
         function = self._instantiated(function)
         if self._definition(function) is None and not function.is_virtual_method():
             return None
-        summary, memory = self._summary(function, True), Memory()
-        for holder, target in summary.stores:
-            memory.store([holder], Regions({target}))
-        holders = [holder for holder in memory.contents if holder != HEAP]
+        memory = memory_of(summary := self._summary(function, True))
+        holders = [holder for holder in memory.contents if holder.owner > LOCAL]
+        allocated = memory.contents.keys() - holders
         has_receiver = kind_of(function) in METHODS and not function.is_static_method()
         beyond = Region(THIS if has_receiver else 0, Depth.NEIGHBOUR)  # in C's style, the first argument stands in
         flows = frozenset(
@@ -67,10 +68,10 @@ class BodyReader:
         )
         written = frozenset(holder.owner for holder in holders if holder.owner >= THIS)
         returned = {target.owner for target in memory.contents.get(Region(RESULT), ())}
-        handed_out = frozenset(returned - {target.owner for target in memory.held_by([HEAP])})
+        handed_out = frozenset(returned - {target.owner for target in memory.held_by(allocated)})
         enrols = Flow(THIS, Depth.ADDRESS, GLOBAL) in flows
         enrols = enrols and not self._may_withdraw(type_of(function.semantic_parent), summary.globals)
-        return Body(flows, written, handed_out, summary.returns_new, summary.deletes, summary.may_delete, enrols)
+        return Body(flows, written, handed_out, summary.fresh, summary.deletes, summary.may_delete, enrols)
 
     def _may_withdraw(self, record: ClangType, globals_: frozenset[str]) -> bool:
         """Whether its destructor, or a base's, may take the object out of one of these globals."""
@@ -147,7 +148,10 @@ class BodyReader:
         self._summaries[key] = nothing_known  # for a recursive call
         self._depth += 1
         try:
-            self._summaries[key] = self._with_bases(function, FlowReader(definition, self._summary).summary())
+            summary = FlowReader(definition, self._summary).summary()
+            if releases_field(definition, self._definition):
+                summary = replace(summary, fresh=frozenset({RESULT}))
+            self._summaries[key] = self._with_bases(function, summary)
         except _NOT_UNDERSTOOD:
             pass
         finally:

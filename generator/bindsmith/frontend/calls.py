@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bindsmith.frontend.libclang import METHODS, ClangType, Cursor, CursorKind, TypeKind, kind_of
+from bindsmith.frontend.libclang import METHODS, Cursor, kind_of
 from bindsmith.frontend.regions import LOCAL, NOWHERE, Memory, Region, Regions, as_neighbours, family_of, is_standard
 from bindsmith.frontend.standard_calls import Passed, call_function, call_method, is_modelled_c
-from bindsmith.frontend.syntax import RECORD, type_of
+from bindsmith.frontend.syntax import RECORD
 from bindsmith.model.bodies import RESULT, SOMEWHERE, THIS, UNSEEN, Depth
 
-HEAP = Region(LOCAL)  # in a summary, all that the function has allocated
+HEAP = Region(LOCAL)  # in a summary, all that the function has allocated and is not fresh
 
 
 @dataclass(frozen=True)
 class Summary:
     stores: frozenset[tuple[Region, Region]] = frozenset()  # a holder, and what it points to afterwards
-    returns_new: bool = False
+    fresh: frozenset[int] = frozenset()
     deletes: frozenset[int] = frozenset()
     may_delete: frozenset[int] = frozenset()
     globals: frozenset[str] = frozenset()  # the USRs of those that it uses, and that can hold an address
@@ -24,11 +24,28 @@ class Summary:
         """Of a call that runs either."""
         return Summary(
             self.stores | other.stores,
-            self.returns_new and other.returns_new,
+            self.fresh & other.fresh,
             self.deletes & other.deletes,
             self.may_delete | other.may_delete,
             self.globals | other.globals,
         )
+
+
+def fresh_region(place: int) -> Region:
+    """In a summary, the object that the result or an out-parameter is left with."""
+    return Region(LOCAL - 1 - (place - RESULT))
+
+
+def region_made(memory: Memory, allocated: Region, made: Regions) -> Regions:
+    """What a callee's allocation is to its caller."""
+    return made if allocated == HEAP else memory.local((made, allocated))
+
+
+def memory_of(summary: Summary) -> Memory:
+    memory = Memory()
+    for holder, target in summary.stores:
+        memory.store([holder], Regions({target}))
+    return memory
 
 
 def unseen(arity: int) -> Summary:
@@ -68,7 +85,7 @@ def apply_summary(memory: Memory, summary: Summary, passed: dict[int, Regions], 
 
     def here(region: Region) -> Regions:
         if region.owner < THIS:
-            return made if region == HEAP else Regions({region})
+            return region_made(memory, region, made) if region.owner <= LOCAL else Regions({region})
         regions = passed.get(region.owner, NOWHERE)
         if region.depth is Depth.ADDRESS:
             return regions
@@ -84,18 +101,6 @@ def apply_summary(memory: Memory, summary: Summary, passed: dict[int, Regions], 
         else:
             memory.store(here(holder), here(target))
     return result
-
-
-def deletes_whole(pointer: ClangType, made: ClangType) -> bool:
-    """Whether `delete` on such a pointer is right for an object that was made as `made`."""
-    if pointer._kind_id != TypeKind.POINTER.value or (base := pointer.get_pointee())._kind_id != RECORD:
-        return False
-    return bool(base.get_declaration() == made.get_declaration()) or _has_virtual_destructor(base)
-
-
-def _has_virtual_destructor(record: ClangType) -> bool:
-    is_own = any(kind_of(m) is CursorKind.DESTRUCTOR and m.is_virtual_method() for m in record.get_methods())
-    return is_own or any(_has_virtual_destructor(type_of(base)) for base in record.get_bases())
 
 
 def _copies(method: Cursor) -> bool:

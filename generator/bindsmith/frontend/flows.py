@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from bindsmith.frontend.calls import HEAP, Summary, apply_known, apply_summary, deletes_whole, regions_passed, unseen
+from bindsmith.frontend.allocations import Allocations
+from bindsmith.frontend.calls import HEAP, Summary, apply_known, apply_summary, fresh_region, regions_passed, unseen
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
     METHODS,
@@ -71,7 +72,7 @@ class FlowReader:
         self._mentioned: list[tuple[Value, ClangType]] = []  # by the lambda that is being read
         self._lambdas = self._branches = 0  # around what is being read
         self._may_have_left = False
-        self._allocated: set[Region] = set()  # by `new`, as the result's class or one that its destructor serves
+        self._allocations = Allocations(self._memory, summary_of)
         self._deletes: set[int] = set()
         self._may_delete: set[int] = set()
         self._globals: set[str] = set()
@@ -91,12 +92,15 @@ class FlowReader:
             self._run(body)
         outer = [region for region in memory.contents if region.owner > LOCAL]
         holders = {*outer, *(region for region in memory.held_by(outer) if region.owner <= LOCAL)}
-        returned = memory.contents.get(Region(RESULT), NOWHERE)
-        shared = memory.held_by(region for region in outer if region.owner != RESULT)
-        stores = {(_outside(holder), _outside(to)) for holder in holders for to in memory.contents.get(holder, ())}
-        is_new = bool(returned) and returned <= self._allocated - shared
+        fresh = self._allocations.fresh(self._definition)
+        renamed = {each: fresh_region(place) for place, objects in fresh.items() for each in objects}
+
+        def outside(region: Region) -> Region:
+            return renamed.get(region, HEAP) if region.owner <= LOCAL else region
+
+        stores = {(outside(holder), outside(to)) for holder in holders for to in memory.contents.get(holder, ())}
         deletes, may_delete = frozenset(self._deletes), frozenset(self._may_delete)
-        return Summary(frozenset(stores), is_new, deletes, may_delete, frozenset(self._globals))
+        return Summary(frozenset(stores), frozenset(fresh), deletes, may_delete, frozenset(self._globals))
 
     def _parameter(self, index: int, parameter: Cursor) -> Value:
         argument = Regions({Region(index)})
@@ -316,8 +320,8 @@ class FlowReader:
             place |= self._pointers(placement)
         if has_value:
             self._initialize(place, made, parts[-1])
-        if has_value and len(parts) == 1 and made._kind_id == RECORD and deletes_whole(self._result_type, made):
-            self._allocated |= place
+        if has_value and all(type_of(part).get_declaration().spelling == "nothrow_t" for part in parts[:-1]):
+            self._allocations.note(place, made)
         return Value(place)
 
     def _delete(self, expression: Cursor) -> Value:
@@ -359,7 +363,10 @@ class FlowReader:
             is_virtual = kind is _C.CXX_METHOD and bool(lib.clang_Cursor_isDynamicCall(call))
             summary, passed = self._summary_of(callee, is_virtual), regions_passed(memory, this, given, made)
             regions = apply_summary(memory, summary, passed, made)
-            self._note_call(summary, passed, made, type_of(call))
+            self._note_call(summary, passed)
+            self._allocations.note_results(callee, summary, made)
+        else:
+            regions = self._allocations.after_standard(callee, given, made, regions)
         if kind is _C.CONSTRUCTOR:
             return Value(NOWHERE if place else memory.load(this, as_copy=True))
         return _lvalue(regions, call) if signature.get_result()._kind_id in REFERENCES else Value(regions)
@@ -371,11 +378,9 @@ class FlowReader:
         address = self._address(argument)
         return Passed(type_, address, self._loaded(Value(address, type_._kind_id not in ARRAYS), type_))
 
-    def _note_call(self, summary: Summary, passed: dict[int, Regions], made: Regions, type_: ClangType) -> None:
+    def _note_call(self, summary: Summary, passed: dict[int, Regions]) -> None:
         for index in summary.may_delete:
             self._note_deleted(passed.get(index, NOWHERE), is_certain=index in summary.deletes)
-        if summary.returns_new and deletes_whole(self._result_type, type_.get_pointee()):
-            self._allocated |= made
         self._globals |= summary.globals
 
 
@@ -407,7 +412,3 @@ def _initializers(parts: Sequence[Cursor]) -> Iterator[Cursor]:
     """Libclang gives no type to a designator, or to some inner braces."""
     for part in parts:
         yield from _initializers(operands(part)) if type_of(part).kind is TypeKind.VOID else [part]
-
-
-def _outside(region: Region) -> Region:
-    return HEAP if region.owner <= LOCAL else region

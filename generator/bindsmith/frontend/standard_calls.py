@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, kind_of
-from bindsmith.frontend.regions import NOWHERE, Family, Memory, Regions, carries, family_of, template_arguments
+from bindsmith.frontend.regions import NOWHERE, UNKNOWN, Family, Memory, Regions, carries, family_of, template_arguments
 from bindsmith.frontend.syntax import POINTERS, RECORD, REFERENCES, type_of
 
 # These store nothing, and their results point into their first arguments at most.
@@ -54,7 +54,9 @@ def call_function(memory: Memory, call: Cursor, name: str, given: Sequence[Passe
     if name in ("make_unique", "make_shared"):
         product = template_arguments(type_of(call))[0]
         if [each.type.get_declaration() for each in given] != [product.get_declaration()]:  # no mere copy
-            memory.escape(made | pointers | (addresses if carries(product) else NOWHERE))
+            memory.escape(pointers | (addresses if carries(product) else NOWHERE))
+            memory.store(made, UNKNOWN)
+            memory.escape(made if name == "make_shared" else NOWHERE)  # `Allocations` sees to the other
         memory.store(made, pointers if carries(product) else NOWHERE)
         return made
     if _POINTING.fullmatch(name):

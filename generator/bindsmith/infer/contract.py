@@ -117,6 +117,7 @@ class Use:
     nullable: Evidence | None = None  # why it takes None
     output_only: Evidence | None = None  # why Python does not pass it
     needs_room: bool = False  # C++ may reach further through it than is checked
+    comes_out_new: bool = False  # Python owns the object that the call leaves in it
 
 
 class Returns(Enum):

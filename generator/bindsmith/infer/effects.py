@@ -21,6 +21,7 @@ from bindsmith.infer.contract import (
     Source,
 )
 from bindsmith.infer.observed import Observed
+from bindsmith.infer.ownership import presumed_parents
 from bindsmith.infer.presumed import Presumed
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.setting import Setting
@@ -84,7 +85,11 @@ class _Inference:
                 # The first of each kind has the best evidence.
                 found = {(effect.does, effect.keeper): effect for effect in reversed(list(self._effects_on(index)))}
                 effects += reversed(found.values())
-        effects += self._observed.enlistments() if self._keeps is None and RECEIVER not in self._stores else ()
+        effects += self._enlistments() if self._keeps is None and RECEIVER not in self._stores else ()
+        # A child keeps its parent, and so needs no links to its siblings.
+        parents = {effect.keeper for effect in effects if effect.parameter == RECEIVER and self._setting.constructing}
+        parents &= {effect.parameter for effect in effects if effect.does is Does.STORES}
+        effects = [each for each in effects if not (each.does is Does.COPIES_POINTERS and each.parameter in parents)]
         self._note_rules(effects)
         outliving = (effect.parameter for effect in effects if effect.does in (Does.STORES, Does.LENDS))
         retained = frozenset(index for index in outliving if index != RECEIVER and self._arguments[index].is_temporary)
@@ -102,6 +107,11 @@ class _Inference:
             why_it_may_wait(self._facts, self._call),
             tuple(vacated_by(self._facts, self._rules, self._call)),
         )
+
+    def _enlistments(self) -> list[Effect]:
+        found, flows = self._observed.enlistments(), self._observed.flows_of(RECEIVER)
+        is_unseen = flows is None or any(into == UNSEEN for into, _ in flows)
+        return found or (presumed_parents(self._setting) if self._setting.constructing and is_unseen else [])
 
     def _note_rules(self, effects: list[Effect]) -> None:
         ruled = {effect.does for effect in effects if effect.evidence is BY_RULE}

@@ -3,10 +3,11 @@
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.passing import Passing
 from bindsmith.infer import counts
-from bindsmith.infer.contract import BY_BODY, BY_RULE, RECEIVER, Call, Result, Returns
+from bindsmith.infer.contract import BY_BODY, BY_RULE, Call, Result, Returns
 from bindsmith.infer.cursors import why_it_is_overwritten
+from bindsmith.infer.ownership import gives_new_object
 from bindsmith.infer.rules import Rules
-from bindsmith.model.declarations import Role
+from bindsmith.model.bodies import RESULT
 from bindsmith.model.types import Kind
 
 
@@ -16,25 +17,12 @@ def result_of(facts: Facts, rules: Rules, call: Call) -> Result:
         rules.note(function, "lengths", is_array := counts.can_be_array(facts, type_))
         if is_array:
             return Result(Returns.ARRAY, type_, BY_RULE, expression=expression)
-    if not rule.returns and _is_fresh(facts, call):
+    if gives_new_object(facts, call, RESULT, type_):
         return Result(Returns.OWNED, type_.target.plain, BY_BODY)
     result = _result(facts, call)
     if rule.returns in ("owned", "copy"):
         rules.note(function, "returns", result.evidence is BY_RULE)
     return result
-
-
-def _is_fresh(facts: Facts, call: Call) -> bool:
-    """A class that counts its references, or deletes itself, is not Python's to delete."""
-    type_, body = call.function.result, facts.compiler.body
-    if not (type_.kind is Kind.POINTER and facts.types.is_class(type_.target)):
-        return False
-    if not (found := body(call.function)) or not found.returns_new:
-        return False
-    able = facts.abilities.of(type_.target.plain)
-    methods = facts.classes.functions_with_bases(type_.target.plain)
-    bodies = (body(method) for method in methods if method.role is Role.METHOD and not method.is_template)
-    return bool(able.destructible and not able.counted) and not any(b and RECEIVER in b.may_delete for b in bodies)
 
 
 def _result(facts: Facts, call: Call) -> Result:

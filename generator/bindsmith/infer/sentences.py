@@ -64,6 +64,8 @@ class Sentences:
                 for length in use.role.lengths:
                     why = use.evidence if isinstance(length, str) else BY_BODY
                     yield _because(f"{self._names[index]} needs `{self.length(length)}` elements", why)
+            if use.comes_out_new:
+                yield _because(f"Python owns the object that comes out in {self._names[index]}", BY_BODY)
             if use.output_only:
                 yield _because(f"{self._names[index]} only comes out", use.output_only)
             if use.nullable and use.role is not Simple.DEFAULT:

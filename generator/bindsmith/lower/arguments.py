@@ -185,6 +185,10 @@ class Arguments:
             setup = f"{target.bare} *{variable} = (bs::is_none({value}) ? nullptr : &{code.of(value)});"
             return ArgumentCode(variable, needs, (setup,), f"({variable} ? {given} : bs::give_none())")
         given = output.of(f"static_cast<{target.bare} &&>({variable})" if target.kind is Kind.RECORD else variable)
+        if argument.use.comes_out_new:
+            before = f"{value}.source ? {value}.pointer : nullptr" if argument.python else "nullptr"
+            row = self._lower.declaration(target.target.plain).name
+            given = f"({variable} == ({before}) ? {given} : bs::give_created(call, {row}, {variable}))"
         passed, is_given = f"&{variable}" if is_pointer else variable, f"{value}.source"
         if is_pointer and target.kind is not Kind.POINTER and argument.python:  # then None is for the pointer itself
             given, is_given = (

@@ -29,7 +29,7 @@ class Body:
     flows: frozenset[Flow]
     written: frozenset[int]  # the parameters that pointers are stored in
     handed_out: frozenset[int]  # those that the result is, or is taken from, and that no new object points at
-    returns_new: bool  # nothing else knows of the object, and deleting the result destroys all of it
+    fresh: frozenset[int]  # RESULT and out-parameters: nothing else knows of the object, and `delete` destroys it all
     deletes: frozenset[int]  # on every path
     may_delete: frozenset[int]
     enrols_for_good: bool  # it stores `this` in a global that the destructor leaves alone

@@ -155,6 +155,14 @@ Object *give_owned(Call &call, Class &type, void *object) {
     return self.release();
 }
 
+Object *give_created(Call &call, Class &type, const void *object) {
+    Ref self(give_owned(call, type, const_cast<void *>(object)));
+    Wrapper *wrapper = wrapper_of(self);
+    if (wrapper && !wrapper->owners() && type.flags & (Class::hides_state | Class::polymorphic))
+        borrow_from_call(*wrapper, call);
+    return self.release();
+}
+
 Object *give_shared(Call &call, Class &type, Shared pointer, bool readonly) {
     if (!pointer) return give_none();
     Found found = locate(type, pointer.get());

@@ -1,5 +1,7 @@
 #include "prebuilt.hpp"
 
+#include <algorithm>
+
 namespace sealed {
 int Item::alive = 0;
 Item::Item(int value) : value(value) { ++alive; }
@@ -44,6 +46,21 @@ std::shared_ptr<Cursor> Engine::cached(const Item &item) const {
 Taps::Taps(const float *taps, int) : taps(taps) {}
 float Taps::process(const float *input, int) { return *taps * *input; }
 float Taps::read() const { return *taps; }
+
+Widget::Widget(Widget *up) : up(nullptr) { move_to(up); }
+Widget::~Widget() {
+    while (!children.empty()) delete children.back();
+    move_to(nullptr);
+}
+void Widget::move_to(Widget *other) {
+    if (up) up->children.erase(std::find(up->children.begin(), up->children.end(), this));
+    if ((up = other)) up->children.push_back(this);
+}
+int Widget::descendants() const {
+    int count = children.size();
+    for (Widget *child : children) count += child->descendants();
+    return count;
+}
 
 int Hook::read() const { return item->value; }
 void hang(const Item &item, Hook &hook) { hook.item = &item; }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace sealed {
 struct Item {
@@ -39,6 +40,17 @@ public:
     Taps(const float *taps, int count);
     float process(const float *input, int count);
     float read() const;
+};
+
+class Widget {
+    Widget *up;
+    std::vector<Widget *> children;
+    Item item{7};
+public:
+    explicit Widget(Widget *up = nullptr);
+    virtual ~Widget();
+    void move_to(Widget *other);
+    int descendants() const;
 };
 
 struct Hook { const Item *item = nullptr; int read() const; };

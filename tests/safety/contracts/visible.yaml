@@ -1,4 +1,4 @@
 module: visible
-headers: visible.hpp
+headers: [visible.hpp, owning.hpp]
 namespaces: lib
 sources: visible.cpp

@@ -1,0 +1,71 @@
+"""Each object is deleted once."""
+
+import gc
+
+import pytest
+
+
+def counter(module):
+    gc.collect()
+    before = module.Item.alive
+
+    def count():
+        gc.collect()
+        return module.Item.alive - before
+
+    return count
+
+
+@pytest.mark.parametrize("factory", ["released", "wrapped", "unwrapped", "by_pointer", "by_reference"])
+def test_python_deletes_what_a_visible_factory_makes(visible, factory):
+    alive = counter(visible)
+    item = getattr(visible.owning, factory)(7)
+    assert item.value == 7
+    del item
+    assert alive() == 0
+
+
+def test_out_parameter_that_is_left_alone_keeps_its_owner(visible):
+    alive, holder = counter(visible), visible.owning.Smart()
+    visible.owning.unless_given(holder.get())
+    assert alive() == 1
+
+
+def test_object_from_an_out_parameter_keeps_what_it_points_at(visible):
+    alive = counter(visible)
+    source = visible.owning.open_source(visible.Item(7))
+    assert alive() == 1
+    assert source.read() == 7
+    del source
+    assert alive() == 0
+
+
+@pytest.mark.parametrize("was_borrowed", [False, True])
+@pytest.mark.parametrize("name", ["Smart", "Raw"])
+def test_released_member_is_pythons(visible, name, was_borrowed):
+    alive, holder = counter(visible), getattr(visible.owning, name)()
+    borrowed = holder.get() if was_borrowed else None
+    item = holder.give_up()
+    del holder, borrowed
+    assert item.value == 7
+    del item
+    assert alive() == 0
+
+
+def test_prebuilt_parent_keeps_a_temporary_child(prebuilt):
+    alive, root = counter(prebuilt), prebuilt.Widget()
+    prebuilt.Widget(prebuilt.Widget(root))
+    gc.collect()
+    assert root.descendants() == 2
+    del root
+    assert alive() == 0
+
+
+def test_prebuilt_child_moves_to_another_parent(prebuilt):
+    alive, first, second = counter(prebuilt), prebuilt.Widget(), prebuilt.Widget()
+    prebuilt.Widget(first).move_to(second)
+    del first
+    gc.collect()
+    assert second.descendants() == 1
+    del second
+    assert alive() == 0
