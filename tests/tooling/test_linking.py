@@ -20,7 +20,7 @@ FILES = {
         inline int constant_ffs() { return ffs(8); }
         inline int (*pointer_to_step)(int) = step;
         inline int step_by_pointer() { return pointer_to_step(1); }
-        int step_in_library(); int daylight_in_library(); extern "C" int constant_toascii();
+        int step_at_load(); int step_in_library(); int daylight_in_library(); extern "C" int constant_toascii();
         int plugins(); void add_plugin(); int with_private_dependency(); int twin();
         """,
     "shared.c": """\
@@ -28,6 +28,9 @@ FILES = {
         double gamma(double x) { return 2.5 * x; }
         int error(int x) { return -x; }
         int daylight = 77;
+        static int at_load;
+        __attribute__((constructor)) static void load(void) { at_load = step(20) + gamma(2) + daylight; }
+        int _Z12step_at_loadv(void) { return at_load; }
         int _Z15step_in_libraryv(void) { return step(10); }
         int _Z19daylight_in_libraryv(void) { return daylight; }
         """,
@@ -59,6 +62,7 @@ RESULTS = {
     "m.daylight": "77",
     "m.step_by_pointer()": "2",
     "m.step_in_library()": "11",
+    "m.step_at_load()": "103",
     "m.daylight_in_library()": "77",
     "m.compress(8)": "4",
     "m.constant_ffs()": "108",
@@ -91,6 +95,10 @@ def linked(module_sandbox):
 @pytest.mark.parametrize("call", RESULTS)
 def test_each_symbol_is_the_one_that_a_program_would_get(linked, call):
     assert linked.evaluate("m", call) == RESULTS[call]
+
+
+def test_a_library_s_constructors_get_its_symbols_when_an_heir_loads_it(linked):
+    assert linked.evaluate("heir, m", "m.step_at_load()") == "103"
 
 
 def test_an_heir_shares_its_parent_s_whole_archive(linked):

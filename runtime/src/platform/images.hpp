@@ -44,7 +44,7 @@ struct Image {
 };
 using Images = std::vector<Image>;
 
-inline int add_image(dl_phdr_info *info, size_t, void *images) {
+inline Image image_of(const dl_phdr_info *info) {
     Image image{info->dlpi_name, info->dlpi_addr};
     for (const Elf64_Phdr *header = info->dlpi_phdr; header != info->dlpi_phdr + info->dlpi_phnum; ++header) {
         Range range{image.base + header->p_vaddr, image.base + header->p_vaddr + header->p_memsz};
@@ -54,11 +54,15 @@ inline int add_image(dl_phdr_info *info, size_t, void *images) {
         if (header->p_type == PT_LOAD) extend(image.whole);
         if (header->p_type == PT_LOAD && header->p_flags & PF_W) extend(image.writable);
     }
-    static_cast<Images *>(images)->push_back(image);
+    return image;
+}
+
+inline int add_image(dl_phdr_info *info, size_t, void *images) {
+    static_cast<Images *>(images)->push_back(image_of(info));
     return 0;
 }
 
-inline Image *image_at(Images &images, const void *address) {
+template <class Sequence> Image *image_at(Sequence &images, const void *address) {
     for (Image &image : images)
         if (image.whole.holds(reinterpret_cast<Address>(address))) return &image;
     return nullptr;

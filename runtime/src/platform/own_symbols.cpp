@@ -3,14 +3,32 @@
 // The dynamic loader looks for a symbol in the interpreter and its libraries first, and only then in those of a module.
 // A program linked to the same libraries would have it the other way round. So when the module is loaded, each such
 // reference, in it and in its libraries, is pointed at the definition that the program would get.
+//
+// The libraries' constructors run before the module's. Only the resolver of an indirect function runs earlier still,
+// while the module is relocated. It can use neither the PLT nor `operator new`, which may be a library's.
+#include <algorithm>
+
 #include "platform/images.hpp"
+
+// Clang calls through the PLT despite -fno-plt on Arm, and for its sanitizers.
+#ifdef __clang__
+#if !defined(__x86_64__) || __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define BINDSMITH_NEEDS_PLT
+#endif
+#endif
 
 namespace bindsmith::own_symbols {
 namespace {
 
 using namespace elf;
 
-void mark_with_dependencies(Images &images, Image &image, bool Image::*mark) {
+struct Span {
+    Image *first, *last;
+    Image *begin() const { return first; }
+    Image *end() const { return last; }
+};
+
+void mark_with_dependencies(Span images, Image &image, bool Image::*mark) {
     image.*mark = true;
     for (const Elf64_Dyn *entry = image.dynamic; entry && entry->d_tag != DT_NULL; ++entry) {
         if (entry->d_tag != DT_NEEDED) continue;
@@ -25,27 +43,47 @@ void mark_with_dependencies(Images &images, Image &image, bool Image::*mark) {
 
 class Rebinder {
 public:
-    Rebinder() {
-        dl_iterate_phdr(add_image, &images);
-        Image &module = *image_at(images, reinterpret_cast<void *>(add_image));
-        module_path = module.path;
-        mark_with_dependencies(images, images.front(), &Image::of_interpreter);
-        mark_with_dependencies(images, module, &Image::of_module);
+    explicit Rebinder(Span images) : images(images) {
+        mark_with_dependencies(images, *images.first, &Image::of_interpreter);
+        mark_with_dependencies(images, module(), &Image::of_module);
         // Not the executable, nor what LD_PRELOAD adds: those replace a symbol on purpose.
-        for (Image &image : images)
-            if (image.of_interpreter && &image != &images.front()) interpreters.push_back(image.whole);
+        interpreters.first = images.first + 1;
+        interpreters.last =
+            std::partition(interpreters.first, images.last, [](const Image &image) { return image.of_interpreter; });
     }
 
-    void rebind_all() {
-        for (const Image &image : images) {
-            if (!image.of_module || image.of_interpreter) continue;
-            // The first relocations name no symbol.
-            rebind(image, DT_RELA, image.number(DT_RELACOUNT), image.number(DT_RELASZ) / sizeof(Elf64_Rela));
-            rebind(image, DT_JMPREL, 0, image.number(DT_PLTRELSZ) / sizeof(Elf64_Rela));
-        }
+    void rebind_module() { rebind(module()); }
+
+    void rebind_libraries() {
+        const Image *own = &module();
+        for (const Image &image : images)
+            if (image.of_module && !image.of_interpreter && &image != own) rebind(image);
+    }
+
+    // Calling dlopen now would run the constructors. To glibc a handle is a link map, but one that can be searched only
+    // if dlopen was called for this very module, and not for an heir.
+    bool take_handle_early() {
+        const Image &own = module();
+        for (const Image &image : images)
+            for (const Elf64_Dyn *entry = image.dynamic; entry && entry->d_tag != DT_NULL; ++entry)
+                if (entry->d_tag == DT_NEEDED && own.is_named(image.table<char>(DT_STRTAB) + entry->d_un.d_val))
+                    return false;
+#ifdef __GLIBC__
+        Dl_info unused;
+        dladdr1(own.dynamic, &unused, &handle, RTLD_DL_LINKMAP);
+#endif
+        return handle;
     }
 
 private:
+    Image &module() { return *image_at(images, reinterpret_cast<void *>(mark_with_dependencies)); }
+
+    void rebind(const Image &image) {
+        // The first relocations name no symbol.
+        rebind(image, DT_RELA, image.number(DT_RELACOUNT), image.number(DT_RELASZ) / sizeof(Elf64_Rela));
+        rebind(image, DT_JMPREL, 0, image.number(DT_PLTRELSZ) / sizeof(Elf64_Rela));
+    }
+
     [[gnu::no_sanitize_address]] void rebind(const Image &image, Elf64_Sxword table, size_t first, size_t end) {
         auto *relocations = image.table<Elf64_Rela>(table);
         auto *symbols = image.table<Elf64_Sym>(DT_SYMTAB);
@@ -65,15 +103,13 @@ private:
     }
 
     bool is_interpreters(Address address) const {
-        for (const Range &range : interpreters)
-            if (range.holds(address)) return true;
-        return false;
+        return image_at(interpreters, reinterpret_cast<void *>(address));
     }
 
     void *own_definition(const char *name) {
         // The process must have one C++ runtime and one Python.
         if (name[0] == '_' || (name[0] == 'P' && name[1] == 'y')) return nullptr;
-        if (!handle && !(handle = dlopen(module_path, RTLD_NOW | RTLD_NOLOAD))) return nullptr;
+        if (!handle && !(handle = dlopen(module().path, RTLD_NOW | RTLD_NOLOAD))) return nullptr;
         void *definition = dlsym(handle, name);
         Image *definer = image_at(images, definition);
         // It must have one heap too, so a library that replaces malloc is left as it is.
@@ -81,14 +117,49 @@ private:
         return definition;
     }
 
-    Images images;
-    std::vector<Range> interpreters;
-    const char *module_path;
+    Span images, interpreters;
     void *handle = nullptr;  // stays open, since Python never unloads a module
 };
 
-// Before the constructors of the module's variables.
-[[gnu::constructor(101)]] void rebind_on_load() { Rebinder().rebind_all(); }
+template <class Use> auto with_rebinder(Use use) {
+    size_t count = 0;
+    dl_iterate_phdr([](dl_phdr_info *, size_t, void *count) { return ++*static_cast<size_t *>(count), 0; }, &count);
+    auto *first = static_cast<Image *>(__builtin_alloca(count * sizeof(Image)));
+    Image *last = first;
+    // No other thread loads a library meanwhile, since this one holds the loader's lock.
+    dl_iterate_phdr(
+        [](dl_phdr_info *info, size_t, void *last) { return *(*static_cast<Image **>(last))++ = image_of(info), 0; },
+        &last);
+    return use(Rebinder({first, last}));
+}
+
+void rebind_all() {
+    with_rebinder([](Rebinder rebinder) {
+        rebinder.rebind_libraries();
+        rebinder.rebind_module();
+    });
+}
+
+#if defined(__GLIBC__) && !defined(BINDSMITH_NEEDS_PLT)
+void rebind_module() {
+    with_rebinder([](Rebinder rebinder) { rebinder.rebind_module(); });
+}
+
+// The module itself must wait: the loader is still writing its relocations.
+extern "C" [[gnu::used]] auto bindsmith_rebind_libraries() -> void (*)() {
+    return with_rebinder([](Rebinder rebinder) {
+        if (!rebinder.take_handle_early()) return rebind_all;
+        rebinder.rebind_libraries();
+        return rebind_module;
+    });
+}
+extern "C" [[gnu::ifunc("bindsmith_rebind_libraries")]] void bindsmith_rebind_rest();
+#else
+void bindsmith_rebind_rest() { rebind_all(); }
+#endif
+
+// Before the constructors of the module's variables. Were the call through the GOT, gold would resolve it too early.
+[[gnu::constructor(101), gnu::optimize("plt")]] void rebind_on_load() { bindsmith_rebind_rest(); }
 
 }  // namespace
 }  // namespace bindsmith::own_symbols
