@@ -1,5 +1,6 @@
 """An incremental build gives what a clean one would, even when no file that was read has changed."""
 
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -67,6 +68,26 @@ def test_a_header_that_appears_moves_or_goes_is_noticed_under_ccache(sandbox):
     assert "up to date" in sandbox.bindsmith("build", "m.yaml", **ccache)
 
 
+def test_a_header_whose_name_a_macro_pastes_is_noticed(sandbox):
+    header = """
+        #define HAS_PART(name) __has_include(<parts/name.hpp>)
+        #if HAS_PART(extra)
+        inline int extra() { return 2; }
+        #else
+        inline int extra() { return 1; }
+        #endif
+    """
+    sandbox.write(
+        {"inc/m.hpp": header, "inc/parts/.keep": "", "m.yaml": "module: m\nheaders: m.hpp\ninclude_dirs: inc"}
+    )
+    sandbox.bindsmith("build", "m.yaml")
+    assert sandbox.evaluate("m", "m.extra()") == "1"
+    sandbox.write({"inc/parts/extra.hpp": ""})
+    sandbox.bindsmith("build", "m.yaml")
+    assert sandbox.evaluate("m", "m.extra()") == "2"
+    assert "up to date" in sandbox.bindsmith("build", "m.yaml")
+
+
 def test_a_precompiled_header_is_made_again_when_a_header_is_hidden(sandbox):
     always_precompiling = """\
 from bindsmith import cli
@@ -122,6 +143,10 @@ DIRECTIVES = st.sampled_from(
         "#if __has_include_next(<{0}>)\n#include_next <{0}>\n#endif",
         '#if __has_include_next("{0}")\n#include_next "{0}"\n#endif',
         '#undef NAME\n#define NAME "{}"\n#if __has_include(NAME)\n#include NAME\n#endif',
+        "#define QUOTE(x) #x\n#if __has_include(QUOTE({}))\nfound\n#endif",
+        "#define ANGLED(x) __has_include(<x>)\n#if ANGLED({})\nfound\n#endif",
+        "#define PLACE {}\n#if HAS(<PLACE>)\nfound\n#endif",
+        "#define JOINED(x, y) HAS(<x##y/b.h>)\n#if JOINED(s, ub)\nfound\n#endif",
     ]
 )
 TEXTS = st.lists(st.builds(str.format, DIRECTIVES, NAMES), max_size=3).map("\n".join)
@@ -147,8 +172,10 @@ def test_whatever_changes_the_preprocessor_s_output_is_watched(main, headers, to
         folders[-1].mkdir(parents=True)  # or #include_next would have nowhere to look
         for place, text in {**headers, "home/main.c": main}.items():
             write(place, text)
+        for folder in (path for path in root.rglob("*") if path.is_dir()):
+            os.utime(folder, (0, 0))  # or a change within the clock's tick would not show
         before, read = preprocess()
-        watched = watch([*read, *Lookups(folders).behind([root / "home/main.c", *read])])
+        watched = watch([*read, *Lookups(folders, ["-DHAS(x)=__has_include(x)"]).behind([root / "home/main.c", *read])])
         if (path := (root / toggled).resolve()).exists():
             path.unlink()
         else:
@@ -156,7 +183,9 @@ def test_whatever_changes_the_preprocessor_s_output_is_watched(main, headers, to
         assert changed(watched) or preprocess()[0] == before
 
 
-@pytest.mark.parametrize("text", ['#define LOG "log.txt"', "#include <build>", "#if A < B && C > D"])
+@pytest.mark.parametrize(
+    "text", ['#define LOG "log.txt"', "#include <build>", "#if A < B && C > D", "#define HAS(x) __has_include(x)"]
+)
 def test_what_is_not_a_header_is_not_watched(sandbox, text):
     sandbox.write({"m.hpp": text, "log.txt": "", "build/module.so": ""})
     assert Lookups([sandbox.folder]).behind([sandbox / "m.hpp"]) == {str(sandbox / "m.hpp")}

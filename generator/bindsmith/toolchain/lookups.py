@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from bindsmith.cache import Signature, signature
+from bindsmith.cache import Signature, Watched, signature, watch
 from bindsmith.resources import shipped
+from bindsmith.toolchain.pasted_names import files_that_paste, folders_within_reach
 
 NAME = rb'(<[^<>\n]+>|"[^"\n]+")'
 # In a condition, any macro may stand for __has_include.
@@ -38,7 +39,8 @@ class Lookups:
             path for path in prefixes if not UPGRADED_AS_A_WHOLE.search(path) and not path.startswith(ours)
         ]
         defines = (f"#define {word[2:].replace('=', ' ', 1)}\n" for word in options if word.startswith("-D"))
-        self._defined = _names_in(os.fsencode("".join(defines)))
+        self._defines = os.fsencode("".join(defines))
+        self._defined = _names_in(self._defines)
         self._listing = cache(_listing)
         self._places_on_path = cache(self._search_path)
 
@@ -46,16 +48,25 @@ class Lookups:
         """The files, present or not, that decide what the preprocessor finds when it reads these."""
         places: set[str] = set()
         names: set[str] = set()  # those that are looked for on the search path
-        for file in map(str, read):
+        files = watch(read)
+        for file, state in files.items():
             names.update(file.removeprefix(folder) for folder in self._folders if file.startswith(folder))
             beside = os.path.join(os.path.dirname(file), "")
-            for written in _names_in_file(file, signature(file)) | self._defined:
+            for written in _names_in_file(file, state) | self._defined:
                 name = written[1:-1]
                 if written.startswith('"'):
                     places.update(self._place(beside, name))
                 if written.startswith("<") or not os.path.isfile(beside + name):
                     names.add(name)
-        return places.union(*map(self._places_on_path, names))
+        return places.union(*map(self._places_on_path, names), self._for_pasted_names(files))
+
+    def _for_pasted_names(self, read: Watched) -> Iterable[str]:
+        """Where the name is not known, whole folders are watched: one changes when it gains or loses a file."""
+        files = {file: state for file, state in read.items() if not UPGRADED_AS_A_WHOLE.search(file)}
+        if not (pasting := files_that_paste(files, self._defines)):
+            return ()
+        beside = {os.path.dirname(file) for file in pasting if file}
+        return folders_within_reach([*self._folders, *sorted(beside)], files, self._defines)
 
     def reachable(self, headers: Iterable[Path]) -> list[str]:
         """The headers and all that they may include, whatever the conditions."""
