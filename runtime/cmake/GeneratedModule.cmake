@@ -62,6 +62,26 @@ function(_bindsmith_runtime result pybind11 flags)
             -D_LIBCPP_TYPEINFO_COMPARISON_IMPLEMENTATION=2 ${flags})
 endfunction()
 
+# An heir imports only beside a parent with the fingerprint that it was built against.
+function(_bindsmith_fingerprint module standard units)
+  set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  set(reader ${module}_headers)  # its "object" is the preprocessed prelude, which names each header that was read
+  file(CONFIGURE OUTPUT headers.cpp CONTENT "#include \"prelude.hpp\"\n")
+  add_library(${reader} OBJECT "${PROJECT_BINARY_DIR}/headers.cpp")
+  set_target_properties(${reader} PROPERTIES CXX_STANDARD ${standard} CXX_EXTENSIONS OFF CXX_COMPILER_LAUNCHER "")
+  target_include_directories(${reader} PRIVATE "${PROJECT_SOURCE_DIR}" "$<TARGET_PROPERTY:${module},INCLUDE_DIRECTORIES>")
+  target_compile_options(${reader} PRIVATE "$<TARGET_PROPERTY:${module},COMPILE_OPTIONS>" -E)
+  set(table "${PROJECT_BINARY_DIR}/fingerprints.cpp")
+  set(parents "$<TARGET_PROPERTY:${module},BINDSMITH_PARENT_TABLES>")
+  set_target_properties(${module} PROPERTIES BINDSMITH_TABLE "${table}")
+  add_custom_command(OUTPUT "${table}" COMMAND_EXPAND_LISTS VERBATIM WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    DEPENDS ${reader} "$<TARGET_OBJECTS:${reader}>" ${units} CMakeLists.txt "${parents}"
+    COMMAND "${Python_EXECUTABLE}" "${here}/fingerprint.py" "${table}" ${module} "$<TARGET_OBJECTS:${reader}>"
+            --toolchain ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} ${Python_INCLUDE_DIRS} "${here}/.."
+            --generated ${units} CMakeLists.txt --parents "${parents}")
+  target_sources(${module} PRIVATE "${table}")
+endfunction()
+
 function(bindsmith_module module)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "STANDARD;PYBIND11" "RUNTIME_FLAGS;UNITS")
   if(NOT ARG_PYBIND11)
@@ -84,6 +104,7 @@ function(bindsmith_module module)
   target_compile_options(${module} PRIVATE -fno-semantic-interposition
     "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique;-fno-devirtualize-speculatively>")
   target_link_libraries(${module} PRIVATE ${runtime} ${CMAKE_DL_LIBS})
+  _bindsmith_fingerprint(${module} ${ARG_STANDARD} "${ARG_UNITS}")
   target_link_options(${module} PRIVATE LINKER:--gc-sections,--no-as-needed,-Bsymbolic-functions,--disable-new-dtags
     "LINKER:--version-script=${platform}/exports.map"
     "LINKER:-soname=${module}.${Python_SOABI}.so")  # the whole name: another package may have a module of this one
@@ -125,6 +146,8 @@ function(bindsmith_inherit module parent folder)
     add_subdirectory("${PROJECT_SOURCE_DIR}/../${parent}" "${CMAKE_BINARY_DIR}/inherited/${parent}")
   endif()
   target_link_libraries(${module} PUBLIC ${parent})
+  get_target_property(table ${parent} BINDSMITH_TABLE)
+  set_property(TARGET ${module} APPEND PROPERTY BINDSMITH_PARENT_TABLES "${table}")
   get_target_property(inherited ${parent} BINDSMITH_LIBRARIES)
   set_property(TARGET ${module} APPEND PROPERTY BINDSMITH_LIBRARIES "$<TARGET_FILE:${parent}>" ${inherited})
   get_target_property(folders ${parent} INTERFACE_LINK_DIRECTORIES)

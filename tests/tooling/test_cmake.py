@@ -76,6 +76,14 @@ def test_generated_sources_build_through_cmake_alone(family, check_family):
     family.run("cmake", "--build", "build")
     check_family(python=python)
     family.run("cmake", "--install", "build", "--prefix", "installed")
+
+    family.edit("include/base.hpp", "struct Base {", "struct Base { private: int added = 0; public:")
+    family.run("cmake", "--build", "build", "--target", "pack._core")
+    family.write({"try.py": "try:\n    import heir\nexcept ImportError as error:\n    print(error)"})
+    assert "heir was built against another version of pack._core" in family.run(python, "try.py", PYTHONPATH="build")
+    family.run("cmake", "--build", "build")
+    assert family.run(python, "try.py", PYTHONPATH="build") == ""
+
     shutil.rmtree(family / "build")
     check_family("installed", python)
     assert (family / "installed/pack/_core/__init__.pyi").is_file()

@@ -1,8 +1,10 @@
 // Refuses an heir whose parent was built again from other headers: their code would disagree on what a class holds.
+#include <cstring>
+
 #include "module/module.hpp"
 
-// A module's name and its fingerprint, then those of each module that it inherits, then null. `bindsmith build` adds
-// this to a module; one that is built from a generated CMake project has none.
+// A module's name and its fingerprint, then those of each module that it inherits, then null. `bindsmith build` and
+// a generated CMake project both add this to a module. Their fingerprints differ, and the latter's start with "cmake:".
 extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char *const bindsmith_fingerprints[];
 
 namespace bindsmith {
@@ -10,7 +12,8 @@ namespace bindsmith {
 void check_fingerprints() {
     const char *const *own = bindsmith_fingerprints;
     if (!own) return;
-    auto key = [](const char *module) { return checked(PyUnicode_FromFormat("fingerprint of %s", module)); };
+    const char *maker = std::strncmp(own[1], "cmake:", 6) ? "bindsmith" : "CMake";
+    auto key = [&](const char *module) { return checked(PyUnicode_FromFormat("%s fingerprint of %s", maker, module)); };
     for (const char *const *parent = own + 2; *parent; parent += 2) {
         Object *found = PyDict_GetItem(globals->exports, key(parent[0]));
         if (found && PyUnicode_CompareWithASCIIString(found, parent[1]))
