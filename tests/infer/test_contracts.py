@@ -1,15 +1,11 @@
 """Each row of contracts.txt, from a declaration to its contract. libclang reads them, and nothing is compiled."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import pytest
 
-from bindsmith.emit.sources import render_prelude
 from bindsmith.facts.passing import Passing
-from bindsmith.frontend.compiler import ClangCompiler
-from bindsmith.generation.fresh import describe_host
 from bindsmith.generation.pipeline import gather_facts
 from bindsmith.infer import contract as c
 from bindsmith.infer.effects import contract_of
@@ -19,9 +15,6 @@ from bindsmith.infer.sentences import Sentences
 from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT
 from bindsmith.model.declarations import Function
 from bindsmith.model.types import Kind
-from bindsmith.preset.load import load_layer
-from bindsmith.preset.locate import locate
-from bindsmith.toolchain.machine import find_machine
 
 COMMON = """
 #include <algorithm>
@@ -74,16 +67,10 @@ ROWS = list(read_rows())
 
 
 @pytest.fixture(scope="module")
-def infer(build):
+def infer(read_header):
     header = COMMON + "".join(f"namespace {row.namespace} {{ {row.declaration} }}\n" for row in ROWS)
     rules = "".join(f"  {row.namespace}::*f: {row.rule}\n" for row in ROWS if row.rule)
-    preset, machine = (
-        build.preset("contracts", f"headers: lib.hpp\nrules:\n{rules}", {"lib.hpp": header}),
-        find_machine(None),
-    )
-    located = locate(load_layer(preset, preset.read_bytes()), machine)
-    project = located.project
-    compiler = ClangCompiler(project, describe_host(located, machine)[0], partial(render_prelude, project))
+    compiler, project = read_header("contracts", header, f"rules:\n{rules}")
     facts, rules = gather_facts(project, compiler, frozenset(), lambda groups: ()), Rules(project, compiler)
     last_in = {found.scope: found for found in compiler.declarations(lambda name: True)}
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
-from bindsmith.model.bodies import Body, Extent, Slot, Writes
+from bindsmith.model.bodies import Body, Slot, Writes
 from bindsmith.model.declarations import (
     Declaration,
     Enumeration,
@@ -14,6 +14,7 @@ from bindsmith.model.declarations import (
     Traits,
     TypeName,
 )
+from bindsmith.model.lengths import Extent
 from bindsmith.model.questions import Instantiated, OperatorCall
 from bindsmith.model.types import Type
 

@@ -32,7 +32,8 @@ from bindsmith.frontend.slots import SlotReader
 from bindsmith.frontend.sources import Sources
 from bindsmith.frontend.syntax import children, is_statement, type_of
 from bindsmith.frontend.types import TypeReader
-from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, THIS, UNSEEN, Body, Depth, Extent, Flow
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, THIS, UNSEEN, Body, Depth, Flow
+from bindsmith.model.lengths import Extent
 
 _DEEPEST_CALL = 8  # a function that is further from a bound one counts as unseen
 _MOST_INSTANTIATIONS = 24  # each costs a parse
@@ -98,7 +99,7 @@ class BodyReader:
     def extents(self, function: Cursor) -> dict[int, Extent]:
         definition = self._definition(self._instantiated(function))
         try:
-            found = {} if definition is None else read_extents(definition)
+            found = {} if definition is None else read_extents(definition, self._types, self._definition)
         except _NOT_UNDERSTOOD:
             return {}
         if _is_overridable(function):  # an overrider may go further

@@ -18,7 +18,7 @@ from bindsmith.frontend.records import RecordReader
 from bindsmith.frontend.scopes import ScopeReader
 from bindsmith.frontend.sources import Sources
 from bindsmith.frontend.types import TypeReader
-from bindsmith.model.bodies import Body, Extent, Slot, Writes
+from bindsmith.model.bodies import Body, Slot, Writes
 from bindsmith.model.declarations import (
     Declaration,
     Enumeration,
@@ -29,6 +29,7 @@ from bindsmith.model.declarations import (
     Traits,
     TypeName,
 )
+from bindsmith.model.lengths import Extent
 from bindsmith.model.types import Type
 from bindsmith.output import Host
 from bindsmith.preset.project import Project

@@ -16,6 +16,7 @@ CASTS = frozenset(
     }
 )
 NULLS = frozenset({CursorKind.CXX_NULL_PTR_LITERAL_EXPR, CursorKind.GNU_NULL_EXPR, CursorKind.INTEGER_LITERAL})
+_WHOLE = frozenset({*range(TypeKind.BOOL.value, TypeKind.FLOAT.value), TypeKind.ENUM.value})
 _EXPRESSIONS, _STATEMENTS = range(100, 200), range(200, 350)  # of CXCursorKind
 
 
@@ -53,6 +54,18 @@ def is_integer(type_: ClangType) -> bool:
 def is_null(expression: Cursor) -> bool:
     """Of one that stands for a pointer."""
     return kind_of(unwrapped(expression)) in NULLS
+
+
+def is_whole(type_: ClangType) -> bool:
+    """An integer, a character, a bool or an enum."""
+    return type_._kind_id in _WHOLE
+
+
+def element_size(type_: ClangType) -> int:
+    """How far a pointer or an array steps, and 0 for any other type."""
+    if type_._kind_id not in POINTERS:
+        return 0
+    return max(int((type_.element_type if type_._kind_id in ARRAYS else type_.get_pointee()).get_size()), 1)
 
 
 def unary_operator(expression: Cursor) -> int:

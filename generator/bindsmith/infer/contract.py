@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from bindsmith.facts.passing import Passing
-from bindsmith.model.bodies import THIS, Polynomial
+from bindsmith.model.bodies import THIS
 from bindsmith.model.declarations import Field, Function, Parameter
+from bindsmith.model.lengths import Bound
 from bindsmith.model.types import Type
 from bindsmith.preset.schema import Rule
 
@@ -56,7 +57,7 @@ class Simple(Enum):
     DEFAULT = auto()  # Python has nothing to pass, so it keeps its default
 
 
-Length = Polynomial | str  # a rule gives it as a C++ expression
+Length = Bound | str  # a rule gives it as a C++ expression
 
 
 @dataclass(frozen=True)

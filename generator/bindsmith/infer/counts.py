@@ -9,6 +9,7 @@ from bindsmith.facts.forms import is_byte, is_c_string
 from bindsmith.infer.contract import Evidence, Length
 from bindsmith.infer.words import letters_of, words_of
 from bindsmith.model.declarations import Parameter
+from bindsmith.model.lengths import Argument, Bound, Certainty, Condition, Polynomial, Relation
 from bindsmith.model.types import NUMBERS, Kind, Type
 
 _LENGTHS = frozenset({"len", "length"})
@@ -20,6 +21,7 @@ _BEGINNINGS, _ENDINGS = frozenset({"begin", "first", "start"}), frozenset({"end"
 _BUFFERS = frozenset(words_of("arr array buf buffer data image list matrix pixels"))
 _MANY = _BUFFERS | frozenset(words_of("dest dst out output rgb rgba vec vector xy xyz"))  # or, just as well, one
 _ONE = frozenset(words_of("code consumed err error found index offset ok pos position status used written"))
+_STRIDES, _OFFSETS = frozenset({"stride", "inc", "incx", "incy"}), frozenset({"offset", "off", "start", "first"})
 _STEM = 3  # letters that `vertices` and `vertexCount` must share
 
 
@@ -238,6 +240,27 @@ def _sharers(parameters: Sequence[Parameter], free: list[int], count_of: dict[in
     return found
 
 
+def _spread(parameters: Sequence[Parameter], pointer: int, count: int) -> Bound | None:
+    """How far the elements reach if a stride lies between them, or an offset before the first."""
+    element, number = parameters[pointer].type.target, Polynomial.of(Argument(count))
+    if element.kind not in NUMBERS or is_byte(element) or parameters[count].type.kind is not Kind.INTEGER:
+        return None
+    beside = (index for index in range(pointer + 1, len(parameters)) if index != count)
+    other = next(beside, None)
+    if other is None or parameters[other].type.kind is not Kind.INTEGER:
+        return None
+    words, value = words_of(parameters[other].name), Polynomial.of(Argument(other))
+    if _OFFSETS.intersection(words[-1:]) and other < count:
+        length = value + number
+    elif not _STRIDES.intersection(words):
+        return None
+    elif "bytes" in words or "byte" in words or "sizeof" in parameters[other].default:
+        length = (number - 1) * value // element.size + 1
+    else:
+        length = (number - 1) * value + 1
+    return Bound(length, (Condition(number, Relation.NONZERO),), (number, value), Certainty.NAMED)
+
+
 def find_arrays(facts: Facts, parameters: Sequence[Parameter], taken: frozenset[int] = frozenset()) -> Arrays:
     """`taken` holds the parameters that have another role already."""
     pointers = [i for i, parameter in enumerate(parameters) if i not in taken and parameter.type.kind is Kind.POINTER]
@@ -254,7 +277,9 @@ def find_arrays(facts: Facts, parameters: Sequence[Parameter], taken: frozenset[
     count_of = _neighbours(facts, parameters, free)
     count_of |= _sharers(parameters, free, count_of)
     plural = {index for index in numbers if index not in count_of and _may_be_many(parameters[index])}
-    return Arrays(count_of, end_of, factors_of, frozenset(single | plural))
+    spread = {index: found for index, count in count_of.items() if (found := _spread(parameters, index, count))}
+    count_of = {index: count for index, count in count_of.items() if index not in spread}
+    return Arrays(count_of, end_of, factors_of, frozenset(single | plural), {i: (b,) for i, b in spread.items()})
 
 
 def is_returned_length(pointer: Type, name: str, length: Parameter) -> bool:

@@ -1,14 +1,18 @@
 """Settles how long each array must be: a rule beats the body, and the body beats the names."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import mul
 
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_c_string
-from bindsmith.infer.contract import BY_BODY, BY_RULE, Call, Length
+from bindsmith.infer.contract import BY_BODY, BY_RULE, Call
 from bindsmith.infer.counts import Arrays, can_be_array, find_arrays
 from bindsmith.infer.rules import Rules
-from bindsmith.model.bodies import RESULT, Extent, Polynomial
+from bindsmith.model.bodies import RESULT
 from bindsmith.model.declarations import Parameter
+from bindsmith.model.lengths import Argument, Bound, Certainty, Extent, Polynomial
 from bindsmith.model.types import NUMBERS, Kind
 
 
@@ -27,6 +31,7 @@ def measure_arrays(facts: Facts, rules: Rules, call: Call, extents: dict[int, Ex
     if no_counts:
         rules.note(function, "not_counts", any(parameters[i].type.referent.kind is Kind.INTEGER for i in no_counts))
     integers = {p.name: index for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER}
+    counts = {index for index, parameter in enumerate(parameters) if parameter.type.kind is Kind.INTEGER} - no_counts
     for index, text in ruled.items():
         arrays.evidence[index] = BY_RULE
         if text in integers:
@@ -36,61 +41,61 @@ def measure_arrays(facts: Facts, rules: Rules, call: Call, extents: dict[int, Ex
     for index, extent in extents.items():
         if index not in arrays.end_of and index - 1 not in arrays.end_of:
             if (extent.bounds or extent.is_indexed) and can_be_array(facts, parameters[index].type):
-                _apply(arrays, index, parameters[index], extent, no_counts)
+                bounds = (b for b in extent.bounds if b.length.leaves.isdisjoint(map(Argument, no_counts)))
+                _apply(arrays, index, parameters, replace(extent, bounds=tuple(bounds)), counts)
     return arrays
 
 
 def extents_of(facts: Facts, call: Call) -> dict[int, Extent]:
-    """The body is read only for a pointer to numbers, or for any pointer beside an integer."""
-    types = [parameter.type for parameter in call.function.parameters]
-    has_integer = any(type_.kind is Kind.INTEGER for type_ in types)
-    kinds = (Kind.VOID, Kind.RECORD, Kind.POINTER, *NUMBERS) if has_integer else NUMBERS
-    wanted = any(type_.points_to(*kinds) and (has_integer or not is_c_string(type_)) for type_ in types)
-    return (
-        dict(facts.compiler.extents(call.function))
-        if wanted and not (call.owner and facts.types.container(call.owner))
-        else {}
-    )
+    has_pointer = any(parameter.type.kind is Kind.POINTER for parameter in call.function.parameters)
+    is_container = call.owner and facts.types.container(call.owner)
+    return dict(facts.compiler.extents(call.function)) if has_pointer and not is_container else {}
 
 
-def product_of(*factors: int) -> Polynomial:
-    return ((factors, 1),)
+def product_of(*arguments: int) -> Polynomial:
+    return reduce(mul, (Polynomial.of(Argument(index)) for index in arguments), Polynomial.of(1))
 
 
-def _apply(arrays: Arrays, index: int, pointer: Parameter, extent: Extent, no_counts: frozenset[int]) -> None:
-    # Text may end at its NUL, and a condition may compare an index with the count, so those need certain bounds.
-    is_text, count = is_c_string(pointer.type), arrays.count_of.get(index)
-    bounds = [b.length for b in extent.bounds if b.is_certain or not (is_text or index in arrays)]
-    most = max((_constant(length) for length in bounds if not factors_in(length)), default=0)
-    lengths = [
-        length
-        for length in dict.fromkeys(bounds)
-        if no_counts.isdisjoint(factors_in(length))
-        if factors_in(length) or (_constant(length) == most > max(pointer.array_length or 0, 1) and not is_text)
-    ]
-    if count is not None and any(_exceeds(length, count) for length in lengths):
+def _apply(arrays: Arrays, index: int, parameters: Sequence[Parameter], extent: Extent, counts: set[int]) -> None:
+    """`counts` are the parameters that may be one."""
+    pointer, count = parameters[index], arrays.count_of.get(index)
+    bounds = [bound for bound in extent.bounds if _is_trusted(bound, pointer, extent, arrays, index)]
+    if count is not None and any(_exceeds(bound.length, count) for bound in bounds):
         del arrays.count_of[index]
-    elif index not in arrays and len(lengths) == 1 and len(terms := lengths[0]) == 1:
-        if len(factors := terms[0][0]) == 1 and terms[0][1] == 1:
-            arrays.count_of[index] = factors[0]
-    implied = product_of(*([arrays.count_of[index]] if index in arrays.count_of else arrays.factors_of.get(index, ())))
-    is_walked = extent.is_indexed and index not in arrays and pointer.type.points_to(*NUMBERS) and not is_text
-    if (implied in lengths and index in arrays) or (lengths and index not in arrays) or is_walked:
+    if arrays.lengths_of.get(index) and any(bound.length.leaves for bound in bounds):  # what the names gave
+        del arrays.lengths_of[index]
+    plain = [each for each in counts if any(bound.length == product_of(each) for bound in bounds)]
+    if index not in arrays and len(plain) == 1 and not any(_exceeds(bound.length, *plain) for bound in bounds):
+        arrays.count_of[index] = plain[0]
+    factors = [arrays.count_of[index]] if index in arrays.count_of else arrays.factors_of.get(index, ())
+    others = tuple(bound for bound in bounds if not _is_implied(bound, factors))
+    is_walked = extent.is_indexed and index not in arrays and pointer.type.points_to(*NUMBERS)
+    is_walked = is_walked and not is_c_string(pointer.type)
+    if len(others) < len(bounds) or (bounds and index not in arrays) or is_walked:
         arrays.evidence[index] = BY_BODY
-    if (others := tuple(length for length in lengths if length != implied)) or is_walked:
-        arrays.lengths_of[index] = others
+    if others or is_walked:
+        arrays.lengths_of[index] = (*arrays.lengths_of.get(index, ()), *others)
 
 
-def factors_in(length: Length) -> set[int]:
-    """The parameters of a length that the body gives."""
-    return set() if isinstance(length, str) else {factor for term, _ in length for factor in term}
+def _is_trusted(bound: Bound, pointer: Parameter, extent: Extent, arrays: Arrays, index: int) -> bool:
+    """A bound that the body may not reach would refuse sound calls, so it serves only where names say less."""
+    constant = bound.length.constant
+    if constant is not None and constant <= max(pointer.array_length or 0, 1):
+        return False
+    if is_c_string(pointer.type):  # which may end at its NUL
+        return bound.certainty is Certainty.ALWAYS and (constant is None or extent.is_only_indexed)
+    if bound.certainty is Certainty.ALWAYS or index not in arrays:
+        return True
+    is_multiple = any(len(product) > 1 or (product and coefficient > 1) for product, coefficient in bound.length.terms)
+    return is_multiple or (constant is None and bound.certainty is Certainty.UNLESS_THE_DATA_ENDS)
 
 
-def _constant(length: Polynomial) -> int:
-    return dict(length).get((), 0)
+def _is_implied(bound: Bound, factors: Sequence[int]) -> bool:
+    """By the check of the count, or of the product."""
+    return bool(factors) and bound.length == product_of(*factors) and set(bound.floors) <= set(map(product_of, factors))
 
 
 def _exceeds(length: Polynomial, count: int) -> bool:
-    """Whether the count is of something larger than one element, as in `3 * count`."""
-    terms = [(term, coefficient) for term, coefficient in length if count in term and coefficient > 0]
-    return bool(terms) and (terms != [((count,), 1)] or _constant(length) > 0)
+    """Whether the count is of something larger than one element, as in `3 * count`, or does not start at the first."""
+    is_a_term = any(Argument(count) in product and coefficient > 0 for product, coefficient in length.terms)
+    return is_a_term and not (product_of(count) - length).is_never_negative

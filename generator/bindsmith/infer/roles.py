@@ -29,13 +29,13 @@ from bindsmith.infer.contract import (
     Use,
     UserData,
 )
-from bindsmith.infer.lengths import extents_of, factors_in, measure_arrays, product_of
+from bindsmith.infer.lengths import extents_of, measure_arrays, product_of
 from bindsmith.infer.ownership import gives_new_object
 from bindsmith.infer.results import result_of
 from bindsmith.infer.rules import Rules
 from bindsmith.model import declarations
-from bindsmith.model.bodies import Extent
 from bindsmith.model.declarations import Parameter
+from bindsmith.model.lengths import Bound, Extent, Polynomial
 from bindsmith.model.types import NUMBERS, Kind, Type
 
 _BY_DEFAULT = Evidence(Source.TYPE, "its default")
@@ -52,7 +52,8 @@ def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
     arrays = measure_arrays(facts, rules, call, extents, frozenset(carriers.values()) | given_up)
     outputs = rules.parameters(call.function, rule.outputs)
     measuring = set(re.findall(r"\w+", " ".join(rule.lengths.values())))
-    factors = {factor for found in arrays.lengths_of.values() for each in found for factor in factors_in(each)}
+    bounds = (length for found in arrays.lengths_of.values() for length in found if isinstance(length, Bound))
+    factors = {argument for bound in bounds for argument in bound.arguments}
     nullable = rules.parameters(call.function, rule.nullable)
     as_arrays, as_ones = [], []
     for index, parameter in enumerate(parameters):
@@ -84,9 +85,11 @@ def _both_ways(facts: Facts, call: Call, use: Use, extent: Extent, is_doubtful: 
     """With a buffer, and without one."""
     parameter, role = use.parameter, use.role
     if isinstance(role, Array) and use.evidence is BY_BODY and call.function.role is not declarations.Role.CONSTRUCTOR:
-        is_fixed = len(role.lengths) == 1 and not role.is_measured and not factors_in(role.lengths[0])
-        is_filled = is_fixed and extent.is_only_indexed and not parameter.has_default
-        return use, (is_filled and _as_output(use, BY_BODY)) or use
+        sizes = [length.length.constant or 0 for length in role.lengths if isinstance(length, Bound)]
+        if not (sizes and all(sizes) and extent.is_only_indexed) or role.is_measured or parameter.has_default:
+            return use, use
+        whole = replace(use, role=Array(lengths=(Bound(Polynomial.of(max(sizes))),)))
+        return use, _as_output(whole, BY_BODY) or use
     if role not in (Simple.READ, Simple.IN_OUT) or not parameter.type.points_to(*NUMBERS):
         return use, use
     one = replace(use, needs_room=not extent.is_single)
@@ -117,7 +120,7 @@ def _as_output(use: Use, why: Evidence) -> Use | None:
     if not isinstance(role, Array):
         return use if role is Simple.IN_OUT else None
     factors = role.factors if role.count is None else (role.count,)
-    lengths = role.lengths or ((product_of(*factors),) if factors else ((((), role.minimum),),))
+    lengths = role.lengths or (Bound(product_of(*factors) if factors else Polynomial.of(role.minimum)),)
     is_known = len(lengths) == 1 and (role.lengths or factors or use.parameter.array_length == role.minimum)
     is_counted_once = not (role.lengths and factors)
     if not (is_known and is_counted_once and type_.points_to(Kind.VOID, *NUMBERS)) or type_.target.const:

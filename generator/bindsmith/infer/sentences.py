@@ -27,6 +27,7 @@ from bindsmith.infer.contract import (
     UserData,
 )
 from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT
+from bindsmith.model.lengths import Argument, Certainty, Member, Quantity, Quotient
 
 _SIMPLE = {
     Simple.VALUE: "is passed by value",
@@ -62,7 +63,7 @@ class Sentences:
             yield _because(f"{self._names[index]} {self._role(use.role)}", use.evidence)
             if isinstance(use.role, Array):
                 for length in use.role.lengths:
-                    why = use.evidence if isinstance(length, str) else BY_BODY
+                    why = use.evidence if isinstance(length, str) or length.certainty is Certainty.NAMED else BY_BODY
                     yield _because(f"{self._names[index]} needs `{self.length(length)}` elements", why)
             if use.comes_out_new:
                 yield _because(f"Python owns the object that comes out in {self._names[index]}", BY_BODY)
@@ -79,13 +80,20 @@ class Sentences:
     def length(self, length: Length) -> str:
         if isinstance(length, str):
             return length
-        terms = (
-            " * ".join(
-                [*([str(factor)] if factor != 1 or not term else []), *(self._names[i].strip("`") for i in term)]
-            )
-            for term, factor in reversed(length)
-        )
-        return " + ".join(terms).replace("+ -", "- ") or "0"
+        return length.length.written(self._quantity)
+
+    def _quantity(self, quantity: Quantity) -> str:
+        operands = [operand.written(self._quantity) for operand in quantity.operands]
+        match quantity:
+            case Argument(index):
+                return self._names[index].strip("`")
+            case Member(holder, name=name, type=type_):
+                parts = (self._names[holder].strip("`"), name, "size()" if type_.template else "")
+                return ".".join(filter(None, parts))
+            case Quotient(divisor=divisor):
+                dividend = f"({operands[0]})" if len(quantity.operands[0].terms) > 1 else operands[0]
+                return f"floor({dividend} / {divisor})"
+        return f"min({', '.join(operands)})"
 
     def effects(self) -> Iterator[Sentence]:
         contract, names = self._contract, self._names

@@ -1,13 +1,13 @@
 """The thunk that calls one C++ function."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 
-from bindsmith.infer.contract import Array, Length
+from bindsmith.infer.contract import Array
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.arguments import Arguments, local, measured
 from bindsmith.lower.code import Code, Lower, allocation, spell
 from bindsmith.lower.fragments import Fragment
+from bindsmith.lower.lengths import Lengths
 from bindsmith.lower.literals import cpp_string
 from bindsmith.model.declarations import Role
 from bindsmith.model.types import Kind
@@ -49,6 +49,8 @@ class _Thunk:
             arguments.values,
             [arguments.code(index) for index in range(len(body.arguments))],
         )
+        receiver = f"*static_cast<{self._receiver_type} *>(a[0].pointer)" if owner else ""
+        self._measure = Lengths(body.function, receiver, self._or_default)
         self._result: Code | None = None
         if isinstance(body.result, CopiedArray):
             self._result = measured(lower, body.result, self._result_length())
@@ -115,25 +117,9 @@ class _Thunk:
             row = self._lower.declaration(vacated.type).name
             yield f"bs::detach({row}, {slot}, {cpp.boolean(vacated.is_replaced)});"
 
-    def _length(self, length: Length) -> str:
-        """In a type so wide that no argument makes it overflow."""
-        if not isinstance(length, str):
-            terms = (
-                "".join([f"{factor}.0L", *(f" * ({self._or_default(i)})" for i in term)]) for term, factor in length
-            )
-            return " + ".join(terms) or "0"
-        used = set(re.findall(r"\w+", length))
-        values = {"self": f"*static_cast<{self._receiver_type} *>(a[0].pointer)"} if self._owner else {}
-        for index, parameter in enumerate(self._function.parameters):
-            value = self._or_default(index)
-            values[parameter.name] = f"__int128_t({value})" if parameter.type.kind is Kind.INTEGER else value
-        values = {name: value for name, value in values.items() if name in used}
-        declared = ", ".join(f"auto &&{name}" for name in values)
-        return f"[]({declared}) {{ return static_cast<long double>({length}); }}({', '.join(values.values())})"
-
     def _result_length(self) -> str:
         length = self._body.result_length
-        return self._length(length) if isinstance(length, str) else local(length or 0)
+        return self._measure.value(length) if isinstance(length, str) else local(length or 0)
 
     def _lengths(self) -> Iterator[str]:
         """Checks each array against its lengths, or allocates one that only comes out."""
@@ -143,11 +129,14 @@ class _Thunk:
                 if use.output_only:
                     element = use.parameter.type.target
                     unit = "unsigned char" if element.kind is Kind.VOID else element.bare
-                    yield f"bs::Zeroed<{unit}> {local(index)}({self._length(length)});"
+                    yield f"bs::Zeroed<{unit}> {local(index)}({self._measure.value(length)});"
                     continue
                 name = cpp_string(use.parameter.name or str(index + 1))
-                check = f"bs::check_length({value}, {self._length(length)}, {name});"
-                yield f"if ({value}.source && {value}.pointer) {check}" if use.nullable else check
+                operands = (value, self._measure.value(length), name, self._measure.is_before_start(length))
+                check = f"bs::check_length({', '.join(filter(None, operands))});"
+                conditions = [f"{value}.source", f"{value}.pointer"] if use.nullable else []
+                conditions += self._measure.conditions(length)
+                yield f"if ({' && '.join(conditions)}) {check}" if conditions else check
 
     def _given(self, index: int) -> str:
         """A number or a pointer is read straight from its bs::Value, which an rvalue reference cannot bind to."""

@@ -35,26 +35,6 @@ class Body:
     enrols_for_good: bool  # it stores `this` in a global that the destructor leaves alone
 
 
-# A sum of products: each term is the indices of some integer parameters, with its coefficient.
-Polynomial = tuple[tuple[tuple[int, ...], int], ...]
-
-
-class Bound(NamedTuple):
-    length: Polynomial  # one more than an index
-    is_certain: bool  # no condition keeps the index lower
-
-
-@dataclass(frozen=True)
-class Extent:
-    """How far a body reaches through one pointer."""
-
-    bounds: tuple[Bound, ...] = ()
-    is_indexed: bool = False  # or moved, so it is to more than one element
-    is_only_indexed: bool = False  # so it is neither stored nor passed on
-    is_single: bool = False  # it is only ever dereferenced
-    goes_alone: bool = False  # it is only passed on, and never with an integer
-
-
 # The fields that lead to something, outermost first, perhaps after a static variable. Each is a USR.
 Path = tuple[str, ...]
 

@@ -91,7 +91,12 @@ template <class T, Size length, class From> void assign_array(T (&to)[length], F
 void check_room(Size wanted, Size limit);                     // OverflowError past the limit
 Size checked_count(const Value &array, const Value &count);     // ValueError if negative or past the array
 Size checked_guess(const Value &array, const Value &count);     // the same, where only names say that it is a count
-void check_length(const Value &array, long double needed, const char *parameter);
+using Wide = long double;  // holds any product of a few arguments
+void check_length(const Value &array, Wide needed, const char *parameter, bool is_before_start = false);
+template <class... Rest> Wide least(Wide first, Rest... rest) { return ((first = rest < first ? rest : first), ...); }
+template <class T, class Holder> const T &part_at(const Holder &holder, Size offset) {
+    return *reinterpret_cast<const T *>(reinterpret_cast<const char *>(__builtin_addressof(holder)) + offset);
+}
 Size count_of(const Value &array, unsigned long long maximum);  // the array's own length
 Size range_size(const Value &begin, const Value &end);        // ValueError unless `end` lies in the array `begin`
 

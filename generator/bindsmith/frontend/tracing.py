@@ -1,0 +1,155 @@
+"""Runs a body's statements on the symbolic machine."""
+
+from collections.abc import Callable
+from functools import partial
+
+from bindsmith.frontend.libclang import Cursor, CursorKind, TypeKind, descendants, initializer, kind_of
+from bindsmith.frontend.symbolic import Conditions, Machine, Outcomes, unknown
+from bindsmith.frontend.syntax import (
+    ADDRESS_OF,
+    DECREMENTS,
+    INCREMENTS,
+    children,
+    is_expression,
+    operands,
+    type_of,
+    unary_operator,
+    variable_of,
+)
+from bindsmith.model.lengths import Condition, Polynomial, Relation
+
+_C = CursorKind
+_CHANGES = frozenset({_C.UNARY_OPERATOR, _C.BINARY_OPERATOR, _C.COMPOUND_ASSIGNMENT_OPERATOR, _C.CALL_EXPR})
+_MOST_STEPS = 5000  # statements, with those of the functions that are called
+
+
+class Tracer:
+    """A subclass evaluates the expressions, which may hold statements in turn."""
+
+    def __init__(self) -> None:
+        self.machine = Machine()
+        self._steps = 0
+        self._scopes: list[tuple[Cursor, Polynomial]] = []  # the functions and switches, each with what it turns on
+
+    def value(self, expression: Cursor) -> Polynomial:
+        raise NotImplementedError
+
+    def test(self, expression: Cursor, *, ends_loop: bool = False) -> Outcomes:
+        raise NotImplementedError
+
+    def bind(self, variable: Cursor, expression: Cursor) -> None:
+        raise NotImplementedError
+
+    def size_of_range(self, expression: Cursor) -> Polynomial:
+        raise NotImplementedError
+
+    def run_function(self, definition: Cursor) -> Polynomial:
+        *initializers, body = children(definition)
+
+        def run() -> None:
+            for member in filter(is_expression, initializers):
+                self.machine.escape(self.value(member))
+            self.run(body)
+
+        self._scopes.append((body, unknown()))
+        result = self.machine.call(run)
+        self._scopes.pop()
+        return result
+
+    def run(self, code: Cursor) -> None:
+        kind, machine = kind_of(code), self.machine
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise RecursionError
+        if kind in (_C.LABEL_STMT, _C.CXX_CATCH_STMT, _C.CASE_STMT, _C.DEFAULT_STMT):
+            scope, cause = self._scopes[0 if kind is _C.LABEL_STMT else -1]
+            machine.arrive(changed_in(scope), cause)
+        elif not machine.is_live:
+            return
+        if is_expression(code):
+            self.value(code)
+            return
+        parts = children(code)
+        match kind:
+            case _C.VAR_DECL:
+                if (given := initializer(code)) is not None:
+                    self.bind(code, given)
+                else:
+                    machine.write(code.data[0], unknown())
+            case _C.IF_STMT:
+                tested, (then, *otherwise) = self._after_declarations(parts)
+                machine.branch(self.test(tested), partial(self.run, then), partial(self._run_all, otherwise))
+            case _C.SWITCH_STMT:
+                tested, (body,) = self._after_declarations(parts)
+                self._scopes.append((body, self.value(tested)))
+                machine.switch(partial(self.run, body))
+                self._scopes.pop()
+                self._blur(body)
+            case _C.FOR_STMT | _C.WHILE_STMT | _C.DO_STMT | _C.CXX_FOR_RANGE_STMT:
+                self._loop(code, parts)
+            case _C.RETURN_STMT:
+                machine.return_(self.value(parts[0]) if parts else Polynomial())
+            case _C.BREAK_STMT:
+                machine.break_()
+            case _C.CONTINUE_STMT:
+                machine.continue_()
+            case _C.GOTO_STMT | _C.INDIRECT_GOTO_STMT:
+                machine.stop()
+            case _ if kind is not None and not kind.is_declaration():
+                self._run_all(parts)
+
+    def _run_all(self, parts: list[Cursor]) -> None:
+        for part in parts:
+            self.run(part)
+
+    def _after_declarations(self, parts: list[Cursor]) -> tuple[Cursor, list[Cursor]]:
+        """A statement's condition, and the parts after it."""
+        index = next(index for index, part in enumerate(parts) if is_expression(part))
+        self._run_all(parts[:index])
+        return parts[index], parts[index + 1 :]
+
+    def _blur(self, code: Cursor) -> None:
+        for variable in changed_in(code):
+            if value := self.machine.read(variable):
+                self.machine.write(variable, value + unknown())
+
+    def _loop(self, code: Cursor, parts: list[Cursor]) -> None:
+        kind, steps = kind_of(code), list[Cursor]()
+        test: Callable[[Polynomial], Conditions]
+        *head, body = reversed(parts) if kind is _C.DO_STMT else parts
+        if kind is _C.CXX_FOR_RANGE_STMT:
+            size, head = self.size_of_range(head[-1]), []
+            test = partial(_while_less, size)
+        else:
+            # libclang leaves out the parts of a `for` that are empty.
+            is_test = [is_expression(part) and type_of(part).kind is TypeKind.BOOL for part in head]
+            index = 1 if len(head) == 3 else len(head) - 1 if kind is not _C.FOR_STMT else [*is_test, True].index(True)
+            if index == len(head):
+                index, head = sum(not is_expression(part) for part in head), [*head]
+                head.insert(index, None)
+            self._run_all(head[:index])
+            test, steps, head = partial(self._goes_on, head[index]), head[index + 1 :], head[index:]
+        changed = [variable for part in (*head, body) if part is not None for variable in changed_in(part)]
+        run_body, run_steps = partial(self.run, body), partial(self._run_all, steps)
+        self.machine.loop(changed, test, run_body, run_steps, tests_last=kind is _C.DO_STMT)
+
+    def _goes_on(self, test: Cursor | None, turn: Polynomial) -> Conditions:
+        return () if test is None else self.test(test, ends_loop=True).if_true
+
+
+def _while_less(size: Polynomial, turn: Polynomial) -> Conditions:
+    return (Condition(size - turn, Relation.POSITIVE),)
+
+
+def changed_in(code: Cursor) -> list[int]:
+    """The variables that it may assign."""
+    changed = []
+    for change in descendants(code, _CHANGES):
+        kind = kind_of(change)
+        if kind is _C.CALL_EXPR:  # an argument that nothing converts is bound to a reference
+            changed += [argument for argument in change.get_arguments() if kind_of(argument) is _C.DECL_REF_EXPR]
+        elif kind is _C.UNARY_OPERATOR:
+            changed += operands(change) if unary_operator(change) in (*INCREMENTS, *DECREMENTS, ADDRESS_OF) else []
+        elif kind is not _C.BINARY_OPERATOR or change.spelling == "=":
+            changed += operands(change)[:1]
+    return [variable for variable in map(variable_of, changed) if variable is not None]
