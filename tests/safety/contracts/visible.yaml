@@ -1,4 +1,4 @@
 module: visible
-headers: [visible.hpp, owning.hpp]
+headers: [visible.hpp, owning.hpp, reaching.hpp]
 namespaces: lib
 sources: visible.cpp

@@ -1,0 +1,40 @@
+// Bodies that say how long their arrays must be.
+#pragma once
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+namespace lib {
+inline void silence(float *out, int frames) { while (frames--) *out++ = 0; }
+inline void fill_quads(float *out, int n) { std::fill_n(out, 4 * n, 1); }
+inline void fill_twice(float *out, int n) { silence(out, n), silence(out + n, n); }
+inline float element(const float *values, int index) { return values[index]; }
+inline float element_or_zero(const float *values, int index) { return index < 0 ? 0 : values[index]; }
+inline float strided(const float *values, int n, int stride) {
+    float sum = 0;
+    for (int i = 0; i < n; ++i) sum += values[i * stride];
+    return sum;
+}
+inline float corner(const float *m, bool large) { return large ? m[15] : m[3]; }
+inline void set_bits(unsigned char *out, int bits) { std::memset(out, 255, (bits + 7) / 8); }
+inline void paint(unsigned char *pixels, int width, int height) {
+    for (int y = 0; y < height; ++y) {
+        unsigned char *row = pixels + y * width * 3;
+        for (int x = 0; x < width * 3; ++x) row[x] = 1;
+    }
+}
+
+class Sized {
+    int width_ = 2, height_ = 3;
+public:
+    int area() const { return width_ * height_; }
+};
+struct Named { virtual ~Named() = default; const char *name = ""; };
+class Raster : public Named, public Sized {
+    std::vector<float> palette_{1, 2, 3};
+public:
+    void read(float *out) const { for (int i = 0; i < area(); ++i) out[i] = i; }
+    void copy_palette(float *out) const { std::copy(palette_.begin(), palette_.end(), out); }
+};
+inline void read_for(const Sized &sized, float *out) { silence(out, sized.area()); }
+}

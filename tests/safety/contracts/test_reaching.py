@@ -1,0 +1,55 @@
+"""A body's lengths are checked exactly: the least that is enough passes, and one element less does not."""
+
+import array
+
+import pytest
+
+
+def floats(count):
+    return array.array("f", range(count))
+
+
+@pytest.mark.parametrize(
+    ("call", "needed"),
+    [
+        (lambda m, out: m.fill_quads(out, 3), 12),
+        (lambda m, out: m.fill_twice(out, 3), 6),
+        (lambda m, out: m.element(out, 4), 5),
+        (lambda m, out: m.strided(out, 3, 4), 9),
+        (lambda m, out: m.corner(out, True), 16),
+        (lambda m, out: m.corner(out, False), 4),
+        (lambda m, out: m.Raster().read(out), 6),
+        (lambda m, out: m.Raster().copy_palette(out), 3),
+        (lambda m, out: m.read_for(m.Raster(), out), 6),
+    ],
+)
+def test_numbers(visible, call, needed):
+    call(visible, floats(needed))
+    with pytest.raises(ValueError, match=f"needs {needed} elements in `\\w+`, which has {needed - 1}"):
+        call(visible, floats(needed - 1))
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [(lambda m, out: m.set_bits(out, 17), b"\xff" * 3), (lambda m, out: m.paint(out, 2, 4), b"\1" * 24)],
+)
+def test_bytes(visible, call, expected):
+    call(visible, out := bytearray(len(expected)))
+    assert out == expected
+    with pytest.raises(ValueError, match=f"needs {len(expected)} elements"):
+        call(visible, bytearray(len(expected) - 1))
+
+
+def test_a_pointer_that_moves_has_a_count(visible):
+    visible.silence(out := floats(3))
+    assert list(out) == [0, 0, 0]
+    with pytest.raises(ValueError, match="the count is 4, but there are only 3 elements"):
+        visible.silence(out, 4)
+
+
+def test_a_negative_index_or_stride(visible):
+    assert visible.element_or_zero([1, 2], -1) == 0
+    with pytest.raises(ValueError, match="could reach before the start of `values`"):
+        visible.element([1, 2], -1)
+    with pytest.raises(ValueError, match="could reach before the start of `values`"):
+        visible.strided([1, 2], 2, -1)
