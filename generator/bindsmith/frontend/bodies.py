@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache, reduce
 from operator import or_
@@ -49,12 +50,13 @@ class BodyReader:
         self._instantiated_names: set[str] = set()
         self._methods_of = lru_cache(2)(self._instantiate)  # each holds a translation unit
         self._passing_classes: dict[str, bool] = {}
+        self._extents: dict[str, dict[int, Extent]] = {}
         self._depth = 0
-        self.slots = SlotReader(self._definition)
+        self.slots = SlotReader(self.definition)
 
     def body(self, function: Cursor) -> Body | None:
         function = self._instantiated(function)
-        if self._definition(function) is None and not function.is_virtual_method():
+        if self.definition(function) is None and not function.is_virtual_method():
             return None
         memory = memory_of(summary := self._summary(function, True))
         holders = [holder for holder in memory.contents if holder.owner > LOCAL]
@@ -90,23 +92,23 @@ class BodyReader:
     def _passes_itself_on(self, record: Cursor) -> bool:
         if (key := record.get_usr()) not in self._passing_classes:
             methods = () if is_standard(record) else type_of(record).get_methods()
-            definitions = (self._definition(method) or pattern_of(method).get_definition() for method in methods)
+            definitions = (self.definition(method) or pattern_of(method).get_definition() for method in methods)
             bases = (type_of(base).get_declaration() for base in type_of(record).get_bases())
             is_own = any(_THIS_AS_VALUE.search(printed_whole(found)) for found in definitions if found is not None)
             self._passing_classes[key] = is_own or any(map(self._passes_itself_on, bases))
         return self._passing_classes[key]
 
     def extents(self, function: Cursor) -> dict[int, Extent]:
-        definition = self._definition(self._instantiated(function))
-        try:
-            found = {} if definition is None else read_extents(definition, self._types, self._definition)
-        except _NOT_UNDERSTOOD:
-            return {}
+        if (key := function.get_usr()) not in self._extents:
+            self._extents[key] = {}  # for a recursive call
+            with suppress(*_NOT_UNDERSTOOD):
+                definition = self.definition(self._instantiated(function))
+                self._extents[key] = {} if definition is None else read_extents(definition, self._types, self)
         if _is_overridable(function):  # an overrider may go further
-            return {index: Extent(extent.bounds, extent.is_indexed) for index, extent in found.items()}
-        return found
+            return {index: Extent(extent.bounds, extent.is_indexed) for index, extent in self._extents[key].items()}
+        return self._extents[key]
 
-    def _definition(self, function: Cursor) -> Cursor | None:
+    def definition(self, function: Cursor) -> Cursor | None:
         found = function.get_definition() or self._sources.definitions.get(function.get_usr())
         if found is None or lib.clang_isInvalidDeclaration(found) or found.is_default_method():
             return None
@@ -141,7 +143,7 @@ class BodyReader:
             return reduce(or_, found)
         if function.is_default_constructor() and function.is_default_method():
             return self._with_bases(function, Summary())
-        definition = self._definition(function)
+        definition = self.definition(function)
         if definition is None or self._depth >= _DEEPEST_CALL or is_standard(function) or _is_generic(definition):
             return nothing_known
         if function.semantic_parent.spelling.startswith("(lambda"):  # read with the function around it
@@ -150,7 +152,7 @@ class BodyReader:
         self._depth += 1
         try:
             summary = FlowReader(definition, self._summary).summary()
-            if releases_field(definition, self._definition):
+            if releases_field(definition, self.definition):
                 summary = replace(summary, fresh=frozenset({RESULT}))
             self._summaries[key] = self._with_bases(function, summary)
         except _NOT_UNDERSTOOD:

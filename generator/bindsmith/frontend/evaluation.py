@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Protocol
 
 from bindsmith.frontend.algorithms import ranges_touched
 from bindsmith.frontend.holders import Holders, base_offset, field_offset
@@ -44,7 +45,7 @@ from bindsmith.frontend.syntax import (
 )
 from bindsmith.frontend.tracing import Tracer, changed_in
 from bindsmith.model.bodies import THIS
-from bindsmith.model.lengths import Argument, Condition, Polynomial, Relation, least
+from bindsmith.model.lengths import Argument, Condition, Extent, Polynomial, Relation, least
 
 _C = CursorKind
 _NAMES = frozenset({_C.DECL_REF_EXPR})
@@ -53,19 +54,23 @@ _DEEPEST_CALL = 4
 _LARGEST_SHIFT = 32
 
 
+class Callees(Protocol):
+    def definition(self, function: Cursor) -> Cursor | None: ...
+
+    def extents(self, function: Cursor) -> dict[int, Extent]: ...
+
+
 class Evaluator(Tracer):
-    def __init__(self, function: Cursor, holders: Holders, definition_of: Callable[[Cursor], Cursor | None]) -> None:
+    def __init__(self, function: Cursor, holders: Holders, callees: Callees) -> None:
         super().__init__()
-        self._holders, self._definition_of = holders, definition_of
+        self._holders, self._callees = holders, callees
         self._references: set[int] = set()  # the variables whose values are addresses
         this = Polynomial.of(Start(THIS)) if THIS in holders else unknown()
-        self._calls, self._arrays = [(function, this)], set[int]()
+        self._calls = [(function, this)]
         for index, parameter in enumerate(function.get_arguments()):
             type_, variable = type_of(parameter), parameter.data[0]
             if index in holders:
                 self._references.add(variable)
-            elif type_._kind_id in POINTERS and type_.get_pointee()._kind_id != RECORD:
-                self._arrays.add(index)
             if index in holders or type_._kind_id in POINTERS:
                 self.machine.write(variable, Polynomial.of(Start(index)))
             elif is_whole(type_) or (_is_by_value(type_) and is_whole(type_.get_pointee())):
@@ -294,14 +299,8 @@ class Evaluator(Tracer):
         was_alone = self.machine.is_alone
         has_integer = any(is_integer(type_of(argument)) for argument in arguments)
         self.machine.is_alone |= len(self._calls) == 1 and not has_integer
-        if is_standard(callee) and (known := self._of_standard(callee, this, receiver, values)):
-            result = known
-        elif definition := self._worth_following(callee, values, has_integer):
-            result = self._followed(definition, this, values)
-            if lib.clang_Cursor_isDynamicCall(call):
-                result = self._unseen(callee, this, arguments, declared, values)
-        else:
-            result = self._unseen(callee, this, arguments, declared, values)
+        result = self._of_standard(callee, this, receiver, values) if is_standard(callee) else None
+        result = result or self._of_other(call, this, arguments, declared, values)
         self.machine.is_alone = was_alone
         return result
 
@@ -312,19 +311,39 @@ class Evaluator(Tracer):
             return least(values)
         return self._holders.of_container(this, unwrapped(receiver[0]), callee) if this and receiver else None
 
-    def _worth_following(self, callee: Cursor, values: list[Polynomial], has_integer: bool) -> Cursor | None:
-        """A function that is given an array, or an accessor. A pointer to a class is seldom an array."""
-        starts = {found[0] for value in values if (found := start_of(value)) and found[0] not in self._holders}
-        has_array = bool(starts & self._arrays or (starts and has_integer and len(self._calls) == 1))
-        if len(self._calls) > _DEEPEST_CALL or is_standard(callee):
-            return None
-        if not (has_array or is_whole(type_of(callee).get_result())):
-            return None
-        definition = self._definition_of(callee)
-        if definition is None or any(definition == function for function, _ in self._calls):
-            return None
-        statements = [kind_of(statement) for statement in children(children(definition)[-1])]
-        return definition if has_array or statements == [_C.RETURN_STMT] else None
+    def _of_other(
+        self,
+        call: Cursor,
+        this: Polynomial | None,
+        arguments: list[Cursor],
+        declared: list[ClangType],
+        values: list[Polynomial],
+    ) -> Polynomial:
+        """Only an accessor, or a function that indexes an array that it is given, is worth following."""
+        callee, starts = referenced(call), [start_of(value) for value in values]
+        arrays = [index for index, found in enumerate(starts) if found and found[0] not in self._holders]
+        is_wanted = (arrays or is_whole(type_of(callee).get_result())) and not is_standard(callee)
+        definition = self._callees.definition(callee) if is_wanted and len(self._calls) <= _DEEPEST_CALL else None
+        extents = self._callees.extents(callee) if definition and arrays else {}
+        ranges = list(ranges_touched(callee, arguments, values))
+        if definition and (_is_accessor(definition) or any(extents.get(i, Extent()).is_indexed for i in arrays)):
+            if not any(definition == function for function, _ in self._calls):
+                result = self._followed(definition, this, values)
+                if not lib.clang_Cursor_isDynamicCall(call):
+                    return result
+        ranges += [(i, Polynomial.of(element_size(declared[i]))) for i, extent in extents.items() if extent.is_single]
+        for index, length in ranges:
+            self.machine.touch(values[index], length, 0)
+            self._holders.change(values[index], None)
+        measured = set() if kind_of(callee) is _C.CONSTRUCTOR else dict(ranges).keys()  # a view keeps the address
+        for index, (type_, value) in enumerate(zip(declared, values, strict=False)):
+            if type_._kind_id in REFERENCES and not _is_by_value(type_):
+                self._expose(value, type_.get_pointee())
+            elif index not in measured:
+                self._escape(value)
+        if this and not callee.is_const_method():
+            self._holders.change(this, type_of(callee.semantic_parent).get_size())
+        return unknown()
 
     def _followed(self, definition: Cursor, this: Polynomial | None, values: list[Polynomial]) -> Polynomial:
         parameters = list(definition.get_arguments())
@@ -337,32 +356,12 @@ class Evaluator(Tracer):
         self._calls.append((definition, this or unknown()))
         result = self.run_function(definition)
         self._calls.pop()
-        returned = type_of(definition).get_result()
-        if returned._kind_id in REFERENCES and not _is_by_value(returned):  # the caller may assign to it
-            self._holders.change(this or Polynomial(), None)
         return result
 
-    def _unseen(
-        self,
-        callee: Cursor,
-        this: Polynomial | None,
-        arguments: list[Cursor],
-        declared: list[ClangType],
-        values: list[Polynomial],
-    ) -> Polynomial:
-        measured = set()
-        for index, length in ranges_touched(callee, arguments, values):
-            self.machine.touch(values[index], length, 0)
-            self._holders.change(values[index], None)
-            measured |= {index} if kind_of(callee) is not _C.CONSTRUCTOR else set()  # a view keeps the address
-        for index, (type_, value) in enumerate(zip(declared, values, strict=False)):
-            if type_._kind_id in REFERENCES and not _is_by_value(type_):
-                self._expose(value, type_.get_pointee())
-            elif index not in measured:
-                self._escape(value)
-        if this and not callee.is_const_method():
-            self._holders.change(this, type_of(callee.semantic_parent).get_size())
-        return unknown()
+
+def _is_accessor(definition: Cursor) -> bool:
+    statements = [kind_of(statement) for statement in children(children(definition)[-1])]
+    return statements == [_C.RETURN_STMT] and is_whole(type_of(definition).get_result())
 
 
 def _is_by_value(reference: ClangType) -> bool:

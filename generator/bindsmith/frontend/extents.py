@@ -1,8 +1,8 @@
 """Finds how far a body indexes its pointer parameters."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from bindsmith.frontend.evaluation import Evaluator
+from bindsmith.frontend.evaluation import Callees, Evaluator
 from bindsmith.frontend.holders import Holders
 from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, TypeKind, descendants
 from bindsmith.frontend.symbolic import Access, Escape, Symbol, is_false
@@ -23,15 +23,13 @@ from bindsmith.model.lengths import (
 _SUBSCRIPTS = frozenset({CursorKind.ARRAY_SUBSCRIPT_EXPR})
 
 
-def read_extents(
-    definition: Cursor, types: TypeReader, definition_of: Callable[[Cursor], Cursor | None]
-) -> dict[int, Extent]:
+def read_extents(definition: Cursor, types: TypeReader, callees: Callees) -> dict[int, Extent]:
     """By the index of each pointer parameter."""
     given = [type_of(parameter) for parameter in definition.get_arguments()]
     if not (any(map(_may_measure, given)) or descendants(definition, _SUBSCRIPTS)):
         return {}
     holders = Holders(definition, types)
-    evaluator = Evaluator(definition, holders, definition_of)
+    evaluator = Evaluator(definition, holders, callees)
     machine, found = evaluator.machine, {}
     machine.escape(evaluator.run_function(definition))
     for index, type_ in enumerate(given):

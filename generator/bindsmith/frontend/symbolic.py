@@ -272,6 +272,9 @@ class _Turns:
         lows, highs, skipped = [], [], []
         for condition in conditions:
             value, relation = condition
+            if turn not in value.leaves:
+                self.others.append(condition)
+                continue
             base = value.substituted({turn: Polynomial()})
             slope = (value.substituted({turn: Polynomial.of(1)}) - base).constant
             if not slope or value != base + Polynomial.of(turn) * slope or relation is Relation.UNKNOWN:

@@ -65,19 +65,23 @@ class Polynomial:
     def of(value: "Polynomial | Quantity | int") -> "Polynomial":
         if isinstance(value, Polynomial):
             return value
-        return _sum([((), value) if isinstance(value, int) else ((value,), 1)])
+        if isinstance(value, int):
+            return Polynomial(frozenset([((), value)] if value else ()))
+        return Polynomial(frozenset([((value,), 1)]))
 
     def __add__(self, other: "Polynomial | int") -> "Polynomial":
         return _sum([*self.terms, *Polynomial.of(other).terms])
 
     def __sub__(self, other: "Polynomial | int") -> "Polynomial":
-        return self + Polynomial.of(other) * -1
+        return _sum([*self.terms, *((product, -coefficient) for product, coefficient in Polynomial.of(other).terms)])
 
     def __mul__(self, other: "Polynomial | int") -> "Polynomial":
+        if isinstance(other, int):
+            return Polynomial(frozenset((product, each * other) for product, each in self.terms if other))
         return _sum(
             (tuple(sorted(mine + theirs, key=lambda factor: (type(factor).__name__, hash(factor)))), left * right)
             for mine, left in self.terms
-            for theirs, right in Polynomial.of(other).terms
+            for theirs, right in other.terms
         )
 
     def __floordiv__(self, divisor: int) -> "Polynomial":
