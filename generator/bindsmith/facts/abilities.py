@@ -76,6 +76,12 @@ class Abilities:
             self.prepare([type_])
         return self._found[type_.plain]
 
+    def count_of(self, type_: Type) -> Count | None:
+        """As `of(type_).counted`, with no probe."""
+        is_class = type_.kind is Kind.RECORD and self._compiler.layout(type_).complete
+        family = self._types.ancestors(type_.plain) if is_class else ()
+        return next((self._counts[base] for base in family if base in self._counts), None)
+
     def is_trivial(self, type_: Type) -> bool:
         element = innermost(type_)
         if (container := self._types.container(element)) and container.owns_storage and not container.length:
@@ -135,7 +141,7 @@ class Abilities:
             assignable=Action.ASSIGN in able,
             trivial=traits.trivially_copyable and copyable and not allocates,
             plain_data=copyable and (traits.trivially_copyable or Action.CONSTRUCT in able) and self._is_plain(type_),
-            counted=next((self._counts[base] for base in family if base in self._counts), None),
+            counted=self.count_of(type_),
             own_allocation=allocates,
             deletable=Action.DELETE in able,
         )

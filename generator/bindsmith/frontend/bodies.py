@@ -128,7 +128,7 @@ class BodyReader:
         if name not in self._instantiated_names and len(self._instantiated_names) >= _MOST_INSTANTIATIONS:
             return {}
         self._instantiated_names.add(name)
-        unit = self._parser.parse(f"template struct {name};\nusing bindsmith_class = {name};")
+        unit = self._parser.parse_to_keep(f"template struct {name};\nusing bindsmith_class = {name};")
         aliases = [cursor for cursor in unit.cursor.get_children() if cursor.spelling == "bindsmith_class"]
         return {method.get_usr(): method for alias in aliases for method in type_of(alias).get_methods()}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from textwrap import indent
 
 from bindsmith.frontend.comments import clean
-from bindsmith.frontend.libclang import FUNCTIONS, Cursor, CursorKind, file_and_line, kind_of, memo_of
+from bindsmith.frontend.libclang import FUNCTIONS, Cursor, CursorKind, file_of, kind_of, memo_of, path_of
 
 # What may follow a declaration on its line: punctuation, and comments that point back at it, as `///<` does.
 _TRAILING = re.compile(rb"(?:[ \t,;){]|const|noexcept|override|= 0)*(//[/!]<.*(?:\s*//[/!]<.*)*|/\*[*!]<(?s:.*?)\*/)")
@@ -41,8 +41,8 @@ def _comment_after(cursor: Cursor, text: bytes) -> str:
 def _text_with_trailing_comments(cursor: Cursor) -> bytes:
     """That of the cursor's file; empty if it has no such comment, as most have not."""
     texts: dict[int, bytes] = memo_of(cursor, "commented")
-    if (handle := file_and_line(cursor)[0]) not in texts:
-        path = Path(cursor.location.file.name if handle else "")
+    if (handle := file_of(cursor)) not in texts:
+        path = Path(path_of(handle))
         text = path.read_bytes() if path.is_file() else b""
         texts[handle] = text if _POINTS_BACK.search(text) else b""
     return texts[handle]

@@ -17,6 +17,7 @@ from bindsmith.frontend.libclang import (
     is_final,
     kind_of,
     lib,
+    line_of,
     printed,
 )
 from bindsmith.frontend.linkage import Linkage
@@ -50,12 +51,11 @@ class DeclarationReader:
 
     def common(self, cursor: Cursor, **overrides: object) -> dict[str, Any]:
         """The fields of every Declaration."""
-        header, line, _ = self._headers.locate(cursor)
         return {
             "name": cursor.spelling,
             "scope": self._scope(cursor),
-            "header": header,
-            "line": line,
+            "header": self._headers.header_of(cursor).name,
+            "line": line_of(cursor),
             "doc": documentation(cursor),
             "access": access_of(cursor),
             **overrides,

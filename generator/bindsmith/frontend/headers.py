@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
-from bindsmith.frontend.libclang import Cursor, cindex, file_and_line, memo_of
+from bindsmith.frontend.libclang import Cursor, cindex, file_of, memo_of, path_of
 from bindsmith.output import Host
 from bindsmith.preset.project import Project
 from bindsmith.resources import shipped
@@ -16,7 +17,7 @@ _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
 _EXPLICIT_INSTANTIATION = re.compile(r"(?:^|[;{}])\s*template\s+([^<\s][^;]*)", re.MULTILINE)
 _EXTERN_TEMPLATE = re.compile(r"extern\s+(template\b[^;]*)")
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
-_THROW = re.compile(r"\bthrow\s+(?:\w*::)*(\w+)\s*[({]")
+_THROW = re.compile(r"throw(?<!\wthrow)\s+(?:\w*::)*(\w+)\s*[({]")  # a leading \b would make the search slow
 _C_STANDARD = re.compile(
     r"(?:std\w+|assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|string|time|wchar|unistd|fcntl|pthread)\.h"
 )
@@ -35,6 +36,11 @@ def explicitly_instantiated(code: str) -> frozenset[str]:
     """The names in its declarations such as `template class Grid<int>;`."""
     declarations = _EXPLICIT_INSTANTIATION.findall(code)
     return frozenset(name for declaration in declarations for name in re.findall(r"(\w+)\s*[<(]", declaration))
+
+
+class Header(NamedTuple):
+    name: str  # as it is included
+    in_library: bool
 
 
 class Headers:
@@ -65,15 +71,12 @@ class Headers:
         }
         self.library = {path: None for paths in self.reached.values() for path in paths}
 
-    def locate(self, cursor: Cursor) -> tuple[str, int, bool]:
-        """The header as it is included, the line, and whether the header is the library's."""
-        handle, line = file_and_line(cursor)
-        files = memo_of(cursor, "files")
-        if handle not in files:
-            path = os.path.normpath(cursor.location.file.name) if handle else ""
-            files[handle] = self.as_included(path), path in self.library
-        header, in_library = files[handle]
-        return header, line, in_library
+    def header_of(self, cursor: Cursor) -> Header:
+        files: dict[int, Header] = memo_of(cursor, "files")
+        if (file := file_of(cursor)) not in files:
+            path = os.path.normpath(path_of(file)) if file else ""
+            files[file] = Header(self.as_included(path), path in self.library)
+        return files[file]
 
     def _as_included(self, path: str) -> str:
         folder = self._search_dir_of(path)

@@ -100,12 +100,21 @@ def memo_of(cursor_or_type: Any, name: str) -> dict[Any, Any]:
     return memo
 
 
-def file_and_line(cursor: Cursor) -> tuple[int, int]:
-    """The file is a handle that is unique within its translation unit, or 0."""
-    file, line = ctypes.c_void_p(), ctypes.c_uint()
-    location = lib.clang_getCursorLocation(cursor)
-    lib.clang_getExpansionLocation(location, ctypes.byref(file), ctypes.byref(line), None, None)
-    return file.value or 0, line.value
+def file_of(cursor: Cursor) -> int:
+    """A handle that is unique within its translation unit, or 0. Unlike `cursor.location`, this reads no file."""
+    file = ctypes.c_void_p()
+    lib.clang_getExpansionLocation(lib.clang_getCursorLocation(cursor), ctypes.byref(file), None, None, None)
+    return file.value or 0
+
+
+def path_of(file: int) -> str:
+    return str(cindex.File(ctypes.cast(file, cindex.c_object_p)).name) if file else ""
+
+
+def line_of(cursor: Cursor) -> int:
+    line = ctypes.c_uint()
+    lib.clang_getExpansionLocation(lib.clang_getCursorLocation(cursor), None, ctypes.byref(line), None, None)
+    return line.value
 
 
 def referenced(cursor: Cursor) -> Cursor:

@@ -14,12 +14,12 @@ from bindsmith.frontend.libclang import (
     Cursor,
     CursorKind,
     Unit,
-    file_and_line,
     has_body,
     initializer,
     is_defaulted,
     is_instantiated,
     kind_of,
+    line_of,
     memo_of,
     pattern_of,
     symbols_of,
@@ -83,12 +83,12 @@ class Linkage:
             extent = function.extent
             code = text[extent.start.offset : extent.end.offset]
             if (lacking or any(sign in code for sign in signs)) and (name := self._search(_uses_of_body(function))):
-                yield file_and_line(function)[1], name
+                yield line_of(function), name
         if lacking:
             yield 0, lacking
 
     def _is_of_a_probe(self, cursor: Cursor) -> bool:
-        return self._headers.locate(cursor)[0] == QUESTION_FILE
+        return self._headers.header_of(cursor).name == QUESTION_FILE
 
     def _search(self, uses: Iterable[Use]) -> str:
         """Goes through all that the uses lead to, then carries each undefined name back to what leads to it."""
@@ -130,7 +130,7 @@ class Linkage:
 
         Others' code can do so only as a template that is given a class.
         """
-        header, _, in_library = self._headers.locate(declaration)
+        header, in_library = self._headers.header_of(declaration)
         if header == QUESTION_FILE and _is_a_class_or_method(declaration):  # such as a trampoline
             return declaration.get_usr(), declaration.get_definition() is not None
         if not is_instantiated(declaration):

@@ -21,7 +21,7 @@ def library_cursors(scope: Cursor, headers: Headers) -> Iterator[Cursor]:
         kind = kind_of(child)
         if kind is CursorKind.LINKAGE_SPEC:
             yield from library_cursors(child, headers)
-        elif headers.locate(child)[2]:
+        elif headers.header_of(child).in_library:
             if kind is CursorKind.NAMESPACE:
                 if child.spelling != "std":
                     yield child

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from bindsmith.cache import (
     Watched,
@@ -27,7 +28,7 @@ from bindsmith.frontend.libclang import REQUIREMENT, Error, Unit, cindex, errors
 from bindsmith.frontend.pretty_function import retouched_headers
 from bindsmith.frontend.watchdog import supervised
 from bindsmith.output import Host
-from bindsmith.platform.memory import release_free_memory
+from bindsmith.platform.memory import Mapping, read_only_mappings, release_free_memory
 from bindsmith.preset.project import Project
 from bindsmith.toolchain.lookups import Lookups
 
@@ -107,6 +108,7 @@ class Parser:
         self.inclusions: Inclusions = []
         self.fingerprint = ""  # changes with any file that was read
         self._choice = 0
+        self._mappings: WeakKeyDictionary[Unit, set[Mapping]] = WeakKeyDictionary()
         with locked(self.folder):
             if not self._reuse():
                 self._precompile(prelude)
@@ -122,6 +124,20 @@ class Parser:
     def parse(self, source: str, *, suggest: bool = False) -> Unit:
         """The unit's cursor lists only what `source` declares."""
         return self._parse(source, with_library=False, suggest=suggest)
+
+    def parse_to_keep(self, source: str, *, suggest: bool = False) -> Unit:
+        """For a unit that may live long. No other thread may be parsing, or its mapping would pass for this unit's.
+
+        Each unit maps the precompiled header anew, and every mapping counts towards the process's resident size.
+        So each new unit has the earlier ones let go of their pages.
+        """
+        for earlier in self._mappings:  # which this loop keeps alive, and so mapped
+            for mapping in self._mappings[earlier]:
+                mapping.page_out()
+        before = read_only_mappings(self._precompiled)
+        unit = self.parse(source, suggest=suggest)
+        self._mappings[unit] = read_only_mappings(self._precompiled) - before
+        return unit
 
     def _parse(self, source: str, *, with_library: bool, suggest: bool = False) -> Unit:
         spelling = ["-fspell-checking", "-fspell-checking-limit=50"] if suggest else ["-fno-spell-checking"]

@@ -22,7 +22,7 @@ def ask(parser: Parser, lines: Sequence[str], *, suggest: bool = False) -> list[
     if not lines:
         return []
     numbered = (line.replace("$", f"bindsmith_answer_{index}") for index, line in enumerate(lines))
-    unit = parser.parse(_HEAD + "\n".join(line.replace("\n", " ") for line in numbered), suggest=suggest)
+    unit = parser.parse_to_keep(_HEAD + "\n".join(line.replace("\n", " ") for line in numbered), suggest=suggest)
     answers: list[Cursor | str] = ["it is not valid C++"] * len(lines)
     for cursor in unit.cursor.get_children():
         if found := _ANSWER.fullmatch(cursor.spelling):

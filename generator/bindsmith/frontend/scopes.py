@@ -93,7 +93,7 @@ class ScopeReader:
             if not tag.is_anonymous():  # it is reached by a public alias
                 common["access"] = access_of(parent.semantic_parent)
         outer = self._types.read(parent.type) if kind_of(parent) in RECORDS else None
-        return TypeName(**common, type=type_, in_library=self._headers.locate(tag)[2], outer=outer)
+        return TypeName(**common, type=type_, in_library=self._headers.header_of(tag).in_library, outer=outer)
 
     def _read(self, cursor: Cursor) -> Iterator[Declaration]:
         kind = kind_of(cursor)
@@ -177,7 +177,7 @@ class ScopeReader:
                 yield self._enumerator(using, type_, used)
             elif is_member or used.availability is cindex.AvailabilityKind.NOT_AVAILABLE:
                 continue
-            elif not self._headers.locate(used)[2]:
+            elif not self._headers.header_of(used).in_library:
                 yield self._unsupported(using, "alias", "it names a declaration of another library")
             elif kind in TAGS | ALIASES:
                 yield Alias(**self._reader.common(using), type=self._types.read(used.type))

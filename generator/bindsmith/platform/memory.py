@@ -1,7 +1,12 @@
-"""This process's heap, as glibc manages it."""
+"""This process's memory, as glibc and Linux manage it."""
 
 import ctypes
+import mmap
+import os
+import re
 import resource
+from pathlib import Path
+from typing import NamedTuple
 
 
 class _Mallinfo(ctypes.Structure):
@@ -17,6 +22,22 @@ _libc.mallinfo.restype = _Mallinfo
 
 def release_free_memory() -> None:
     _libc.malloc_trim(0)
+
+
+class Mapping(NamedTuple):
+    start: int
+    end: int
+
+    def page_out(self) -> None:
+        """Reading a page brings it back. The mapping must still exist: other memory would lose its contents."""
+        _libc.madvise(ctypes.c_void_p(self.start), ctypes.c_size_t(self.end - self.start), mmap.MADV_DONTNEED)
+
+
+def read_only_mappings(file: Path) -> set[Mapping]:
+    ending = b" " + os.fsencode(file.resolve())
+    lines = (line for line in Path("/proc/self/maps").read_bytes().splitlines() if line.endswith(ending))
+    found = (re.match(rb"(\w+)-(\w+) r--", line) for line in lines)
+    return {Mapping(int(each[1], 16), int(each[2], 16)) for each in found if each}
 
 
 def memory_gauge() -> int:

@@ -197,6 +197,6 @@ def _outgoing_collection(convert: Convert, container: Collection, passing: Passi
 
 def _counted_pointer(convert: Convert, container: CountedPointer) -> Type:
     element = container.element
-    if not convert.facts.abilities.of(element).counted:
+    if not convert.facts.abilities.count_of(element):
         raise Unbindable(Reason.NEEDS_UNBOUND_TYPE, f"{element.plain.display} is not listed under `counted`")
     return element.pointer()
