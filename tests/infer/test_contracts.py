@@ -147,6 +147,7 @@ def clauses(contract):
     for vacated in contract.vacates:
         what = vacated.field.name if vacated.field else "previous"
         yield said(f"{what} detached{'' if vacated.is_replaced else ' read-only'}", vacated.evidence)
+    yield from (f"{names[index]} written later" for index in sorted(contract.written_later))
     if contract.may_wait:
         yield said("may wait", contract.may_wait)
 

@@ -12,7 +12,16 @@ from bindsmith.facts.types import Types
 from bindsmith.model.declarations import Field
 from bindsmith.model.types import NUMBERS, VOID, Kind, Type
 
-_ERASERS = ("std::function", "std::move_only_function", "std::coroutine_handle")
+_ERASERS = (
+    "std::function",
+    "std::move_only_function",
+    "std::coroutine_handle",
+    "std::packaged_task",
+    "std::future",
+    "std::shared_future",
+)
+_THREADS = ("::std::thread", "::std::jthread")
+_STREAM_BUFFER = "std::basic_streambuf"
 
 
 class Holding(Enum):
@@ -89,6 +98,8 @@ class Pointers:
     def _can_point(self, pointee: Type, target: Type) -> bool:
         if target.kind is Kind.VOID and pointee.kind in NUMBERS:
             return pointee.const or not target.const
+        if pointee.template == _STREAM_BUFFER and self._types.form(target) is Form.STREAM:
+            return True
         if pointee.kind is not Kind.RECORD or target.kind is not Kind.RECORD:
             return pointee.plain == target.plain and (pointee.const or not target.const)
         return self._types.derives(target, pointee) or self._types.derives(pointee, target)
@@ -164,7 +175,7 @@ class Pointers:
                 # A kind may have itself for its element, as a JSON value does.
                 inner = self._in_value(part, places_of) if part in type_.parts() and part != type_ else places_of(part)
                 yield from _several(replace(place, fixed=False) for place in inner)
-        elif type_.template in _ERASERS or type_.bare == "::std::any":
+        elif type_.template in _ERASERS or type_.bare in ("::std::any", *_THREADS):
             yield Place(VOID, owned=True, field=None)
         elif type_.template == ATOMIC:
             yield from self._in_value(type_.type_arguments[0], places_of)

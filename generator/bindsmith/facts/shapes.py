@@ -28,6 +28,7 @@ class Operation(Enum):
     ADD = auto()
     REMOVE = auto()
     CLEAR = auto()
+    PART = auto()
 
 
 class Feature(Flag):
@@ -151,6 +152,10 @@ class Sequence(Indexed):
 
 class View(Indexed):
     holds_parts = False
+
+    def operations(self) -> dict[Operation, object]:
+        is_sliced = self.kind.data and self.kind.make and not self.length and not self.element.const
+        return super().operations() | {Operation.PART: is_sliced}
 
 
 class Keyed(Collection):

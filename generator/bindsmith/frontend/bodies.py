@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache, reduce
+from itertools import chain
 from operator import or_
 
 from bindsmith.frontend.calls import Summary, memory_of, unseen
@@ -17,7 +18,6 @@ from bindsmith.frontend.libclang import (
     ClangType,
     Cursor,
     CursorKind,
-    descendants,
     has_body,
     is_final,
     is_instantiated,
@@ -30,16 +30,16 @@ from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.regions import LOCAL, Region, is_standard
 from bindsmith.frontend.releases import releases_field
 from bindsmith.frontend.slots import SlotReader
-from bindsmith.frontend.sources import Sources
+from bindsmith.frontend.sources import Sources, methods_in
 from bindsmith.frontend.syntax import children, is_statement, type_of
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, THIS, UNSEEN, Body, Depth, Flow
 from bindsmith.model.lengths import Extent
 
 _DEEPEST_CALL = 8  # a function that is further from a bound one counts as unseen
-_MOST_INSTANTIATIONS = 24  # each costs a parse
+# Each instantiation costs a parse, whose time and memory grow with the number of files that the headers include.
+_FEWEST_INSTANTIATIONS, _MOST_FILES_REPARSED = 24, 60_000
 _NOT_UNDERSTOOD = (RecursionError, IndexError, ValueError)  # code that is too deep, or has an unforeseen shape
-_METHODS = frozenset({CursorKind.CXX_METHOD})
 _THIS_AS_VALUE = re.compile(r"(?<!return \*)(?<![=!]= )\bthis\b(?!->| [=!]=)")
 
 
@@ -74,7 +74,8 @@ class BodyReader:
         handed_out = frozenset(returned - {target.owner for target in memory.held_by(allocated)})
         enrols = Flow(THIS, Depth.ADDRESS, GLOBAL) in flows
         enrols = enrols and not self._may_withdraw(type_of(function.semantic_parent), summary.globals)
-        return Body(flows, written, handed_out, summary.fresh, summary.deletes, summary.may_delete, enrols)
+        withdraws = kind_of(function) is CursorKind.CONSTRUCTOR and self._withdraws(function.semantic_parent)
+        return Body(flows, written, handed_out, summary.fresh, summary.deletes, summary.may_delete, withdraws, enrols)
 
     def _may_withdraw(self, record: ClangType, globals_: frozenset[str]) -> bool:
         """Whether its destructor, or a base's, may take the object out of one of these globals."""
@@ -84,6 +85,11 @@ class BodyReader:
                 if summary.globals & globals_ or (Region(UNSEEN), Region(THIS)) in summary.stores:
                     return True
         return any(self._may_withdraw(type_of(base), globals_) for base in record.get_bases())
+
+    def _withdraws(self, record: Cursor) -> bool:
+        destructors = (each for each in type_of(record).get_methods() if kind_of(each) is CursorKind.DESTRUCTOR)
+        definitions = (found for found in map(self.definition, destructors) if found is not None)
+        return any(_THIS_AS_VALUE.search(printed_whole(definition)) for definition in definitions)
 
     def passes_itself_on(self, function: Cursor) -> bool:
         """Whether its class uses `this` as a value. That is far quicker to see than where the value goes."""
@@ -109,7 +115,7 @@ class BodyReader:
         return self._extents[key]
 
     def definition(self, function: Cursor) -> Cursor | None:
-        found = function.get_definition() or self._sources.definitions.get(function.get_usr())
+        found = function.get_definition() or self._sources.definition(function.get_usr())
         if found is None or lib.clang_isInvalidDeclaration(found) or found.is_default_method():
             return None
         return found if any(map(is_statement, children(found)[-1:])) else None
@@ -125,7 +131,8 @@ class BodyReader:
 
     def _instantiate(self, name: str) -> dict[str, Cursor]:
         """The methods of a class, by USR. One that does not compile is marked invalid."""
-        if name not in self._instantiated_names and len(self._instantiated_names) >= _MOST_INSTANTIATIONS:
+        most = max(_FEWEST_INSTANTIATIONS, _MOST_FILES_REPARSED // (len(self._parser.inclusions) + 1))
+        if name not in self._instantiated_names and len(self._instantiated_names) >= most:
             return {}
         self._instantiated_names.add(name)
         unit = self._parser.parse_to_keep(f"template struct {name};\nusing bindsmith_class = {name};")
@@ -138,7 +145,9 @@ class BodyReader:
         if key in self._summaries:
             return self._summaries[key]
         if is_virtual:
-            found = [self._summary(each, False) for each in self._overriders(function)]
+            found = [
+                nothing_known if each is None else self._summary(each, False) for each in self._overriders(function)
+            ]
             found += [] if found and self._sources.are_all_the_code else [nothing_known]
             return reduce(or_, found)
         if function.is_default_constructor() and function.is_default_method():
@@ -171,23 +180,24 @@ class BodyReader:
         called = (method for method in methods if method.is_default_constructor() and not is_standard(method))
         return reduce(or_, (self._summary(method, False) for method in called), summary)
 
-    def _overriders(self, function: Cursor) -> Iterator[Cursor]:
-        """With the function itself. Where a library may hold more of them, none is looked for."""
+    def _overriders(self, function: Cursor) -> Iterator[Cursor | None]:
+        """With the function itself, and None for one out of sight. Where a library may hold more, none is sought."""
         if not function.is_pure_virtual_method():
             yield function
+        if not self._sources.are_all_the_code:
+            return
         base, arity = function.semantic_parent.get_usr(), lib.clang_Cursor_getNumArguments(function)
-        for method in self._methods.get(function.spelling, ()) if self._sources.are_all_the_code else ():
-            if lib.clang_Cursor_getNumArguments(method) == arity and not method.is_pure_virtual_method():
+        in_headers = self._methods.get(function.spelling, {})
+        for method in chain(in_headers.values(), self._sources.methods(function.spelling, in_headers)):
+            if method is None:
+                yield None
+            elif lib.clang_Cursor_getNumArguments(method) == arity and not method.is_pure_virtual_method():
                 if _is_generic(method) or (method.is_virtual_method() and _derives(method.semantic_parent, base)):
                     yield method
 
     @cached_property
-    def _methods(self) -> dict[str, list[Cursor]]:
-        """By name, with those of the classes within functions."""
-        found: dict[str, list[Cursor]] = {}
-        for method in (m for top in (*self._library, *self._sources.own) for m in descendants(top, _METHODS)):
-            found.setdefault(method.spelling, []).append(method)
-        return found
+    def _methods(self) -> dict[str, dict[str, Cursor]]:
+        return methods_in(self._library)
 
 
 def _is_overridable(function: Cursor) -> bool:

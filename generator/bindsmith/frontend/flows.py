@@ -72,6 +72,7 @@ class FlowReader:
         self._mentioned: list[tuple[Value, ClangType]] = []  # by the lambda that is being read
         self._lambdas = self._branches = 0  # around what is being read
         self._may_have_left = False
+        self._has_disguises = False  # it has cast a pointer to an integer
         self._allocations = Allocations(self._memory, summary_of)
         self._deletes: set[int] = set()
         self._may_delete: set[int] = set()
@@ -167,7 +168,7 @@ class FlowReader:
         if type_._kind_id == RECORD and kind_of(call) is _C.CALL_EXPR and kind_of(referenced(call)) is _C.CONSTRUCTOR:
             self._call(call, place)
         else:
-            self._memory.store(place, self._bound(type_, value))
+            self._memory.store(place, self._bound(type_, value) | self._disguised(value))
 
     # ---- Expressions
 
@@ -184,6 +185,18 @@ class FlowReader:
         is_record = type_._kind_id == RECORD
         loaded = self._memory.load(value.regions, as_copy=is_record) if value.is_lvalue else value.regions
         return loaded if is_record else with_neighbours(loaded, type_)
+
+    def _disguised(self, expression: Cursor) -> Regions:
+        """The addresses in an integer, such as a tagged pointer."""
+        if not self._has_disguises or not is_integer(type_of(expression)):
+            return NOWHERE
+        kind, parts = kind_of(expression), operands(expression)
+        if kind in CASTS and parts and type_of(parts[-1])._kind_id in POINTERS:
+            return self._pointers(parts[-1])
+        if kind is _C.DECL_REF_EXPR:
+            return self._memory.load(Regions(each for each in self._name(expression).regions if each.owner <= LOCAL))
+        is_reversible = kind is _C.BINARY_OPERATOR and expression.spelling in ("|", "+", "^", "<<")
+        return NOWHERE.union(*map(self._disguised, parts)) if is_reversible or kind in WRAPPERS | CASTS else NOWHERE
 
     def _address(self, expression: Cursor) -> Regions:
         value = self._evaluate(expression)
@@ -222,6 +235,7 @@ class FlowReader:
         if kind_of(expression) in WRAPPERS:
             return self._evaluate(inner[0]) if len(inner) == 1 else self._not_understood(expression)
         if is_integer(type_of(expression)) and type_of(inner[-1])._kind_id in POINTERS:
+            self._has_disguises = True
             return self._not_understood(expression)
         is_forged = type_of(expression)._kind_id in POINTERS and is_integer(type_of(inner[-1]))
         value = self._evaluate(inner[-1])
@@ -271,7 +285,7 @@ class FlowReader:
             return self._evaluate(right)
         if operator == "=" or kind_of(expression) is _C.COMPOUND_ASSIGNMENT_OPERATOR:
             target = self._evaluate(left)
-            self._memory.store(target.regions, self._pointers(right))
+            self._memory.store(target.regions, self._pointers(right) | self._disguised(right))
             return target
         self._branches += operator in ("&&", "||")
         regions = self._pointers(left) | self._pointers(right)

@@ -41,6 +41,7 @@ _STANDARD = re.compile(r"c:@N@(?:std|__gnu_cxx)@")
 _FAMILIES = {
     Family.HANDLE: re.compile(
         r"_*(unique|shared|weak)_ptr\w*|function|any|span|basic_string_view|reference_wrapper|initializer_list"
+        r"|j?thread|(shared_)?future|packaged_task|move_only_function|_Bind\w*"
         r"|(?!\w*(insert|stream))\w*iterator\w*"
     ),
     Family.OWNER: re.compile(

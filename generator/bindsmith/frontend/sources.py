@@ -1,6 +1,7 @@
 """Finds what a preset's `sources` define, without compiling them."""
 
-from collections.abc import Iterable, Iterator
+from collections import OrderedDict
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from bindsmith.frontend.libclang import (
     RECORDS,
     Cursor,
     CursorKind,
+    Unit,
     cindex,
+    descendants,
     is_instantiated,
     kind_of,
     pattern_of,
@@ -23,35 +26,118 @@ from bindsmith.preset.project import Project
 
 _SCOPES = RECORDS | {CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL}
 _VALUES = FUNCTIONS | {CursorKind.VAR_DECL}
-_MOST_UNITS_KEPT = 24  # each takes tens of megabytes
+_METHODS = frozenset({CursorKind.CXX_METHOD})
+_MOST_FILES_KEPT = 8000  # that the parsed units include, in all; 300 take some tens of megabytes
+_FEWEST_UNITS_KEPT = 4
+_MOST_PARSES = 3  # for each source, on average
 
 
-class Sources:
-    def __init__(self, project: Project, host: Host) -> None:
-        self.symbols: frozenset[str] = frozenset()
-        self.read = list(project.sources)  # and every file that they include
-        self.own: list[Cursor] = []  # what they declare outside the system's headers
-        # No prebuilt code can then override a virtual function.
-        is_alone = not (
-            project.preset.libraries or project.preset.pkg_config or project.preset.link_flags or project.parents
-        )
-        self.are_all_the_code = is_alone and len(project.sources) <= _MOST_UNITS_KEPT
-        for parent in project.parents:  # whose modules this one links to
-            inherited = Sources(parent, host)
-            self.symbols |= inherited.symbols
-            self.read += inherited.read
-        for index, source in enumerate(project.sources):
-            command_lines = CommandLines(project, host, is_c=source.suffix == ".c")
-            unit, _ = parse_file(source, command_lines)
-            self.symbols |= set(_definitions(unit.cursor, explicitly_instantiated(read_code(source))))
-            self.read += [Path(included) for _, included in inclusions_of(unit, command_lines.wrappers)]
-            if index < _MOST_UNITS_KEPT:
-                self.own += (top for top in unit.cursor.get_children() if not top.location.is_in_system_header)
+class _Unit:
+    def __init__(self, unit: Unit, weight: int) -> None:
+        self.weight = weight
+        self._own = [top for top in unit.cursor.get_children() if not top.location.is_in_system_header]
 
     @cached_property
     def definitions(self) -> dict[str, Cursor]:
         """Of functions, by USR."""
-        return {function.get_usr(): function for function in _functions(self.own)}
+        return {function.get_usr(): function for function in _functions(self._own)}
+
+    @cached_property
+    def methods(self) -> dict[str, dict[str, Cursor]]:
+        return methods_in(self._own)
+
+
+class Sources:
+    """Only the most recently used stay parsed. Of the others it remembers what they define, and parses them again."""
+
+    def __init__(self, project: Project, host: Host, *, with_bodies: bool = True) -> None:
+        self._project, self._host = project, host
+        self.symbols: frozenset[str] = frozenset()
+        self.read = list(project.sources)  # and every file that they include
+        # No prebuilt code can then override a virtual function.
+        self.are_all_the_code = not (
+            project.preset.libraries or project.preset.pkg_config or project.preset.link_flags or project.parents
+        )
+        self._kept: OrderedDict[Path, _Unit] = OrderedDict()
+        self._parses_left = _MOST_PARSES * len(project.sources)
+        self._defined_in: dict[str, Path] = {}  # by USR
+        self._declared_in: dict[str, dict[str, Path]] = {}  # methods, by name and USR
+        self._noted: set[Path] = set()  # the sources that were added to those two when they were dropped
+        for parent in project.parents:  # whose modules this one links to
+            inherited = Sources(parent, host, with_bodies=False)
+            self.symbols |= inherited.symbols
+            self.read += inherited.read
+        for source in project.sources:
+            unit, included = self._parse(source)
+            self.symbols |= set(_definitions(unit.cursor, explicitly_instantiated(read_code(source))))
+            self.read += included
+            if with_bodies:
+                self._keep(source, _Unit(unit, len(included) + 1))
+
+    def definition(self, usr: str) -> Cursor | None:
+        unit = self._unit(source) if (source := self._definers.get(usr)) else None
+        return unit.definitions.get(usr) if unit else None
+
+    def methods(self, name: str, known: Container[str]) -> Iterator[Cursor | None]:
+        """Those whose USRs are not known. None stands for one that is out of sight."""
+        for usr, source in self._declarers.get(name, {}).items():
+            if usr not in known:
+                yield unit.methods.get(name, {}).get(usr) if (unit := self._unit(source)) else None
+
+    @cached_property
+    def _definers(self) -> dict[str, Path]:
+        for source, unit in self._kept.items():
+            self._note_definitions(source, unit)
+        return self._defined_in
+
+    @cached_property
+    def _declarers(self) -> dict[str, dict[str, Path]]:
+        for source, unit in self._kept.items():
+            self._note_methods(source, unit)
+        return self._declared_in
+
+    def _note_definitions(self, source: Path, unit: _Unit) -> None:
+        for usr in unit.definitions:
+            self._defined_in.setdefault(usr, source)
+
+    def _note_methods(self, source: Path, unit: _Unit) -> None:
+        for name, methods in unit.methods.items():
+            for usr in methods:
+                self._declared_in.setdefault(name, {}).setdefault(usr, source)
+
+    def _parse(self, source: Path) -> tuple[Unit, list[Path]]:
+        command_lines = CommandLines(self._project, self._host, is_c=source.suffix == ".c")
+        unit, _ = parse_file(source, command_lines)
+        self._parses_left -= 1
+        return unit, [Path(included) for _, included in inclusions_of(unit, command_lines.wrappers)]
+
+    def _unit(self, source: Path) -> _Unit | None:
+        if source in self._kept:
+            self._kept.move_to_end(source)
+        elif self._parses_left > 0:
+            unit, included = self._parse(source)
+            self._keep(source, _Unit(unit, len(included) + 1))
+        return self._kept.get(source)
+
+    def _keep(self, source: Path, unit: _Unit) -> None:
+        self._kept[source] = unit
+        while (
+            len(self._kept) > _FEWEST_UNITS_KEPT and sum(each.weight for each in self._kept.values()) > _MOST_FILES_KEPT
+        ):
+            dropped_source, dropped = self._kept.popitem(last=False)
+            if dropped_source not in self._noted:
+                self._noted.add(dropped_source)
+                self._note_definitions(dropped_source, dropped)
+                if self.are_all_the_code:
+                    self._note_methods(dropped_source, dropped)
+
+
+def methods_in(cursors: Iterable[Cursor]) -> dict[str, dict[str, Cursor]]:
+    """By name and USR, with those of the classes within functions."""
+    found: dict[str, dict[str, Cursor]] = {}
+    for method in (each for top in cursors for each in descendants(top, _METHODS)):
+        found.setdefault(method.spelling, {}).setdefault(method.get_usr(), method)
+    return found
 
 
 def _functions(cursors: Iterable[Cursor]) -> Iterator[Cursor]:

@@ -5,8 +5,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, kind_of
-from bindsmith.frontend.regions import NOWHERE, UNKNOWN, Family, Memory, Regions, carries, family_of, template_arguments
+from bindsmith.frontend.regions import (
+    NOWHERE,
+    UNKNOWN,
+    Family,
+    Memory,
+    Region,
+    Regions,
+    carries,
+    family_of,
+    template_arguments,
+)
 from bindsmith.frontend.syntax import POINTERS, RECORD, REFERENCES, type_of
+from bindsmith.model.bodies import ADOPTED, GLOBAL
 
 # These store nothing, and their results point into their first arguments at most.
 _READERS = re.compile(
@@ -59,6 +70,9 @@ def call_function(memory: Memory, call: Cursor, name: str, given: Sequence[Passe
             memory.escape(made if name == "make_shared" else NOWHERE)  # `Allocations` sees to the other
         memory.store(made, pointers if carries(product) else NOWHERE)
         return made
+    if name in ("async", "bind", "bind_front"):
+        memory.escape(pointers)
+        return pointers
     if _POINTING.fullmatch(name):
         return addresses | pointers
     if _FORWARDERS.fullmatch(name) and (name != "move" or len(given) == 1):
@@ -69,8 +83,16 @@ def call_function(memory: Memory, call: Cursor, name: str, given: Sequence[Passe
 def call_method(memory: Memory, method: Cursor, this: Regions, given: Sequence[Passed]) -> Regions | None:
     record, name = method.semantic_parent, method.spelling
     family, class_ = family_of(record), type_of(record)
-    if family is Family.OTHER or name in ("operator()", "rdbuf", "tie", "merge", "splice", "remove_if"):
+    if family is Family.OTHER or name in ("operator()", "merge", "splice", "remove_if"):
         return None
+    if family is Family.INERT:  # but a stream points to its buffer, and to the stream that it is tied to
+        memory.store(this, NOWHERE.union(*(each.pointers for each in given if _is_stream_pointer(each.type))))
+    if name in ("thread", "jthread", "packaged_task"):  # the function that it runs gets them
+        memory.escape(NOWHERE.union(*(each.pointers for each in given)))
+    if name == "detach":
+        memory.store([Region(GLOBAL)], memory.load(this))
+    if name in ("shared_ptr", "reset") and "shared_ptr" in record.spelling and len(given) == 1:
+        memory.store([Region(ADOPTED)], given[0].pointers if given[0].type._kind_id in POINTERS else NOWHERE)
     if name == "swap":
         memory.store(given[0].address, memory.load(this, as_copy=True))
     if given and carries(class_) and not method.is_const_method() and not _READERS.fullmatch(name):
@@ -83,6 +105,10 @@ def call_method(memory: Memory, method: Cursor, this: Regions, given: Sequence[P
         return memory.load(this)
     is_element = result._kind_id not in REFERENCES and result in template_arguments(class_)
     return memory.load(this) if is_element or "atomic" in record.spelling else this
+
+
+def _is_stream_pointer(type_: ClangType) -> bool:
+    return type_._kind_id in POINTERS and type_.get_pointee().get_declaration().spelling.endswith(("buf", "stream"))
 
 
 def _taken(memory: Memory, record: Cursor, argument: Passed) -> Regions:

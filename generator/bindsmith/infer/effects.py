@@ -67,6 +67,7 @@ class _Inference:
         self._setting = setting = Setting(facts, call, roles, frozenset(given_up))
         self._arguments, self._observed, self._presumed = setting.arguments, Observed(setting), Presumed(setting)
         self._ended = {index: Effect(Does.DESTROYS, index, BY_BODY) for index in self._observed.deleted()}
+        self._ended |= {index: Effect(Does.TAKES, index, BY_BODY) for index in self._observed.adopted()}
         self._ended |= {index: Effect(does, index, BY_RULE) for index, does in given_up.items()}
         self._keeps = None if rule.keeps is None else rules.parameters(function, rule.keeps)
         self._stores = {
@@ -104,6 +105,7 @@ class _Inference:
             bool(self._setting.new_object) and result.role is Returns.CONVERTED and result.type.template != UNIQUE,
             result.evidence if result.role in (Returns.OWNED, Returns.OWNED_TEXT) else owns_result,
             retained,
+            frozenset(self._written_later(effects)),
             why_it_may_wait(self._facts, self._call),
             tuple(vacated_by(self._facts, self._rules, self._call)),
         )
@@ -112,6 +114,19 @@ class _Inference:
         found, flows = self._observed.enlistments(), self._observed.flows_of(RECEIVER)
         is_unseen = flows is None or any(into == UNSEEN for into, _ in flows)
         return found or (presumed_parents(self._setting) if self._setting.constructing and is_unseen else [])
+
+    def _written_later(self, effects: list[Effect]) -> Iterator[int]:
+        owner, setting = self._call.owner, self._setting
+        is_proxy = bool(setting.constructing and owner and writes_through(self._facts, owner, self._function))
+        for effect in effects:
+            index = effect.parameter
+            if effect.does is Does.STORES and index >= 0 and (stored := self._arguments[index].pointee):
+                is_known = effect.evidence in (BY_BODY, BY_RULE) or any(
+                    p.target == stored for p in setting.places[index]
+                )
+                is_written = (is_proxy and index == 0) or (is_known and not stored.const)
+                if is_written and self._facts.types.changes_in_place(stored.plain):
+                    yield index
 
     def _note_rules(self, effects: list[Effect]) -> None:
         ruled = {effect.does for effect in effects if effect.evidence is BY_RULE}

@@ -11,7 +11,7 @@ from bindsmith.infer.contract import (
     Returns,
 )
 from bindsmith.infer.setting import Setting
-from bindsmith.model.bodies import GLOBAL, RESULT, UNSEEN, Depth
+from bindsmith.model.bodies import ADOPTED, GLOBAL, RESULT, UNSEEN, Depth
 from bindsmith.model.types import Type
 
 
@@ -40,11 +40,26 @@ class Observed:
         found = self._body.deletes if self._body and "destroys" not in rule.model_fields_set else ()
         return [index for index in found if index == RECEIVER or self._setting.is_object(index)]
 
+    def adopted(self) -> list[int]:
+        """A share may outlive the receiver, so a link would not do."""
+        flows = self._body.flows if self._body and "takes" not in self._call.rule.model_fields_set else ()
+        found = (flow.source for flow in flows if flow.into == ADOPTED and flow.depth is Depth.ADDRESS)
+        return [
+            index for index in found if index >= 0 and self._setting.is_object(index) and self._arguments[index].pointee
+        ]
+
+    def _only_lists(self, index: int) -> bool:
+        """As a subject does with its observers: it deletes none, and each leaves the list when it is destroyed."""
+        facts, holder, made = self._facts, self._arguments[index].value, self._call.owner
+        may_delete = any(facts.compiler.layout(base).user_destructor for base in facts.types.ancestors(holder.plain))
+        may_delete = may_delete or made is None or facts.pointers.could_own(holder, made)
+        return bool(self._body and self._body.withdraws) and not may_delete
+
     def enlistments(self) -> list[Effect]:
         """The arguments that a constructor stores the new object in, as a child does with its parent; or a global."""
         flows = self.flows_of(RECEIVER) if self._setting.constructing else None
         parents = (into for into, depth in flows or () if into >= 0 and depth is Depth.ADDRESS)
-        keepers = list(filter(self._setting.is_object, parents))
+        keepers = [index for index in parents if self._setting.is_object(index) and not self._only_lists(index)]
         if self._body and self._body.enrols_for_good:
             keepers.append(GLOBAL)
         return [Effect(Does.STORES, RECEIVER, BY_BODY, keeper=keeper) for keeper in keepers]
@@ -53,7 +68,7 @@ class Observed:
         """Where its addresses go, or None if no body tells."""
         if self._body is None:
             return None
-        flows = {(flow.into, flow.depth) for flow in self._body.flows if flow.source == index}
+        flows = {(flow.into, flow.depth) for flow in self._body.flows if flow.source == index and flow.into != ADOPTED}
         setting = self._setting
         if (
             setting.new_object

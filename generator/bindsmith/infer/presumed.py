@@ -54,11 +54,22 @@ class Presumed:
             replaces = setting.overwritten(index)
             # The runtime can then look whether the field points into it.
             is_in_sight = replaces and setting.keeper in _OBJECTS and not self._keeper_hides()
+            is_copied = self._would_cast_const_away(index)
             is_memory = argument.is_buffer or is_c_string(argument.type)
-            return Effect(Does.STORES, index, why, replaces, is_latest=bool(streams or (is_in_sight and is_memory)))
+            return Effect(
+                Does.STORES, index, why, replaces, is_latest=bool(streams or is_copied or (is_in_sight and is_memory))
+            )
         if hidden := self._why_hidden_away(index):
             return Effect(Does.STORES, index, streams or hidden, is_latest=streams is not None)
         return self._against_convention(index)
+
+    def _would_cast_const_away(self, index: int) -> bool:
+        """As `insert(const Node &)` would, to put it in a `Node *`. It more likely makes a copy."""
+        setting, argument = self._setting, self._arguments[index]
+        if setting.constructing or not setting.is_object(index) or argument.is_shared or self._is_named(_REGISTERS):
+            return False
+        is_const = argument.type.is_reference and argument.value.const
+        return is_const and not any(place.target.const for place in setting.places[index])
 
     def _is_named(self, verbs: frozenset[str]) -> bool:
         return not verbs.isdisjoint(words_of(self._function.name))
@@ -138,6 +149,8 @@ class Presumed:
         if self._may_be_taken_over(argument):
             return _BY_SMART_POINTER
         if self._setting.constructing:
+            if argument.is_buffer and self._changed_holder and facts.pointers.holds_pointers(self._changed_holder):
+                return _BY_FIELDS  # under another type, or in what one of them points to
             is_kept = self._is_given_to_a_maker(argument) and argument.value.plain != self._call.owner
             is_kept = is_kept or self._is_lent_for_later(argument)
             return _BY_HIDDEN_STATE if is_kept and self._keeper_hides() else None
@@ -186,7 +199,7 @@ class Presumed:
         )
 
     def copy_of_pointers(self, index: int) -> Effect | None:
-        argument, holder, pointers = self._arguments[index], self._changed_holder, self._facts.pointers
+        argument, holder = self._arguments[index], self._changed_holder
         if holder is None:
             return None
         if not self._facts.types.is_class(argument.value) or (
@@ -195,8 +208,7 @@ class Presumed:
             return None
         if self._keeper_hides() and (argument.borrows or argument.value.plain == holder):
             return Effect(Does.COPIES_POINTERS, index, _BY_HIDDEN_STATE)
-        targets = (place.target for place in pointers.places(argument.value) if not place.owned and argument.borrows)
-        if any(pointers.places_for(holder, target, constructing=self._setting.constructing) for target in targets):
+        if argument.borrows and self._has_places_in_common(argument.value, holder):
             return Effect(Does.COPIES_POINTERS, index, _BY_FIELDS)
         return None
 
@@ -223,6 +235,13 @@ class Presumed:
                     yield from self._setting.kept_by(other, Effect(Does.COPIES_POINTERS, RECEIVER, BY_TYPE))
                 elif self._facts.compiler.traits(filled.value).trivially_copyable:
                     yield from self._setting.kept_by(other, Effect(Does.STORES, RECEIVER, BY_TYPE))
+                    if owner and self._has_places_in_common(owner, filled.value):
+                        yield from self._setting.kept_by(other, Effect(Does.COPIES_POINTERS, RECEIVER, BY_TYPE))
+
+    def _has_places_in_common(self, source: Type, holder: Type) -> bool:
+        pointers = self._facts.pointers
+        targets = (place.target for place in pointers.places(source) if not place.owned)
+        return any(pointers.places_for(holder, target, constructing=self._setting.constructing) for target in targets)
 
     def in_other_objects(self, index: int) -> Iterator[Effect]:
         """In another argument that the call may change, or in what the receiver points at."""

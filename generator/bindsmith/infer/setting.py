@@ -81,8 +81,13 @@ class Setting:
             targets.append(argument.value.type_arguments[0].with_const(True))
         if isinstance(view := types.container(type_), View):
             targets.append(view.element.with_const(True))
-        elif argument.borrows and type_.kind is Kind.RECORD and not types.is_class(type_):  # a container of pointers
+        elif view and view.owns_storage and pointee and pointee.const and self.constructing:  # as an iterator does
+            targets += [part.with_const(True) for part in view.parts]
+        if argument.borrows and type_.kind is Kind.RECORD and not types.is_class(type_):  # a container of pointers
             targets += [place.target for place in self.facts.pointers.places(type_)]
+        owner = self.call.owner
+        if argument.is_shared and owner and not self.facts.pointers.could_own(owner, type_.type_arguments[0]):
+            targets.append(type_.type_arguments[0])
         return list(dict.fromkeys(targets))
 
     def _places_in_owner(self, argument: Exposed) -> list[Place]:

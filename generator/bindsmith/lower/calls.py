@@ -59,7 +59,8 @@ class _Thunk:
 
     def fragment(self) -> Fragment:
         body, declared = self._body, self._body.declared
-        statements = [*self._guards(), *(line for argument in self._arguments for line in argument.setup)]
+        statements = [*self._guards(), *self._refusals_of_copies()]
+        statements += (line for argument in self._arguments for line in argument.setup)
         statements += [*self._lengths(), *self._detachments()]
         expressions = list(map(self._given, range(len(self._arguments))))
         if body.defaults is Defaults.BY_VALUE:
@@ -116,6 +117,13 @@ class _Thunk:
             yield from () if vacated.field else [f"static {vacated.type.bare} *previous;"]
             row = self._lower.declaration(vacated.type).name
             yield f"bs::detach({row}, {slot}, {cpp.boolean(vacated.is_replaced)});"
+
+    def _refusals_of_copies(self) -> Iterator[str]:
+        for index, argument in enumerate(self._body.arguments):
+            if argument.must_be_bound:
+                parameter = argument.use.parameter
+                names = cpp_string(parameter.name or str(index + 1)), cpp_string(parameter.type.target.plain.display)
+                yield f"bs::require_bound({self._values[index]}, {', '.join(names)});"
 
     def _result_length(self) -> str:
         length = self._body.result_length

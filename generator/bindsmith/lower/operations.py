@@ -27,6 +27,7 @@ _SIGNATURES = {
     Operation.ADD: ("void", ", void *key, void *value"),
     Operation.REMOVE: ("void", ", void *key"),
     Operation.CLEAR: ("void", ""),
+    Operation.PART: ("void", ", bs::Size i, bs::Size n, void *place"),
 }
 
 
@@ -69,6 +70,9 @@ def _of_collection(container: Container, operation: Operation) -> list[str]:
             return cpp.block(loop, ["auto &&entry = *at;", _visit(container)])
         case Operation.ADD:
             return [f"{spell(container, kind.insert, key=_moved(key_type, 'key'), value=value)};"]
+        case Operation.PART:
+            part = spell(container, kind.make, data=f"({spell(container, kind.data)} + i)", n="n")
+            return [f"::new (place) {container.type.bare}({part});"]
         case Operation.REMOVE:
             return [f"(void){spell(container, kind.erase, key=key)};"]
     return [f"{spell(container, getattr(kind, cpp.word(operation)), i='i', n='n', value=value)};"]

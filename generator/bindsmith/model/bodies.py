@@ -9,6 +9,7 @@ THIS, RESULT, GLOBAL = -1, -2, -3
 SOMEWHERE = -4  # it is stored through a pointer that unseen code gave
 UNSEEN = -5  # it is given to code that is not understood, which may do anything with it
 BEYOND = -6  # it is stored in an object that the receiver points at, and that Python may own
+ADOPTED = -7  # a shared_ptr takes it over
 
 
 class Depth(Enum):
@@ -32,6 +33,7 @@ class Body:
     fresh: frozenset[int]  # RESULT and out-parameters: nothing else knows of the object, and `delete` destroys it all
     deletes: frozenset[int]  # on every path
     may_delete: frozenset[int]
+    withdraws: bool  # it is a constructor, and the destructor passes `this` on, as if to take it out of a list
     enrols_for_good: bool  # it stores `this` in a global that the destructor leaves alone
 
 

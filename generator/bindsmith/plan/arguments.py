@@ -83,6 +83,7 @@ def with_contract(arguments: Sequence[Argument], contract: Contract) -> list[Arg
                 argument,
                 python=with_effect(python, effect, contract),
                 is_retained=is_retained,
+                must_be_bound=effect.parameter in contract.written_later,
                 outlives_call=argument.outlives_call or effect.does in (Does.STORES, Does.LENDS),
             )
         if effect.keeper is not None and effect.keeper >= 0 and (python := found[effect.keeper].python):

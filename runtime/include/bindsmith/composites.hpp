@@ -28,6 +28,7 @@ bool is_absent(const Value &optional);
 // Values of `size` which mean that `pointer` is the container itself: a bound one, or a temporary made by the runtime.
 constexpr Size whole = ~Size{0}, built = whole - 1;
 inline bool is_bound(const Value &value) { return value.source && value.size == whole; }
+void require_bound(const Value &, const char *parameter, const char *type);  // TypeError if it was converted
 
 void *room(Value &, Call &, Size size, Size align);  // memory that lives as long as the Value's source
 void occupy(Value &, void (*destruct)(void *));      // the room now holds an object

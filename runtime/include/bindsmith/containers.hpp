@@ -147,6 +147,8 @@ struct Container {
     void (*remove)(void *self, void *key) = nullptr;
     void (*clear)(void *self) = nullptr;
 
+    void (*part)(void *self, Size i, Size n, void *place) = nullptr;  // of a view of mutable elements
+
     const Walker *walker = nullptr;
     const Store *stores = nullptr;  // ends with null
 };

@@ -274,6 +274,14 @@ Cost load_mapping(const Type &type, Object *source, Value *out, Call &call) {
                 loader.take_items(entries));
 }
 
+void require_bound(const Value &value, const char *parameter, const char *type) {
+    if (storage_of(value.source) && !is_bound(value))
+        fail(PyExc_TypeError,
+             "C++ may write to `%s` after the call, and a copy would lose that: pass a bound %s, "
+             "which `instantiate` can name; the rule `keeps: []` says that it is not stored",
+             parameter, type);
+}
+
 Value &collected(Value &value, Call &call, const Type &type) {
     if (value.size == unread && !storage_of(value.source))
         value = load_or_reject(type, call.hold(PySequence_List(value.source)), call, "values");

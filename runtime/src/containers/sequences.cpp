@@ -1,5 +1,6 @@
 // Slicing, iterating and comparing, for sequences, views, tuples and C arrays.
 #include "containers/protocols.hpp"
+#include "objects/pool.hpp"
 
 namespace bindsmith::containers {
 namespace {
@@ -65,6 +66,15 @@ Object *get_slice(Object *self, Object *slice) {
         if (Object *part = PyObject_CallFunction(as_object(sequence.type.python), "On", first.get(), count))
             return graph->add_owner(*wrapper_of(part), self), part;  // so that it ends with a callback's view
         PyErr_Clear();                                               // its length is part of its type
+    }
+    if (step == 1 && sequence.table.part) {  // an unnamed class has no constructor
+        Fresh fresh(sequence.type);
+        sequence.table.part(sequence.object, start, count, fresh.place());
+        Ref part(fresh.finish());
+        Call call(self);
+        borrow_from_call(only_wrapper(part), call);
+        graph->add_owner(only_wrapper(part), self);
+        return part.release();
     }
     if (sequence.table.each) return like(self, checked(PyObject_GetItem(Ref(list_of(self)), slice)));
     Gathered items(count);

@@ -1,7 +1,9 @@
 """What C++ points at, Python keeps, and no longer."""
 
 import array
+import copy
 import gc
+import io
 import sys
 import weakref
 
@@ -60,6 +62,10 @@ HOLDERS = {
     "a part of the argument": lambda m: m.Walker(m.Box()),
     "as a void pointer": lambda m: m.Erased(m.Item(7)),
     "from a list": lambda m: after(m.Team(), "add", [m.Item(7)]),
+    "in a thread": lambda m: after(m.Job(), "start", m.Item(7)),
+    "in a future": lambda m: after(m.Deferred(), "start", m.Item(7)),
+    "as a tagged integer": lambda m: after(m.Tagged(), "set", m.Item(7)),
+    "in a share that a copy has too": lambda m: copy.copy(after(m.Sharer(), "adopt", m.Item(7))),
     "in a template": lambda m: after(m.ItemCell(), "set", m.Item(7)),
     "the receiver, in an argument": filled,
     "a new object, in an argument": sprouted,
@@ -208,6 +214,36 @@ def test_a_proxy_does_not_write_into_a_copy_of_a_list(visible):
         visible.find([])
     visible.find(boxes := visible.Boxes())
     assert len(boxes) == 1
+
+
+@pytest.mark.parametrize("name", ["Output", "Collector"])
+def test_a_list_is_refused_where_it_would_be_written_to_later(visible, name):
+    with pytest.raises(TypeError, match="may write to `boxes` after the call"):
+        getattr(visible, name)([])
+    getattr(visible, name)(boxes := visible.Boxes()).add()
+    assert len(boxes) == 1
+
+
+def test_a_slice_of_an_unnamed_span_writes_through(visible):
+    row = visible.Row()
+    row.all()[1:3][1] = 7
+    assert row.at(2) == 7
+    middle = row.all()[1:][:2]
+    del row
+    assert middle == [1, 7]
+
+
+def test_the_buffer_of_a_stream(visible):
+    tee = after(visible.Tee(), "open", file := io.StringIO())
+    tee.put("a")
+    assert file.getvalue() == "a"
+
+
+def test_a_subject_does_not_keep_an_observer_that_takes_itself_out(visible):
+    observer = visible.Observer(subject := visible.Subject())
+    assert subject.count() == 1
+    del observer
+    assert subject.count() == 0
 
 
 def test_hidden_state_keeps_text_and_objects(prebuilt):

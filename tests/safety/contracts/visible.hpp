@@ -4,10 +4,14 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <future>
 #include <map>
 #include <memory>
+#include <ostream>
+#include <span>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -103,6 +107,40 @@ public:
 };
 using ItemCell = Cell<Item>;
 
+class Job {
+    std::promise<void> go;
+    std::thread worker;
+    int result = 0;
+public:
+    void start(Item *item) { worker = std::thread([this, item] { go.get_future().wait(), result = item->value; }); }
+    int read() { return go.set_value(), worker.join(), result; }
+};
+class Deferred {
+    std::future<int> value;
+    static int value_of(const Item *item) { return item->value; }
+public:
+    void start(const Item &item) { value = std::async(std::launch::deferred, value_of, &item); }
+    int read() { return value.get(); }
+};
+class Tagged {
+    std::uintptr_t bits = 0;
+public:
+    void set(Item *item) { bits = reinterpret_cast<std::uintptr_t>(item) | 1; }
+    int read() const { return reinterpret_cast<Item *>(bits - 1)->value; }
+};
+class Sharer {
+    std::shared_ptr<Item> held;
+public:
+    void adopt(Item *item) { held.reset(item); }
+    int read() const { return held->value; }
+};
+class Tee {
+    std::streambuf *to = nullptr;
+public:
+    void open(std::ostream &out) { to = out.rdbuf(); }
+    void put(char letter) { to->sputc(letter), to->pubsync(); }
+};
+
 struct handle;
 inline handle *open_handle() { static const void *slot; return reinterpret_cast<handle *>(&slot); }
 inline void read_from(handle *h, const void *data, std::size_t) { *reinterpret_cast<const void **>(h) = data; }
@@ -134,6 +172,18 @@ struct Twig {
 private:
     Item item{7};
     Twig *child = nullptr;
+};
+class Subject {
+    friend class Observer;
+    std::vector<const void *> observers;
+public:
+    int count() const { return observers.size(); }
+};
+class Observer {
+    Subject *subject;
+public:
+    explicit Observer(Subject &subject) : subject(&subject) { subject.observers.push_back(this); }
+    ~Observer() { std::erase(subject->observers, this); }
 };
 struct Hit { const Item *item = nullptr; int read() const { return item->value; } };
 class World {
@@ -257,6 +307,18 @@ public:
     void add() const { static_cast<std::vector<Box> *>(object)->emplace_back(); }
 };
 inline void find(const Output &found) { found.add(); }
+class Collector {
+    std::vector<Box> *boxes;
+public:
+    explicit Collector(std::vector<Box> &boxes) : boxes(&boxes) {}
+    void add() { boxes->emplace_back(); }
+};
+class Row {
+    std::vector<int> cells{0, 1, 2, 3};
+public:
+    std::span<int> all() { return cells; }
+    int at(int index) const { return cells.at(index); }
+};
 using Boxes = std::vector<Box>;
 
 // ---- Lengths
@@ -268,7 +330,7 @@ inline float sum_vertices(const float *vertices, int vertex_count) {
     for (int i = 0; i < 3 * vertex_count; ++i) sum += vertices[i];
     return sum;
 }
-inline void greet(char *out) { std::strcpy(out, "good morning"); }
+inline void greet(char *out) { std::strcpy(out, std::string("good morning").c_str()); }
 struct Grid {
     int cells() const { return std::stoi("5000"); }
     void write(float *out) const { for (int i = 0; i < cells(); ++i) out[i] = 1; }

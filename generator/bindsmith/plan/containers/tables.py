@@ -25,6 +25,7 @@ _KEYS = {
     Operation.FIND: ("at",),
     Operation.ADD: ("insert",),
     Operation.REMOVE: ("erase",),
+    Operation.PART: ("make",),
 }
 _READING = (Operation.SPAN, Operation.AT, Operation.EACH, Operation.COUNT)
 
