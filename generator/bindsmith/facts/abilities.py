@@ -10,6 +10,7 @@ from bindsmith.facts.forms import Form, innermost, is_standard, native_form
 from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.shapes import View
 from bindsmith.facts.types import Types, resolve_keys
+from bindsmith.model.bodies import Destructor
 from bindsmith.model.declarations import Access
 from bindsmith.model.types import NUMBERS, Kind, Type
 from bindsmith.preset.project import Project
@@ -179,9 +180,20 @@ class Abilities:
         return action is Action.COPY or all(each.name != "operator=" for each in compiler.members(record).functions)
 
     def _may_free_pointers(self, record: Type) -> bool:
-        layout = self._compiler.layout(record)
-        has_pointers = any(innermost(field.type).kind is Kind.POINTER for field in layout.fields)
-        return layout.user_destructor and has_pointers and not self._compiler.has_idle_destructor(record)
+        """Those in a container or a base count only if the destructor may delete. Its own may go to any function."""
+        layout = self._compiler.layout
+        if not layout(record).user_destructor:
+            return False
+        if any(innermost(field.type).kind is Kind.POINTER for field in layout(record).fields):
+            return self._compiler.destructor(record) is not Destructor.IDLE
+        bases = (
+            base for base in self._types.ancestors(record)[1:] if not (is_standard(base) or layout(base).user_copy)
+        )
+        held = [innermost(field.type) for each in (record, *bases) for field in layout(each).fields]
+        containers = filter(None, map(self._types.container, held))
+        parts = [*held, *(part for container in containers if container.holds_parts for part in container.parts)]
+        has_pointers = any(part.kind is Kind.POINTER and not part.target.const for part in parts)
+        return has_pointers and self._compiler.destructor(record) in (Destructor.DELETES, Destructor.UNSEEN)
 
     def _step_is_open_ended(self, type_: Type, is_open_ended: Callable[[Type], bool]) -> bool:
         """A copy of a class that ends in a flexible array would leave the elements behind."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
-from bindsmith.model.bodies import Body, Slot, Writes
+from bindsmith.model.bodies import Body, Destructor, Slot, Writes
 from bindsmith.model.declarations import (
     Declaration,
     Enumeration,
@@ -57,8 +57,8 @@ class Compiler(Protocol):
     def extents(self, function: Function) -> Mapping[int, Extent]:
         """Of its pointer parameters, by index, if its body is in sight."""
 
-    def has_idle_destructor(self, type_: Type) -> bool:
-        """Whether its own is in sight, and uses no member, call or `delete`."""
+    def destructor(self, type_: Type) -> Destructor:
+        """Of a class that declares one."""
 
     def slot(self, function: Function) -> Slot | None:
         """None unless its body is in sight, and returns nothing but members and static variables."""

@@ -9,6 +9,7 @@ from bindsmith.facts.forms import ATOMIC, WEAK, Form, is_standard
 from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.shapes import View
 from bindsmith.facts.types import Types
+from bindsmith.model.bodies import Destructor
 from bindsmith.model.declarations import Field
 from bindsmith.model.types import NUMBERS, VOID, Kind, Type
 
@@ -65,10 +66,25 @@ class Pointers:
         # Whether a value that is made from Python objects may point into them.
         self.points_elsewhere = FixedPoint(self._step_points_elsewhere, False)
         self._owned_classes = FixedPoint(self._step_owned_classes, frozenset[Type]())
+        self._may_delete = FixedPoint(self._step_may_delete, False)
 
     def could_own(self, holder: Type, target: Type) -> bool:
         """Whether it has a smart pointer, at any depth, that could take over such an object."""
         return any(self._types.derives(target, owned) for owned in self._owned_classes(holder))
+
+    def may_delete_children(self, holder: Type) -> bool:
+        """Whether destroying it may delete objects that point back at it."""
+        if not self._types.is_class(holder):
+            return False
+        return self._may_delete(holder) or any(self.places_for(each, holder) for each in self._owned_classes(holder))
+
+    def _step_may_delete(self, type_: Type, may_delete: Callable[[Type], bool]) -> bool:
+        if not self._types.is_class(type_) or is_standard(type_) or not self.places(type_):
+            return False
+        is_written = self._compiler.layout(type_).user_destructor
+        if is_written and self._compiler.destructor(type_) in (Destructor.DELETES, Destructor.UNSEEN):
+            return True
+        return any(map(may_delete, self._types.subobjects(type_)))
 
     def holds_pointers(self, type_: Type) -> bool:
         """Whether a value of it is a view, a handle or an iterator."""

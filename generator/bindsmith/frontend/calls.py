@@ -22,9 +22,10 @@ class Summary:
 
     def __or__(self, other: "Summary") -> "Summary":
         """Of a call that runs either."""
+        gives_null = any(all(holder.owner != RESULT for holder, _ in each.stores) for each in (self, other))
         return Summary(
             self.stores | other.stores,
-            self.fresh & other.fresh,
+            self.fresh & other.fresh | ((self.fresh | other.fresh) & {RESULT} if gives_null else set()),
             self.deletes & other.deletes,
             self.may_delete | other.may_delete,
             self.globals | other.globals,

@@ -71,8 +71,8 @@ class FlowReader:
         self._variables: dict[int, Value] = {}
         self._mentioned: list[tuple[Value, ClangType]] = []  # by the lambda that is being read
         self._lambdas = self._branches = 0  # around what is being read
-        self._may_have_left = False
         self._has_disguises = False  # it has cast a pointer to an integer
+        self._may_have_left = self._has_null_test = False
         self._allocations = Allocations(self._memory, summary_of)
         self._deletes: set[int] = set()
         self._may_delete: set[int] = set()
@@ -144,7 +144,9 @@ class FlowReader:
             test, *other = operands(test)
             if other and kind_of(unwrapped(other[0])) not in _NULLS:
                 return False
-        return [variable_of(test)] == [parameter.data[0] for parameter in self._parameters]
+        is_tested = [variable_of(test)] == [parameter.data[0] for parameter in self._parameters]
+        self._has_null_test |= is_tested
+        return is_tested
 
     def _variable(self, declaration: Cursor) -> Value:
         """A hidden one, such as a loop's range, is declared where it is first used."""
@@ -346,7 +348,7 @@ class FlowReader:
         found = {region.owner for region in regions if region.owner >= THIS and region.depth is Depth.ADDRESS}
         self._may_delete |= found
         if is_certain and len(regions) == 1 and not self._branches and not self._may_have_left:
-            self._deletes |= found
+            self._deletes |= found - {THIS} if self._has_null_test else found  # `if (done) delete this;`
 
     def _throw(self, expression: Cursor) -> Value:
         self._memory.escape(NOWHERE.union(*map(self._pointers, operands(expression))))

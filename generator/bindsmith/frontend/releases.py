@@ -1,58 +1,120 @@
-"""Recognises a method that gives up a raw pointer: it returns and clears a field that the destructor deletes."""
+"""Recognises a method that gives up a raw pointer: it returns one that it takes out of what the destructor deletes."""
 
 from collections.abc import Callable
 
 from bindsmith.frontend.libclang import Cursor, CursorKind, descendants, initializer, kind_of, referenced
-from bindsmith.frontend.regions import is_standard
-from bindsmith.frontend.syntax import children, is_null, operands, type_of, unwrapped
+from bindsmith.frontend.regions import is_standard, template_arguments
+from bindsmith.frontend.syntax import RECORD, children, is_null, operands, type_of, unwrapped, variable_of
 
 _C = CursorKind
+_REMOVERS = {"back": "pop_back", "front": "pop_front", "operator[]": "erase", "at": "erase"}
+_RETURNS = frozenset({_C.RETURN_STMT})
 
 
 def releases_field(method: Cursor, definition_of: Callable[[Cursor], Cursor | None]) -> bool:
-    """Of `T *old = p; p = nullptr; return old;` and of `return std::exchange(p, nullptr);`, with nothing else."""
-    if kind_of(method) is not _C.CXX_METHOD or (field := _field_given_up(children(children(method)[-1]))) is None:
+    """As `T *old = p; p = nullptr; return old;` does, or the like with `std::exchange` or a container's element."""
+    result = type_of(method).get_result()
+    if kind_of(method) is not _C.CXX_METHOD or result.get_pointee()._kind_id != RECORD:
+        return False
+    statements = [each for each in children(children(method)[-1]) if not _only_returns_null(each)]
+    if (field := _field_given_up(statements)) is None:
+        return False
+    held = type_of(field)
+    if result != (next(iter(template_arguments(held)), None) if held._kind_id == RECORD else held):
         return False
     methods = type_of(method.semantic_parent).get_methods()
     destructors = (definition_of(each) for each in methods if kind_of(each) is _C.DESTRUCTOR)
-    is_whole = type_of(field) == type_of(method).get_result()
-    return is_whole and any(each is not None and _deletes(children(each)[-1], field) for each in destructors)
+    return any(each is not None and _deletes(children(each)[-1], field) for each in destructors)
+
+
+def _only_returns_null(statement: Cursor) -> bool:
+    if kind_of(statement) is not _C.IF_STMT or len(parts := children(statement)) != 2:
+        return False
+    then = _alone(parts[1])
+    return kind_of(then) is _C.RETURN_STMT and all(map(is_null, operands(then)))
+
+
+def _alone(statement: Cursor) -> Cursor:
+    """Without the braces around it."""
+    is_braced = kind_of(statement) is _C.COMPOUND_STMT and len(children(statement)) == 1
+    return children(statement)[0] if is_braced else statement
 
 
 def _field_given_up(statements: list[Cursor]) -> Cursor | None:
-    kinds = [kind_of(statement) for statement in statements]
-    if kinds[-1:] != [_C.RETURN_STMT] or not (values := operands(statements[-1])):
+    if not statements or kind_of(statements[-1]) is not _C.RETURN_STMT:
         return None
-    value = unwrapped(values[0])
-    if len(statements) == 1 and kind_of(value) is _C.CALL_EXPR and value.spelling == "exchange":
-        return _cleared(list(value.get_arguments())) if is_standard(referenced(value)) else None
-    if kinds[:-1] != [_C.DECL_STMT, _C.BINARY_OPERATOR] or statements[1].spelling != "=":
+    value = unwrapped(operands(statements[-1])[0])
+    if len(statements) == 1 and _is_standard_call(value) and value.spelling == "exchange":
+        old, new = value.get_arguments()
+        return _own_field(old) if is_null(new) else None
+    if len(statements) != 3 or kind_of(statements[0]) is not _C.DECL_STMT:
         return None
-    variable, field = children(statements[0])[0], _cleared(operands(statements[1]))
-    if field is None or kind_of(value) is not _C.DECL_REF_EXPR or referenced(value) != variable:
+    variable, removal = children(statements[0])[0], unwrapped(statements[1])
+    if variable_of(value) != variable.data[0] or (saved := initializer(variable)) is None:
         return None
-    return field if (saved := initializer(variable)) is not None and _is_field(saved, field) else None
+    if kind_of(removal) is _C.BINARY_OPERATOR and removal.spelling == "=" and is_null(operands(removal)[1]):
+        return _same_field(saved, operands(removal)[0])
+    return _container_of_removed(unwrapped(saved), removal)
 
 
-def _cleared(sides: list[Cursor]) -> Cursor | None:
-    field = referenced(unwrapped(sides[0]))
-    return field if kind_of(field) is _C.FIELD_DECL and _is_field(sides[0], field) and is_null(sides[1]) else None
+def _container_of_removed(access: Cursor, removal: Cursor) -> Cursor | None:
+    if not (_is_standard_call(access) and _is_standard_call(removal)):
+        return None
+    if _REMOVERS.get(access.spelling) != removal.spelling:
+        return None
+    arguments = list(access.get_arguments())
+    if removal.spelling == "erase" and not _is_offset(list(removal.get_arguments()), arguments[-1]):
+        return None
+    return _same_field(arguments[0] if access.spelling == "operator[]" else _receiver(access), _receiver(removal))
+
+
+def _is_offset(arguments: list[Cursor], index: Cursor) -> bool:
+    """Whether they are just `all.begin() + index`."""
+    words = [token.spelling for argument in arguments for token in argument.get_tokens()]
+    return variable_of(index) is not None and words[1:] == [".", "begin", "(", ")", "+", unwrapped(index).spelling]
+
+
+def _is_standard_call(expression: Cursor) -> bool:
+    return kind_of(expression) is _C.CALL_EXPR and is_standard(referenced(expression))
+
+
+def _receiver(call: Cursor) -> Cursor:
+    return operands(unwrapped(operands(call)[0]))[0]
+
+
+def _own_field(expression: Cursor) -> Cursor | None:
+    member = unwrapped(expression)
+    is_own = all(kind_of(unwrapped(base)) is _C.CXX_THIS_EXPR for base in operands(member))
+    is_field = kind_of(member) is _C.MEMBER_REF_EXPR and kind_of(referenced(member)) is _C.FIELD_DECL
+    return referenced(member) if is_own and is_field else None
 
 
 def _is_field(expression: Cursor, field: Cursor) -> bool:
-    """Of this object."""
-    member = unwrapped(expression)
-    is_own = all(kind_of(unwrapped(base)) is _C.CXX_THIS_EXPR for base in operands(member))
-    return kind_of(member) is _C.MEMBER_REF_EXPR and is_own and referenced(member).get_usr() == field.get_usr()
+    """The destructor may be in another translation unit."""
+    return (found := _own_field(expression)) is not None and bool(found.get_usr() == field.get_usr())
+
+
+def _same_field(one: Cursor, other: Cursor) -> Cursor | None:
+    field = _own_field(one)
+    return field if field is not None and _is_field(other, field) else None
+
+
+def _deleted(statement: Cursor) -> Cursor | None:
+    if kind_of(statement) is not _C.CXX_DELETE_EXPR:
+        return None
+    is_array = "[" in (token.spelling for token in list(statement.get_tokens())[:3])
+    return None if is_array else operands(statement)[0]
 
 
 def _deletes(statement: Cursor, field: Cursor) -> bool:
-    """Whenever the field is not null."""
+    """The pointer in the field whenever it is not null, or all that are in it."""
     parts = children(statement)
-    if kind_of(statement) is _C.CXX_DELETE_EXPR:
-        is_array = "[" in (token.spelling for token in list(statement.get_tokens())[:3])
-        return not is_array and _is_field(parts[0], field)
+    if (deleted := _deleted(statement)) is not None:
+        return _is_field(deleted, field)
     if kind_of(statement) is _C.IF_STMT:
         return _is_field(parts[0], field) and _deletes(parts[1], field)
-    is_block = kind_of(statement) is _C.COMPOUND_STMT and not descendants(statement, frozenset({_C.RETURN_STMT}))
+    if kind_of(statement) is _C.CXX_FOR_RANGE_STMT:
+        deleted = _deleted(_alone(parts[-1]))
+        return deleted is not None and variable_of(deleted) == parts[0].data[0] and _is_field(parts[-2], field)
+    is_block = kind_of(statement) is _C.COMPOUND_STMT and not descendants(statement, _RETURNS)
     return is_block and any(_deletes(part, field) for part in parts)

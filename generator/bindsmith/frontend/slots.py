@@ -21,6 +21,7 @@ from bindsmith.frontend.libclang import (
 from bindsmith.frontend.regions import carries, is_standard
 from bindsmith.frontend.syntax import (
     ADDRESS_OF,
+    ARRAYS,
     CASTS,
     DECREMENTS,
     DEREFERENCE,
@@ -36,7 +37,7 @@ from bindsmith.frontend.syntax import (
     unary_operator,
     unwrapped,
 )
-from bindsmith.model.bodies import Change, Path, Slot, Writes
+from bindsmith.model.bodies import Change, Destructor, Path, Slot, Writes
 
 _C = CursorKind
 _CHANGERS = frozenset({_C.BINARY_OPERATOR, _C.COMPOUND_ASSIGNMENT_OPERATOR, _C.UNARY_OPERATOR, _C.CALL_EXPR})
@@ -44,6 +45,7 @@ _USES = frozenset({_C.MEMBER_REF_EXPR, _C.CXX_THIS_EXPR, _C.CALL_EXPR, _C.CXX_DE
 _INDIRECT = (*POINTERS, *REFERENCES)
 _ADVANCING = frozenset(f"operator{sign}" for sign in ("++", "--", "+=", "-=", "*=", "/="))
 _STANDARD_CHANGERS = re.compile("append|assign|emplace|erase|insert|replace|try_emplace")  # that return a part too
+_HOLDERS_OF_ONE = ("optional", "variant", "unique_ptr")
 _DEEPEST_CALL = 4
 
 
@@ -76,10 +78,15 @@ class SlotReader:
             self._writes[key] = Writes() if definition is None else self._writes_in(definition, depth)
         return self._writes[key]
 
-    def is_idle(self, record: ClangType) -> bool:
-        """Whether its destructor is in sight, and leaves the object alone."""
-        found = (self._definition(method) for method in record.get_methods() if kind_of(method) is _C.DESTRUCTOR)
-        return any(definition is not None and not descendants(definition, _USES) for definition in found)
+    def destructor(self, record: ClangType) -> Destructor:
+        method = next((each for each in record.get_methods() if kind_of(each) is _C.DESTRUCTOR), None)
+        if method is None or (definition := self._definition(method)) is None:
+            return Destructor.UNSEEN
+        if not descendants(definition, _USES):
+            return Destructor.IDLE
+        if (writes := self.writes(method)).deletes:
+            return Destructor.DELETES
+        return Destructor.DELETES_NOTHING if writes.are_all_seen else Destructor.UNSEEN
 
     def _definition(self, function: Cursor) -> Cursor | None:
         """A template's own text serves for all its instantiations, and costs no parse."""
@@ -89,18 +96,25 @@ class SlotReader:
 
     def _writes_in(self, code: Cursor, depth: int) -> Writes:
         changes, are_all_seen = set[tuple[Path, Change]](), True
+        deletes = bool(descendants(code, frozenset({_C.CXX_DELETE_EXPR})))
         for expression in descendants(code, _CHANGERS):
             changes |= {(path, how) for target, how in _changed_by(expression) if (path := _path(target))}
             if kind_of(expression) is _C.CALL_EXPR and _may_change_members(callee := referenced(expression)):
                 inner = self.writes(callee, depth + 1)
-                changes |= inner.changes
+                changes, deletes = changes | inner.changes, deletes or inner.deletes
                 are_all_seen = are_all_seen and inner.are_all_seen and not callee.is_virtual_method()
-        return Writes(frozenset(changes), are_all_seen)
+        return Writes(frozenset(changes), are_all_seen, deletes)
 
 
 def _either(one: Slot, other: Slot) -> Slot:
-    is_refilled, is_private = one.is_refilled or other.is_refilled, one.is_private and other.is_private
-    return Slot(one.paths | other.paths, is_refilled, is_private, one.field if one.paths == other.paths else "")
+    return Slot(
+        one.paths | other.paths,
+        one.is_refilled or other.is_refilled,
+        one.is_private and other.is_private,
+        one.is_exact and other.is_exact,
+        one.field if one.paths == other.paths else "",
+        one.is_element or other.is_element,
+    )
 
 
 def _may_change_members(callee: Cursor) -> bool:
@@ -134,22 +148,38 @@ def _choices(value: Cursor) -> Iterator[Cursor]:
 
 
 def _named_slot(value: Cursor, wanted: ClangType) -> Slot | None:
-    """An element, or what a pointer leads to, is no slot: it is an object with a place of its own."""
+    """What a raw pointer or a container leads to is no slot: it is an object with a place of its own."""
     if unary_operator(value) == ADDRESS_OF:
         value = unwrapped(operands(value)[0])
-    if type_of(value).get_declaration() != wanted.get_declaration():  # a pointer, or of a derived class
+    value, is_exact = _bound_to(value), True
+    if kind_of(value) is _C.CALL_EXPR and is_standard(referenced(value)):
+        receivers, arguments = _receiver_and_arguments(value)
+        holder = _bound_to(unwrapped([*receivers, *arguments, value][0]))
+        if (name := type_of(holder).get_declaration().spelling) not in _HOLDERS_OF_ONE:
+            return None
+        value, is_exact = holder, name != "unique_ptr"
+    elif type_of(value).get_declaration() != wanted.get_declaration():  # a pointer, or of a derived class
         return None
-    if kind_of(value) is _C.CALL_EXPR and referenced(value).semantic_parent.spelling == "optional":
-        value = unwrapped(_receiver_and_arguments(value)[0][0])
+    elif kind_of(value) is _C.ARRAY_SUBSCRIPT_EXPR:
+        value = unwrapped(operands(value)[0])
     if kind_of(value) not in (_C.MEMBER_REF_EXPR, _C.DECL_REF_EXPR):
         return None
-    declaration = referenced(value)
-    if kind_of(declaration) not in (_C.FIELD_DECL, _C.VAR_DECL) or type_of(declaration)._kind_id in _INDIRECT:
+    declaration, path = referenced(value), _path(value)
+    type_ = type_of(declaration)
+    if kind_of(declaration) not in (_C.FIELD_DECL, _C.VAR_DECL) or type_._kind_id not in (RECORD, *ARRAYS) or not path:
         return None
-    is_private = kind_of(declaration.semantic_parent) in FUNCTIONS or type_of(declaration).is_const_qualified()
-    path = _path(value)
-    field = declaration.spelling if len(path) == 1 and kind_of(declaration) is _C.FIELD_DECL else ""
-    return Slot(frozenset({path}), False, is_private, field) if path else None
+    is_private = kind_of(declaration.semantic_parent) in FUNCTIONS or type_.is_const_qualified()
+    is_field = len(path) == 1 and kind_of(declaration) is _C.FIELD_DECL
+    field = declaration.spelling if is_field and type_.get_declaration() == wanted.get_declaration() else ""
+    return Slot(frozenset({path}), False, is_private, is_exact, field, is_element=type_._kind_id in ARRAYS)
+
+
+def _bound_to(value: Cursor) -> Cursor:
+    """Looks through a local reference."""
+    declaration = referenced(value)
+    is_variable = kind_of(value) is _C.DECL_REF_EXPR and kind_of(declaration) is _C.VAR_DECL
+    target = initializer(declaration) if is_variable and type_of(declaration)._kind_id in REFERENCES else None
+    return value if target is None else _bound_to(unwrapped(target))
 
 
 def _path(expression: Cursor) -> Path:

@@ -174,6 +174,7 @@ class Vacated:
     field: Field | None  # of the receiver; else it is the static variable that the function returns
     evidence: Evidence
     is_replaced: bool  # wholly and for certain, so that a late write could not have been meant for C++
+    holder: Type | None = None  # the class that declares the field
 
 
 class Keeper(Enum):

@@ -22,7 +22,9 @@ def why_it_is_overwritten(facts: Facts, call: Call) -> Evidence | None:
     if target == call.owner or not facts.compiler.layout(target).complete or facts.passings.may_run_on(target):
         return None
     slot, is_polymorphic = facts.compiler.slot(function), facts.compiler.traits(target).polymorphic
-    if is_polymorphic and (slot is None or function.virtual):  # a copy might be sliced
+    if slot and slot.is_element and not slot.is_refilled:  # the other elements are not its earlier values
+        slot = None
+    if is_polymorphic and (slot is None or function.virtual or not slot.is_exact):  # a copy might be sliced
         return None
     why = _by_bodies(facts, call, slot) if slot else None
     if not (why or is_polymorphic or (slot and _is_all_in_sight(facts, call, slot))):
@@ -65,9 +67,9 @@ def _by_declarations(facts: Facts, call: Call, target: Type) -> Evidence | None:
     is_pointer = function.result.kind is Kind.POINTER
     if (is_pointer or function.role is not Role.METHOD) and not _is_mere_value(facts, function, target):
         return None
-    is_member = is_pointer and owner and not function.parameters and target in facts.types.subobjects(owner)
-    if is_member and facts.copies.weight(target) is Weight.NUMBERS:
-        return _BY_FIELD
+    if owner and not function.parameters and facts.copies.weight(target) is not Weight.ANY and _changers(facts, owner):
+        if target in (field.type for field in facts.compiler.layout(owner).fields):
+            return _BY_FIELD
     if is_momentary(function):
         return Evidence(Source.NAME, "the function's name")
     if function.parameters or function.role is not Role.METHOD or not owner:  # it looks something up

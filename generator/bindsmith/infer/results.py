@@ -38,7 +38,7 @@ def _result(facts: Facts, call: Call) -> Result:
             return Result(Returns.OWNED if ruled == "owned" else Returns.COPIED, type_.target.plain, BY_RULE)
         if type_.is_reference:
             return Result(Returns.CONVERTED, type_.target, BY_RULE, Passing.COPY)
-    if type_.kind is Kind.POINTER and facts.types.is_class(type_.target) and type_.target.const and not ruled:
+    if type_.points_to(Kind.RECORD) and type_.target.const and facts.passings.has_class(type_.target) and not ruled:
         if why := why_it_is_overwritten(facts, call):
             return Result(Returns.COPIED, type_.target.plain, why)
     target = type_.referent

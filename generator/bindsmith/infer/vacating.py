@@ -4,9 +4,11 @@ A copy would lose the writes made through such a result. So it is a view until t
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bindsmith.facts.copies import Weight
 from bindsmith.facts.facts import Facts
+from bindsmith.facts.forms import is_standard
 from bindsmith.infer.contract import BY_BODY, BY_NAME, Call, Evidence, Source, Vacated
 from bindsmith.infer.cursors import is_momentary, moves_on
 from bindsmith.infer.rules import Rules
@@ -21,17 +23,19 @@ _BY_ITERATOR = Evidence(Source.TYPE, "an iterator's own copy of its element")
 def vacated_by(facts: Facts, rules: Rules, call: Call) -> Iterator[Vacated]:
     function, owner = call.function, call.owner
     if (own := _changeable_result(facts, function)) and not call.rule.returns:
-        if (slot := facts.compiler.slot(function)) and slot.is_private and slot.is_refilled:
+        if (slot := facts.compiler.slot(function)) and slot.is_private and slot.is_refilled and slot.is_exact:
             yield from filter(None, [_by_body(facts, function, function, slot, None)])
     if owner is None or function.role is not Role.METHOD or not (own or _is_step(function)):
         return
     methods = facts.classes.public_functions(owner) if _is_step(function) else [function]
-    for field in facts.compiler.layout(owner).fields:
-        if field.access is not Access.PUBLIC and field.offset is not None and not field.in_union:
+    for holder in facts.types.ancestors(owner, public=True):
+        for field in () if is_standard(holder) else facts.compiler.layout(holder).fields:
+            if field.access is Access.PUBLIC or field.offset is None or field.in_union:
+                continue
             getters = (m for m in methods if _changeable_result(facts, m) == field.type and not rules.of(m).returns)
-            found = (_in_field(facts, owner, function, getter, field) for getter in getters)
-            if vacated := next(filter(None, found), None):
-                yield vacated
+            found = (_in_field(facts, holder, function, getter, field) for getter in getters)
+            if (vacated := next(filter(None, found), None)) and facts.classes.is_unambiguous_base(owner, holder):
+                yield replace(vacated, holder=holder)
 
 
 def _is_step(method: Function) -> bool:

@@ -113,8 +113,12 @@ class _Thunk:
 
     def _detachments(self) -> Iterator[str]:
         for vacated in self._body.vacates:
-            slot = f"static_cast<char *>(a[0].pointer) + {vacated.field.offset}" if vacated.field else "previous"
-            yield from () if vacated.field else [f"static {vacated.type.bare} *previous;"]
+            if vacated.field and vacated.holder:
+                holder = f"static_cast<{vacated.holder.bare} *>(static_cast<{self._bare} *>(a[0].pointer))"
+                slot = f"reinterpret_cast<char *>({holder}) + {vacated.field.offset}"
+            else:
+                slot = "previous"
+                yield f"static {vacated.type.bare} *previous;"
             row = self._lower.declaration(vacated.type).name
             yield f"bs::detach({row}, {slot}, {cpp.boolean(vacated.is_replaced)});"
 

@@ -47,7 +47,18 @@ class Slot(NamedTuple):
     paths: frozenset[Path]
     is_refilled: bool  # the function itself writes there, and not only to fill a cache
     is_private: bool  # no other function can write there: it is constant, or the function's own static variable
+    is_exact: bool  # it is of just the class that is returned, and of no derived one
     field: str = ""  # its name, if it is one field that no other leads to
+    is_element: bool = False  # of an array there
+
+
+class Destructor(Enum):
+    """What a class's own does."""
+
+    IDLE = auto()  # it uses no member, and calls nothing
+    DELETES_NOTHING = auto()
+    DELETES = auto()
+    UNSEEN = auto()  # or it calls what is
 
 
 class Change(Enum):
@@ -61,6 +72,7 @@ class Writes(NamedTuple):
 
     changes: frozenset[tuple[Path, Change]] = frozenset()
     are_all_seen: bool = False
+    deletes: bool = False
 
     def to(self, paths: frozenset[Path]) -> set[Change]:
         """Of these, of their parts, or of what they are parts of."""

@@ -43,6 +43,7 @@ def describe(facts: Facts, rules: Rules, type_: Type, trampoline: Trampoline | N
         ClassFlag.VIRTUAL_DESTRUCTOR: traits.virtual_destructor,
         ClassFlag.HOLDS_POINTERS: facts.pointers.holds_pointers(type_) or type_.template == FUNCTION,  # in its captures
         ClassFlag.HIDES_STATE: facts.pointers.has_hidden_state(type_),
+        ClassFlag.DESTRUCTOR_MAY_DELETE: facts.pointers.may_delete_children(type_),
         ClassFlag.PLAIN_DATA: able.plain_data,
         ClassFlag.FINAL: traits.final,
         ClassFlag.ABSTRACT: traits.abstract or (trampoline and not can_be_owned),

@@ -70,6 +70,7 @@ class ClassFlag(Flag):
     COPIES_MAY_SHARE = auto()
     COPIES_SHARE = auto()
     COPYABLE = auto()
+    DESTRUCTOR_MAY_DELETE = auto()
     FINAL = auto()
     HIDES_STATE = auto()
     HOLDS_POINTERS = auto()

@@ -1,5 +1,6 @@
 """Turns the role of a function's result into its conversion."""
 
+from bindsmith.facts.passing import Passing
 from bindsmith.infer.contract import Result, Returns
 from bindsmith.model.types import Kind, Type
 from bindsmith.plan import hints
@@ -25,6 +26,8 @@ def plan_result(convert: Converter, result: Result, declared: Type) -> Outgoing 
             return (
                 unwrapped(type_, Unwrapping.COPY, found) if declared.const and declared.kind is Kind.RECORD else found
             )
+        case Returns.COPIED if not convert.facts.types.is_class(type_):
+            return unwrapped(declared, Unwrapping.DEREFERENCE, convert.outgoing(type_, Passing.COPY))
     convert.require(type_)
     able, hint = convert.facts.abilities.of(type_), hints.Bound(type_)
     if result.role is Returns.NEW_OBJECT:

@@ -167,6 +167,7 @@ struct Class : Type {
         copies_may_share = 16384,  // it has pointer fields, which a copy may have in common with it
         copies_share = 32768,      // its containers have such pointers
         hides_state = 65536,       // a copy may point at what the original does, though no field shows it
+        destructor_may_delete = 1 << 30,  // what the object points at; or it is out of sight
     };
 
     const char *path;  // dotted, from the top of the module; outer classes are found by it

@@ -1,5 +1,6 @@
 // cxx.scope: closes the objects that its thread made while it was open.
 #include "lifetimes/closing.hpp"
+#include "lifetimes/parents.hpp"
 
 namespace bindsmith {
 namespace {
@@ -46,6 +47,20 @@ void add_what_is_needed(Object *kept) {
     }
 }
 
+// Closed objects that keep each other, as a parent and its children do, would each wait for the other.
+void destroy_closed_cycles(Object *made) {
+    std::unordered_set<const Wrapper *> seen;
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(made); ++i) {
+        Ref object = referent(PyList_GET_ITEM(made, i));
+        Wrapper *wrapper = wrapper_of(object);
+        if (!wrapper || wrapper->state() != Wrapper::State::owned_closing || seen.count(wrapper)) continue;
+        Graph::Dependents all(*wrapper, Graph::Dependents::owners_and_links);
+        bool is_needed = all.are_pinned() || all.are_kept();
+        for (Wrapper *each : all) seen.insert(each), is_needed |= each->is_open() || each->is_disowned();
+        if (!is_needed) tear_down_in_order(all);
+    }
+}
+
 Object *enter_scope(Object *self, Object *) {
     OpenScope &scope = scope_of(self);
     if (scope.made) return PyErr_Format(PyExc_RuntimeError, "this scope is open already");
@@ -72,6 +87,7 @@ Object *exit_scope(Object *self, Object *) {
             for (Wrapper *wrapper = wrapper_of(object); wrapper; wrapper = wrapper->sibling())
                 if (wrapper->is_owned()) close(*wrapper, scope.older_calls);
         }
+        if (globals->calls <= scope.older_calls) destroy_closed_cycles(made);
         return give_none();
     });
 }

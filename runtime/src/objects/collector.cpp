@@ -3,6 +3,7 @@
 
 #include "lifetimes/closing.hpp"
 #include "lifetimes/listing.hpp"
+#include "lifetimes/parents.hpp"
 #include "lifetimes/sharing.hpp"
 #include "objects/pool.hpp"
 #include "platform/abi.hpp"
@@ -62,7 +63,7 @@ bool must_go_first(const Wrapper &wrapper) {
 void destroy_all(const Graph::Dependents &all, Object *finalized = nullptr) {
     for (Wrapper *each : all)
         if (each->self != finalized) PyObject_CallFinalizer(each->self);
-    for (Wrapper *each : all) tear_down(*each);
+    tear_down_in_order(all);
 }
 
 // Whatever depends on garbage is garbage too, and goes first.

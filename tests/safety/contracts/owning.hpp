@@ -38,4 +38,44 @@ public:
     Item *get() { return item; }
     Item *give_up() { return std::exchange(item, nullptr); }
 };
+class Stack {
+    std::vector<Item *> items{new Item(7)};
+public:
+    ~Stack() { for (Item *item : items) delete item; }
+    Item *get() { return items.back(); }
+    Item *give_up() {
+        Item *last = items.back();
+        items.pop_back();
+        return last;
+    }
+};
+
+struct Shape { Item item; virtual ~Shape() = default; virtual Shape *clone() const { return new Shape(*this); } };
+struct Unique : Shape { Shape *clone() const override { return nullptr; } };
+
+// The parent deletes its children, which do not withdraw.
+class Tree {
+    Tree *up;
+    std::vector<Tree *> children;
+    Item item;
+public:
+    explicit Tree(Tree *up = nullptr) : up(up) { if (up) up->children.push_back(this); }
+    ~Tree() { for (Tree *child : children) delete child; }
+};
+class SmartTree {
+    SmartTree *up;
+    std::vector<std::unique_ptr<SmartTree>> children;
+    Item item;
+public:
+    explicit SmartTree(SmartTree *up = nullptr) : up(up) { if (up) up->children.emplace_back(this); }
+};
+// The children withdraw, and the parent deletes none.
+class Chain {
+    Chain *up;
+    std::vector<Chain *> children;
+    Item item;
+public:
+    explicit Chain(Chain *up = nullptr) : up(up) { if (up) up->children.push_back(this); }
+    ~Chain() { if (up) std::erase(up->children, this); }
+};
 }  // namespace lib::owning

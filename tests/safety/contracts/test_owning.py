@@ -1,5 +1,6 @@
 """Each object is deleted once."""
 
+import copy
 import gc
 
 import pytest
@@ -41,7 +42,7 @@ def test_object_from_an_out_parameter_keeps_what_it_points_at(visible):
 
 
 @pytest.mark.parametrize("was_borrowed", [False, True])
-@pytest.mark.parametrize("name", ["Smart", "Raw"])
+@pytest.mark.parametrize("name", ["Smart", "Raw", "Stack"])
 def test_released_member_is_pythons(visible, name, was_borrowed):
     alive, holder = counter(visible), getattr(visible.owning, name)()
     borrowed = holder.get() if was_borrowed else None
@@ -49,6 +50,36 @@ def test_released_member_is_pythons(visible, name, was_borrowed):
     del holder, borrowed
     assert item.value == 7
     del item
+    assert alive() == 0
+
+
+def test_container_of_pointers_that_the_destructor_deletes_is_not_copied(visible):
+    with pytest.raises(TypeError, match=r"cannot .*Stack"):
+        copy.copy(visible.owning.Stack())
+
+
+def test_clone_is_pythons_although_an_overrider_returns_null(visible):
+    alive = counter(visible)
+    visible.owning.Shape().clone()
+    assert alive() == 0
+
+
+@pytest.mark.parametrize("name", ["Tree", "SmartTree", "Chain"])
+def test_collector_destroys_each_node_of_a_tree_once(visible, name):
+    alive, make = counter(visible), getattr(visible.owning, name)
+    root = make()
+    leaves = [make(make(root)) for _ in range(3)]
+    assert alive() == 7
+    del root, leaves
+    assert alive() == 0
+
+
+@pytest.mark.parametrize("name", ["Tree", "SmartTree", "Chain"])
+def test_scope_destroys_a_tree_whose_names_remain(visible, name):
+    alive, make = counter(visible), getattr(visible.owning, name)
+    with visible.cxx.scope():
+        nodes = [make()]
+        nodes += [make(nodes[0]), make(nodes[0])]
     assert alive() == 0
 
 

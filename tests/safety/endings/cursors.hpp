@@ -14,6 +14,7 @@ struct Vector3 {
 };
 struct Body {
     std::vector<Vector3> path{1};
+    const std::vector<Vector3> *whole_path() const { return &path; }
     void fall() { path[0].x += 1; }
     const Vector3 &position() const { return path[0]; }
 };

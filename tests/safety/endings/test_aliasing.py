@@ -73,6 +73,13 @@ def test_few_numbers_are_a_snapshot_whatever_their_copy_constructor(endings):
     assert [position.x for position in positions] == [1, 2, 3]
 
 
+def test_pointer_to_a_container_that_each_step_changes(endings):
+    body = endings.Body()
+    before = body.whole_path()
+    body.fall()
+    assert before[0].x == 0
+
+
 def test_pointer_to_a_member_that_the_body_overwrites(endings):
     assert [item.value for item in list(iter(endings.Scanner().pull, None))] == [1, 2, 3]
 
