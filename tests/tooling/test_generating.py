@@ -163,3 +163,23 @@ def test_shell_completion(geo, words, expected):
     variables = {"COMP_WORDS": f"bindsmith {words}", "COMP_CWORD": str(len(words.split()))}
     said = geo.run(sys.executable, "-m", "bindsmith", _BINDSMITH_COMPLETE="bash_complete", **variables)
     assert said == f"plain,{expected}\n"
+
+
+def test_a_deeper_chain_of_containers_takes_no_more_parses(sandbox):
+    """Each parse instantiates the whole chain, so more of them would make the time quadratic."""
+    counting = """\
+from bindsmith import cli
+from bindsmith.frontend import probes
+probes._BATCH, parse = 20, probes.ProbeRunner._parse
+probes.ProbeRunner._parse = lambda *arguments: print("parsed") or parse(*arguments)
+cli.main()
+"""
+
+    def parses(depth):
+        chain = "".join(f"struct C{level + 1} {{ std::vector<C{level}> inner; }};\n" for level in range(depth))
+        header = f"#include <vector>\nstruct C0 {{ int n; }};\n{chain}"
+        sandbox.write({"run.py": counting, "m.hpp": header, "m.yaml": "module: m\nheaders: m.hpp"})
+        return sandbox.run("python", "run.py", "generate", "m.yaml").count("parsed")
+
+    shallow = parses(8)
+    assert 0 < parses(24) < 2 * shallow

@@ -50,6 +50,7 @@ class Linkage:
         self._symbols = library_symbols | source_symbols
         self._extern_templates = headers.extern_templates()
         self._missing: dict[_Key, str] = {}
+        self.most_repeated = 0  # in one unit of probes, the instantiations that an earlier one had too
 
     @property
     def fingerprint(self) -> int:
@@ -76,7 +77,10 @@ class Linkage:
         """What the code of probes lacks, by line; the line is 0 where it is not known."""
         cursors = list(unit.cursor.get_children())
         instantiated = (cursor for cursor in cursors if kind_of(cursor) in _DEFINITIONS and is_instantiated(cursor))
-        lacking = self._search(Use(Need.SYMBOL, cursor) for cursor in instantiated)
+        followed = self._followed(Use(Need.SYMBOL, cursor) for cursor in instantiated)
+        new = [use for key, use in followed if self._missing.get(key) != ""]
+        self.most_repeated = max(self.most_repeated, len(followed) - len(new))
+        lacking = self._search(new)
         # The model has vouched for a plain call, so unless a template lacks something, most need no walk.
         signs, text = (*_IMPLYING, *(f"{name}<".encode() for name in self._extern_templates)), source.encode()
         for function in _functions_in(cursor for cursor in cursors if self._is_of_a_probe(cursor)):

@@ -18,7 +18,9 @@ from bindsmith.frontend.parser import QUESTION_FILE, Parser, errors_for_the_comp
 
 UNDEFINED = re.compile(r"it uses .*, which no library defines")  # the verdict on a probe that would not link
 _INSTANTIATED = re.compile(r"in instantiation of [^']*'(.*)'")
-_BATCH = 400  # probes in one parse
+_BATCH = 400  # probes in one parse, at least
+# Each parse instantiates again all that its classes hold. Where that is much, fewer parses keep the time linear.
+_REPEATS_PER_PROBE = 8
 _THREADS = min(4, os.cpu_count() or 1)  # libclang runs without the GIL
 
 
@@ -60,8 +62,9 @@ class ProbeRunner:
     def failures(self, groups: Sequence[Sequence[Probe]]) -> Verdicts:
         keys = {probe: _key(probe) for group in groups for probe in group}
         new = [[probe for probe in group if keys[probe] not in self._known] for group in groups]
+        batches = list(_batches(new, max(_BATCH, self._linkage.most_repeated // _REPEATS_PER_PROBE)))
         with ThreadPoolExecutor(_THREADS) as pool:
-            for batch, failed in zip(batches := list(_batches(new)), pool.map(self._settle, batches), strict=True):
+            for batch, failed in zip(batches, pool.map(self._settle, batches), strict=True):
                 self._known |= {keys[probe]: failed.get(probe) for group in batch for probe in group}
         return {probe: verdict for probe, key in keys.items() if (verdict := self._known[key])}
 
@@ -119,13 +122,13 @@ def _key(probe: Probe) -> str:
     return hashlib.blake2b("".join(piece.code for piece in probe).encode(), digest_size=12).hexdigest()
 
 
-def _batches(groups: list[list[Probe]]) -> Iterator[list[list[Probe]]]:
+def _batches(groups: list[list[Probe]], least: int) -> Iterator[list[list[Probe]]]:
     batch: list[list[Probe]] = []
     size = 0
     for group in filter(None, groups):
         batch.append(group)
         size += len(group)
-        if size >= _BATCH:
+        if size >= least:
             yield batch
             batch, size = [], 0
     if batch:
