@@ -10,15 +10,21 @@ import pytest
 
 HERE = Path(__file__).with_name("watched")
 RUNNING = runpy.run_path(str(HERE.parents[1] / "runtime" / "running.py"))
-FILES = {name: (HERE / name).read_text() for name in ("prebuilt.hpp", "prebuilt.cpp", "inline.hpp")}
+FILES = {name: (HERE / name).read_text() for name in ("prebuilt.hpp", "prebuilt.cpp", "inline.hpp", "pointing.hpp")}
+CHECKS = ("check_prebuilt.py", "check_inline.py", "check_pointing.py")
 COMMON = "namespaces: [lib]\n"
-PRESET = f"headers: [prebuilt.hpp, inline.hpp]\nlibraries: [prebuilt]\ninstantiate: {{Ints: std::span<int>}}\n{COMMON}"
+PRESET = f"""
+headers: [prebuilt.hpp, inline.hpp, pointing.hpp]
+libraries: [prebuilt]
+instantiate: {{Ints: std::span<int>}}
+{COMMON}"""
 SMALL_PRESET = f"headers: [prebuilt.hpp]\n{COMMON}"
 
 
 def compile_library(output, *flags):
     source = HERE / "prebuilt.cpp"
-    subprocess.run(["g++", "-std=c++20", "-O1", "-fPIC", "-pthread", source, "-o", output, *flags], check=True)
+    # C++17 leaves the growth of a std::string to the standard library.
+    subprocess.run(["g++", "-std=c++17", "-O1", "-fPIC", "-pthread", source, "-o", output, *flags], check=True)
     return output
 
 
@@ -56,12 +62,12 @@ def preset(build):
 
 
 def test_optimised(build, preset):
-    run_checks(build.folder(preset), "check_prebuilt.py", "check_inline.py")
+    run_checks(build.folder(preset), *CHECKS)
 
 
 def test_under_the_sanitizers(build, preset):
     folder = build.folder(preset, {"CXX": "g++", "CXXFLAGS": RUNNING["SANITIZERS"]})
-    run_checks(folder, "check_prebuilt.py", "check_inline.py", **RUNNING["sanitizer_environment"]())
+    run_checks(folder, *CHECKS, **RUNNING["sanitizer_environment"]())
 
 
 def test_a_library_that_is_already_loaded_and_bound_lazily(build, preset):
@@ -110,6 +116,18 @@ def test_only_the_bound_libraries_are_touched(build, preset, tmp_path):
     code = f"{IS_INTERCEPTED}ctypes.CDLL('{other}')\nimport watched\n"
     code += f"print(is_intercepted('libprebuilt.so'), is_intercepted('{other}'))"
     assert run([build.folder(preset)], "-c", code) == "True False\n"
+
+
+def test_a_library_that_only_another_one_needs(build, preset, tmp_path):
+    """An empty library takes the place of the one that the module was linked to, and needs the real one."""
+    (tmp_path / "libneeded00.so").write_bytes(
+        preset.with_name("libprebuilt.so").read_bytes().replace(b"libprebuilt.so", b"libneeded00.so")
+    )
+    front = tmp_path / "libprebuilt.so"
+    linking = [f"-L{tmp_path}", "-Wl,--no-as-needed,-soname=libprebuilt.so,-rpath=$ORIGIN", "-lneeded00"]
+    subprocess.run(["g++", "-shared", "-xc++", os.devnull, "-o", front, *linking], check=True)
+    code = f"{IS_INTERCEPTED}import watched; print(is_intercepted('libneeded00.so'))"
+    assert run([build.folder(preset)], "-c", code, LD_PRELOAD=str(front)) == "True\n"
 
 
 def test_modules_share_one_table(build, preset, unwatched):

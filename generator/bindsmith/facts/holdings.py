@@ -1,24 +1,21 @@
 """Where an object holds callables, shares and pointers, so that the runtime can look at them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
+from functools import cached_property
 
 from bindsmith.facts.compiler import Compiler
-from bindsmith.facts.forms import FUNCTION, SHARED, UNIQUE, Form, deletes_plainly, is_standard, native_form
+from bindsmith.facts.forms import FUNCTION, PAIR, SHARED, Form, deletes_plainly, is_standard, native_form
+from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.members import Classes
 from bindsmith.facts.pointers import Pointers
+from bindsmith.facts.shapes import Map, Optional, Sequence, Set, Tuple
 from bindsmith.facts.types import Types
 from bindsmith.model.declarations import Access, Field
 from bindsmith.model.types import NUMBERS, Kind, Type
 
-_DEEPEST = 5  # which also ends the walk of a class that holds itself
-_MOST_ENDS = 64  # in one field, so that code does not grow with the paths through the type graph
-_SETS = ("set", "multiset", "unordered_set", "unordered_multiset")
-_SEQUENCES = frozenset(f"std::{name}" for name in ("array", "deque", "forward_list", "list", "vector", *_SETS))
-_MAPS = frozenset(f"std::{name.replace('set', 'map')}" for name in _SETS)
-_FOR_THREADS = ("mutex", "Mutex", "thread", "condition_variable")
+_LARGEST = 128  # the walk of one field, so that code does not grow with the paths through the type graph
 
 
 class Step(Enum):
@@ -31,6 +28,7 @@ class Step(Enum):
     FIRST = auto()
     SECOND = auto()
     TARGET = auto()  # of a unique_ptr or an optional
+    LOCKED = auto()  # to the fields of a class that another thread may be changing
 
 
 class End(Enum):
@@ -48,6 +46,10 @@ class Held:
     end: End | None = None
     parts: tuple[tuple[Step, int, "Held"], ...] = ()  # each with a field's offset
 
+    @cached_property
+    def size(self) -> int:
+        return 1 + sum(part.size for _, _, part in self.parts)
+
     def ends(self) -> Iterator["Held"]:
         yield from [self] if self.end else (found for _, _, part in self.parts for found in part.ends())
 
@@ -58,20 +60,30 @@ class Held:
 
 @dataclass(frozen=True)
 class Inventory:
-    size: int  # of the class, as the parser laid it out
     layers: tuple[Held, ...]  # the fields that the class and each of its bases declare
     holds_python: bool
+    hides_pointers: bool  # some lie where only a walk finds them
     listed: tuple[Type, ...]  # the classes that it has containers of pointers to, and can point at from nowhere unseen
 
 
+HeldIn = Callable[[Type], Held | None]
 LOOPS = frozenset({Step.EACH, Step.KEYS, Step.VALUES})
 PYTHON_ENDS = frozenset({End.FUNCTION, End.SHARE})
 
 
 class Holdings:
-    def __init__(self, compiler: Compiler, types: Types, classes: Classes, pointers: Pointers) -> None:
+    def __init__(
+        self,
+        compiler: Compiler,
+        types: Types,
+        classes: Classes,
+        pointers: Pointers,
+        is_for_threads: Callable[[Field], bool],
+    ) -> None:
         self._compiler, self._types, self._classes, self._pointers = compiler, types, classes, pointers
-        self._held = cache(self._bounded)
+        self._is_for_threads = is_for_threads
+        self._inside = FixedPoint(self._step_inside, frozenset[Type]())
+        self._held = FixedPoint[Type, Held | None](self._step_held, None)
 
     def inventory(self, type_: Type) -> Inventory | None:
         if not self._types.is_class(type_) or is_standard(type_):
@@ -84,10 +96,10 @@ class Holdings:
         in_containers = dict.fromkeys(_in_containers(whole)) if is_in_sight else {}
         listed = tuple(each for each in in_containers if self._is_listed(type_, each, targets))
         holds_python = any(found.end in PYTHON_ENDS for found in ends)
-        return Inventory(self._compiler.layout(type_).size, tuple(filter(None, layers)), holds_python, listed)
+        return Inventory(tuple(filter(None, layers)), holds_python, _needs_walk(whole), listed)
 
     def _layer(self, derived: Type, base: Type) -> Held | None:
-        own = None if base.template == "std::enable_shared_from_this" else self._in_fields(base, 0)
+        own = None if base.template == "std::enable_shared_from_this" else self._in_fields(base, self._held)
         is_reached = base == derived or (
             base in self._types.ancestors(derived, public=True)
             and self._classes.is_unambiguous_base(derived, base)
@@ -103,7 +115,7 @@ class Holdings:
         def could_hold_it(other: Type) -> bool:
             if other.kind is not Kind.RECORD:
                 return other.kind not in (*NUMBERS, Kind.ENUM, Kind.FUNCTION)
-            if not compiler.layout(other).complete or (other != element and self._is_polymorphic(other)):
+            if not compiler.layout(other).complete or (other != element and self._types.has_virtuals(other)):
                 return True
             return any(place.target.plain != holder and not place.target.const for place in pointers.places(other)) or (
                 bool(pointers.places_for(other, element))
@@ -120,48 +132,70 @@ class Holdings:
         passes_on = passes_on or any(pointers.places_for(type_, element) for type_ in public)
         return not passes_on and not any(map(could_hold_it, targets)) and compiler.traits(element).has_type_info
 
-    def _bounded(self, type_: Type, depth: int) -> Held | None:
-        held = self._find_held(type_, depth)
-        return Held(type_, End.UNSEEN) if held and len(list(held.ends())) > _MOST_ENDS else held
+    def _step_held(self, type_: Type, held_in: HeldIn) -> Held | None:
+        held = self._find_held(type_, held_in)
+        return Held(type_, End.UNSEEN) if held and held.size > _LARGEST else held
 
-    def _find_held(self, type_: Type, depth: int) -> Held | None:
+    def _find_held(self, type_: Type, held_in: HeldIn) -> Held | None:
         if type_.kind in (*NUMBERS, Kind.ENUM) or native_form(type_) is Form.STRING:
             return None
         if type_.kind is Kind.POINTER:
             return Held(type_, End.POINTER)
         if type_.template == FUNCTION:
             return Held(type_, End.FUNCTION)
-        if type_.template == SHARED and self._is_polymorphic(type_.type_arguments[0]):
+        if type_.template == SHARED and self._types.has_virtuals(type_.type_arguments[0]):
             return Held(type_, End.SHARE)
-        if depth < _DEEPEST and (steps := _steps_into(type_)):
-            parts = tuple((step, 0, held) for step, part in steps if (held := self._held(part.plain, depth + 1)))
+        if steps := self._steps_into(type_):
+            parts = tuple((step, 0, held) for step, part in steps if (held := held_in(part)))
             if not parts or self._can_name(type_):
                 return Held(type_, parts=parts) if parts else None
-        elif depth < _DEEPEST and self._types.is_class(type_) and not is_standard(type_):
-            if self._compiler.layout(type_).complete:
-                own = self._in_fields(type_, depth)
-                is_inherited = any(self._in_fields(base, depth) for base in self._types.ancestors(type_)[1:])
-                if not (is_inherited or self._is_polymorphic(type_)):
-                    return own
-                return Held(type_, parts=((Step.FIELD, 0, Held(type_, End.UNSEEN)), *(own.parts if own else ())))
+        elif self._has_fields(type_):
+
+            def short_of_itself(part: Type) -> Held | None:
+                return Held(part, End.UNSEEN) if type_ in self._inside(part) else held_in(part)
+
+            own = self._in_fields(type_, short_of_itself)
+            is_inherited = any(self._in_fields(base, short_of_itself) for base in self._types.ancestors(type_)[1:])
+            if not (is_inherited or self._types.has_virtuals(type_)):
+                return own
+            return Held(type_, parts=((Step.FIELD, 0, Held(type_, End.UNSEEN)), *(own.parts if own else ())))
         return Held(type_, End.UNSEEN)
 
-    def _in_fields(self, record: Type, depth: int) -> Held | None:
+    def _step_inside(self, type_: Type, inside: Callable[[Type], frozenset[Type]]) -> frozenset[Type]:
+        """The classes that a walk of it could meet."""
+        if self._has_fields(type_):
+            return frozenset({type_}).union(*map(inside, self._types.subobjects(type_)))
+        return frozenset[Type]().union(*(inside(part) for _, part in self._steps_into(type_)))
+
+    def _in_fields(self, record: Type, held_in: HeldIn) -> Held | None:
         fields = self._compiler.layout(record).fields
-        if any(field.type.bare.endswith(_FOR_THREADS) for field in fields):
-            return Held(record, parts=((Step.FIELD, 0, Held(record, End.UNSEEN)),))  # a thread may be changing it
-        parts = tuple((Step.FIELD, field.offset or 0, held) for field in fields if (held := self._in(field, depth)))
+        parts = tuple((Step.FIELD, field.offset or 0, held) for field in fields if (held := _in(field, held_in)))
+        if any(map(self._is_for_threads, fields)):
+            guarded = Held(record, parts=(*parts, (Step.FIELD, 0, Held(record, End.UNSEEN))))
+            parts = ((Step.LOCKED, 0, guarded),)
         return Held(record, parts=parts) if parts else None
 
-    def _in(self, field: Field, depth: int) -> Held | None:
-        held = self._held(field.type.plain, depth + 1)
-        is_reached = field.offset is not None and not (field.in_union or field.packed)
-        return held if is_reached or not held else Held(field.type, End.UNSEEN)
+    def _has_fields(self, type_: Type) -> bool:
+        return self._types.is_class(type_) and not is_standard(type_) and self._compiler.layout(type_).complete
 
-    def _is_polymorphic(self, type_: Type) -> bool:
-        """Its traits would cost a parse."""
-        family = self._types.ancestors(type_) if self._types.is_class(type_) else ()
-        return any(self._compiler.layout(base).has_virtuals for base in family)
+    def _steps_into(self, type_: Type) -> list[tuple[Step, Type]]:
+        """Of an array or a standard container."""
+        if type_.kind is Kind.ARRAY:
+            return [(Step.EACH, type_.target)] if type_.size > 0 else []
+        if native_form(type_) is Form.REFERENCE_WRAPPER:
+            return [(Step.FIELD, type_.type_arguments[0].pointer())]
+        if deletes_plainly(type_):
+            return [(Step.TARGET, target)] if (target := type_.type_arguments[0]).kind is Kind.RECORD else []
+        match found := self._types.container(type_) if is_standard(type_) else None:
+            case Map(parts=(key, value)):
+                return [(Step.KEYS, key), (Step.VALUES, value)]
+            case Tuple(parts=(first, second)) if type_.template == PAIR:
+                return [(Step.FIRST, first), (Step.SECOND, second)]
+            case Optional():
+                return [(Step.TARGET, found.element)]
+            case Set() | Sequence() if found.kind.each or not found.kind.at:  # a queue has no iterators
+                return [(Step.EACH, found.element)]
+        return []
 
     def _can_name(self, type_: Type) -> bool:
         """Whether generated code may spell it."""
@@ -175,19 +209,21 @@ class Holdings:
         return not any(word in type_.bare for word in ("(anonymous", "(unnamed", "(lambda"))
 
 
-def _steps_into(type_: Type) -> list[tuple[Step, Type]]:
-    """Of an array or a standard container."""
-    arguments = type_.type_arguments if type_.kind is Kind.RECORD else ()
-    if type_.kind is Kind.ARRAY and type_.size > 0:
-        return [(Step.EACH, type_.target)]
-    if type_.template in _SEQUENCES:
-        return [(Step.EACH, arguments[0])]
-    if type_.template in _MAPS:
-        return [(Step.KEYS, arguments[0]), (Step.VALUES, arguments[1])]
-    if type_.template == "std::pair":
-        return [(Step.FIRST, arguments[0]), (Step.SECOND, arguments[1])]
-    is_unique = type_.template == UNIQUE and deletes_plainly(type_) and arguments[0].kind is Kind.RECORD
-    return [(Step.TARGET, arguments[0])] if is_unique or type_.template == "std::optional" else []
+def _in(field: Field, held_in: HeldIn) -> Held | None:
+    held = held_in(field.type)
+    return held if field.is_reachable or not held else Held(field.type, End.UNSEEN)
+
+
+def _needs_walk(held: Held) -> bool:
+    """Whether it has a pointer to an object at no fixed offset."""
+    return any(
+        _needs_walk(part) if step is Step.FIELD else step is not Step.LOCKED and any(map(_is_to_object, part.ends()))
+        for step, _, part in held.parts
+    )
+
+
+def _is_to_object(end: Held) -> bool:
+    return end.end is End.POINTER and end.type.target.kind is Kind.RECORD
 
 
 def _in_containers(held: Held, *, is_inside: bool = False) -> Iterator[Type]:

@@ -62,6 +62,11 @@ class Types:
     def derives(self, derived: Type, base: Type) -> bool:
         return base.plain in self.ancestors(derived)
 
+    def has_virtuals(self, type_: Type) -> bool:
+        """Whether it is polymorphic. Its traits would cost a parse."""
+        family = self.ancestors(type_) if self.is_class(type_) else ()
+        return any(self._compiler.layout(base).has_virtuals for base in family)
+
     def subobjects(self, record: Type) -> list[Type]:
         """The types of its direct bases and its fields, whatever their access."""
         layout = self._compiler.layout(record)

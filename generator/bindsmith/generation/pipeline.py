@@ -16,6 +16,7 @@ from bindsmith.frontend.compiler import ClangCompiler
 from bindsmith.generation.probing import Probing
 from bindsmith.infer.holding import guess_holding
 from bindsmith.infer.rules import Rules
+from bindsmith.infer.threads import is_for_threads
 from bindsmith.lower.lowering import Lowering
 from bindsmith.output import Export, Host, Output
 from bindsmith.plan.names import default_name
@@ -52,7 +53,9 @@ def render(project: Project, host: Host, parents: Sequence[Output]) -> Output:
 
 def gather_facts(project: Project, compiler: Compiler, named: frozenset[str], probe: Prober) -> Facts:
     types = Types(project, compiler, named)
-    return Facts(compiler, types, Abilities(project, compiler, types, probe), partial(guess_holding, compiler))
+    return Facts(
+        compiler, types, Abilities(project, compiler, types, probe), partial(guess_holding, compiler), is_for_threads
+    )
 
 
 def name_entries(project: Project, host: Host, cpps: Sequence[str]) -> list[tuple[str, str]]:

@@ -7,24 +7,28 @@ from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_standard
 from bindsmith.facts.graph import FixedPoint
 from bindsmith.facts.members import needs_no_arguments
-from bindsmith.facts.shapes import Container
+from bindsmith.facts.shapes import Container, Optional, Variant
 from bindsmith.facts.shapes import Sequence as SequenceShape
 from bindsmith.infer.rules import Rules
-from bindsmith.model.declarations import Field, Function, Role
+from bindsmith.model.declarations import Function, Role
 from bindsmith.model.types import Kind, Type
 
 # Iterators that are an address and nothing more, so that an index can stand for one and never dangle.
 _INDEXABLE = ("__gnu_cxx::__normal_iterator", "std::__wrap_iter", "std::_Deque_iterator", "std::__deque_iterator")
+_MOST_IN_A_FIELD = 8
+_Placed = tuple[tuple[int, Container], ...]  # each with its offset
 
 
 @dataclass(frozen=True)
 class FieldStore:
-    """A growing array among a class's fields, which its methods' results may point into."""
+    """A growing array, an optional or a variant among a class's fields, which its methods' results may point into."""
 
     holder: Type
     owner: Type  # the base that declares the field, or the holder
-    field: Field
+    owner_size: int  # as the parser laid it out
+    offset: int  # in the owner, at any depth
     container: Container
+    index: int  # of a variant's alternative
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Ranges:
     def __init__(self, facts: Facts, rules: Rules) -> None:
         self._facts, self._rules = facts, rules
         self._pieces = FixedPoint(self._step_pieces, frozenset[Type]())
+        self._containers = FixedPoint[Type, _Placed](self._step_containers, ())
 
     def among(self, types: Sequence[Type]) -> list[Range]:
         compiler = self._facts.compiler
@@ -107,11 +112,22 @@ class Ranges:
             if r.kind is Kind.POINTER or (r.is_reference and r.target.kind is Kind.RECORD)
         }
         for owner in facts.types.ancestors(holder) if targets else ():
-            for field in facts.compiler.layout(owner).fields:
-                found = facts.types.container(field.type)
-                if isinstance(found, SequenceShape) and found.kind.data and not (found.length or field.in_union):
-                    if not targets.isdisjoint(self._pieces(found.element)):
-                        yield FieldStore(holder, owner, field, found)
+            for offset, container in self._in_fields(owner, self._containers):
+                for index, part in enumerate(container.parts):
+                    if not targets.isdisjoint(self._pieces(part)):
+                        yield FieldStore(holder, owner, facts.compiler.layout(owner).size, offset, container, index)
+
+    def _step_containers(self, type_: Type, containers_in: Callable[[Type], _Placed]) -> _Placed:
+        """Those in an object that can destroy an element and keep its memory."""
+        if not (found := self._facts.types.container(type_)):
+            is_open = self._facts.types.is_class(type_) and not is_standard(type_)
+            return self._in_fields(type_, containers_in)[:_MOST_IN_A_FIELD] if is_open else ()
+        grows = isinstance(found, SequenceShape) and found.kind.data and not found.length
+        return ((0, found),) if grows or (isinstance(found, Optional | Variant) and is_standard(type_)) else ()
+
+    def _in_fields(self, record: Type, containers_in: Callable[[Type], _Placed]) -> _Placed:
+        fields = (field for field in self._facts.compiler.layout(record).fields if field.is_reachable)
+        return tuple(((field.offset or 0) + at, found) for field in fields for at, found in containers_in(field.type))
 
     def _step_pieces(self, type_: Type, pieces_of: Callable[[Type], frozenset[Type]]) -> frozenset[Type]:
         """A type, and those of the objects that lie inside one."""

@@ -2,10 +2,17 @@
 
 from bindsmith.facts.facts import Facts
 from bindsmith.infer.contract import BY_RULE, Call, Evidence, Source
+from bindsmith.model.declarations import Field
 from bindsmith.model.types import Kind, Type
 
 _STARTING_THREADS = ("std::thread", "std::jthread", "std::async", "std::future", "pthread_create", "pthread_t")
 _THREADS = ("thread", "jthread", "future", "shared_future")
+_FOR_THREADS = ("mutex", "Mutex", "thread", "condition_variable")
+
+
+def is_for_threads(field: Field) -> bool:
+    """Whether it shows that another thread may change the object that has it."""
+    return bool(field.type.tag and field.type.tag.name.endswith(_FOR_THREADS))
 
 
 def owns_thread(facts: Facts, type_: Type) -> bool:

@@ -6,7 +6,7 @@ from bindsmith.facts.abilities import Action
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.code import needs_of
 from bindsmith.lower.fragments import Fragment
-from bindsmith.lower.holdings import holdings_row
+from bindsmith.lower.holdings import holdings_row, pointing_rows
 from bindsmith.lower.lowering import LIFECYCLE, Lowering
 from bindsmith.model.types import Kind
 from bindsmith.plan.bindings import Class, Throwable
@@ -21,6 +21,7 @@ class ClassCode:
     throwable: Fragment | None
     container: Fragment | None
     holdings: Fragment | None
+    pointing: Fragment | None
     needs: tuple[Fragment, ...]  # all that its rows refer to
 
 
@@ -28,7 +29,8 @@ def class_code(lower: Lowering, bound: Class) -> ClassCode:
     trampoline = lower.fragment(bound.trampoline) if bound.trampoline else None
     container = lower.protocol(bound.protocol) if bound.protocol else None
     throwable = _throwable(lower, bound, bound.throwable) if bound.throwable else None
-    holdings = holdings_row(lower, bound.type, bound.holdings) if bound.holdings else None
+    holdings = holdings_row(lower, bound.type, bound.size, bound.holdings) if bound.holdings else None
+    pointing = pointing_rows(lower, bound.type, bound.pointing) if bound.pointing else None
     needs = (
         *map(lower.declaration, (bound.type, *(base for base, _ in bound.bases))),
         cpp.SHARED if bound.shares_itself else None,
@@ -38,9 +40,12 @@ def class_code(lower: Lowering, bound: Class) -> ClassCode:
         *(lower.fragment(overload.body) for overload in bound.members.overloads()),
         container,
         holdings,
+        pointing,
     )
     row, lifecycle = lower.declaration(bound.type).name, _lifecycle(bound, trampoline)
-    return ClassCode(bound, row, lifecycle, trampoline, throwable, container, holdings, tuple(filter(None, needs)))
+    return ClassCode(
+        bound, row, lifecycle, trampoline, throwable, container, holdings, pointing, tuple(filter(None, needs))
+    )
 
 
 def _throwable(lower: Lowering, bound: Class, throwable: Throwable) -> Fragment:

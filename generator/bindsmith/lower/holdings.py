@@ -1,6 +1,7 @@
-"""The function that shows the runtime the callables, shares and pointers in an object."""
+"""What shows the runtime the callables, shares and pointers in an object."""
 
 from bindsmith.facts.holdings import LOOPS, PYTHON_ENDS, End, Held, Inventory, Step
+from bindsmith.facts.pointing import PointingMembers
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.code import Lower
 from bindsmith.lower.fragments import Fragment
@@ -10,10 +11,10 @@ _HEADER = cpp.include("bindsmith/holdings.hpp")
 _MEMBERS = {Step.EACH: "", Step.KEYS: ".first", Step.VALUES: ".second", Step.FIRST: ".first", Step.SECOND: ".second"}
 
 
-def holdings_row(lower: Lower, type_: Type, inventory: Inventory) -> Fragment:
+def holdings_row(lower: Lower, type_: Type, size: int, inventory: Inventory) -> Fragment:
     wanted = PYTHON_ENDS if inventory.holds_python else frozenset({End.POINTER})
     statements = [
-        f"if (sizeof({type_.bare}) != {inventory.size}) return false;  // the offsets are for another compiler",
+        f"if (sizeof({type_.bare}) != {size}) return false;  // the offsets are for another compiler",
         f"auto *self = static_cast<const {type_.bare} *>(object);",
     ]
     for layer in inventory.layers:
@@ -28,6 +29,11 @@ def holdings_row(lower: Lower, type_: Type, inventory: Inventory) -> Fragment:
     return cpp.row(lower.name("holdings", type_), "const bs::Holdings", [walk.name, listed.name], [walk, listed])
 
 
+def pointing_rows(lower: Lower, type_: Type, members: PointingMembers) -> Fragment:
+    rows = [f"{{{offset}, bs::PointingMember::{cpp.word(kind)}}}" for offset, kind in members]
+    return cpp.rows(lower.name("pointing", type_), "const bs::PointingMember", [*rows, "{}"], [])
+
+
 def _walk(held: Held, address: str, depth: int) -> list[str]:
     """A field is reached by its offset, since it may be private."""
     if held.end:
@@ -36,6 +42,8 @@ def _walk(held: Held, address: str, depth: int) -> list[str]:
     for step, offset, part in held.parts:
         if step is Step.FIELD:
             statements += _walk(part, f"bs::field_at({address}, {offset})", depth)
+        elif step is Step.LOCKED:
+            statements += cpp.block("if (inspect.ignores_locks)", _walk(part, address, depth))
         elif step is Step.TARGET:
             statements += cpp.block(f"if (auto &{each} = {value})", _walk(part, _address(f"*{each}"), depth + 1))
         elif step in LOOPS:

@@ -1,9 +1,9 @@
 """The bs::Container of an ordinary class that can be iterated, measured or exported."""
 
-from bindsmith.facts.shapes import Operation
+from bindsmith.facts.shapes import Operation, Sequence, Variant
 from bindsmith.infer.ranges import FieldStore, OwnStore
 from bindsmith.lower import fragments as cpp
-from bindsmith.lower.code import Lower, needs_of, size_of, spell
+from bindsmith.lower.code import Lower, at, needs_of, size_of, spell
 from bindsmith.lower.elements import element_list
 from bindsmith.lower.fragments import Fragment
 from bindsmith.lower.operations import operation_function
@@ -49,16 +49,27 @@ def range_part(lower: Lower, part: Span | ByIndex | Walker | FieldStore | OwnSto
             array = "self.data(), self.size()" if has_data else f"self.begin(), {_DISTANCE}"
             statements = [f"auto &self = *static_cast<{holder.bare} *>(object);", f"return bs::bytes_of({array});"]
             return cpp.function(lower.name("store", holder), "bs::Span", "void *object", statements, [cpp.CONTAINERS])
-        case FieldStore(holder, owner, field, container):
-            values = {
-                "holder": holder.bare,
-                "owner": owner.bare,
-                "field": field,
-                "data": spell(container, container.kind.data),
-                "size": size_of(container),
-            }
-            name = lower.unique(f"store {holder.display} {field.name}", owner.bare)
-            return Fragment(name, "containers/store.j2", values, (cpp.CONTAINERS,))
+        case FieldStore():
+            return _field_store(lower, part)
+
+
+def _field_store(lower: Lower, store: FieldStore) -> Fragment:
+    """The field is reached by its offset, since it may be private."""
+    container, owner = store.container, store.owner.bare
+    if isinstance(container, Sequence):
+        span = f"bs::bytes_of({spell(container, container.kind.data)}, {size_of(container)})"
+    else:
+        state, value = spell(container, container.kind.index), at(container, i=str(store.index))
+        is_held = f"{state} == {store.index}" if isinstance(container, Variant) else state
+        span = f"{is_held} ? bs::bytes_of(__builtin_addressof({value}), 1) : bs::Span{{}}"
+    statements = [
+        f"if (sizeof({owner}) != {store.owner_size}) return {{}};  // the offset is for another compiler",
+        f"auto *fields = reinterpret_cast<char *>(({owner} *)static_cast<{store.holder.bare} *>(object));",
+        f"auto &self = *reinterpret_cast<{container.type.bare} *>(fields + {store.offset});",
+        f"return {span};",
+    ]
+    name = lower.unique(f"store {store.holder.display} {store.offset} {store.index}", owner)
+    return cpp.function(name, "bs::Span", "void *object", statements, [cpp.CONTAINERS])
 
 
 def _walker(lower: Lower, walker: Walker) -> Fragment:

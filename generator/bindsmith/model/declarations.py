@@ -104,6 +104,11 @@ class Field(Declaration):
     offset: int | None = None  # in bytes; None inside an anonymous struct or union
     points_to_volatile: bool = False
 
+    @property
+    def is_reachable(self) -> bool:
+        """Whether a value of its type always lies, aligned, at its offset."""
+        return self.offset is not None and not (self.in_union or self.packed)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Variable(Declaration):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bindsmith.facts.abilities import Action
 from bindsmith.facts.holdings import Inventory
+from bindsmith.facts.pointing import PointingMembers
 from bindsmith.infer.contract import Contract
 from bindsmith.model import declarations
 from bindsmith.model.declarations import Declaration
@@ -121,6 +122,8 @@ class Class:
     shares_itself: bool = False
     throwable: Throwable | None = None
     holdings: Inventory | None = None
+    pointing: PointingMembers = ()
+    size: int = 0  # as the parser laid it out
     members: Members = Members()
     fields: tuple[Field, ...] = ()
     protocol: Table | RangeTable | None = None

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bindsmith.infer.contract import RECEIVER, Call, Contract, Roles, Simple, Vacated
 from bindsmith.infer.effects import contract_of, writes_through
+from bindsmith.infer.endings import lets_go, may_delete
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
 from bindsmith.model.declarations import Function, Role
@@ -50,8 +51,11 @@ class CallPlanner:
         forms = [self._form(call, roles) for roles in readings(self.facts, self.rules, call)]
         forms += [(c, r, implied) for c, r, given in forms if (implied := with_implied_lengths(given)) != given]
         variants: dict[Defaults, list[Overload]] = {}
+        doomed = may_delete(self.facts, called)
         for index, (contract, result, unnamed) in enumerate(forms):
-            arguments = with_names(self.namer, unnamed)
+            arguments = with_names(
+                self.namer, [_watched(each) if i in doomed else each for i, each in enumerate(unnamed)]
+            )
             in_place = _is_made_in_place(result) and not any(a.output or a.use.needs_room for a in arguments)
             length = contract.roles.result.expression or contract.roles.result.length
             releases_gil = bool(contract.may_wait)
@@ -71,7 +75,7 @@ class CallPlanner:
                     counts,
                     tuple(filter(self._is_bound, contract.vacates)),
                 )
-                variants.setdefault(defaults, []).append(_overload(body, contract, call.rule))
+                variants.setdefault(defaults, []).append(_overload(body, contract, call.rule, doomed))
         if not (most := max(map(len, variants.values()), default=0)):
             raise Unbindable(
                 Reason.UNSUPPORTED_TYPE, "a parameter that Python cannot pass stands before one that it must"
@@ -146,11 +150,18 @@ def _python_parameters(body: CallBody) -> tuple[PythonParameter, ...]:
     )
 
 
-def _overload(body: CallBody, contract: Contract, rule: Rule) -> Overload:
+def _watched(argument: Argument) -> Argument:
+    if not (python := argument.python) or not isinstance(python.loader, Instance):
+        return argument
+    return replace(argument, python=replace(python, flags=python.flags | ParameterFlag.MAY_BE_DELETED))
+
+
+def _overload(body: CallBody, contract: Contract, rule: Rule, doomed: frozenset[int]) -> Overload:
     function, site, result, parameters = body.function, body.site, body.result, _python_parameters(body)
     receiver = None
     if site.owner and function.role in (Role.METHOD, Role.CONVERSION):
-        receiver = receiver_of(site.owner, ParameterFlag.NONE if function.const else ParameterFlag.CHANGES)
+        own = {ParameterFlag.CHANGES: not function.const, ParameterFlag.MAY_BE_DELETED: RECEIVER in doomed}
+        receiver = receiver_of(site.owner, chosen(own))
         for effect in contract.effects:
             receiver = with_effect(receiver, effect, contract) if effect.parameter == RECEIVER else receiver
     given = [
@@ -161,6 +172,7 @@ def _overload(body: CallBody, contract: Contract, rule: Rule) -> Overload:
     converts = function.role is Role.CONSTRUCTOR and not function.explicit and parameters
     flags = {
         OverloadFlag.IS_VIRTUAL: function.virtual,
+        OverloadFlag.LETS_GO: lets_go(function),
         OverloadFlag.RETURNS_PART: rule.returns == "part",
         OverloadFlag.NO_GAPS: body.defaults is Defaults.BY_COUNT,
         OverloadFlag.IMPLICIT: converts

@@ -64,6 +64,8 @@ def describe(facts: Facts, rules: Rules, type_: Type, trampoline: Trampoline | N
         shares_itself=sum(base.template == "std::enable_shared_from_this" for base in family) == 1,
         throwable=Throwable(builtin, message_method(facts, rules, type_), able.copyable) if builtin else None,
         holdings=_holdings(facts, rules, type_) if can_be_owned and not flags[ClassFlag.UNLOCK_TO_DESTROY] else None,
+        pointing=facts.pointing.members(type_),
+        size=facts.compiler.layout(type_).size,
     )
 
 
@@ -85,7 +87,7 @@ def _holdings(facts: Facts, rules: Rules, type_: Type) -> Inventory | None:
         methods = (each for base in facts.types.ancestors(type_) for each in facts.compiler.members(base).functions)
         if any(rule.keeps or rule.stores for rule in map(rules.of, methods)):
             found = replace(found, listed=())
-    return found if found and (found.listed or found.holds_python) else None
+    return found if found and (found.hides_pointers or found.holds_python) else None
 
 
 def _lifecycle(facts: Facts, type_: Type, trampoline: Trampoline | None) -> Lifecycle:

@@ -37,6 +37,7 @@ class ParameterFlag(Flag):
     LATEST_BY_OTHERS = auto()
     KEPT_BEYOND = auto()
     LENDS_TO_SHARE = auto()
+    MAY_BE_DELETED = auto()
 
 
 OPTIONAL = ParameterFlag.HAS_DEFAULT | ParameterFlag.OUTPUT
@@ -46,6 +47,7 @@ class OverloadFlag(Flag):
     NONE = 0
     IMPLICIT = auto()
     IS_VIRTUAL = auto()
+    LETS_GO = auto()
     NO_GAPS = auto()
     RETURNS_PART = auto()
     VARIADIC = auto()

@@ -11,11 +11,14 @@ public:
     virtual void function(const void *) {}
     virtual void share(const void *) {}
     virtual void pointer(const void *) {}
+
+    bool ignores_locks = false;  // no other thread can be changing what a mutex guards
 };
 
 struct Holdings {
     bool (*walk)(const void *object, Inspector &);  // false if it cannot look
-    // Null for a class that holds callables or shares. Otherwise the walk meets all its pointers to these classes.
+    // Null for a class that holds callables or shares. Otherwise the walk meets the pointers that are in sight,
+    // which are all that it has to these classes.
     const std::type_info *const *listed = nullptr;
 };
 

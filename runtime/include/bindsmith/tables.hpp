@@ -39,6 +39,7 @@ struct Parameter {
         latest_by_others = 1 << 25,
         kept_beyond = 1 << 26,     // by the objects that the keeper points at
         lends_to_share = 1 << 27,  // with `lends`: a result that C++ shares has no owners, and keeps it by a link
+        may_be_deleted = 1 << 28,    // nothing shows that the call does not, so Python watches for that
     };
 
     const Type *type;
@@ -55,6 +56,7 @@ struct Overload {
         returns_part = 8,   // the result dies with the receiver, even a borrowed one
         variadic = 16,      // the last parameter takes the remaining arguments as one tuple
         interned = 32,      // set by the runtime, when `keywords` replaces `names`
+        lets_go = 64,       // it may be called on an object whose pointers dangle, to be rid of them
     };
 
     Thunk thunk;
@@ -142,6 +144,23 @@ struct Lifecycle {
     void (*release)(void *) = nullptr;
 };
 
+// A member of a class, at any depth, that points to the heap. Those that own what they point at come first.
+struct PointingMember {
+    enum Kind : unsigned char {
+        none,
+        pointer,  // a raw one, which owns nothing
+        block,    // a unique_ptr, or a standard container that starts with a pointer to its storage
+        share,
+        string,
+        tree,
+    };
+
+    unsigned short offset;
+    Kind kind;
+
+    bool owns() const { return kind > pointer; }
+};
+
 struct Sharing;    // shared.hpp
 struct Throwable;  // exceptions.hpp
 struct Container;  // containers.hpp
@@ -186,6 +205,7 @@ struct Class : Type {
     const Throwable *throwable = nullptr;
     const Container *container = nullptr;
     const Holdings *holdings = nullptr;
+    const PointingMember *pointing = nullptr;
     const char *imported_from = nullptr;  // the inherited module that binds it at `path`
     ClassRecord *record = nullptr;
 };

@@ -73,7 +73,7 @@ Object *construct(Value *a, Call &, Class &, void *made, Overrider * = nullptr);
 bool is_subclassed(const Value &receiver, const Class &);
 
 // Takes an argument away from Python, for a unique_ptr. Returns the address to own, which may differ.
-void *disown(Value &, Class &);
+void *disown(Value &, Class &, Call &);
 
 // The object of an argument that C++ may move from. If the call changes it, its wrapper raises afterwards.
 void *moving(const Value &, Call &);

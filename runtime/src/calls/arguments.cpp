@@ -7,6 +7,7 @@ namespace bindsmith {
 
 static void prepare_for_use(Wrapper &wrapper) {
     if (!wrapper.ready_object(false)) require_usable(wrapper);
+    if (wrapper.extras && !wrapper.extras->moved_from.empty()) require_not_moved_from(wrapper);
     // shared_from_this() of a Python subclass must own the instance, so such an owner must exist during the call.
     if (wrapper.type().sharing && wrapper.overrider() && !wrapper.is_disowned()) share_instance(wrapper);
 }

@@ -1,5 +1,6 @@
 // The fast path: the first overload that needs no conversion, or the only one that there is.
 #include "calls/dispatch.hpp"
+#include "lifetimes/borrowing.hpp"
 #include "lifetimes/effects.hpp"
 #include "objects/pool.hpp"
 
@@ -43,7 +44,10 @@ inline bool may_override(Object *self) {
                                                   Value *values, Call &call) {
     call.overload = &overload;
     call.values = values;
-    if (BINDSMITH_UNLIKELY(flags & Effects::all_flags)) return invoke(function, overload, values, call);
+    if (BINDSMITH_UNLIKELY(flags & (Effects::all_flags | Parameter::may_be_deleted))) {
+        if (flags & Effects::all_flags) return invoke(function, overload, values, call);
+        watch_arguments(overload, values);
+    }
     if (!overload.makes) return overload.thunk(values, call, nullptr);
     const Class &made = *overload.makes;
     if (BINDSMITH_UNLIKELY(made.flags & Class::holds_pointers || made.throwable || (!function.entry && values->source)))
@@ -69,8 +73,10 @@ template <bool plain> [[gnu::always_inline]] inline Fit load_overload(const Func
         if (BINDSMITH_UNLIKELY(!self)) return Fit::unknown;
         values->pointer = ready_object(self, *parameters->type, flags & Parameter::changes);
         if (BINDSMITH_UNLIKELY(!values->pointer)) {
-            if (!load_derived(*parameters, self, *values) && !load_receiver(*parameters, self, values, call))
-                return Fit::inexact;
+            if (!load_derived(*parameters, self, *values)) {
+                if (!load_receiver(*parameters, self, values, call)) return Fit::inexact;
+                if (is_doubtful(self)) flags |= Effects::all_flags;
+            }
             if (overload.flags & Overload::is_virtual && may_override(self))
                 flags |= Effects::all_flags;  // for `invoke`
         }
@@ -94,9 +100,9 @@ template <bool plain> [[gnu::always_inline]] inline Fit load_overload(const Func
             if (found == cost::exact) continue;
             return found == mismatch ? Fit::inexact : Fit::unknown;
         }
-        if (!load_derived(parameter, source, values[i]) &&
-            load_parameter(parameter, source, values + i, call) == mismatch)
-            return Fit::inexact;
+        if (load_derived(parameter, source, values[i])) continue;
+        if (load_parameter(parameter, source, values + i, call) == mismatch) return Fit::inexact;
+        if (parameter.type->kind == Kind::object && is_doubtful(source)) flags |= Effects::all_flags;
     }
     return Fit::exact;
 }

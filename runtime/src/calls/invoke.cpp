@@ -2,6 +2,8 @@
 #include "calls/construction.hpp"
 #include "calls/dispatch.hpp"
 #include "calls/results.hpp"
+#include "lifetimes/borrowing.hpp"
+#include "lifetimes/dangling.hpp"
 #include "lifetimes/effects.hpp"
 #include "lifetimes/following.hpp"
 #include "objects/pool.hpp"
@@ -59,6 +61,8 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
     call.values = values;
     unsigned flags = 0;
     for (unsigned i = 0; i <= overload.arity; ++i) flags |= overload.parameters[i].flags;
+    if (graph->has_doubts && !(function.flags & is_accessor)) require_no_dangling(overload, values);
+    if (flags & Parameter::may_be_deleted) watch_arguments(overload, values);
     if (!(flags & Effects::all_flags)) return run_thunk(function, overload, values, call);
 
     Effects effects(overload, values);

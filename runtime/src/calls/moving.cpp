@@ -1,6 +1,7 @@
-// Arguments that C++ moves from, because their class cannot be copied.
+// Arguments that C++ moves from, because their class cannot be copied, or that it takes in a unique_ptr.
 #include "calls/call.hpp"
 #include "lifetimes/closing.hpp"
+#include "lifetimes/effects.hpp"
 #include "lifetimes/links.hpp"
 #include "lifetimes/sharing.hpp"
 
@@ -32,6 +33,19 @@ const char *why_it_must_stay(const Wrapper &wrapper) {
     return nullptr;
 }
 
+// The function would use through one parameter what it has emptied or deleted through the other.
+void require_passed_once(const Value &value, const Call &call) {
+    Wrapper *wrapper = value.pointer && call.overload ? wrapper_of(value.source) : nullptr;
+    for (unsigned i = 0; wrapper && wrapper->is_root() && i <= call.overload->arity; ++i) {
+        const Type *type = call.overload->parameters[i].type;
+        const Value &other = call.values[i];
+        if (&other == &value || !type || !other.source) continue;
+        if (other.source == value.source || (type->kind == Kind::object && wrapper->contains(other.pointer)))
+            fail(PyExc_ValueError, "cannot move this %s: the call is also given it, or a part of it, to use",
+                 Py_TYPE(value.source)->tp_name);
+    }
+}
+
 }  // namespace
 
 void *refuse_copy(const Value &value) {
@@ -39,7 +53,13 @@ void *refuse_copy(const Value &value) {
          Py_TYPE(value.source)->tp_name);
 }
 
+void *disown(Value &value, Class &type, Call &call) {
+    require_passed_once(value, call);
+    return move_to_cpp(value, type);
+}
+
 void *moving(const Value &value, Call &call) {
+    require_passed_once(value, call);
     Wrapper *wrapper = wrapper_holding(value);
     if (!wrapper) return value.pointer;
     drop_guessed_links_to(*wrapper);

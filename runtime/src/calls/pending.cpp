@@ -49,12 +49,12 @@ Object *finish_pending_work(Object *result, const Function &function, const Valu
         globals->raised_copy = nullptr;
         Py_CLEAR(globals->raised);
         graph->release_held();
-        release_freed_blocks();
+        release_freed_blocks(receiver && is_instance(receiver) ? receiver : nullptr);
         close_queued();
     }
     globals->has_pending_work |=
         globals->deferred || globals->raised || graph->last_queued() || graph->has_transfers() || graph->has_held();
-    if (has_freed_blocks()) globals->has_pending_work = true;
+    if (has_freed_blocks() || is_quarantine_filling()) globals->has_pending_work = true;
     restore_error(std::move(error));
     return result;
 }

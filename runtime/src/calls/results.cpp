@@ -2,6 +2,7 @@
 
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
+#include "lifetimes/dangling.hpp"
 #include "lifetimes/sharing.hpp"
 #include "objects/identity.hpp"
 #include "objects/pool.hpp"
@@ -54,15 +55,22 @@ void end_loan(void *instance) {
     return owner.use_count() && (wrapper.own_share(std::move(owner)), true);
 }
 
+[[gnu::cold, gnu::noinline]] void ask_doubtful_lenders(Call &call, const void *object, const Class &type) {
+    for_each_lender(call, [&](Object *lender, bool) {
+        if (is_doubtful(lender)) require_not_gone(*wrapper_of(lender), object, type);
+    });
+}
+
 [[gnu::noinline, gnu::flatten]] Object *lend_anew(Call &call, ClassRecord &record, void *object, bool readonly,
                                                   bool is_part) {
+    if (BINDSMITH_UNLIKELY(graph->has_doubts) && !is_part) ask_doubtful_lenders(call, object, *record.type);
     Wrapper &wrapper = new_wrapper(record, object);
     Ref self(wrapper.self);
     if (readonly) wrapper.set_readonly(true);
     const Class &type = *record.type;
     if (is_part) borrow_from(wrapper, call.lender, true);
     else if (!((type.lifecycle.retain || type.sharing) && join_owners(wrapper))) borrow_from_call(wrapper, call);
-    if (!wrapper.is_root()) watch_borrowed(wrapper);
+    if (!wrapper.is_root()) watch_borrowed(wrapper, is_part);
     return self.release();
 }
 
@@ -106,8 +114,9 @@ void borrow_from_call(Wrapper &borrower, Call &call) {
         call.at_end(end_loan, Py_NewRef(borrower.self));
     }
     for_each_lender(call, [&](Object *lender, bool is_part) { borrow_from(borrower, lender, is_part); });
-    if (borrower.is_root() && borrower.type().flags & Class::wraps_pointer && borrower.owners())
-        borrower.watch_target();
+    if (!borrower.is_root() || !borrower.owners()) return;
+    if (borrower.type().flags & Class::wraps_pointer) borrower.watch_target();
+    else borrower.watch_pointers();
 }
 
 [[gnu::flatten]] Object *give_borrowed(Call &call, Class &type, void *object) {

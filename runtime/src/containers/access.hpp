@@ -41,6 +41,12 @@ Access find_access(Object *self, Family, bool changes);
 const Class *container_class(Object *, Family);  // null unless it is an instance of a bound container
 
 inline bool is_number(const Element &element) { return !element.give && element.type->kind != Kind::object; }
+// Its bytes are all there is to it.
+inline bool is_plain(const Element &element) {
+    return (element.flags & (Element::trivial | Element::holds)) == Element::trivial;
+}
+// A raw pointer, or a view.
+inline bool is_raw(const Element &element) { return element.flags & Element::trivial && !is_plain(element); }
 inline const Class *class_of(const Element &element) {
     return element.give || is_number(element) ? nullptr : static_cast<const Class *>(element.type);
 }

@@ -167,10 +167,6 @@ Object *cast_memory(Object *source, Object *owner, Span bytes, bool readonly, co
                        readonly);
 }
 
-bool is_plain(const Element &element) {
-    return (element.flags & (Element::trivial | Element::holds)) == Element::trivial;
-}
-
 // A token that borrows from `source`. If that is a container, the token goes stale when it changes.
 Ref token_of(Object *source) {
     Call call(source);

@@ -1,5 +1,6 @@
 // Makes, moves and gives single elements, and keeps alive what they point at.
 #include "containers/access.hpp"
+#include "lifetimes/dangling.hpp"
 
 namespace bindsmith::containers {
 namespace {
@@ -7,9 +8,7 @@ namespace {
 // The link of a pointer or a small view is keyed by the element's bytes, so it can be dropped when the element is
 // removed. Equal elements of one container get consecutive link numbers.
 bool is_counted_by_bytes(const Element &element) {
-    constexpr unsigned needed = Element::trivial | Element::holds;
-    return (element.flags & needed) == needed && element.give && element.size % sizeof(Size) == 0 &&
-           element.size <= 3 * sizeof(Size);
+    return is_raw(element) && element.give && element.size % sizeof(Size) == 0 && element.size <= 3 * sizeof(Size);
 }
 
 const void *link_key(const void *container, const Element &type, const void *element) {
@@ -43,7 +42,10 @@ void link_targets(Object *instance, Object *source) {
 void move_from(const Element &element, void *place, Value &value, Call &call) {
     changing(value, element.size);
     Wrapper *wrapper = wrapper_of(value.source);
-    move_element(element, place, wrapper && wrapper->is_root() ? moving(value, call) : value.pointer);
+    if (!wrapper || wrapper->is_root()) return move_element(element, place, moving(value, call));
+    std::string before(static_cast<char *>(value.pointer), element.size);
+    move_element(element, place, value.pointer);
+    if (std::memcmp(before.data(), value.pointer, element.size)) mark_moved_from(*wrapper);
 }
 
 }  // namespace
@@ -65,6 +67,7 @@ Access find_access(Object *self, Family family, bool changes) {
     Wrapper *wrapper = wrapper_of(self);
     while (wrapper->record != type->record && !find_ancestor(*wrapper->record, type->record))
         wrapper = wrapper->sibling();
+    if (family == Family::members && wrapper->is_doubtful()) require_no_dangling(*wrapper);
     return {*wrapper, *type, *type->container, object};
 }
 

@@ -134,8 +134,8 @@ int export_buffer(Object *self, Py_buffer *view, int flags) {
     return catching([&] {
         Pointer &pointer = self_of(self);
         Span span = known_remainder(pointer, PyExc_BufferError);
-        bool is_plain = (pointer.element.flags & (Element::trivial | Element::holds)) == Element::trivial;
-        if (!is_plain || (span.size && !span.data)) fail(PyExc_BufferError, "these elements are more than plain bytes");
+        if (!is_plain(pointer.element) || (span.size && !span.data))
+            fail(PyExc_BufferError, "these elements are more than plain bytes");
         return export_array(self, pointer.owner, view, flags, pointer.element, span, pointer.readonly), 0;
     });
 }

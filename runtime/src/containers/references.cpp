@@ -110,9 +110,8 @@ bool guard_element(Guard &guard, Lending &lending) {
     Access container = access_of(guard);
     const Element &type = *lending.type;
     Size offset = offset_in(lending.element, guard.element);
-    constexpr unsigned raw = Element::trivial | Element::holds;
     bool is_pointer = type.size == sizeof(void *) && offset >= type.size;
-    if (lending.is_copy || !guard.element || (is_pointer && (type.flags & raw) == raw)) return false;
+    if (lending.is_copy || !guard.element || (is_pointer && is_raw(type))) return false;
     Family family = container.table.hooks.family;
     bool has_place = family == Family::map ? container.table.find != nullptr
                                            : family != Family::set && !container.is(Container::constant);
@@ -280,7 +279,8 @@ bool is_borrower_current(Guard &guard, Wrapper &borrower) {
     Access container = access_of(guard);
     if (guard.words[relation] >= in_store) {
         Span bytes = container.table.stores[guard.words[relation] - in_store](container.object);
-        return reinterpret_cast<Size>(bytes.data) == guard.words[detail] && bytes.size >= guard.words[place];
+        if (reinterpret_cast<Size>(bytes.data) == guard.words[detail] && bytes.size >= guard.words[place]) return true;
+        return borrower.note_destroyed(), false;
     }
     if (guard.words[relation] == coarse) {
         Size now[3];
@@ -289,6 +289,8 @@ bool is_borrower_current(Guard &guard, Wrapper &borrower) {
     }
     if (is_linked_list(container.table)) return container.size() == container.wrapper.extras->known_size;
     char *element = static_cast<char *>(locate_element(guard));
+    if (!element && guard.words[relation] == inside && (container.table.find || guard.words[place] >= container.size()))
+        borrower.note_destroyed();
     if (!element) return false;
     if (guard.words[relation] != inside) return is_same_element(guard, borrower, element);
     return relocate(borrower, element + guard.words[detail]), true;

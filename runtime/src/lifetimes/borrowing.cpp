@@ -52,6 +52,10 @@ bool add_guard(Wrapper &borrower, Wrapper &lender) {
     }
 }
 
+void release_moved_from(Wrapper &wrapper) {
+    graph->drop_links_to(wrapper, [](const Edge &edge) { return edge.key().number != moved_link; });
+}
+
 void gain_owner(Wrapper &borrower, Object *root) {
     unsigned count = 0;
     for (const Edge &edge : borrower.owners()) {
@@ -121,7 +125,8 @@ bool is_usable(Wrapper &wrapper) {
     }
     if (Guard *guard = wrapper.guard(); guard && !hooks_of(*guard->type).is_current(*guard, wrapper)) expire(wrapper);
     else if (wrapper.was_deleted()) let_go_of_deleted(wrapper);
-    else if (wrapper.has_lost_memory()) expire(wrapper);  // last, since a guard may have found it at a new address
+    // Last, since a guard may have found it at a new address.
+    else if (wrapper.has_lost_memory()) wrapper.note_destroyed(), expire(wrapper);
     return wrapper.is_open();
 }
 
@@ -146,23 +151,47 @@ void relocate(Wrapper &wrapper, void *to) {
     if (Guard *guard = wrapper.guard(); guard && guard->element == wrapper.object()) guard->element = to;
     repoint_fields(wrapper, to);
     wrapper.move_to(to);
+    if (wrapper.extras && !wrapper.extras->moved_from.empty())
+        wrapper.extras->moved_from.assign(static_cast<char *>(to), wrapper.type().size);
 }
 
 void take_over(Wrapper &wrapper) {
     const Class &type = wrapper.type();
     void *former = wrapper.object();
     if (wrapper.is_root() || !former) return;
-    if (!type.lifecycle.move && !(type.flags & (Class::copyable | Class::trivial))) return expire(wrapper);
+    if (!type.lifecycle.move && !(type.flags & (Class::copyable | Class::trivial)))
+        return wrapper.note_destroyed(), expire(wrapper);
     void *storage = build_in_storage(type, [&](void *place) {
         if (type.lifecycle.move) type.lifecycle.move(place, former);
         else copy_construct(type, place, former);
     });
     Ref self(Py_NewRef(wrapper.self));
     relocate(wrapper, storage);
+    release_moved_from(wrapper);
     inherit_links(wrapper, self, former, true);
     wrapper.clear_guard();
     wrapper.own_in_storage();
     graph->drop_owners(wrapper);
+}
+
+// Its roots hold the wrapper, so that looking the object up again finds the same one.
+[[gnu::cold]] void mark_moved_from(Wrapper &wrapper) {
+    for (Object *borrower : graph->borrowers(wrapper))
+        if (Wrapper &part = *wrapper_of(borrower); !part.is_root() && wrapper.contains(part.object())) expire(part);
+    wrapper.need_extras().moved_from.assign(static_cast<char *>(wrapper.object()), wrapper.type().size);
+    wrapper.ask_owners();
+    for_each_root(wrapper.self, [&](Object *root) {
+        if (Wrapper *holder = wrapper_of(root)) graph->set_link(*holder, {&wrapper, moved_link}, wrapper.self);
+    });
+}
+
+[[gnu::cold]] void require_not_moved_from(Wrapper &wrapper) {
+    std::string &bytes = wrapper.extras->moved_from;
+    if (!std::memcmp(bytes.data(), wrapper.object(), bytes.size()))
+        fail(PyExc_ValueError, "this %s was moved from: assign it a new value, or remove it",
+             Py_TYPE(wrapper.self)->tp_name);
+    bytes.clear();
+    release_moved_from(wrapper);
 }
 
 }  // namespace bindsmith

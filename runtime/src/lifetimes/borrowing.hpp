@@ -15,9 +15,11 @@ bool any_word_points_into(const void *start, Size size, const Wrapper &target);
 
 // ---- watching.cpp ----
 
-void watch_borrowed(Wrapper &);     // a new wrapper, once it has its owners
-void let_go_of_deleted(Wrapper &);  // C++ has deleted an object that Python owned
-void release_freed_blocks();        // unless a call in progress may be using them
+void watch_borrowed(Wrapper &, bool is_part);  // a new wrapper, once it has its owners
+void watch_arguments(const Overload &, const Value *);  // those that the call may delete
+// In these two, `caller` is as for mark_destroyed.
+void let_go_of_deleted(Wrapper &, Object *caller = nullptr);  // C++ has deleted an object that Python owned
+void release_freed_blocks(Object *caller = nullptr);          // unless a call in progress may be using them
 
 // ---- Staleness ----
 
@@ -27,5 +29,8 @@ void require_usable(Wrapper &);  // ValueError
 void relocate(Wrapper &, void *to);
 // A borrowed object is about to be overwritten or destroyed: the wrapper moves the value out and owns it.
 void take_over(Wrapper &);
+// A borrowed object was moved from and stays in its place. Using it raises, until it is given another value.
+void mark_moved_from(Wrapper &);
+void require_not_moved_from(Wrapper &);
 
 }  // namespace bindsmith

@@ -1,5 +1,6 @@
 #include "lifetimes/closing.hpp"
 
+#include "lifetimes/dangling.hpp"
 #include "lifetimes/sharing.hpp"
 
 namespace bindsmith {
@@ -83,14 +84,15 @@ void expire(Wrapper &wrapper) {
     for (Wrapper *each : Graph::Dependents(wrapper)) end_use(*each);
 }
 
-void mark_destroyed(Wrapper &wrapper) {
+void mark_destroyed(Wrapper &wrapper, Object *caller) {
+    wrapper.note_destroyed();
     Graph::Dependents all(wrapper);
     for (Wrapper *each : all) {
         if (each == &wrapper) continue;
-        if (!each->is_root()) each->expire(), graph->drop_links_to(*each);
+        if (!each->is_root()) drop_needless_links(*each, caller), each->expire();
         end_use(*each);
     }
-    graph->drop_links_to(wrapper);
+    drop_needless_links(wrapper, caller);
     tear_down(wrapper, Teardown::already_destroyed);
 }
 

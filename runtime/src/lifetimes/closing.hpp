@@ -9,7 +9,8 @@ void close(Wrapper &, unsigned older_calls = 0);
 void resume_closing(Wrapper &);  // something that held up its destructor has gone
 void close_queued();             // the last call in progress has returned
 void expire(Wrapper &);          // a borrowed wrapper, and all that borrows from it, raises from now on
-void mark_destroyed(Wrapper &);  // C++ has deleted the object
+// C++ has deleted the object. `caller`, if it is known, is the object whose method or function did that.
+void mark_destroyed(Wrapper &, Object *caller = nullptr);
 // Empties the wrapper at once: disposes of an object that Python owns, and then drops all that the object needed.
 enum class Teardown { dispose, already_destroyed };
 void tear_down(Wrapper &, Teardown = Teardown::dispose);

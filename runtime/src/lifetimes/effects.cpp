@@ -260,12 +260,12 @@ void Effects::apply(bool succeeded, Wrapper *made) {
     if (made && !overload.parameters->type && overload.parameters->flags & Parameter::kept_for_good)
         link(nullptr, made->self);
     for (unsigned i = 0; succeeded && i <= overload.arity; ++i)
-        if (Wrapper *destroyed = argument(i, Parameter::destroyed)) mark_destroyed(*destroyed);
+        if (Wrapper *destroyed = argument(i, Parameter::destroyed)) mark_destroyed(*destroyed, keeper.source);
 }
 
 // ---- unique_ptr ----
 
-void *disown(Value &value, Class &type) {
+void *move_to_cpp(Value &value, Class &type) {
     if (!value.pointer) return nullptr;
     Wrapper *wrapper = wrapper_holding(value);
     if ((!wrapper || wrapper->record != type.record) && !(type.flags & Class::virtual_destructor))

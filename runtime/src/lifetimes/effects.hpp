@@ -1,4 +1,4 @@
-// What a call does to the lifetimes of its arguments. Thunks call `disown`, in bindsmith/thunk.hpp.
+// What a call does to the lifetimes of its arguments.
 #pragma once
 #include "lifetimes/wrapper.hpp"
 
@@ -35,5 +35,7 @@ private:
     const Value *arguments;
     Value keeper = {};  // its `size` is that of its class; without a `source`, arguments are kept forever
 };
+
+void *move_to_cpp(Value &, Class &);  // for a unique_ptr; returns the address to own
 
 }  // namespace bindsmith

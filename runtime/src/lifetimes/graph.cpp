@@ -1,4 +1,5 @@
 #include "lifetimes/closing.hpp"
+#include "lifetimes/links.hpp"
 
 namespace bindsmith {
 
@@ -19,8 +20,9 @@ void Graph::track(Node &node) {
         edge.next_dependent = std::exchange(wrapper->first_dependent, &edge);
         if (edge.next_dependent) edge.next_dependent->previous_dependent = &edge.next_dependent;
         if (!is_link && wrapper->may_go_stale()) static_cast<Wrapper &>(source).depend_on_guard();
-        if (is_link) wrapper->watch_for_delete();
-        else if (wrapper->must_be_asked_by(static_cast<Wrapper &>(source))) static_cast<Wrapper &>(source).ask_owners();
+        if (!is_link && wrapper->must_be_asked_by(static_cast<Wrapper &>(source)))
+            static_cast<Wrapper &>(source).ask_owners();
+        if (!is_link && BINDSMITH_UNLIKELY(wrapper->is_doubtful())) static_cast<Wrapper &>(source).doubt();
     }
     track(source);
 }
@@ -105,9 +107,12 @@ Size Node::link_count() const { return link_table ? link_table->size() : 0; }
 void Graph::set_link(Node &keeper, LinkKey key, Object *target) {
     if (!keeper.link_table) keeper.link_table = new Links;
     Edge &edge = (*keeper.link_table)[key];
-    if (edge.to == target) return;
-    Object *replaced = edge.to ? detach(edge) : nullptr;
-    attach(edge, keeper, target, true);
+    Object *replaced = edge.to && edge.to != target ? detach(edge) : nullptr;
+    if (edge.to != target) attach(edge, keeper, target, true);
+    if (Wrapper *wrapper = wrapper_of(target)) {
+        wrapper->watch_for_delete();
+        if (key.number != following_link && key.number != moved_link) wrapper->note_keeper(keeper);
+    }
     if (replaced) release_after_calls(replaced);
 }
 
@@ -134,10 +139,10 @@ void Graph::drop_links(Node &keeper) {
     for (auto &[key, edge] : *links) release(edge.to, true);
 }
 
-void Graph::drop_links_to(Node &target) {
+void Graph::drop_links_to(Node &target, const std::function<bool(const Edge &)> &stays) {
     for (Edge *next = target.first_dependent; next;) {
         Edge &edge = *std::exchange(next, next->next_dependent);
-        if (!edge.link) continue;
+        if (!edge.link || stays(edge)) continue;
         detach(edge);
         edge.from->link_table->erase(edge.from->link_table->find(edge.key()));
         Py_DECREF(target.self);

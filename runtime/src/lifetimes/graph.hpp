@@ -11,6 +11,7 @@
 //   G4. An open wrapper never borrows from one whose object is gone.
 //   G5. Only wrappers that are no longer open wait in the closing queue.
 #pragma once
+#include <functional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -18,6 +19,7 @@
 
 namespace bindsmith {
 
+class MemberWatch;
 class Node;
 class Wrapper;
 struct LinkKey;
@@ -103,7 +105,8 @@ public:
     static void mark_shared_back(Node &keeper, Object *target);
     void remove_link(Node &keeper, LinkKey);
     void drop_links(Node &keeper);
-    static void drop_links_to(Node &target);  // the caller holds a reference to it
+    // The caller holds a reference to the target.
+    static void drop_links_to(Node &target, const std::function<bool(const Edge &)> &stays);
     void delete_node(Node *);                 // one on its own
     // Calls `visit` for the target of each edge, as tp_traverse does.
     static int traverse(const Node &, visitproc visit, void *argument);
@@ -162,6 +165,8 @@ public:
 
     // Those with listed links (listing.hpp), each with how many links it had after its last sweep.
     std::unordered_map<Node *, Size> listing_keepers;
+    MemberWatch *member_watches = nullptr;  // those that use the quarantine
+    bool has_doubts = false;                // some wrapper is or was doubtful
     Node permanent;  // holds the links that have no Python-owned keeper
 
 private:

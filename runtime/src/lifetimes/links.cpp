@@ -49,6 +49,7 @@ std::vector<LinkCopy> gather_links(Object *source, const void *start, Size size,
             return;
         }
         for (auto &[key, edge] : *node.links()) {
+            if (key.number == moved_link) continue;
             if (key.number && offset_in(start, key.address) < size)
                 found.push_back({key, Ref(Py_NewRef(edge.target()))});
             else if (unnumbered && node.self && (!key.number || key.number == listed_link || node.self == source))

@@ -1,28 +1,11 @@
 #include "lifetimes/listing.hpp"
 
-#include <set>
-
+#include "lifetimes/dangling.hpp"
 #include "lifetimes/links.hpp"
 #include "platform/abi.hpp"
 
 namespace bindsmith {
 namespace {
-
-class PointerFinder : public Inspector {
-public:
-    void pointer(const void *address) override {
-        const void *value;
-        std::memcpy(&value, address, sizeof value);
-        found.insert(value);
-    }
-    bool has_met(const Wrapper &target) const {
-        auto next = found.lower_bound(target.object());
-        return next != found.end() && target.contains(*next);
-    }
-
-private:
-    std::set<const void *> found;
-};
 
 bool lists(const Wrapper &keeper, const Type &parameter) {
     const Class &type = keeper.type();

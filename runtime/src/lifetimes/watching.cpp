@@ -1,6 +1,8 @@
 // Has a wrapper notice that C++ freed the memory that it stands for.
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
+#include "lifetimes/dangling.hpp"
+#include "lifetimes/members.hpp"
 
 namespace bindsmith {
 namespace {
@@ -12,6 +14,29 @@ namespace {
         auto &borrower = static_cast<Wrapper &>(edge.source());
         if (!borrower.asks_owners()) borrower.ask_owners(), make_borrowers_ask(borrower);
     }
+}
+
+// Unlike the value of an optional, a plain member lasts as long as the object that it is in.
+bool is_plain_member(const Wrapper &part, const Wrapper &whole) {
+    Size offset = offset_in(whole.object(), part.object()) + part.type().pointing->offset;
+    for (const PointingMember *member = whole.type().pointing; member && member->owns(); ++member)
+        if (member->offset == offset) return true;
+    return false;
+}
+
+// Its members only follow their new blocks here. It must not expire yet, since a thread may be halfway through a change.
+[[gnu::cold]] void on_sentinel_tripped(Wrapper &wrapper) {
+    MemberWatch *members = wrapper.member_watch();
+    if (members && !members->is_of_owners()) wrapper.doubt();
+    if (!members || members->has_lost_any() || wrapper.extras) doubt_keepers(wrapper);
+}
+
+[[gnu::cold]] void on_tripped(Wrapper &wrapper, Watchpoint &point, Object *caller) {
+    Ref held(Py_NewRef(wrapper.self));
+    if (wrapper.was_deleted()) let_go_of_deleted(wrapper, caller);
+    else if (keeper_count(wrapper)) is_usable(wrapper);
+    else wrapper.stop_watching_members();
+    point.let_go();
 }
 
 }  // namespace
@@ -41,11 +66,13 @@ void Wrapper::watch_object() {
 
 void Wrapper::stop_watching() {
     watchpoint.clear();
+    stop_watching_members();
     traits &= ~(watched | handle);
 }
 
 bool Wrapper::has_lost_memory() {
-    if (!(traits & watched) || is_intact()) return false;
+    if (!(traits & watched)) return false;
+    if (is_intact()) return members && !is_root() && members->is_of_owners() && members->has_lost_any();
     if (watching != Watching::target || read_first_word() == first_word) return true;
     return watch_target(), false;  // the handle has moved on
 }
@@ -55,25 +82,39 @@ Wrapper *Wrapper::with_watchpoint(Watchpoint &point) {
     return reinterpret_cast<Wrapper *>(reinterpret_cast<char *>(&point) - offsetof(Wrapper, watchpoint));
 }
 
-void watch_borrowed(Wrapper &wrapper) {
+void watch_borrowed(Wrapper &wrapper, bool is_part) {
+    Wrapper *owner = wrapper.owners() ? wrapper_of(wrapper.owners()->target()) : nullptr;
+    bool is_inside = owner && owner->contains(wrapper.object());
+    bool may_die_in_place = has_owning_members(wrapper.type()) && !is_part && !wrapper.guard() && !wrapper.is_lent() &&
+                            !(is_inside && is_plain_member(wrapper, *owner));
     // A member of an object that Python owns lasts as long as that does.
-    if (Wrapper *owner = wrapper.owners() ? wrapper_of(wrapper.owners()->target()) : nullptr)
-        if (owner->is_root() && !owner->watches_object() && owner->contains(wrapper.object())) return;
+    if (!may_die_in_place && is_inside && owner->is_root() && !owner->watches_object()) return;
     wrapper.watch_object();
+    if (may_die_in_place) wrapper.watch_members(), wrapper.ask_owners();
 }
 
-void let_go_of_deleted(Wrapper &wrapper) {
+[[gnu::noinline]] void watch_arguments(const Overload &overload, const Value *arguments) {
+    for (unsigned i = 0; i <= overload.arity; ++i)
+        if (overload.parameters[i].flags & Parameter::may_be_deleted && arguments[i].source)
+            if (Wrapper *wrapper = wrapper_holding(arguments[i])) wrapper->watch_for_delete();
+}
+
+void let_go_of_deleted(Wrapper &wrapper, Object *caller) {
     Ref held(Py_NewRef(wrapper.self));
     wrapper.abandon();
-    mark_destroyed(wrapper);
+    mark_destroyed(wrapper, caller);
 }
 
-// A borrowed wrapper finds out at its next use. One that Python owned must drop its links and leave the totals now.
-void release_freed_blocks() {
-    while (Watchpoint *point = globals->calls ? nullptr : release_next_block())
-        if (Wrapper *wrapper = Wrapper::with_watchpoint(*point);
-            wrapper && wrapper->was_deleted() && Py_REFCNT(wrapper->self) > 0)
-            let_go_of_deleted(*wrapper);
+// A borrowed wrapper finds out at its next use, unless it has keepers to warn. One that Python owned must drop its
+// links and leave the totals now.
+[[gnu::noinline]] void release_freed_blocks(Object *caller) {
+    while (Watchpoint *point = globals->calls ? nullptr : next_tripped()) {
+        Wrapper *wrapper = Wrapper::with_watchpoint(*point);
+        if (point->role() == Watchpoint::Role::sentinel) on_sentinel_tripped(static_cast<Sentinel *>(point)->wrapper);
+        else if (wrapper && Py_REFCNT(wrapper->self) > 0) on_tripped(*wrapper, *point, caller);
+        else point->let_go();
+    }
+    if (!globals->calls) MemberWatch::empty_quarantine_if_due();
 }
 
 }  // namespace bindsmith

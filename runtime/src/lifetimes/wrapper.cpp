@@ -175,6 +175,9 @@ Wrapper::Released Wrapper::empty() {
 
 void Wrapper::move_to(void *address) {
     bool was_watched = watches_object();
+    bool is_gone = std::exchange(is_destroyed, false) || address;
+    if (address != object() && std::exchange(was_linked_here, false)) leave_place(is_gone);
+    stop_watching_members();
     // A call in progress may still be using a freed block, so the wrapper that loses it goes on holding it.
     if (!watchpoint.is_tripped()) watchpoint.clear();
     traits &= ~(watched | handle);

@@ -14,6 +14,9 @@
 //   W10. Each class counts its owned wrappers.
 //   W11. A wrapper that watches its object has its watchpoint at that object.
 #pragma once
+#include <forward_list>
+#include <string>
+
 #include "lifetimes/graph.hpp"
 #include "platform/watchpoints.hpp"
 #include "pybind11/registry.hpp"
@@ -32,6 +35,20 @@ struct LoanExport {
     virtual void end_loan() = 0;  // the callback is returning; this takes it off its list
 };
 
+// A watchpoint that holds its block until it dies, and whose trip `wrapper` hears of.
+struct Sentinel : Watchpoint {
+    explicit Sentinel(Wrapper &wrapper) : wrapper(wrapper) {}
+    ~Sentinel() { clear(); }
+    Wrapper &wrapper;
+};
+
+// A place where the object was, and where keepers may still point. See dangling.hpp.
+struct FormerPlace : Sentinel {
+    using Sentinel::Sentinel;
+    bool is_gone = false;  // the object is known to have moved or died, freed or not
+};
+class MemberWatch;
+
 // What few wrappers need.
 struct Extras {
     Wrapper *sibling = nullptr;  // the next wrapper in an instance of `class Both(A, B)`
@@ -48,6 +65,9 @@ struct Extras {
     void *unfreed = nullptr;           // the destroyed object's memory, which is freed with the wrapper
     bool has_following_links = false;  // see following.hpp
     std::vector<LoanExport *> loan_exports;
+    std::forward_list<FormerPlace> former_places;
+    std::forward_list<Sentinel> former_blocks;  // those that its members owned there
+    std::string moved_from;                     // the bytes that a move left it with
 };
 
 class Wrapper : public Holder, public Node {
@@ -163,6 +183,11 @@ public:
     void watch_target();      // of a view, iterator or handle: what its first word points at
     void watch_array(const void *data) { watch(data, Watching::memory); }  // of a token
     void stop_watching();
+    void watch_members();   // members.hpp: the blocks that they own
+    void watch_pointers();  // the same for what a value's raw pointers point at
+    void stop_watching_members();
+    MemberWatch *member_watch() const { return members; }
+    bool was_freed() const { return watchpoint.is_tripped(); }
     bool is_watched() const { return traits & watched; }
     bool watches_object() const { return (traits & (watched | handle)) == watched; }
     bool watches_target() const { return traits & handle; }
@@ -177,6 +202,14 @@ public:
     }
     bool needs_checking() const { return traits & (guarded | asking) || (traits & watched && !is_intact()); }
     static Wrapper *with_watchpoint(Watchpoint &);  // null if it is no wrapper's
+
+    // ---- dangling.cpp: whether it points at what is gone ----
+
+    bool is_doubtful() const { return traits & doubtful; }
+    void doubt();  // and so do its borrowers
+    void trust() { traits &= ~doubtful; }
+    void note_destroyed();  // it is about to expire, and not merely as a precaution
+    void note_keeper(Node &);
 
     Class &type() const { return *record->type; }
     bool contains(const void *address) const { return offset_in(object(), address) < type().size; }
@@ -195,7 +228,8 @@ private:
         handle = 16,
         asking = 32,
         lent = 64,
-        may_be_gone = guarded | watched | asking,
+        doubtful = 128,
+        may_be_gone = guarded | watched | asking | doubtful,
     };
     // A library's own pool frees nothing, but destroying a polymorphic object changes its first word.
     enum class Watching : unsigned char { memory, polymorphic, target };
@@ -214,13 +248,16 @@ private:
     void become_owned(Disposal);
     void tell_pybind11(State, Disposal);
     void disarm();
+    void leave_place(bool is_gone);  // dangling.cpp
 
     State current = State::uninitialized;
     unsigned char traits = 0;
     Disposal how = Disposal::none;
     bool finalized = false;
     Watching watching = Watching::memory;
+    bool is_destroyed = false, was_linked_here = false;
     const void *first_word = nullptr;
+    MemberWatch *members = nullptr;
     Watchpoint watchpoint;
 
 public:
@@ -241,6 +278,10 @@ Wrapper *wrapper_of_any_metaclass(Object *);
 inline Wrapper &only_wrapper(Object *object) { return as_wrapper(*instance_of(object).first_holder()); }
 Wrapper *wrapper_holding(const Value &);  // of an argument; null if it is of a hand-written class
 
+inline bool is_doubtful(Object *object) {
+    Wrapper *wrapper = wrapper_of(object);
+    return wrapper && wrapper->is_doubtful();
+}
 inline bool is_readonly(Object *object) {
     Wrapper *wrapper = wrapper_of(object);
     return wrapper && wrapper->is_readonly();

@@ -83,6 +83,7 @@ Object *cxx_close(Object *, Object *object) {
         bool is_foreign_memory = wrapper && !wrapper_of(object) && !PyExceptionInstance_Check(object) &&
                                  wrapper->record->type != globals->address_class;
         for (; wrapper && !is_foreign_memory; wrapper = wrapper->sibling()) close(*wrapper);
+        release_freed_blocks();
         return give_none();
     });
 }

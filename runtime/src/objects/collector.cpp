@@ -16,6 +16,7 @@ namespace {
 class ReferenceFinder : public Inspector {
 public:
     explicit ReferenceFinder(const Wrapper &wrapper) {
+        ignores_locks = !globals->has_threads;
         // During a call, C++ may be halfway through changing the object.
         if (wrapper.is_owned() && !wrapper.was_deleted() && !globals->calls && !globals->unsettled)
             wrapper.type().holdings->walk(wrapper.object(), *this);

@@ -1,5 +1,6 @@
 #include "objects/pool.hpp"
 
+#include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
 
 namespace bindsmith {
@@ -48,6 +49,7 @@ void destroy_wrapper(Wrapper &wrapper) {
     wrapper.stop_watching();
     if (wrapper.extras && wrapper.extras->unfreed) free_storage(wrapper.type(), wrapper.extras->unfreed);
     delete std::exchange(wrapper.extras, nullptr);
+    if (has_freed_blocks()) release_freed_blocks();  // the next call may be on a keeper of what the destructor deleted
 }
 
 // Where it can, it leaves the instance in pybind11's map, since the next object often has the same address.
@@ -58,7 +60,7 @@ void destroy_wrapper(Wrapper &wrapper) {
     if (pooled.instance.has_weak_references()) PyObject_ClearWeakRefs(wrapper.self);
     const Class &type = wrapper.type();
     bool is_plain = wrapper.is_open() && !wrapper.extras && !wrapper.links() && !wrapper.is_finalized() &&
-                    !(wrapper.is_root() && wrapper.watches_object()) && !(type.flags & Class::unlock_to_destroy);
+                    !wrapper.was_deleted() && !(type.flags & Class::unlock_to_destroy);
     if (is_plain) wrapper.stop_watching();
     bool keeps_storage = is_plain && wrapper.disposal() == Disposal::in_storage && type.size <= largest_pooled_object;
     if (keeps_storage) recycle(wrapper, type.lifecycle.destruct);

@@ -7,7 +7,10 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <string>
 #include <typeinfo>
+
+#include "bindsmith/tables.hpp"
 
 namespace bindsmith {
 
@@ -30,14 +33,34 @@ inline std::unique_ptr<char, void (*)(void *)> demangled_name(const std::type_in
 }
 
 // The target of a std::function of any signature, if generated code made it: it starts with a Callable. Else null.
-inline const void *generated_target([[maybe_unused]] const void *function) {
-#ifdef __GLIBCXX__
-    // Neither the layout nor this question depends on the signature, and such a target is always on the heap.
+inline const void *generated_target(const void *function) {
+    // Neither the layout nor this question depends on the signature.
     const std::type_info &type = static_cast<const std::function<void()> *>(function)->target_type();
     constexpr char prefix[] = "N19bindsmith_generated";
-    if (!std::strncmp(type.name(), prefix, sizeof prefix - 1)) return *static_cast<void *const *>(function);
+    if (std::strncmp(type.name(), prefix, sizeof prefix - 1)) return nullptr;
+#ifdef __GLIBCXX__
+    return *static_cast<void *const *>(function);  // such a target is always on the heap
+#else
+    // After room for a small target comes a pointer to its holder, which starts with a virtual table.
+    struct Function {
+        std::aligned_storage_t<3 * sizeof(void *)> room;
+        void *const *holder;
+    };
+    return static_cast<const Function *>(function)->holder + 1;
 #endif
-    return nullptr;
+}
+
+// What a pointer, or a member of the standard library's, points at. A destructor frees that, and leaves the pointer.
+inline const void *target_of(const void *object, const PointingMember &member) {
+    const char *address = static_cast<const char *>(object) + member.offset;
+    if (member.kind == PointingMember::string) return reinterpret_cast<const std::string *>(address)->data();
+    bool is_second = member.kind == PointingMember::share;  // its control block
+#ifdef __GLIBCXX__
+    if (member.kind == PointingMember::tree) address += 2 * sizeof(void *);  // its root, after a comparison and a colour
+#endif
+    const void *target;
+    std::memcpy(&target, is_second ? address + sizeof(void *) : address, sizeof target);
+    return target;
 }
 
 // How many weak_ptrs observe a shared_ptr that is not empty.

@@ -68,6 +68,19 @@ template <class Sequence> Image *image_at(Sequence &images, const void *address)
     return nullptr;
 }
 
+template <class List> void mark_with_dependencies(List &images, Image &image, bool Image::*mark) {
+    image.*mark = true;
+    for (const Elf64_Dyn *entry = image.dynamic; entry && entry->d_tag != DT_NULL; ++entry) {
+        if (entry->d_tag != DT_NEEDED) continue;
+        const char *needed = image.table<char>(DT_STRTAB) + entry->d_un.d_val;
+        for (Image &other : images) {
+            if (!other.is_named(needed)) continue;
+            if (!(other.*mark)) mark_with_dependencies(images, other, mark);
+            break;
+        }
+    }
+}
+
 inline void overwrite(const Image &image, Address place, Address value) {
     Address page_size = sysconf(_SC_PAGESIZE), page = place & -page_size;
     bool is_protected = Range{image.relro.start & -page_size, image.relro.end & -page_size}.holds(page);

@@ -1,4 +1,4 @@
-// Points the free, realloc and operator delete entries of a module and its libraries at the watchpoints' hooks.
+// Points the free, realloc and operator delete entries of a module and all that it needs at the watchpoints' hooks.
 //
 // A static library is part of the module, and so are its entries. No relocation type is read, so this is the same for
 // every 64-bit processor.
@@ -14,13 +14,26 @@ using namespace elf;
 
 bool starts_with(const char *text, const char *prefix) { return !std::strncmp(text, prefix, std::strlen(prefix)); }
 
-// The compiler links these to every module, whatever its preset binds.
-bool is_of_toolchain(const char *library) {
-    for (const char *prefix :
-         {"ld-linux", "libc.so", "libm.so", "libdl.so", "libpthread.so", "librt.so", "libgcc_s.so", "libstdc++.so",
-          "libc++", "libunwind.so", "libasan.so", "libubsan.so", "libtsan.so", "libclang_rt.", "libpython"})
-        if (starts_with(library, prefix)) return true;
+bool is_one_of(const Image &image, std::initializer_list<const char *> prefixes) {
+    const char *slash = std::strrchr(image.path, '/');
+    for (const char *prefix : prefixes)
+        if (starts_with(slash ? slash + 1 : image.path, prefix)) return true;
     return false;
+}
+
+// A std::string may grow and die in there.
+bool is_standard_library(const Image &image) { return is_one_of(image, {"libstdc++.so", "libc++"}); }
+
+// These free nothing that a library lends out, and the hooks themselves rest on some of them.
+bool is_of_system(const Image &image) {
+    return is_one_of(image, {"ld-linux", "libc.so", "libm.so", "libdl.so", "libpthread.so", "librt.so", "libgcc_s.so",
+                             "libunwind.so", "libasan.so", "libubsan.so", "libtsan.so", "libclang_rt.", "libpython"});
+}
+
+bool starts_thread(const char *name) {
+    if (name[0] == '_' && name[1] == 'Z')
+        return !std::strncmp(name + 2, "NSt6thread15_M_start", 20);  // libc++ calls pthread_create inline
+    return !std::strcmp(name, "pthread_create") || !std::strcmp(name, "thrd_create");
 }
 
 class Interceptor {
@@ -31,24 +44,18 @@ public:
     }
 
     void intercept_all() {
-        const Image &module = *image_at(images, reinterpret_cast<void *>(add_image));
-        intercept(module);
-        for (const Elf64_Dyn *entry = module.dynamic; entry->d_tag != DT_NULL; ++entry) {
-            const char *needed =
-                entry->d_tag == DT_NEEDED ? module.table<char>(DT_STRTAB) + entry->d_un.d_val : nullptr;
-            if (!needed || is_of_toolchain(needed)) continue;
-            for (const Image &image : images)
-                if (image.is_named(needed) && &image != heap) intercept(image);
+        mark_with_dependencies(images, *image_at(images, reinterpret_cast<void *>(add_image)), &Image::of_module);
+        for (const Image &image : images) {
+            if (!image.of_module || &image == heap || is_of_system(image)) continue;
+            // The first relocations name no symbol.
+            intercept(image, DT_RELA, image.number(DT_RELACOUNT), image.number(DT_RELASZ) / sizeof(Elf64_Rela));
+            intercept(image, DT_JMPREL, 0, image.number(DT_PLTRELSZ) / sizeof(Elf64_Rela));
         }
     }
 
-private:
-    void intercept(const Image &image) {
-        // The first relocations name no symbol.
-        intercept(image, DT_RELA, image.number(DT_RELACOUNT), image.number(DT_RELASZ) / sizeof(Elf64_Rela));
-        intercept(image, DT_JMPREL, 0, image.number(DT_PLTRELSZ) / sizeof(Elf64_Rela));
-    }
+    Threads threads = Threads::none;
 
+private:
     [[gnu::no_sanitize_address]] void intercept(const Image &image, Elf64_Sxword table, size_t first, size_t end) {
         auto *relocations = image.table<Elf64_Rela>(table);
         auto *symbols = image.table<Elf64_Sym>(DT_SYMTAB);
@@ -56,9 +63,11 @@ private:
         for (size_t at = first; at < end; ++at) {
             const Elf64_Sym &symbol = symbols[ELF64_R_SYM(relocations[at].r_info)];
             const char *name = names + symbol.st_name;
+            if (starts_thread(name) && !is_standard_library(image)) threads = Threads::possible;
             std::optional<Freeing> freeing = freeing_of(name);
             Address place = image.base + relocations[at].r_offset;
             if (!freeing || !image.writable.holds(place) || place % alignof(Address)) continue;
+            if (name[0] != '_' && is_standard_library(image)) continue;  // its operator delete ends in this `free`
             void *target = *reinterpret_cast<void **>(place);
             Address address = reinterpret_cast<Address>(target);
             // Under lazy binding, an entry leads to a stub until its first call. That call would overwrite the hook.
@@ -67,8 +76,15 @@ private:
             // A variable such as `void (*release)(void *) = free` may have been given another allocator's since.
             bool is_variable = table == DT_RELA && !image.relro.holds(place);
             if (!target || (is_variable && target != dlsym(RTLD_DEFAULT, name))) continue;
-            overwrite(image, place, reinterpret_cast<Address>(hook_for(target, *freeing)));
+            overwrite(image, place, reinterpret_cast<Address>(hook_for(last_in_chain(name, target), *freeing)));
         }
+    }
+
+    // The standard library's other forms of delete only call the plain one, and would meet a second hook on the way.
+    void *last_in_chain(const char *name, void *target) {
+        const Image *definer = image_at(images, target);
+        if (name[0] != '_' || !definer || !is_standard_library(*definer)) return target;
+        return dlsym(RTLD_DEFAULT, std::strstr(name, "align_val_t") ? "_ZdlPvSt11align_val_t" : "_ZdlPv");
     }
 
     std::optional<Freeing> freeing_of(const char *name) {
@@ -84,15 +100,16 @@ private:
         }
         if (name[0] == 'f' && !std::strcmp(name, "free"))
             return definer_of(name) == heap ? Freeing::by_malloc : Freeing::of_unknown;
-        if (name[0] == 'r' && !std::strcmp(name, "realloc") && definer_of(name) == heap) return Freeing::by_realloc;
+        if (name[0] != 'r' || !starts_with(name, "realloc") || definer_of("realloc") != heap) return {};
+        if (!std::strcmp(name, "realloc")) return Freeing::by_realloc;
+        if (!std::strcmp(name, "reallocarray")) return Freeing::by_reallocarray;
         return {};
     }
 
     bool deletes_by_free(const char *name) {
         const Image *definer = definer_of(name);
         if (!definer || definer == heap) return definer;
-        const char *slash = std::strrchr(definer->path, '/');
-        return is_of_toolchain(slash ? slash + 1 : definer->path) && definer_of("free") == heap;
+        return (is_standard_library(*definer) || is_of_system(*definer)) && definer_of("free") == heap;
     }
 
     const Image *definer_of(const char *name) { return image_at(images, dlsym(RTLD_DEFAULT, name)); }
@@ -104,4 +121,8 @@ private:
 }  // namespace
 }  // namespace bindsmith::interception
 
-void bindsmith::intercept_frees() { interception::Interceptor().intercept_all(); }
+bindsmith::Threads bindsmith::intercept_frees() {
+    interception::Interceptor interceptor;
+    interceptor.intercept_all();
+    return interceptor.threads;
+}

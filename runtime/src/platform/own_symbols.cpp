@@ -28,19 +28,6 @@ struct Span {
     Image *end() const { return last; }
 };
 
-void mark_with_dependencies(Span images, Image &image, bool Image::*mark) {
-    image.*mark = true;
-    for (const Elf64_Dyn *entry = image.dynamic; entry && entry->d_tag != DT_NULL; ++entry) {
-        if (entry->d_tag != DT_NEEDED) continue;
-        const char *needed = image.table<char>(DT_STRTAB) + entry->d_un.d_val;
-        for (Image &other : images) {
-            if (!other.is_named(needed)) continue;
-            if (!(other.*mark)) mark_with_dependencies(images, other, mark);
-            break;
-        }
-    }
-}
-
 class Rebinder {
 public:
     explicit Rebinder(Span images) : images(images) {

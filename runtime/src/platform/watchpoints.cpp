@@ -34,7 +34,24 @@ struct WatchTable {
         Freeing freeing;
     };
 
-    Size watching;  // this and `occupied` are read without the lock
+    // A hash table of frees, by their blocks. It takes no more once it is half full.
+    struct Quarantine {
+        static constexpr Size fewest_slots = 1024, largest_block = 16 << 10;
+        bool has_room;
+        FreedBlock *slots;
+        Size slot_count, count, users;
+
+        FreedBlock &slot_for(const void *start) const {
+            Size at = reinterpret_cast<Size>(start) * 0x9E3779B97F4A7C15 >> 32;
+            while (slots[at &= slot_count - 1].start && slots[at].start != start) ++at;
+            return slots[at];
+        }
+        bool is_filling() const { return peek(count) > slot_count / 4; }
+        void update() { poke(has_room, peek(users) && peek(count) < slot_count / 2); }
+    };
+
+    Size watching;  // this, `occupied` and `has_room` are read without the lock
+    Quarantine quarantine;
     bool is_locked;
     bool *alarm;
     Watchpoint *tripped;
@@ -123,9 +140,23 @@ struct WatchTable {
         return count;
     }
 
+    void *free_or_quarantine(const FreedBlock &call, Size size) {
+        if (peek(quarantine.has_room) && size <= Quarantine::largest_block) {
+            Lock lock(*this);
+            if (quarantine.has_room) {
+                quarantine.slot_for(call.start) = call;
+                poke(quarantine.count, quarantine.count + 1);
+                quarantine.update();
+                if (quarantine.is_filling()) poke(*alarm, true);
+                return nullptr;
+            }
+        }
+        return call.free(call.start, call.second, call.third);
+    }
+
     // Frees the block, or leaves that to its watchpoints. With no memory for the record, it is never freed.
     [[gnu::noinline]] void *free_watched(FreeFunction free, void *start, Size second, Size third, Size size) {
-        if (!count_in(start, size)) return free(start, second, third);
+        if (!count_in(start, size)) return free_or_quarantine({free, start, second, third}, size);
         auto *block = static_cast<FreedBlock *>(std::malloc(sizeof(FreedBlock)));
         if (block) *block = {free, start, second, third, 1};
         {
@@ -138,7 +169,10 @@ struct WatchTable {
             });
         }
         poke(*alarm, true);
-        return release(block), nullptr;
+        FreeFunction let_go = [](void *, Size held, Size) -> void * {
+            return release(reinterpret_cast<FreedBlock *>(held)), nullptr;
+        };
+        return free_or_quarantine({let_go, start, reinterpret_cast<Size>(block)}, size);
     }
     static void release(FreedBlock *block) {
         if (!block || __atomic_sub_fetch(&block->holders, 1, __ATOMIC_ACQ_REL)) return;
@@ -157,14 +191,11 @@ struct WatchTable {
         point.watched = nullptr, point.tripped = false;
         release(block);
     }
-    Watchpoint *release_next() {
-        Watchpoint *point;
-        {
-            Lock lock(*this);
-            if (!(point = tripped)) return nullptr;
-            unlink(*point);
-        }
-        return release(std::exchange(point->block, nullptr)), point;
+    Watchpoint *next_tripped() {
+        Lock lock(*this);
+        Watchpoint *point = tripped;
+        if (point) unlink(*point);
+        return point;
     }
 };
 
@@ -176,25 +207,31 @@ WatchTable *table;
 void *plain_free(void *block, Size, Size) { return std::free(block), nullptr; }
 
 // A watched block must stay where it is, so the library gets a copy.
-[[gnu::noinline]] void *reallocate(FreeFunction original, void *block, Size wanted, Size size) {
-    if (!table->count_in(block, size)) return original(block, wanted, 0);
-    void *copy = wanted ? original(nullptr, wanted, 0) : nullptr;
-    if (wanted && !copy) return nullptr;
-    if (copy) std::memcpy(copy, block, std::min(size, wanted));
+[[gnu::noinline]] void *reallocate(FreeFunction original, void *block, Size count, Size each, Size size) {
+    if (!table->count_in(block, size)) return original(block, count, each);
+    void *copy = count && each ? original(nullptr, count, each) : nullptr;
+    if (count && each && !copy) return nullptr;
+    if (copy) std::memcpy(copy, block, std::min(size, count * each));
     return table->free_watched(plain_free, block, 0, 0, size), copy;
 }
 
 using Route = WatchTable::Route;
 
 [[gnu::noinline]] void *free_carefully(void *block, Size second, Size third, const Route &route, Size size) {
-    if (!block || !table->may_watch(block, size)) return route.original(block, second, third);
-    if (route.freeing == Freeing::by_realloc) return reallocate(route.original, block, second, size);
-    return table->free_watched(route.original, block, second, third, size);
+    if (!block) return route.original(block, second, third);
+    bool may_watch = table->may_watch(block, size);
+    if (route.freeing >= Freeing::by_realloc) {
+        Size each = route.freeing == Freeing::by_realloc ? 1 : third;
+        return may_watch ? reallocate(route.original, block, second, each, size) : route.original(block, second, each);
+    }
+    if (may_watch) return table->free_watched(route.original, block, second, third, size);
+    return table->free_or_quarantine({route.original, block, second, third}, size);
 }
 
 template <Freeing freeing> void *check_and_free(void *block, Size second, Size third, const Route &route) {
     Size size = freeing == Freeing::with_size ? second : freeing == Freeing::of_unknown ? 1 : malloc_usable_size(block);
-    if (BINDSMITH_LIKELY(table->is_plainly_unwatched(block, size))) return route.original(block, second, third);
+    if (BINDSMITH_LIKELY(table->is_plainly_unwatched(block, size) && !table->peek(table->quarantine.has_room)))
+        return route.original(block, second, third);
     return free_carefully(block, second, third, route, size);
 }
 
@@ -216,6 +253,23 @@ template <Size... indices> void fill_hooks(std::index_sequence<indices...>) {
     watched = address, purpose = role;
     WatchTable::Lock lock(*watchpoints::table);
     watchpoints::table->insert(*this);
+}
+
+[[gnu::cold]] void Watchpoint::set_like(const Watchpoint &other, Role role) {
+    clear();
+    watched = other.watched, purpose = role;
+    WatchTable::Lock lock(*watchpoints::table);
+    if (!(tripped = other.tripped)) return watchpoints::table->insert(*this);
+    if ((block = other.block)) __atomic_add_fetch(&block->holders, 1, __ATOMIC_RELAXED);
+}
+
+void Watchpoint::let_go() {
+    FreedBlock *held;
+    {
+        WatchTable::Lock lock(*watchpoints::table);
+        held = std::exchange(block, nullptr);
+    }
+    WatchTable::release(held);
 }
 
 [[gnu::noinline, gnu::flatten]] void Watchpoint::remove() { watchpoints::table->remove(*this); }
@@ -241,7 +295,54 @@ std::vector<Watchpoint *> watchpoints_in(const void *start, Size size) {
 }
 
 bool has_freed_blocks() { return WatchTable::peek(watchpoints::table->tripped); }
-Watchpoint *release_next_block() { return has_freed_blocks() ? watchpoints::table->release_next() : nullptr; }
+Watchpoint *next_tripped() { return has_freed_blocks() ? watchpoints::table->next_tripped() : nullptr; }
+
+// A user keeps the hooks awake, as a watchpoint does. Only the first and the last need the lock.
+void enter_quarantine() {
+    WatchTable &table = *watchpoints::table;
+    table.poke(table.quarantine.users, table.quarantine.users + 1);
+    if (table.quarantine.users > 1) return;
+    if (!table.quarantine.slots) empty_quarantine();
+    WatchTable::Lock lock(table);
+    table.poke(table.watching, table.watching + 1);
+    table.quarantine.update();
+}
+
+void leave_quarantine() {
+    WatchTable &table = *watchpoints::table;
+    table.poke(table.quarantine.users, table.quarantine.users - 1);
+    if (table.quarantine.users) return;
+    WatchTable::Lock lock(table);
+    table.poke(table.watching, table.watching - 1);
+    table.quarantine.update();
+}
+
+bool is_in_quarantine(const void *block) {
+    WatchTable &table = *watchpoints::table;
+    if (!table.peek(table.quarantine.count)) return false;
+    WatchTable::Lock lock(table);
+    return table.quarantine.slot_for(block).start;
+}
+
+bool is_quarantine_filling() { return watchpoints::table->quarantine.is_filling(); }
+
+// Each user looks at it before it is emptied, so its size grows with their number.
+[[gnu::cold]] void empty_quarantine() {
+    WatchTable::Quarantine &quarantine = watchpoints::table->quarantine;
+    Size slot_count = quarantine.fewest_slots;
+    while (slot_count < quarantine.users) slot_count *= 2;
+    auto *slots = static_cast<FreedBlock *>(std::calloc(slot_count, sizeof(FreedBlock)));
+    if (!slots) return;
+    {
+        WatchTable::Lock lock(*watchpoints::table);
+        std::swap(quarantine.slots, slots), std::swap(quarantine.slot_count, slot_count);
+        WatchTable::poke(quarantine.count, Size{0});
+        quarantine.update();
+    }
+    for (FreedBlock *call = slots; call != slots + slot_count; ++call)
+        if (call->start) call->free(call->start, call->second, call->third);
+    std::free(slots);
+}
 
 [[gnu::cold]] void *hook_for(void *original, Freeing freeing) {
     auto function = reinterpret_cast<FreeFunction>(original);

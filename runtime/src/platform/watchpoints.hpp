@@ -20,15 +20,18 @@ public:
         wrapper,  // is a member of a Wrapper, and lets go of a freed block when no call is in progress
         cursor,   // lets go at the same time
         holder,   // lets go only when it is cleared
+        sentinel, // the same, but next_tripped reports it
     };
 
     Watchpoint() = default;
     Watchpoint(const Watchpoint &) = delete;
 
     void set(const void *address, Role);
+    void set_like(const Watchpoint &, Role);  // if that has tripped, both hold its block
     void clear() {
         if (watched) remove();
     }
+    void let_go();  // of its block; it stays tripped
     const void *address() const { return watched; }
     Role role() const { return purpose; }
     bool is_tripped() const { return __atomic_load_n(&tripped, __ATOMIC_RELAXED); }
@@ -47,9 +50,16 @@ private:
 // `shared` is where the modules of one layout keep their table. A trip sets `alarm`.
 void find_watch_table(void *&shared, bool &alarm);
 std::vector<Watchpoint *> watchpoints_in(const void *start, Size size);  // those that have not tripped
-bool has_freed_blocks();                                                 // that release_next_block would let go of
-// One tripped watchpoint that is no holder lets go of its block, and is returned. Null if there is none.
-Watchpoint *release_next_block();
+bool has_freed_blocks();                                                 // next_tripped has one to report
+Watchpoint *next_tripped();  // reports each once, except the holders; null if none is left
+
+// While the quarantine has users and room, small blocks wait there instead of being freed. Their addresses are not
+// reused meanwhile, so a pointer to one is known to dangle, though no watchpoint was there in time.
+void enter_quarantine();
+void leave_quarantine();
+bool is_in_quarantine(const void *block);
+bool is_quarantine_filling();  // which sets the alarm
+void empty_quarantine();
 
 // ---- Between watchpoints.cpp and interception.cpp ----
 
@@ -59,11 +69,14 @@ enum class Freeing : unsigned char {
     with_size,   // as its second argument
     of_unknown,  // it is not: only the block's first byte is known to go
     by_realloc,
+    by_reallocarray,
 };
 // A function that trips watchpoints and otherwise does what `original` does. It is `original` itself if that is such a
 // function already, or if there are too many different ones.
 void *hook_for(void *original, Freeing);
-// Sends the frees of this module, and of the libraries that it was linked to, through those hooks.
-void intercept_frees();
+// Sends the frees of this module, and of all the libraries that it needs, through those hooks. Their symbols also tell
+// whether any of them can start a thread.
+enum class Threads { none, possible };
+Threads intercept_frees();
 
 }  // namespace bindsmith

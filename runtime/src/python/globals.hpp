@@ -12,6 +12,7 @@ constexpr unsigned max_arity = 64;
 struct Globals {
     unsigned calls = 0;             // bound calls in progress, on all threads
     bool has_pending_work = false;  // the next call to return must run finish_pending_work
+    bool has_threads = false;       // some library may start its own
     unsigned unsettled = 0;         // how many Unsettled are alive
     unsigned bypasses = 0;          // calls in progress that skip an override, as super() does
     Object *scopes = nullptr;       // the innermost open cxx.scope of any thread

@@ -45,7 +45,7 @@ class Ownership(Case):
         w = lab.Widget("a")
         self.assertRaisesRegex(TypeError, "argument 2 .* must be Widget, not int", lab.drop_two, w, 3)
         self.assertEqual(w.text(), "a")
-        self.assert_gone(lab.drop_two, w, w)
+        self.assertRaisesRegex(ValueError, "the call is also given it", lab.drop_two, w, w)
 
     def test_borrowed(self):
         box = lab.Box()

@@ -12,8 +12,11 @@ struct Plain {
     explicit Plain(int value) : value(value) { ++Census::alive; }
     Plain(const Plain &other) : value(other.value) { ++Census::alive; }
     Plain &operator=(const Plain &) = default;
-    ~Plain() { *static_cast<volatile int *>(&value) = -1; --Census::alive; }
+    ~Plain() { *static_cast<volatile int *>(&value) = -1000000; --Census::alive; }
+    int get() const { return label.back() == 'x' ? value : -1000000; }
     int value;
+private:
+    std::string label = std::string(40, 'x');
 };
 struct Virtual : Plain {
     explicit Virtual(int value) : Plain(value) {}
@@ -23,7 +26,7 @@ struct Virtual : Plain {
 };
 inline int items_alive() { return Census::alive; }
 """
-INCLUDES = ("any", "array", "deque", "functional", "iterator", "list", "map", "memory", "optional", "vector")
+INCLUDES = ("any", "array", "deque", "functional", "iterator", "list", "map", "memory", "optional", "string", "vector")
 # The names say nothing, or mislead: no conclusion may rest on them.
 VERBS = ("add", "set", "use", "visit", "apply", "bump", "link", "note", "check", "next", "update", "process")
 
@@ -40,17 +43,17 @@ class Pointing:
 
 
 POINTING = (
-    Pointing("std::array<const T *, 1>", "S[0] = p;", "e ? e->value : 0", capacity=1),
-    Pointing("std::array<const T *, 2>", "S[1] = S[0]; S[0] = p;", "e ? e->value : 0", capacity=2),
-    Pointing("const T *", "S = p;", "e ? e->value : 0", capacity=1),
-    Pointing("std::optional<const T *>", "S = p;", "e ? (*e)->value : 0", capacity=1),
-    Pointing("std::function<int()>", "S = [p] { return p->value; };", "e ? e() : 0", capacity=1, is_opaque=True),
-    Pointing("std::vector<const T *>", "S.push_back(p);", "e->value"),
-    Pointing("std::map<size_t, const T *>", "S.emplace(S.size(), p);", "e.second->value"),
-    Pointing("std::list<std::reference_wrapper<const T>>", "S.push_back(*p);", "e.get().value"),
-    Pointing("std::vector<std::function<int()>>", "S.push_back([p] { return p->value; });", "e()", is_opaque=True),
-    Pointing("std::vector<const void *>", "S.push_back(p);", "static_cast<const T *>(e)->value", is_opaque=True),
-    Pointing("std::vector<std::any>", "S.push_back(p);", "std::any_cast<const T *>(e)->value", is_opaque=True),
+    Pointing("std::array<const T *, 1>", "S[0] = p;", "e ? e->get() : 0", capacity=1),
+    Pointing("std::array<const T *, 2>", "S[1] = S[0]; S[0] = p;", "e ? e->get() : 0", capacity=2),
+    Pointing("const T *", "S = p;", "e ? e->get() : 0", capacity=1),
+    Pointing("std::optional<const T *>", "S = p;", "e ? (*e)->get() : 0", capacity=1),
+    Pointing("std::function<int()>", "S = [p] { return p->get(); };", "e ? e() : 0", capacity=1, is_opaque=True),
+    Pointing("std::vector<const T *>", "S.push_back(p);", "e->get()"),
+    Pointing("std::map<size_t, const T *>", "S.emplace(S.size(), p);", "e.second->get()"),
+    Pointing("std::list<std::reference_wrapper<const T>>", "S.push_back(*p);", "e.get().get()"),
+    Pointing("std::vector<std::function<int()>>", "S.push_back([p] { return p->get(); });", "e()", is_opaque=True),
+    Pointing("std::vector<const void *>", "S.push_back(p);", "static_cast<const T *>(e)->get()", is_opaque=True),
+    Pointing("std::vector<std::any>", "S.push_back(p);", "std::any_cast<const T *>(e)->get()", is_opaque=True),
 )
 
 
@@ -95,6 +98,7 @@ class Holder:
     capacity: int | None = None
     moves_items: bool = False
     is_copyable: bool = False
+    shows_pointers: bool = False
 
 
 def library(seed: int, count: int) -> dict[str, str]:
@@ -126,9 +130,10 @@ def random_class(chance: random.Random, name: str, placement: str) -> tuple[Hold
         # Nothing shows that unseen code stores a const reference in unseen state: that takes a rule.
         methods = pointing_methods(chance, state, by_const_reference=not (is_unseen and (has_pimpl or state.is_opaque)))
         traits, ending = {"capacity": state.capacity, "is_copyable": not has_pimpl}, ""
+        traits["shows_pointers"] = not has_pimpl and not state.is_opaque
     else:
         state = chance.choice(OWNING)
-        methods = owning_methods(chance, state, is_in_sight=not has_pimpl)
+        methods = owning_methods(chance, state)
         traits, ending = {"moves_items": state.moves_items}, methods["clear"].body
     holder = Holder(name, item, dict(zip(methods, chance.sample(VERBS, len(methods)), strict=True)), **traits)
 
@@ -166,17 +171,14 @@ def pointing_methods(chance: random.Random, state: Pointing, by_const_reference:
     }
 
 
-def owning_methods(chance: random.Random, state: Owning, is_in_sight: bool) -> dict[str, Method]:
-    """An item that is destroyed but not freed is noticed only in a vector that is in sight. Others free it here."""
+def owning_methods(chance: random.Random, state: Owning) -> dict[str, Method]:
     find = "auto place = std::next(S.begin(), index); auto &e = *place;"
-    is_guarded = is_in_sight and state.type == "std::vector<T>"
-    release = "S = decltype(S)(S);" if state.moves_items and not is_guarded else ""
     result = chance.choice(["T &", "T *"])
     methods = {
         "make": Method("void", "int value", state.make),
         "at": Method(result, "int index", f"{find} return {'&' if result == 'T *' else ''}{state.item};"),
-        "erase": Method("void", "int index", f"{find} (void)e; {state.delete} S.erase(place); {release}"),
-        "clear": Method("void", "", f"for (auto &e : S) {{ (void)e; {state.delete} }} S.clear(); {release}"),
+        "erase": Method("void", "int index", f"{find} (void)e; {state.delete} S.erase(place);"),
+        "clear": Method("void", "", f"for (auto &e : S) {{ (void)e; {state.delete} }} S.clear();"),
     }
     if state.take:
         methods["take"] = Method("void", "T *p", state.take)

@@ -82,7 +82,7 @@ class NothingToPick(Exception):
 
 
 def is_sound(holder):
-    """False once it points at an item that another holder has destroyed. Nothing can mend that pointer."""
+    """False once it points at an item that another holder may have destroyed. Then using it may raise."""
     return not any(cell.may_be_gone for cell in holder.cells)
 
 
@@ -123,7 +123,7 @@ def collect(run):
 
 
 def point(run):
-    method, holder = run.pick_method("point", is_sound)
+    method, holder = run.pick_method("point")
     if run.chance.random() < 0.3:
         cell = Cell(next(run.numbers))
         argument = f"{run.item_class.__name__}({cell.value})"
@@ -134,9 +134,12 @@ def point(run):
 
 
 def total(run):
-    method, holder = run.pick_method("total", is_sound)
-    answer = run.answer(f"{method}()", may_raise=False)
-    assert answer == sum(cell.value for cell in holder.cells), answer
+    method, holder = run.pick_method("total")
+    answer = run.answer(f"{method}()", may_raise=not is_sound(holder))
+    if is_sound(holder):
+        assert answer == sum(cell.value for cell in holder.cells), answer
+    elif holder.kind["shows_pointers"]:  # one that hides them may read a destroyed item, though never freed memory
+        assert answer is None or answer >= 0, answer
 
 
 def make(run):
@@ -170,8 +173,9 @@ def erase(run):
 
 
 def clear(run):
-    method, holder = run.pick_method("clear", lambda holder: "make" in holder.kind["methods"] or is_sound(holder))
-    run.execute(f"{method}()")
+    method, holder = run.pick_method("clear")
+    if run.answer(f"{method}() is None", may_raise=not is_sound(holder)) is None:
+        return
     for cell in holder.cells:
         cell.may_be_gone |= cell.owner is holder
     holder.cells = []
@@ -179,7 +183,7 @@ def clear(run):
 
 def read(run):
     name, cell = run.pick(Cell)
-    answer = run.answer(f"{name}.value", may_raise=cell.may_be_gone)
+    answer = run.answer(f"{name}.{run.chance.choice(['value', 'get()'])}", may_raise=cell.may_be_gone)
     in_its_place = cell.owner.values_seen if cell.may_be_gone and cell.owner.kind["moves_items"] else set()
     assert answer in {None, cell.value, *in_its_place}, answer
 

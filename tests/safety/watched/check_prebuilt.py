@@ -57,7 +57,13 @@ def test_each_form_of_delete(get, free):
 
 
 @pytest.mark.parametrize(
-    "free", [watched.Blocks.free_numbers, watched.Blocks.free_through_variable, lambda blocks: blocks.reallocate(999)]
+    "free",
+    [
+        watched.Blocks.free_numbers,
+        watched.Blocks.free_through_variable,
+        lambda blocks: blocks.reallocate(999),
+        lambda blocks: blocks.reallocate_array(999),
+    ],
 )
 def test_a_pointer_raises_and_its_array_lasts(free):
     blocks = watched.Blocks()
@@ -78,6 +84,82 @@ def test_realloc_copies_a_block_that_an_array_holds():
     array[3] = 9
     blocks.reallocate(999)
     assert blocks.numbers()[3] == 9
+
+
+def test_a_buffer_outlasts_a_string_that_grows_in_the_standard_library():
+    text = watched.Text()
+    view = memoryview(text)
+    text.grow()
+    assert view.tobytes() == b"x" * 40
+
+
+@pytest.mark.parametrize(
+    ("length", "end"), [(40, "pop"), (40, "erase_first"), (40, "clear"), (1, "lengthen_last_and_pop")]
+)
+def test_an_element_that_is_destroyed_without_a_free(length, end):
+    notes = watched.Notes()
+    notes.add(50)
+    last = notes.add(length)
+    marks = last.marks
+    getattr(notes, end)()
+    with pytest.raises(ValueError, match=GONE):
+        len(marks)
+    with pytest.raises(ValueError, match=GONE):
+        len(last.text)
+
+
+def test_more_elements_are_destroyed_than_the_quarantine_holds():
+    notes = watched.Notes()
+    held = [notes.add(40) for _ in range(900)]
+    notes.clear()
+    for note in held:
+        with pytest.raises(ValueError, match=GONE):
+            len(note.text)
+
+
+def test_an_element_whose_members_change_goes_on_working():
+    notes = watched.Notes()
+    first, second = notes.add(40), notes.add(40)
+    for length in [40, 0, 90, 40] * 200:
+        notes.rewrite(0, length)
+        second.text = "z" * length
+        assert first.text == "y" * length
+    notes.pop()
+    assert len(first.marks) == 40
+
+
+def test_a_block_that_was_gained_long_ago_is_watched():
+    notes = watched.Notes()
+    other, note = notes.add(0), notes.add(0)
+    notes.rewrite(1, 40)
+    for _ in range(1000):
+        notes.rewrite(0, 40)
+    notes.pop()
+    for _ in range(1000):
+        notes.rewrite(0, 40)
+    assert len(other.text) == 40
+    with pytest.raises(ValueError, match=GONE):
+        len(note.text)
+
+
+def test_what_a_hidden_pointer_points_at_stays_allocated():
+    notes, reader = watched.Notes(), watched.HiddenReader()
+    reader.follow(notes.add(40))
+    notes.clear()
+    for _ in range(1000):
+        notes.add(0), notes.rewrite(0, 40), notes.clear()
+    reader.follow(notes.add(40))
+    notes.pop()
+    assert reader.text() == "x" * 40
+
+
+@pytest.mark.parametrize(("make", "delete"), [(watched.Item, watched.finish), (watched.Job, watched.Job.release)])
+def test_a_call_deletes_what_python_made(make, delete):
+    made = make()
+    delete(made)
+    assert watched.Item.alive() == 0
+    with pytest.raises(ValueError, match=GONE):
+        delete(made)
 
 
 def test_children_that_python_made_are_deleted_once():

@@ -36,20 +36,29 @@ struct Hidden::State {
     std::vector<std::unique_ptr<Item>> children;
     std::unique_ptr<Item[]> array;
     std::unique_ptr<Wide> wide;
+    std::vector<Note> notes;
+    Note *followed = nullptr;
+    std::string text = std::string(40, 'x');
     int *numbers = nullptr;
-    std::jthread worker;
+    std::atomic<bool> stops{false};
+    std::thread worker;
+
+    ~State() {
+        stops = true;
+        if (worker.joinable()) worker.join();
+    }
 };
 Hidden::Hidden() : state(new State) {}
 Hidden::~Hidden() { std::free(state->numbers), delete state; }
 
 Item &Store::fetch(int key) { return state->items.try_emplace(key, key).first->second; }
 void Store::forget(int key) { state->items.erase(key); }
-void Store::forget_on_another_thread(int key) { std::jthread([&] { forget(key); }); }
+void Store::forget_on_another_thread(int key) { std::thread([&] { forget(key); }).join(); }
 void Store::churn(int milliseconds) {
     auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
-    state->worker = std::jthread([end](std::stop_token token) {
+    state->worker = std::thread([end, &stops = state->stops] {
         // A block this large shares a bucket with every watchpoint, so each free takes the table's lock.
-        while (!token.stop_requested() && std::chrono::steady_clock::now() < end) release(std::malloc(20 << 20));
+        while (!stops && std::chrono::steady_clock::now() < end) release(std::malloc(20 << 20));
     });
 }
 
@@ -61,6 +70,26 @@ int Group::total() const {
     return sum;
 }
 
+Note &Notes::add(int length) {
+    state->notes.reserve(1000);
+    return state->notes.emplace_back(Note{std::string(length, 'x'), {}});
+}
+void Notes::lengthen_last_and_pop() { state->notes.back().text.resize(100), pop(); }
+void Notes::pop() { state->notes.pop_back(); }
+void Notes::erase_first() { state->notes.erase(state->notes.begin()); }
+void Notes::rewrite(int index, int length) { state->notes[index] = {std::string(length, 'y'), std::vector<int>(length)}; }
+void Notes::clear() { state->notes.clear(); }
+
+char *Text::data() { return state->text.data(); }
+std::size_t Text::size() const { return state->text.size(); }
+void Text::grow() { state->text.append(1000, 'y'); }
+
+void HiddenReader::follow(Note *note) { state->followed = note; }
+std::string HiddenReader::text() const { return state->followed->text; }
+
+void finish(Item *item) { delete item; }
+void Job::release() { delete this; }
+
 Item &Blocks::of_array() { return state->array.reset(new Item[40]), state->array[39]; }
 Wide &Blocks::aligned() { return *(state->wide = std::make_unique<Wide>()); }
 int *Blocks::numbers() {
@@ -70,6 +99,7 @@ int *Blocks::numbers() {
 void Blocks::delete_array() { state->array.reset(); }
 void Blocks::delete_aligned() { state->wide.reset(); }
 void Blocks::reallocate(int count) { state->numbers = static_cast<int *>(std::realloc(state->numbers, count * sizeof(int))); }
+void Blocks::reallocate_array(int count) { state->numbers = static_cast<int *>(reallocarray(state->numbers, count, sizeof(int))); }
 void Blocks::free_numbers() { std::free(state->numbers), state->numbers = nullptr; }
 void Blocks::free_through_variable() { release(state->numbers), state->numbers = nullptr; }
 

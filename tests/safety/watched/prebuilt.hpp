@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace lib {
 
@@ -20,6 +22,11 @@ struct Item {
 
 struct alignas(128) Wide {
     int value = 7;
+};
+
+struct Note {
+    std::string text;
+    std::vector<int> marks;
 };
 
 // The others derive from this to hide their state.
@@ -47,6 +54,33 @@ struct Group : Hidden {
     int total() const;
 };
 
+// Destroys its notes without freeing them.
+struct Notes : Hidden {
+    Note &add(int length);
+    void lengthen_last_and_pop();
+    void pop();
+    void erase_first();
+    void rewrite(int index, int length);
+    void clear();
+};
+
+struct Text : Hidden {
+    char *data();
+    std::size_t size() const;
+    void grow();
+};
+
+struct HiddenReader : Hidden {
+    void follow(Note *note);
+    std::string text() const;
+};
+
+void finish(Item *item);  // deletes it
+struct Job {
+    Item item;
+    void release();  // deletes it too
+};
+
 // One block for each way to free.
 struct Blocks : Hidden {
     Item &of_array();
@@ -55,6 +89,7 @@ struct Blocks : Hidden {
     void delete_array();
     void delete_aligned();
     void reallocate(int count);
+    void reallocate_array(int count);
     void free_numbers();
     void free_through_variable();
 };

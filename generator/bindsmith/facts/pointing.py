@@ -1,0 +1,80 @@
+"""The members of a class that point to the heap. The runtime watches what they point at."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from bindsmith.facts.compiler import Compiler
+from bindsmith.facts.forms import SHARED, Form, deletes_plainly, is_standard, native_form
+from bindsmith.facts.graph import FixedPoint
+from bindsmith.facts.shapes import Keyed
+from bindsmith.facts.types import Types
+from bindsmith.model.declarations import Field
+from bindsmith.model.types import Kind, Type
+
+_MOST_MEMBERS = 16
+_FURTHEST = 0xFFFF  # that a row can hold
+
+
+class Points(Enum):
+    """As bs::PointingMember::Kind, which explains them."""
+
+    POINTER = auto()
+    BLOCK = auto()
+    SHARE = auto()
+    STRING = auto()
+    TREE = auto()
+
+
+class PointingMember(NamedTuple):
+    offset: int
+    kind: Points
+
+
+PointingMembers = tuple[PointingMember, ...]
+
+
+class Pointing:
+    def __init__(self, compiler: Compiler, types: Types, is_for_threads: Callable[[Field], bool]) -> None:
+        self._compiler, self._types, self._is_for_threads = compiler, types, is_for_threads
+        # At any depth, and those that own what they point at first.
+        self.members = FixedPoint[Type, PointingMembers](self._step_members, ())
+
+    def _step_members(self, type_: Type, members_of: Callable[[Type], PointingMembers]) -> PointingMembers:
+        if kind := self._kind_of(type_):
+            return (PointingMember(0, kind),)
+        if not self._types.is_class(type_) or is_standard(type_):
+            return ()
+        layout = self._compiler.layout(type_)
+        if any(map(self._is_for_threads, layout.fields)):  # one may be halfway through replacing a block
+            return ()
+        parts = [(field.offset or 0, field.type) for field in layout.fields if field.is_reachable]
+        if self._starts_with_base(type_):
+            parts.insert(0, (0, layout.bases[0].type))
+        found = (PointingMember(start + offset, kind) for start, part in parts for offset, kind in members_of(part))
+        near = (member for member in found if member.offset <= _FURTHEST)
+        return tuple(sorted(near, key=lambda member: member.kind is Points.POINTER)[:_MOST_MEMBERS])
+
+    def _kind_of(self, type_: Type) -> Points | None:
+        if type_.kind is Kind.POINTER or type_.is_reference:
+            return None if type_.target.kind is Kind.FUNCTION else Points.POINTER
+        if not is_standard(type_):
+            return None
+        if native_form(type_) is Form.STRING:
+            return Points.STRING
+        if type_.template == SHARED:
+            return Points.SHARE
+        container = self._types.container(type_)
+        if isinstance(container, Keyed) and "unordered" not in type_.template:
+            return Points.TREE
+        has_storage = container and container.owns_storage and not container.length
+        return Points.BLOCK if has_storage or deletes_plainly(type_) else None
+
+    def _starts_with_base(self, type_: Type) -> bool:
+        """The parser tells no base's offset, but the first is at zero unless a virtual table comes before it."""
+        bases, types = self._compiler.layout(type_).bases, self._types
+        if not bases or any(
+            base.virtual for each in types.ancestors(type_) for base in self._compiler.layout(each).bases
+        ):
+            return False
+        return types.has_virtuals(bases[0].type) == types.has_virtuals(type_)

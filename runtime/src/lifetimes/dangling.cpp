@@ -1,0 +1,203 @@
+#include "lifetimes/dangling.hpp"
+
+#include "lifetimes/borrowing.hpp"
+#include "lifetimes/members.hpp"
+#include "platform/abi.hpp"
+
+namespace bindsmith {
+namespace {
+
+constexpr Size most_links_polled = 64;
+
+// No free tells of its end, so its keepers must ask it.
+bool must_be_polled(const Wrapper &target) {
+    return !target.is_root() && (target.may_go_stale() || target.asks_owners());
+}
+
+// What is gone, among all that a wrapper's object may point at.
+class Losses {
+public:
+    enum Scope { links, links_and_members };
+
+    Losses(Wrapper &wrapper, Scope scope) {
+        for_each_root(wrapper.self, [&](Object *root) {
+            if (Wrapper *keeper = wrapper_of(root)) add_links(*keeper), add_members(*keeper, scope);
+        });
+    }
+
+    bool is_empty() const { return gone.empty(); }
+    // A new object may lie where an old one was.
+    bool has(const void *pointer) const {
+        bool is_gone = false;
+        for (auto [start, size] : gone) is_gone |= offset_in(start, pointer) < size;
+        for (Size i = 0; is_gone && i < targets.size(); ++i)
+            if (Wrapper &target = *wrapper_of(targets[i]); target.object() && target.contains(pointer)) return false;
+        return is_gone;
+    }
+
+    bool needs_watching = false;  // though nothing may dangle now
+
+private:
+    void add_links(Wrapper &keeper) {
+        if (!keeper.links()) return;
+        Size first = targets.size();
+        for (auto &[key, edge] : *keeper.links())
+            if (wrapper_of(edge.target())) targets.emplace_back(Py_NewRef(edge.target()));
+        for (Size i = first; i < targets.size(); ++i) {
+            Wrapper &target = *wrapper_of(targets[i]);
+            if (is_usable(target) && must_be_polled(target)) needs_watching |= keeper.link_count() <= most_links_polled;
+            if (!target.extras) continue;
+            for (FormerPlace &place : target.extras->former_places)
+                if (place.is_gone || place.is_tripped()) gone.push_back({place.address(), target.type().size});
+        }
+    }
+
+    void add_members(Wrapper &value, Scope scope) {
+        MemberWatch *members = value.member_watch();
+        if (!members || members->is_of_owners() || value.was_freed() || !members->has_lost_any()) return;
+        needs_watching = true;
+        for (Size i = 0; scope == links_and_members && i < members->size(); ++i)
+            if (members->has_lost(i)) gone.push_back({members->sentinel(i).address(), 1});
+    }
+
+    std::vector<std::pair<const void *, Size>> gone;
+    std::vector<Ref> targets;
+};
+
+void check_pointers(Wrapper &wrapper, Losses::Scope scope) {
+    Losses losses(wrapper, scope);
+    require_usable(wrapper);
+    const Class &type = wrapper.type();
+    PointerFinder walk;
+    // During an outer call, its containers may be in the middle of a change.
+    bool can_walk = type.holdings && !holds_python(type), is_settled = globals->calls <= 1 && !globals->unsettled;
+    if (!losses.is_empty()) {
+        if (can_walk && is_settled) type.holdings->walk(wrapper.object(), walk);
+        for (const PointingMember *member = type.pointing; member && member->kind; ++member)
+            if (!member->owns()) walk.found.insert(target_of(wrapper.object(), *member));
+    }
+    for (const void *pointer : walk.found)
+        if (losses.has(pointer))
+            fail(PyExc_ValueError,
+                 "this %s points at an object that has been destroyed or moved: point it elsewhere, or clear it",
+                 Py_TYPE(wrapper.self)->tp_name);
+    if (!losses.needs_watching && is_settled) wrapper.trust();
+}
+
+}  // namespace
+
+void PointerFinder::pointer(const void *address) {
+    const void *value;
+    std::memcpy(&value, address, sizeof value);
+    found.insert(value);
+}
+
+bool PointerFinder::has_met(const void *start, Size size) const {
+    auto next = found.lower_bound(start);
+    return start && next != found.end() && offset_in(start, *next) < size;
+}
+
+bool PointerFinder::has_met(const Wrapper &target) const {
+    if (target.extras)
+        for (const FormerPlace &place : target.extras->former_places)
+            if (has_met(place.address(), target.type().size)) return true;
+    return has_met(target.object(), target.type().size);
+}
+
+// ---- The target ----
+
+void Wrapper::note_keeper(Node &keeper) {
+    if (!keeper.self) return;
+    was_linked_here = object();
+    // One that Python owns is taken to be deleted only by a keeper, so only a second keeper can be left behind.
+    if (watches_object() && !was_freed() && !is_lent() && (!is_root() || keeper_count(*this) > 1)) watch_members();
+    bool is_polled = must_be_polled(*this) && keeper.link_count() <= most_links_polled;
+    if (is_polled || (extras && !extras->former_places.empty())) static_cast<Wrapper &>(keeper).doubt();
+}
+
+void Wrapper::note_destroyed() {
+    is_destroyed = true;
+    for (const Edge &edge : dependents()) {
+        auto *part = edge.is_link() ? nullptr : &static_cast<Wrapper &>(edge.source());
+        if (part && !part->is_root() && contains(part->object())) part->note_destroyed();
+    }
+}
+
+void Wrapper::leave_place(bool is_gone) {
+    if (!keeper_count(*this) || (is_root() && !is_gone)) return;
+    FormerPlace &place = need_extras().former_places.emplace_front(*this);
+    if (watches_object() && watchpoint.address() == object()) place.set_like(watchpoint, Watchpoint::Role::sentinel);
+    else place.set(object(), Watchpoint::Role::sentinel);
+    place.is_gone = is_gone;
+    // A keeper that hides its pointer cannot be stopped, and may read these through it.
+    if (members && !was_freed()) members->has_lost_any();
+    for (Size i = 0; members && i < members->size(); ++i)
+        if (Sentinel &block = members->sentinel(i); block.address())
+            extras->former_blocks.emplace_front(*this).set_like(block, Watchpoint::Role::holder);
+    doubt_keepers(*this);
+}
+
+Size keeper_count(const Wrapper &target) {
+    const Node *first = nullptr;
+    for (const Edge &edge : target.dependents()) {
+        if (!edge.is_link() || !edge.source().self) continue;
+        if (first && first != &edge.source()) return 2;
+        first = &edge.source();
+    }
+    return first ? 1 : 0;
+}
+
+void doubt_keepers(const Wrapper &target) {
+    for (const Edge &edge : target.dependents())
+        if (edge.is_link() && edge.source().self) static_cast<Wrapper &>(edge.source()).doubt();
+}
+
+// What deletes an object knows of that. A sole keeper is taken to be the one, unless its pointers say otherwise.
+void drop_needless_links(Wrapper &deleted, Object *caller) {
+    bool has_several = keeper_count(deleted) > 1;
+    graph->drop_links_to(deleted, [&](const Edge &edge) {
+        auto *keeper = edge.source().self ? &static_cast<Wrapper &>(edge.source()) : nullptr;
+        if (!keeper || !keeper->object() || keeper->was_freed()) return false;
+        bool is_caller = false;
+        if (caller) for_each_root(caller, [&](Object *root) { is_caller |= root == keeper->self; });
+        return !is_caller && (has_several || edge.key().number == listed_link ||
+                              any_word_points_into(keeper->object(), keeper->type().size, deleted));
+    });
+}
+
+// ---- The keeper ----
+
+void Wrapper::doubt() {
+    if (is_doubtful()) return;
+    traits |= doubtful;
+    graph->has_doubts = true;
+    for (const Edge &edge : dependents())
+        if (!edge.is_link()) static_cast<Wrapper &>(edge.source()).doubt();
+}
+
+void require_no_dangling(const Overload &overload, const Value *arguments) {
+    constexpr unsigned repointing = Parameter::kept | Parameter::shares_links | Parameter::handed_over;
+    bool may_repoint = overload.flags & Overload::lets_go;
+    for (unsigned i = 1; i <= overload.arity; ++i) may_repoint |= overload.parameters[i].flags & repointing;
+    unsigned keeper = overload.parameters->type ? 0 : 1;
+    for (unsigned i = keeper; i <= overload.arity; ++i) {
+        const Parameter &parameter = overload.parameters[i];
+        bool changes = parameter.flags & Parameter::changes;
+        if ((i == keeper && changes && may_repoint) || parameter.flags & Parameter::destroyed) continue;
+        bool is_object = parameter.type && parameter.type->kind == Kind::object && arguments[i].source;
+        Wrapper *wrapper = is_object ? wrapper_holding(arguments[i]) : nullptr;
+        // A structure that is passed to be filled again may well point at what it has freed.
+        if (wrapper && wrapper->is_doubtful())
+            check_pointers(*wrapper, i && changes ? Losses::links : Losses::links_and_members);
+    }
+}
+
+void require_no_dangling(Wrapper &wrapper) { check_pointers(wrapper, Losses::links_and_members); }
+
+void require_not_gone(Wrapper &lender, const void *object, const Class &type) {
+    if (Losses(lender, Losses::links_and_members).has(object))
+        fail(PyExc_ValueError, "this %s points at a %s that has been destroyed or moved",
+             Py_TYPE(lender.self)->tp_name, type.name);
+}
+
+}  // namespace bindsmith
