@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,9 @@ WORK = ROOT / "build" / "tests"  # outlives the run, so that the next one compil
 os.environ.setdefault("BINDSMITH_CACHE_DIR", str(WORK / "cache"))
 if shutil.which("ccache"):
     os.environ.setdefault("BINDSMITH_LAUNCHER", "ccache")
+
+RUNNING = runpy.run_path(str(ROOT / "tests" / "runtime" / "running.py"))
+PREBUILT = "BINDSMITH_TEST_PREBUILT"  # set in a second run, whose modules are on PYTHONPATH already
 
 Bindsmith = Callable[..., subprocess.CompletedProcess[str]]
 
@@ -39,10 +43,19 @@ class Builder:
         self._folders: dict[str, Path] = {}
 
     def __call__(self, preset: str | Path) -> ModuleType:
-        folder = self.folder(preset)
-        if str(folder) not in sys.path:
-            sys.path.insert(0, str(folder))
+        if PREBUILT not in os.environ and (folder := str(self.folder(preset))) not in sys.path:
+            sys.path.insert(0, folder)
         return importlib.import_module(self.module_name(preset))
+
+    def rerun_sanitized(self, presets: list[Path], tests: list[Path]) -> None:
+        """Runs those tests in a process of their own, with the modules and the runtime built under ASan and UBSan."""
+        folders = [str(self.folder(preset, {"CXX": "g++", "CXXFLAGS": RUNNING["SANITIZERS"]})) for preset in presets]
+        environment = os.environ | RUNNING["sanitizer_environment"]()
+        environment |= {PREBUILT: "1", "PYTHONPATH": os.pathsep.join(folders)}
+        environment["ASAN_OPTIONS"] += ":allocator_may_return_null=1"
+        command = [sys.executable, "-m", "pytest", "-q", "-s", "-p", "no:cacheprovider", *tests]
+        result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
+        assert result.returncode == 0, result.stdout + result.stderr
 
     def folder(self, preset: str | Path, env: dict[str, str] | None = None) -> Path:
         """Where the module and its stubs are. `env` may choose another CXX or CXXFLAGS."""

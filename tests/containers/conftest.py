@@ -1,6 +1,3 @@
-import importlib
-import os
-import sys
 from pathlib import Path
 
 import pytest
@@ -8,10 +5,6 @@ import pytest
 
 @pytest.fixture(scope="session")
 def zoo(build):
-    """The module of zoo.yaml. The run under the sanitizers names a folder that holds it already."""
-    if folder := os.environ.get("ZOO_FOLDER"):
-        sys.path.insert(0, folder)
-        return importlib.import_module("zoo")
     return build(Path(__file__).with_name("zoo.yaml"))
 
 

@@ -17,6 +17,8 @@ PRESET = f"""
 headers: [prebuilt.hpp, inline.hpp, pointing.hpp]
 libraries: [prebuilt]
 instantiate: {{Ints: std::span<int>}}
+rules:
+  lib::Picker::ruled: {{returns: borrowed}}
 {COMMON}"""
 SMALL_PRESET = f"headers: [prebuilt.hpp]\n{COMMON}"
 
@@ -140,3 +142,29 @@ with pytest.raises(ValueError, match="is no longer valid"):
     gone.value
 """
     run([build.folder(preset), unwatched], "-c", code)
+
+
+def test_cycle_through_a_class_with_a_mutex(build):
+    """In a process of its own, since no library there may start a thread."""
+    header = """
+#include <functional>
+#include <mutex>
+#include <vector>
+class Bus {
+    std::mutex mutex;
+    std::vector<std::function<void()>> handlers;
+public:
+    void listen(std::function<void()> handler) { std::lock_guard<std::mutex> lock(mutex); handlers.push_back(handler); }
+};
+"""
+    script = """
+import gc, weakref, locked
+bus = locked.Bus()
+bus.listen(lambda bus=bus: None)
+watch = weakref.ref(bus)
+del bus
+gc.collect()
+print(watch())
+"""
+    folder = build.folder(build.preset("locked", "headers: bus.hpp\n", {"bus.hpp": header}))
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=folder, text=True) == "None\n"

@@ -17,6 +17,7 @@ class _OverrideCode:
     callback: CallbackCode | None
     parameters: str
     fallback: str  # calls the C++ implementation; empty for a pure virtual
+    lends_result: bool = False
 
 
 def trampoline_class(lower: Lower, trampoline: Trampoline) -> Fragment:
@@ -50,4 +51,5 @@ def _override(lower: Lower, override: Override) -> _OverrideCode:
         member = f"static_cast<{result} (Self::*)({', '.join(types)}){function.qualifiers}>(&Self::{function.callee})"
         plain = f"{result}({', '.join(['const void *', *types])})"
         fallback = f"bs::original<{plain}>(*this, {member})({', '.join(filter(None, ['this', code.forwarded]))})"
-    return _OverrideCode(function, override.name, code if override.compiles else None, code.parameters, fallback)
+    callback = code if override.compiles else None
+    return _OverrideCode(function, override.name, callback, code.parameters, fallback, override.lends_result)

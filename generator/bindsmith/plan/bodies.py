@@ -55,6 +55,7 @@ class Override:
     index: int  # among its class's virtual functions
     name: str  # in Python
     callback: Callback | None  # None where Python cannot take the arguments of a pure virtual
+    lends_result: bool = False
     compiles: bool = True
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bindsmith.facts.members import Virtual, copies_or_moves
+from bindsmith.infer.endings import lends_result
 from bindsmith.model.declarations import Access
 from bindsmith.model.types import Type
 from bindsmith.plan.bindings import Prober
@@ -64,6 +65,12 @@ def _override(calls: CallPlanner, virtual: Virtual, index: int) -> Override | No
         return None
     try:
         callback = plan_callback(calls.convert, function.parameters, function.result)
-        return Override(virtual, index, method_name(calls, function), callback)
+        return Override(
+            virtual,
+            index,
+            method_name(calls, function),
+            callback,
+            lends_result(calls.facts, function, calls.rules.of(function)),
+        )
     except Unbindable:
         return Override(virtual, index, function.name, None) if function.pure else None

@@ -9,6 +9,7 @@ namespace bindsmith {
 // One virtual function of one trampoline.
 struct Virtual {
     const char *name;
+    bool lends_result = false;  // its callers never delete what it returns
     Object *interned = nullptr;
     unsigned plain_version = 0;  // the version tag of the last Python class that was found not to override it
 };

@@ -213,7 +213,7 @@ Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, b
             checked(PyUnicode_FromFormat("the result of %s()", frame.method ? frame.method->name : "the callback"));
         reject(*result, frame.returned, PyUnicode_AsUTF8(what));
     }
-    if (keep && is_made_for_cpp(*result, frame.returned))
+    if (keep && !(frame.method && frame.method->lends_result) && is_made_for_cpp(*result, frame.returned))
         graph->set_link(graph->permanent, {frame.returned, 0}, frame.returned);
     else if (keep && frame.result.source) frame.keep(frame.result.source);
     return frame.result;

@@ -3,15 +3,32 @@
 
 #include "calls/dispatch.hpp"
 #include "platform/abi.hpp"
+#include "platform/threads.hpp"
 
 namespace bindsmith {
 namespace {
 
+// Whatever waits for its work may wait forever, so the error is reported at once as well.
+void abandon_thread(const std::exception_ptr &thrown) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (...) {
+        Locked locked;
+        if (!locked) return;
+        set_python_error();
+        PyErr_WriteUnraisable(nullptr);
+        if (globals->calls) defer_exception();
+    }
+    if (PyGILState_Check()) PyEval_SaveThread();
+    end_thread_at_once();
+}
+
 // For `catch (...)`: ends the handler, and makes the bound call fail without unwinding the frames up to it.
-void abandon_call(Caller caller = Caller::ordinary) {
+// A thread of the library's is in no such call, and ends.
+void abandon_call() {
     std::exception_ptr thrown = std::current_exception();
     leave_handler();
-    throw_from_boundary(std::move(thrown), regain_gil, caller);
+    if (throw_from_boundary(thrown, regain_gil) == Stack::all_cpp && !is_main_thread()) abandon_thread(thrown);
 }
 
 // The unwinding tables do not show every noexcept. So when std::terminate is called while this thread's last Python
@@ -25,7 +42,7 @@ void on_termination() {
         bool is_caught = exception_address(std::current_exception()) == static_cast<void *>(cause);
         bool is_in_flight = !is_caught && std::uncaught_exceptions();
         if (is_in_flight) enter_handler(cause);
-        if (is_caught || is_in_flight) abandon_call(Caller::terminate_handler);
+        if (is_caught || is_in_flight) abandon_call();
     }
     previous_handler();
 }

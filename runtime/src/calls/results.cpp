@@ -94,6 +94,7 @@ template <class Own> void stop_borrowing(Wrapper &wrapper, Call &call, const Own
     wrapper.set_readonly(false);
     if (wrapper.owners()) inherit_links(wrapper, wrapper.self, wrapper.object(), true);
     own();
+    if (call.overload && call.overload->parameters->type) reclaim_links(wrapper, call.values->source);
     // A factory's product may point at its maker.
     if (!(wrapper.type().flags & Class::holds_pointers) || is_shared_with_cpp(wrapper)) graph->drop_owners(wrapper);
     else if (Py_REFCNT(wrapper.self) == 1) borrow_from_call(wrapper, call);
@@ -116,7 +117,7 @@ void borrow_from_call(Wrapper &borrower, Call &call) {
     for_each_lender(call, [&](Object *lender, bool is_part) { borrow_from(borrower, lender, is_part); });
     if (!borrower.is_root() || !borrower.owners()) return;
     if (borrower.type().flags & Class::wraps_pointer) borrower.watch_target();
-    else borrower.watch_pointers();
+    else if (borrower.type().pointing) borrower.watch_pointers();
 }
 
 [[gnu::flatten]] Object *give_borrowed(Call &call, Class &type, void *object) {

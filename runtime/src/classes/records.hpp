@@ -62,6 +62,11 @@ inline const ContainerHooks &hooks_of(const Class &type) {
 // Whether its objects can hold Python's, in a way that the cycle collector can be shown.
 inline bool holds_python(const Class &type) { return type.holdings && !type.holdings->listed; }
 
+// By copying or by moving.
+inline bool can_be_duplicated(const Class &type) {
+    return type.lifecycle.move || type.flags & (Class::copyable | Class::trivial);
+}
+
 // An address before `whole` gives a huge offset, so one comparison with a size tells whether `part` lies inside.
 inline Size offset_in(const void *whole, const void *part) {
     return reinterpret_cast<Size>(part) - reinterpret_cast<Size>(whole);

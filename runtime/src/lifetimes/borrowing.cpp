@@ -159,8 +159,7 @@ void take_over(Wrapper &wrapper) {
     const Class &type = wrapper.type();
     void *former = wrapper.object();
     if (wrapper.is_root() || !former) return;
-    if (!type.lifecycle.move && !(type.flags & (Class::copyable | Class::trivial)))
-        return wrapper.note_destroyed(), expire(wrapper);
+    if (!can_be_duplicated(type)) return wrapper.note_destroyed(), expire(wrapper);
     void *storage = build_in_storage(type, [&](void *place) {
         if (type.lifecycle.move) type.lifecycle.move(place, former);
         else copy_construct(type, place, former);

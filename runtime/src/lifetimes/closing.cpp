@@ -43,7 +43,7 @@ void tear_down(Wrapper &wrapper, Teardown teardown) {
     bool survives = is_shared_with_cpp(wrapper);
     Wrapper::Released released = wrapper.empty();
     graph->dequeue(wrapper);
-    if (survives) graph->orphan(wrapper, released.share);
+    if (survives) graph->orphan(wrapper, released.object, released.share);
     if (teardown == Teardown::dispose) destroying([&] { destroy_object(wrapper, released); });
     graph->drop_links(wrapper);
     graph->drop_owners(wrapper);

@@ -297,7 +297,7 @@ ValueAndHolder *on_life_support_wanted(void *object) {
         wrapper->follow_pybind11();
         return &life_support_of(*overrider);
     }
-    graph->orphan(*wrapper, {});
+    graph->orphan(*wrapper, wrapper->object());
     wrapper->expire();
     return dummy_life_support();
 }

@@ -15,6 +15,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "platform/watchpoints.hpp"
 #include "python/globals.hpp"
 
 namespace bindsmith {
@@ -152,9 +153,12 @@ public:
 
     // ---- transfers.cpp: the links of objects that pass to C++, and may outlive their wrappers ----
 
-    // Keeps all that the node keeps, until `object` expires; or forever, if it is empty.
-    void orphan(const Node &, std::weak_ptr<void> object);
-    void sweep_orphans();  // drops those whose object has expired
+    // Keeps all that the wrapper keeps, until the share expires; or, if it is empty, until the object is freed.
+    void orphan(const Node &, const void *object, std::weak_ptr<void> share = {});
+    // Holds links until the object is freed. It must not be one that C++ could move elsewhere first.
+    Node &node_until_freed(const void *object);
+    Node *find_node_until_freed(const void *object);
+    void sweep_orphans();  // drops those whose object has expired, or has been freed
     // When the argument's call returns, its receiver takes over the links of an object that was moved.
     enum class Passing { moved, shared };
     void note_transfer(const Value &argument, const Node &, Passing);
@@ -178,10 +182,14 @@ private:
         std::weak_ptr<void> object;
         Node *links;
     };
+    struct UntilFreed {
+        Watchpoint watchpoint;
+        Node links;
+    };
     struct Transfer {
         const Value *argument;
         Object *instance;
-        Node *links;  // null if it was only shared
+        UntilFreed *moved = nullptr;  // null if it was only shared
     };
 
     static void attach(Edge &, Node &source, Object *target, bool is_link);
@@ -193,6 +201,7 @@ private:
     std::unordered_set<Object *> held;
     std::vector<Wrapper *> closing_queue;
     std::vector<Orphan> orphans;
+    std::unordered_map<const void *, UntilFreed> until_freed;
     Size orphans_after_sweep = 0;
     std::vector<Transfer> transfers;
 };

@@ -3,6 +3,15 @@
 namespace bindsmith {
 namespace {
 
+// A free tells the end of an object that C++ owns, unless that could have gone on in another place.
+Node &node_without_root(Object *keeper, bool must_exist) {
+    Wrapper *wrapper = keeper ? wrapper_of(keeper) : nullptr;
+    void *object = wrapper ? wrapper->object() : nullptr;
+    if (!object || can_be_duplicated(wrapper->type())) return graph->permanent;
+    Node *node = must_exist ? &graph->node_until_freed(object) : graph->find_node_until_freed(object);
+    return node ? *node : graph->permanent;
+}
+
 // Calls `visit(Node &)` for what holds the links of `keeper`'s object: a borrowed wrapper may die long before it.
 // The instance of a hand-written class has no node, so pybind11 keeps `target` for it.
 template <class Visit> void for_each_keeping_node(Object *keeper, Object *target, const Visit &visit) {
@@ -11,7 +20,7 @@ template <class Visit> void for_each_keeping_node(Object *keeper, Object *target
         else if (!is_instance(root)) visit(graph->permanent);
         else if (target && target != Py_None && target != root) add_patient(root, target);
     };
-    if (!keeper || !for_each_root(keeper, visit_root)) visit(graph->permanent);
+    if (!keeper || !for_each_root(keeper, visit_root)) visit(node_without_root(keeper, target));
 }
 
 // A container's elements shift, so an address does not name one for long.
@@ -83,7 +92,27 @@ void add_link(Node &node, Object *target, const void *address, unsigned number) 
 
 void link(Object *keeper, Object *target, const void *address, unsigned number) {
     if (number < first_container_link && is_element(keeper)) number = 0;
-    for_each_keeping_node(keeper, target, [&](Node &node) { add_link(node, target, address, number); });
+    Wrapper *own = keeper ? wrapper_of(keeper) : nullptr;
+    for_each_keeping_node(keeper, target, [&](Node &node) {
+        add_link(node, target, address, number);
+        auto *root = node.self && node.self != keeper ? &static_cast<Wrapper &>(node) : nullptr;
+        if (!own || !root || !root->link_count() || root->contains(own->object()) || is_element(keeper)) return;
+        auto &outside = root->need_extras().outside_keepers;
+        if (!outside) outside = std::make_unique<std::set<const void *>>();
+        outside->insert(own->object());
+    });
+}
+
+void reclaim_links(Wrapper &wrapper, Object *former_owner) {
+    for_each_root(former_owner, [&](Object *self) {
+        Wrapper *root = wrapper_of(self);
+        auto *outside = root && root->extras ? root->extras->outside_keepers.get() : nullptr;
+        if (!outside) return;
+        auto first = outside->lower_bound(wrapper.object());
+        if (first == outside->end() || !wrapper.contains(*first)) return;
+        while (first != outside->end() && wrapper.contains(*first)) first = outside->erase(first);
+        inherit_links(wrapper, self, wrapper.object(), true);
+    });
 }
 
 Object *linked(Object *keeper, const void *address, unsigned number) {

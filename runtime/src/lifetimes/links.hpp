@@ -42,6 +42,8 @@ inline void inherit_links(Wrapper &keeper, Object *source, const void *from, boo
 }
 // A guess that something points at the object must not stop it from moving to C++.
 void drop_guessed_links_to(const Wrapper &);
+// Python has just come to own, or share, an object that an earlier wrapper may have made links for.
+void reclaim_links(Wrapper &, Object *former_owner);
 // Hands all its links and owners to another keeper, as `link` would.
 void move_links(Node &, Object *keeper);
 

@@ -62,14 +62,12 @@ void Wrapper::watch_members() {
 
 void Wrapper::watch_pointers() {
     const PointingMember *first = type().pointing;
-    if (members || !first) return;
+    if (members) return;
     while (first->owns()) ++first;
     members = MemberWatch::start(*this, first);
     graph->track(*this);  // which keeps it from the deallocator's short cut
 }
 
-void Wrapper::stop_watching_members() {
-    if (BINDSMITH_UNLIKELY(members)) std::exchange(members, nullptr)->stop();
-}
+void Wrapper::end_member_watch() { std::exchange(members, nullptr)->stop(); }
 
 }  // namespace bindsmith

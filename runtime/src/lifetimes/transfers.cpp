@@ -4,20 +4,13 @@
 namespace bindsmith {
 namespace {
 
-// A node on its own that keeps all that this one does.
-Node *copy_edges(const Node &node) {
-    Node *copy = new Node;
-    if (node.links())
-        for (auto &[key, edge] : *node.links())
-            if (!edge.is_shared_back()) add_link(*copy, edge.target(), key.address, key.number);
-    for (const Edge &edge : node.owners())
-        if (!edge.is_shared_back()) add_link(*copy, edge.target());
-    return copy;
-}
-
-void hand_to(Object *keeper, Node *node) {
-    move_links(*node, keeper);
-    graph->delete_node(node);
+Node &copy_edges(const Node &from, Node &to) {
+    if (from.links())
+        for (auto &[key, edge] : *from.links())
+            if (!edge.is_shared_back()) add_link(to, edge.target(), key.address, key.number);
+    for (const Edge &edge : from.owners())
+        if (!edge.is_shared_back()) add_link(to, edge.target());
+    return to;
 }
 
 }  // namespace
@@ -26,22 +19,51 @@ void Graph::sweep_orphans() {
     for (Orphan &orphan : std::exchange(orphans, {}))
         if (orphan.object.expired()) delete_node(orphan.links);
         else orphans.push_back(std::move(orphan));
-    orphans_after_sweep = orphans.size();
+    std::vector<const void *> objects;  // dropping a link may run code that changes the table
+    for (auto &[object, entry] : until_freed) objects.push_back(object);
+    for (const void *object : objects) find_node_until_freed(object);
+    orphans_after_sweep = orphans.size() + until_freed.size();
+}
+
+Node *Graph::find_node_until_freed(const void *object) {
+    auto found = until_freed.find(object);
+    if (found == until_freed.end()) return nullptr;
+    if (!found->second.watchpoint.is_tripped()) return &found->second.links;
+    auto entry = until_freed.extract(found);
+    entry.mapped().watchpoint.clear();
+    Links *links = entry.mapped().links.link_table;
+    // Its destructor has run, but an outer call may have read a pointer out of it.
+    while (links && !links->empty()) remove_link(entry.mapped().links, links->begin()->first);
+    drop_links(entry.mapped().links);
+    return nullptr;
+}
+
+Node &Graph::node_until_freed(const void *object) {
+    if (orphans.size() + until_freed.size() > 2 * orphans_after_sweep) sweep_orphans();
+    if (Node *known = find_node_until_freed(object)) return *known;
+    UntilFreed &entry = until_freed[object];
+    entry.watchpoint.set(object, Watchpoint::Role::cursor);
+    return entry.links;
 }
 
 // Nothing tells when C++ drops its last share, so the list is swept when it has doubled, and by the collector.
-void Graph::orphan(const Node &node, std::weak_ptr<void> object) {
+void Graph::orphan(const Node &node, const void *object, std::weak_ptr<void> share) {
     if (!node.link_count() && !node.owners()) return;
-    if (object.expired()) return hand_to(nullptr, copy_edges(node));
-    if (orphans.size() > 2 * orphans_after_sweep) sweep_orphans();
-    orphans.push_back({std::move(object), copy_edges(node)});
+    if (share.expired()) return void(copy_edges(node, node_until_freed(object)));
+    if (orphans.size() + until_freed.size() > 2 * orphans_after_sweep) sweep_orphans();
+    orphans.push_back({std::move(share), &copy_edges(node, *new Node)});
 }
 
 void Graph::note_transfer(const Value &argument, const Node &node, Passing passing) {
     bool is_moved = passing == Passing::moved;
     if (!node.owners() && !(is_moved && node.link_count())) return;
-    if (!globals->calls) return is_moved ? orphan(node, {}) : void();
-    transfers.push_back({&argument, Py_NewRef(argument.source), is_moved ? copy_edges(node) : nullptr});
+    if (!globals->calls) return is_moved ? orphan(node, argument.pointer) : void();
+    Transfer &transfer = transfers.emplace_back(Transfer{&argument, Py_NewRef(argument.source)});
+    if (is_moved) {
+        transfer.moved = new UntilFreed;  // the call itself may free it
+        transfer.moved->watchpoint.set(argument.pointer, Watchpoint::Role::cursor);
+        copy_edges(node, transfer.moved->links);
+    }
     globals->has_pending_work = true;
 }
 
@@ -53,8 +75,13 @@ void Graph::finish_transfers(const Value *arguments, Object *receiver) {
             transfers.push_back(transfer);
             continue;
         }
-        if (transfer.links) {
-            hand_to(is_of_this_call ? receiver : nullptr, transfer.links);
+        if (std::unique_ptr<UntilFreed> moved{transfer.moved}) {
+            if (is_of_this_call && receiver) move_links(moved->links, receiver);
+            else if (!moved->watchpoint.is_tripped()) orphan(moved->links, moved->watchpoint.address());
+            // A call that frees what it is given may first have copied it somewhere.
+            else if (can_be_duplicated(wrapper_of(transfer.instance)->type())) move_links(moved->links, nullptr);
+            moved->watchpoint.clear();
+            drop_links(moved->links);
         } else if (is_of_this_call && receiver) {
             // An owner that now shares its own borrower must not be kept for it: neither would ever die.
             for (Edge *edge = wrapper_of(transfer.instance)->first_owner; edge; edge = edge->next_owner)

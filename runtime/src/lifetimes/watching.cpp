@@ -17,7 +17,7 @@ namespace {
 }
 
 // Unlike the value of an optional, a plain member lasts as long as the object that it is in.
-bool is_plain_member(const Wrapper &part, const Wrapper &whole) {
+[[gnu::noinline]] bool is_plain_member(const Wrapper &part, const Wrapper &whole) {
     Size offset = offset_in(whole.object(), part.object()) + part.type().pointing->offset;
     for (const PointingMember *member = whole.type().pointing; member && member->owns(); ++member)
         if (member->offset == offset) return true;

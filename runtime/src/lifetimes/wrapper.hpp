@@ -15,6 +15,7 @@
 //   W11. A wrapper that watches its object has its watchpoint at that object.
 #pragma once
 #include <forward_list>
+#include <set>
 #include <string>
 
 #include "lifetimes/graph.hpp"
@@ -65,6 +66,7 @@ struct Extras {
     void *unfreed = nullptr;           // the destroyed object's memory, which is freed with the wrapper
     bool has_following_links = false;  // see following.hpp
     std::vector<LoanExport *> loan_exports;
+    std::unique_ptr<std::set<const void *>> outside_keepers;  // objects elsewhere, whose links this root holds
     std::forward_list<FormerPlace> former_places;
     std::forward_list<Sentinel> former_blocks;  // those that its members owned there
     std::string moved_from;                     // the bytes that a move left it with
@@ -185,7 +187,9 @@ public:
     void stop_watching();
     void watch_members();   // members.hpp: the blocks that they own
     void watch_pointers();  // the same for what a value's raw pointers point at
-    void stop_watching_members();
+    void stop_watching_members() {
+        if (BINDSMITH_UNLIKELY(members)) end_member_watch();
+    }
     MemberWatch *member_watch() const { return members; }
     bool was_freed() const { return watchpoint.is_tripped(); }
     bool is_watched() const { return traits & watched; }
@@ -248,6 +252,7 @@ private:
     void become_owned(Disposal);
     void tell_pybind11(State, Disposal);
     void disarm();
+    void end_member_watch();
     void leave_place(bool is_gone);  // dangling.cpp
 
     State current = State::uninitialized;

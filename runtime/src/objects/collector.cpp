@@ -100,6 +100,24 @@ Object *on_collection(Object *, Object *arguments) {
     return give_none();
 }
 
+// The collections at exit call no callbacks. So this leaves a cycle in sys.modules, which becomes garbage together with
+// the modules. It is cleared after all their finalizers have run.
+Object *prepare_exit(Object *, Object *) {
+    return catching([] {
+        auto on_cleared = [](Object *) {
+            globals->is_exiting = false;
+            for (Object *self : std::exchange(globals->condemned, {})) destroy_keepers(self);
+        };
+        Ref cycle = checked(Py_BuildValue("[N]", PyCapsule_New(globals, nullptr, on_cleared)));
+        check(PyList_Append(cycle, cycle));
+        Ref name = checked(PyUnicode_FromFormat("_bindsmith_%p", globals)), module = checked(PyModule_NewObject(name));
+        check(PyObject_SetAttrString(module, "cycle", cycle));
+        check(PyDict_SetItem(PyImport_GetModuleDict(), name, module));
+        globals->is_exiting = true;
+        return give_none();
+    });
+}
+
 // Python has cleared its modules. What it still owns is in a cycle that the collector cannot see, or is leaked.
 void destroy_at_exit(Object *) {
     bool owns_any = false;
@@ -148,7 +166,6 @@ int traverse(Object *self, visitproc visit, void *arg) {
 
 // A keeper must be destroyed after every finalizer has run, and before the collector wipes any __dict__, class or
 // function that its destructor may call. So it is revived here, with all that it keeps, until the collection ends.
-// The collections at exit have no callbacks, and then it is destroyed at once.
 void finalize(Object *self) {
     Ref pending = PyErr_Occurred() ? take_error() : Ref();
     bool is_in_cycle = Py_REFCNT(self) > 1, keeps = false;
@@ -158,7 +175,8 @@ void finalize(Object *self) {
         if (holds_last_instance_share(*wrapper)) wrapper->extras->instance_share.reset();
         keeps |= must_go_first(*wrapper);
     }
-    if (keeps && is_in_cycle && globals->is_collecting) globals->condemned.emplace_back(Py_NewRef(self));
+    bool can_wait = is_in_cycle && (globals->is_collecting || globals->is_exiting);
+    if (keeps && can_wait) globals->condemned.emplace_back(Py_NewRef(self));
     else if (keeps) destroy_keepers(self);
     restore_error(std::move(pending));
 }
@@ -166,6 +184,8 @@ void finalize(Object *self) {
 void join_collector() {
     static PyMethodDef callback{"on_collection", on_collection, METH_VARARGS, nullptr};
     check(PyList_Append(imported("gc", "callbacks"), checked(PyCFunction_New(&callback, nullptr))));
+    static PyMethodDef at_exit{"prepare_exit", prepare_exit, METH_NOARGS, nullptr};
+    checked(PyObject_CallOneArg(imported("atexit", "register"), checked(PyCFunction_New(&at_exit, nullptr))));
     // `sys` is the last module that Python clears.
     Ref hook = checked(PyCapsule_New(globals, nullptr, destroy_at_exit));
     check(PySys_SetObject(PyUnicode_AsUTF8(checked(PyUnicode_FromFormat("_bindsmith_%p", globals))), hook));

@@ -63,7 +63,9 @@ public:
     }
 
 private:
-    Image &module() { return *image_at(images, reinterpret_cast<void *>(mark_with_dependencies)); }
+    Image &module() {
+        return *image_at(images, reinterpret_cast<void *>(mark_with_dependencies<Span>));
+    }
 
     void rebind(const Image &image) {
         // The first relocations name no symbol.

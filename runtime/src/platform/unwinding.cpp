@@ -1,9 +1,12 @@
 // Repeats the search phase of the Itanium ABI's unwinding, which changes nothing on the stack.
 #include "platform/unwinding.hpp"
 
+#include <dlfcn.h>
+#include <signal.h>
 #include <ucontext.h>
 #include <unwind.h>
 
+#include <cstdint>
 #include <utility>
 
 #include "platform/abi.hpp"
@@ -53,7 +56,6 @@ constexpr bool handlers_are_certain = false;
 constexpr bool handlers_are_certain = true;
 #endif
 
-#ifdef __x86_64__
 [[noreturn]] void throw_on_arrival(std::exception_ptr *carried, void (*prepare)()) {
     std::exception_ptr thrown = std::move(*carried);
     delete carried;
@@ -61,22 +63,45 @@ constexpr bool handlers_are_certain = true;
     std::rethrow_exception(thrown);
 }
 
-// Makes the frame seem to have called throw_on_arrival. Its return address is still on the stack.
-[[noreturn, gnu::noinline]] void jump_to(_Unwind_Context *frame, std::exception_ptr *carried, void (*prepare)()) {
-    static thread_local ucontext_t context;  // setcontext reads it after it has moved the stack pointer
-    getcontext(&context);
-    greg_t *registers = context.uc_mcontext.gregs;
+// Sets the registers as if the frame had just called throw_on_arrival. False on a processor that is not known.
+bool pose_as_call(_Unwind_Context *frame, mcontext_t &machine, std::exception_ptr *carried, void (*prepare)()) {
+    auto word = [](auto *address) { return reinterpret_cast<std::uintptr_t>(address); };
+#if defined(__x86_64__)
     constexpr int callee_saved[][2] = {{REG_RBX, 3},  {REG_RBP, 6},  {REG_R12, 12},
                                        {REG_R13, 13}, {REG_R14, 14}, {REG_R15, 15}};
-    for (auto [place, dwarf_number] : callee_saved) registers[place] = _Unwind_GetGR(frame, dwarf_number);
-    registers[REG_RSP] = _Unwind_GetCFA(frame) - sizeof(void *);
-    registers[REG_RIP] = reinterpret_cast<greg_t>(throw_on_arrival);
-    registers[REG_RDI] = reinterpret_cast<greg_t>(carried);
-    registers[REG_RSI] = reinterpret_cast<greg_t>(prepare);
-    setcontext(&context);
-    std::abort();
-}
+    for (auto [place, dwarf_number] : callee_saved) machine.gregs[place] = _Unwind_GetGR(frame, dwarf_number);
+    machine.gregs[REG_RSP] = _Unwind_GetCFA(frame) - sizeof(void *);  // the return address is still there
+    machine.gregs[REG_RIP] = word(throw_on_arrival);
+    machine.gregs[REG_RDI] = word(carried), machine.gregs[REG_RSI] = word(prepare);
+    return true;
+#elif defined(__aarch64__)
+    constexpr int dwarf_v0 = 64;
+    for (int x = 19; x <= 29; ++x) machine.regs[x] = _Unwind_GetGR(frame, x);
+    auto &floating = reinterpret_cast<fpsimd_context &>(machine.__reserved);
+    for (int v = 8; v <= 15; ++v) floating.vregs[v] = _Unwind_GetGR(frame, dwarf_v0 + v);
+    machine.regs[30] = _Unwind_GetIP(frame);
+    machine.sp = _Unwind_GetCFA(frame);
+    machine.pc = word(throw_on_arrival);
+    machine.regs[0] = word(carried), machine.regs[1] = word(prepare);
+    return true;
+#else
+    return false;
 #endif
+}
+
+[[gnu::noinline]] void jump_to(_Unwind_Context *frame, std::exception_ptr &thrown, void (*prepare)()) {
+    static thread_local ucontext_t context;  // setcontext reads it after it has moved the stack pointer
+    getcontext(&context);
+    auto *carried = new std::exception_ptr;
+    if (pose_as_call(frame, context.uc_mcontext, carried, prepare)) *carried = std::move(thrown), setcontext(&context);
+    delete carried;
+}
+
+bool is_of_interpreter(_Unwind_Context *frame) {
+    Dl_info own, interpreter;
+    return dladdr(reinterpret_cast<void *>(_Unwind_GetIP(frame)), &own) &&
+           dladdr(dlsym(RTLD_DEFAULT, "Py_Initialize"), &interpreter) && own.dli_fbase == interpreter.dli_fbase;
+}
 
 }  // namespace
 }  // namespace bindsmith::unwinding
@@ -98,19 +123,16 @@ bool can_be_caught(const std::exception_ptr &thrown) {
     return is_caught;
 }
 
-void throw_from_boundary([[maybe_unused]] std::exception_ptr &&thrown, [[maybe_unused]] void (*prepare)(),
-                         [[maybe_unused]] Caller caller) {
-#ifdef __x86_64__
+Stack throw_from_boundary(std::exception_ptr &thrown, void (*prepare)()) {
     using namespace unwinding;
+    Stack stack = Stack::all_cpp;
     for_each_frame([&](_Unwind_Context *frame) {
-        if (clause_for(thrown, frame) <= passes) return true;
-        // std::terminate calls its handler in a `try` block of its own.
-        if (std::exchange(caller, Caller::ordinary) == Caller::terminate_handler) return true;
-        if (is_marked<CallBoundary>(frame) || is_marked<DestructorBoundary>(frame))
-            jump_to(frame, new std::exception_ptr(std::move(thrown)), prepare);
-        return false;  // beyond an unknown handler may lie the interpreter's own frames
+        bool is_boundary = is_marked<CallBoundary>(frame) || is_marked<DestructorBoundary>(frame);
+        if (is_boundary) jump_to(frame, thrown, prepare);
+        if (is_boundary || is_of_interpreter(frame)) stack = Stack::has_python;
+        return stack == Stack::all_cpp;
     });
-#endif
+    return stack;
 }
 
 }  // namespace bindsmith

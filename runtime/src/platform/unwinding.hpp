@@ -11,9 +11,9 @@ struct DestructorBoundary {};  // the frame is running a destructor
 // False if throwing it here would end the process: it would leave a noexcept function, a destructor, or its thread.
 bool can_be_caught(const std::exception_ptr &);
 // Throws it from the nearest boundary, and abandons the frames in between without running their destructors.
-// `prepare` runs there first. This returns only if it cannot be done.
-enum class Caller { ordinary, terminate_handler };
-void throw_from_boundary(std::exception_ptr &&, void (*prepare)(), Caller);
+// `prepare` runs there first. This returns only if the interpreter's frames come first, or the thread's start.
+enum class Stack { has_python, all_cpp };
+Stack throw_from_boundary(std::exception_ptr &, void (*prepare)());
 
 // What the two ends of a `catch` block do. The first takes the address of an object that is being thrown.
 void enter_handler(void *thrown);

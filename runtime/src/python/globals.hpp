@@ -29,6 +29,7 @@ struct Globals {
     std::vector<Shared> new_instance_shares;  // those that share_instance has made during the calls in progress
 
     bool is_collecting = false;   // between the two calls that the cycle collector makes to its callbacks
+    bool is_exiting = false;      // and the collection that follows the clearing of sys.modules is yet to end
     std::vector<Ref> condemned;   // the garbage whose objects are destroyed when that collection ends
 
     Object *deferred = nullptr;         // an exception that could not pass through C++

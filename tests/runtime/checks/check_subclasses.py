@@ -129,6 +129,14 @@ class Subclasses(Case):
         self.assertRaisesRegex(KeyError, "quietly", lab.fire_quietly, Raises())
         self.assertEqual(lab.fire_quietly(Named()), 0)
 
+    def test_exception_under_a_noexcept_function_ends_the_call(self):
+        class Raises(lab.Source):
+            def listener(self):
+                raise KeyError("none")
+
+        for _ in range(3):
+            self.assertRaisesRegex(KeyError, "none", lab.fire_found, Raises(), 2.0)
+
     def test_returned_c_string_outlives_the_override(self):
         class Titled(Named):
             def title(self):

@@ -162,6 +162,14 @@ inline int fire(Listener &listener, int x) {
     Counted unwound;
     return listener.on_event(x);
 }
+// Nothing can stand in for a reference, so the call must be abandoned.
+struct Source {
+    virtual ~Source() = default;
+    virtual Listener &listener() = 0;
+};
+[[gnu::noinline]] inline double fire_found(Source &source, double scale) noexcept {
+    return source.listener().on_event(1) * scale;
+}
 inline int fire_on_thread(Listener &listener, int x) {
     std::thread([&] { x = listener.on_event(x); }).join();
     return x;

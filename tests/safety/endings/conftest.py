@@ -1,7 +1,4 @@
 import gc
-import importlib
-import os
-import sys
 from pathlib import Path
 
 import pytest
@@ -9,10 +6,6 @@ import pytest
 
 @pytest.fixture(scope="session")
 def endings(build):
-    """The module of endings.yaml. The run under the sanitizers names a folder that holds it already."""
-    if folder := os.environ.get("ENDINGS_FOLDER"):
-        sys.path.insert(0, folder)
-        return importlib.import_module("endings")
     return build(Path(__file__).with_name("endings.yaml"))
 
 
@@ -27,5 +20,5 @@ def alive(endings):
         return endings.Item.alive() - before
 
     yield count
-    if "ENDINGS_FOLDER" in os.environ:
-        endings.cxx._check_invariants(None)
+    if check := getattr(endings.cxx, "_check_invariants", None):
+        check(None)

@@ -5,5 +5,6 @@ sources: [twin.cpp]
 copyable: [endings::Vouched]
 rules:
   endings::on_thread: {release_gil: true}
+  endings::halve_on_thread: {release_gil: true}
   endings::Unlocking::at: {release_gil: true}
   endings::Walk::Live: {returns: borrowed}

@@ -3,6 +3,7 @@
 #include <exception>
 #include <functional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "item.hpp"
@@ -67,6 +68,8 @@ inline int item_of(Hook &hook) { return hook.item().value; }
     assert(even % 2 == 0 && "must be even");
     return even / 2;
 }
+inline void halve_on_thread(int even) { std::thread(halve, even).join(); }
+inline void quietly_on_thread(const std::function<int()> &work) { std::thread([&] { quietly(work); }).join(); }
 struct Triple {
     int values[3] = {1, 2, 3};
     int at(int index) const noexcept {

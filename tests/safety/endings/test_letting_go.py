@@ -2,12 +2,17 @@
 
 import copy
 import gc
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+
+def output_of(endings, script):
+    command = [sys.executable, "-c", f"from endings import *\n{script}"]
+    result = subprocess.run(command, cwd=Path(endings.__file__).parent, capture_output=True, text=True, check=True)
+    return result.stdout + result.stderr
 
 
 class Window:
@@ -111,10 +116,20 @@ def test_finalizer_sees_a_whole_keeper(endings, alive):
     ["w = Writer(); w.on_progress = lambda: None", "w = HiddenWriter(); w.on_progress(lambda: None)"],
 )
 def test_destructor_runs_at_exit(endings, script):
-    environment = {**os.environ, "PYTHONPATH": str(Path(endings.__file__).parent)}
-    command = [sys.executable, "-c", f"from endings import *; {script}"]
-    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-    assert result.stdout + result.stderr == "written\n"
+    assert output_of(endings, script) == "written\n"
+
+
+def test_finalizer_at_exit_sees_a_whole_keeper(endings):
+    script = """
+class Mine(Listener): pass
+class App:
+    def __del__(self): print(self.world.step())
+world, app = World(), App()
+world.set(Mine())
+guard = Guard(lambda: print("last"))
+app.world, app.me = world, app
+"""
+    assert output_of(endings, script) == "1\nlast\n"
 
 
 def test_removed_arguments_do_not_pile_up(endings, alive):

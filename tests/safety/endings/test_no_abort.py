@@ -73,6 +73,18 @@ def test_failed_assert_in_a_noexcept_function_raises(endings, name):
     assert triple.at(2) == 3
 
 
+def test_failed_assert_ends_a_thread_of_the_library(endings, unraisable):
+    with pytest.raises(AssertionError, match="must be even"):
+        endings.halve_on_thread(3)
+    assert unraisable == [AssertionError]
+
+
+@pytest.mark.usefixtures("unraisable")
+def test_callback_under_noexcept_on_a_thread_of_the_library(endings):
+    with pytest.raises(KeyError, match="from Python"):
+        endings.quietly_on_thread(fail)
+
+
 def test_failed_assert_in_a_destructor_is_reported(endings, unraisable):
     endings.Balanced().open = 1
     assert unraisable == [AssertionError]

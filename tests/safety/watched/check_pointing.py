@@ -144,6 +144,49 @@ def test_a_public_pointer_to_what_was_freed():
         hit.item.value = 1
 
 
+def count_after_collecting():
+    gc.collect()
+    return Item.alive()
+
+
+def test_a_link_ends_when_cpp_frees_its_singleton():
+    watched.Lamp.instance().show(Item(7))
+    assert count_after_collecting() == 1
+    assert watched.Lamp.instance().value() == 7
+    watched.Lamp.switch_off()
+    assert count_after_collecting() == 0
+
+
+def test_a_link_ends_when_cpp_frees_what_was_moved_into_it():
+    viewer = watched.Viewer()
+    viewer.show(Item(7))
+    watched.install(viewer)
+    assert count_after_collecting() == 1
+    assert watched.installed_value() == 7
+    watched.install(watched.Viewer())
+    assert count_after_collecting() == 0
+
+
+def test_a_share_gets_the_links_that_a_reference_made():
+    frame = watched.Frame()
+    frame.raw().show(Item(7))
+    viewer = frame.shared()
+    del frame
+    assert count_after_collecting() == 1
+    assert viewer.value() == 7
+
+
+def test_what_an_override_only_lends_dies_with_it():
+    class Fresh(watched.Picker):
+        def pick(self):
+            return Item(3)
+
+        ruled = pick
+
+    assert watched.picked(Fresh()) == 6
+    assert count_after_collecting() == 0
+
+
 def test_an_element_that_was_moved_from_raises():
     first, second = watched.Purse(), watched.Purse()
     first.tokens[0] = second.tokens[1]

@@ -119,6 +119,39 @@ public:
     void refill() { items = std::vector<Item>(9); }
 };
 
+// Only C++ can own one.
+class Lamp : public Viewer {
+    Lamp() = default;
+    Lamp(const Lamp &) = delete;
+    static inline Lamp *current = nullptr;
+
+public:
+    static Lamp *instance() { return current ? current : current = new Lamp; }
+    static void switch_off() { delete current, current = nullptr; }
+};
+inline std::unique_ptr<Viewer> &installed() {
+    static std::unique_ptr<Viewer> viewer;
+    return viewer;
+}
+inline void install(std::unique_ptr<Viewer> viewer) { installed() = std::move(viewer); }
+inline int installed_value() { return installed()->value(); }
+
+class Frame {
+    std::shared_ptr<Viewer> viewer = std::make_shared<Viewer>();
+
+public:
+    Viewer *raw() { return viewer.get(); }
+    std::shared_ptr<Viewer> shared() { return viewer; }
+};
+
+struct Picker {
+    virtual ~Picker() = default;
+    virtual Item *pick() { return &own; }
+    virtual Item *ruled() = 0;
+    Item own;
+};
+inline int picked(Picker &picker) { return picker.pick()->value + picker.ruled()->value; }
+
 struct Token {
     explicit Token(int value) : item(std::make_unique<Item>(value)) {}
     int value() const { return item->value; }
