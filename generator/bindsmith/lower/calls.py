@@ -10,8 +10,9 @@ from bindsmith.lower.fragments import Fragment
 from bindsmith.lower.lengths import Lengths
 from bindsmith.lower.literals import cpp_string
 from bindsmith.model.declarations import Role
-from bindsmith.model.types import Kind
+from bindsmith.model.types import Kind, Type
 from bindsmith.plan.bodies import (
+    Argument,
     CallBody,
     Callee,
     Check,
@@ -26,7 +27,7 @@ from bindsmith.plan.bodies import (
     Target,
     Trampoline,
 )
-from bindsmith.plan.values.conversions import AsInstance, CopiedArray, Outgoing
+from bindsmith.plan.values.conversions import AsInstance, CopiedArray, Outgoing, Take
 
 
 def call_thunk(lower: Lower, body: CallBody, trampoline: Callable[[Trampoline], Fragment]) -> Fragment:
@@ -214,10 +215,8 @@ class _Thunk:
 
     def _unlocked(self, expressions: Sequence[str]) -> str:
         """The arguments are converted first, and the result afterwards, with the GIL."""
-        types = [
-            p.type if p.type.is_reference else p.type.rvalue_reference()
-            for p in self._function.parameters[: len(expressions)]
-        ]
+        passed = zip(self._function.parameters[: len(expressions)], self._body.arguments, strict=False)
+        types = [_as_reference(parameter.type, argument) for parameter, argument in passed]
         declared = ", ".join(f"{type_.spelling}p{index}" for index, type_ in enumerate(types))
         call = self._call(
             self._body.site.target, [f"static_cast<{type_.spelling}>(p{index})" for index, type_ in enumerate(types)]
@@ -295,3 +294,11 @@ def _required(guard: Precondition) -> str:
     first, second, *_ = *(parameter.name.strip("_") or "n" for parameter in function.parameters), "0", "0"
     said = f"{function.name}() needs {container.expand(condition, {'a': first, 'b': second}).replace('self.', '')}"
     return f"bs::require({holds}(*static_cast<{container.type.bare} *>(a[0].pointer)), {cpp_string(said)});"
+
+
+def _as_reference(type_: Type, argument: Argument) -> Type:
+    """What binds to the argument's expression. That of a number, or of an object to be copied, may be an lvalue."""
+    if type_.is_reference:
+        return type_
+    is_copied = type_.kind is not Kind.RECORD or (argument.value and argument.value.how is Take.OBJECT)
+    return type_.with_const(True).reference() if is_copied else type_.rvalue_reference()

@@ -6,5 +6,7 @@ copyable: [endings::Vouched]
 rules:
   endings::on_thread: {release_gil: true}
   endings::halve_on_thread: {release_gil: true}
+  endings::quietly_on_thread: {release_gil: true}
+  endings::initial: {release_gil: true}
   endings::Unlocking::at: {release_gil: true}
   endings::Walk::Live: {returns: borrowed}

@@ -3,7 +3,6 @@
 #include <exception>
 #include <functional>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "item.hpp"
@@ -68,8 +67,8 @@ inline int item_of(Hook &hook) { return hook.item().value; }
     assert(even % 2 == 0 && "must be even");
     return even / 2;
 }
-inline void halve_on_thread(int even) { std::thread(halve, even).join(); }
-inline void quietly_on_thread(const std::function<int()> &work) { std::thread([&] { quietly(work); }).join(); }
+inline void halve_on_thread(int even) { on_thread([even] { halve(even); }); }
+inline void quietly_on_thread(const std::function<int()> &work) { on_thread([&] { quietly(work); }); }
 struct Triple {
     int values[3] = {1, 2, 3};
     int at(int index) const noexcept {

@@ -225,7 +225,7 @@ alignas(void *) static bs::Overload overloads_class_lib_Reader_read[] = {
 };
 BINDSMITH_FUNCTION(class_lib_Reader_read, "read", 0,
     "read($self, /, *args, **kwargs)\n--\n\nread(buffer: typing_extensions.Buffer | cxx.Pointer[Any]) -> int\nread(buffer: typing_extensions.Buffer | cxx.Pointer[Any], size: int) -> int")
-alignas(void *) static bs::Overload overloads_class_lib_Reader_reset[] = {{call_lib_Reader_reset, parameters_21eeee5eb3, 0, 0, bs::Overload::is_virtual, ""}};
+alignas(void *) static bs::Overload overloads_class_lib_Reader_reset[] = {{call_lib_Reader_reset, parameters_21eeee5eb3, 0, 0, bs::Overload::is_virtual | bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_lib_Reader_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 static const bs::Function *const functions_class_lib_Reader[] = {

@@ -61,6 +61,11 @@ static const bs::Container container_std_vector_float{
     .resize = resize_std_vector_float,
 };
 
+static const bs::PointingMember pointing_std_vector_float[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // lib::Series::Series()
 BINDSMITH_THUNK(call_lib_Series_Series) {
     ::new (place) ::lib::Series();
@@ -114,6 +119,11 @@ BINDSMITH_THUNK(set_lib_Series_samples) {
     static_cast<::lib::Series *>(a[0].pointer)->samples = bs::copied<::std::vector<float>>(a[1], call, make_std_vector_float);
     return bs::give_none();
 }
+
+static const bs::PointingMember pointing_lib_Series[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
 
 static bs::Object * give_temporary_std_optional_int(bs::Call &call, const ::std::optional<int> &given) {
     auto &self = const_cast<::std::optional<int> &>(given);
@@ -258,7 +268,8 @@ bs::Class class_std_vector_float{
     nullptr,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_float};
+    nullptr, nullptr, nullptr, &container_std_vector_float, nullptr,
+    sizeof(::std::vector<float>) == 24 ? pointing_std_vector_float : nullptr};
 
 // lib::Series
 alignas(void *) static bs::Overload overloads_class_lib_Series_init[] = {
@@ -267,7 +278,7 @@ alignas(void *) static bs::Overload overloads_class_lib_Series_init[] = {
     {from_fields_lib_Series, parameters_361e063e88, 1, 0, 0, "samples", &class_lib_Series},
 };
 static const bs::Function constructors_class_lib_Series{"__init__", nullptr, bs::fastcall, 3, 0, "Series(*args, **kwargs)\n--\n\nSeries() -> None\nSeries(other: Series) -> None\nSeries(samples: Collection[float] = ...) -> None", overloads_class_lib_Series_init};
-alignas(void *) static bs::Overload overloads_class_lib_Series_clear[] = {{call_lib_Series_clear, parameters_52175eb163, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_lib_Series_clear[] = {{call_lib_Series_clear, parameters_52175eb163, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_lib_Series_clear, "clear", 0,
     "clear($self, /)\n--\n\nclear() -> None")
 static const bs::Function *const functions_class_lib_Series[] = {
@@ -293,7 +304,8 @@ bs::Class class_lib_Series{
     functions_class_lib_Series,
     nullptr,
     properties_class_lib_Series,
-    nullptr, nullptr, nullptr, nullptr};
+    nullptr, nullptr, nullptr, nullptr, nullptr,
+    sizeof(::lib::Series) == 24 ? pointing_lib_Series : nullptr};
 
 alignas(void *) static bs::Overload overloads_scope_first[] = {{call_lib_first, parameters_061eaafb05, 2, 2, 0, "value entry"}};
 BINDSMITH_FUNCTION(scope_first, "first", 0,

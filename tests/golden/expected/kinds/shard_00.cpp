@@ -122,7 +122,7 @@ alignas(void *) static bs::Overload overloads_class_lib_Stack_int_init[] = {
     {new_values_lib_Stack_int, parameters_cedf1de7cd, 1, 0, bs::Overload::variadic, "values", &class_lib_Stack_int},
 };
 static const bs::Function constructors_class_lib_Stack_int{"__init__", nullptr, bs::fastcall, 3, 0, "IntStack(*args, **kwargs)\n--\n\nIntStack() -> None\nIntStack(values: Collection[int]) -> None\nIntStack(*values: int) -> None", overloads_class_lib_Stack_int_init};
-alignas(void *) static bs::Overload overloads_class_lib_Stack_int_drop[] = {{call_lib_Stack_int_drop, parameters_656151b034, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_lib_Stack_int_drop[] = {{call_lib_Stack_int_drop, parameters_656151b034, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_lib_Stack_int_drop, "drop", 0,
     "drop($self, /)\n--\n\ndrop() -> None")
 alignas(void *) static bs::Overload overloads_class_lib_Stack_int_push[] = {{call_lib_Stack_int_push, parameters_5a0263bd91, 1, 1, 0, "item"}};

@@ -44,11 +44,17 @@ static const bs::Nullable nullable_std_unique_ptr_lib_Item{{bs::Kind::other, bs:
 
 // lib::Cursor::spare
 BINDSMITH_THUNK(set_lib_Cursor_spare) {
-    auto next = ::std::unique_ptr<::lib::Item>(static_cast<::lib::Item *>(bs::disown(a[1], class_lib_Item)));
+    auto next = ::std::unique_ptr<::lib::Item>(static_cast<::lib::Item *>(bs::disown(a[1], class_lib_Item, call)));
     static_cast<::lib::Cursor *>(a[0].pointer)->spare.swap(next);
     Py_DecRef(bs::give_owned(call, class_lib_Item, const_cast<::lib::Item *>((next).release())));
     return bs::give_none();
 }
+
+static const bs::PointingMember pointing_lib_Cursor[] = {
+    {8, bs::PointingMember::block},
+    {0, bs::PointingMember::pointer},
+    {},
+};
 
 // lib::Item::Item()
 BINDSMITH_THUNK(call_lib_Item_Item) {
@@ -103,6 +109,12 @@ BINDSMITH_THUNK(call_lib_Shelf_show) {
     return bs::give_none();
 }
 
+static const bs::PointingMember pointing_lib_Shelf[] = {
+    {0, bs::PointingMember::pointer},
+    {8, bs::PointingMember::pointer},
+    {},
+};
+
 // lib::peek(const std::unique_ptr<lib::Item> &, std::weak_ptr<lib::Item>)
 BINDSMITH_THUNK(call_lib_peek) { return bs::give_signed(::lib::peek(static_cast<const ::std::unique_ptr<::lib::Item> &>(bs::Lent<::std::unique_ptr<::lib::Item>>{::std::unique_ptr<::lib::Item>(static_cast<::lib::Item *>(a[1].pointer))}.pointer), ::std::weak_ptr<::lib::Item>(bs::shared<::lib::Item>(a[2])))); }
 
@@ -113,7 +125,7 @@ BINDSMITH_THUNK(call_lib_point) {
 }
 
 // lib::share(std::unique_ptr<lib::Item>)
-BINDSMITH_THUNK(call_lib_share) { return bs::give_shared(call, class_lib_Item, ::lib::share(::std::unique_ptr<::lib::Item>(static_cast<::lib::Item *>(bs::disown(a[1], class_lib_Item))))); }
+BINDSMITH_THUNK(call_lib_share) { return bs::give_shared(call, class_lib_Item, ::lib::share(::std::unique_ptr<::lib::Item>(static_cast<::lib::Item *>(bs::disown(a[1], class_lib_Item, call))))); }
 
 alignas(void *) static const bs::Parameter parameters_0472b78fc6[] = {{}, {&class_lib_Item}};
 alignas(void *) static const bs::Parameter parameters_0d7fae0529[] = {{&class_lib_Shelf}};
@@ -121,9 +133,9 @@ alignas(void *) static const bs::Parameter parameters_1549024f09[] = {{}, {&clas
 alignas(void *) static const bs::Parameter parameters_25b9c55dc4[] = {{&class_lib_Shelf, bs::Parameter::changes}, {&class_lib_Item, bs::Parameter::changes | bs::Parameter::kept | bs::Parameter::nullable, 294070326u}};
 alignas(void *) static const bs::Parameter parameters_3c23a18d34[] = {{&class_lib_Shelf, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_4dc3b45d58[] = {{}, {&bs::int32, bs::Parameter::kept, 960410416u}};
-alignas(void *) static const bs::Parameter parameters_6507883c9d[] = {{&class_lib_Shelf, bs::Parameter::changes}, {&class_lib_Item, bs::Parameter::changes | bs::Parameter::destroyed}};
 alignas(void *) static const bs::Parameter parameters_724086bf8f[] = {{&class_lib_Cursor, bs::Parameter::changes}, {&nullable_std_unique_ptr_lib_Item}};
 alignas(void *) static const bs::Parameter parameters_7384b5ab28[] = {{&class_lib_Cursor, bs::Parameter::changes}, {&nullable_lib_Item_ptr, bs::Parameter::kept, 777770396u}};
+alignas(void *) static const bs::Parameter parameters_806a833eb2[] = {{&class_lib_Shelf, bs::Parameter::changes}, {&class_lib_Item, bs::Parameter::changes | bs::Parameter::destroyed | bs::Parameter::may_be_deleted}};
 alignas(void *) static const bs::Parameter parameters_8854236762[] = {{&class_lib_Cursor, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_9554dc7b72[] = {{}, {&class_lib_Cursor, bs::Parameter::changes | bs::Parameter::keeper}, {&class_lib_Item, bs::Parameter::changes | bs::Parameter::kept, 777770396u}};
 alignas(void *) static const bs::Parameter parameters_ad22556d9e[] = {{}, {&class_lib_Shelf, bs::Parameter::shares_links}};
@@ -158,7 +170,8 @@ bs::Class class_lib_Cursor{
     nullptr,
     nullptr,
     properties_class_lib_Cursor,
-    nullptr, nullptr, nullptr, nullptr};
+    nullptr, nullptr, nullptr, nullptr, nullptr,
+    sizeof(::lib::Cursor) == 16 ? pointing_lib_Cursor : nullptr};
 
 // lib::Item
 alignas(void *) static bs::Overload overloads_class_lib_Item_init[] = {
@@ -190,7 +203,7 @@ alignas(void *) static bs::Overload overloads_class_lib_Shelf_init[] = {
     {call_lib_Shelf_Shelf_6e0cc6, parameters_ad22556d9e, 1, 1, 0, "other", &class_lib_Shelf},
 };
 static const bs::Function constructors_class_lib_Shelf{"__init__", nullptr, bs::fastcall, 2, 0, "Shelf(*args, **kwargs)\n--\n\nShelf(capacity: int) -> None\nShelf(other: Shelf) -> None", overloads_class_lib_Shelf_init};
-alignas(void *) static bs::Overload overloads_class_lib_Shelf_discard[] = {{call_lib_Shelf_discard, parameters_6507883c9d, 1, 1, 0, "item"}};
+alignas(void *) static bs::Overload overloads_class_lib_Shelf_discard[] = {{call_lib_Shelf_discard, parameters_806a833eb2, 1, 1, 0, "item"}};
 BINDSMITH_FUNCTION(class_lib_Shelf_discard, "discard", 0,
     "discard($self, /, item)\n--\n\ndiscard(item: Item) -> None")
 alignas(void *) static bs::Overload overloads_class_lib_Shelf_front[] = {{call_lib_Shelf_front, parameters_c5b2c3cef3, 0, 0, 0, ""}};
@@ -224,7 +237,8 @@ bs::Class class_lib_Shelf{
     functions_class_lib_Shelf,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, nullptr};
+    nullptr, nullptr, nullptr, nullptr, nullptr,
+    sizeof(::lib::Shelf) == 24 ? pointing_lib_Shelf : nullptr};
 
 alignas(void *) static bs::Overload overloads_scope_peek[] = {{call_lib_peek, parameters_1549024f09, 2, 2, 0, "item other"}};
 BINDSMITH_FUNCTION(scope_peek, "peek", 0,

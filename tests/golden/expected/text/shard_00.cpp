@@ -59,6 +59,12 @@ BINDSMITH_THUNK(set_lib_Label_title) {
     return bs::give_none();
 }
 
+static const bs::PointingMember pointing_lib_Label[] = {
+    {16, bs::PointingMember::string},
+    {8, bs::PointingMember::pointer},
+    {},
+};
+
 // lib::append(std::string &, char)
 BINDSMITH_THUNK(call_lib_append) {
     ::std::string v1 = a[1].source ? bs::to_string(a[1]) : bs::Same<::std::string>();
@@ -128,7 +134,8 @@ bs::Class class_lib_Label{
     nullptr,
     nullptr,
     properties_class_lib_Label,
-    nullptr, nullptr, nullptr, nullptr};
+    nullptr, nullptr, nullptr, nullptr, nullptr,
+    sizeof(::lib::Label) == 48 ? pointing_lib_Label : nullptr};
 
 alignas(void *) static bs::Overload overloads_scope_append[] = {{call_lib_append, parameters_9d94aee44a, 2, 2, 0, "text letter"}};
 BINDSMITH_FUNCTION(scope_append, "append", 0,
