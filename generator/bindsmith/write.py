@@ -23,24 +23,28 @@ class Folder:
     listing: str  # the file that names the others, so that a later run knows which are its own
 
     def listed(self) -> set[str]:
-        names = (read(self.path / self.listing) or b"").decode(errors="replace").splitlines()
-        return {name for name in names if name and self._holds(name)}
+        return set(filter(self._holds, self._claimed()))
 
     def outdated(self) -> dict[str, bytes]:
         wanted = {**self.files, self.listing: _listing(set(self.files))}
         return {name: data for name, data in wanted.items() if read(self.path / name) != data}
 
     def stale(self) -> list[str]:
-        return sorted(name for name in self.listed() - set(self.files) if (self.path / name).is_file())
+        dropped = filter(self._holds, self._claimed() - set(self.files))
+        return sorted(name for name in dropped if (self.path / name).is_file())
 
     def refuse_to_overwrite_others(self) -> None:
-        ours = self.listed() | {self.listing}
+        ours = self._claimed() | {self.listing}
         for name in self.outdated():
             if not self._holds(name) or (name not in ours and (self.path / name).exists()):
                 raise UserError(
                     f"{self.path / name} is in the way, and bindsmith did not write it",
                     fix="move it, or choose another folder with --out",
                 )
+
+    def _claimed(self) -> set[str]:
+        """What the listing says, which anyone may have edited."""
+        return set((read(self.path / self.listing) or b"").decode(errors="replace").splitlines()) - {""}
 
     def _holds(self, name: str) -> bool:
         """False for what lies outside the folder, or behind a symbolic link."""

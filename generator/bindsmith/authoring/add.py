@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bindsmith.authoring.edit import with_instantiation
 from bindsmith.errors import UserError
-from bindsmith.generation.cached import generate
+from bindsmith.generation.cached import collect_rarely, generate
 from bindsmith.generation.fresh import describe_host
 from bindsmith.generation.generated import Generated
 from bindsmith.generation.pipeline import name_entries
@@ -21,6 +21,7 @@ from bindsmith.write import publish
 
 def add_instantiation(preset: Path, cpp: str, chosen: str | None, machine: Machine) -> str:
     """Returns what to tell the user."""
+    collect_rarely()
     cpp = " ".join(cpp.split())
     if chosen is not None and not is_python_name(chosen):
         raise UserError(f"`{chosen}` cannot be a Python name", fix="give --name letters, digits and _")

@@ -19,6 +19,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        optimized=False,  # folding constants takes longer than it saves
         bytecode_cache=TemplateCache(),
     )
     environment.filters |= {"cpp_string": cpp_string, "docstring": python_docstring}

@@ -4,7 +4,8 @@ import inspect
 import re
 from functools import lru_cache
 
-_START = r"(?<![^\s(])[\\@]"  # a command starts a word; a backslash inside one is text
+# A command starts a word; a backslash inside one is text. Looking behind last makes the search far quicker.
+_START = r"[\\@](?<![^\s(].)"
 # A line comment or a block comment, and the text inside. A marker in that text, as in `src/*.cpp`, is text.
 _COMMENT = re.compile(r"[ \t]*//[/!]*<?(.*)|/\*[*!]*<?((?s:.*?))\*+/")
 _STARS = re.compile(r"^[ \t]*\*+(?=\s|$)", re.MULTILINE)
@@ -22,7 +23,7 @@ _MARKUP = (
     (rf"{_START}(?:throws?|exception)\b:?", "Throws:"),
     (rf"{_START}(?:sa|see)\b:?", "See:"),
     (rf"{_START}li\b", "-"),
-    (r"(?<![^\s(])%(?=[A-Za-z]{3})", ""),  # Doxygen's mark for a word that is not a link
+    (r"%(?<![^\s(]%)(?=[A-Za-z]{3})", ""),  # Doxygen's mark for a word that is not a link
     (r"</?(?:p|br|ul|ol|li)\s*/?>", ""),
     (r"^[ \t]*[-=*/_#~]{4,}[ \t]*$", ""),
     (r"\A\s*[-=*#~]{3,} .* [-=*#~]{3,}[ \t]*$", ""),  # the title of a part of the file

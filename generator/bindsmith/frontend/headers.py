@@ -12,16 +12,17 @@ from bindsmith.output import Host
 from bindsmith.preset.project import Project
 from bindsmith.resources import shipped
 
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]', re.MULTILINE)
-_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
+# Patterns that run over every header start with a plain character: `^`, `\b` or a group would make them far slower.
+_INCLUDE = re.compile(r'\n[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]')
+_COMMENT = re.compile(r'"(?:\\.|[^"\\\n])*"|//.*|/\*[\s\S]*?\*/')  # or a string
 _EXPLICIT_INSTANTIATION = re.compile(r"(?:^|[;{}])\s*template\s+([^<\s][^;]*)", re.MULTILINE)
 _EXTERN_TEMPLATE = re.compile(r"extern\s+(template\b[^;]*)")
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
-_THROW = re.compile(r"throw(?<!\wthrow)\s+(?:\w*::)*(\w+)\s*[({]")  # a leading \b would make the search slow
+_THROW = re.compile(r"throw(?<!\wthrow)\s+(?:\w*::)*(\w+)\s*[({]")
 _C_STANDARD = re.compile(
     r"(?:std\w+|assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|string|time|wchar|unistd|fcntl|pthread)\.h"
 )
-_NAMESPACE = re.compile(r"^namespace\s+(\w+)", re.MULTILINE)
+_NAMESPACE = re.compile(r"namespace(?<!.namespace)\s+(\w+)")  # at the start of a line
 _VENDORED = frozenset({"3rdparty", "deps", "extern", "external", "third_party", "thirdparty", "vendor"})
 _SHARED_PREFIX = 4  # letters, or a whole name of three, that mark `pngconf.h` as a part of `png.h`
 
@@ -29,7 +30,7 @@ _SHARED_PREFIX = 4  # letters, or a whole name of three, that mark `pngconf.h` a
 def read_code(path: str | Path) -> str:
     """Without comments, but with every line in its place."""
     text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
-    return _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), text)
+    return _COMMENT.sub(lambda found: found[0] if found[0][0] == '"' else " " + "\n" * found[0].count("\n"), text)
 
 
 def explicitly_instantiated(code: str) -> frozenset[str]:
@@ -132,7 +133,7 @@ class Headers:
     def _find_includes(self, includer: str) -> Iterator[str]:
         """The compiler names only the first includer of a guarded header, so the text gives the others."""
         yield from self._included.get(includer, ())
-        for _, written in _INCLUDE.findall(self.text(includer)):
+        for _, written in _INCLUDE.findall("\n" + self.text(includer)):
             beside = os.path.normpath(os.path.join(os.path.dirname(includer), written))
             candidates = self._by_name.get(os.path.basename(written), ())
             yield from (path for path in candidates if path == beside or self.as_included(path) == written)
@@ -163,5 +164,5 @@ class Headers:
 
     def _quoted(self, path: str, includer: str) -> bool:
         name = os.path.basename(path)
-        found = _INCLUDE.findall(self.text(includer))
+        found = _INCLUDE.findall("\n" + self.text(includer))
         return any(quote == '"' and os.path.basename(included) == name for quote, included in found)

@@ -15,7 +15,12 @@ from bindsmith.preset.lookup import read_preset
 from bindsmith.toolchain.machine import Machine
 
 LOOKUP_VARIABLES = ("PKG_CONFIG", "PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR", "PKG_CONFIG_SYSROOT_DIR")
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # nearly all that generation imports or makes lives to the end
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def collect_rarely() -> None:
+    """Nearly all that generation imports or makes lives to the end."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def generate(preset: Path, machine: Machine, draft: bytes | None = None) -> Generated:
@@ -23,7 +28,7 @@ def generate(preset: Path, machine: Machine, draft: bytes | None = None) -> Gene
     source = read_preset(preset) if draft is None else draft
 
     def compute() -> tuple[Generated, set[str]]:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        collect_rarely()
         from bindsmith.generation.fresh import regenerate
 
         generated = regenerate(preset, source, machine, lambda parent: generate(parent, machine))

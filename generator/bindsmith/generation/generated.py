@@ -33,7 +33,7 @@ class Generated:
         files = {name: text.encode() for name, text in self.output.files.items()}
         files["CMakeLists.txt"] = self.cmake_project.encode()
         runtime = shipped("runtime")
-        files |= {f"runtime/{Path(file).relative_to(runtime)}": Path(file).read_bytes() for file in files_in(runtime)}
+        files |= {file.removeprefix(f"{runtime.parent}/"): Path(file).read_bytes() for file in files_in(runtime)}
         return Folder(out / self.output.module, files, "bindsmith-files.txt")
 
     def stubs(self) -> dict[str, bytes]:
