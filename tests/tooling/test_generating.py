@@ -141,7 +141,9 @@ def test_explain(geo):
     assert "ownership" in geo.bindsmith("explain", "geo.yaml", "origin")
     assert "Point::sum" in geo.bindsmith("explain", "geo.yaml", "geo.Point.sum")
     (skipped,) = json.loads(geo.bindsmith("explain", "geo.yaml", "never_defined", "--json"))
-    assert (skipped["bound"], skipped["line"]) == (False, 15) and "libraries" in skipped["remedy"]
+    assert not skipped["bound"]
+    assert skipped["line"] == 15
+    assert "libraries" in skipped["remedy"]
     assert skipped["remedy"] in geo.bindsmith("explain", "geo.yaml", skipped["reason"])
     assert skipped["reason"] in geo.bindsmith("explain", "geo.yaml")
     coverage = json.loads(geo.bindsmith("explain", "geo.yaml", "--json"))

@@ -39,7 +39,11 @@ def is_program(source: Path) -> bool:
     """Or part of one, such as a test."""
     if re.search(r"(^|_)(tests?|examples?|bench(marks?)?)(_|$)", f"{source.parent.name}_{source.stem}"):
         return True
-    return not source.is_file() or re.search(rb"\bint\s+main\s*\(", source.read_bytes()) is not None
+    return not source.is_file() or defines_main(source)
+
+
+def defines_main(source: Path) -> bool:
+    return re.search(rb"\bint\s+main\s*\(", source.read_bytes()) is not None
 
 
 def _read(database: Path) -> list[Compilation]:

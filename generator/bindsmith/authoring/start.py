@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bindsmith.authoring.compile_commands import Compilation, is_program, library_compilations
+from bindsmith.authoring.compile_commands import Compilation, defines_main, is_program, library_compilations
 from bindsmith.authoring.edit import scalar
 from bindsmith.boilerplate import render
 from bindsmith.errors import UserError
@@ -162,7 +162,7 @@ def _sources_near(headers: Iterable[Path]) -> list[Path]:
     for header in headers:
         folders = [header.parent, *(folder.parent / "src" for folder in header.parents if folder.name == "include")]
         found += [folder / (header.stem + suffix) for folder in folders for suffix in SOURCE_SUFFIXES]
-    return [path for path in found if path.is_file() and not re.search(rb"\bint\s+main\s*\(", path.read_bytes())]
+    return [path for path in found if path.is_file() and not defines_main(path)]
 
 
 def _libraries_named_like(headers: Iterable[Path], project: _Project, machine: Machine) -> list[list[str]]:

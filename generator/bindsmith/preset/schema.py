@@ -73,7 +73,7 @@ class Casters(Section):
     headers: tuple[str, ...] = ()
     """The headers that define the casters."""
     types: dict[str, str] = {}
-    """C++ type: the Python type that stubs give it, such as `at::Tensor: torch.Tensor`."""
+    """C++ type: the Python type that stubs give it, such as `lib::Image: imaging.Image`."""
 
 
 class Package(Section):

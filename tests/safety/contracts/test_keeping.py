@@ -127,7 +127,8 @@ def test_a_buffer(visible, name):
 
 def test_a_vector_made_from_a_list(visible):
     first, second = visible.Series([7] * 40), visible.Series([8] * 40)
-    assert (first.read(), second.read()) == (7, 8)
+    assert first.read() == 7
+    assert second.read() == 8
 
 
 def test_a_c_handle_keeps_its_buffer(visible):
@@ -248,7 +249,8 @@ def test_a_subject_does_not_keep_an_observer_that_takes_itself_out(visible):
 
 def test_hidden_state_keeps_text_and_objects(prebuilt):
     engine, other = (after(prebuilt.Engine(letter * 60), "attach", prebuilt.Item(7)) for letter in "ab")
-    assert (engine.name(), other.name()) == ("a" * 60, "b" * 60)
+    assert engine.name() == "a" * 60
+    assert other.name() == "b" * 60
     cursor = engine.scan()
     del engine
     assert cursor.read() == 7
