@@ -12,7 +12,7 @@ from bindsmith.infer.effects import contract_of
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.sentences import Sentences
-from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, THROWN
 from bindsmith.model.declarations import Function
 from bindsmith.model.types import Kind
 
@@ -118,7 +118,7 @@ def clauses(contract):
     uses, result = contract.roles.uses, contract.roles.result
     names = {c.RECEIVER: "self"} | {index: use.parameter.name for index, use in enumerate(uses)}
     length = Sentences(contract, {}).length
-    keepers = names | {RESULT: "result", GLOBAL: "module", BEYOND: "neighbours"}
+    keepers = names | {RESULT: "result", GLOBAL: "module", BEYOND: "neighbours", THROWN: "exception"}
     for use in uses:
         if use.role is not c.Simple.VALUE:
             yield said(f"{use.parameter.name} {role_of(use.role, names, length)}", use.evidence)

@@ -52,7 +52,7 @@ from bindsmith.frontend.syntax import (
     unwrapped,
     variable_of,
 )
-from bindsmith.model.bodies import GLOBAL, RESULT, THIS, Depth
+from bindsmith.model.bodies import GLOBAL, RESULT, THIS, THROWN, Depth
 
 _C = CursorKind
 _BRANCHES = {_C.IF_STMT, _C.SWITCH_STMT, _C.WHILE_STMT, _C.DO_STMT, _C.FOR_STMT, _C.CXX_FOR_RANGE_STMT}
@@ -60,6 +60,7 @@ _BRANCHES |= {_C.CXX_CATCH_STMT, _C.GOTO_STMT}
 _NULLS = {_C.CXX_NULL_PTR_LITERAL_EXPR, _C.GNU_NULL_EXPR, _C.INTEGER_LITERAL}
 _CONSTANTS = _NULLS | {_C.FLOATING_LITERAL, _C.CHARACTER_LITERAL, _C.CXX_BOOL_LITERAL_EXPR, _C.CXX_UNARY_EXPR}
 _THIS, _GLOBAL = Regions({Region(THIS)}), Regions({Region(GLOBAL)})
+_OFFERED = "offered"  # names the local that points to the ranges whose elements a lambda may be called with
 
 
 class FlowReader:
@@ -158,7 +159,9 @@ class FlowReader:
                 self._globals.add(declaration.get_usr())
             is_own = not is_global or kind_of(declaration.semantic_parent) in FUNCTIONS
             if kind_of(declaration) is _C.PARM_DECL:  # a lambda's
-                self._memory.store(place, UNKNOWN)
+                offered = self._memory.load(self._memory.local(_OFFERED))
+                given = offered if type_._kind_id in REFERENCES else self._loaded(Value(offered, True), type_)
+                self._memory.store(place, UNKNOWN | given)
             elif is_own and (value := initializer(declaration)) is not None:
                 self._initialize(place, type_, value)
             if type_._kind_id in REFERENCES:
@@ -351,7 +354,8 @@ class FlowReader:
             self._deletes |= found - {THIS} if self._has_null_test else found  # `if (done) delete this;`
 
     def _throw(self, expression: Cursor) -> Value:
-        self._memory.escape(NOWHERE.union(*map(self._pointers, operands(expression))))
+        self._memory.escape(thrown := NOWHERE.union(*map(self._pointers, operands(expression))))
+        self._memory.store([Region(THROWN)], thrown)
         return Value()
 
     # ---- Calls
@@ -374,6 +378,8 @@ class FlowReader:
         elif kind in METHODS and not callee.is_static_method():
             this = self._object(unwrapped(operands(call)[0]))
         given = [self._passed(a, types[i] if i < len(types) else type_of(a)) for i, a in enumerate(arguments)]
+        if len(ranges := [each.pointers for each in given if not _is_lambda(each.type)]) < len(given):
+            memory.store(memory.local(_OFFERED), NOWHERE.union(*ranges))
         regions = apply_known(memory, call, callee, this, given, made)
         if regions is None:
             is_virtual = kind is _C.CXX_METHOD and bool(lib.clang_Cursor_isDynamicCall(call))
@@ -417,6 +423,10 @@ _EXPRESSIONS: dict[object, Callable[[FlowReader, Cursor], Value]] = {
     _C.CALL_EXPR: FlowReader._call,
     _C.STRING_LITERAL: lambda _reader, _literal: Value(),
 }
+
+
+def _is_lambda(type_: ClangType) -> bool:
+    return type_._kind_id == RECORD and bool(type_.get_declaration().spelling.startswith("(lambda"))
 
 
 def _lvalue(regions: Regions, expression: Cursor) -> Value:

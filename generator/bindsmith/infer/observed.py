@@ -8,7 +8,6 @@ from bindsmith.infer.contract import (
     Callback,
     Does,
     Effect,
-    Returns,
 )
 from bindsmith.infer.setting import Setting
 from bindsmith.model.bodies import ADOPTED, GLOBAL, RESULT, UNSEEN, Depth
@@ -70,11 +69,7 @@ class Observed:
             return None
         flows = {(flow.into, flow.depth) for flow in self._body.flows if flow.source == index and flow.into != ADOPTED}
         setting = self._setting
-        if (
-            setting.new_object
-            and setting.roles.result.role is not Returns.NEW_OBJECT
-            and index in self._body.handed_out
-        ):
+        if setting.product and not setting.gives_values() and index in self._body.handed_out:
             flows = {(into, depth) for into, depth in flows if into != RESULT}  # an owning pointer needs no lender
         if index != RECEIVER:
             declared, role = self._function.parameters[index].type, self._arguments[index].use.role
@@ -108,7 +103,7 @@ class Observed:
     def _class_at(self, place: int) -> Type | None:
         if place >= 0:
             return self._arguments[place].value.plain
-        return {RECEIVER: self._call.owner, RESULT: self._setting.new_object}.get(place)
+        return {RECEIVER: self._call.owner, RESULT: self._setting.product}.get(place)
 
     def leaves_alone(self, index: int) -> bool:
         """An object that pointers are stored in may come to own the result, so that counts as a use too."""

@@ -14,7 +14,6 @@ from bindsmith.infer.contract import (
     Effect,
     Evidence,
     Keeper,
-    Returns,
     Simple,
     Source,
 )
@@ -218,7 +217,7 @@ class Presumed:
         if self._setting.result_hides():
             value = argument.value.plain if argument else owner
             # As in `a = a + b`, which would otherwise keep every earlier value.
-            is_peer = value == self._setting.new_object and self._setting.roles.result.role is Returns.NEW_OBJECT
+            is_peer = value == self._setting.product and self._setting.gives_values()
             if argument is None or self._is_given_to_a_maker(argument) or self._is_lent_for_later(argument):
                 effect = Effect(Does.COPIES_POINTERS if is_peer else Does.STORES, index, _BY_HIDDEN_RESULT)
                 yield from self._setting.kept_by(RESULT, effect)

@@ -26,7 +26,7 @@ from bindsmith.infer.contract import (
     Source,
     UserData,
 )
-from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, THROWN
 from bindsmith.model.lengths import Argument, Certainty, Member, Quantity, Quotient
 
 _SIMPLE = {
@@ -109,7 +109,7 @@ class Sentences:
         if result.role is Returns.COPIED or (result.passing is Passing.COPY and result.evidence is not BY_TYPE):
             yield _because("The result is copied", result.evidence)
         keepers = {None: _KEEPERS.get(contract.keeper) or names[0], RESULT: "The result", GLOBAL: "The module"}
-        keepers[BEYOND] = "What the receiver points at"
+        keepers |= {BEYOND: "What the receiver points at", THROWN: "An exception"}
         for effect in contract.effects:
             keeper = keepers.get(effect.keeper) or names[effect.keeper or 0]
             name, until = names[effect.parameter], "" if effect.replaces is None else ", until another takes its place"

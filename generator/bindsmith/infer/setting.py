@@ -7,7 +7,7 @@ from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import Form, is_c_string, native_form
 from bindsmith.facts.passing import Passing
 from bindsmith.facts.pointers import Place
-from bindsmith.facts.shapes import View
+from bindsmith.facts.shapes import Sequence, View
 from bindsmith.infer.contract import (
     BY_BODY,
     BY_RULE,
@@ -21,7 +21,7 @@ from bindsmith.infer.contract import (
     Simple,
 )
 from bindsmith.infer.exposure import Exposed, exposed
-from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, SOMEWHERE
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, SOMEWHERE, THROWN
 from bindsmith.model.declarations import Role
 from bindsmith.model.types import Kind, Type
 
@@ -36,6 +36,7 @@ class Setting:
         self.has_receiver = call.function.role in (Role.METHOD, Role.CONVERSION)
         self.arguments = [exposed(facts, use) for use in roles.uses]
         self.result_borrows, self.new_object = self._read_result()
+        self.product = self.new_object or self._listed_class()  # what can hold the result's links
         self.anything_borrows = self.result_borrows or any(
             use.role is Simple.IN_OUT and facts.passings.borrows(use.parameter.type.target, Passing.TEMPORARY)
             for use in roles.uses
@@ -62,13 +63,28 @@ class Setting:
         )
         return borrows and self.call.rule.returns != "static", new_object
 
+    def _listed_class(self) -> Type | None:
+        """Of the new objects in a sequence that is returned by value."""
+        types = self.facts.types
+        sequence = types.container(self.function.result) if self.roles.result.role is Returns.CONVERTED else None
+        if not isinstance(sequence, Sequence):
+            return None
+        is_smart = native_form(sequence.element) is Form.SMART_POINTER
+        element = sequence.element.type_arguments[0] if is_smart else sequence.element
+        return element.plain if types.is_class(element) else None
+
     def result_hides(self) -> bool:
         """Whether it is an object that may point where its fields do not show. Behind a pointer, it may be derived."""
-        made, facts = self.new_object, self.facts
+        made, facts = self.product, self.facts
         if made is None:
             return False
-        is_exact = self.roles.result.role is Returns.NEW_OBJECT
-        return self.hides(made) or (not is_exact and facts.compiler.traits(made).polymorphic)
+        return self.hides(made) or (not self.gives_values() and facts.compiler.traits(made).polymorphic)
+
+    def gives_values(self) -> bool:
+        """Whether the product is returned by value, alone or in a sequence."""
+        sequence = self.facts.types.container(self.function.result)
+        is_listed = isinstance(sequence, Sequence) and sequence.element.plain == self.product
+        return is_listed or self.roles.result.role is Returns.NEW_OBJECT
 
     def hides(self, type_: Type) -> bool:
         return not self.facts.compiler.layout(type_).complete or self.facts.pointers.has_hidden_state(type_)
@@ -146,8 +162,12 @@ class Setting:
                 yield from self.kept_by(RECEIVER, effect)
             elif self.anything_borrows:
                 yield replace(effect, does=Does.LENDS)
-            elif self.new_object and self.call.rule.returns != "static":
+            elif self.product and self.call.rule.returns != "static":
                 yield replace(effect, keeper=RESULT)
+            return
+        if place == THROWN:  # an exception keeps what Python passed in any case
+            is_converted = index != RECEIVER and self.arguments[index].is_temporary and effect.does is Does.STORES
+            yield from [replace(effect, keeper=THROWN)] if is_converted else []
             return
         if place == BEYOND:  # which comes with a flow into the receiver
             yield from (

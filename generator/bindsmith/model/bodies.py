@@ -10,6 +10,7 @@ SOMEWHERE = -4  # it is stored through a pointer that unseen code gave
 UNSEEN = -5  # it is given to code that is not understood, which may do anything with it
 BEYOND = -6  # it is stored in an object that the receiver points at, and that Python may own
 ADOPTED = -7  # a shared_ptr takes it over
+THROWN = -8  # an exception holds it
 
 
 class Depth(Enum):

@@ -25,7 +25,7 @@ from bindsmith.infer.contract import (
 )
 from bindsmith.infer.counts import is_out_integer
 from bindsmith.infer.roles import has_null_default
-from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT
+from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, THROWN
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import Kind
 from bindsmith.plan import hints
@@ -49,6 +49,7 @@ EFFECT_FLAGS = {
 _FLAGS_BY_KEEPER = {
     RESULT: (ParameterFlag.KEPT_BY_RESULT, ParameterFlag.LINKS_TO_RESULT),
     GLOBAL: (ParameterFlag.KEPT_FOR_GOOD, ParameterFlag.KEPT_FOR_GOOD),
+    THROWN: (ParameterFlag.KEPT_BY_EXCEPTION, ParameterFlag.KEPT_BY_EXCEPTION),
     BEYOND: (ParameterFlag.KEPT_BEYOND, ParameterFlag.KEPT_BEYOND),
 }
 _FLAGS_FOR_OTHERS = ParameterFlag.KEPT_BY_OTHERS, ParameterFlag.LINKS_TO_OTHERS

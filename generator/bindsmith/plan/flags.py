@@ -38,6 +38,7 @@ class ParameterFlag(Flag):
     KEPT_BEYOND = auto()
     LENDS_TO_SHARE = auto()
     MAY_BE_DELETED = auto()
+    KEPT_BY_EXCEPTION = auto()
 
 
 OPTIONAL = ParameterFlag.HAS_DEFAULT | ParameterFlag.OUTPUT

@@ -40,6 +40,7 @@ struct Parameter {
         kept_beyond = 1 << 26,     // by the objects that the keeper points at
         lends_to_share = 1 << 27,  // with `lends`: a result that C++ shares has no owners, and keeps it by a link
         may_be_deleted = 1 << 28,    // nothing shows that the call does not, so Python watches for that
+        kept_by_exception = 1 << 29,  // a temporary that the call's exception may point into
     };
 
     const Type *type;

@@ -3,6 +3,7 @@
 
 #include "bindsmith/strings.hpp"
 #include "calls/dispatch.hpp"
+#include "lifetimes/effects.hpp"
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/links.hpp"
 #include "objects/pool.hpp"
@@ -110,6 +111,7 @@ void throw_python_error() {
 }
 
 void link_exception(const Arguments &given) {
+    std::vector<Ref> temporaries = std::exchange(thrown_arguments, {});
     if (known_throwables.empty()) return;
     Ref exception = take_error();
     Object *instance = exception ? thrown_object(exception) : nullptr;
@@ -118,6 +120,7 @@ void link_exception(const Arguments &given) {
         if (given.self && is_instance(given.self)) add_link(*thrown, given.self);
         long count = given.count + (given.keywords ? PyTuple_GET_SIZE(given.keywords) : 0);
         for (long i = 0; i < count; ++i) add_link(*thrown, given.items[i]);
+        for (Object *temporary : temporaries) add_link(*thrown, temporary);
     }
     restore_error(std::move(exception));
 }

@@ -220,7 +220,13 @@ void Effects::link_shared_result(Wrapper &made) const {
 
 void Effects::link_result(Object *result) const {
     Size count = PyTuple_CheckExact(result) ? PyTuple_GET_SIZE(result) : 0;
-    Wrapper *made = wrapper_of(count ? PyTuple_GET_ITEM(result, 0) : result);
+    if (count) result = PyTuple_GET_ITEM(result, 0);
+    if (!PyList_CheckExact(result)) return link_product(result);
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(result); ++i) link_product(PyList_GET_ITEM(result, i));
+}
+
+void Effects::link_product(Object *product) const {
+    Wrapper *made = wrapper_of(product);
     // One that Python knew already is no product of this call.
     if (!made || !made->is_root() || Py_REFCNT(made->self) > 1 || made->overrider()) return;
     if (is_shared_with_cpp(*made)) link_shared_result(*made);
@@ -244,6 +250,8 @@ void Effects::apply(bool succeeded, Wrapper *made) {
     for (unsigned i = 0; i <= overload.arity; ++i) {
         unsigned flags = arguments[i].source ? overload.parameters[i].flags : 0;
         if (flags & Parameter::kept_for_good) keep_besides(nullptr, i);
+        if (flags & Parameter::kept_by_exception && !succeeded)
+            thrown_arguments.emplace_back(Py_NewRef(arguments[i].source));
         if (flags & Parameter::kept_beyond) keep_beyond(i);
         if (flags & Parameter::other_keeper && arguments[i].source != Py_None) {
             link_all(arguments[i].source, Parameter::kept_by_others, Parameter::links_to_others);

@@ -11,14 +11,15 @@ public:
     static constexpr unsigned result_flags =
         Parameter::kept_by_result | Parameter::links_to_result | Parameter::lends_to_share;
     static constexpr unsigned all_flags = taking_flags | result_flags | Parameter::kept | Parameter::shares_links |
-                                          Parameter::other_keeper | Parameter::kept_for_good | Parameter::kept_beyond;
+                                          Parameter::other_keeper | Parameter::kept_for_good | Parameter::kept_beyond |
+                                          Parameter::kept_by_exception;
 
     Effects(const Overload &, const Value *arguments);
     // Before the call. C++ may delete what it takes at any moment, so Python gives those up now: all of them, or none.
     void give_up_arguments() const;
     // After it. Without a receiver, the object that it has `made`, if any, keeps the arguments.
     void apply(bool succeeded, Wrapper *made = nullptr);
-    void link_result(Object *result) const;  // or the first of several
+    void link_result(Object *result) const;  // or the first of several; each, of a list
 
 private:
     Wrapper *argument(unsigned index, unsigned wanted_flags) const;
@@ -27,6 +28,7 @@ private:
     void keep(unsigned index, bool succeeded) const;
     void keep_latest(const Value &other, unsigned index, bool succeeded) const;
     void keep_beyond(unsigned index) const;
+    void link_product(Object *) const;
     void link_shared_result(Wrapper &) const;
     void keep_besides(Object *other, unsigned index) const;
     void link_all(Object *other, unsigned kept_flag, unsigned links_flag) const;
@@ -37,5 +39,8 @@ private:
 };
 
 void *move_to_cpp(Value &, Class &);  // for a unique_ptr; returns the address to own
+
+// The `kept_by_exception` arguments of the call that has just failed, until its exception is a Python object.
+inline std::vector<Ref> &thrown_arguments = *new std::vector<Ref>;
 
 }  // namespace bindsmith

@@ -35,6 +35,11 @@ std::unique_ptr<Cursor> Engine::scan() const {
     return scan;
 }
 
+std::vector<std::unique_ptr<Cursor>> Engine::scans() const {
+    std::vector<std::unique_ptr<Cursor>> all(2);
+    for (auto &each : all) each = scan();
+    return all;
+}
 std::shared_ptr<Cursor> Engine::cached(const Item &item) const {
     struct Over : Cursor { const Item *item; int read() const override { return item->value; } };
     if (impl->cached) return impl->cached;

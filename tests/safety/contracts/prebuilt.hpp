@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+#include <vector>
 
 namespace sealed {
 struct Item {
@@ -32,6 +33,7 @@ public:
     std::string name() const;
     int read() const;
     std::unique_ptr<Cursor> scan() const;
+    std::vector<std::unique_ptr<Cursor>> scans() const;
     std::shared_ptr<Cursor> cached(const Item &item) const;
 };
 class Taps {

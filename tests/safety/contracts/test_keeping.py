@@ -191,6 +191,15 @@ def test_tokens_keep_their_text(visible):
     assert token.text == text
 
 
+def test_each_exception_keeps_the_text_that_it_views(visible):
+    caught = []
+    for letter in "ab":
+        with pytest.raises(visible.Mistake) as raised:
+            visible.complain(letter * 60)
+        caught.append(raised.value)
+    assert [each.where for each in caught] == ["a" * 60, "b" * 60]
+
+
 def test_a_coroutine_keeps_its_argument(visible):
     first, second = visible.codes("a" * 60), visible.codes("b" * 60)
     assert list(first) == [ord("a")] * 60
@@ -331,6 +340,7 @@ UNSEEN_HOLDERS = {
     "in the hidden state of a later argument": mounted,
     "through a pointer of the receiver": carried,
     "in a shared result that Python has dropped": lambda m: after(m.Engine(""), "cached", m.Item(7)),
+    "the receiver, in an element of a result": lambda m: after(m.Engine(""), "attach", m.Item(7)).scans()[1],
     "a const reference, in hidden state": lambda m: after(m.Engine(""), "follow", m.Item(7)),
 }
 

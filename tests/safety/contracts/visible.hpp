@@ -262,6 +262,11 @@ public:
 };
 inline Item *inside(const std::shared_ptr<Box> &box) { return &box->item; }
 inline const Item &larger(const Item &a, const Item &b = Item(7)) { return a.value > b.value ? a : b; }
+struct Mistake : std::exception {
+    std::string_view where;
+    explicit Mistake(std::string_view where) : where(where) {}
+};
+inline void complain(const std::string &text) { throw Mistake(text); }
 struct Token { std::string_view text; };
 inline std::vector<Token> tokenize(std::string_view source) { return {Token{source}}; }
 
