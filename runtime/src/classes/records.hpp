@@ -101,5 +101,10 @@ const Enum *enum_of(Object *type);     // null unless it is a bound enum
 Class &address_class();                // cxx.Address
 // False unless it is a cxx.Pointer. `owner` is what keeps its memory alive (not a new reference), or null.
 bool inspect_pointer(Object *, void *&address, Object *&owner);
+struct ArrayMemory {
+    Object *owner;  // to keep it, and not a buffer of it, leaves Python free to resize it
+    Size bytes;
+};
+void inspect_array(const Value &, ArrayMemory &);  // leaves it alone unless the argument was loaded as an array
 
 }  // namespace bindsmith

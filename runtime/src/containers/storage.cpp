@@ -109,6 +109,14 @@ void *room(Value &value, Call &call, Size size, Size align) {
 
 void occupy(Value &value, void (*destruct)(void *)) { containers::storage_of(value.source)->destruct_room = destruct; }
 
+void inspect_array(const Value &value, ArrayMemory &memory) {
+    containers::Storage *storage = containers::common ? containers::storage_of(value.source) : nullptr;
+    if (!storage) return;
+    memory.bytes = value.size * std::max<Size>(storage->element_size, 1);
+    if (storage->has_buffer) memory.owner = storage->tail<Py_buffer>()->obj;
+    else if (storage->exported) memory.owner = storage->source;
+}
+
 bool has_items(const Value &value) {
     containers::Storage *storage = containers::storage_of(value.source);
     return storage && storage->has_items;

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "containers/storage.hpp"
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
 #include "lifetimes/listing.hpp"
@@ -19,23 +18,14 @@ template <class Visit> void for_each_word(const void *object, Size size, const V
     }
 }
 
-containers::Storage *storage_of(Object *source) { return containers::common ? containers::storage_of(source) : nullptr; }
-
-// Of text, a buffer or an array.
-Size bytes_of(const Value &value) {
-    if (containers::Storage *storage = storage_of(value.source))
-        return value.size * std::max<Size>(storage->element_size, 1);
-    if (PyMemoryView_Check(value.source)) return PyMemoryView_GET_BUFFER(value.source)->len;
-    return PyUnicode_Check(value.source) || PyBytes_Check(value.source) ? value.size : 0;
-}
-
-// The object that owns a buffer's memory. To keep that, and not the buffer, leaves Python free to resize it.
-Object *exporter_of(Object *source) {
-    containers::Storage *storage = storage_of(source);
-    if (storage && storage->has_buffer) source = storage->tail<Py_buffer>()->obj;
-    else if (storage && storage->exported) source = storage->source;
-    while (PyMemoryView_Check(source) && PyMemoryView_GET_BASE(source)) source = PyMemoryView_GET_BASE(source);
-    return source;
+// What text, a buffer or an array lies in.
+ArrayMemory memory_of(const Value &value) {
+    ArrayMemory memory{value.source, PyUnicode_Check(value.source) || PyBytes_Check(value.source) ? value.size : 0};
+    if (PyMemoryView_Check(value.source)) memory.bytes = PyMemoryView_GET_BUFFER(value.source)->len;
+    else inspect_array(value, memory);
+    while (PyMemoryView_Check(memory.owner) && PyMemoryView_GET_BASE(memory.owner))
+        memory.owner = PyMemoryView_GET_BASE(memory.owner);
+    return memory;
 }
 
 // True once for each object. Only the call that made a shared object can have given it pointers to keep.
@@ -132,7 +122,7 @@ void Effects::keep_besides(Object *other, unsigned index) const {
 bool Effects::keeper_points_into(unsigned index) const {
     const Value &value = arguments[index];
     const void *start = value.source == Py_None ? nullptr : value.pointer;
-    Size bytes = bytes_of(value);
+    Size bytes = memory_of(value).bytes;
     bool found = false;
     for_each_word(keeper.pointer, keeper.size, [&](const void *word) { found |= offset_in(start, word) <= bytes; });
     return found;
@@ -162,7 +152,7 @@ void Effects::keep(unsigned index, bool succeeded) const {
 void Effects::keep_latest(const Value &other, unsigned index, bool succeeded) const {
     Size slot = (reinterpret_cast<Size>(&overload) / sizeof overload * (max_arity + 1) + index) * 2 + succeeded;
     unsigned number = first_latest_link + slot % (listed_link - first_latest_link);
-    link(other.source, exporter_of(arguments[index].source), other.pointer, number);
+    link(other.source, memory_of(arguments[index]).owner, other.pointer, number);
 }
 
 // As after `parent->item = item`. Which object that was is not known, so it is each that could hold a pointer.

@@ -1,7 +1,4 @@
-import importlib
-import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -20,10 +17,6 @@ def presets(build):
 
 @pytest.fixture(scope="session")
 def load(build, presets):
-    """The run under the sanitizers names folders that hold the modules already."""
-    if folders := os.environ.get("CONTRACT_FOLDERS"):
-        sys.path[:0] = folders.split(os.pathsep)
-        return importlib.import_module
     return lambda name: build(presets[name])
 
 
