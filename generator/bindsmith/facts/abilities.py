@@ -171,10 +171,11 @@ class Abilities:
             return not isinstance(container, View) and any(map(frees_twice, container.parts))
         if record.kind is not Kind.RECORD or is_standard(record):
             return False
-        if action is Action.COPY and compiler.layout(record).user_copy:
-            return False
         if record.plain in self._copyable:
             return False
+        if action is Action.COPY and (layout := compiler.layout(record)).user_copy:
+            is_shallow = layout.defaulted_copy and self._may_free_pointers(record)
+            return is_shallow and compiler.destructor(record) is Destructor.DELETES
         if not (self._may_free_pointers(record) or any(map(frees_twice, self._types.subobjects(record)))):
             return False
         return action is Action.COPY or all(each.name != "operator=" for each in compiler.members(record).functions)

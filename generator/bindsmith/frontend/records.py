@@ -104,6 +104,7 @@ class RecordReader:
             user_destructor=any(kind_of(m) is CursorKind.DESTRUCTOR and not m.is_default_method() for m in written),
             allocates=any(map(_is_allocator, methods)),
             user_copy=any(method.is_copy_constructor() or method.is_move_constructor() for method in written),
+            defaulted_copy=any(method.is_copy_constructor() and method.is_default_method() for method in written),
             has_virtuals=any(method.is_virtual_method() for method in methods),
             size=record.get_size(),
         )

@@ -4,33 +4,41 @@ from bindsmith.facts.facts import Facts
 from bindsmith.infer.contract import RECEIVER
 from bindsmith.infer.words import words_of
 from bindsmith.model.bodies import RESULT, UNSEEN, Depth, Flow
-from bindsmith.model.declarations import Function
-from bindsmith.model.types import Kind
+from bindsmith.model.declarations import Function, Role
+from bindsmith.model.types import Kind, Type
 from bindsmith.preset.schema import Rule
 
 _DELETES = frozenset({"close", "delete", "destroy", "dispose", "drop", "free", "kill", "release", "unref"})
+_DELETES |= {"dec", "decref", "deref"}
 _FORGETS = _DELETES | {"clear", "deselect", "detach", "disconnect", "erase", "forget", "pop", "remove", "reset"}
 _FORGETS |= {"unbind", "unlink", "unregister", "unselect", "unset", "unsubscribe"}
+_INDIRECT = (Kind.POINTER, Kind.LVALUE_REFERENCE)
 
 
 def lets_go(function: Function) -> bool:
     return not function.const and not _FORGETS.isdisjoint(words_of(function.name))
 
 
-def may_delete(facts: Facts, function: Function) -> frozenset[int]:
-    """An object by mutable pointer; and, if the name says so, the receiver or one by const pointer.
+def may_delete(facts: Facts, function: Function, owner: Type | None) -> frozenset[int]:
+    """What its body may delete; and of what unseen code gets, an object by mutable pointer. If the name says so, that
+    goes for the receiver and for an object by any pointer or reference too.
 
     The runtime only watches these, so a wrong guess costs a few nanoseconds.
     """
-    is_named = not _DELETES.isdisjoint(words_of(function.name))
-    pointers = (
-        (index, each.type.target) for index, each in enumerate(function.parameters) if each.type.kind is Kind.POINTER
-    )
-    found = {index for index, target in pointers if facts.types.is_class(target) and (is_named or not target.const)}
+    is_named, compiler = not _DELETES.isdisjoint(words_of(function.name)), facts.compiler
+    indirect = ((i, p.type) for i, p in enumerate(function.parameters) if p.type.kind in _INDIRECT)
+    objects = {index: type_ for index, type_ in indirect if facts.types.is_class(type_.target)}
+    found = {i for i, type_ in objects.items() if is_named or (type_.kind is Kind.POINTER and not type_.target.const)}
     if is_named and not function.parameters:
         found.add(RECEIVER)
-    if found and (body := facts.compiler.body(function)):
-        found &= body.may_delete | {flow.source for flow in body.flows if flow.into == UNSEEN}
+    is_instantiation = owner and owner.template  # whose bodies cost a parse
+    may_end_itself = function.role is Role.METHOD and (
+        compiler.mentions(("delete this",)) if is_instantiation else compiler.passes_itself_on(function)
+    )
+    is_container = owner and facts.types.container(owner)
+    if (found or may_end_itself or (objects and not is_container)) and (body := compiler.body(function)):
+        found = found & {flow.source for flow in body.flows if flow.into == UNSEEN}
+        found |= body.may_delete & {RECEIVER, *objects}
     return frozenset(found)
 
 

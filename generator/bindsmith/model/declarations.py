@@ -173,6 +173,7 @@ class Layout:
     user_destructor: bool = False
     allocates: bool = False  # it has a public operator new
     user_copy: bool = False  # it declares a copy or move constructor
+    defaulted_copy: bool = False  # its copy constructor is `= default`
     has_virtuals: bool = False  # that it declares itself
     size: int = 0
 

@@ -51,7 +51,7 @@ class CallPlanner:
         forms = [self._form(call, roles) for roles in readings(self.facts, self.rules, call)]
         forms += [(c, r, implied) for c, r, given in forms if (implied := with_implied_lengths(given)) != given]
         variants: dict[Defaults, list[Overload]] = {}
-        doomed = may_delete(self.facts, called)
+        doomed = may_delete(self.facts, called, site.owner)
         for index, (contract, result, unnamed) in enumerate(forms):
             arguments = with_names(
                 self.namer, [_watched(each) if i in doomed else each for i, each in enumerate(unnamed)]

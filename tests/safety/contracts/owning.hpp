@@ -53,6 +53,16 @@ public:
 struct Shape { Item item; virtual ~Shape() = default; virtual Shape *clone() const { return new Shape(*this); } };
 struct Unique : Shape { Shape *clone() const override { return nullptr; } };
 
+class Counted {
+    mutable int count = 1;
+    Item item{7};
+public:
+    void lose(int references) const { if (!(count -= references)) delete this; }
+    void finish(bool is_done) { if (is_done) delete this; }
+    int read() const { return item.value; }
+};
+inline void lose(const Counted &counted, int references) { counted.lose(references); }
+
 // The parent deletes its children, which do not withdraw.
 class Tree {
     Tree *up;

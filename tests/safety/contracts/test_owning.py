@@ -2,6 +2,7 @@
 
 import copy
 import gc
+from operator import attrgetter
 
 import pytest
 
@@ -61,6 +62,18 @@ def test_container_of_pointers_that_the_destructor_deletes_is_not_copied(visible
 def test_clone_is_pythons_although_an_overrider_returns_null(visible):
     alive = counter(visible)
     visible.owning.Shape().clone()
+    assert alive() == 0
+
+
+@pytest.mark.parametrize("name", ["Counted.lose", "Counted.finish", "lose"])
+def test_object_that_may_delete_itself(visible, name):
+    alive, counted, end = counter(visible), visible.owning.Counted(), attrgetter(name)(visible.owning)
+    end(counted, False)
+    assert counted.read() == 7
+    end(counted, True)
+    with pytest.raises(ValueError, match="no longer valid"):
+        counted.read()
+    del counted
     assert alive() == 0
 
 

@@ -80,6 +80,13 @@ inline int by_value(HoldsShallow holder) { return holder.inner.get(); }
 inline int by_rvalue(Shallow &&shallow) { return shallow.get(); }
 inline int in_optional(std::optional<Shallow> shallow) { return shallow ? shallow->get() : 0; }
 inline int in_vector(const std::vector<Shallow> &all) { return all.size(); }
+struct Defaulted {
+    int *number = new int(7);
+    Defaulted() = default;
+    Defaulted(const Defaulted &) = default;
+    ~Defaulted() { delete number; }
+};
+inline int defaulted_by_value(Defaulted defaulted) { return *defaulted.number; }
 struct HalfDeep {
     int *number = new int(7);
     HalfDeep() = default;

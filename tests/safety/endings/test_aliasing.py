@@ -136,8 +136,9 @@ def test_loop_over_such_an_iterator(endings):
     assert [token.kind for token in list(endings.Counting())] == [1, 2, 3]
 
 
-def test_class_that_would_free_twice_is_not_passed_by_value(endings):
-    assert not hasattr(endings, "by_value")
+@pytest.mark.parametrize("name", ["by_value", "defaulted_by_value"])
+def test_class_that_would_free_twice_is_not_passed_by_value(endings, name):
+    assert not hasattr(endings, name)
 
 
 def test_class_that_would_free_twice_is_passed_as_an_rvalue(endings):
