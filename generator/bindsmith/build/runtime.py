@@ -31,6 +31,7 @@ SPARING_FLAGS = (
     *("-fno-inline-functions", "-fno-partial-inlining", "--param=max-inline-insns-single=20"),
     "-fno-reorder-blocks-and-partition",
 )
+UNHURRIED_COLLECTOR = "--param=ggc-min-heapsize=600000"  # kB; GCC's early collections cost time and free little
 BYTES_PER_JOB = 1 << 30
 ARCHIVE = "libbindsmith.a"
 
@@ -42,6 +43,7 @@ def runtime_archive(recipe: Recipe, machine: Machine) -> bytes:
     compiler = [
         *(*machine.compiler.command, "-std=c++17", *COMMON_FLAGS, *RUNTIME_FLAGS, f"-DBINDSMITH_LAYOUT={layout}"),
         *(flag for flag in recipe.compile_flags if flag.startswith(SHARED_PREFIXES)),
+        *([] if machine.compiler.is_clang else [UNHURRIED_COLLECTOR]),
         *machine.flags.compile,
         *(f"-I{folder}" for folder in (root / "include", root / "src", machine.python.include_dir)),
     ]

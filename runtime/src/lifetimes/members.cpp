@@ -13,7 +13,10 @@ MemberWatch *MemberWatch::start(Wrapper &wrapper, const PointingMember *first) {
 
 MemberWatch::MemberWatch(Wrapper &wrapper, const PointingMember *first, Size count)
     : wrapper(wrapper), first(first), count(count) {
-    for (Size i = 0; i < count; ++i) (::new (&sentinel(i)) Sentinel(wrapper))->set(target(i), Sentinel::Role::sentinel);
+    for (Size i = 0; i < count; ++i) {
+        ::new (&sentinel(i)) Sentinel(wrapper);
+        if (const void *address = target(i)) sentinel(i).set(address, Sentinel::Role::sentinel);
+    }
     if (!is_of_owners()) return;
     previous = &graph->member_watches;
     if ((next = std::exchange(graph->member_watches, this))) next->previous = &next;
@@ -55,12 +58,12 @@ void MemberWatch::empty_quarantine_if_due() {
     empty_quarantine();
 }
 
-void Wrapper::watch_members() {
+[[gnu::noinline, gnu::flatten]] void Wrapper::watch_members() {
     if (members || !has_owning_members(type())) return;
     members = MemberWatch::start(*this, type().pointing);
 }
 
-void Wrapper::watch_pointers() {
+[[gnu::noinline]] void Wrapper::watch_pointers() {
     const PointingMember *first = type().pointing;
     if (members) return;
     while (first->owns()) ++first;
@@ -68,6 +71,6 @@ void Wrapper::watch_pointers() {
     graph->track(*this);  // which keeps it from the deallocator's short cut
 }
 
-void Wrapper::end_member_watch() { std::exchange(members, nullptr)->stop(); }
+[[gnu::noinline, gnu::flatten]] void Wrapper::end_member_watch() { std::exchange(members, nullptr)->stop(); }
 
 }  // namespace bindsmith

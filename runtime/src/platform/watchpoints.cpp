@@ -3,6 +3,9 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 
 #include <algorithm>
 #include <cstdlib>
@@ -37,9 +40,9 @@ struct WatchTable {
     // A hash table of frees, by their blocks. It takes no more once it is half full.
     struct Quarantine {
         static constexpr Size fewest_slots = 1024, largest_block = 16 << 10;
-        bool has_room;
+        Size users;  // guarded by the GIL, and not by the lock
         FreedBlock *slots;
-        Size slot_count, count, users;
+        Size slot_count, count;
 
         FreedBlock &slot_for(const void *start) const {
             Size at = reinterpret_cast<Size>(start) * 0x9E3779B97F4A7C15 >> 32;
@@ -47,10 +50,10 @@ struct WatchTable {
             return slots[at];
         }
         bool is_filling() const { return peek(count) > slot_count / 4; }
-        void update() { poke(has_room, peek(users) && peek(count) < slot_count / 2); }
+        bool has_room() const { return peek(users) && peek(count) < peek(slot_count) / 2; }
     };
 
-    Size watching;  // this, `occupied` and `has_room` are read without the lock
+    Size watching;  // this, `occupied` and the quarantine's numbers are read without the lock
     Quarantine quarantine;
     bool is_locked;
     bool *alarm;
@@ -61,6 +64,9 @@ struct WatchTable {
 
     // Nothing that is done under the lock frees memory or waits.
     void lock() {
+#if __has_include(<sys/single_threaded.h>)
+        if (__libc_single_threaded) return;  // an atomic exchange takes longer than what it guards
+#endif
         while (BINDSMITH_UNLIKELY(__atomic_test_and_set(&is_locked, __ATOMIC_ACQUIRE))) sched_yield();
     }
     void unlock() { __atomic_clear(&is_locked, __ATOMIC_RELEASE); }
@@ -141,12 +147,11 @@ struct WatchTable {
     }
 
     void *free_or_quarantine(const FreedBlock &call, Size size) {
-        if (peek(quarantine.has_room) && size <= Quarantine::largest_block) {
+        if (quarantine.has_room() && size <= Quarantine::largest_block) {
             Lock lock(*this);
-            if (quarantine.has_room) {
+            if (quarantine.has_room()) {
                 quarantine.slot_for(call.start) = call;
                 poke(quarantine.count, quarantine.count + 1);
-                quarantine.update();
                 if (quarantine.is_filling()) poke(*alarm, true);
                 return nullptr;
             }
@@ -230,14 +235,15 @@ using Route = WatchTable::Route;
 
 template <Freeing freeing> void *check_and_free(void *block, Size second, Size third, const Route &route) {
     Size size = freeing == Freeing::with_size ? second : freeing == Freeing::of_unknown ? 1 : malloc_usable_size(block);
-    if (BINDSMITH_LIKELY(table->is_plainly_unwatched(block, size) && !table->peek(table->quarantine.has_room)))
+    if (BINDSMITH_LIKELY(table->is_plainly_unwatched(block, size) && !table->quarantine.has_room()))
         return route.original(block, second, third);
     return free_carefully(block, second, third, route, size);
 }
 
 template <Size index> void *hook(void *block, Size second, Size third) {
     const Route &route = table->routes[index];
-    if (!table->peek(table->watching)) return route.original(block, second, third);
+    if (!(table->peek(table->watching) | table->peek(table->quarantine.users)))
+        return route.original(block, second, third);
     return route.check(block, second, third, route);
 }
 template <Size... indices> void fill_hooks(std::index_sequence<indices...>) {
@@ -297,24 +303,15 @@ std::vector<Watchpoint *> watchpoints_in(const void *start, Size size) {
 bool has_freed_blocks() { return WatchTable::peek(watchpoints::table->tripped); }
 Watchpoint *next_tripped() { return has_freed_blocks() ? watchpoints::table->next_tripped() : nullptr; }
 
-// A user keeps the hooks awake, as a watchpoint does. Only the first and the last need the lock.
 void enter_quarantine() {
-    WatchTable &table = *watchpoints::table;
-    table.poke(table.quarantine.users, table.quarantine.users + 1);
-    if (table.quarantine.users > 1) return;
-    if (!table.quarantine.slots) empty_quarantine();
-    WatchTable::Lock lock(table);
-    table.poke(table.watching, table.watching + 1);
-    table.quarantine.update();
+    WatchTable::Quarantine &quarantine = watchpoints::table->quarantine;
+    WatchTable::poke(quarantine.users, quarantine.users + 1);
+    if (!quarantine.slots) empty_quarantine();
 }
 
 void leave_quarantine() {
-    WatchTable &table = *watchpoints::table;
-    table.poke(table.quarantine.users, table.quarantine.users - 1);
-    if (table.quarantine.users) return;
-    WatchTable::Lock lock(table);
-    table.poke(table.watching, table.watching - 1);
-    table.quarantine.update();
+    WatchTable::Quarantine &quarantine = watchpoints::table->quarantine;
+    WatchTable::poke(quarantine.users, quarantine.users - 1);
 }
 
 bool is_in_quarantine(const void *block) {
@@ -327,7 +324,7 @@ bool is_in_quarantine(const void *block) {
 bool is_quarantine_filling() { return watchpoints::table->quarantine.is_filling(); }
 
 // Each user looks at it before it is emptied, so its size grows with their number.
-[[gnu::cold]] void empty_quarantine() {
+[[gnu::cold, gnu::noinline]] void empty_quarantine() {
     WatchTable::Quarantine &quarantine = watchpoints::table->quarantine;
     Size slot_count = quarantine.fewest_slots;
     while (slot_count < quarantine.users) slot_count *= 2;
@@ -335,9 +332,9 @@ bool is_quarantine_filling() { return watchpoints::table->quarantine.is_filling(
     if (!slots) return;
     {
         WatchTable::Lock lock(*watchpoints::table);
-        std::swap(quarantine.slots, slots), std::swap(quarantine.slot_count, slot_count);
+        std::swap(quarantine.slots, slots);
+        slot_count = __atomic_exchange_n(&quarantine.slot_count, slot_count, __ATOMIC_RELAXED);
         WatchTable::poke(quarantine.count, Size{0});
-        quarantine.update();
     }
     for (FreedBlock *call = slots; call != slots + slot_count; ++call)
         if (call->start) call->free(call->start, call->second, call->third);
