@@ -7,7 +7,7 @@ from pathlib import Path
 import tools
 from harness import INPUTS, OURS, ROOT, Bench, Row, Usage
 from synthetic import write_library
-from timing import count_functions, time_imports
+from timing import binaries_of, count_functions, time_imports
 
 PEERS = ("SWIG", "nanobind", "pybind11")
 BEST = dict.fromkeys(PEERS, 1.0)
@@ -36,7 +36,7 @@ def measure(bench: Bench, library: str) -> list[Row]:
     stages |= {peer: slowest_first[peer].result() for peer in PEERS}
     compiled = {tool: build.cpu for tool, (_, build) in stages.items()}
     both = {tool: (generate + build).cpu for tool, (generate, build) in stages.items()}
-    sizes = {tool: _binary(module).stat().st_size / 1000 for tool, module in modules.items()}
+    sizes = {tool: binaries_of(module)[0].stat().st_size / 1000 for tool, module in modules.items()}
     rows = [
         Row("Function and method names bound", "", {tool: count_functions(path) for tool, path in modules.items()}),
         Row("Generate", "CPU s", {tool: generate.cpu for tool, (generate, _) in stages.items()}),
@@ -55,7 +55,3 @@ def measure(bench: Bench, library: str) -> list[Row]:
             Row("The same, against nanobind's compile alone", "CPU s", alone, {"nanobind": 2}),
         ]
     return rows
-
-
-def _binary(module: Path) -> Path:
-    return next(path for name in (module.name, f"_{module.name}") for path in module.parent.glob(f"{name}.*so"))

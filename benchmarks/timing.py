@@ -1,6 +1,7 @@
 """Times imports and calls. Each round gives every tool a new process, in turn, and the best round counts."""
 
 import json
+import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -28,6 +29,7 @@ def time_cases(
     best: dict[str, dict[str, float]] = {name: {} for name in cases}
     for _ in range(rounds):
         for tool, module in modules.items():
+            _move_in_memory(module)
             times = json.loads(_python(module, PROBE, module.name, setup, json.dumps(cases)))
             for name, nanoseconds in times.items():
                 best[name][tool] = min(nanoseconds, best[name].get(tool, nanoseconds))
@@ -43,9 +45,20 @@ def time_imports(modules: Mapping[str, Path], rounds: int, before: str = "") -> 
     return {tool: 1000 * min(seconds) for tool, seconds in times.items()}
 
 
+def binaries_of(module: Path) -> list[Path]:
+    """SWIG's has an underscore before its name. An installed package has none here."""
+    return [path for name in (module.name, f"_{module.name}") for path in module.parent.glob(f"{name}.*so")]
+
+
 def count_functions(module: Path) -> float:
     """The names of public functions and methods."""
     return float(_python(module, "-c", COUNT.format(module=module.name)))
+
+
+def _move_in_memory(module: Path) -> None:
+    """Where a file's pages happen to lie can slow a call by half, for as long as they stay there."""
+    for binary in binaries_of(module):
+        Path(shutil.copy(binary, binary.with_suffix(".copy"))).replace(binary)
 
 
 def _python(module: Path, *arguments: str | Path) -> str:
