@@ -8,7 +8,7 @@ from operator import mul
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_c_string
 from bindsmith.infer.contract import BY_BODY, BY_RULE, Call
-from bindsmith.infer.counts import Arrays, can_be_array, find_arrays
+from bindsmith.infer.counts import Arrays, can_be_array, find_arrays, is_argv
 from bindsmith.infer.rules import Rules
 from bindsmith.model.bodies import RESULT
 from bindsmith.model.declarations import Parameter
@@ -59,6 +59,8 @@ def product_of(*arguments: int) -> Polynomial:
 def _apply(arrays: Arrays, index: int, parameters: Sequence[Parameter], extent: Extent, counts: set[int]) -> None:
     """`counts` are the parameters that may be one."""
     pointer, count = parameters[index], arrays.count_of.get(index)
+    if count is not None and is_argv(pointer, parameters[count]):  # its copy has the null at `argv[argc]`
+        return
     bounds = [bound for bound in extent.bounds if _is_trusted(bound, pointer, extent, arrays, index)]
     if count is not None and any(_exceeds(bound.length, count) for bound in bounds):
         del arrays.count_of[index]

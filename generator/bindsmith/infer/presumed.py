@@ -1,9 +1,8 @@
 """What a call may store, going by its types. This stands in for a body that is unseen or not understood."""
 
-import re
 from collections.abc import Iterator
 
-from bindsmith.facts.forms import FUNCTION, Form, is_c_string, native_form
+from bindsmith.facts.forms import Form, is_c_string, native_form
 from bindsmith.facts.shapes import View
 from bindsmith.infer.contract import (
     BY_TYPE,
@@ -17,23 +16,23 @@ from bindsmith.infer.contract import (
     Simple,
     Source,
 )
+from bindsmith.infer.conventions import (
+    BY_FUNCTION_NAME,
+    installs,
+    is_command,
+    registers,
+    why_in_a_global,
+    why_it_streams,
+)
 from bindsmith.infer.exposure import Exposed
 from bindsmith.infer.setting import Setting
-from bindsmith.infer.words import letters_of, words_of
 from bindsmith.model.bodies import BEYOND, RESULT
-from bindsmith.model.types import SIZE, Kind, Type
+from bindsmith.model.types import Kind, Type
 
-_REGISTERS = frozenset({"add", "attach", "install", "register"})
-_INSTALLS = _REGISTERS | {"set"}
-_MAY_QUEUE = _INSTALLS | {"append", "async", "enqueue", "insert", "push", "queue"}
-_TRANSFER = re.compile(r"((?<!th)read|write|send|recv|receive|update)(all|bytes|data|some)?$")
 _OBJECTS = (Keeper.RECEIVER, Keeper.FIRST_ARGUMENT)
-_BY_FUNCTION_NAME = Evidence(Source.NAME, "the function's name")
 _BY_HIDDEN_STATE = Evidence(Source.TYPE, "the class's hidden state")
 _BY_SMART_POINTER = Evidence(Source.TYPE, "a smart pointer that could take it over")
 _BY_FIELDS = Evidence(Source.TYPE, "the types of the fields")
-_BY_GLOBAL = Evidence(Source.TYPE, "the library's global state")
-_BY_BYTE_COUNT = Evidence(Source.TYPE, "a result that may count the bytes transferred")
 _BY_HIDDEN_RESULT = Evidence(Source.TYPE, "the result's hidden state")
 
 
@@ -46,18 +45,16 @@ class Presumed:
 
     def store(self, index: int) -> Effect | None:
         setting, argument = self._setting, self._arguments[index]
-        streams = self._why_it_streams(argument)
+        streams = why_it_streams(self._setting, argument)
         if places := setting.places[index]:
             field = places[0].field if len(places) == 1 else None
             why = Evidence(Source.TYPE, f"the field `{field}`") if field and field.owner else _BY_FIELDS
             replaces = setting.overwritten(index)
             # The runtime can then look whether the field points into it.
             is_in_sight = replaces and setting.keeper in _OBJECTS and not self._keeper_hides()
-            is_copied = self._would_cast_const_away(index)
-            is_memory = argument.is_buffer or is_c_string(argument.type)
-            return Effect(
-                Does.STORES, index, why, replaces, is_latest=bool(streams or is_copied or (is_in_sight and is_memory))
-            )
+            is_checked = is_in_sight and (argument.is_buffer or is_c_string(argument.type))
+            is_latest = bool(streams or is_checked or self._would_cast_const_away(index))
+            return Effect(Does.STORES, index, why, replaces, is_latest=is_latest)
         if hidden := self._why_hidden_away(index):
             return Effect(Does.STORES, index, streams or hidden, is_latest=streams is not None)
         return self._against_convention(index)
@@ -65,31 +62,10 @@ class Presumed:
     def _would_cast_const_away(self, index: int) -> bool:
         """As `insert(const Node &)` would, to put it in a `Node *`. It more likely makes a copy."""
         setting, argument = self._setting, self._arguments[index]
-        if setting.constructing or not setting.is_object(index) or argument.is_shared or self._is_named(_REGISTERS):
+        if setting.constructing or not setting.is_object(index) or argument.is_shared or registers(self._function):
             return False
         is_const = argument.type.is_reference and argument.value.const
         return is_const and not any(place.target.const for place in setting.places[index])
-
-    def _is_named(self, verbs: frozenset[str]) -> bool:
-        return not verbs.isdisjoint(words_of(self._function.name))
-
-    def _why_it_streams(self, argument: Exposed) -> Evidence | None:
-        """Why the call is like `write`, which is given one buffer after another and is done with each."""
-        role, result = argument.use.role, self._function.result
-        if self._setting.constructing or not (isinstance(role, Array) and (role.is_measured or role.lengths)):
-            return None
-        ends_later = any(isinstance(a.use.role, Callback) or a.value.template == FUNCTION for a in self._arguments)
-        if argument.borrows or ends_later or self._is_named(_MAY_QUEUE):
-            return None
-        if result.kind is Kind.INTEGER and result.size == SIZE.size:
-            return _BY_BYTE_COUNT
-        return _BY_FUNCTION_NAME if _TRANSFER.search(letters_of(self._function.name)) else None
-
-    def _is_command(self) -> bool:
-        """It gives no answer but a status, so it is called for what it changes."""
-        result = self._function.result
-        is_fluent = result.is_reference and result.target.plain == self._call.owner
-        return result.kind in (Kind.VOID, Kind.BOOL, Kind.ENUM) or is_fluent or self._is_named(_INSTALLS)
 
     def _against_convention(self, index: int) -> Effect | None:
         """What C++ is expected to copy or only use: text, a const reference, one number, a free function's argument.
@@ -104,34 +80,20 @@ class Presumed:
         if not (argument.is_buffer or is_object or self._is_given_to_a_maker(argument)):
             return None
         if setting.keeper is not Keeper.MODULE:
+            has_status = self._function.result.kind is Kind.INTEGER
             # One of its own class would keep the one before, and so on.
             may_hold = self._keeper_hides() and argument.value.plain != setting.holder
-            why = _BY_HIDDEN_STATE if may_hold and (is_raw_text or self._is_command()) else None
+            why = _BY_HIDDEN_STATE if may_hold and (is_command(self._setting) or (is_raw_text and has_status)) else None
         else:
-            why = self._why_in_a_global(argument, is_object=is_object) if self._is_command() else None
+            why = why_in_a_global(self._setting, argument, is_object=is_object) if is_command(self._setting) else None
         if why is None:
             return None
         traits = facts.compiler.traits(argument.value) if is_object else None
         is_uncopyable = traits and (traits.polymorphic or not traits.copy_constructible)
         is_by_address = is_raw_text or is_uncopyable or argument.type.kind is Kind.POINTER
-        if is_by_address and self._is_named(_REGISTERS):
-            return Effect(Does.STORES, index, _BY_FUNCTION_NAME)
+        if is_by_address and registers(self._function):
+            return Effect(Does.STORES, index, BY_FUNCTION_NAME)
         return Effect(Does.STORES, index, why, is_latest=True)
-
-    def _why_in_a_global(self, argument: Exposed, *, is_object: bool) -> Evidence | None:
-        """An object that the module keeps is not destroyed when Python drops it, so that takes some sign."""
-        if self._is_named(_INSTALLS):
-            return _BY_FUNCTION_NAME
-        if is_object:
-            family = {(self._function.scope, base) for base in self._facts.types.ancestors(argument.value.plain)}
-            has_global = len(self._arguments) == 1 and family & self._facts.compiler.global_targets()
-            return _BY_GLOBAL if has_global else None
-        if isinstance(argument.use.role, Array) and not argument.use.role.or_one:
-            return None
-        # As with `openlog`: it has nothing to change but the library's state.
-        has_output = any(a.pointee and not a.pointee.const for a in self._arguments)
-        is_read = self._function.result.kind is Kind.VOID and argument.type.kind is Kind.POINTER and not has_output
-        return _BY_GLOBAL if is_read else None
 
     def _keeper_hides(self) -> bool:
         """An overrider's fields are hidden too."""
@@ -156,10 +118,10 @@ class Presumed:
         if self._is_lent_for_later(argument) and self._keeper_hides():
             return _BY_HIDDEN_STATE
         # `set_logger(Logger *)` has only the library's own state to put it in.
-        installs = self._setting.keeper is Keeper.MODULE and self._is_named(_INSTALLS)
+        is_global = self._setting.keeper is Keeper.MODULE and installs(self._function)
         is_pointer = argument.type.kind is Kind.POINTER and facts.types.is_class(argument.value)
         return (
-            _BY_FUNCTION_NAME if installs and is_pointer and facts.compiler.traits(argument.value).polymorphic else None
+            BY_FUNCTION_NAME if is_global and is_pointer and facts.compiler.traits(argument.value).polymorphic else None
         )
 
     def _may_be_taken_over(self, argument: Exposed) -> bool:
@@ -264,23 +226,33 @@ class Presumed:
             return False
         targets = (place.target for place in pointers.places(self._changed_holder) if not place.owned)
         neighbours = (target for target in targets if not target.const and self._facts.types.is_class(target))
-        return any(pointers.places_for(neighbour, argument.value) for neighbour in neighbours)
+        return any(self._fits(neighbour, argument.value) for neighbour in neighbours)
+
+    def _fits(self, holder: Type, target: Type) -> bool:
+        """Without a cast."""
+        return any(place.target.const or not target.const for place in self._facts.pointers.places_for(holder, target))
 
     def _in_object(self, index: int, holder: Type) -> Effect | None:
-        argument, owner = None if index == RECEIVER else self._arguments[index], self._call.owner
-        targets = self._setting.targets(argument) if argument else [owner] if owner else []
-        if not (argument and argument.is_output) and any(self._facts.pointers.places_for(holder, t) for t in targets):
-            return Effect(Does.STORES, index, _BY_FIELDS, is_latest=bool(argument and self._why_it_streams(argument)))
-        if not (argument and self._setting.hides(holder)):
+        setting, owner = self._setting, self._call.owner
+        if index == RECEIVER:
+            fits = owner and self._fits(holder, owner.with_const(self._function.const))
+            return Effect(Does.STORES, index, _BY_FIELDS) if fits else None
+        argument = self._arguments[index]
+        if not argument.is_output and any(self._fits(holder, target) for target in setting.targets(argument)):
+            return Effect(Does.STORES, index, _BY_FIELDS, is_latest=why_it_streams(setting, argument) is not None)
+        if argument.value.const and self._facts.pointers.places_for(holder, argument.value):
+            return Effect(Does.STORES, index, _BY_FIELDS, is_latest=True)
+        if not setting.hides(holder):
             return None
         if not self._is_lent_for_later(argument):
-            may_hold = self._is_given_to_a_maker(argument) and argument.value.plain != holder and self._is_command()
+            may_hold = self._is_given_to_a_maker(argument) and argument.value.plain != holder
+            may_hold = may_hold and is_command(self._setting) and not self._function.const
             return Effect(Does.STORES, index, _BY_HIDDEN_STATE, is_latest=True) if may_hold else None
         if argument.type.is_reference and argument.value.plain == holder:  # as in `swap`
             return Effect(Does.COPIES_POINTERS, index, _BY_HIDDEN_STATE)
         # What is decoded or drawn into an object is a new input each time.
         is_input = argument.is_buffer or argument.value.const
-        return Effect(Does.STORES, index, _BY_HIDDEN_STATE, is_latest=is_input and not self._is_named(_REGISTERS))
+        return Effect(Does.STORES, index, _BY_HIDDEN_STATE, is_latest=is_input and not registers(self._function))
 
     def lends(self, argument: Exposed) -> bool:
         """Objects always do. Text, buffers and temporaries do only to a result that can point to them."""
