@@ -23,6 +23,7 @@ _ERASERS = (
 )
 _THREADS = ("::std::thread", "::std::jthread")
 _STREAM_BUFFER = "std::basic_streambuf"
+_BARE_STREAMS = ("std::basic_istream", "std::basic_ostream", "std::basic_iostream")  # with no buffer of their own
 
 
 class Holding(Enum):
@@ -193,6 +194,8 @@ class Pointers:
                 yield from _several(replace(place, fixed=False) for place in inner)
         elif type_.template in _ERASERS or type_.bare in ("::std::any", *_THREADS):
             yield Place(VOID, owned=True, field=None)
+        elif type_.template in _BARE_STREAMS:
+            yield Place(type_.plain, field=None)
         elif type_.template == ATOMIC:
             yield from self._in_value(type_.type_arguments[0], places_of)
         elif self._has_fields(type_):
