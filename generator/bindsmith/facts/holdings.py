@@ -63,7 +63,7 @@ class Inventory:
     layers: tuple[Held, ...]  # the fields that the class and each of its bases declare
     holds_python: bool
     hides_pointers: bool  # some lie where only a walk finds them
-    listed: tuple[Type, ...]  # the classes that it has containers of pointers to, and can point at from nowhere unseen
+    listed: tuple[Type, ...]  # the classes that its links may pile up for, and that it can point at from nowhere unseen
 
 
 HeldIn = Callable[[Type], Held | None]
@@ -93,8 +93,12 @@ class Holdings:
         ends = list(whole.ends())
         is_in_sight = all(found.end is End.POINTER for found in ends)
         targets = {found.type.target.plain for found in ends} if is_in_sight else set()
-        in_containers = dict.fromkeys(_in_containers(whole)) if is_in_sight else {}
-        listed = tuple(each for each in in_containers if self._is_listed(type_, each, targets))
+        # A link to the one pointer field of a class is simply replaced, and so is that of a public one.
+        fields = self._compiler.layout(type_).fields
+        is_closed = all(field.access is not Access.PUBLIC for field in fields)
+        is_simple = len(ends) == 1 and any(field.type.kind is Kind.POINTER for field in fields)
+        accumulating = _pointees(whole, counts=is_closed and not is_simple) if is_in_sight else ()
+        listed = tuple(each for each in dict.fromkeys(accumulating) if self._is_listed(type_, each, targets))
         holds_python = any(found.end in PYTHON_ENDS for found in ends)
         return Inventory(tuple(filter(None, layers)), holds_python, _needs_walk(whole), listed)
 
@@ -226,8 +230,9 @@ def _is_to_object(end: Held) -> bool:
     return end.end is End.POINTER and end.type.target.kind is Kind.RECORD
 
 
-def _in_containers(held: Held, *, is_inside: bool = False) -> Iterator[Type]:
-    if held.end is End.POINTER and is_inside:
+def _pointees(held: Held, *, counts: bool) -> Iterator[Type]:
+    """Of all its pointers if it `counts`, and else of those in containers."""
+    if held.end is End.POINTER and counts:
         yield held.type.target.plain
     for step, _, part in held.parts:
-        yield from _in_containers(part, is_inside=is_inside or step in LOOPS)
+        yield from _pointees(part, counts=counts or step in LOOPS)

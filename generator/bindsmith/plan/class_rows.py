@@ -87,7 +87,7 @@ def _holdings(facts: Facts, rules: Rules, type_: Type) -> Inventory | None:
         methods = (each for base in facts.types.ancestors(type_) for each in facts.compiler.members(base).functions)
         if any(rule.keeps or rule.stores for rule in map(rules.of, methods)):
             found = replace(found, listed=())
-    return found if found and (found.hides_pointers or found.holds_python) else None
+    return found if found and (found.listed or found.hides_pointers or found.holds_python) else None
 
 
 def _lifecycle(facts: Facts, type_: Type, trampoline: Trampoline | None) -> Lifecycle:

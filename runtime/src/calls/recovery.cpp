@@ -37,12 +37,18 @@ thread_local std::weak_ptr<PythonError> last_let_through;
 
 std::terminate_handler previous_handler;
 
+[[noreturn]] void abandon_or_terminate() {
+    abandon_call();
+    previous_handler();
+    std::abort();
+}
+
 void on_termination() {
     if (PythonError *cause = std::exchange(last_let_through, {}).lock().get()) {
         bool is_caught = exception_address(std::current_exception()) == static_cast<void *>(cause);
         bool is_in_flight = !is_caught && std::uncaught_exceptions();
         if (is_in_flight) enter_handler(cause);
-        if (is_caught || is_in_flight) abandon_call();
+        if (is_caught || is_in_flight) leave_clang_helper(abandon_or_terminate), abandon_or_terminate();
     }
     previous_handler();
 }

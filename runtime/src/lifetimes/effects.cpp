@@ -232,7 +232,7 @@ void Effects::apply(bool succeeded, Wrapper *made) {
         if (!i || !source) continue;
         bool is_kept = parameter.flags & Parameter::kept;
         bool is_guess = parameter.flags & Parameter::kept_latest;
-        if (is_kept && (is_guess || !link_listed(keeper.source, parameter, source))) keep(i, succeeded);
+        if (is_kept && (is_guess || parameter.link || !link_listed(keeper.source, *parameter.type, source))) keep(i, succeeded);
         // What is stored by its address holds its own links.
         if (parameter.flags & Parameter::shares_links && !(is_kept && keeper_points_at(source)))
             share_links(keeper.source, source);

@@ -1,5 +1,8 @@
 #include "lifetimes/links.hpp"
 
+#include "lifetimes/borrowing.hpp"
+#include "lifetimes/listing.hpp"
+
 namespace bindsmith {
 namespace {
 
@@ -127,8 +130,13 @@ Object *linked(Object *keeper, const void *address, unsigned number) {
 void share_links(Object *keeper, Object *source) {
     Wrapper *original = wrapper_of(source);
     if (!original || (original->is_root() && !original->owners() && !original->link_count())) return;
-    for (LinkCopy &copy : needs_of_copy(source, *original, original->object(), original->type().size))
-        link(keeper, copy.target);
+    for (LinkCopy &copy : needs_of_copy(source, *original, original->object(), original->type().size)) {
+        // Only a link that stands for one pointer can end when that has gone.
+        Wrapper *own = keeper ? wrapper_of(keeper) : nullptr, *target = wrapper_of(copy.target);
+        bool is_direct = copy.key.number && own && own->object() && target && target->object() &&
+                         any_word_points_into(own->object(), own->type().size, *target);
+        if (!is_direct || !link_listed(keeper, target->type(), copy.target)) link(keeper, copy.target);
+    }
 }
 
 void copy_links(Object *keeper, const void *to, const Value &from, const Class &type) {

@@ -41,9 +41,9 @@ void sweep_links_of(Wrapper &keeper) {
 }  // namespace
 
 // A sweep reads every pointer, so it waits until the links have doubled.
-bool link_listed(Object *instance, const Parameter &parameter, Object *argument) {
+bool link_listed(Object *instance, const Type &type, Object *argument) {
     Wrapper *keeper = instance ? wrapper_of(instance) : nullptr, *target = wrapper_of(argument);
-    if (!keeper || !target || parameter.link || target->sibling() || !lists(*keeper, *parameter.type)) return false;
+    if (!keeper || !target || target->sibling() || !lists(*keeper, type)) return false;
     add_link(*keeper, argument, argument, listed_link);
     if (!keeper->links()) return true;
     constexpr Size allowance = 8;

@@ -5,7 +5,7 @@
 namespace bindsmith {
 
 // Makes such a link from the keeper to the argument of a call that is returning; false if it cannot.
-bool link_listed(Object *keeper, const Parameter &, Object *argument);
+bool link_listed(Object *keeper, const Type &, Object *argument);
 void sweep_listed_links();  // of every keeper
 
 }  // namespace bindsmith

@@ -63,38 +63,61 @@ constexpr bool handlers_are_certain = true;
     std::rethrow_exception(thrown);
 }
 
-// Sets the registers as if the frame had just called throw_on_arrival. False on a processor that is not known.
-bool pose_as_call(_Unwind_Context *frame, mcontext_t &machine, std::exception_ptr *carried, void (*prepare)()) {
-    auto word = [](auto *address) { return reinterpret_cast<std::uintptr_t>(address); };
+using Word = std::uintptr_t;
+template <class T> Word word(T *address) { return reinterpret_cast<Word>(address); }
+
+// Where a frame resumes once its callee returns.
+struct Return {
+    Word address, stack;
+};
+
+// Before a call that does not return, AddressSanitizer forgets the frames that are left behind.
+[[noreturn, gnu::noinline]] void resume(const ucontext_t &context) {
+    setcontext(&context);
+    std::abort();
+}
+
+// Continues in `function`, as if the frame had just called it. This returns on a processor that is not known.
+[[gnu::noinline]] void jump(_Unwind_Context *frame, Return to, Word function, Word first = 0, Word second = 0) {
+    static thread_local ucontext_t context;  // setcontext reads it after it has moved the stack pointer
+    getcontext(&context);
+    mcontext_t &machine = context.uc_mcontext;
 #if defined(__x86_64__)
     constexpr int callee_saved[][2] = {{REG_RBX, 3},  {REG_RBP, 6},  {REG_R12, 12},
                                        {REG_R13, 13}, {REG_R14, 14}, {REG_R15, 15}};
     for (auto [place, dwarf_number] : callee_saved) machine.gregs[place] = _Unwind_GetGR(frame, dwarf_number);
-    machine.gregs[REG_RSP] = _Unwind_GetCFA(frame) - sizeof(void *);  // the return address is still there
-    machine.gregs[REG_RIP] = word(throw_on_arrival);
-    machine.gregs[REG_RDI] = word(carried), machine.gregs[REG_RSI] = word(prepare);
-    return true;
+    machine.gregs[REG_RSP] = to.stack - sizeof(void *);  // the return address is still there
+    machine.gregs[REG_RIP] = function, machine.gregs[REG_RDI] = first, machine.gregs[REG_RSI] = second;
+    resume(context);
 #elif defined(__aarch64__)
     constexpr int dwarf_v0 = 64;
     for (int x = 19; x <= 29; ++x) machine.regs[x] = _Unwind_GetGR(frame, x);
     auto &floating = reinterpret_cast<fpsimd_context &>(machine.__reserved);
     for (int v = 8; v <= 15; ++v) floating.vregs[v] = _Unwind_GetGR(frame, dwarf_v0 + v);
-    machine.regs[30] = _Unwind_GetIP(frame);
-    machine.sp = _Unwind_GetCFA(frame);
-    machine.pc = word(throw_on_arrival);
-    machine.regs[0] = word(carried), machine.regs[1] = word(prepare);
-    return true;
-#else
-    return false;
+    machine.regs[30] = to.address, machine.sp = to.stack;
+    machine.pc = function, machine.regs[0] = first, machine.regs[1] = second;
+    resume(context);
 #endif
 }
 
-[[gnu::noinline]] void jump_to(_Unwind_Context *frame, std::exception_ptr &thrown, void (*prepare)()) {
-    static thread_local ucontext_t context;  // setcontext reads it after it has moved the stack pointer
-    getcontext(&context);
-    auto *carried = new std::exception_ptr;
-    if (pose_as_call(frame, context.uc_mcontext, carried, prepare)) *carried = std::move(thrown), setcontext(&context);
-    delete carried;
+// The unwinder can go no further than such a frame.
+bool lacks_tables(_Unwind_Context *frame) {
+    Word address = _Unwind_GetIP(frame);
+    return address && !_Unwind_FindEnclosingFunction(reinterpret_cast<void *>(address - 1));
+}
+
+// __clang_call_terminate pushes one register and makes two calls. For any other function, this is zeros.
+[[gnu::no_sanitize_address]] Return return_of_clang_helper(_Unwind_Context *frame) {
+    auto *code = reinterpret_cast<const unsigned char *>(_Unwind_GetIP(frame));
+    auto *stack = reinterpret_cast<const Word *>(_Unwind_GetCFA(frame));
+#if defined(__x86_64__)
+    constexpr unsigned char push_rax = 0x50;  // each call has five bytes or six
+    if (code[-11] == push_rax || code[-12] == push_rax || code[-13] == push_rax) return {stack[1], word(stack + 2)};
+#elif defined(__aarch64__)
+    constexpr std::uint32_t push_x30 = 0xf81f0ffe;
+    if (reinterpret_cast<const std::uint32_t *>(code)[-3] == push_x30) return {stack[0], word(stack + 2)};
+#endif
+    return {};
 }
 
 bool is_of_interpreter(_Unwind_Context *frame) {
@@ -123,13 +146,26 @@ bool can_be_caught(const std::exception_ptr &thrown) {
     return is_caught;
 }
 
+void leave_clang_helper(void (*next)()) {
+    using namespace unwinding;
+    for_each_frame([&](_Unwind_Context *frame) {
+        if (!lacks_tables(frame)) return !is_of_interpreter(frame);
+        if (Return to = return_of_clang_helper(frame); to.address) jump(frame, to, word(next));
+        return false;
+    });
+}
+
 Stack throw_from_boundary(std::exception_ptr &thrown, void (*prepare)()) {
     using namespace unwinding;
     Stack stack = Stack::all_cpp;
     for_each_frame([&](_Unwind_Context *frame) {
-        bool is_boundary = is_marked<CallBoundary>(frame) || is_marked<DestructorBoundary>(frame);
-        if (is_boundary) jump_to(frame, thrown, prepare);
-        if (is_boundary || is_of_interpreter(frame)) stack = Stack::has_python;
+        if (!_Unwind_GetIP(frame)) return false;  // beyond the thread's first function
+        bool is_unknown = lacks_tables(frame);
+        bool is_boundary = !is_unknown && (is_marked<CallBoundary>(frame) || is_marked<DestructorBoundary>(frame));
+        if (is_boundary)
+            jump(frame, {_Unwind_GetIP(frame), _Unwind_GetCFA(frame)}, word(throw_on_arrival),
+                 word(new std::exception_ptr(std::move(thrown))), word(prepare));
+        if (is_boundary || is_unknown || is_of_interpreter(frame)) stack = Stack::may_have_python;
         return stack == Stack::all_cpp;
     });
     return stack;

@@ -12,8 +12,11 @@ struct DestructorBoundary {};  // the frame is running a destructor
 bool can_be_caught(const std::exception_ptr &);
 // Throws it from the nearest boundary, and abandons the frames in between without running their destructors.
 // `prepare` runs there first. This returns only if the interpreter's frames come first, or the thread's start.
-enum class Stack { has_python, all_cpp };
+enum class Stack { may_have_python, all_cpp };
 Stack throw_from_boundary(std::exception_ptr &, void (*prepare)());
+// For a terminate handler. Older Clang calls it through a helper that has no unwinding tables, which would hide all
+// the frames beyond. If so, this goes on in `next`, which takes the helper's place on the stack and must not return.
+void leave_clang_helper(void (*next)());
 
 // What the two ends of a `catch` block do. The first takes the address of an object that is being thrown.
 void enter_handler(void *thrown);

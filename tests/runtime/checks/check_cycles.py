@@ -1,6 +1,7 @@
 """The cycle collector, and the order in which linked objects die."""
 
 import gc
+import weakref
 
 import lab
 from support import Case, Named
@@ -18,6 +19,14 @@ class Cycles(Case):
             listener.world, listener.part = world, world.part()
             del world, listener
             self.assertEqual(self.collect(), ["~World(named)", "~Listener"])
+
+    def test_function_field_holds_its_owner(self):
+        trigger = lab.Trigger()
+        trigger.action = lambda trigger=trigger: None
+        watch = weakref.ref(trigger)
+        del trigger
+        gc.collect()
+        self.assertIsNone(watch())
 
     def test_class_is_garbage_too(self):
         def make():

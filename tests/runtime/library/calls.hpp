@@ -73,6 +73,9 @@ inline void throw_one(const std::string &name) {
     if (name == "string") throw name;
     throw 42;
 }
+struct Trigger {
+    std::function<void()> action;
+};
 inline void run(const std::function<void()> &action) { action(); }
 inline std::string catch_from(const std::function<void()> &action) {
     try {

@@ -78,6 +78,21 @@ public:
         return sum;
     }
 };
+struct Options { Item *item = nullptr; };
+class Settings {
+    Options options;
+
+public:
+    void configure(const Options &next) { options = next; }
+    int value() const { return options.item->value; }
+};
+class History {
+    Item *last = nullptr, *before = nullptr;
+
+public:
+    void push(Item *item) { before = last, last = item; }
+    int total() const { return last->value + before->value; }
+};
 // Any function can take its pointers away.
 struct Tray {
     std::vector<Item *> items;

@@ -142,6 +142,24 @@ def test_removed_arguments_do_not_pile_up(endings, alive):
     assert alive() == 0
 
 
+def test_overwritten_structure_lets_go_of_its_target(endings, alive):
+    settings = endings.Settings()
+    for number in range(100):
+        options = endings.Options()
+        options.item = endings.Item(number)
+        settings.configure(options)
+    assert alive() == 1
+    assert settings.value() == 99
+
+
+def test_pointers_that_shift_between_fields_do_not_pile_up(endings, alive):
+    history = endings.History()
+    for number in range(100):
+        history.push(endings.Item(number))
+    assert alive() == 2
+    assert history.total() == 99 + 98
+
+
 def test_pointer_that_moved_to_another_field_is_kept(endings, alive):
     scene = endings.Scene()
     for number in 1, 2, 4, 8:
