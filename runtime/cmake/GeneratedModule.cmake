@@ -63,8 +63,10 @@ function(_bindsmith_runtime result pybind11 flags)
 endfunction()
 
 # An heir imports only beside a parent with the fingerprint that it was built against.
-function(_bindsmith_fingerprint module standard units)
-  set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+function(_bindsmith_fingerprint module runtime standard units)
+  get_target_property(folders ${runtime} INTERFACE_INCLUDE_DIRECTORIES)
+  list(GET folders 0 runtime_headers)  # perhaps an heir's copy
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/fingerprint.py")
   set(reader ${module}_headers)  # its "object" is the preprocessed prelude, which names each header that was read
   file(CONFIGURE OUTPUT headers.cpp CONTENT "#include \"prelude.hpp\"\n")
   add_library(${reader} OBJECT "${PROJECT_BINARY_DIR}/headers.cpp")
@@ -76,8 +78,8 @@ function(_bindsmith_fingerprint module standard units)
   set_target_properties(${module} PROPERTIES BINDSMITH_TABLE "${table}")
   add_custom_command(OUTPUT "${table}" COMMAND_EXPAND_LISTS VERBATIM WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     DEPENDS ${reader} "$<TARGET_OBJECTS:${reader}>" ${units} CMakeLists.txt "${parents}"
-    COMMAND "${Python_EXECUTABLE}" "${here}/fingerprint.py" "${table}" ${module} "$<TARGET_OBJECTS:${reader}>"
-            --toolchain ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} ${Python_INCLUDE_DIRS} "${here}/.."
+    COMMAND "${Python_EXECUTABLE}" "${script}" "${table}" ${module} "$<TARGET_OBJECTS:${reader}>"
+            --toolchain ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} ${Python_INCLUDE_DIRS} "${runtime_headers}"
             --generated ${units} CMakeLists.txt --parents "${parents}")
   target_sources(${module} PRIVATE "${table}")
 endfunction()
@@ -104,7 +106,7 @@ function(bindsmith_module module)
   target_compile_options(${module} PRIVATE -fno-semantic-interposition
     "$<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique;-fno-devirtualize-speculatively>")
   target_link_libraries(${module} PRIVATE ${runtime} ${CMAKE_DL_LIBS})
-  _bindsmith_fingerprint(${module} ${ARG_STANDARD} "${ARG_UNITS}")
+  _bindsmith_fingerprint(${module} ${runtime} ${ARG_STANDARD} "${ARG_UNITS}")
   target_link_options(${module} PRIVATE LINKER:--gc-sections,--no-as-needed,-Bsymbolic-functions,--disable-new-dtags
     "LINKER:--version-script=${platform}/exports.map"
     "LINKER:-soname=${module}.${Python_SOABI}.so")  # the whole name: another package may have a module of this one

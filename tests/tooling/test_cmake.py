@@ -77,6 +77,11 @@ def test_generated_sources_build_through_cmake_alone(family, check_family):
     check_family(python=python)
     family.run("cmake", "--install", "build", "--prefix", "installed")
 
+    family.run("cmake", "-S", "generated/pack._core", "-B", "alone", *options, "-DCMAKE_BUILD_TYPE=Release")
+    family.run("cmake", "--build", "alone", "--target", "fingerprints.cpp")
+    inherited = family / "build/inherited/pack._core/fingerprints.cpp"
+    assert (family / "alone/fingerprints.cpp").read_text() == inherited.read_text()
+
     family.edit("include/base.hpp", "struct Base {", "struct Base { private: int added = 0; public:")
     family.run("cmake", "--build", "build", "--target", "pack._core")
     family.write({"try.py": "try:\n    import heir\nexcept ImportError as error:\n    print(error)"})
