@@ -1,22 +1,16 @@
 """What a signature's name and shape say of whether an unseen body holds on to an argument."""
 
-import re
-
-from bindsmith.facts.forms import FUNCTION
-from bindsmith.infer.contract import Array, Callback, Evidence, Source
+from bindsmith.infer.contract import Array, Evidence, Source
 from bindsmith.infer.exposure import Exposed
 from bindsmith.infer.setting import Setting
-from bindsmith.infer.words import letters_of, words_of
+from bindsmith.infer.words import words_of
 from bindsmith.model.declarations import Function
-from bindsmith.model.types import SIZE, Kind
+from bindsmith.model.types import Kind
 
 _REGISTERS = frozenset({"add", "attach", "install", "register"})
 _INSTALLS = _REGISTERS | {"set"}
-_MAY_QUEUE = _INSTALLS | {"append", "async", "enqueue", "insert", "push", "queue"}
-_TRANSFER = re.compile(r"((?<!th)read|write|send|recv|receive|update)(all|bytes|data|some)?$")
 BY_FUNCTION_NAME = Evidence(Source.NAME, "the function's name")
 _BY_GLOBAL = Evidence(Source.TYPE, "the library's global state")
-_BY_BYTE_COUNT = Evidence(Source.TYPE, "a result that may count the bytes transferred")
 
 
 def _has_word(function: Function, words: frozenset[str]) -> bool:
@@ -38,19 +32,6 @@ def is_command(setting: Setting) -> bool:
     result = setting.function.result
     is_fluent = result.is_reference and result.target.plain == setting.call.owner
     return result.kind in (Kind.VOID, Kind.BOOL, Kind.ENUM) or is_fluent or installs(setting.function)
-
-
-def why_it_streams(setting: Setting, argument: Exposed) -> Evidence | None:
-    """Why the call is like `write`, which is given one buffer after another and is done with each."""
-    role, result = argument.use.role, setting.function.result
-    if setting.constructing or not (isinstance(role, Array) and (role.is_measured or role.lengths)):
-        return None
-    ends_later = any(isinstance(a.use.role, Callback) or a.value.template == FUNCTION for a in setting.arguments)
-    if argument.borrows or ends_later or _has_word(setting.function, _MAY_QUEUE):
-        return None
-    if result.kind is Kind.INTEGER and result.size == SIZE.size:
-        return _BY_BYTE_COUNT
-    return BY_FUNCTION_NAME if _TRANSFER.search(letters_of(setting.function.name)) else None
 
 
 def why_in_a_global(setting: Setting, argument: Exposed, *, is_object: bool) -> Evidence | None:

@@ -22,7 +22,6 @@ from bindsmith.infer.conventions import (
     is_command,
     registers,
     why_in_a_global,
-    why_it_streams,
 )
 from bindsmith.infer.exposure import Exposed
 from bindsmith.infer.setting import Setting
@@ -45,7 +44,6 @@ class Presumed:
 
     def store(self, index: int) -> Effect | None:
         setting, argument = self._setting, self._arguments[index]
-        streams = why_it_streams(self._setting, argument)
         if places := setting.places[index]:
             field = places[0].field if len(places) == 1 else None
             why = Evidence(Source.TYPE, f"the field `{field}`") if field and field.owner else _BY_FIELDS
@@ -53,10 +51,10 @@ class Presumed:
             # The runtime can then look whether the field points into it.
             is_in_sight = replaces and setting.keeper in _OBJECTS and not self._keeper_hides()
             is_checked = is_in_sight and (argument.is_buffer or is_c_string(argument.type))
-            is_latest = bool(streams or is_checked or self._would_cast_const_away(index))
+            is_latest = bool(is_checked or self._would_cast_const_away(index))
             return Effect(Does.STORES, index, why, replaces, is_latest=is_latest)
         if hidden := self._why_hidden_away(index):
-            return Effect(Does.STORES, index, streams or hidden, is_latest=streams is not None)
+            return Effect(Does.STORES, index, hidden)
         return self._against_convention(index)
 
     def _would_cast_const_away(self, index: int) -> bool:
@@ -239,7 +237,7 @@ class Presumed:
             return Effect(Does.STORES, index, _BY_FIELDS) if fits else None
         argument = self._arguments[index]
         if not argument.is_output and any(self._fits(holder, target) for target in setting.targets(argument)):
-            return Effect(Does.STORES, index, _BY_FIELDS, is_latest=why_it_streams(setting, argument) is not None)
+            return Effect(Does.STORES, index, _BY_FIELDS)
         if argument.value.const and self._facts.pointers.places_for(holder, argument.value):
             return Effect(Does.STORES, index, _BY_FIELDS, is_latest=True)
         if not setting.hides(holder):
