@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from bindsmith.frontend import questions
-from bindsmith.frontend.bodies import BodyReader
+from bindsmith.frontend.bodies.globals import global_targets
+from bindsmith.frontend.bodies.reader import BodyReader
 from bindsmith.frontend.expressions import Expressions
 from bindsmith.frontend.functions import DeclarationReader
-from bindsmith.frontend.globals import global_targets
 from bindsmith.frontend.library import load_library
 from bindsmith.frontend.macros import MacroReader
 from bindsmith.frontend.members import MemberReader

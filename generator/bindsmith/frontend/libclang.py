@@ -230,6 +230,11 @@ def is_implicit(method: Cursor) -> bool:
     return bool(method.location == method.semantic_parent.location or method.extent.start == method.extent.end)
 
 
+def is_public(declaration: Cursor) -> bool:
+    """So is whatever is no member."""
+    return declaration.access_specifier not in (cindex.AccessSpecifier.PRIVATE, cindex.AccessSpecifier.PROTECTED)
+
+
 def is_final(cursor: Cursor) -> bool:
     children = cursor.get_children() if cursor.has_attrs() else ()
     return any(kind_of(child) is CursorKind.CXX_FINAL_ATTR for child in children)

@@ -3,11 +3,11 @@
 import re
 
 from bindsmith.frontend.libclang import Cursor, CursorKind, initializer, kind_of
+from bindsmith.frontend.syntax import unwrapped
 
 STRING = r'"(?:\\.|[^"\\])*"'
 LITERAL = rf"{STRING}|'(?:\\.|[^'\\])+'"
 _CHARACTER = re.compile(r"\\[0-7]{3}|\\.|.")
-_WRAPPERS = (CursorKind.UNEXPOSED_EXPR, CursorKind.PAREN_EXPR)
 
 
 def without_literals(code: str) -> str:
@@ -16,9 +16,7 @@ def without_literals(code: str) -> str:
 
 def text_length(constant: Cursor) -> int | None:
     """That of the string which initializes it, if a NUL within would make it seem shorter."""
-    value = initializer(constant)
-    while value is not None and kind_of(value) in _WRAPPERS:
-        value = next(value.get_children(), None)
+    value = None if (given := initializer(constant)) is None else unwrapped(given)
     if value is None or kind_of(value) is not CursorKind.STRING_LITERAL or not value.spelling.startswith(('"', "u8")):
         return None
     characters = _CHARACTER.findall(value.spelling.partition('"')[2][:-1])

@@ -1,6 +1,6 @@
 """Quick access to the statements and expressions of a body."""
 
-from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, TypeKind, kind_of, lib, referenced
+from bindsmith.frontend.libclang import METHODS, ClangType, Cursor, CursorKind, TypeKind, kind_of, lib, referenced
 
 INCREMENTS, DECREMENTS, ADDRESS_OF, DEREFERENCE, NOT = (1, 3), (2, 4), 5, 6, 10  # CXUnaryOperatorKind
 REFERENCES = (TypeKind.LVALUEREFERENCE.value, TypeKind.RVALUEREFERENCE.value)
@@ -77,6 +77,22 @@ def variable_of(expression: Cursor) -> int | None:
     """Identifies the declaration that the expression names, if it is just a name."""
     name = unwrapped(expression)
     return referenced(name).data[0] if kind_of(name) is CursorKind.DECL_REF_EXPR else None
+
+
+def receiver_and_arguments(call: Cursor) -> tuple[list[Cursor], list[Cursor]]:
+    """There is no receiver in the list if it is an implicit `this`."""
+    callee, arguments = referenced(call), list(call.get_arguments())
+    if kind_of(callee) not in METHODS or kind_of(callee) is CursorKind.CONSTRUCTOR or callee.is_static_method():
+        return [], arguments
+    if len(arguments) > lib.clang_Cursor_getNumArguments(callee):  # an operator
+        return arguments[:1], arguments[1:]
+    return operands(unwrapped(operands(call)[0]))[:1], arguments
+
+
+def is_field(expression: Cursor) -> bool:
+    return (
+        kind_of(expression) is CursorKind.MEMBER_REF_EXPR and kind_of(referenced(expression)) is CursorKind.FIELD_DECL
+    )
 
 
 def integer_value(expression: Cursor) -> int | None:

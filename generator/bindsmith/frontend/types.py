@@ -10,7 +10,7 @@ from bindsmith.frontend.libclang import (
     Cursor,
     CursorKind,
     TypeKind,
-    cindex,
+    is_public,
     kind_of,
     lib,
     memo_of,
@@ -309,9 +309,9 @@ def _enclosing_classes(declaration: Cursor) -> list[Cursor]:
 
 def _public_alias(declaration: Cursor) -> str:
     """The name by which a class that is not public can be reached."""
-    if declaration.access_specifier in (cindex.AccessSpecifier.PRIVATE, cindex.AccessSpecifier.PROTECTED):
+    if not is_public(declaration):
         for sibling in declaration.semantic_parent.get_children():
-            is_public_alias = kind_of(sibling) in ALIASES and sibling.access_specifier is cindex.AccessSpecifier.PUBLIC
+            is_public_alias = kind_of(sibling) in ALIASES and is_public(sibling)
             if is_public_alias and sibling.type.get_canonical() == declaration.type.get_canonical():
                 return str(sibling.spelling)
     return ""

@@ -24,7 +24,7 @@ from bindsmith.frontend.libclang import (
     referenced,
     traverse,
 )
-from bindsmith.frontend.syntax import ADDRESS_OF, integer_value, is_expression, unary_operator, unwrapped
+from bindsmith.frontend.syntax import ADDRESS_OF, CASTS, integer_value, is_expression, unary_operator, unwrapped
 
 
 class Need(Enum):
@@ -51,10 +51,6 @@ _C = CursorKind
 _UNEVALUATED = {
     *(_C.CXX_UNARY_EXPR, _C.REQUIRES_EXPR, _C.CONCEPT_SPECIALIZATION_EXPR, _C.STATIC_ASSERT),
     *(_C.PARM_DECL, _C.ENUM_DECL, *ALIASES, *RECORDS),
-}
-_CASTS = {
-    *(_C.CSTYLE_CAST_EXPR, _C.CXX_FUNCTIONAL_CAST_EXPR, _C.CXX_STATIC_CAST_EXPR),
-    *(_C.CXX_CONST_CAST_EXPR, _C.CXX_REINTERPRET_CAST_EXPR),
 }
 _INDIRECT = {TypeKind.POINTER, TypeKind.LVALUEREFERENCE, TypeKind.RVALUEREFERENCE}
 _CAN_BE_WEAK = {_C.FUNCTION_DECL, _C.VAR_DECL}
@@ -208,7 +204,7 @@ _HANDLERS: dict[int, Callable[[_Walk, Cursor, Cursor], Visit]] = {
         ({_C.IF_STMT}, _Walk.condition),
         ({_C.CONDITIONAL_OPERATOR}, _Walk.choice),
         ({_C.BINARY_OPERATOR}, _Walk.operator),
-        (_CASTS, _Walk.cast),
+        (CASTS - {_C.CXX_DYNAMIC_CAST_EXPR}, _Walk.cast),
         ({_C.CXX_DYNAMIC_CAST_EXPR, _C.CXX_TYPEID_EXPR, _C.CXX_THROW_EXPR, _C.CXX_CATCH_STMT}, _Walk.type_test),
         ({_C.CXX_NEW_EXPR}, _Walk.new),
         ({_C.INIT_LIST_EXPR}, _Walk.braces),

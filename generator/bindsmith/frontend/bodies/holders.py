@@ -1,7 +1,7 @@
 """The integers that a body reads from its receiver, and from the objects that it gets by reference."""
 
-from bindsmith.frontend.libclang import METHODS, ClangType, Cursor, CursorKind, TypeKind, cindex, kind_of
-from bindsmith.frontend.symbolic import Symbol, start_of
+from bindsmith.frontend.bodies.symbolic import Symbol, start_of
+from bindsmith.frontend.libclang import METHODS, ClangType, Cursor, CursorKind, TypeKind, is_public, kind_of
 from bindsmith.frontend.syntax import RECORD, element_size, is_whole, type_of
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.bodies import THIS
@@ -9,7 +9,6 @@ from bindsmith.model.lengths import Member, Polynomial
 from bindsmith.model.types import Kind, Type
 
 _SIZED = {f"std::{name}" for name in ("vector", "array", "deque", "list", "set", "map", "basic_string", "span")}
-_HIDDEN = (cindex.AccessSpecifier.PRIVATE, cindex.AccessSpecifier.PROTECTED)
 
 
 class Holders:
@@ -66,7 +65,7 @@ class Holders:
     def _can_name(self, type_: Type) -> bool:
         tags = (part for part in type_.parts() if part.tag and not part.tag.is_standard)
         is_readable = all(part.kind is not Kind.OTHER for part in type_.parts())
-        return is_readable and all(self._types.declaration(part.plain).access_specifier not in _HIDDEN for part in tags)
+        return is_readable and all(is_public(self._types.declaration(part.plain)) for part in tags)
 
 
 def field_offset(field: Cursor) -> Polynomial | None:

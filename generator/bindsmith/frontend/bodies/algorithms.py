@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from bindsmith.frontend.bodies.regions import is_standard
+from bindsmith.frontend.bodies.symbolic import start_of
 from bindsmith.frontend.libclang import Cursor, CursorKind, kind_of
-from bindsmith.frontend.regions import is_standard
-from bindsmith.frontend.symbolic import start_of
 from bindsmith.frontend.syntax import element_size, is_integer, type_of, unwrapped
 from bindsmith.model.lengths import Polynomial
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from bindsmith.frontend.calls import Summary, fresh_region, memory_of, region_made
+from bindsmith.frontend.bodies.calls import Summary, fresh_region, memory_of, region_made
+from bindsmith.frontend.bodies.regions import LOCAL, NOWHERE, Memory, Region, Regions, is_standard, template_arguments
+from bindsmith.frontend.bodies.standard_calls import Passed
 from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, TypeKind, kind_of
-from bindsmith.frontend.regions import LOCAL, NOWHERE, Memory, Region, Regions, is_standard, template_arguments
-from bindsmith.frontend.standard_calls import Passed
 from bindsmith.frontend.syntax import RECORD, REFERENCES, type_of
 from bindsmith.model.bodies import RESULT, THIS, UNSEEN, Depth
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, kind_of
-from bindsmith.frontend.regions import (
+from bindsmith.frontend.bodies.regions import (
     NOWHERE,
     UNKNOWN,
     Family,
@@ -16,6 +15,7 @@ from bindsmith.frontend.regions import (
     family_of,
     template_arguments,
 )
+from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, kind_of
 from bindsmith.frontend.syntax import POINTERS, RECORD, REFERENCES, type_of
 from bindsmith.model.bodies import ADOPTED, GLOBAL
 

@@ -2,9 +2,19 @@
 
 from collections.abc import Callable
 
+from bindsmith.frontend.bodies.regions import is_standard, template_arguments
 from bindsmith.frontend.libclang import Cursor, CursorKind, descendants, initializer, kind_of, referenced
-from bindsmith.frontend.regions import is_standard, template_arguments
-from bindsmith.frontend.syntax import RECORD, children, is_null, operands, type_of, unwrapped, variable_of
+from bindsmith.frontend.syntax import (
+    RECORD,
+    children,
+    is_field,
+    is_null,
+    operands,
+    receiver_and_arguments,
+    type_of,
+    unwrapped,
+    variable_of,
+)
 
 _C = CursorKind
 _REMOVERS = {"back": "pop_back", "front": "pop_front", "operator[]": "erase", "at": "erase"}
@@ -62,10 +72,10 @@ def _container_of_removed(access: Cursor, removal: Cursor) -> Cursor | None:
         return None
     if _REMOVERS.get(access.spelling) != removal.spelling:
         return None
-    arguments = list(access.get_arguments())
-    if removal.spelling == "erase" and not _is_offset(list(removal.get_arguments()), arguments[-1]):
+    (read, indices), (changed, positions) = receiver_and_arguments(access), receiver_and_arguments(removal)
+    if removal.spelling == "erase" and not _is_offset(positions, indices[-1]):
         return None
-    return _same_field(arguments[0] if access.spelling == "operator[]" else _receiver(access), _receiver(removal))
+    return _same_field(read[0], changed[0])
 
 
 def _is_offset(arguments: list[Cursor], index: Cursor) -> bool:
@@ -78,25 +88,20 @@ def _is_standard_call(expression: Cursor) -> bool:
     return kind_of(expression) is _C.CALL_EXPR and is_standard(referenced(expression))
 
 
-def _receiver(call: Cursor) -> Cursor:
-    return operands(unwrapped(operands(call)[0]))[0]
-
-
 def _own_field(expression: Cursor) -> Cursor | None:
     member = unwrapped(expression)
     is_own = all(kind_of(unwrapped(base)) is _C.CXX_THIS_EXPR for base in operands(member))
-    is_field = kind_of(member) is _C.MEMBER_REF_EXPR and kind_of(referenced(member)) is _C.FIELD_DECL
-    return referenced(member) if is_own and is_field else None
+    return referenced(member) if is_own and is_field(member) else None
 
 
-def _is_field(expression: Cursor, field: Cursor) -> bool:
+def _names_field(expression: Cursor, field: Cursor) -> bool:
     """The destructor may be in another translation unit."""
     return (found := _own_field(expression)) is not None and bool(found.get_usr() == field.get_usr())
 
 
 def _same_field(one: Cursor, other: Cursor) -> Cursor | None:
     field = _own_field(one)
-    return field if field is not None and _is_field(other, field) else None
+    return field if field is not None and _names_field(other, field) else None
 
 
 def _deleted(statement: Cursor) -> Cursor | None:
@@ -110,11 +115,11 @@ def _deletes(statement: Cursor, field: Cursor) -> bool:
     """The pointer in the field whenever it is not null, or all that are in it."""
     parts = children(statement)
     if (deleted := _deleted(statement)) is not None:
-        return _is_field(deleted, field)
+        return _names_field(deleted, field)
     if kind_of(statement) is _C.IF_STMT:
-        return _is_field(parts[0], field) and _deletes(parts[1], field)
+        return _names_field(parts[0], field) and _deletes(parts[1], field)
     if kind_of(statement) is _C.CXX_FOR_RANGE_STMT:
         deleted = _deleted(_alone(parts[-1]))
-        return deleted is not None and variable_of(deleted) == parts[0].data[0] and _is_field(parts[-2], field)
+        return deleted is not None and variable_of(deleted) == parts[0].data[0] and _names_field(parts[-2], field)
     is_block = kind_of(statement) is _C.COMPOUND_STMT and not descendants(statement, _RETURNS)
     return is_block and any(_deletes(part, field) for part in parts)

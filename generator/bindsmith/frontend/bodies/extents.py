@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from bindsmith.frontend.evaluation import Callees, Evaluator
-from bindsmith.frontend.holders import Holders
+from bindsmith.frontend.bodies.evaluation import Callees, Evaluator
+from bindsmith.frontend.bodies.holders import Holders
+from bindsmith.frontend.bodies.symbolic import Access, Escape, Symbol, is_false
 from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, TypeKind, descendants
-from bindsmith.frontend.symbolic import Access, Escape, Symbol, is_false
 from bindsmith.frontend.syntax import POINTERS, RECORD, element_size, is_integer, type_of
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.lengths import (

@@ -3,8 +3,29 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from bindsmith.frontend.allocations import Allocations
-from bindsmith.frontend.calls import HEAP, Summary, apply_known, apply_summary, fresh_region, regions_passed, unseen
+from bindsmith.frontend.bodies.allocations import Allocations
+from bindsmith.frontend.bodies.calls import (
+    HEAP,
+    Summary,
+    apply_known,
+    apply_summary,
+    fresh_region,
+    regions_passed,
+    unseen,
+)
+from bindsmith.frontend.bodies.regions import (
+    LOCAL,
+    NOWHERE,
+    UNKNOWN,
+    Memory,
+    Region,
+    Regions,
+    Value,
+    carries,
+    type_of_element,
+    with_neighbours,
+)
+from bindsmith.frontend.bodies.standard_calls import Passed
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
     METHODS,
@@ -17,19 +38,6 @@ from bindsmith.frontend.libclang import (
     lib,
     referenced,
 )
-from bindsmith.frontend.regions import (
-    LOCAL,
-    NOWHERE,
-    UNKNOWN,
-    Memory,
-    Region,
-    Regions,
-    Value,
-    carries,
-    type_of_element,
-    with_neighbours,
-)
-from bindsmith.frontend.standard_calls import Passed
 from bindsmith.frontend.syntax import (
     ADDRESS_OF,
     ARRAYS,
@@ -38,6 +46,7 @@ from bindsmith.frontend.syntax import (
     DEREFERENCE,
     INCREMENTS,
     NOT,
+    NULLS,
     POINTERS,
     RECORD,
     REFERENCES,
@@ -45,6 +54,7 @@ from bindsmith.frontend.syntax import (
     children,
     is_expression,
     is_integer,
+    is_null,
     is_statement,
     operands,
     type_of,
@@ -57,8 +67,7 @@ from bindsmith.model.bodies import GLOBAL, RESULT, THIS, THROWN, Depth
 _C = CursorKind
 _BRANCHES = {_C.IF_STMT, _C.SWITCH_STMT, _C.WHILE_STMT, _C.DO_STMT, _C.FOR_STMT, _C.CXX_FOR_RANGE_STMT}
 _BRANCHES |= {_C.CXX_CATCH_STMT, _C.GOTO_STMT}
-_NULLS = {_C.CXX_NULL_PTR_LITERAL_EXPR, _C.GNU_NULL_EXPR, _C.INTEGER_LITERAL}
-_CONSTANTS = _NULLS | {_C.FLOATING_LITERAL, _C.CHARACTER_LITERAL, _C.CXX_BOOL_LITERAL_EXPR, _C.CXX_UNARY_EXPR}
+_CONSTANTS = NULLS | {_C.FLOATING_LITERAL, _C.CHARACTER_LITERAL, _C.CXX_BOOL_LITERAL_EXPR, _C.CXX_UNARY_EXPR}
 _THIS, _GLOBAL = Regions({Region(THIS)}), Regions({Region(GLOBAL)})
 _OFFERED = "offered"  # names the local that points to the ranges whose elements a lambda may be called with
 
@@ -143,7 +152,7 @@ class FlowReader:
         test = unwrapped(condition)
         if unary_operator(test) == NOT or (kind_of(test) is _C.BINARY_OPERATOR and test.spelling in ("==", "!=")):
             test, *other = operands(test)
-            if other and kind_of(unwrapped(other[0])) not in _NULLS:
+            if other and not is_null(other[0]):
                 return False
         is_tested = [variable_of(test)] == [parameter.data[0] for parameter in self._parameters]
         self._has_null_test |= is_tested
@@ -244,7 +253,7 @@ class FlowReader:
             return self._not_understood(expression)
         is_forged = type_of(expression)._kind_id in POINTERS and is_integer(type_of(inner[-1]))
         value = self._evaluate(inner[-1])
-        return Value(UNKNOWN) if is_forged and kind_of(unwrapped(inner[-1])) not in _NULLS else value
+        return Value(UNKNOWN) if is_forged and not is_null(inner[-1]) else value
 
     def _name(self, expression: Cursor) -> Value:
         declaration = referenced(expression)

@@ -3,23 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from bindsmith.frontend.libclang import Cursor, CursorKind, TypeKind, descendants, initializer, kind_of
-from bindsmith.frontend.symbolic import Conditions, Machine, Outcomes, unknown
+from bindsmith.frontend.bodies.changes import variables_changed_in
+from bindsmith.frontend.bodies.symbolic import Conditions, Machine, Outcomes, unknown
+from bindsmith.frontend.libclang import Cursor, CursorKind, TypeKind, initializer, kind_of
 from bindsmith.frontend.syntax import (
-    ADDRESS_OF,
-    DECREMENTS,
-    INCREMENTS,
     children,
     is_expression,
-    operands,
     type_of,
-    unary_operator,
-    variable_of,
 )
 from bindsmith.model.lengths import Condition, Polynomial, Relation
 
 _C = CursorKind
-_CHANGES = frozenset({_C.UNARY_OPERATOR, _C.BINARY_OPERATOR, _C.COMPOUND_ASSIGNMENT_OPERATOR, _C.CALL_EXPR})
 _MOST_STEPS = 5000  # statements, with those of the functions that are called
 
 
@@ -63,7 +57,7 @@ class Tracer:
             raise RecursionError
         if kind in (_C.LABEL_STMT, _C.CXX_CATCH_STMT, _C.CASE_STMT, _C.DEFAULT_STMT):
             scope, cause = self._scopes[0 if kind is _C.LABEL_STMT else -1]
-            machine.arrive(changed_in(scope), cause)
+            machine.arrive(variables_changed_in(scope), cause)
         elif not machine.is_live:
             return
         if is_expression(code):
@@ -109,7 +103,7 @@ class Tracer:
         return parts[index], parts[index + 1 :]
 
     def _blur(self, code: Cursor) -> None:
-        for variable in changed_in(code):
+        for variable in variables_changed_in(code):
             if value := self.machine.read(variable):
                 self.machine.write(variable, value + unknown())
 
@@ -129,7 +123,7 @@ class Tracer:
                 head.insert(index, None)
             self._run_all(head[:index])
             test, steps, head = partial(self._goes_on, head[index]), head[index + 1 :], head[index:]
-        changed = [variable for part in (*head, body) if part is not None for variable in changed_in(part)]
+        changed = [variable for part in (*head, body) if part is not None for variable in variables_changed_in(part)]
         run_body, run_steps = partial(self.run, body), partial(self._run_all, steps)
         self.machine.loop(changed, test, run_body, run_steps, tests_last=kind is _C.DO_STMT)
 
@@ -139,17 +133,3 @@ class Tracer:
 
 def _while_less(size: Polynomial, turn: Polynomial) -> Conditions:
     return (Condition(size - turn, Relation.POSITIVE),)
-
-
-def changed_in(code: Cursor) -> list[int]:
-    """The variables that it may assign."""
-    changed = []
-    for change in descendants(code, _CHANGES):
-        kind = kind_of(change)
-        if kind is _C.CALL_EXPR:  # an argument that nothing converts is bound to a reference
-            changed += [argument for argument in change.get_arguments() if kind_of(argument) is _C.DECL_REF_EXPR]
-        elif kind is _C.UNARY_OPERATOR:
-            changed += operands(change) if unary_operator(change) in (*INCREMENTS, *DECREMENTS, ADDRESS_OF) else []
-        elif kind is not _C.BINARY_OPERATOR or change.spelling == "=":
-            changed += operands(change)[:1]
-    return [variable for variable in map(variable_of, changed) if variable is not None]

@@ -8,9 +8,12 @@ from functools import cached_property, lru_cache, reduce
 from itertools import chain
 from operator import or_
 
-from bindsmith.frontend.calls import Summary, memory_of, unseen
-from bindsmith.frontend.extents import read_extents
-from bindsmith.frontend.flows import FlowReader
+from bindsmith.frontend.bodies.calls import Summary, memory_of, unseen
+from bindsmith.frontend.bodies.extents import read_extents
+from bindsmith.frontend.bodies.flows import FlowReader
+from bindsmith.frontend.bodies.regions import LOCAL, Region, is_standard
+from bindsmith.frontend.bodies.releases import releases_field
+from bindsmith.frontend.bodies.slots import SlotReader
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
     METHODS,
@@ -27,9 +30,6 @@ from bindsmith.frontend.libclang import (
     printed_whole,
 )
 from bindsmith.frontend.parser import Parser
-from bindsmith.frontend.regions import LOCAL, Region, is_standard
-from bindsmith.frontend.releases import releases_field
-from bindsmith.frontend.slots import SlotReader
 from bindsmith.frontend.sources import Sources, methods_in
 from bindsmith.frontend.syntax import children, is_statement, type_of
 from bindsmith.frontend.types import TypeReader

@@ -3,9 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bindsmith.frontend.bodies.regions import (
+    LOCAL,
+    NOWHERE,
+    Memory,
+    Region,
+    Regions,
+    as_neighbours,
+    family_of,
+    is_standard,
+)
+from bindsmith.frontend.bodies.standard_calls import Passed, call_function, call_method, is_modelled_c
 from bindsmith.frontend.libclang import METHODS, Cursor, kind_of
-from bindsmith.frontend.regions import LOCAL, NOWHERE, Memory, Region, Regions, as_neighbours, family_of, is_standard
-from bindsmith.frontend.standard_calls import Passed, call_function, call_method, is_modelled_c
 from bindsmith.frontend.syntax import RECORD
 from bindsmith.model.bodies import RESULT, SOMEWHERE, THIS, UNSEEN, Depth
 

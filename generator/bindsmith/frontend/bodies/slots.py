@@ -1,12 +1,12 @@
 """Reads which member or static variable a body returns, and which ones it changes. Objects are not told apart."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import reduce
 
+from bindsmith.frontend.bodies.changes import CHANGERS, INDIRECT, changed_by
+from bindsmith.frontend.bodies.regions import is_standard
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
-    METHODS,
     ClangType,
     Cursor,
     CursorKind,
@@ -18,21 +18,18 @@ from bindsmith.frontend.libclang import (
     pattern_of,
     referenced,
 )
-from bindsmith.frontend.regions import carries, is_standard
 from bindsmith.frontend.syntax import (
     ADDRESS_OF,
     ARRAYS,
     CASTS,
-    DECREMENTS,
     DEREFERENCE,
-    INCREMENTS,
-    POINTERS,
     RECORD,
     REFERENCES,
     children,
     is_null,
     is_statement,
     operands,
+    receiver_and_arguments,
     type_of,
     unary_operator,
     unwrapped,
@@ -40,11 +37,7 @@ from bindsmith.frontend.syntax import (
 from bindsmith.model.bodies import Change, Destructor, Path, Slot, Writes
 
 _C = CursorKind
-_CHANGERS = frozenset({_C.BINARY_OPERATOR, _C.COMPOUND_ASSIGNMENT_OPERATOR, _C.UNARY_OPERATOR, _C.CALL_EXPR})
 _USES = frozenset({_C.MEMBER_REF_EXPR, _C.CXX_THIS_EXPR, _C.CALL_EXPR, _C.CXX_DELETE_EXPR})
-_INDIRECT = (*POINTERS, *REFERENCES)
-_ADVANCING = frozenset(f"operator{sign}" for sign in ("++", "--", "+=", "-=", "*=", "/="))
-_STANDARD_CHANGERS = re.compile("append|assign|emplace|erase|insert|replace|try_emplace")  # that return a part too
 _HOLDERS_OF_ONE = ("optional", "variant", "unique_ptr")
 _DEEPEST_CALL = 4
 
@@ -97,8 +90,8 @@ class SlotReader:
     def _writes_in(self, code: Cursor, depth: int) -> Writes:
         changes, are_all_seen = set[tuple[Path, Change]](), True
         deletes = bool(descendants(code, frozenset({_C.CXX_DELETE_EXPR})))
-        for expression in descendants(code, _CHANGERS):
-            changes |= {(path, how) for target, how in _changed_by(expression) if (path := _path(target))}
+        for expression in descendants(code, CHANGERS):
+            changes |= {(path, how) for target, how in changed_by(expression) if (path := _path(target))}
             if kind_of(expression) is _C.CALL_EXPR and _may_change_members(callee := referenced(expression)):
                 inner = self.writes(callee, depth + 1)
                 changes, deletes = changes | inner.changes, deletes or inner.deletes
@@ -138,7 +131,7 @@ def _returns(statement: Cursor, earlier: list[Cursor]) -> Iterator[tuple[Cursor,
 
 
 def _choices(value: Cursor) -> Iterator[Cursor]:
-    assigned = (target for target, how in _changed_by(unwrapped(value)) if how is not Change.OTHER)
+    assigned = (target for target, how in changed_by(unwrapped(value)) if how is not Change.OTHER)
     value = unwrapped(next(assigned, value))  # `return current = next;`
     if kind_of(value) is _C.CONDITIONAL_OPERATOR:
         for choice in operands(value)[1:]:
@@ -153,7 +146,7 @@ def _named_slot(value: Cursor, wanted: ClangType) -> Slot | None:
         value = unwrapped(operands(value)[0])
     value, is_exact = _bound_to(value), True
     if kind_of(value) is _C.CALL_EXPR and is_standard(referenced(value)):
-        receivers, arguments = _receiver_and_arguments(value)
+        receivers, arguments = receiver_and_arguments(value)
         holder = _bound_to(unwrapped([*receivers, *arguments, value][0]))
         if (name := type_of(holder).get_declaration().spelling) not in _HOLDERS_OF_ONE:
             return None
@@ -189,49 +182,13 @@ def _path(expression: Cursor) -> Path:
     if kind in (_C.MEMBER_REF_EXPR, _C.DECL_REF_EXPR):
         declaration = referenced(expression)
         if kind_of(declaration) is _C.VAR_DECL and lib.clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1:
-            value = initializer(declaration) if type_of(declaration)._kind_id in _INDIRECT else None
+            value = initializer(declaration) if type_of(declaration)._kind_id in INDIRECT else None
             return () if value is None else _path(value)
         outer = _path(inner[0]) if inner else ()
         return (*outer, declaration.get_usr()) if kind_of(declaration) in (_C.FIELD_DECL, _C.VAR_DECL) else outer
     if kind is _C.CALL_EXPR:
-        receivers, arguments = _receiver_and_arguments(expression)
+        receivers, arguments = receiver_and_arguments(expression)
         inner = receivers or (arguments if is_standard(referenced(expression)) else [])  # such as `std::move`
     elif kind not in (*CASTS, _C.ARRAY_SUBSCRIPT_EXPR) and unary_operator(expression) not in (ADDRESS_OF, DEREFERENCE):
         return ()
     return _path(inner[0]) if inner else ()
-
-
-def _receiver_and_arguments(call: Cursor) -> tuple[list[Cursor], list[Cursor]]:
-    """There is no receiver in the list if it is an implicit `this`."""
-    callee, arguments = referenced(call), list(call.get_arguments())
-    if kind_of(callee) not in METHODS or kind_of(callee) is _C.CONSTRUCTOR or callee.is_static_method():
-        return [], arguments
-    if len(arguments) > lib.clang_Cursor_getNumArguments(callee):  # an operator
-        return arguments[:1], arguments[1:]
-    return operands(unwrapped(operands(call)[0]))[:1], arguments
-
-
-def _changed_by(expression: Cursor) -> Iterator[tuple[Cursor, Change]]:
-    kind = kind_of(expression)
-    if kind is _C.BINARY_OPERATOR and expression.spelling == "=":
-        yield operands(expression)[0], Change.ASSIGNS
-    elif kind is _C.COMPOUND_ASSIGNMENT_OPERATOR or unary_operator(expression) in (*INCREMENTS, *DECREMENTS):
-        yield operands(expression)[0], Change.ADVANCES
-    elif kind is _C.CALL_EXPR and kind_of(callee := referenced(expression)) in FUNCTIONS:
-        receivers, arguments = _receiver_and_arguments(expression)
-        if receivers and (how := _change_of_receiver(callee)):
-            yield receivers[0], how
-        for argument, parameter in zip(arguments, callee.get_arguments(), strict=False):
-            if (type_ := type_of(parameter))._kind_id in _INDIRECT and not type_.get_pointee().is_const_qualified():
-                yield argument, Change.OTHER
-
-
-def _change_of_receiver(method: Cursor) -> Change | None:
-    if method.spelling == "operator=":
-        return Change.ASSIGNS
-    if method.spelling in _ADVANCING:
-        return Change.ADVANCES
-    result = type_of(method).get_result()
-    gives_a_part = result._kind_id in _INDIRECT or (result._kind_id == RECORD and carries(result))
-    only_looks = is_standard(method) and gives_a_part and not _STANDARD_CHANGERS.match(method.spelling)
-    return None if method.is_const_method() or only_looks else Change.OTHER

@@ -4,8 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
-from bindsmith.frontend.algorithms import ranges_touched
-from bindsmith.frontend.holders import Holders, base_offset, field_offset
+from bindsmith.frontend.bodies.algorithms import ranges_touched
+from bindsmith.frontend.bodies.changes import variables_changed_in
+from bindsmith.frontend.bodies.holders import Holders, base_offset, field_offset
+from bindsmith.frontend.bodies.regions import is_standard
+from bindsmith.frontend.bodies.symbolic import Outcomes, Start, data, start_of, unknown, vague
+from bindsmith.frontend.bodies.tracing import Tracer
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
     METHODS,
@@ -18,8 +22,6 @@ from bindsmith.frontend.libclang import (
     lib,
     referenced,
 )
-from bindsmith.frontend.regions import is_standard
-from bindsmith.frontend.symbolic import Outcomes, Start, data, start_of, unknown, vague
 from bindsmith.frontend.syntax import (
     ADDRESS_OF,
     ARRAYS,
@@ -35,15 +37,16 @@ from bindsmith.frontend.syntax import (
     children,
     element_size,
     integer_value,
+    is_field,
     is_integer,
     is_whole,
     operands,
+    receiver_and_arguments,
     type_of,
     unary_operator,
     unwrapped,
     variable_of,
 )
-from bindsmith.frontend.tracing import Tracer, changed_in
 from bindsmith.model.bodies import THIS
 from bindsmith.model.lengths import Argument, Condition, Extent, Polynomial, Relation, least
 
@@ -83,7 +86,7 @@ class Evaluator(Tracer):
         if kind is _C.DECL_REF_EXPR and (variable := variable_of(expression)) not in self._references:
             return machine.read(variable or 0) or _constant(expression)
         parts, operator = operands(expression), unary_operator(expression)
-        if kind in (_C.DECL_REF_EXPR, _C.ARRAY_SUBSCRIPT_EXPR) or operator == DEREFERENCE or _is_field(expression):
+        if kind in (_C.DECL_REF_EXPR, _C.ARRAY_SUBSCRIPT_EXPR) or operator == DEREFERENCE or is_field(expression):
             return self._loaded(self._address(expression), expression)
         if (kind in WRAPPERS and len(parts) == 1) or (kind in CASTS and parts):
             return self._converted(self.value(parts[-1]), type_of(parts[-1]), type_of(expression))
@@ -176,7 +179,7 @@ class Evaluator(Tracer):
             return self.value(parts[0])
         if kind is _C.ARRAY_SUBSCRIPT_EXPR:
             return _computed("+", parts[0], parts[1], self.value(parts[1]), self.value(parts[0]))
-        if _is_field(expression):
+        if is_field(expression):
             field = referenced(expression)
             return self._receiver(parts[:1], field.semantic_parent) + (field_offset(field) or unknown())
         self.machine.escape(self.value(expression))
@@ -273,7 +276,7 @@ class Evaluator(Tracer):
 
     def _lambda(self, expression: Cursor) -> Polynomial:
         """It may run at any time."""
-        for variable in changed_in(expression):
+        for variable in variables_changed_in(expression):
             self.machine.lose(variable)
         for name in descendants(expression, _NAMES):
             self.machine.escape(self.machine.read(variable_of(name) or 0) or Polynomial())
@@ -284,15 +287,13 @@ class Evaluator(Tracer):
         return unknown()
 
     def _call(self, call: Cursor, parts: list[Cursor]) -> Polynomial:
-        callee, arguments, this = referenced(call), list(call.get_arguments()), None
+        callee, (receiver, arguments), this = referenced(call), receiver_and_arguments(call), None
         if kind_of(callee) not in FUNCTIONS:
             for part in parts:
                 self._escape(self.value(part))
             return unknown()
-        declared, receiver = list(type_of(callee).argument_types()), list[Cursor]()
+        declared = list(type_of(callee).argument_types())
         if kind_of(callee) in METHODS - {_C.CONSTRUCTOR} and not callee.is_static_method():
-            is_member_call = kind_of(unwrapped(parts[0])) is _C.MEMBER_REF_EXPR and len(arguments) <= len(declared)
-            receiver = operands(unwrapped(parts[0]))[:1] if is_member_call else [arguments.pop(0)]
             this = self._receiver(receiver, callee.semantic_parent)
         declared += [type_of(argument) for argument in arguments[len(declared) :]]
         values = list(map(self._passed, declared, arguments))
@@ -369,10 +370,6 @@ def _is_by_value(reference: ClangType) -> bool:
     target = reference.get_pointee()
     is_scalar = target._kind_id != RECORD and target._kind_id not in ARRAYS
     return is_scalar and (target.is_const_qualified() or reference.kind is TypeKind.RVALUEREFERENCE)
-
-
-def _is_field(expression: Cursor) -> bool:
-    return kind_of(expression) is _C.MEMBER_REF_EXPR and kind_of(referenced(expression)) is _C.FIELD_DECL
 
 
 def _constant(expression: Cursor) -> Polynomial:

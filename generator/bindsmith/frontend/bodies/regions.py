@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bindsmith.frontend.libclang import ClangType, Cursor, TypeKind, cindex, lib, memo_of
+from bindsmith.frontend.libclang import ClangType, Cursor, TypeKind, is_public, lib, memo_of
 from bindsmith.frontend.syntax import ARRAYS, POINTERS, RECORD, REFERENCES
 from bindsmith.model.bodies import GLOBAL, SOMEWHERE, THIS, UNSEEN, Depth
 
@@ -103,8 +103,7 @@ def with_neighbours(regions: Regions, pointer: ClangType) -> Regions:
     if target._kind_id != RECORD or target.is_const_qualified():
         return regions
     record = target.get_declaration()
-    is_private = record.access_specifier in (cindex.AccessSpecifier.PRIVATE, cindex.AccessSpecifier.PROTECTED)
-    is_hidden = is_private or family_of(record) or lib.clang_Location_isFromMainFile(record.location)
+    is_hidden = not is_public(record) or family_of(record) or lib.clang_Location_isFromMainFile(record.location)
     return regions if is_hidden else as_neighbours(regions)
 
 
