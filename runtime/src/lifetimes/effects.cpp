@@ -223,22 +223,34 @@ void Effects::link_product(Object *product) const {
     else link_all(made->self, Parameter::kept_by_result, Parameter::links_to_result);
 }
 
+// As by `remove(child)`. Nothing can point at it now, and the keeper has all along kept what it pointed at.
+bool Effects::is_freed_child(unsigned index) const {
+    Wrapper *child = index && keeper.source ? wrapper_of(arguments[index].source) : nullptr;
+    if (!child || child->is_root() || !child->watches_object() || !child->was_freed()) return false;
+    bool is_under_keeper = false;
+    for_each_root(keeper.source, [&](Object *root) {
+        if (Wrapper *owner = wrapper_of(root)) is_under_keeper |= borrows_from(child->self, *owner);
+    });
+    return is_under_keeper;
+}
+
 void Effects::apply(bool succeeded, Wrapper *made) {
     if (made && !keeper.source) keeper = {{.pointer = made->object()}, made->type().size, made->self};
     for (unsigned i = 0; i <= overload.arity; ++i) {
         const Parameter &parameter = overload.parameters[i];
         if (Wrapper *taken = argument(i, Parameter::handed_over)) reparent(*taken, i ? keeper.source : nullptr);
         Object *source = arguments[i].source;
-        if (!i || !source) continue;
+        if (!i || !source || is_freed_child(i)) continue;
         bool is_kept = parameter.flags & Parameter::kept;
         bool is_guess = parameter.flags & Parameter::kept_latest;
-        if (is_kept && (is_guess || parameter.link || !link_listed(keeper.source, *parameter.type, source))) keep(i, succeeded);
+        bool may_be_listed = !is_guess && !parameter.link;
+        if (is_kept && !(may_be_listed && link_listed(keeper.source, *parameter.type, source))) keep(i, succeeded);
         // What is stored by its address holds its own links.
         if (parameter.flags & Parameter::shares_links && !(is_kept && keeper_points_at(source)))
             share_links(keeper.source, source);
     }
     for (unsigned i = 0; i <= overload.arity; ++i) {
-        unsigned flags = arguments[i].source ? overload.parameters[i].flags : 0;
+        unsigned flags = arguments[i].source && !is_freed_child(i) ? overload.parameters[i].flags : 0;
         if (flags & Parameter::kept_for_good) keep_besides(nullptr, i);
         if (flags & Parameter::kept_by_exception && !succeeded)
             thrown_arguments.emplace_back(Py_NewRef(arguments[i].source));

@@ -162,6 +162,14 @@ def test_a_call_deletes_what_python_made(make, delete):
         delete(made)
 
 
+def test_a_child_that_the_call_has_freed_is_not_kept():
+    tree = watched.Tree()
+    for _ in range(100):
+        tree.remove(tree.add_like(watched.Item()))
+    gc.collect()
+    assert watched.Item.alive() == 1
+
+
 def test_children_that_python_made_are_deleted_once():
     group, held = watched.Group(), watched.Item(3)
     group.put(watched.Item(4))

@@ -80,6 +80,10 @@ void Notes::erase_first() { state->notes.erase(state->notes.begin()); }
 void Notes::rewrite(int index, int length) { state->notes[index] = {std::string(length, 'y'), std::vector<int>(length)}; }
 void Notes::clear() { state->notes.clear(); }
 
+Tree::~Tree() { delete child; }
+Tree *Tree::add_like(const Item &) { return child = new Tree, child->parent = this, child; }
+void Tree::remove(Tree *gone) { child = nullptr, delete gone; }
+
 char *Text::data() { return state->text.data(); }
 std::size_t Text::size() const { return state->text.size(); }
 void Text::grow() { state->text.append(1000, 'y'); }

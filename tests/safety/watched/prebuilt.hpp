@@ -64,6 +64,18 @@ struct Notes : Hidden {
     void clear();
 };
 
+struct Tree {
+    Tree() = default;
+    Tree(const Tree &) = delete;
+    ~Tree();
+    Tree *add_like(const Item &model);
+    void remove(Tree *child);
+
+private:
+    Item item;
+    Tree *parent = nullptr, *child = nullptr;
+};
+
 struct Text : Hidden {
     char *data();
     std::size_t size() const;
