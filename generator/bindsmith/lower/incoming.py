@@ -44,7 +44,7 @@ def _expression(lower: Lower, value: Incoming) -> Code:
         case Take.UNIQUE:
             target = type_.type_arguments[0]
             row = lower.declaration(target.plain).name
-            return Code(lambda v: f"{bare}(static_cast<{target.bare} *>(bs::disown({v}, {row}, call)))")
+            return Code(lambda v: f"{bare}(static_cast<{target.bare} *>(bs::disown({v}, {row}, call)))", uses_call=True)
         case Take.SHARED:
             return Code(lambda v: f"{bare}(bs::shared<{type_.type_arguments[0].bare}>({v}))", (cpp.SHARED,))
         case Take.CHARACTERS | Take.LOADED:

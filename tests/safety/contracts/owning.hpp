@@ -25,6 +25,9 @@ inline void open_source(Item *item, Source **out) {
     *out = new Reading(item);
 }
 
+struct Maker { virtual ~Maker() = default; virtual std::unique_ptr<Item> make() = 0; };
+inline int value_made_by(Maker &maker) { return maker.make()->value; }
+
 class Smart {
     std::unique_ptr<Item> item = make_held(7);
 public:

@@ -59,6 +59,16 @@ def test_container_of_pointers_that_the_destructor_deletes_is_not_copied(visible
         copy.copy(visible.owning.Stack())
 
 
+def test_cpp_deletes_what_an_override_returns_as_a_unique_ptr(visible):
+    class Maker(visible.owning.Maker):
+        def make(self):
+            return visible.Item(7)
+
+    alive = counter(visible)
+    assert visible.owning.value_made_by(Maker()) == 7
+    assert alive() == 0
+
+
 def test_clone_is_pythons_although_an_overrider_returns_null(visible):
     alive = counter(visible)
     visible.owning.Shape().clone()
