@@ -4,6 +4,7 @@ import ctypes
 import inspect
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 from bindsmith.errors import UserError
@@ -90,6 +91,8 @@ _release_the_gil_in("clang_parseTranslationUnit")
 _release_the_gil_in("clang_disposeTranslationUnit")
 _drop_null_guards()
 cindex.BaseEnumeration.__hash__ = object.__hash__  # Enum's own is written in Python
+for _kinds in cindex.BaseEnumeration.__subclasses__():
+    _kinds.from_id = cache(_kinds)
 cindex.Cursor.from_result = cindex.Cursor.from_cursor_result = staticmethod(_cursor_or_none)
 cindex.Cursor.from_non_null_cursor_result = cindex.Type.from_result = staticmethod(_in_unit_of)
 cindex.Cursor.get_children = _listing(lib.clang_visitChildren, _collect_child)

@@ -103,7 +103,11 @@ class Type:
         return (*self.type_arguments, self.inner) if self.inner else self.type_arguments
 
     def with_const(self, const: bool) -> "Type":
-        return self if const == self.const else replace(self, const=const)
+        return self if const == self.const else self._with_other_const
+
+    @cached_property
+    def _with_other_const(self) -> "Type":
+        return replace(self, const=not self.const)
 
     @property
     def plain(self) -> "Type":

@@ -14,7 +14,8 @@ RUNNING_PROGRAM = "/proc/self/exe"  # a link, for each process, to its executabl
 NEEDS_BINUTILS = "install binutils, and check that the library is one for this machine"
 _SYMBOL = r"([^\s@]+)(?:@@\S+)?"  # a single @ marks an old version, which new code cannot link to
 _DEFINED_BY_NM = rf"^{_SYMBOL} [A-Za-z] "
-_DEFINED_BY_READELF = rf"^ *\d+: .*? (?:\d+|ABS) {_SYMBOL}$"  # the name follows its section
+# Its last columns: the visibility, flags of the processor, the section and the name.
+_DEFINED_BY_READELF = rf"(?:DEFAULT(?<!LOCAL  DEFAULT)|PROTECTED) +(?:\[.*\] +)?(?:\d+|ABS) {_SYMBOL}$"
 
 
 def is_library_file(name: str) -> bool:
