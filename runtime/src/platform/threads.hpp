@@ -7,9 +7,6 @@ namespace bindsmith {
 
 inline bool is_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
-// Without unwinding, which pthread_exit would do. The thread can still be joined.
-inline void end_thread_at_once() { syscall(SYS_exit, 0); }
-
 // At exit, Python ends a daemon thread that wants the GIL with pthread_exit, whose unwinding would abort the
 // process in a noexcept function. So the thread sleeps until the process ends.
 template <class Action> auto or_wait_forever(Action action) {

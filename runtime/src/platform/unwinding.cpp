@@ -2,6 +2,7 @@
 #include "platform/unwinding.hpp"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <ucontext.h>
 #include <unwind.h>
@@ -144,6 +145,20 @@ bool can_be_caught(const std::exception_ptr &thrown) {
         return is_caught && !handlers_are_certain && !is_marked<CallBoundary>(frame);
     });
     return is_caught;
+}
+
+// The outermost frame is that of `clone`, and the next is the C library's, which leaves pthread_exit nothing to unwind.
+void end_thread_at_once() {
+    using namespace unwinding;
+    Word outermost = 0, next = 0;
+    for_each_frame([&](_Unwind_Context *frame) {
+        if (_Unwind_GetIP(frame)) next = std::exchange(outermost, _Unwind_GetCFA(frame));
+        return true;
+    });
+    for_each_frame([&](_Unwind_Context *frame) {
+        if (_Unwind_GetCFA(frame) == next) jump(frame, {_Unwind_GetIP(frame), next}, word(pthread_exit));
+        return true;
+    });
 }
 
 void leave_clang_helper(void (*next)()) {

@@ -14,6 +14,8 @@ bool can_be_caught(const std::exception_ptr &);
 // `prepare` runs there first. This returns only if the interpreter's frames come first, or the thread's start.
 enum class Stack { may_have_python, all_cpp };
 Stack throw_from_boundary(std::exception_ptr &, void (*prepare)());
+// Ends a thread that is not the main one, likewise without running the destructors of its frames.
+void end_thread_at_once();
 // For a terminate handler. Older Clang calls it through a helper that has no unwinding tables, which would hide all
 // the frames beyond. If so, this goes on in `next`, which takes the helper's place on the stack and must not return.
 void leave_clang_helper(void (*next)());

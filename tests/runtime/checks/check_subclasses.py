@@ -3,6 +3,7 @@
 import gc
 import traceback
 import weakref
+from unittest import mock
 
 import lab
 from annex import handwritten
@@ -136,6 +137,9 @@ class Subclasses(Case):
 
         for _ in range(3):
             self.assertRaisesRegex(KeyError, "none", lab.fire_found, Raises(), 2.0)
+            with mock.patch("sys.unraisablehook") as hook:
+                self.assertRaisesRegex(KeyError, "none", lab.fire_found_on_thread, Raises())
+            hook.assert_called_once()
 
     def test_returned_c_string_outlives_the_override(self):
         class Titled(Named):

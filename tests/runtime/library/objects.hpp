@@ -170,6 +170,9 @@ struct Source {
 [[gnu::noinline]] inline double fire_found(Source &source, double scale) noexcept {
     return source.listener().on_event(1) * scale;
 }
+inline void fire_found_on_thread(Source &source) {
+    std::thread([&] { fire_found(source, 2); }).join();
+}
 inline int fire_on_thread(Listener &listener, int x) {
     std::thread([&] { x = listener.on_event(x); }).join();
     return x;
