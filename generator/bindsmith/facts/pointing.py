@@ -13,6 +13,7 @@ from bindsmith.model.declarations import Field
 from bindsmith.model.types import Kind, Type
 
 _MOST_MEMBERS = 16
+_WORD = 8
 _FURTHEST = 0xFFFF  # that a row can hold
 
 
@@ -48,9 +49,7 @@ class Pointing:
         layout = self._compiler.layout(type_)
         if any(map(self._is_for_threads, layout.fields)):  # one may be halfway through replacing a block
             return ()
-        parts = [(field.offset or 0, field.type) for field in layout.fields if field.is_reachable]
-        if self._starts_with_base(type_):
-            parts.insert(0, (0, layout.bases[0].type))
+        parts = self._bases(type_) + [(field.offset or 0, field.type) for field in layout.fields if field.is_reachable]
         found = (PointingMember(start + offset, kind) for start, part in parts for offset, kind in members_of(part))
         near = (member for member in found if member.offset <= _FURTHEST)
         return tuple(sorted(near, key=lambda member: member.kind is Points.POINTER)[:_MOST_MEMBERS])
@@ -70,11 +69,21 @@ class Pointing:
         has_storage = container and container.owns_storage and not container.length
         return Points.BLOCK if has_storage or deletes_plainly(type_) else None
 
-    def _starts_with_base(self, type_: Type) -> bool:
-        """The parser tells no base's offset, but the first is at zero unless a virtual table comes before it."""
-        bases, types = self._compiler.layout(type_).bases, self._types
-        if not bases or any(
-            base.virtual for each in types.ancestors(type_) for base in self._compiler.layout(each).bases
-        ):
-            return False
-        return types.has_virtuals(bases[0].type) == types.has_virtuals(type_)
+    def _bases(self, type_: Type) -> list[tuple[int, Type]]:
+        """With their offsets, which the parser does not tell. They follow the Itanium ABI, if they then end where the
+        class's own fields start. Otherwise only a base at zero is certain.
+        """
+        types, layout_of = self._types, self._compiler.layout
+        if any(base.virtual for each in types.ancestors(type_) for base in layout_of(each).bases):
+            return []
+        layout = layout_of(type_)
+        bases = [base.type for base in layout.bases if layout_of(base.type).size > 1]
+        primary = next(filter(types.has_virtuals, bases), None)
+        end, placed = _WORD if types.has_virtuals(type_) and not primary else 0, []
+        for base in sorted(bases, key=lambda base: base != primary):
+            size = layout_of(base).size
+            end += -end % _WORD if size % _WORD == 0 else 0
+            placed.append((end, base))
+            end += size
+        own_start = (layout.fields[0].offset or 0) if layout.fields else layout.size
+        return placed if abs(own_start - end) < _WORD else [(start, base) for start, base in placed if start == 0]

@@ -24,6 +24,7 @@ def _each_item_dies_once():
     ("get", "end"),
     [
         ("front", "pop_front"),
+        ("letter", "pop_letter"),
         ("cell", "pop_cell"),
         ("current", "discard"),
         ("in_tray", "pop_tray"),

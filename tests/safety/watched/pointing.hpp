@@ -12,7 +12,19 @@
 
 namespace lib {
 
+struct Stamp {
+    int day = 0;
+};
+struct Signed {
+    virtual ~Signed() = default;
+};
+struct Letter : Stamp, Note, Signed {
+    Letter() { text.assign(40, 'x'); }
+    int pages = 1;
+};
+
 class Desk {
+    std::deque<Letter> letters{2};
     std::deque<Note> queue{Note{std::string(40, 'x'), {}}, Note{std::string(40, 'y'), {}}};
     std::vector<std::vector<Note>> rows{{Note{std::string(40, 'x'), {}}}};
     std::optional<Note> draft{Note{std::string(40, 'x'), {}}};
@@ -26,6 +38,8 @@ public:
     Note &front() { return queue.front(); }
     Note &back() { return queue.back(); }
     void pop_front() { queue.pop_front(); }
+    Letter &letter() { return letters.front(); }
+    void pop_letter() { letters.pop_front(); }
     Note &cell() { return rows[0].back(); }
     void pop_cell() { rows[0].pop_back(); }
     Note &current() { return *draft; }
