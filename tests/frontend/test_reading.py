@@ -1,6 +1,7 @@
 """Valid C++ is read as what it is, its text arrives whole, and what cannot be bound is known."""
 
 import json
+import subprocess
 from operator import attrgetter
 from pathlib import Path
 
@@ -208,6 +209,28 @@ def test_types_past_the_limits_are_skipped(build):
     skipped = skips(build, build.preset("past_limits", f"headers: lib.hpp\n{only}", {"lib.hpp": header}))
     assert "a type nested more than 64 deep" in skipped["deep"]["reason"]
     assert "a type whose name has more than 20000 characters" in skipped["wide"]["reason"]
+
+
+BROKEN_TEMPLATE = """
+template <class T> struct Ref {
+    const unsigned length = 3;
+    Ref() = default;
+    Ref(int) : length(1) { length = 2; }
+    Ref &operator=(const Ref &other) { length = other.length; return *this; }
+    void clear();
+    unsigned size() const { return length; }
+};
+template <class T> void Ref<T>::clear() { length = 0; }
+using CharRef = Ref<char>;
+"""
+
+
+def test_a_template_s_bodies_that_could_never_be_instantiated_are_left_out(build):
+    if subprocess.run(["g++", "-fsyntax-only", "-xc++", "-"], input=BROKEN_TEMPLATE.encode()).returncode:
+        pytest.skip("this g++ rejects them too")
+    m = build(build.preset("broken_template", "headers: lib.hpp", {"lib.hpp": BROKEN_TEMPLATE}))
+    assert m.CharRef().size() == 3
+    assert not hasattr(m.CharRef, "clear")
 
 
 def test_a_parse_that_would_never_end_is_refused(build, bindsmith, tmp_path):

@@ -76,6 +76,7 @@ class Error:
     line: int
     notes: tuple[tuple[str, str, int], ...]  # text, file and line
     is_warning: bool  # one that counts as an error, except in a system header
+    offset: int
 
 
 def errors_of(unit: Unit) -> list[Error]:
@@ -86,7 +87,10 @@ def errors_of(unit: Unit) -> list[Error]:
         return diagnostic.spelling, location.file.name if location.file else "", location.line
 
     found = (diagnostic for diagnostic in unit.diagnostics if diagnostic.severity >= cindex.Diagnostic.Error)
-    return [Error(*located(error), tuple(map(located, error.children)), bool(error.option)) for error in found]
+    return [
+        Error(*located(error), tuple(map(located, error.children)), bool(error.option), error.location.offset)
+        for error in found
+    ]
 
 
 def kind_of(cursor: Cursor) -> Any:
@@ -206,6 +210,15 @@ def pattern_of(cursor: Cursor) -> Cursor:
 
 def is_instantiated(cursor: Cursor) -> bool:
     return kind_of(lib.clang_getSpecializedCursorTemplate(cursor)) is not CursorKind.INVALID_FILE
+
+
+def is_generic(function: Cursor) -> bool:
+    """Whether it is within a template, and so not yet code."""
+    scope = function.semantic_parent
+    if kind_of(scope) in RECORDS or kind_of(scope) in FUNCTIONS:
+        return is_generic(scope)
+    templates = (CursorKind.CLASS_TEMPLATE, CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
+    return kind_of(scope) in (*templates, CursorKind.FUNCTION_TEMPLATE)
 
 
 def is_defaulted(function: Cursor) -> bool:

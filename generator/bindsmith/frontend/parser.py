@@ -23,6 +23,7 @@ from bindsmith.cache import (
     watch,
 )
 from bindsmith.errors import UserError
+from bindsmith.frontend.broken_bodies import without_broken_bodies
 from bindsmith.frontend.flags import CommandLines
 from bindsmith.frontend.libclang import REQUIREMENT, Error, Unit, cindex, errors_of
 from bindsmith.frontend.pretty_function import retouched_headers
@@ -52,7 +53,7 @@ def parse_file(
 
     The unit's cursor lists the functions that are instantiated too.
     """
-    errors = []
+    errors, mended = [], None
     for index, flags in enumerate(command_lines.choices):
         # Without -Wsystem-headers, a probe would pass `++` on a bool in a system header's template, which g++ rejects.
         for strictness in ("-Wsystem-headers", "-Wno-system-headers"):
@@ -66,6 +67,9 @@ def parse_file(
             if not found[0].is_warning:
                 break
         errors.append(found[0])
+        mended = mended or without_broken_bodies(unit, found, dict(replaced))
+    if mended and mended != dict(replaced):
+        return parse_file(path, command_lines, extra, list(mended.items()), options)
     raise _refusal(errors[0])
 
 

@@ -56,6 +56,10 @@ def is_null(expression: Cursor) -> bool:
     return kind_of(unwrapped(expression)) in NULLS
 
 
+def is_unsigned(type_: ClangType) -> bool:
+    return type_._kind_id in INTEGERS[0]
+
+
 def is_whole(type_: ClangType) -> bool:
     """An integer, a character, a bool or an enum."""
     return type_._kind_id in _WHOLE

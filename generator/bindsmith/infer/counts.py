@@ -22,6 +22,7 @@ _BUFFERS = frozenset(words_of("arr array buf buffer data image list matrix pixel
 _MANY = _BUFFERS | frozenset(words_of("dest dst out output rgb rgba vec vector xy xyz"))  # or, just as well, one
 _ONE = frozenset(words_of("code consumed err error found index offset ok pos position status used written"))
 _STRIDES, _OFFSETS = frozenset({"stride", "inc", "incx", "incy"}), frozenset({"offset", "off", "start", "first"})
+_SOURCES = _BUFFERS | {"bytes", "in", "input", "source", "src"}  # as a `const char *`, it is no font's name
 _STEM = 3  # letters that `vertices` and `vertexCount` must share
 
 
@@ -106,6 +107,7 @@ def _counts(pointer: Parameter, count: Parameter, *, follows: bool) -> bool:
     target, name, stem = pointer.type.target, _name(pointer), _count_stem(count)
     if count.type.kind is Kind.INTEGER:
         is_glued = bool(name) and _name(count) in (f"n{name}", *(name + size for size in _SIZES))
+        is_glued = is_glued or (follows and _name(count) in (name[:1] + size for size in _SIZES))  # `ibuffer`, `ilen`
         is_room = follows and not target.const and _last_word(count) in _ROOM
         if is_glued or (is_room and (_is_buffer(pointer) or _is_plural(pointer))):
             return True
@@ -199,14 +201,27 @@ def _is_size_and_count(*pair: Parameter) -> bool:
 
 def _namesakes(parameters: Sequence[Parameter], free: list[int]) -> dict[int, int]:
     """`out_size` counts `out` wherever it stands. Not so for text or objects, whose size may be a font's."""
-    counts = {_count_stem(p): index for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER}
+    integers = [(index, p) for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER]
+    counts: dict[str | None, int] = {"".join(words_of(p.name)[:-1]): i for i, p in integers if _last_word(p) in _ROOM}
+    counts |= {_count_stem(p): index for index, p in integers}
     names = {index: _name(parameters[index]) for index in free}
     return {
         index: counts[name]
         for index, name in names.items()
         if name and name in counts and list(names.values()).count(name) == 1
-        if (type_ := parameters[index].type).points_to(Kind.VOID, *NUMBERS) and not is_c_string(type_)
+        if (type_ := parameters[index].type).points_to(Kind.VOID, *NUMBERS)
+        if name in _SOURCES or not is_c_string(type_)
     }
+
+
+def _left_over(parameters: Sequence[Parameter], free: list[int], count_of: dict[int, int]) -> dict[int, int]:
+    """In `(src, dst, compressedSize, dstCapacity)`, the one input and the one count that have no partner."""
+    inputs = [
+        i for i in free if i not in count_of and is_c_string(parameters[i].type) and _name(parameters[i]) in _SOURCES
+    ]
+    sizes = (i for i, p in enumerate(parameters) if p.type.kind is Kind.INTEGER and _last_word(p) in _SIZES)
+    counts = [index for index in sizes if index not in count_of.values()]
+    return {inputs[0]: counts[0]} if count_of and len(inputs) == len(counts) == 1 else {}
 
 
 def _neighbours(facts: Facts, parameters: Sequence[Parameter], free: list[int]) -> dict[int, int]:
@@ -275,11 +290,24 @@ def find_arrays(facts: Facts, parameters: Sequence[Parameter], taken: frozenset[
     single = {index for index in numbers if has_count and _is_one(parameters[index], parameters)}
     free = [index for index in free if index not in single]
     count_of = _neighbours(facts, parameters, free)
-    count_of |= _sharers(parameters, free, count_of)
+    count_of |= _left_over(parameters, free, count_of)
+    # The size of encoded input says nothing of the `int *width` that is decoded from it.
+    if count_of and all(is_byte(target := parameters[i].type.target) and target.const for i in count_of):
+        decoded = (i for i in numbers if i not in count_of and parameters[i].array_length is None)
+        single |= {index for index in decoded if not _may_be_many(parameters[index])}
+    count_of |= _sharers(parameters, [index for index in free if index not in single], count_of)
     plural = {index for index in numbers if index not in count_of and _may_be_many(parameters[index])}
     spread = {index: found for index, count in count_of.items() if (found := _spread(parameters, index, count))}
     count_of = {index: count for index, count in count_of.items() if index not in spread}
     return Arrays(count_of, end_of, factors_of, frozenset(single | plural), {i: (b,) for i, b in spread.items()})
+
+
+def is_length_of_text(result: Type, length: Parameter, parameters: Sequence[Parameter]) -> bool:
+    """As in `char *get(const char *key, size_t keylen, size_t *vallen)`, where it can measure nothing else."""
+    stem, is_length = _count_stem(length), _name(length).endswith(tuple(_LENGTHS))
+    others = (_name(other) for other in parameters if other is not length and other.type.kind is Kind.POINTER)
+    is_free = stem is not None and not any(_is_related(stem, name) for name in others)
+    return result.points_to(Kind.CHAR) and is_out_integer(length.type) and is_length and is_free
 
 
 def is_returned_length(pointer: Type, name: str, length: Parameter) -> bool:

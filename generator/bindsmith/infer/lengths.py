@@ -86,8 +86,10 @@ def _is_trusted(bound: Bound, pointer: Parameter, extent: Extent, arrays: Arrays
         return False
     if is_c_string(pointer.type):  # which may end at its NUL
         return bound.certainty is Certainty.ALWAYS and (constant is None or extent.is_only_indexed)
-    if bound.certainty is Certainty.ALWAYS or index not in arrays:
+    if bound.certainty is Certainty.ALWAYS:
         return True
+    if index not in arrays:  # zeros after a few numbers serve a body that may stop at the data
+        return constant is None or not (pointer.type.target.const and pointer.type.points_to(*NUMBERS))
     is_multiple = any(len(product) > 1 or (product and coefficient > 1) for product, coefficient in bound.length.terms)
     return is_multiple or (constant is None and bound.certainty is Certainty.UNLESS_THE_DATA_ENDS)
 

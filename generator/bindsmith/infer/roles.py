@@ -35,7 +35,7 @@ from bindsmith.infer.results import result_of
 from bindsmith.infer.rules import Rules
 from bindsmith.model import declarations
 from bindsmith.model.declarations import Parameter
-from bindsmith.model.lengths import Bound, Extent, Polynomial
+from bindsmith.model.lengths import Bound, Certainty, Extent, Polynomial
 from bindsmith.model.types import NUMBERS, Kind, Type
 
 _BY_DEFAULT = Evidence(Source.TYPE, "its default")
@@ -110,7 +110,9 @@ def _with_room(use: Use, extent: Extent) -> Use:
     is_plain = type_.points_to(Kind.VOID, *NUMBERS) and not (is_c_string(type_) or type_.points_to(Kind.BOOL))
     has_length = role.is_measured or role.lengths or (use.parameter.array_length or 0) > 0
     may_go_further = extent.is_indexed or not has_length
-    return replace(use, needs_room=is_plain and may_go_further and not extent.is_only_indexed)
+    doubtful = (b for b in extent.bounds if b.certainty is not Certainty.ALWAYS and b.length.constant is not None)
+    is_checked = extent.is_only_indexed and all(bound in role.lengths for bound in doubtful)
+    return replace(use, needs_room=is_plain and may_go_further and not is_checked)
 
 
 def _as_output(use: Use, why: Evidence) -> Use | None:
@@ -248,6 +250,9 @@ def _with_returned_arrays(call: Call, uses: list[Use], result: Result) -> Roles:
         lengths.discard(index + 1)
     function = call.function
     found = [i for i in lengths if counts.is_returned_length(function.result, function.name, uses[i].parameter)]
+    if not found and result.role is Returns.CONVERTED:
+        parameters = function.parameters
+        found = [i for i in lengths if counts.is_length_of_text(function.result, parameters[i], parameters)]
     if len(found) == 1 and not result.expression:
         result = Result(Returns.ARRAY, function.result, BY_NAME, length=found[0])
     return Roles(tuple(uses), result)

@@ -50,6 +50,7 @@ class Candidate:
     flags: PropertyFlag = PropertyFlag.NONE
     offset: FieldOffset | None = None
     chosen_at: str = ""  # where the preset gives it its name, other than by a rule
+    is_speculative: bool = False  # a template is tried on arguments that nobody asked for, so its failure is no skip
 
     @property
     def binds(self) -> Iterator[Type]:

@@ -109,7 +109,8 @@ class MemberPlanner:
         for function in outline.found_operators:
             with self._ledger.attempt(function):
                 refuse_skipped(self._rules, function)
-                self._add(self._function(function, function))
+                tried = self._function(function, function)
+                self._add(replace(each, is_speculative=function.role is Role.METHOD) for each in tried)
         for item in outline.named_functions:
             with self._ledger.attempt(item.function):
                 is_new = item.function.role is Role.CONSTRUCTOR

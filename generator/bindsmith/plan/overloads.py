@@ -55,7 +55,7 @@ def settle(probe: Prober, ledger: Ledger, groups: Sequence[Sequence[Candidate]])
                     found[index] = Settled(candidate, candidate.variants[variant])
                 elif variant + 1 < len(candidate.variants):
                     continue
-                elif candidate.declaration:
+                elif candidate.declaration and not candidate.is_speculative:
                     ledger.skipped(candidate.declaration, errors[0])
                 del group[index]
         variant += 1

@@ -16,6 +16,18 @@ inline float strided(const float *values, int n, int stride) {
     return sum;
 }
 inline float corner(const float *m, bool large) { return large ? m[15] : m[3]; }
+inline float by_mode(const float *m, int mode) {
+    switch (mode) {
+    case 0: return m[1];
+    default: return m[7];
+    }
+}
+inline float if_inside(const float *values, int n, int i) { return unsigned(i) < unsigned(n) ? values[i] : -1; }
+inline int until_zero(const int *values) {
+    int sum = 0;
+    for (int i = 0; i < 16 && values[i]; ++i) sum += values[i];
+    return sum;
+}
 inline void set_bits(unsigned char *out, int bits) { std::memset(out, 255, (bits + 7) / 8); }
 inline void paint(unsigned char *pixels, int width, int height) {
     for (int y = 0; y < height; ++y) {

@@ -18,6 +18,8 @@ def floats(count):
         (lambda m, out: m.strided(out, 3, 4), 9),
         (lambda m, out: m.corner(out, True), 16),
         (lambda m, out: m.corner(out, False), 4),
+        (lambda m, out: m.by_mode(out, 0), 2),
+        (lambda m, out: m.by_mode(out, 5), 8),
         (lambda m, out: m.Raster().read(out), 6),
         (lambda m, out: m.Raster().copy_palette(out), 3),
         (lambda m, out: m.read_for(m.Raster(), out), 6),
@@ -47,7 +49,13 @@ def test_a_pointer_that_moves_has_a_count(visible):
         visible.silence(out, 4)
 
 
+def test_a_body_that_stops_at_the_data(visible):
+    assert visible.until_zero([1, 2, 0]) == 3
+    assert visible.until_zero([1, 2]) == 3
+
+
 def test_a_negative_index_or_stride(visible):
+    assert visible.if_inside([1, 2], 2, -9) == -1
     assert visible.element_or_zero([1, 2], -1) == 0
     with pytest.raises(ValueError, match="could reach before the start of `values`"):
         visible.element([1, 2], -1)

@@ -8,7 +8,7 @@ from bindsmith.frontend.bodies.algorithms import ranges_touched
 from bindsmith.frontend.bodies.changes import variables_changed_in
 from bindsmith.frontend.bodies.holders import Holders, base_offset, field_offset
 from bindsmith.frontend.bodies.regions import is_standard
-from bindsmith.frontend.bodies.symbolic import Outcomes, Start, data, start_of, unknown, vague
+from bindsmith.frontend.bodies.symbolic import Outcomes, Start, data, is_zero, start_of, unknown, vague
 from bindsmith.frontend.bodies.tracing import Tracer
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
@@ -39,6 +39,7 @@ from bindsmith.frontend.syntax import (
     integer_value,
     is_field,
     is_integer,
+    is_unsigned,
     is_whole,
     operands,
     receiver_and_arguments,
@@ -133,11 +134,13 @@ class Evaluator(Tracer):
             symbol, difference = "!=", self.value(expression)
         if symbol in ("<", ">", "<=", ">="):
             margin = difference + int(symbol.endswith("="))
+            if symbol[0] == "<" and _is_made_unsigned(parts[0]):  # which tests for a negative one too
+                return Outcomes(_positive(margin, left + 1), vague(_positive(margin)))
             return Outcomes(_positive(margin), _positive(margin * -1 + 1))
         if start_of(difference) or start_of(difference * -1):  # it is compared with null
             return Outcomes()
         differs = Condition(difference, Relation.UNTIL_ZERO if ends_loop and symbol == "!=" else Relation.NONZERO)
-        outcomes = Outcomes((differs,), _positive(difference + 1, difference * -1 + 1))
+        outcomes = Outcomes((differs,), is_zero(difference))
         return outcomes if symbol == "!=" else _negated(outcomes)
 
     def bind(self, variable: Cursor, expression: Cursor) -> None:
@@ -358,6 +361,15 @@ class Evaluator(Tracer):
         result = self.run_function(definition)
         self._calls.pop()
         return result
+
+
+def _is_made_unsigned(operand: Cursor) -> bool:
+    cast = unwrapped(operand)
+    return (
+        kind_of(cast) in CASTS
+        and is_unsigned(type_of(cast))
+        and not is_unsigned(type_of(unwrapped(operands(cast)[-1])))
+    )
 
 
 def _is_accessor(definition: Cursor) -> bool:

@@ -15,7 +15,6 @@ from bindsmith.frontend.bodies.regions import LOCAL, Region, is_standard
 from bindsmith.frontend.bodies.releases import releases_field
 from bindsmith.frontend.bodies.slots import SlotReader
 from bindsmith.frontend.libclang import (
-    FUNCTIONS,
     METHODS,
     RECORDS,
     ClangType,
@@ -23,6 +22,7 @@ from bindsmith.frontend.libclang import (
     CursorKind,
     has_body,
     is_final,
+    is_generic,
     is_instantiated,
     kind_of,
     lib,
@@ -153,7 +153,7 @@ class BodyReader:
         if function.is_default_constructor() and function.is_default_method():
             return self._with_bases(function, Summary())
         definition = self.definition(function)
-        if definition is None or self._depth >= _DEEPEST_CALL or is_standard(function) or _is_generic(definition):
+        if definition is None or self._depth >= _DEEPEST_CALL or is_standard(function) or is_generic(definition):
             return nothing_known
         if function.semantic_parent.spelling.startswith("(lambda"):  # read with the function around it
             return nothing_known
@@ -192,7 +192,7 @@ class BodyReader:
             if method is None:
                 yield None
             elif lib.clang_Cursor_getNumArguments(method) == arity and not method.is_pure_virtual_method():
-                if _is_generic(method) or (method.is_virtual_method() and _derives(method.semantic_parent, base)):
+                if is_generic(method) or (method.is_virtual_method() and _derives(method.semantic_parent, base)):
                     yield method
 
     @cached_property
@@ -202,15 +202,6 @@ class BodyReader:
 
 def _is_overridable(function: Cursor) -> bool:
     return bool(function.is_virtual_method()) and not (is_final(function) or is_final(function.semantic_parent))
-
-
-def _is_generic(function: Cursor) -> bool:
-    """Whether it is within a template, and so not yet code."""
-    scope = function.semantic_parent
-    if kind_of(scope) in RECORDS or kind_of(scope) in FUNCTIONS:
-        return _is_generic(scope)
-    templates = (CursorKind.CLASS_TEMPLATE, CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION)
-    return kind_of(scope) in (*templates, CursorKind.FUNCTION_TEMPLATE)
 
 
 def _derives(record: Cursor, base: str) -> bool:

@@ -90,6 +90,10 @@ def vague(conditions: Iterable[Condition]) -> Conditions:
     return tuple(Condition(condition.value, Relation.UNKNOWN) for condition in conditions)
 
 
+def is_zero(value: Polynomial) -> Conditions:
+    return Condition(value + 1, Relation.POSITIVE), Condition(value * -1 + 1, Relation.POSITIVE)
+
+
 def is_false(condition: Condition) -> bool:
     value, relation = condition.value.constant, condition.relation
     return (
@@ -119,6 +123,10 @@ class Machine:
     @property
     def is_live(self) -> bool:
         return self._path.is_live
+
+    @property
+    def conditions(self) -> Conditions:
+        return self._path.conditions
 
     def read(self, variable: int) -> Polynomial | None:
         return self._path.values.get(variable)
@@ -155,12 +163,12 @@ class Machine:
         self._path = self._joined([path for path, _, _ in ends], before.conditions + doubts)
         return self._either([result for path, result, _ in ends if path.is_live])
 
-    def arrive(self, changed: Iterable[int], cause: Polynomial) -> None:
+    def arrive(self, changed: Iterable[int], conditions: Conditions) -> None:
         """At a label or a handler, which can be reached from anywhere that these variables change."""
         for variable in changed:
             if value := self.read(variable):
                 self._path.values[variable] = self._either([value, value + unknown()])
-        self._path = _Path(self._path.values, (Condition(cause, Relation.UNKNOWN),))
+        self._path = _Path(self._path.values, conditions)
 
     def stop(self) -> None:
         self._path = replace(self._path, values=dict(self._path.values), is_live=False)
@@ -187,6 +195,7 @@ class Machine:
     def switch(self, run: Callable[[], object]) -> None:
         before = self._path.conditions
         self._loops.append(exits := _Exits())
+        self.stop()  # until its first label
         run()
         self._loops.pop()
         if self._loops:
@@ -223,7 +232,8 @@ class Machine:
             later = (
                 c for path, count in left if count > index for c in path.conditions[len(after.conditions + goes_on) :]
             )
-            doubted = replace(access, conditions=access.conditions + earlier + vague(later))
+            untested = (condition for condition in goes_on if condition not in access.conditions)  # in the test itself
+            doubted = replace(access, conditions=access.conditions + earlier + vague([*later, *untested]))
             self.accesses[index] = _over_all_turns(doubted.substituted(values), turn)
         self.escapes[escaped:] = [e._replace(offset=e.offset.substituted(values)) for e in self.escapes[escaped:]]
         turns = _Turns(_substituted(goes_on, values), turn)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from bindsmith.frontend.bodies.changes import variables_changed_in
-from bindsmith.frontend.bodies.symbolic import Conditions, Machine, Outcomes, unknown
-from bindsmith.frontend.libclang import Cursor, CursorKind, TypeKind, initializer, kind_of
+from bindsmith.frontend.bodies.symbolic import Conditions, Machine, Outcomes, is_zero, unknown
+from bindsmith.frontend.libclang import Cursor, CursorKind, TypeKind, descendants, initializer, kind_of
 from bindsmith.frontend.syntax import (
     children,
     is_expression,
@@ -17,13 +18,20 @@ _C = CursorKind
 _MOST_STEPS = 5000  # statements, with those of the functions that are called
 
 
+class _Switch(NamedTuple):
+    body: Cursor
+    subject: Polynomial
+    conditions: Conditions  # under which it is reached
+
+
 class Tracer:
     """A subclass evaluates the expressions, which may hold statements in turn."""
 
     def __init__(self) -> None:
         self.machine = Machine()
         self._steps = 0
-        self._scopes: list[tuple[Cursor, Polynomial]] = []  # the functions and switches, each with what it turns on
+        self._bodies: list[Cursor] = []  # of the functions that are running
+        self._switches: list[_Switch] = []
 
     def value(self, expression: Cursor) -> Polynomial:
         raise NotImplementedError
@@ -45,9 +53,9 @@ class Tracer:
                 self.machine.escape(self.value(member))
             self.run(body)
 
-        self._scopes.append((body, unknown()))
+        self._bodies.append(body)
         result = self.machine.call(run)
-        self._scopes.pop()
+        self._bodies.pop()
         return result
 
     def run(self, code: Cursor) -> None:
@@ -55,10 +63,11 @@ class Tracer:
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise RecursionError
-        if kind in (_C.LABEL_STMT, _C.CXX_CATCH_STMT, _C.CASE_STMT, _C.DEFAULT_STMT):
-            scope, cause = self._scopes[0 if kind is _C.LABEL_STMT else -1]
-            machine.arrive(variables_changed_in(scope), cause)
-        elif not machine.is_live:
+        if kind in (_C.LABEL_STMT, _C.CXX_CATCH_STMT):
+            machine.arrive(variables_changed_in(self._bodies[-1]), (Condition(unknown(), Relation.UNKNOWN),))
+        elif kind in (_C.CASE_STMT, _C.DEFAULT_STMT):
+            self._arrive_at_case(code, self._switches[-1])
+        elif not (machine.is_live or kind is _C.COMPOUND_STMT):  # which may hold a label
             return
         if is_expression(code):
             self.value(code)
@@ -75,9 +84,9 @@ class Tracer:
                 machine.branch(self.test(tested), partial(self.run, then), partial(self._run_all, otherwise))
             case _C.SWITCH_STMT:
                 tested, (body,) = self._after_declarations(parts)
-                self._scopes.append((body, self.value(tested)))
+                self._switches.append(_Switch(body, self.value(tested), machine.conditions))
                 machine.switch(partial(self.run, body))
-                self._scopes.pop()
+                self._switches.pop()
                 self._blur(body)
             case _C.FOR_STMT | _C.WHILE_STMT | _C.DO_STMT | _C.CXX_FOR_RANGE_STMT:
                 self._loop(code, parts)
@@ -91,6 +100,16 @@ class Tracer:
                 machine.stop()
             case _ if kind is not None and not kind.is_declaration():
                 self._run_all(parts)
+
+    def _arrive_at_case(self, label: Cursor, switch: _Switch) -> None:
+        if self.machine.is_live:  # the case before it falls through
+            own: Conditions = (Condition(switch.subject, Relation.UNKNOWN),)
+        elif kind_of(label) is _C.CASE_STMT:
+            own = is_zero(switch.subject - self.value(children(label)[0]))
+        else:
+            values = (self.value(children(case)[0]) for case in descendants(switch.body, frozenset({_C.CASE_STMT})))
+            own = tuple(Condition(switch.subject - value, Relation.NONZERO) for value in values)
+        self.machine.arrive(variables_changed_in(switch.body), switch.conditions + own)
 
     def _run_all(self, parts: list[Cursor]) -> None:
         for part in parts:
