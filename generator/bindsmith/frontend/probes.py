@@ -33,6 +33,7 @@ class Piece:
 class Verdict(NamedTuple):
     error: str
     instantiating: tuple[str, ...] = ()  # the templates in which the error arose
+    is_in_a_class: bool = False  # the probe did no more than name the outermost, which is a class
 
 
 # The pieces that one probe needs, in order, and last the piece that it tests.
@@ -115,7 +116,9 @@ class ProbeRunner:
 
 
 def _verdict(error: Error) -> Verdict:
-    return Verdict(error.text, tuple(found[1] for text, *_ in error.notes if (found := _INSTANTIATED.match(text))))
+    notes = [found for text, *_ in error.notes if (found := _INSTANTIATED.match(text))]
+    is_in_a_class = bool(notes) and notes[-1][0].startswith("in instantiation of template class")
+    return Verdict(error.text, tuple(found[1] for found in notes), is_in_a_class)
 
 
 def _key(probe: Probe) -> str:

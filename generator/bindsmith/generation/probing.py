@@ -59,6 +59,8 @@ def _rejection(part: Hashable, verdict: Verdict) -> Unbindable:
 
 def _is_at_fault(declared: Declaration, verdict: Verdict) -> bool:
     """The headers have been parsed, so only a template can be: its own instantiation fails, or one in its class."""
+    if verdict.is_in_a_class:  # which is known to compile, if what it needs is instantiated before it
+        return False
     own = rf"(?:^|::){re.escape(declared.name)}(?:<.*>)?$"
     template, is_instantiation, _ = "::".join(declared.scope).partition("<")
     return verdict.error.endswith(f"'{declared.name}': constraints not satisfied") or any(

@@ -237,7 +237,9 @@ def _neighbours(facts: Facts, parameters: Sequence[Parameter], free: list[int]) 
     return count_of
 
 
-def _sharers(parameters: Sequence[Parameter], free: list[int], count_of: dict[int, int]) -> dict[int, int]:
+def _sharers(
+    facts: Facts, parameters: Sequence[Parameter], free: list[int], count_of: dict[int, int]
+) -> dict[int, int]:
     """Pointers that have no count beside them take the nearest."""
     counts = [
         index
@@ -250,7 +252,9 @@ def _sharers(parameters: Sequence[Parameter], free: list[int], count_of: dict[in
         type_ = parameters[index].type
         is_number = type_.target.kind in NUMBERS and not is_c_string(type_)
         is_twin = type_.points_to(Kind.RECORD, Kind.VOID) and type_.target.plain in counted
-        if index not in count_of and (is_number or (is_twin and abs(index - counts[0]) <= len(free))):
+        is_twin = is_twin and abs(index - counts[0]) <= len(free)
+        is_list = type_.points_to(Kind.RECORD) and index + 1 in count_of and _is_plural(parameters[index])
+        if index not in count_of and (is_number or is_twin or (is_list and can_be_array(facts, type_))):
             found[index] = min(counts, key=lambda count: (count < index, abs(count - index)))
     return found
 
@@ -276,8 +280,10 @@ def _spread(parameters: Sequence[Parameter], pointer: int, count: int) -> Bound 
     return Bound(length, (Condition(number, Relation.NONZERO),), (number, value), Certainty.NAMED)
 
 
-def find_arrays(facts: Facts, parameters: Sequence[Parameter], taken: frozenset[int] = frozenset()) -> Arrays:
-    """`taken` holds the parameters that have another role already."""
+def find_arrays(
+    facts: Facts, parameters: Sequence[Parameter], taken: frozenset[int], lone: frozenset[int] = frozenset()
+) -> Arrays:
+    """`taken` holds the parameters that have another role already, and `lone` those that the body never indexes."""
     pointers = [i for i, parameter in enumerate(parameters) if i not in taken and parameter.type.kind is Kind.POINTER]
     if not pointers:
         return Arrays()
@@ -295,7 +301,7 @@ def find_arrays(facts: Facts, parameters: Sequence[Parameter], taken: frozenset[
     if count_of and all(is_byte(target := parameters[i].type.target) and target.const for i in count_of):
         decoded = (i for i in numbers if i not in count_of and parameters[i].array_length is None)
         single |= {index for index in decoded if not _may_be_many(parameters[index])}
-    count_of |= _sharers(parameters, [index for index in free if index not in single], count_of)
+    count_of |= _sharers(facts, parameters, [index for index in free if index not in single | lone], count_of)
     plural = {index for index in numbers if index not in count_of and _may_be_many(parameters[index])}
     spread = {index: found for index, count in count_of.items() if (found := _spread(parameters, index, count))}
     count_of = {index: count for index, count in count_of.items() if index not in spread}

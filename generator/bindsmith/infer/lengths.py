@@ -27,7 +27,8 @@ def measure_arrays(facts: Facts, rules: Rules, call: Call, extents: dict[int, Ex
     extents = {index: extent for index, extent in extents.items() if index not in {*taken, *ruled}}
     terminated = {i for i, extent in extents.items() if extent.goes_alone and is_c_string(parameters[i].type)}
     named = [replace(parameter, name="") if i in no_counts else parameter for i, parameter in enumerate(parameters)]
-    arrays = find_arrays(facts, named, taken | terminated | ruled.keys())
+    lone = frozenset(index for index, extent in extents.items() if extent.is_single)
+    arrays = find_arrays(facts, named, taken | terminated | ruled.keys(), lone)
     if no_counts:
         rules.note(function, "not_counts", any(parameters[i].type.referent.kind is Kind.INTEGER for i in no_counts))
     integers = {p.name: index for index, p in enumerate(parameters) if p.type.kind is Kind.INTEGER}
@@ -90,7 +91,8 @@ def _is_trusted(bound: Bound, pointer: Parameter, extent: Extent, arrays: Arrays
         return True
     if index not in arrays:  # zeros after a few numbers serve a body that may stop at the data
         return constant is None or not (pointer.type.target.const and pointer.type.points_to(*NUMBERS))
-    is_multiple = any(len(product) > 1 or (product and coefficient > 1) for product, coefficient in bound.length.terms)
+    plain = (term for term in bound.length.terms if term[0] and not any(factor.operands for factor in term[0]))
+    is_multiple = any(len(product) > 1 or coefficient > 1 for product, coefficient in plain)
     return is_multiple or (constant is None and bound.certainty is Certainty.UNLESS_THE_DATA_ENDS)
 
 

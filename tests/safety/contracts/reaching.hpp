@@ -23,6 +23,12 @@ inline float by_mode(const float *m, int mode) {
     }
 }
 inline float if_inside(const float *values, int n, int i) { return unsigned(i) < unsigned(n) ? values[i] : -1; }
+inline float last_or_zero(const float *values, std::size_t n) { return n ? values[n - 1] : 0; }
+inline int tail_sum(const unsigned char *p, std::size_t n) {
+    int sum = 0;
+    for (; n >= 4; p += 4, n -= 4) sum += p[3];
+    return n & 2 ? sum + p[1] : sum;
+}
 inline int until_zero(const int *values) {
     int sum = 0;
     for (int i = 0; i < 16 && values[i]; ++i) sum += values[i];

@@ -49,6 +49,11 @@ def test_a_pointer_that_moves_has_a_count(visible):
         visible.silence(out, 4)
 
 
+def test_nothing_is_needed_for_a_count_of_zero(visible):
+    assert visible.last_or_zero([], 0) == 0
+    assert visible.tail_sum(b"", 0) == 0
+
+
 def test_a_body_that_stops_at_the_data(visible):
     assert visible.until_zero([1, 2, 0]) == 3
     assert visible.until_zero([1, 2]) == 3

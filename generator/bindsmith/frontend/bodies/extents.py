@@ -73,7 +73,8 @@ def _bound(access: Access, unit: int, holders: Holders) -> Bound | None:
         return None
     length, conditions = (access.end + (unit - 1)) // unit, dict.fromkeys(access.conditions)
     known = [c for c in conditions if is_known(c.value) and c.relation is not Relation.UNKNOWN]
-    doubts = [c.value.leaves for c in conditions if c not in known]
+    doubts = [c.value.leaves for c in conditions if c not in known and c.value.leaves]
+    known = [condition for condition in known if condition.value.leaves]
     if not all(map(_are_data, doubts)):
         return Bound(length, tuple(c for c in known if _matters(c, length)), (), Certainty.PERHAPS)
     # The extremes were found as if no count or stride were negative.
@@ -81,8 +82,10 @@ def _bound(access: Access, unit: int, holders: Holders) -> Bound | None:
     floors = [Polynomial.of(Argument(index)) for index in spans]
     if is_known(access.first) and (access.first.leaves or not access.first.is_never_negative):
         floors.append(access.first // unit)
+    if all(floor.is_never_negative for floor in floors):
+        known = [condition for condition in known if _matters(condition, length)]
     certainty = Certainty.UNLESS_THE_DATA_ENDS if doubts else Certainty.ALWAYS
-    return Bound(length, tuple(c for c in known if _matters(c, length)), tuple(dict.fromkeys(floors)), certainty)
+    return Bound(length, tuple(known), tuple(dict.fromkeys(floors)), certainty)
 
 
 def _are_data(leaves: frozenset[Quantity]) -> bool:
@@ -92,8 +95,6 @@ def _are_data(leaves: frozenset[Quantity]) -> bool:
 
 def _matters(condition: Condition, length: Polynomial) -> bool:
     """Not if it only says that a factor of the length is not zero."""
-    if condition.value.constant is not None:
-        return False
     (product, coefficient), *others = condition.value.terms
     return bool(others or coefficient < 0 or any(not set(product) <= set(term) for term, _ in length.terms))
 
