@@ -129,11 +129,8 @@ void Wrapper::leave_place(bool is_gone) {
     if (watches_object() && watchpoint.address() == object()) place.set_like(watchpoint, Watchpoint::Role::sentinel);
     else place.set(object(), Watchpoint::Role::sentinel);
     place.is_gone = is_gone;
-    // A keeper that hides its pointer cannot be stopped, and may read these through it.
-    if (members && !was_freed()) members->has_lost_any();
-    for (Size i = 0; members && i < members->size(); ++i)
-        if (Sentinel &block = members->sentinel(i); block.address())
-            extras->former_blocks.emplace_front(*this).set_like(block, Watchpoint::Role::holder);
+    // A keeper that hides its pointer cannot be stopped, and may read the members of whatever dies there.
+    if (members && members->is_of_owners()) (place.members = std::exchange(members, nullptr))->stay_at(place);
     doubt_keepers(*this);
 }
 

@@ -34,12 +34,12 @@ void MemberWatch::stop() {
 
 // A short string and an empty list point into themselves.
 const void *MemberWatch::target(Size index) const {
-    const void *address = target_of(wrapper.object(), first[index]);
-    return wrapper.contains(address) ? nullptr : address;
+    const void *object = place ? place->address() : wrapper.object(), *address = target_of(object, first[index]);
+    return offset_in(object, address) < wrapper.type().size ? nullptr : address;
 }
 
 bool MemberWatch::has_lost_any() {
-    if (wrapper.was_freed()) return true;
+    if (place ? place->is_tripped() : wrapper.was_freed()) return true;
     bool has_lost = false;
     for (Size i = 0; i < count; ++i) {
         if (const void *now = target(i); now != sentinel(i).address()) {
@@ -56,6 +56,10 @@ void MemberWatch::empty_quarantine_if_due() {
     if (!is_quarantine_filling()) return;
     for (MemberWatch *watch = graph->member_watches; watch; watch = watch->next) watch->has_lost_any();
     empty_quarantine();
+}
+
+[[gnu::noinline]] FormerPlace::~FormerPlace() {
+    if (members) members->stop();
 }
 
 [[gnu::noinline, gnu::flatten]] void Wrapper::watch_members() {

@@ -12,6 +12,8 @@ class MemberWatch {
 public:
     static MemberWatch *start(Wrapper &, const PointingMember *first);  // those from there on that own, or that do not
     void stop();
+    // The wrapper is leaving. This goes on with whatever lies there, until that memory is freed.
+    void stay_at(const FormerPlace &left) { place = &left; }
 
     // Follows the members to their present targets. True if one of those has been freed.
     bool has_lost_any();
@@ -28,6 +30,7 @@ private:
     bool is_lost(Size index) { return sentinel(index).is_tripped() || found_freed >> index & 1; }
 
     Wrapper &wrapper;
+    const FormerPlace *place = nullptr;
     const PointingMember *first;
     unsigned count, found_freed = 0;  // a bit for each that was in the quarantine
     MemberWatch *next, **previous;    // in Graph::member_watches, if it is of owners

@@ -28,6 +28,9 @@ namespace {
 [[gnu::cold]] void on_sentinel_tripped(Wrapper &wrapper) {
     MemberWatch *members = wrapper.member_watch();
     if (members && !members->is_of_owners()) wrapper.doubt();
+    if (wrapper.extras)
+        for (FormerPlace &place : wrapper.extras->former_places)
+            if (place.members) place.members->has_lost_any();
     if (!members || members->has_lost_any() || wrapper.extras) doubt_keepers(wrapper);
 }
 

@@ -43,12 +43,16 @@ struct Sentinel : Watchpoint {
     Wrapper &wrapper;
 };
 
+class MemberWatch;
+
 // A place where the object was, and where keepers may still point. See dangling.hpp.
 struct FormerPlace : Sentinel {
     using Sentinel::Sentinel;
+    ~FormerPlace();
+
+    MemberWatch *members = nullptr;
     bool is_gone = false;  // the object is known to have moved or died, freed or not
 };
-class MemberWatch;
 
 // What few wrappers need.
 struct Extras {
@@ -68,8 +72,7 @@ struct Extras {
     std::vector<LoanExport *> loan_exports;
     std::unique_ptr<std::set<const void *>> outside_keepers;  // objects elsewhere, whose links this root holds
     std::forward_list<FormerPlace> former_places;
-    std::forward_list<Sentinel> former_blocks;  // those that its members owned there
-    std::string moved_from;                     // the bytes that a move left it with
+    std::string moved_from;  // the bytes that a move left it with
 };
 
 class Wrapper : public Holder, public Node {

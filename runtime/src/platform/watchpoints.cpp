@@ -336,8 +336,12 @@ bool is_quarantine_filling() { return watchpoints::table->quarantine.is_filling(
         slot_count = __atomic_exchange_n(&quarantine.slot_count, slot_count, __ATOMIC_RELAXED);
         WatchTable::poke(quarantine.count, Size{0});
     }
-    for (FreedBlock *call = slots; call != slots + slot_count; ++call)
-        if (call->start) call->free(call->start, call->second, call->third);
+    // A user may have set a watchpoint at a block that it found here.
+    for (FreedBlock *call = slots; call != slots + slot_count; ++call) {
+        if (!call->start) continue;
+        if (!watchpoints::table->count_in(call->start, 1)) call->free(call->start, call->second, call->third);
+        else watchpoints::table->free_watched(call->free, call->start, call->second, call->third, 1);
+    }
     std::free(slots);
 }
 

@@ -146,11 +146,15 @@ def test_what_a_hidden_pointer_points_at_stays_allocated():
     notes, reader = watched.Notes(), watched.HiddenReader()
     reader.follow(notes.add(40))
     notes.clear()
-    for _ in range(1000):
-        notes.add(0), notes.rewrite(0, 40), notes.clear()
-    reader.follow(notes.add(40))
-    notes.pop()
     assert reader.text() == "x" * 40
+    notes.add(0)  # in the same place
+    notes.rewrite(0, 40)
+    notes.clear()
+    others = watched.Notes()
+    for _ in range(1000):
+        others.add(40)
+        others.pop()
+    assert reader.text() == "y" * 40
 
 
 @pytest.mark.parametrize(("make", "delete"), [(watched.Item, watched.finish), (watched.Job, watched.Job.release)])
