@@ -28,7 +28,30 @@ struct Header {
 
 constexpr int passes = 0, terminates = -1;  // any other answer numbers a `catch` of the frame
 
+// Whether the frame has a table of calls that leaves this one out, as one that cannot throw. Asked about such a call,
+// the personality routine of libc++ would terminate on the spot.
+bool is_unlisted_call(_Unwind_Context *frame) {
+    constexpr unsigned char omitted = 0xff, four_bytes = 0x03;
+    auto *next = reinterpret_cast<const unsigned char *>(_Unwind_GetLanguageSpecificData(frame));
+    if (!next || *next++ != omitted) return false;
+    auto read = [&](bool is_fixed = false) {  // or else in LEB128
+        std::uintptr_t number = 0;
+        for (int shift = 0; is_fixed ? shift < 32 : !shift || next[-1] & 0x80; shift += is_fixed ? 8 : 7)
+            number |= std::uintptr_t(*next++ & (is_fixed ? 0xff : 0x7f)) << shift;
+        return number;
+    };
+    if (*next++ != omitted) read();  // where the types are
+    bool is_fixed = *next++ == four_bytes;
+    std::uintptr_t size = read(), call = _Unwind_GetIP(frame) - 1 - _Unwind_GetRegionStart(frame);
+    for (const unsigned char *end = next + size; next < end; read(is_fixed), read()) {
+        std::uintptr_t start = read(is_fixed), length = read(is_fixed);
+        if (call - start < length) return false;
+    }
+    return true;
+}
+
 int clause_for(const std::exception_ptr &thrown, _Unwind_Context *frame) {
+    if (is_unlisted_call(frame)) return terminates;
     Header &header = reinterpret_cast<Header *>(exception_address(thrown))[-1];
     if (__gxx_personality_v0(1, _UA_SEARCH_PHASE, header.unwind.exception_class, &header.unwind, frame) !=
         _URC_HANDLER_FOUND)
