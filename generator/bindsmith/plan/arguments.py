@@ -94,8 +94,8 @@ def with_contract(arguments: Sequence[Argument], contract: Contract) -> list[Arg
     if contract.keeper is Keeper.FIRST_ARGUMENT and (first := found[0].python):
         if not first.flags & (ParameterFlag.DESTROYED | ParameterFlag.HANDED_OVER):
             found[0] = replace(found[0], python=replace(first, flags=first.flags | ParameterFlag.KEEPER))
-    # Python may use a buffer while the call waits or calls back, so C++ cannot work on a copy of it.
-    if contract.may_wait or any(isinstance(use.role, Callback) for use in contract.roles.uses):
+    # Python may use a buffer while the call waits, so C++ cannot work on a copy of it.
+    if contract.may_wait:
         found = [
             replace(a, use=replace(a.use, needs_room=False)) if isinstance(a.use.role, Array) else a for a in found
         ]

@@ -91,13 +91,14 @@ public:
     ~Room();
     void check(const char *parameter, Object *result);  // ValueError if C++ wrote past the array
 
-private:
-    bool was_overrun() const;
+    // Around a callback, which must see what C++ has written so far, and may write to the originals in turn.
+    struct Copy;
+    static inline Size copy_count = 0;  // of all threads
+    static Copy *suspend_all();
+    static void resume_all(Copy *);
 
-    Value &array;
-    void *original = nullptr;
-    Size bytes = 0;
-    bool is_written, has_block = false;
+private:
+    Copy *copy = nullptr;
 };
 // For one that outlives the call: only a converted sequence can have zeros after it.
 void pad_copy(Value &array, Call &, Size element_size);

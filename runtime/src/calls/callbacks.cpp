@@ -1,4 +1,5 @@
 // Calls from C++ into Python.
+#include "bindsmith/arguments.hpp"
 #include "calls/arguments.hpp"
 #include "calls/results.hpp"
 #include "lifetimes/closing.hpp"
@@ -193,6 +194,7 @@ Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, b
     stack[1] = frame.self;
     bool is_whole = true;
     for (Size i = 0; i < count; ++i) is_whole &= (stack[i + 2] = stolen[i]) != nullptr;
+    Room::Copy *copies = BINDSMITH_UNLIKELY(Room::copy_count) ? Room::suspend_all() : nullptr;
     if (is_whole)
         frame.returned = or_wait_forever([&] {
             constexpr Size with_offset = PY_VECTORCALL_ARGUMENTS_OFFSET;
@@ -201,6 +203,7 @@ Value &Callback::invoke(Object *const *stolen, Size count, const Type *result, b
                 return PyObject_Vectorcall(target, stack + 1, (count + 1) | with_offset, nullptr);
             return PyObject_VectorcallMethod(frame.method->interned, stack + 1, count + 1, nullptr);
         });
+    if (BINDSMITH_UNLIKELY(copies)) Room::resume_all(copies);
     for (Size i = 0; i < count; ++i) Py_XDECREF(stack[i + 2]);
     check(frame.returned);
     if (!result) return frame.result;

@@ -45,7 +45,10 @@ Size checked_guess(const Value &array, const Value &count) {
 
 void check_length(const Value &array, Wide needed, const char *parameter, bool is_before_start) {
     if (is_before_start)
-        fail(PyExc_ValueError, "with these arguments the call could reach before the start of `%s`; the rule `lengths` replaces this check", parameter);
+        fail(PyExc_ValueError,
+             "with these arguments the call could reach before the start of `%s`; "
+             "the rule `lengths` replaces this check",
+             parameter);
     if (Size size = length_of(array); needed > size)
         fail(PyExc_ValueError,
              "the call needs %zu elements in `%s`, which has %zu; the rule `lengths` sets that number",

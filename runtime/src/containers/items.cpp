@@ -93,8 +93,8 @@ Object *append_item(Object *self, Object *value) {
         Access sequence = access(self, Family::sequence, true);
         const Element &type = sequence.element();
         alignas(16) char number[16];
-        bool is_plain = is_number(type) && sequence.table.append && !sequence.table.limit && common->exports.empty();
-        if (is_plain && pack_one(*type.layout, number, value))
+        bool is_easy = is_number(type) && sequence.table.append && !sequence.table.limit && common->exports.empty();
+        if (is_easy && pack_one(*type.layout, number, value))
             sequence.table.append(sequence.object, number), note_change(sequence, structural);
         else append_any(self, value);
         return Py_NewRef(Py_None);

@@ -105,7 +105,7 @@ Object *put(Object *self, Arguments given) {
     Batch batch(pointer.element, given[0]);
     Span span = remainder(pointer);
     if (batch.size > span.size) fail(PyExc_ValueError, "%zu elements do not fit in %zu", batch.size, span.size);
-    if (span.data && pointer.element.flags & Element::trivial && !(pointer.element.flags & Element::holds)) {
+    if (span.data && is_plain(pointer.element)) {
         std::memmove(const_cast<void *>(span.data), batch[0], batch.size * pointer.element.size);
     } else if (pointer.data) {
         for (Size i = 0; i < batch.size; ++i) assign_from(pointer, i, batch, i);

@@ -1,4 +1,6 @@
 // Room to spare after an array, for C++ that may reach further through it than anything checks.
+#include <algorithm>
+
 #include "bindsmith/arguments.hpp"
 #include "containers/storage.hpp"
 
@@ -10,6 +12,7 @@ namespace {
 constexpr Size longest_copied = 64 << 10;  // a longer buffer is more likely long enough than worth copying
 constexpr Size block_size = 64 << 20;      // calloc maps so large a block, and only the pages in use cost memory
 constexpr Size marked = 128;               // bytes after an array that is written, which show an overrun
+constexpr Size kept_alignment = 4096;      // a copy lies where its original does within so many bytes
 constexpr unsigned char mark = 0xa5;
 
 std::vector<void *> &zeroed_blocks = *new std::vector<void *>;
@@ -27,40 +30,83 @@ bool meets_another(const Value &array, const Call &call, Size element_size) {
 
 }  // namespace
 
-Room::Room(Value &array, Call &call, Size element_size, bool is_written) : array(array), is_written(is_written) {
+// A temporary of the call, so that it ends even if the call is abandoned without unwinding its thunk.
+struct Room::Copy {
+    Copy(Value &array, Size bytes, bool is_written) : array(array), bytes(bytes), is_written(is_written) {
+        block = static_cast<unsigned char *>(zeroed_blocks.empty() ? std::calloc(block_size, 1) : zeroed_blocks.back());
+        if (!block) throw std::bad_alloc();
+        if (!zeroed_blocks.empty()) zeroed_blocks.pop_back();
+        place = block + offset_in(block, original) % kept_alignment;
+        std::copy_n(original, bytes, place);
+        if (is_written) std::memset(place + bytes, mark, marked);
+        array.pointer = place;
+        outer = std::exchange(innermost, this);
+        ++copy_count;
+    }
+    ~Copy() { end(); }
+
+    void copy_back() const { std::copy_n(place, is_written ? bytes : 0, original); }
+    void suspend() {
+        copy_back();
+        before_callback.assign(original, original + bytes);
+    }
+    // Only what has changed, since the callback may also have written through a pointer into the copy.
+    void resume() {
+        if (std::equal(before_callback.begin(), before_callback.end(), original)) return;
+        for (Size i = 0; i < bytes; ++i)
+            if (original[i] != before_callback[i]) place[i] = original[i];
+    }
+    bool was_overrun() const {
+        const unsigned char *after = place + bytes;
+        return is_written && (*after != mark || std::memcmp(after, after + 1, marked - 1));
+    }
+    void end() {
+        if (!block) return;
+        --copy_count;
+        innermost = outer;
+        array.pointer = original;
+        copy_back();
+        if (was_overrun()) return std::free(std::exchange(block, nullptr));
+        std::memset(place, 0, bytes + marked);
+        zeroed_blocks.push_back(std::exchange(block, nullptr));
+    }
+
+    static inline thread_local Copy *innermost = nullptr;  // of the call in progress
+    Value &array;
+    Size bytes;
+    bool is_written;
+    unsigned char *original = static_cast<unsigned char *>(array.pointer), *block, *place;
+    Copy *outer;
+    std::vector<unsigned char> before_callback;
+};
+
+Room::Room(Value &array, Call &call, Size element_size, bool is_written) {
     if (!storage_of(array.source) || array.size > longest_copied / element_size) return;
     if (call.overload && meets_another(array, call, element_size)) return;
-    void *block = zeroed_blocks.empty() ? std::calloc(block_size, 1) : zeroed_blocks.back();
-    if (!block) throw std::bad_alloc();
-    if (!zeroed_blocks.empty()) zeroed_blocks.pop_back();
-    bytes = array.size * element_size;
-    if (bytes) std::memcpy(block, array.pointer, bytes);
-    if (is_written) std::memset(static_cast<char *>(block) + bytes, mark, marked);
-    original = std::exchange(array.pointer, block);
-    has_block = true;
+    copy = &call.make<Copy>(array, array.size * element_size, is_written);
 }
 
-bool Room::was_overrun() const {
-    auto *after = static_cast<const unsigned char *>(array.pointer) + bytes;
-    return has_block && is_written && (*after != mark || std::memcmp(after, after + 1, marked - 1));
+Room::~Room() {
+    if (copy) copy->end();
 }
 
 void Room::check(const char *parameter, Object *result) {
-    if (!was_overrun()) return;
+    if (!copy || !copy->was_overrun()) return;
     Py_XDECREF(result);
     fail(PyExc_ValueError,
          "the call wrote past the end of `%s`, which has %zu elements: pass a buffer that is large enough; "
          "the rule `lengths` has that checked beforehand",
-         parameter, array.size);
+         parameter, copy->array.size);
 }
 
-Room::~Room() {
-    if (!has_block) return;
-    bool is_dirty = was_overrun();
-    void *block = std::exchange(array.pointer, original);
-    if (is_written && bytes) std::memcpy(original, block, bytes);
-    if (is_dirty) std::free(block);
-    else zeroed_blocks.push_back(std::memset(block, 0, bytes + marked));
+Room::Copy *Room::suspend_all() {
+    for (Copy *each = Copy::innermost; each; each = each->outer) each->suspend();
+    return std::exchange(Copy::innermost, nullptr);
+}
+
+void Room::resume_all(Copy *first) {
+    for (Copy *each = first; each; each = each->outer) each->resume();
+    Copy::innermost = first;
 }
 
 void pad_copy(Value &array, Call &call, Size element_size) {

@@ -74,6 +74,29 @@ def test_a_write_of_unknown_length(visible):
     assert visible.Grid().read(floats(2, 3)) == 3  # the room holds zeros again
 
 
+def test_room_keeps_the_alignment(visible):
+    values = floats(40)
+    for skipped in range(20):
+        assert (
+            visible.Grid().place_in_line(memoryview(values)[skipped:]) == (values.buffer_info()[0] + 4 * skipped) % 64
+        )
+
+
+def test_a_callback_and_cpp_see_each_others_writes(visible):
+    values, seen = floats(4, 1), []
+    values[3] = 0
+
+    def each():
+        seen.append(list(values[:3]))
+        values[2] += 10
+
+    grid = visible.Grid()
+    grid.each = each
+    grid.double_all(values)
+    assert seen == [[2, 1, 1], [2, 2, 11], [2, 2, 42]]
+    assert list(values) == [2, 2, 52, 0]
+
+
 def test_text_of_unknown_length(visible):
     visible.greet(out := bytearray(13))
     assert out == b"good morning\0"

@@ -340,6 +340,11 @@ struct Grid {
     int cells() const { return std::stoi("5000"); }
     void write(float *out) const { for (int i = 0; i < cells(); ++i) out[i] = 1; }
     float read(const float *in) const { return in[0] + in[cells() - 1]; }
+    int place_in_line(const float *in) const { return reinterpret_cast<std::uintptr_t>(in) % 64; }
+    std::function<void()> each;
+    void double_all(float *values) const {
+        for (; *values; ++values) *values *= 2, each();
+    }
 };
 inline std::string setting(const char *key, unsigned n) { return std::string(key) + "=" + std::to_string(n); }
 }
