@@ -45,7 +45,9 @@ def _result(facts: Facts, call: Call) -> Result:
     stays_put = type_.is_reference and facts.types.is_class(target) and not facts.abilities.of(target).movable
     if type_.kind is Kind.LVALUE_REFERENCE or stays_put:
         passing = facts.passings.of_reference(target)
-        if ruled and target.const and facts.types.is_class(target) and not facts.abilities.is_trivial(target):
+        # What is looked up is often known by its address, as `index_of(node(2))` would have it.
+        is_viewed = (ruled or call.function.parameters) and target.const and facts.types.is_class(target)
+        if is_viewed and not facts.abilities.is_trivial(target):
             passing = Passing.READONLY
         if passing is Passing.READONLY and not ruled and (why := why_it_is_overwritten(facts, call)):
             return Result(Returns.CONVERTED, target, why, Passing.COPY)

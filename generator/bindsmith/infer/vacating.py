@@ -35,7 +35,15 @@ def vacated_by(facts: Facts, rules: Rules, call: Call) -> Iterator[Vacated]:
             getters = (m for m in methods if _changeable_result(facts, m) == field.type and not rules.of(m).returns)
             found = (_in_field(facts, holder, function, getter, field) for getter in getters)
             if (vacated := next(filter(None, found), None)) and facts.classes.is_unambiguous_base(owner, holder):
-                yield replace(vacated, holder=holder)
+                is_replaced = vacated.is_replaced and not _has_plain_getter(facts, owner, field)
+                yield replace(vacated, holder=holder, is_replaced=is_replaced)
+
+
+def _has_plain_getter(facts: Facts, owner: Type, field: Field) -> bool:
+    """Python may hold on to what such a method gave, and expect later writes to reach C++."""
+    getters = (m for m in facts.classes.public_functions(owner) if _changeable_result(facts, m) == field.type)
+    slots = (facts.compiler.slot(getter) for getter in getters if getter.name not in _DEREFERENCES)
+    return any(slot is None or (slot.field == field.name and not slot.is_refilled) for slot in slots)
 
 
 def _is_step(method: Function) -> bool:

@@ -17,6 +17,8 @@ struct Body {
     const std::vector<Vector3> *whole_path() const { return &path; }
     void fall() { path[0].x += 1; }
     const Vector3 &position() const { return path[0]; }
+    const Vector3 &point(int index) const { return path.at(index); }
+    long index_of(const Vector3 &point) const { return &point - path.data(); }
 };
 
 class Scanner {
@@ -48,6 +50,13 @@ public:
     Token &produce() { return token = Token{++count, {count}}; }
     Token &with_kind(int kind) { return token = Token{kind, {}}; }
     int kind() const { return token.kind; }
+};
+class Editor {
+    Token token;
+
+public:
+    Token &restart() { return token = Token{}; }
+    Token &edited() { return token; }
 };
 inline Item *shared_item(int value) {
     static Item item;

@@ -124,6 +124,19 @@ def test_late_write_to_a_value_that_was_only_partly_overwritten_is_refused(endin
         old.value = 3
 
 
+def test_value_that_is_looked_up_keeps_its_address(endings):
+    body = endings.Body()
+    assert body.index_of(body.point(0)) == 0
+
+
+def test_write_through_a_plain_getter_is_not_lost(endings):
+    editor = endings.Editor()
+    token = editor.edited()
+    editor.restart()
+    with pytest.raises(TypeError, match=r"const|read-only"):
+        token.kind = 9
+
+
 def test_iterator_with_its_own_copy_of_the_element(endings):
     iterator, tokens = endings.Counting().begin(), []
     for _ in range(3):
