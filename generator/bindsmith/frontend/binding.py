@@ -60,7 +60,10 @@ def _listing(visit: Any, collect: Any) -> Callable[[Any], Iterator[Any]]:
 
     def cursors(owner: Any) -> Iterator[Any]:
         found: list[Any] = []
-        visit(owner, collect, found)
+        try:
+            visit(owner, collect, found)
+        except ctypes.ArgumentError as error:  # ctypes wraps it, if the stack runs out while it converts the list
+            raise RecursionError from error
         for cursor in found:
             cursor._tu = owner._tu
         return iter(found)

@@ -27,7 +27,7 @@ def measure_arrays(facts: Facts, rules: Rules, call: Call, extents: dict[int, Ex
     extents = {index: extent for index, extent in extents.items() if index not in {*taken, *ruled}}
     terminated = {i for i, extent in extents.items() if extent.goes_alone and is_c_string(parameters[i].type)}
     named = [replace(parameter, name="") if i in no_counts else parameter for i, parameter in enumerate(parameters)]
-    lone = frozenset(index for index, extent in extents.items() if extent.is_single)
+    lone = frozenset(index for index, extent in extents.items() if extent.is_single and extent.is_used)
     arrays = find_arrays(facts, named, taken | terminated | ruled.keys(), lone)
     if no_counts:
         rules.note(function, "not_counts", any(parameters[i].type.referent.kind is Kind.INTEGER for i in no_counts))

@@ -98,6 +98,13 @@ class Polynomial:
         """The quantities without operands that it depends on."""
         return frozenset(leaf for product, _ in self.terms for factor in product for leaf in _leaves(factor))
 
+    @cached_property
+    def size(self) -> int:
+        """Roughly how long it is when written."""
+        factors = (factor for product, _ in self.terms for factor in product)
+        digits = sum(1 + coefficient.bit_length() // 32 for _, coefficient in self.terms)
+        return digits + sum(1 + sum(operand.size for operand in factor.operands) for factor in factors)
+
     @property
     def is_never_negative(self) -> bool:
         """Provided that no leaf is."""
@@ -195,4 +202,5 @@ class Extent:
     is_indexed: bool = False  # or moved, so it is to more than one element
     is_only_indexed: bool = False  # and within the bounds, so it is neither stored nor passed on
     is_single: bool = False  # it is only ever dereferenced
+    is_used: bool = True
     goes_alone: bool = False  # it is only passed on, and never with an integer

@@ -15,6 +15,27 @@ inline float strided(const float *values, int n, int stride) {
     for (int i = 0; i < n; ++i) sum += values[i * stride];
     return sum;
 }
+inline float stepped(const float *values, int n, int stride) {
+    float sum = 0;
+    for (int i = 0; i < n; i += stride) sum += values[i];
+    return sum;
+}
+inline float around(const float *p, int n, int i) { return (i > 0 ? p[i - 1] : 0) + (i + 1 < n ? p[i + 1] : 0); }
+inline float last_if_any(const float *p, int n) {
+    if (!n) return 0;
+    return p[n - 1];
+}
+#define LIB_TIMES_4(code) code code code code
+inline float with_hash(const float *values, unsigned a, unsigned b) {
+    unsigned c = 3;
+    LIB_TIMES_4(LIB_TIMES_4(LIB_TIMES_4(a = a * a + b; b = std::min(a, b) + b % 7; c *= c;)))
+    return values[1] + (a + b + c) * 0;
+}
+inline int with_long_chain(const int *values, int i) {
+    if (i < 0) return 0;
+    LIB_TIMES_4(LIB_TIMES_4(LIB_TIMES_4(LIB_TIMES_4(LIB_TIMES_4(else if (i == 7) return 7;)))))
+    return *values;
+}
 inline float corner(const float *m, bool large) { return large ? m[15] : m[3]; }
 inline float by_mode(const float *m, int mode) {
     switch (mode) {

@@ -66,3 +66,24 @@ def test_a_negative_index_or_stride(visible):
         visible.element([1, 2], -1)
     with pytest.raises(ValueError, match="could reach before the start of `values`"):
         visible.strided([1, 2], 2, -1)
+
+
+def test_an_index_that_is_tested_while_it_gains_a_stride(visible):
+    assert visible.stepped([1, 2, 3, 4, 5], 5, 2) == 9
+    with pytest.raises(ValueError, match="the count is 7, but there are only 5 elements"):
+        visible.stepped([1, 2, 3, 4, 5], 7, 2)
+    with pytest.raises(ValueError, match="could reach before the start of `values`"):
+        visible.stepped([1, 2, 3, 4, 5], 5, -1)
+
+
+def test_guards_at_both_ends(visible):
+    assert [visible.around([1, 2, 4], 3, index) for index in range(3)] == [2, 5, 2]
+    assert visible.last_if_any([], 0) == 0
+
+
+def test_arithmetic_that_would_grow_without_end(visible):
+    assert visible.with_hash([1, 2], 3, 4) == 2
+
+
+def test_a_body_too_deep_to_read(visible):
+    assert visible.with_long_chain([5], 1) == 5

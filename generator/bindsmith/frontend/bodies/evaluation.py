@@ -8,7 +8,7 @@ from bindsmith.frontend.bodies.algorithms import ranges_touched
 from bindsmith.frontend.bodies.changes import variables_changed_in
 from bindsmith.frontend.bodies.holders import Holders, base_offset, field_offset
 from bindsmith.frontend.bodies.regions import is_standard
-from bindsmith.frontend.bodies.symbolic import Outcomes, Start, data, is_zero, start_of, unknown, vague
+from bindsmith.frontend.bodies.symbolic import Outcomes, Start, bounded, data, is_zero, start_of, unknown, vague
 from bindsmith.frontend.bodies.tracing import Tracer
 from bindsmith.frontend.libclang import (
     FUNCTIONS,
@@ -312,7 +312,7 @@ class Evaluator(Tracer):
         self, callee: Cursor, this: Polynomial | None, receiver: list[Cursor], values: list[Polynomial]
     ) -> Polynomial | None:
         if callee.spelling == "min" and len(values) == 2 and is_whole(type_of(callee).get_result().get_pointee()):
-            return least(values)
+            return bounded(least(values))
         return self._holders.of_container(this, unwrapped(receiver[0]), callee) if this and receiver else None
 
     def _of_other(
@@ -402,6 +402,10 @@ def _negated(outcomes: Outcomes) -> Outcomes:
 
 def _computed(symbol: str, left: Cursor, right: Cursor, second: Polynomial, first: Polynomial) -> Polynomial:
     """`first` comes last, so that a compound assignment can supply it."""
+    return bounded(_computed_exactly(symbol, left, right, second, first))
+
+
+def _computed_exactly(symbol: str, left: Cursor, right: Cursor, second: Polynomial, first: Polynomial) -> Polynomial:
     left_step, right_step, constant = element_size(type_of(left)), element_size(type_of(right)), second.constant or 0
     if not (left_step or is_whole(type_of(left))) or not (right_step or is_whole(type_of(right))):
         return unknown(first, second)

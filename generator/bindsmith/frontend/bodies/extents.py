@@ -61,6 +61,7 @@ def _extent(
         is_indexed=bool(further) or is_moved,
         is_only_indexed=not escapes and all(bounds),
         is_single=not (escapes or further),
+        is_used=bool(uses),
         goes_alone=bool(uses) and all(uses),
     )
 

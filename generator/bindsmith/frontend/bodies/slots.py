@@ -1,6 +1,7 @@
 """Reads which member or static variable a body returns, and which ones it changes. Objects are not told apart."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import reduce
 
 from bindsmith.frontend.bodies.changes import CHANGERS, INDIRECT, changed_by
@@ -51,6 +52,12 @@ class SlotReader:
         """None unless that is all that it returns, but for null."""
         if depth > _DEEPEST_CALL or (definition := self._definition(function)) is None:
             return None
+        try:
+            return self._slot_of(definition, depth)
+        except RecursionError:  # such as a long chain of `else if`
+            return None
+
+    def _slot_of(self, definition: Cursor, depth: int) -> Slot | None:
         body, found = children(definition)[-1], []
         for value, earlier in _returns(body, []):
             if kind_of(value) is _C.CALL_EXPR and not is_standard(referenced(value)):  # another getter
@@ -68,7 +75,9 @@ class SlotReader:
     def writes(self, function: Cursor, depth: int = 0) -> Writes:
         if (key := (function.get_usr(), depth)) not in self._writes:
             definition = self._definition(function) if depth <= _DEEPEST_CALL else None
-            self._writes[key] = Writes() if definition is None else self._writes_in(definition, depth)
+            self._writes[key] = Writes()
+            with suppress(RecursionError):
+                self._writes[key] = Writes() if definition is None else self._writes_in(definition, depth)
         return self._writes[key]
 
     def destructor(self, record: ClangType) -> Destructor:

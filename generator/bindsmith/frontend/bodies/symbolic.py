@@ -12,6 +12,7 @@ from bindsmith.model.lengths import Condition, Polynomial, Quantity, Relation, l
 
 Conditions = tuple[Condition, ...]
 Values = Mapping[Quantity, Polynomial]
+_LARGEST_VALUE = 64  # by `Polynomial.size`
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,12 @@ def unknown(*operands: Polynomial) -> Polynomial:
     """The result of an operation that is not understood."""
     leaves = [leaf for operand in operands for leaf in operand.leaves]
     return Polynomial.of(Symbol(bool(leaves) and all(isinstance(leaf, Symbol) and leaf.is_data for leaf in leaves)))
+
+
+def bounded(value: Polynomial) -> Polynomial:
+    """Each step of a hash or the like can double a value's size. An address only grows by what is added to it."""
+    is_address = any(isinstance(leaf, Start) for leaf in value.leaves)
+    return value if value.size <= _LARGEST_VALUE or is_address else unknown(value)
 
 
 def data() -> Polynomial:
@@ -314,11 +321,25 @@ def _over_all_turns(access: Access, turn: Symbol) -> Access:
     turns = _Turns(access.conditions, turn)
     slopes = access.first.slopes(turn) | access.end.slopes(turn)
     conditions = (*turns.others, *turns.is_reached)
+    if turns.highest is None and slopes == {1} and (tested := _within_its_test(access, turn)):
+        return tested
     if turns.highest is None or len(slopes) > 1:
         return replace(access, conditions=conditions)
     low, high = (turns.highest, turns.lowest) if slopes == {-1} else (turns.lowest, turns.highest)
     first, end = access.first.substituted({turn: low}), access.end.substituted({turn: high})
     return replace(access, first=first, end=end, conditions=conditions)
+
+
+def _within_its_test(access: Access, turn: Symbol) -> Access | None:
+    """In `for (i = 0; i < n; i += step) p[i]` the turns cannot be counted, but the index itself is tested."""
+    for test in access.conditions:
+        end = access.end + (test.value - 1) * access.size
+        if test.relation is Relation.POSITIVE and turn not in end.leaves:
+            first = least(access.first.substituted({turn: Polynomial.of(each)}) for each in (0, 1))
+            is_entered = _substituted((test,), {turn: Polynomial()})
+            others = tuple(condition for condition in access.conditions if condition != test)
+            return replace(access, first=first, end=end, conditions=others + is_entered)
+    return None
 
 
 def _substituted(conditions: Conditions, values: Values) -> Conditions:
