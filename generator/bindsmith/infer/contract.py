@@ -195,6 +195,8 @@ class Contract:
     result_is_shared: bool  # C++ may hold a share of it too
     owns_result: Evidence | None  # why Python does
     retained: frozenset[int]  # the parameters whose temporaries must outlive the call
-    written_later: frozenset[int]  # the containers that C++ may change after the call, so that no copy will do
+    written_later: frozenset[
+        int
+    ]  # the containers that C++ may delete, or change after the call, so that no copy will do
     may_wait: Evidence | None  # why it may wait for a thread that calls Python
     vacates: tuple[Vacated, ...]

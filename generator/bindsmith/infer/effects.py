@@ -125,8 +125,10 @@ class _Inference:
                     p.target == stored for p in setting.places[index]
                 )
                 is_written = (is_proxy and index == 0) or (is_known and not stored.const)
-                if is_written and self._facts.types.changes_in_place(stored.plain):
+                if is_written and setting.is_container(index):
                     yield index
+            elif effect.does in (Does.DESTROYS, Does.TAKES) and index >= 0 and setting.is_container(index):
+                yield index
 
     def _note_rules(self, effects: list[Effect]) -> None:
         ruled = {effect.does for effect in effects if effect.evidence is BY_RULE}

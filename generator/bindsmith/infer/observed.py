@@ -37,7 +37,10 @@ class Observed:
     def deleted(self) -> list[int]:
         rule = self._call.rule
         found = self._body.deletes if self._body and "destroys" not in rule.model_fields_set else ()
-        return [index for index in found if index == RECEIVER or self._setting.is_object(index)]
+        setting = self._setting
+        return [
+            index for index in found if index == RECEIVER or setting.is_object(index) or setting.is_container(index)
+        ]
 
     def adopted(self) -> list[int]:
         """A share may outlive the receiver, so a link would not do."""

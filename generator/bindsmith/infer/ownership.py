@@ -4,6 +4,7 @@ from bindsmith.facts.facts import Facts
 from bindsmith.infer.contract import RECEIVER, Call, Does, Effect, Evidence, Simple, Source
 from bindsmith.infer.setting import Setting
 from bindsmith.infer.words import words_of
+from bindsmith.model.bodies import RESULT
 from bindsmith.model.declarations import Role
 from bindsmith.model.types import Kind, Type
 
@@ -15,7 +16,8 @@ _BY_PARENT = Evidence(Source.NAME, "the parameter's name")
 def gives_new_object(facts: Facts, call: Call, place: int, pointer: Type) -> bool:
     """As its result or in an out-parameter. A class that counts references, or deletes itself, is not Python's."""
     body = facts.compiler.body
-    if call.rule.returns or not (pointer.kind is Kind.POINTER and facts.types.is_class(pointer.target)):
+    can_be_owned = facts.passings.has_class if place == RESULT else facts.types.is_class
+    if call.rule.returns or not (pointer.kind is Kind.POINTER and can_be_owned(pointer.target)):
         return False
     if not (found := body(call.function)) or place not in found.fresh:
         return False

@@ -196,6 +196,9 @@ class Presumed:
                     yield from self._setting.kept_by(other, Effect(Does.STORES, RECEIVER, BY_TYPE))
                     if owner and self._has_places_in_common(owner, filled.value):
                         yield from self._setting.kept_by(other, Effect(Does.COPIES_POINTERS, RECEIVER, BY_TYPE))
+                elif owner and self._function.const and self._has_places_in_common(owner, filled.value):
+                    # A query, which leaves pointers to what it finds in its collector.
+                    yield from self._setting.kept_by(other, Effect(Does.STORES, RECEIVER, _BY_FIELDS))
 
     def _has_places_in_common(self, source: Type, holder: Type) -> bool:
         pointers = self._facts.pointers

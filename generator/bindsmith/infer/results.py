@@ -34,7 +34,7 @@ def _result(facts: Facts, call: Call) -> Result:
     if ruled in ("owned", "copy") and (type_.is_reference or type_.kind is Kind.POINTER):
         if ruled == "owned" and type_.points_to(Kind.CHAR):
             return Result(Returns.OWNED_TEXT, type_, BY_RULE)
-        if facts.types.is_class(type_.target):
+        if facts.types.is_class(type_.target) or (ruled == "owned" and facts.passings.has_class(type_.target)):
             return Result(Returns.OWNED if ruled == "owned" else Returns.COPIED, type_.target.plain, BY_RULE)
         if type_.is_reference:
             return Result(Returns.CONVERTED, type_.target, BY_RULE, Passing.COPY)

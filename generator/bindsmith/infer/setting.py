@@ -154,6 +154,10 @@ class Setting:
         is_bound = argument.pointee is not None and self.facts.types.is_class(argument.pointee)
         return argument.is_shared or (is_bound and not argument.is_buffer)
 
+    def is_container(self, index: int) -> bool:
+        pointee = self.arguments[index].pointee
+        return pointee is not None and self.facts.types.changes_in_place(pointee.plain)
+
     def kept_by(self, place: int, effect: Effect) -> Iterator[Effect]:
         """Where the place cannot hold a link, the call's own keeper does."""
         index, is_output = effect.parameter, place >= 0 and self.arguments[place].is_output

@@ -80,11 +80,14 @@ def with_contract(arguments: Sequence[Argument], contract: Contract) -> list[Arg
                 isinstance(argument.use.role, Array) or argument.use.parameter.type.points_to(Kind.VOID)
             ):
                 python = replace(python, flags=python.flags | ParameterFlag.BUFFER)
+            must_be_bound = effect.parameter in contract.written_later
+            if must_be_bound and effect.does is not Does.STORES:  # C++ would delete the one that stands in for it
+                python = replace(python, flags=python.flags & ~ParameterFlag.OUTPUT)
             found[effect.parameter] = replace(
                 argument,
                 python=with_effect(python, effect, contract),
                 is_retained=is_retained,
-                must_be_bound=effect.parameter in contract.written_later,
+                must_be_bound=must_be_bound,
                 outlives_call=argument.outlives_call or effect.does in (Does.STORES, Does.LENDS),
             )
         if effect.keeper is not None and effect.keeper >= 0 and (python := found[effect.keeper].python):

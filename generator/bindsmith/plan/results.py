@@ -28,6 +28,11 @@ def plan_result(convert: Converter, result: Result, declared: Type) -> Outgoing 
             )
         case Returns.COPIED if not convert.facts.types.is_class(type_):
             return unwrapped(declared, Unwrapping.DEREFERENCE, convert.outgoing(type_, Passing.COPY))
+        case Returns.OWNED if not convert.facts.types.is_class(type_):  # a container
+            live = convert.outgoing(type_, Passing.LIVE)
+            return Outgoing(
+                declared, Give.OWNED, live.hint if declared.is_reference else hints.or_none(live.hint), (type_,)
+            )
     convert.require(type_)
     able, hint = convert.facts.abilities.of(type_), hints.Bound(type_)
     if result.role is Returns.NEW_OBJECT:

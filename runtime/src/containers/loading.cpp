@@ -277,7 +277,7 @@ Cost load_mapping(const Type &type, Object *source, Value *out, Call &call) {
 void require_bound(const Value &value, const char *parameter, const char *type) {
     if (storage_of(value.source) && !is_bound(value))
         fail(PyExc_TypeError,
-             "C++ may write to `%s` after the call, and a copy would lose that: pass a bound %s, "
+             "C++ may write to `%s` after the call, or delete it, so a copy will not do: pass a bound %s, "
              "which `instantiate` can name; the rule `keeps: []` says that it is not stored",
              parameter, type);
 }

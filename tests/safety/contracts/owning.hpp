@@ -9,6 +9,8 @@ inline Item *released(int value) {
     made->value = value;
     return made.release();
 }
+inline std::vector<Item> *new_items(int count) { return new std::vector<Item>(count); }
+inline void delete_items(std::vector<Item> *items) { delete items; }
 inline Item *wrapped(int value) { return released(value); }
 inline Item *unwrapped(int value) { return make_held(value).release(); }
 inline void by_pointer(int value, Item **out) { *out = new Item(value); }

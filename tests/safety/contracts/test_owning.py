@@ -27,6 +27,27 @@ def test_python_deletes_what_a_visible_factory_makes(visible, factory):
     assert alive() == 0
 
 
+def test_python_deletes_a_new_container(visible):
+    alive, items = counter(visible), visible.owning.new_items(3)
+    assert len(items) == 3
+    del items
+    assert alive() == 0
+
+
+def test_a_new_container_may_go_back_to_be_deleted(visible):
+    alive, items = counter(visible), visible.owning.new_items(3)
+    visible.owning.delete_items(items)
+    del items
+    assert alive() == 0
+
+
+def test_a_list_is_not_given_to_be_deleted(visible):
+    with pytest.raises(TypeError, match="or delete it, so a copy will not do"):
+        visible.owning.delete_items([visible.Item(1)])
+    with pytest.raises(TypeError, match="missing"):
+        visible.owning.delete_items()
+
+
 def test_out_parameter_that_is_left_alone_keeps_its_owner(visible):
     alive, holder = counter(visible), visible.owning.Smart()
     visible.owning.unless_given(holder.get())
