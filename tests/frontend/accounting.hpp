@@ -2,6 +2,8 @@
 #pragma once
 #include <cstdio>
 #include <functional>
+#include <iostream>
+#include <memory>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -94,6 +96,67 @@ struct Reluctant {
 inline int take_explicitly(Reluctant reluctant) { return reluctant.number; }
 struct Pinned { Pinned() {} Pinned(Pinned &&) = delete; };
 inline int take_pinned(Pinned) { return 1; }
+inline void make_pinned(std::function<Pinned()> make) { make(); }
+struct Sink {
+    virtual ~Sink() = default;
+    virtual void take(std::unique_ptr<Undefined>) = 0;
+    virtual std::unique_ptr<Undefined> give() = 0;
+};
+
+// ---- Handles to unnamed structs ----
+typedef struct { int number; } *Handle;
+typedef const struct { int number; } *ConstHandle;
+inline Handle open_handle() { static std::remove_pointer_t<Handle> kept{3}; return &kept; }
+inline int read_handle(Handle handle) { return handle->number; }
+inline ConstHandle open_const_handle() { static std::remove_pointer_t<ConstHandle> kept{4}; return &kept; }
+inline int read_const_handle(ConstHandle handle) { return handle->number; }
+
+// ---- Streams and rvalues ----
+inline void write_to(std::ostream &&out) { out << "written"; }
+inline int read_from(std::istream &&in) { int number = 0; in >> number; return number; }
+struct Formatter {
+    std::string text = "once";
+    friend std::ostream &operator<<(std::ostream &out, Formatter &&used) { return out << std::string(std::move(used.text)); }
+};
+struct Label { friend std::ostream &operator<<(std::ostream &&out, const Label &) { return out << "once"; } };
+struct Ticket { std::unique_ptr<int> number; };
+inline std::ostream &operator<<(std::ostream &out, Ticket &&) { return out; }
+
+// ---- Classes that are not made in the usual way ----
+struct DeletedVirtual {
+    virtual ~DeletedVirtual() {}
+    virtual void gone() = delete;
+    int number() { return 1; }
+};
+struct Placed {
+    static void *operator new(std::size_t, void *place) { return place; }
+    static void operator delete(void *) { std::terminate(); }
+    int number() { return 1; }
+};
+struct PlacedChild : Placed {};
+struct PlacedVirtual : Placed {
+    virtual ~PlacedVirtual() {}
+    virtual int number() { return 1; }
+    int ask() { return number(); }
+};
+
+// ---- Values as template arguments ----
+template <auto value> struct Constant { int number() const { return value.number; } };
+struct Count { int number; };
+struct Tinted { int number; Colour colour; };
+using Three = Constant<Count{3}>;
+using Unspellable = Constant<Tinted{3, Colour::green}>;
+
+// ---- A class that compiles only after its template argument ----
+template <class Owner> struct Position {
+    using difference_type = typename Owner::difference_type;
+    int number() const { return 1; }
+};
+template <class T> struct Tree {
+    using difference_type = T;
+    typename Position<Tree>::difference_type size = 0;
+};
+using TreePosition = Position<Tree<int>>;
 
 // ---- Conversions that check a tag ----
 struct Tagged {

@@ -1,5 +1,6 @@
 """Every public declaration is bound, or is reported with a reason that is true."""
 
+import io
 import json
 import subprocess
 from pathlib import Path
@@ -94,7 +95,11 @@ def test_each_declaration_of_a_library_is_accounted_for(build, bindsmith, header
         ("twin", "ambiguous", "is ambiguous"),
         ("vectorized", "no-counterpart", "only into code that is compiled for"),
         ("forbidden", "no-counterpart", "an error: do not"),
-        ("take_pinned", "binding-rejected", "deleted constructor"),
+        ("take_pinned", "unsupported-type", "neither copied nor moved"),
+        ("make_pinned", "unsupported-type", "neither copied nor moved"),
+        ("Sink::take", "incomplete-type", "do not define lib::Undefined"),
+        ("Sink::give", "incomplete-type", "do not define lib::Undefined"),
+        ("Unspellable", "unsupported-type", "cannot be spelled"),
         ("Box<int>::sorted", "binding-rejected", "the code that would bind it does not compile"),
     ],
 )
@@ -107,6 +112,11 @@ def test_the_reason_is_true(symbols, name, reason, detail):
 def test_only_the_librarys_own_errors_are_ill_formed(symbols):
     names = {symbol["name"] for symbol in symbols if symbol["reason"] == "ill-formed"}
     assert names == {f"lib::Box<int>::{name}" for name in ("broken", "calls_broken", "constrained")}
+
+
+def test_an_operator_that_would_consume_its_operand(symbols):
+    (symbol,) = (each for each in symbols if "lib::Ticket &&" in each["declaration"])
+    assert "lib::Ticket cannot be copied" in symbol["detail"]
 
 
 def test_a_reason_that_nothing_has(bindsmith, preset):
@@ -150,6 +160,40 @@ def test_a_copy_constructor_that_changes_the_original(m, name):
 
 def test_an_explicit_copy_constructor(m):
     assert m.take_explicitly(m.Reluctant()) == 1
+
+
+def test_a_handle_to_an_unnamed_struct(m):
+    assert m.read_handle(m.open_handle()) == 3
+    assert m.read_const_handle(m.open_const_handle()) == 4
+
+
+def test_a_file_is_an_rvalue_stream(m):
+    m.write_to(out := io.StringIO())
+    assert out.getvalue() == "written"
+    assert m.read_from(io.StringIO("12")) == 12
+
+
+@pytest.mark.parametrize("name", ["Formatter", "Label"])
+def test_printing_with_an_rvalue_leaves_the_object_whole(m, name):
+    printed = getattr(m, name)()
+    assert [str(printed), str(printed)] == ["once", "once"]
+
+
+@pytest.mark.parametrize("name", ["DeletedVirtual", "Placed", "PlacedChild", "PlacedVirtual", "TreePosition"])
+def test_an_unusual_class_is_constructed(m, name):
+    assert getattr(m, name)().number() == 1
+
+
+def test_a_class_that_forbids_new_is_subclassed(m):
+    class Two(m.PlacedVirtual):
+        def number(self):
+            return 2
+
+    assert Two().ask() == 2
+
+
+def test_an_object_as_a_template_argument(m):
+    assert m.Three().number() == 3
 
 
 @pytest.mark.parametrize(("convert", "size", "value"), [(int, 2, -2), (int, 4, -4), (int, 8, 2**40), (float, 4, 4)])

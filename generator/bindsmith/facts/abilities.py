@@ -44,12 +44,13 @@ class Able:
     plain_data: bool = False  # numbers and text in public fields, all the way down
     counted: Count | None = None
     own_allocation: bool = False
+    forbids_new: bool = False  # its operator new is deleted, is not public or needs a place
     deletable: bool = False
 
     @property
     def made_in_place(self) -> bool:
         """Whether the runtime may supply its memory."""
-        return self.destructible and not self.counted and not self.own_allocation
+        return self.destructible and not self.counted and (self.forbids_new or not self.own_allocation)
 
 
 _SCALAR = Able(destructible=True, default_constructible=True, copyable=True, movable=True, trivial=True)
@@ -133,6 +134,7 @@ class Abilities:
         if not traits.has_virtual_table:
             able -= {Action.CONSTRUCT, Action.COPY, Action.MOVE}
         allocates = any(self._compiler.layout(base).allocates for base in family)
+        allowing = (self._compiler.layout(base).allows_new for base in family)
         copyable = Action.COPY in able
         return Able(
             destructible=Action.DESTRUCT in able,
@@ -144,6 +146,7 @@ class Abilities:
             plain_data=copyable and (traits.trivially_copyable or Action.CONSTRUCT in able) and self._is_plain(type_),
             counted=self.count_of(type_),
             own_allocation=allocates,
+            forbids_new=not next((allows for allows in allowing if allows is not None), True),
             deletable=Action.DELETE in able,
         )
 

@@ -50,8 +50,8 @@ class ClangCompiler(Expressions):
         self._namespaces = read_namespaces(self._cursors)
         self._types = TypeReader(hiding_names(self.parser.root.cursor, self._cursors))
         self._macros = MacroReader(self.parser, self._types, self._headers)
-        self.parser.epilogue = self._macros.lift(declared_names(self._cursors))
-        self.prelude = library.prelude + self.parser.epilogue
+        self.parser.lifted_macros = self._macros.lift(declared_names(self._cursors))
+        self._prelude = library.prelude
         self._reader = DeclarationReader(self._types, self._headers, self.linkage, host.view.macros)
         self._scopes = ScopeReader(self.parser, self._types, self._headers, self._reader)
         self._records = RecordReader(self.parser, self._types, self._reader, self.linkage)
@@ -68,6 +68,11 @@ class ClangCompiler(Expressions):
         self._slot = cache(lambda origin: bodies.slots.slot(self._reader.cursors[origin]))
         self._writes = cache(lambda origin: bodies.slots.writes(self._reader.cursors[origin]))
         self._extents = cache(lambda origin: bodies.extents(self._reader.cursors[origin]))
+
+    @property
+    def prelude(self) -> str:
+        """Whole only once every question has been asked."""
+        return self._prelude + self.parser.epilogue
 
     @property
     def inputs(self) -> tuple[Path, ...]:

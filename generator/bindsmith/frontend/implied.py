@@ -125,7 +125,7 @@ def key_function(record: Cursor) -> Cursor | None:
     """The file that defines this method holds the class's tables. If there is none, each module has its own."""
     virtuals = (method for method in record.type.get_methods() if method.is_virtual_method())
     candidates = (method for method in virtuals if not method.is_pure_virtual_method() and not is_instantiated(method))
-    return next((method for method in candidates if not has_body(method)), None)
+    return next((method for method in candidates if not (has_body(method) or method.is_deleted_method())), None)
 
 
 def uses_of_table(need: Need, record: Cursor) -> list[Use]:

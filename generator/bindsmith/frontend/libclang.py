@@ -196,6 +196,13 @@ def printed(cursor: Cursor) -> str:
     return str(cursor.pretty_printed(policy))
 
 
+def printed_type(tag: ClangType) -> str:
+    """With qualified names, even inside the values among its template arguments."""
+    policy = cindex.PrintingPolicy.create(tag.get_declaration())
+    policy.set_property(cindex.PrintingPolicyProperty.FullyQualifiedName, 1)
+    return str(tag.pretty_printed(policy))
+
+
 def printed_whole(cursor: Cursor) -> str:
     """With its body, and with macros expanded."""
     return str(cursor.pretty_printed(cindex.PrintingPolicy.create(cursor)))

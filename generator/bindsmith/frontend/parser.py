@@ -25,6 +25,7 @@ from bindsmith.cache import (
 from bindsmith.errors import UserError
 from bindsmith.frontend.broken_bodies import without_broken_bodies
 from bindsmith.frontend.flags import CommandLines
+from bindsmith.frontend.instantiation_order import InstantiationOrder
 from bindsmith.frontend.libclang import REQUIREMENT, Error, Unit, cindex, errors_of
 from bindsmith.frontend.pretty_function import retouched_headers
 from bindsmith.frontend.watchdog import supervised
@@ -108,7 +109,8 @@ class Parser:
         self.folder = entry_folder("parsed", (REQUIREMENT, self._command_lines.choices, prelude))
         self._precompiled, self._record = self.folder / "prelude.pch", self.folder / "record"
         self.prelude_path = self.folder / "prelude.hpp"
-        self.epilogue = ""  # what every question reads after the prelude
+        self.lifted_macros = ""
+        self.order = InstantiationOrder(lambda source: not errors_for_the_compiler(self.parse(source)))
         self.inclusions: Inclusions = []
         self.fingerprint = ""  # changes with any file that was read
         self._choice = 0
@@ -119,6 +121,11 @@ class Parser:
                 self.root = self._parse("", with_library=True)
         # The full parse, and an inherited preset's units, leave much free memory that other threads would not reuse.
         release_free_memory()
+
+    @property
+    def epilogue(self) -> str:
+        """What every question reads after the prelude."""
+        return self.lifted_macros + self.order.code
 
     @property
     def passes_for_the_compiler(self) -> bool:

@@ -61,12 +61,17 @@ class ProbeRunner:
         self._known: dict[str, Verdict | None] = (recall(self._path) or {}).get(self._version, {})
 
     def failures(self, groups: Sequence[Sequence[Probe]]) -> Verdicts:
-        keys = {probe: _key(probe) for group in groups for probe in group}
+        order = self._parser.order.code
+        keys = {probe: _key(probe, order) for group in groups for probe in group}
         new = [[probe for probe in group if keys[probe] not in self._known] for group in groups]
         batches = list(_batches(new, max(_BATCH, self._linkage.most_repeated // _REPEATS_PER_PROBE)))
         with ThreadPoolExecutor(_THREADS) as pool:
             for batch, failed in zip(batches, pool.map(self._settle, batches), strict=True):
                 self._known |= {keys[probe]: failed.get(probe) for group in batch for probe in group}
+        if self._parser.order.code != order:
+            for key in set(keys.values()):  # so that the next run learns the same
+                del self._known[key]
+            return self.failures(groups)
         return {probe: verdict for probe, key in keys.items() if (verdict := self._known[key])}
 
     def save(self) -> None:
@@ -102,7 +107,8 @@ class ProbeRunner:
             starts.append(starts[-1] + piece.code.count("\n"))
         source = head + "".join(piece.code for piece in body) + tail
         unit = self._parser.parse(source)
-        errors = [(blamed_line(error, QUESTION_FILE), _verdict(error)) for error in errors_for_the_compiler(unit)]
+        self._parser.order.learn_from(found := errors_for_the_compiler(unit))
+        errors = [(blamed_line(error, QUESTION_FILE), _verdict(error)) for error in found]
         if not errors:
             with self._walking:
                 missing = list(self._linkage.missing_in_probes(unit, source))
@@ -121,8 +127,8 @@ def _verdict(error: Error) -> Verdict:
     return Verdict(error.text, tuple(found[1] for found in notes), is_in_a_class)
 
 
-def _key(probe: Probe) -> str:
-    return hashlib.blake2b("".join(piece.code for piece in probe).encode(), digest_size=12).hexdigest()
+def _key(probe: Probe, order: str) -> str:
+    return hashlib.blake2b("".join([order, *(piece.code for piece in probe)]).encode(), digest_size=12).hexdigest()
 
 
 def _batches(groups: list[list[Probe]], least: int) -> Iterator[list[list[Probe]]]:

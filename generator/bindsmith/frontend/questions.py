@@ -13,6 +13,7 @@ from bindsmith.model.declarations import Function
 from bindsmith.model.types import Type
 
 _HEAD = "namespace bindsmith { template <class T> T &&declval(); }\n"
+_LAST = "int $;"  # shows that the parser got to the end
 _ANSWER = re.compile(r"bindsmith_answer_(\d+)")
 _USES = frozenset({CursorKind.CALL_EXPR, CursorKind.DECL_REF_EXPR})
 
@@ -21,16 +22,21 @@ def ask(parser: Parser, lines: Sequence[str], *, suggest: bool = False) -> list[
     """Each line declares `$`. Gives that declaration, or the error that the line causes."""
     if not lines:
         return []
-    numbered = (line.replace("$", f"bindsmith_answer_{index}") for index, line in enumerate(lines))
+    numbered = (line.replace("$", f"bindsmith_answer_{index}") for index, line in enumerate([*lines, _LAST]))
     unit = parser.parse_to_keep(_HEAD + "\n".join(line.replace("\n", " ") for line in numbered), suggest=suggest)
-    answers: list[Cursor | str] = ["it is not valid C++"] * len(lines)
-    for cursor in unit.cursor.get_children():
-        if found := _ANSWER.fullmatch(cursor.spelling):
-            answers[int(found[1])] = cursor
-    for error in reversed(errors_of(unit)):
+    errors, order = errors_of(unit), parser.order.code
+    parser.order.learn_from(errors)
+    if parser.order.code != order:
+        return ask(parser, lines, suggest=suggest)
+    declared = {
+        int(found[1]): each for each in unit.cursor.get_children() if (found := _ANSWER.fullmatch(each.spelling))
+    }
+    answers: list[Cursor | str] = [declared.get(index, "it is not valid C++") for index in range(len(lines))]
+    for error in reversed(errors):
         if 0 <= (index := blamed_line(error, QUESTION_FILE) - 2) < len(lines):
             answers[index] = error.text
-    return answers
+    reached = max(declared, default=0) + 1  # after a syntax error, clang may skip a brace and so lose all that follows
+    return answers[:reached] + ask(parser, lines[reached:], suggest=suggest)
 
 
 def defined_macros(parser: Parser, names: Sequence[str]) -> list[str]:

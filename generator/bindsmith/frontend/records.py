@@ -8,7 +8,7 @@ from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import Parser
 from bindsmith.frontend.questions import ask
 from bindsmith.frontend.types import TypeReader, loses_volatile
-from bindsmith.frontend.uses import Need
+from bindsmith.frontend.uses import Need, initializer_of
 from bindsmith.model.declarations import (
     Access,
     Base,
@@ -53,11 +53,9 @@ class RecordReader:
         self._answers: dict[str, dict[str, bool] | None] = {}  # the traits, or None for an incomplete class
 
     def prepare(self, types: Iterable[Type]) -> None:
-        new = list(
-            {
-                type_.bare: type_ for type_ in types if type_.kind is Kind.RECORD and type_.bare not in self._answers
-            }.values()
-        )
+        unknown = {each.bare: each for each in types if each.kind is Kind.RECORD and each.bare not in self._answers}
+        # Each comes before its template arguments, which shows the parser if it needs them to come first.
+        new = sorted(unknown.values(), key=lambda type_: -len(type_.bare))
         traits = ", ".join(f"{name} = {test}" for name, test in _TRAITS.items())
         lines = []
         for type_ in new:
@@ -90,6 +88,8 @@ class RecordReader:
             return Layout(complete=False)
         record = self._types.clang_type(type_)
         methods = list(record.get_methods())
+        allocators = [method for method in methods if method.is_static_method() and method.spelling == "operator new"]
+        callable_allocators = [m for m in allocators if access_of(m) is Access.PUBLIC and not m.is_deleted_method()]
         written = [
             method for method in methods if kind_of(method) is not CursorKind.CXX_METHOD and not is_implicit(method)
         ]
@@ -102,7 +102,8 @@ class RecordReader:
             fields=tuple(self._fields(record, None, in_union=False, in_packed=False)),
             is_union=kind_of(record.get_declaration()) is CursorKind.UNION_DECL,
             user_destructor=any(kind_of(m) is CursorKind.DESTRUCTOR and not m.is_default_method() for m in written),
-            allocates=any(map(_is_allocator, methods)),
+            allocates=bool(callable_allocators),
+            allows_new=any(map(_needs_only_a_size, callable_allocators)) if allocators else None,
             user_copy=any(method.is_copy_constructor() or method.is_move_constructor() for method in written),
             defaulted_copy=any(method.is_copy_constructor() and method.is_default_method() for method in written),
             has_virtuals=any(method.is_virtual_method() for method in methods),
@@ -162,7 +163,6 @@ def _is_packed(cursor: Cursor) -> bool:
     return cursor.has_attrs() and any(kind_of(child) is CursorKind.PACKED_ATTR for child in cursor.get_children())
 
 
-def _is_allocator(method: Cursor) -> bool:
-    if not method.is_static_method() or method.spelling != "operator new":
-        return False
-    return access_of(method) is Access.PUBLIC and not method.is_deleted_method()
+def _needs_only_a_size(allocator: Cursor) -> bool:
+    _, *others = allocator.get_arguments()
+    return all(initializer_of(each) or each.type.get_canonical().spelling == "std::align_val_t" for each in others)

@@ -14,6 +14,7 @@ from bindsmith.frontend.libclang import (
     kind_of,
     lib,
     memo_of,
+    printed_type,
 )
 from bindsmith.frontend.nesting import declarator_of, is_hidden_by_member, is_transparent, scope_of
 from bindsmith.model.types import NUMBERS, Kind, Tag, Type
@@ -216,7 +217,7 @@ class TypeReader:
                 raise _UnnameableError
             declarator, depth = found
             name, value = f"{declarator.spelling}_type", prefix + declarator.spelling
-            value = f"({value}())" if kind_of(declarator) in ALIASES else value
+            value = f"(*static_cast<{value} *>(nullptr))" if kind_of(declarator) in ALIASES else value
             bare = f"::bindsmith::Same<__typeof__({value}{'[0]' * depth})>"
         elif alias := _public_alias(declaration):
             name, bare = alias, prefix + alias
@@ -233,6 +234,9 @@ class TypeReader:
         # Spelled only once its parts are known to be within the limits. This leaves out the arguments that are at their
         # defaults, and unlike the type's spelling it is never an alias that the class prefers.
         texts = split_arguments(declaration.displayname)
+        if any("{" in text for text in texts):  # the class of a value is named as it was written
+            in_full = split_arguments(printed_type(canonical))
+            texts = in_full if len(in_full) == len(texts) else texts
         arguments: list[Type | str] = []
         written: list[tuple[str, str]] = []  # for generated code, and for a reader
         for index, argument in enumerate(types):

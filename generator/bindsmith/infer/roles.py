@@ -206,7 +206,9 @@ def _alone(facts: Facts, parameter: Parameter) -> Use:
         return Use(parameter, _of_pointer(facts, type_, parameter.array_length))
     if target.kind is Kind.ARRAY:
         return Use(parameter, Array(max(target.size, 0)))
-    return Use(parameter, _of_one(facts, target) if type_.kind is Kind.LVALUE_REFERENCE else Simple.VALUE)
+    is_stream = type_.is_reference and facts.types.form(target) is Form.STREAM  # which has no copy to consume
+    is_in_place = type_.kind is Kind.LVALUE_REFERENCE or is_stream
+    return Use(parameter, _of_one(facts, target) if is_in_place else Simple.VALUE)
 
 
 def _of_pointer(facts: Facts, pointer: Type, declared_length: int | None) -> Role:

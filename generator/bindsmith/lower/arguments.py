@@ -221,7 +221,7 @@ class Arguments:
 def _passed(argument: Argument, value: Incoming, code: Code) -> Code:
     """A parameter that stands alone, and has no output."""
     type_, role = argument.use.parameter.type, argument.use.role
-    if role is Simple.VALUE and value.how is Take.IMMOVABLE_OBJECT:  # to an rvalue reference
+    if type_.kind is Kind.RVALUE_REFERENCE and (value.how is Take.IMMOVABLE_OBJECT or role is not Simple.VALUE):
         return Code(lambda v: f"static_cast<{type_.bare}>({code.of(v)})", code.needs)
     if role is Simple.VALUE:
         is_consumed = argument.python and ParameterFlag.CONSUMED in argument.python.flags and value.is_object

@@ -236,12 +236,14 @@ class _Thunk:
             case Callee.AS_BOOL:
                 return f"static_cast<bool>({receiver})"
             case Callee.PRINTED:
-                write = f"{function.callee}(static_cast<::std::ostream &>(out), {receiver});"
+                stream, own = (parameter.type for parameter in self._body.declared.parameters)
+                out = f"static_cast<::std::ostream {'&&' if stream.kind is Kind.RVALUE_REFERENCE else '&'}>(out)"
+                write = f"{function.callee}({out}, {_operand(own, receiver)});"
                 return f"[&] {{ ::std::ostringstream out; {write} return out.str(); }}()"
             case Callee.HASHED:
                 return f"::std::hash<{self._bare}>()({receiver})"
             case FreeOperator(own, reflected):
-                operand = f"{own.target.bare}({receiver})" if own.kind is Kind.RVALUE_REFERENCE else receiver
+                operand = _operand(own, receiver)
                 return f"{function.callee}({', '.join([*arguments, operand] if reflected else [operand, *arguments])})"
             case Postfix(Callee.DIRECT):
                 return f"{receiver}.{function.callee}(0)"
@@ -270,6 +272,11 @@ class _Thunk:
         if function.is_deduced:
             return f"static_cast<{function.result.spelling}>({receiver})"
         return f"{receiver}.{call}" if function.ref_qualifier == "&&" else f"{pointer}->{call}"
+
+
+def _operand(parameter: Type, receiver: str) -> str:
+    """A Python name is an lvalue, so a free operator that takes an rvalue consumes a copy."""
+    return f"{parameter.target.bare}({receiver})" if parameter.kind is Kind.RVALUE_REFERENCE else receiver
 
 
 def _is_view(result: Outgoing | CopiedArray | None) -> bool:

@@ -29,7 +29,7 @@ def trampoline_class(lower: Lower, trampoline: Trampoline) -> Fragment:
         else f"override{trampoline.overrides[0].index}"
     )
     needs = (cpp.CALLBACKS, *(need for override in overrides if override.callback for need in override.callback.needs))
-    values = {"base": type_.bare, "overrides": overrides, "whole": is_whole}
+    values = {"base": type_.bare, "overrides": overrides, "whole": is_whole, "restores_new": trampoline.restores_new}
     name = lower.name(f"Python {label}", type_)
     return Fragment(name, "cpp/trampoline.cpp.j2", values, needs, declaration=type_.display)
 

@@ -172,6 +172,7 @@ class Layout:
     is_union: bool = False
     user_destructor: bool = False
     allocates: bool = False  # it has a public operator new
+    allows_new: bool | None = None  # one of them serves a plain `new`; None if it declares no operator new
     user_copy: bool = False  # it declares a copy or move constructor
     defaulted_copy: bool = False  # its copy constructor is `= default`
     has_virtuals: bool = False  # that it declares itself

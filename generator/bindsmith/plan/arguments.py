@@ -176,6 +176,8 @@ def _argument(convert: Converter, use: Use) -> Argument:
             if value.how is Take.IMMOVABLE_OBJECT and not type_.is_reference:
                 why = f"its copy of a {type_.plain.display} might free its pointers twice or be cut short"
                 raise Unbindable(Reason.NOT_COPYABLE, why)
+            if not type_.is_reference:
+                convert.require_passable(value)
             if value.how in (Take.UNCOPYABLE_OBJECT, Take.IMMOVABLE_OBJECT):
                 return _passed(use, value, ParameterFlag.CHANGES)
             changes = value.how is Take.MUTABLY_COPIED_OBJECT

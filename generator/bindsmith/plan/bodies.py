@@ -72,6 +72,7 @@ class Trampoline:
     type: Type
     overrides: tuple[Override, ...]
     overriding: Overriding
+    restores_new: bool = False  # its base forbids `new`, so it declares allocation functions of its own
 
 
 class Callee(Enum):

@@ -42,6 +42,7 @@ class ConstructorPlanner:
             why = "a copy of its class does not compile, or would free its pointers twice"
             raise Unbindable(Reason.NOT_CONSTRUCTIBLE, why)
         in_place = is_direct and able.made_in_place and not self._trampoline
+        is_direct = is_direct and not (self._trampoline and self._trampoline.restores_new)
         is_closed = traits.polymorphic and self._facts.classes.has_virtual_base_with_arguments(self._type)
         target = Construct(in_place, is_direct, able.counted, self._trampoline)
         return self._calls.plan(function, INIT, Site(self._type, target, (Check.NOT_SUBCLASSED,) if is_closed else ()))

@@ -157,7 +157,7 @@ class MemberPlanner:
         if not self._is_for_subclasses(function):
             refuse_unreachable(function)
         if symbol_of(function).partition("[")[0].strip() in ("new", "delete"):
-            raise Unbindable(Reason.UNSUPPORTED_TYPE, "it deals in raw memory; constructing an object calls it")
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, "it deals in raw memory")
         if served_as := self._served_as(function):
             self._ledger.bound(Outcome(function, served_as))
             return []

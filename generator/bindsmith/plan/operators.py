@@ -109,16 +109,26 @@ class OperatorPlanner:
             return list(self._method(declared, site, declared, reflected=False))
         symbol, (first, *others) = symbol_of(declared), (p.type.referent.plain for p in declared.parameters)
         if symbol == "<<" and first == OUTPUT_STREAM:
+            self._require_operand(own := declared.parameters[1].type)
             printed = replace(_as_method(declared, site, reflected=True)[0], parameters=(), result=STRING)
-            return [self._calls.plan(printed, "__str__", replace(site, target=Callee.PRINTED), declared)]
+            text = self._calls.plan(printed, "__str__", replace(site, target=Callee.PRINTED), declared)
+            return [_with_precedence(text, own.kind is Kind.RVALUE_REFERENCE)]
         derives = self._calls.facts.types.derives(self._owner, first)
         reflected = first != self._owner and (self._owner in others or not derives)
+        self._require_operand(declared.parameters[-1 if reflected else 0].type)
         found = list(self._method(*_as_method(declared, site, reflected=reflected), declared, reflected=reflected))
         if symbol in ARITHMETIC and [first, *others] == [self._owner] * 2 and self._has_converting_constructor():
             # `2 + money` finds a free `operator+(Money, Money)` through it.
             mirrored = self._method(*_as_method(declared, site, reflected=True), declared, reflected=True)
             found += map(undeclared, mirrored)
         return found
+
+    def _require_operand(self, own: Type) -> None:
+        is_consumed = own.kind is not Kind.LVALUE_REFERENCE and own.referent.plain == self._owner
+        traits = self._calls.facts.compiler.traits(self._owner)
+        if is_consumed and not (traits.copy_constructible or traits.copies_mutable):
+            why = f"it would consume its operand, and {self._owner.display} cannot be copied"
+            raise Unbindable(Reason.UNSUPPORTED_TYPE, why)
 
     def _has_converting_constructor(self) -> bool:
         return any(

@@ -23,7 +23,8 @@ def plan_trampoline(calls: CallPlanner, type_: Type) -> Trampoline | None:
         return None
     overrides = tuple(filter(None, (_override(calls, virtual, index) for index, virtual in enumerate(virtuals))))
     is_needed = overrides or calls.facts.compiler.traits(type_).abstract
-    return Trampoline(type_, overrides, Overriding.ALL) if is_needed else None
+    restores_new = calls.facts.abilities.of(type_).forbids_new
+    return Trampoline(type_, overrides, Overriding.ALL, restores_new) if is_needed else None
 
 
 def working_trampolines(probe: Prober, planned: Iterable[Trampoline]) -> dict[Type, Trampoline]:
@@ -36,7 +37,7 @@ def working_trampolines(probe: Prober, planned: Iterable[Trampoline]) -> dict[Ty
         broken = probe([list(alone.values())])
         tried = (replace(override, compiles=alone[override] not in broken) for override in whole.overrides)
         kept = tuple(found for found in tried if found.compiles or found.virtual.function.pure)
-        if kept and not probe([[rest := Trampoline(whole.type, kept, Overriding.THE_REST)]]):
+        if kept and not probe([[rest := replace(whole, overrides=kept, overriding=Overriding.THE_REST)]]):
             working[whole.type] = rest
     return working
 

@@ -225,6 +225,10 @@ class Selector:
         if self._rules.skips_type(name):
             raise Unbindable(Reason.NEEDS_SKIPPED_TYPE, f"it names {type_.display}, which the preset skips")
         if type_.template and not self._compiler.layout(type_).complete:
+            if isinstance(self._compiler.resolve_types([type_.bare])[0], str):
+                raise Unbindable(
+                    Reason.UNSUPPORTED_TYPE, f"it names {type_.display}, whose arguments cannot be spelled"
+                )
             raise Unbindable(Reason.INCOMPLETE_TYPE, f"it names {type_.display}, which cannot be instantiated")
         self._scopes.claim(path, alias.qualified, self._namer.chosen_at(alias))
         self._ledger.bound(Outcome(alias, path))

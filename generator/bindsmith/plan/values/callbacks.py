@@ -55,6 +55,8 @@ def plan_callback(
     facts = convert.facts
     roles = callback_roles(facts, parameters, user_data)
     returned = None if result.kind is Kind.VOID else convert.incoming(result.referent)
+    if returned and not result.is_reference:
+        convert.require_passable(returned)
     refers = result.is_reference and facts.types.is_class(result.target)
     stores = result.is_reference and not refers
     if stores and not (result.target.const and user_data is None):  # a C callback has no object to store it in

@@ -65,6 +65,17 @@ class Converter:
         """As an element or a field takes it: a pointer accepts None."""
         return self._nullable(type_.plain) if is_nullable(type_) else self.required(type_)
 
+    def require_passable(self, value: Incoming) -> None:
+        """Raises unless C++ can have by value the object that Python holds."""
+        if value.how is Take.UNCOPYABLE_OBJECT:
+            self._require_complete(value.type)
+            if not self.facts.compiler.traits(value.type).move_constructible:
+                raise _unsupported(f"{value.type.display} can be neither copied nor moved")
+
+    def _require_complete(self, record: Type) -> None:
+        if not self.facts.compiler.layout(record).complete:
+            raise Unbindable(Reason.INCOMPLETE_TYPE, f"the headers do not define {record.display}")
+
     def outgoing(self, type_: Type, passing: Passing) -> Outgoing:
         return self._outgoing(type_ if type_.kind is Kind.ARRAY else type_.plain, passing)
 
@@ -167,6 +178,8 @@ class Converter:
         if target.kind in (Kind.ARRAY, Kind.VOID) or (is_unique and not deletes_plainly(type_)):
             raise _unsupported(f"Python cannot make a {type_.display}")
         if bound := self._class_behind(type_):
+            if is_unique:  # whose destructor deletes
+                self._require_complete(bound)
             rank = _SMART_POINTER_RANK + (type_.template != SHARED)
             return self._instance(type_, bound, Take.UNIQUE if is_unique else Take.SHARED, rank)
         if type_.template == WEAK:
@@ -231,6 +244,8 @@ class Converter:
         hint = hints.or_none(hints.Bound(bound))
         if type_.template == UNIQUE and passing is not Passing.TEMPORARY:
             return replace(unwrapped(type_, Unwrapping.GET, self.outgoing(target.pointer(), passing)), hint=hint)
+        if deletes_plainly(type_):
+            self._require_complete(bound)
         return Outgoing(type_, Give.RELEASED if deletes_plainly(type_) else Give.SHARED, hint, (bound,))
 
 

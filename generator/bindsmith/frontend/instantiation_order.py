@@ -1,0 +1,44 @@
+"""Finds the classes that must be instantiated before another that has them as arguments.
+
+An `Iterator<Tree<int>>` that comes first asks `Tree<int>` for a member type, and that asks the half-made iterator for
+one. The library's users always have a tree before they have its iterator, but generated code can start anywhere.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from threading import Lock
+
+from bindsmith.frontend.libclang import Error
+
+_CLASS = re.compile(r"in instantiation of template class '(.*)'")
+
+
+class InstantiationOrder:
+    def __init__(self, compiles: Callable[[str], bool]) -> None:
+        self._compiles, self._lock = compiles, Lock()
+        self._tried: set[tuple[str, str]] = set()
+        self._first: set[str] = set()
+        self.code = ""  # instantiates them; it follows the headers in every question and every shard
+
+    def learn_from(self, errors: Sequence[Error]) -> None:
+        """Adds to `code` whatever is shown to mend one of them."""
+        with self._lock:
+            for argument, user in (cycle for error in errors for cycle in _cycles(error)):
+                if argument not in self._first and (argument, user) not in self._tried:
+                    self._tried.add((argument, user))
+                    if self._compiles(_instantiation(argument) + _instantiation(user)):
+                        self._first.add(argument)
+                        self.code = "".join(map(_instantiation, sorted(self._first, key=lambda c: (len(c), c))))
+
+
+def _cycles(error: Error) -> Iterator[tuple[str, str]]:
+    """Each template argument that was being instantiated for the class that the error is about, with that class."""
+    innermost_first = [found[1] for text, *_ in error.notes if (found := _CLASS.match(text))]
+    for inner, outer in combinations(innermost_first, 2):
+        if inner in outer and outer in error.text:
+            yield inner, outer
+
+
+def _instantiation(class_name: str) -> str:
+    return f"static_assert(sizeof(::{class_name}) > 0);\n"
