@@ -53,8 +53,8 @@ class Observed:
     def _only_lists(self, index: int) -> bool:
         """As a subject does with its observers: it deletes none, and each leaves the list when it is destroyed."""
         facts, holder, made = self._facts, self._arguments[index].value, self._call.owner
-        may_delete = any(facts.compiler.layout(base).user_destructor for base in facts.types.ancestors(holder.plain))
-        may_delete = may_delete or made is None or facts.pointers.could_own(holder, made)
+        may_delete = made is None or facts.pointers.could_own(holder, made)
+        may_delete = may_delete or facts.pointers.may_delete_children(holder.plain)
         return bool(self._body and self._body.withdraws) and not may_delete
 
     def enlistments(self) -> list[Effect]:
