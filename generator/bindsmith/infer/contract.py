@@ -35,6 +35,7 @@ BY_RULE, BY_BODY, BY_TYPE, BY_NAME = (
     Evidence(Source.TYPE, "its type"),
     Evidence(Source.NAME, "its name"),
 )
+BY_HIDDEN_STATE = Evidence(Source.TYPE, "the class's hidden state")
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,10 @@ class Effect:
     keeper: int | None = None  # a parameter, RESULT, GLOBAL or BEYOND, if not the contract's
     # Only until this function's next call, for what is probably just read. With `replaces`, if it misses that field.
     is_latest: bool = False
+
+    @property
+    def is_guess(self) -> bool:
+        return self.evidence == BY_HIDDEN_STATE
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,25 @@ def may_delete(facts: Facts, function: Function, owner: Type | None) -> frozense
     if (found or may_end_itself or (objects and not is_container)) and (body := compiler.body(function)):
         found = found & {flow.source for flow in body.flows if flow.into == UNSEEN}
         found |= body.may_delete & {RECEIVER, *objects}
-    return frozenset(found)
+    return frozenset(found if is_container else found | _deleted_indirectly(facts, function, is_named=is_named))
+
+
+def _deleted_indirectly(facts: Facts, function: Function, *, is_named: bool) -> set[int]:
+    """The parameters that lead to objects, as `T *&`, `T **`, `void *` and a list of pointers do."""
+
+    def is_object_pointer(type_: Type) -> bool:
+        return type_.kind is Kind.POINTER and facts.types.is_class(type_.target)
+
+    types = dict(enumerate(parameter.type for parameter in function.parameters))
+    slots = {i for i, type_ in types.items() if type_.kind in _INDIRECT and is_object_pointer(type_.target)}
+    others = {i for i, type_ in types.items() if type_.points_to(Kind.VOID)}
+    others |= {i for i, type_ in types.items() if any(map(is_object_pointer, type_.referent.type_arguments))}
+    if not (slots or others):
+        return set()
+    writes = facts.compiler.writes(function)
+    if writes.deletes or (is_named and not writes.are_all_seen):
+        return slots | others
+    return set() if writes.are_all_seen else slots
 
 
 def lends_result(facts: Facts, virtual: Function, rule: Rule) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bindsmith.facts.forms import Form, is_c_string, native_form
 from bindsmith.facts.shapes import View
 from bindsmith.infer.contract import (
+    BY_HIDDEN_STATE,
     BY_TYPE,
     RECEIVER,
     Array,
@@ -29,7 +30,6 @@ from bindsmith.model.bodies import BEYOND, RESULT
 from bindsmith.model.types import Kind, Type
 
 _OBJECTS = (Keeper.RECEIVER, Keeper.FIRST_ARGUMENT)
-_BY_HIDDEN_STATE = Evidence(Source.TYPE, "the class's hidden state")
 _BY_SMART_POINTER = Evidence(Source.TYPE, "a smart pointer that could take it over")
 _BY_FIELDS = Evidence(Source.TYPE, "the types of the fields")
 _BY_HIDDEN_RESULT = Evidence(Source.TYPE, "the result's hidden state")
@@ -81,7 +81,7 @@ class Presumed:
             has_status = self._function.result.kind is Kind.INTEGER
             # One of its own class would keep the one before, and so on.
             may_hold = self._keeper_hides() and argument.value.plain != setting.holder
-            why = _BY_HIDDEN_STATE if may_hold and (is_command(self._setting) or (is_raw_text and has_status)) else None
+            why = BY_HIDDEN_STATE if may_hold and (is_command(self._setting) or (is_raw_text and has_status)) else None
         else:
             why = why_in_a_global(self._setting, argument, is_object=is_object) if is_command(self._setting) else None
         if why is None:
@@ -112,9 +112,9 @@ class Presumed:
                 return _BY_FIELDS  # under another type, or in what one of them points to
             is_kept = self._is_given_to_a_maker(argument) and argument.value.plain != self._call.owner
             is_kept = is_kept or self._is_lent_for_later(argument)
-            return _BY_HIDDEN_STATE if is_kept and self._keeper_hides() else None
+            return BY_HIDDEN_STATE if is_kept and self._keeper_hides() else None
         if self._is_lent_for_later(argument) and self._keeper_hides():
-            return _BY_HIDDEN_STATE
+            return BY_HIDDEN_STATE
         # `set_logger(Logger *)` has only the library's own state to put it in.
         is_global = self._setting.keeper is Keeper.MODULE and installs(self._function)
         is_pointer = argument.type.kind is Kind.POINTER and facts.types.is_class(argument.value)
@@ -166,7 +166,7 @@ class Presumed:
         ):
             return None
         if self._keeper_hides() and (argument.borrows or argument.value.plain == holder):
-            return Effect(Does.COPIES_POINTERS, index, _BY_HIDDEN_STATE)
+            return Effect(Does.COPIES_POINTERS, index, BY_HIDDEN_STATE)
         if argument.borrows and self._has_places_in_common(argument.value, holder):
             return Effect(Does.COPIES_POINTERS, index, _BY_FIELDS)
         return None
@@ -248,12 +248,12 @@ class Presumed:
         if not self._is_lent_for_later(argument):
             may_hold = self._is_given_to_a_maker(argument) and argument.value.plain != holder
             may_hold = may_hold and is_command(self._setting) and not self._function.const
-            return Effect(Does.STORES, index, _BY_HIDDEN_STATE, is_latest=True) if may_hold else None
+            return Effect(Does.STORES, index, BY_HIDDEN_STATE, is_latest=True) if may_hold else None
         if argument.type.is_reference and argument.value.plain == holder:  # as in `swap`
-            return Effect(Does.COPIES_POINTERS, index, _BY_HIDDEN_STATE)
+            return Effect(Does.COPIES_POINTERS, index, BY_HIDDEN_STATE)
         # What is decoded or drawn into an object is a new input each time.
         is_input = argument.is_buffer or argument.value.const
-        return Effect(Does.STORES, index, _BY_HIDDEN_STATE, is_latest=is_input and not registers(self._function))
+        return Effect(Does.STORES, index, BY_HIDDEN_STATE, is_latest=is_input and not registers(self._function))
 
     def lends(self, argument: Exposed) -> bool:
         """Objects always do. Text, buffers and temporaries do only to a result that can point to them."""

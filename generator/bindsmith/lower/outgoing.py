@@ -47,7 +47,7 @@ def outgoing_code(lower: Lower, value: Outgoing) -> Code:
         case Give.POINTER:
             return _object(lower, "readonly" if type_.target.const else "borrowed", type_.target, lambda v: v)
         case Give.OWNED | Give.COPIED:
-            return _object(lower, "owned" if how is Give.OWNED else "copy", type_.target, _mutable_address(type_))
+            return _object(lower, "adopted" if how is Give.OWNED else "copy", type_.target, _mutable_address(type_))
         case Give.RELEASED:
             target = type_.type_arguments[0]
             return _object(lower, "owned", target, lambda v: f"const_cast<{target.bare} *>(({v}).release())")

@@ -114,11 +114,19 @@ def with_effect(python: PythonParameter, effect: Effect, contract: Contract | No
         stored, copied = _FLAGS_BY_KEEPER.get(effect.keeper, _FLAGS_FOR_OTHERS)
         if effect.is_latest and effect.keeper >= 0:
             stored = ParameterFlag.LATEST_BY_OTHERS
-        return replace(python, flags=python.flags | (stored if effect.does is Does.STORES else copied))
+        guessed = chosen({ParameterFlag.GUESSED_FOR_OTHERS: contract and _only_guesses(contract, effect.parameter)})
+        return replace(python, flags=python.flags | guessed | (stored if effect.does is Does.STORES else copied))
     lends_to_share = effect.does is Does.LENDS and contract and contract.result_is_shared
     more = chosen({ParameterFlag.KEPT_LATEST: effect.is_latest, ParameterFlag.LENDS_TO_SHARE: lends_to_share})
     replaces = python.replaces if effect.replaces is None else effect.replaces
     return replace(python, flags=python.flags | EFFECT_FLAGS[effect.does] | more, replaces=replaces)
+
+
+def _only_guesses(contract: Contract, parameter: int) -> bool:
+    """That other arguments keep this one."""
+    own = (effect for effect in contract.effects if effect.parameter == parameter and not effect.is_latest)
+    by_others = [effect for effect in own if effect.keeper is not None and effect.keeper >= 0]
+    return bool(by_others) and all(effect.is_guess for effect in by_others)
 
 
 def with_implied_lengths(arguments: Sequence[Argument]) -> list[Argument]:

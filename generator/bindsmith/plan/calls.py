@@ -151,7 +151,7 @@ def _python_parameters(body: CallBody) -> tuple[PythonParameter, ...]:
 
 
 def _watched(argument: Argument) -> Argument:
-    if not (python := argument.python) or not isinstance(python.loader, Instance):
+    if not (python := argument.python):
         return argument
     return replace(argument, python=replace(python, flags=python.flags | ParameterFlag.MAY_BE_DELETED))
 

@@ -39,6 +39,7 @@ class ParameterFlag(Flag):
     LENDS_TO_SHARE = auto()
     MAY_BE_DELETED = auto()
     KEPT_BY_EXCEPTION = auto()
+    GUESSED_FOR_OTHERS = auto()
 
 
 OPTIONAL = ParameterFlag.HAS_DEFAULT | ParameterFlag.OUTPUT

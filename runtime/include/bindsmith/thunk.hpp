@@ -63,6 +63,7 @@ Object *give_readonly(Call &, Class &, const void *);
 Object *give_copy(Call &, Class &, const void *);
 Object *give_moved(Call &, Class &, void *);
 Object *give_owned(Call &, Class &, void *);  // made by `new`; of a counted class, Python takes over one count
+Object *give_adopted(Call &, Class &, void *);  // the same for a raw pointer, which C++ may yet delete
 Object *give_created(Call &, Class &, const void *);  // the same for an out-parameter, which has no links of its own
 
 // ---- Arguments ----

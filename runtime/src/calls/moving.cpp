@@ -62,7 +62,7 @@ void *moving(const Value &value, Call &call) {
     require_passed_once(value, call);
     Wrapper *wrapper = wrapper_holding(value);
     if (!wrapper) return value.pointer;
-    drop_guessed_links_to(*wrapper);
+    drop_idle_links_to(*wrapper);
     if (const char *reason = why_it_must_stay(*wrapper))
         fail(PyExc_ValueError, "cannot move from this %s: %s", Py_TYPE(value.source)->tp_name, reason);
     Size size = wrapper->type().size;

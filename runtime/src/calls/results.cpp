@@ -3,6 +3,7 @@
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
 #include "lifetimes/dangling.hpp"
+#include "lifetimes/listing.hpp"
 #include "lifetimes/sharing.hpp"
 #include "objects/identity.hpp"
 #include "objects/pool.hpp"
@@ -165,8 +166,19 @@ Object *give_owned(Call &call, Class &type, void *object) {
     return self.release();
 }
 
+// A library that hands out raw pointers may take them back by any route.
+Object *give_adopted(Call &call, Class &type, void *object) {
+    Ref self(give_owned(call, type, object));
+    Wrapper *wrapper = wrapper_of(self);
+    if (!wrapper) return self.release();
+    wrapper->watch_for_delete();
+    if (wrapper->dependents() && call.overload && call.overload->parameters->type && !type.lifecycle.retain)
+        if (Wrapper *receiver = wrapper_of(call.values->source)) drop_link_to_released(*receiver, *wrapper);
+    return self.release();
+}
+
 Object *give_created(Call &call, Class &type, const void *object) {
-    Ref self(give_owned(call, type, const_cast<void *>(object)));
+    Ref self(give_adopted(call, type, const_cast<void *>(object)));
     Wrapper *wrapper = wrapper_of(self);
     if (wrapper && !wrapper->owners() && type.flags & (Class::hides_state | Class::polymorphic))
         borrow_from_call(*wrapper, call);

@@ -1,5 +1,7 @@
 #include "lifetimes/dangling.hpp"
 
+#include <map>
+
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/members.hpp"
 #include "platform/abi.hpp"
@@ -14,41 +16,68 @@ bool must_be_polled(const Wrapper &target) {
     return !target.is_root() && (target.may_go_stale() || target.asks_owners());
 }
 
-// What is gone, among all that a wrapper's object may point at.
-class Losses {
+// What is gone, among all that a wrapper's object may point at. As an Inspector, it looks for a pointer to that.
+class Losses : public Inspector {
 public:
     enum Scope { links, links_and_members };
 
-    Losses(Wrapper &wrapper, Scope scope) {
+    Losses(Wrapper &wrapper, Scope scope) : wrapper(wrapper) {
         for_each_root(wrapper.self, [&](Object *root) {
             if (Wrapper *keeper = wrapper_of(root)) add_links(*keeper), add_members(*keeper, scope);
         });
+        // A part and its whole overlap. This way, the last to start at or before an address reaches furthest.
+        const char *furthest = nullptr;
+        for (auto &[start, end] : gone) end = furthest = std::max(furthest, end, std::less<>());
     }
 
     bool is_empty() const { return gone.empty(); }
-    // A new object may lie where an old one was.
     bool has(const void *pointer) const {
-        bool is_gone = false;
-        for (auto [start, size] : gone) is_gone |= offset_in(start, pointer) < size;
-        for (Size i = 0; is_gone && i < targets.size(); ++i)
-            if (Wrapper &target = *wrapper_of(targets[i]); target.object() && target.contains(pointer)) return false;
-        return is_gone;
+        auto after = gone.upper_bound(pointer);
+        return after != gone.begin() && std::less<>()(pointer, std::prev(after)->second) && !is_reused(pointer);
+    }
+    void pointer(const void *address) override {
+        const void *value;
+        std::memcpy(&value, address, sizeof value);
+        is_met = is_met || has(value);
     }
 
+    bool is_met = false;
     bool needs_watching = false;  // though nothing may dangle now
 
 private:
+    // A new object may lie where an old one was.
+    bool is_reused(const void *pointer) const {
+        bool found = false;
+        for_each_root(wrapper.self, [&](Object *root) {
+            Wrapper *keeper = wrapper_of(root);
+            if (!keeper || !keeper->links()) return;
+            for (auto &[key, edge] : *keeper->links())
+                if (Wrapper *target = wrapper_of(edge.target()))
+                    found |= target->object() && target->contains(pointer) && !target->was_freed();
+        });
+        return found;
+    }
+
+    void add(const void *start, Size size) { gone.emplace(start, static_cast<const char *>(start) + size); }
+
     void add_links(Wrapper &keeper) {
-        if (!keeper.links()) return;
-        Size first = targets.size();
-        for (auto &[key, edge] : *keeper.links())
-            if (wrapper_of(edge.target())) targets.emplace_back(Py_NewRef(edge.target()));
-        for (Size i = first; i < targets.size(); ++i) {
-            Wrapper &target = *wrapper_of(targets[i]);
-            if (is_usable(target) && must_be_polled(target)) needs_watching |= keeper.link_count() <= most_links_polled;
-            if (!target.extras) continue;
-            for (FormerPlace &place : target.extras->former_places)
-                if (place.is_gone || place.is_tripped()) gone.push_back({place.address(), target.type().size});
+        const Links *links = keeper.links();
+        if (!links) return;
+        bool is_polled = links->size() <= most_links_polled;
+        std::vector<Ref> targets;  // held, since asking one may change the links
+        if (is_polled) {
+            for (auto &[key, edge] : *links) targets.emplace_back(Py_NewRef(edge.target()));
+        } else if (keeper.extras && keeper.extras->suspects) {
+            for (const LinkKey &key : *keeper.extras->suspects)
+                if (auto found = links->find(key); found != links->end())
+                    targets.emplace_back(Py_NewRef(found->second.target()));
+        }
+        for (Object *each : targets) {
+            Wrapper *target = wrapper_of(each);
+            if (target && is_usable(*target) && must_be_polled(*target)) needs_watching |= is_polled;
+            if (!target || !target->extras) continue;
+            for (FormerPlace &place : target->extras->former_places)
+                if (place.is_gone || place.is_tripped()) add(place.address(), target->type().size);
         }
     }
 
@@ -57,31 +86,48 @@ private:
         if (!members || members->is_of_owners() || value.was_freed() || !members->has_lost_any()) return;
         needs_watching = true;
         for (Size i = 0; scope == links_and_members && i < members->size(); ++i)
-            if (members->has_lost(i)) gone.push_back({members->sentinel(i).address(), 1});
+            if (members->has_lost(i)) add(members->sentinel(i).address(), 1);
     }
 
-    std::vector<std::pair<const void *, Size>> gone;
-    std::vector<Ref> targets;
+    Wrapper &wrapper;
+    std::multimap<const void *, const char *> gone;  // from where each starts to where it ends
 };
+
+// A borrower is checked against its root's suspects.
+void clear_suspects(Wrapper &keeper) {
+    for (const Edge &edge : keeper.dependents())
+        if (!edge.is_link()) return;
+    if (keeper.extras) keeper.extras->suspects.reset();
+}
+
+void suspect(const Edge &link) {
+    auto &keeper = static_cast<Wrapper &>(link.source());
+    auto &suspects = keeper.need_extras().suspects;
+    if (!suspects) suspects = std::make_unique<std::unordered_set<LinkKey, LinkKey>>();
+    // Without this, those of links that have ended would pile up in a keeper that is never checked.
+    if (suspects->size() > 2 * keeper.link_count())
+        for (auto each = suspects->begin(); each != suspects->end();)
+            each = keeper.links()->count(*each) ? std::next(each) : suspects->erase(each);
+    suspects->insert(link.key());
+    keeper.doubt();
+}
 
 void check_pointers(Wrapper &wrapper, Losses::Scope scope) {
     Losses losses(wrapper, scope);
     require_usable(wrapper);
     const Class &type = wrapper.type();
-    PointerFinder walk;
     // During an outer call, its containers may be in the middle of a change.
     bool can_walk = type.holdings && !holds_python(type), is_settled = globals->calls <= 1 && !globals->unsettled;
     if (!losses.is_empty()) {
-        if (can_walk && is_settled) type.holdings->walk(wrapper.object(), walk);
+        if (can_walk && is_settled) type.holdings->walk(wrapper.object(), losses);
         for (const PointingMember *member = type.pointing; member && member->kind; ++member)
-            if (!member->owns()) walk.found.insert(target_of(wrapper.object(), *member));
+            losses.is_met |= !member->owns() && losses.has(target_of(wrapper.object(), *member));
     }
-    for (const void *pointer : walk.found)
-        if (losses.has(pointer))
-            fail(PyExc_ValueError,
-                 "this %s points at an object that has been destroyed or moved: point it elsewhere, or clear it",
-                 Py_TYPE(wrapper.self)->tp_name);
-    if (!losses.needs_watching && is_settled) wrapper.trust();
+    if (losses.is_met)
+        fail(PyExc_ValueError,
+             "this %s points at an object that has been destroyed or moved: point it elsewhere, or clear it",
+             Py_TYPE(wrapper.self)->tp_name);
+    if (!losses.needs_watching && is_settled) wrapper.trust(), clear_suspects(wrapper);
 }
 
 }  // namespace
@@ -106,13 +152,15 @@ bool PointerFinder::has_met(const Wrapper &target) const {
 
 // ---- The target ----
 
-void Wrapper::note_keeper(Node &keeper) {
+void Wrapper::note_keeper(const Edge &link) {
+    Node &keeper = link.source();
     if (!keeper.self) return;
     was_linked_here = object();
     // One that Python owns is taken to be deleted only by a keeper, so only a second keeper can be left behind.
     if (watches_object() && !was_freed() && !is_lent() && (!is_root() || keeper_count(*this) > 1)) watch_members();
     bool is_polled = must_be_polled(*this) && keeper.link_count() <= most_links_polled;
-    if (is_polled || (extras && !extras->former_places.empty())) static_cast<Wrapper &>(keeper).doubt();
+    if (extras && !extras->former_places.empty()) suspect(link);
+    else if (is_polled) static_cast<Wrapper &>(keeper).doubt();
 }
 
 void Wrapper::note_destroyed() {
@@ -146,7 +194,7 @@ Size keeper_count(const Wrapper &target) {
 
 void doubt_keepers(const Wrapper &target) {
     for (const Edge &edge : target.dependents())
-        if (edge.is_link() && edge.source().self) static_cast<Wrapper &>(edge.source()).doubt();
+        if (edge.is_link() && edge.source().self) suspect(edge);
 }
 
 // What deletes an object knows of that. A sole keeper is taken to be the one, unless its pointers say otherwise.

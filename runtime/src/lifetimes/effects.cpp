@@ -50,7 +50,7 @@ void require_sole_owner(const Wrapper &wrapper, const char *action) {
 }
 
 void require_no_dependents(const Wrapper &wrapper) {
-    drop_guessed_links_to(wrapper);
+    drop_idle_links_to(wrapper);
     if (wrapper.dependents() || wrapper.is_pinned())
         fail(PyExc_ValueError, "cannot move this %s to C++: other objects point into it",
              Py_TYPE(wrapper.self)->tp_name);
@@ -112,11 +112,11 @@ bool Effects::keeper_points_at(Object *target) const {
 }
 
 // Each call wraps a buffer anew, so its address tells whether it is kept already.
-void Effects::keep_besides(Object *other, unsigned index) const {
+void Effects::keep_besides(Object *other, unsigned index, Basis basis) const {
     const Value &value = arguments[index];
     bool is_buffer = overload.parameters[index].flags & Parameter::buffer && value.source != Py_None;
-    if (is_buffer && !wrapper_of(value.source)) link(other, value.source, value.pointer, buffer_link);
-    else link(other, value.source);
+    if (is_buffer && !wrapper_of(value.source)) link(other, value.source, value.pointer, buffer_link, basis);
+    else link(other, value.source, nullptr, 0, basis);
 }
 
 bool Effects::keeper_points_into(unsigned index) const {
@@ -144,15 +144,15 @@ void Effects::keep(unsigned index, bool succeeded) const {
     } else if (former && keeper.source && !wrapper_of(former) && !keeper_points_at(source)) {
         if (!keeper_points_into(index)) number = 0;
     }
-    if (number) link(keeper.source, source, keeper.pointer, number);
-    else keep_besides(keeper.source, index);
+    if (!number) return keep_besides(keeper.source, index);
+    link(keeper.source, source, keeper.pointer, number, keeper_points_at(source) ? Basis::seen : Basis::firm);
 }
 
 // The overload's address numbers the link. A call that failed has a number of its own.
 void Effects::keep_latest(const Value &other, unsigned index, bool succeeded) const {
     Size slot = (reinterpret_cast<Size>(&overload) / sizeof overload * (max_arity + 1) + index) * 2 + succeeded;
     unsigned number = first_latest_link + slot % (listed_link - first_latest_link);
-    link(other.source, memory_of(arguments[index]).owner, other.pointer, number);
+    link(other.source, memory_of(arguments[index]).owner, other.pointer, number, Basis::guess);
 }
 
 // As after `parent->item = item`. Which object that was is not known, so it is each that could hold a pointer.
@@ -182,15 +182,18 @@ void Effects::keep_beyond(unsigned index) const {
     }
     std::vector<Ref> keepers;  // held, since a link that is replaced may run code
     for (Size i = 1; i < reached.size(); ++i) keepers.emplace_back(Py_NewRef(reached[i]->self));
-    for (Object *other : keepers) keep_besides(other, index);
+    for (Object *other : keepers) keep_besides(other, index, Basis::likely);
 }
 
 void Effects::link_all(Object *other, unsigned kept_flag, unsigned links_flag) const {
     for (unsigned i = 0; i <= overload.arity; ++i) {
         Object *source = arguments[i].source;
         if (!source || source == other) continue;
-        if (overload.parameters[i].flags & kept_flag) keep_besides(other, i);
-        if (overload.parameters[i].flags & links_flag) share_links(other, source);
+        unsigned flags = overload.parameters[i].flags;
+        bool is_guess = kept_flag == Parameter::kept_by_others && flags & Parameter::guessed_for_others;
+        Basis basis = is_guess ? Basis::guess : Basis::firm;
+        if (flags & kept_flag) keep_besides(other, i, basis);
+        if (flags & links_flag) share_links(other, source, basis);
     }
 }
 

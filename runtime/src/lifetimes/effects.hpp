@@ -31,7 +31,7 @@ private:
     void keep_beyond(unsigned index) const;
     void link_product(Object *) const;
     void link_shared_result(Wrapper &) const;
-    void keep_besides(Object *other, unsigned index) const;
+    void keep_besides(Object *other, unsigned index, Basis = Basis::firm) const;
     void link_all(Object *other, unsigned kept_flag, unsigned links_flag) const;
 
     const Overload &overload;

@@ -14,6 +14,7 @@ void Graph::track(Node &node) {
     edge.to = Py_NewRef(target);
     edge.link = is_link;
     edge.shared_back = false;
+    edge.sureness = is_link ? Basis::guess : Basis::firm;
     edge.previous_dependent = nullptr;
     if (Wrapper *wrapper = wrapper_of(target)) {
         edge.previous_dependent = &wrapper->first_dependent;
@@ -104,14 +105,15 @@ std::vector<Ref> Graph::borrowers(const Node &node) {
 
 Size Node::link_count() const { return link_table ? link_table->size() : 0; }
 
-void Graph::set_link(Node &keeper, LinkKey key, Object *target) {
+void Graph::set_link(Node &keeper, LinkKey key, Object *target, Basis basis) {
     if (!keeper.link_table) keeper.link_table = new Links;
     Edge &edge = (*keeper.link_table)[key];
     Object *replaced = edge.to && edge.to != target ? detach(edge) : nullptr;
     if (edge.to != target) attach(edge, keeper, target, true);
+    edge.sureness = std::max(edge.sureness, basis);
     if (Wrapper *wrapper = wrapper_of(target)) {
         wrapper->watch_for_delete();
-        if (key.number != following_link && key.number != moved_link) wrapper->note_keeper(keeper);
+        if (key.number != following_link && key.number != moved_link) wrapper->note_keeper(edge);
     }
     if (replaced) release_after_calls(replaced);
 }

@@ -25,12 +25,21 @@ class Node;
 class Wrapper;
 struct LinkKey;
 
+// How sure it is that a keeper points at a link's target, weakest first. In a cycle, the surer links order destructors.
+enum class Basis : unsigned char {
+    guess,
+    likely,  // it is one of several, of which some do
+    firm,
+    seen,  // one of its own words pointed there when the link was made
+};
+
 class Edge {
 public:
     Node &source() const { return *from; }
     Object *target() const { return to; }
     bool is_link() const { return link; }
     const LinkKey &key() const;                          // of a link
+    Basis basis() const { return sureness; }
     bool is_shared_back() const { return shared_back; }  // the target may own the source, or keeps it
 
 private:
@@ -41,6 +50,7 @@ private:
     Edge *next_dependent, **previous_dependent;  // the second is null if the target has no node
     Edge *next_owner;
     bool link, shared_back;
+    Basis sureness;
 };
 
 // A list of edges, newest first, for a range-based `for`.
@@ -101,7 +111,7 @@ public:
     void drop_owners(Node &);
     static std::vector<Ref> borrowers(const Node &);  // held, since acting on one changes the edges
 
-    void set_link(Node &keeper, LinkKey, Object *target);
+    void set_link(Node &keeper, LinkKey, Object *target, Basis = Basis::firm);
     // Such a link ends with the keeper's wrapper, or neither object would die, and does not order their destructors.
     static void mark_shared_back(Node &keeper, Object *target);
     void remove_link(Node &keeper, LinkKey);

@@ -43,6 +43,7 @@ bool needs_no_link(Object *target, const Node &node) {
 struct LinkCopy {
     LinkKey key;
     Ref target;
+    Basis basis = Basis::firm;
 
     // Where the object that has the pointer lies, after the value around it has gone from one place to another.
     const void *address_after(const void *from, const void *to) const {
@@ -62,10 +63,11 @@ std::vector<LinkCopy> gather_links(Object *source, const void *start, Size size,
         }
         for (auto &[key, edge] : *node.links()) {
             if (key.number == moved_link) continue;
+            Basis basis = std::min(edge.basis(), Basis::firm);
             if (key.number && offset_in(start, key.address) < size)
-                found.push_back({key, Ref(Py_NewRef(edge.target()))});
+                found.push_back({key, Ref(Py_NewRef(edge.target())), basis});
             else if (unnumbered && node.self && (!key.number || key.number == listed_link || node.self == source))
-                found.push_back({{}, Ref(Py_NewRef(edge.target()))});
+                found.push_back({{}, Ref(Py_NewRef(edge.target())), basis});
         }
     });
     return found;
@@ -87,17 +89,17 @@ std::vector<LinkCopy> needs_of_copy(Object *source, const Wrapper &original, con
 
 }  // namespace
 
-void add_link(Node &node, Object *target, const void *address, unsigned number) {
+void add_link(Node &node, Object *target, const void *address, unsigned number, Basis basis) {
     LinkKey key{number ? address : target, number};
     if (target == Py_None || needs_no_link(target, node)) graph->remove_link(node, key);
-    else graph->set_link(node, key, target);
+    else graph->set_link(node, key, target, basis);
 }
 
-void link(Object *keeper, Object *target, const void *address, unsigned number) {
+void link(Object *keeper, Object *target, const void *address, unsigned number, Basis basis) {
     if (number < first_container_link && is_element(keeper)) number = 0;
     Wrapper *own = keeper ? wrapper_of(keeper) : nullptr;
     for_each_keeping_node(keeper, target, [&](Node &node) {
-        add_link(node, target, address, number);
+        add_link(node, target, address, number, basis);
         auto *root = node.self && node.self != keeper ? &static_cast<Wrapper &>(node) : nullptr;
         if (!own || !root || !root->link_count() || root->contains(own->object()) || is_element(keeper)) return;
         auto &outside = root->need_extras().outside_keepers;
@@ -127,7 +129,7 @@ Object *linked(Object *keeper, const void *address, unsigned number) {
     return target;
 }
 
-void share_links(Object *keeper, Object *source) {
+void share_links(Object *keeper, Object *source, Basis basis) {
     Wrapper *original = wrapper_of(source);
     if (!original || (original->is_root() && !original->owners() && !original->link_count())) return;
     for (LinkCopy &copy : needs_of_copy(source, *original, original->object(), original->type().size)) {
@@ -135,7 +137,8 @@ void share_links(Object *keeper, Object *source) {
         Wrapper *own = keeper ? wrapper_of(keeper) : nullptr, *target = wrapper_of(copy.target);
         bool is_direct = copy.key.number && own && own->object() && target && target->object() &&
                          any_word_points_into(own->object(), own->type().size, *target);
-        if (!is_direct || !link_listed(keeper, target->type(), copy.target)) link(keeper, copy.target);
+        if (!is_direct || !link_listed(keeper, target->type(), copy.target))
+            link(keeper, copy.target, nullptr, 0, is_direct ? Basis::firm : std::min(basis, copy.basis));
     }
 }
 
@@ -147,33 +150,36 @@ void copy_links(Object *keeper, const void *to, const Value &from, const Class &
     std::vector<LinkCopy> copies = needs_of_copy(from.source, *original, from.pointer, type.size);
     for (LinkCopy &old : stale) link(keeper, Py_None, old.key.address, old.key.number);
     for (LinkCopy &copy : copies)
-        if (copy.key.number) link(keeper, copy.target, copy.address_after(from.pointer, to), copy.key.number);
+        if (copy.key.number)
+            link(keeper, copy.target, copy.address_after(from.pointer, to), copy.key.number, copy.basis);
     // Even the links that accumulate in the original get a number here, so that the next copy replaces them.
     unsigned free_number = ~0u >> 1;
     for (LinkCopy &copy : copies) {
         if (copy.key.number) continue;
         while (linked(keeper, to, free_number)) --free_number;
-        link(keeper, copy.target, to, free_number--);
+        link(keeper, copy.target, to, free_number--, copy.basis);
     }
 }
 
 void inherit_links(Node &keeper, const void *to, const Class &type, Object *source, const void *from, bool leaves) {
     bool may_point = type.flags & (Class::holds_pointers | Class::hides_state);
     for (LinkCopy &copy : gather_links(source, from, type.size, leaves && may_point))
-        add_link(keeper, copy.target, copy.address_after(from, to), copy.key.number);
+        add_link(keeper, copy.target, copy.address_after(from, to), copy.key.number, copy.basis);
 }
 
-void drop_guessed_links_to(const Wrapper &target) {
-    std::vector<std::pair<Node *, LinkKey>> guessed;
-    for (const Edge &edge : target.dependents())
-        if (edge.is_link() && edge.key().number >= first_latest_link && edge.key().number != listed_link)
-            guessed.emplace_back(&edge.source(), edge.key());
-    for (auto &[keeper, key] : guessed) graph->remove_link(*keeper, key);
+void drop_idle_links_to(const Wrapper &target) {
+    std::vector<std::pair<Node *, LinkKey>> idle;
+    for (const Edge &edge : target.dependents()) {
+        if (!edge.is_link()) continue;
+        bool is_latest = edge.key().number >= first_latest_link && edge.key().number != listed_link;
+        if (is_latest || has_let_go(edge)) idle.emplace_back(&edge.source(), edge.key());
+    }
+    for (auto &[keeper, key] : idle) graph->remove_link(*keeper, key);
 }
 
 void move_links(Node &node, Object *keeper) {
     if (node.links())
-        for (auto &[key, edge] : *node.links()) link(keeper, edge.target(), key.address, key.number);
+        for (auto &[key, edge] : *node.links()) link(keeper, edge.target(), key.address, key.number, edge.basis());
     for (const Edge &edge : node.owners()) link(keeper, edge.target());
     graph->drop_links(node);
     graph->drop_owners(node);

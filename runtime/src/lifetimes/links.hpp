@@ -26,12 +26,13 @@ template <class Visit> bool for_each_root(Object *object, const Visit &visit) {
 
 // Keeps `target`, any object, alive with the C++ object of `keeper`, or forever if `keeper` is null.
 // With a `number`, it replaces the link last made with that number and `address`, and None clears that link.
-void link(Object *keeper, Object *target, const void *address = nullptr, unsigned number = 0);
-void add_link(Node &, Object *target, const void *address = nullptr, unsigned number = 0);  // on that very node
+void link(Object *keeper, Object *target, const void *address = nullptr, unsigned number = 0, Basis = Basis::firm);
+// On that very node.
+void add_link(Node &, Object *target, const void *address = nullptr, unsigned number = 0, Basis = Basis::firm);
 Object *linked(Object *keeper, const void *address, unsigned number);  // not a new reference; null if none
 
 // `keeper` now holds a copy of the object of `source`, so it keeps all that the original may point at.
-void share_links(Object *keeper, Object *source);
+void share_links(Object *keeper, Object *source, Basis = Basis::firm);
 // The same for a copy at a known place, whose links replace those of the value that it overwrote.
 void copy_links(Object *keeper, const void *to, const Value &from, const Class &);
 // The value at `from`, in the object of `source`, is now at `to`, and `keeper` gets its links. A value that
@@ -40,8 +41,8 @@ void inherit_links(Node &keeper, const void *to, const Class &, Object *source, 
 inline void inherit_links(Wrapper &keeper, Object *source, const void *from, bool leaves) {
     inherit_links(keeper, keeper.object(), keeper.type(), source, from, leaves);
 }
-// A guess that something points at the object must not stop it from moving to C++.
-void drop_guessed_links_to(const Wrapper &);
+// Neither a guess at the latest argument, nor a field that has been cleared, may stop the object from moving to C++.
+void drop_idle_links_to(const Wrapper &);
 // Python has just come to own, or share, an object that an earlier wrapper may have made links for.
 void reclaim_links(Wrapper &, Object *former_owner);
 // Hands all its links and owners to another keeper, as `link` would.

@@ -1,5 +1,6 @@
 #include "lifetimes/listing.hpp"
 
+#include "lifetimes/borrowing.hpp"
 #include "lifetimes/dangling.hpp"
 #include "lifetimes/links.hpp"
 #include "platform/abi.hpp"
@@ -25,12 +26,14 @@ bool may_stand_in(const Wrapper &keeper) {
     return false;
 }
 
+// Through a shared_ptr, another thread may be changing it.
+bool can_be_swept(const Wrapper &keeper) {
+    return keeper.is_owned() && !keeper.was_deleted() && keeper.pointer().use_count() <= 1 && !may_stand_in(keeper);
+}
+
 void sweep_links_of(Wrapper &keeper) {
     PointerFinder walk;
-    // Through a shared_ptr, another thread may be changing it.
-    if (!keeper.is_owned() || keeper.was_deleted() || !keeper.links() || keeper.pointer().use_count() > 1 ||
-        may_stand_in(keeper) || !keeper.type().holdings->walk(keeper.object(), walk))
-        return;
+    if (!keeper.links() || !can_be_swept(keeper) || !keeper.type().holdings->walk(keeper.object(), walk)) return;
     std::vector<Ref> gone;  // held, since releasing one may run code that changes the rest
     for (auto &[key, edge] : *keeper.links())
         if (key.number == listed_link && !walk.has_met(*wrapper_of(edge.target())))
@@ -53,6 +56,24 @@ bool link_listed(Object *instance, const Type &type, Object *argument) {
         graph->listing_keepers[keeper] = keeper->link_count();
     }
     return true;
+}
+
+bool has_let_go(const Edge &link) {
+    bool is_listed = link.key().number == listed_link;
+    if (!(is_listed || link.basis() == Basis::seen) || !link.source().self) return false;
+    const Wrapper &keeper = static_cast<Wrapper &>(link.source()), &target = *wrapper_of(link.target());
+    // An outer call may have moved the pointer into a local variable.
+    if (globals->calls > 1 || globals->unsettled || !can_be_swept(keeper)) return false;
+    bool has_word = any_word_points_into(keeper.object(), keeper.type().size, target);
+    if (!is_listed) return keeper.contains(link.key().address) && !has_word;
+    PointerFinder walk;
+    return keeper.type().holdings->walk(keeper.object(), walk) && !walk.has_met(target);
+}
+
+void drop_link_to_released(const Wrapper &keeper, Wrapper &target) {
+    if (!keeper.object() || keeper.was_freed() || globals->calls > 1 || globals->unsettled) return;
+    if (any_word_points_into(keeper.object(), keeper.type().size, target)) return;
+    graph->drop_links_to(target, [&](const Edge &edge) { return &edge.source() != &keeper; });
 }
 
 void sweep_listed_links() {

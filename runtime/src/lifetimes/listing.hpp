@@ -7,5 +7,9 @@ namespace bindsmith {
 // Makes such a link from the keeper to the argument of a call that is returning; false if it cannot.
 bool link_listed(Object *keeper, const Type &, Object *argument);
 void sweep_listed_links();  // of every keeper
+// Whether the pointer that a link stands for was in sight, and is no longer there.
+bool has_let_go(const Edge &);
+// The keeper's method has returned the target as its caller's. The link stays only if a field still points there.
+void drop_link_to_released(const Wrapper &keeper, Wrapper &target);
 
 }  // namespace bindsmith

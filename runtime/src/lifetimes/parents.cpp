@@ -24,7 +24,8 @@ Parents parents_among(const Wrappers &all) {
         std::unordered_set<Object *> kept;
         for (auto &[key, edge] : *child->links()) kept.insert(edge.target());
         for (const Edge &edge : child->dependents()) {
-            if (!edge.is_link() || !edge.source().is_visited() || !kept.erase(edge.source().self)) continue;
+            if (!edge.is_link() || edge.basis() == Basis::guess) continue;
+            if (!edge.source().is_visited() || !kept.erase(edge.source().self)) continue;
             auto &other = static_cast<Wrapper &>(edge.source());
             if (has_field_for(*child, other) && !has_field_for(other, *child)) found.emplace(child, &other);
         }
@@ -45,28 +46,64 @@ bool goes_before(const Parents &parents, const Wrapper &keeper, const Wrapper &k
     return !is_child(parents, kept, keeper) || may_delete(keeper);
 }
 
-Wrappers in_order(const Wrappers &all, const Parents &parents) {
-    Wrappers ordered;
-    std::unordered_set<const Node *> waiting(all.begin(), all.end());
-    std::vector<std::pair<Wrapper *, decltype(all[0]->dependents())>> path;
-    auto enter = [&](Wrapper &wrapper) { waiting.erase(&wrapper), path.emplace_back(&wrapper, wrapper.dependents()); };
-    for (Wrapper *start : all) {
-        if (waiting.count(start)) enter(*start);
-        while (!path.empty()) {
-            auto &[kept, edges] = path.back();
-            if (!edges) {
-                ordered.push_back(kept);
-                path.pop_back();
-                continue;
+// Orders wrappers so that each comes after its keepers. Within a cycle, the weakest kind of link has no say.
+class Ordering {
+public:
+    Ordering(const Wrappers &all, const Parents &parents, Basis weakest)
+        : all(all), parents(parents), weakest(weakest), keepers(all.size()), kept(all.size()) {
+        std::unordered_map<const Node *, Size> index;
+        for (Size i = 0; i < all.size(); ++i) index[all[i]] = i;
+        for (Size i = 0; i < all.size(); ++i)
+            for (const Edge &edge : all[i]->dependents()) {
+                auto keeper = index.find(&edge.source());
+                if (keeper == index.end() || !counts(edge, *all[keeper->second], *all[i])) continue;
+                keepers[i].push_back(keeper->second);
+                kept[keeper->second].push_back(i);
             }
-            const Edge &edge = *edges;
-            ++edges;
-            if (edge.is_shared_back() || !waiting.count(&edge.source())) continue;
-            if (auto &keeper = static_cast<Wrapper &>(edge.source()); goes_before(parents, keeper, *kept)) enter(keeper);
+    }
+
+    // Kosaraju's algorithm finds the cycles, those that nothing keeps first.
+    void append_to(Wrappers &ordered) const {
+        Indices finished;
+        std::vector<bool> seen(all.size());
+        for (Size i = 0; i < all.size(); ++i) search(kept, i, seen, finished);
+        seen.assign(all.size(), false);
+        for (auto start = finished.rbegin(); start != finished.rend(); ++start) {
+            Indices found;
+            search(keepers, *start, seen, found);
+            Wrappers cycle;
+            for (Size i : found) cycle.push_back(all[i]);
+            if (cycle.size() < 2 || weakest == Basis::firm) ordered.insert(ordered.end(), cycle.begin(), cycle.end());
+            else Ordering(cycle, parents, weakest == Basis::guess ? Basis::likely : Basis::firm).append_to(ordered);
         }
     }
-    return ordered;
-}
+
+private:
+    using Indices = std::vector<Size>;
+
+    bool counts(const Edge &edge, const Wrapper &keeper, const Wrapper &target) const {
+        if (edge.is_shared_back() || !goes_before(parents, keeper, target)) return false;
+        return edge.basis() >= weakest || is_child(parents, target, keeper);
+    }
+
+    // Depth first, without recursion. Each is added after all that it leads to.
+    static void search(const std::vector<Indices> &next, Size start, std::vector<bool> &seen, Indices &found) {
+        std::vector<std::pair<Size, Size>> path;
+        auto enter = [&](Size node) {
+            if (!seen[node]) seen[node] = true, path.emplace_back(node, 0);
+        };
+        for (enter(start); !path.empty();) {
+            auto &[node, done] = path.back();
+            if (done < next[node].size()) enter(next[node][done++]);
+            else found.push_back(node), path.pop_back();
+        }
+    }
+
+    const Wrappers &all;
+    const Parents &parents;
+    Basis weakest;
+    std::vector<Indices> keepers, kept;
+};
 
 bool holds_word(const Wrapper &holder, const void *wanted) {
     for (Size offset = 0; offset + sizeof wanted <= holder.type().size; offset += sizeof wanted)
@@ -79,7 +116,7 @@ bool holds_word(const Wrapper &holder, const void *wanted) {
 void tear_down_in_order(const Graph::Dependents &dependents) {
     Wrappers all(dependents.begin(), dependents.end());
     Parents parents = all.size() > 1 ? parents_among(all) : Parents();
-    if (!parents.empty()) all = in_order(all, parents);
+    if (all.size() > 1) Ordering(std::exchange(all, {}), parents, Basis::guess).append_to(all);
     std::map<const Node *, const void *> destroyed;
     for (Wrapper *each : all) {
         // A parent has neither deleted it nor told it. Its destructor might use that parent, so it is left as it is.

@@ -7,7 +7,7 @@ namespace {
 Node &copy_edges(const Node &from, Node &to) {
     if (from.links())
         for (auto &[key, edge] : *from.links())
-            if (!edge.is_shared_back()) add_link(to, edge.target(), key.address, key.number);
+            if (!edge.is_shared_back()) add_link(to, edge.target(), key.address, key.number, edge.basis());
     for (const Edge &edge : from.owners())
         if (!edge.is_shared_back()) add_link(to, edge.target());
     return to;

@@ -42,6 +42,11 @@ namespace {
     point.let_go();
 }
 
+[[gnu::cold]] void watch_elements(Object *sequence) {
+    for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(sequence); ++i)
+        if (Wrapper *wrapper = wrapper_of(PySequence_Fast_GET_ITEM(sequence, i))) wrapper->watch_for_delete();
+}
+
 }  // namespace
 
 [[gnu::noinline]] void Wrapper::watch(const void *address, Watching what) {
@@ -97,9 +102,12 @@ void watch_borrowed(Wrapper &wrapper, bool is_part) {
 }
 
 [[gnu::noinline]] void watch_arguments(const Overload &overload, const Value *arguments) {
-    for (unsigned i = 0; i <= overload.arity; ++i)
-        if (overload.parameters[i].flags & Parameter::may_be_deleted && arguments[i].source)
-            if (Wrapper *wrapper = wrapper_holding(arguments[i])) wrapper->watch_for_delete();
+    for (unsigned i = 0; i <= overload.arity; ++i) {
+        Object *source = overload.parameters[i].flags & Parameter::may_be_deleted ? arguments[i].source : nullptr;
+        if (!source) continue;
+        if (Wrapper *wrapper = wrapper_holding(arguments[i])) wrapper->watch_for_delete();
+        else if (PyList_Check(source) || PyTuple_Check(source)) watch_elements(source);
+    }
 }
 
 void let_go_of_deleted(Wrapper &wrapper, Object *caller) {

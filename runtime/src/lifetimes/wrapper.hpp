@@ -72,6 +72,7 @@ struct Extras {
     std::vector<LoanExport *> loan_exports;
     std::unique_ptr<std::set<const void *>> outside_keepers;  // objects elsewhere, whose links this root holds
     std::forward_list<FormerPlace> former_places;
+    std::unique_ptr<std::unordered_set<LinkKey, LinkKey>> suspects;  // the links that made a keeper doubtful
     std::string moved_from;  // the bytes that a move left it with
 };
 
@@ -216,7 +217,7 @@ public:
     void doubt();  // and so do its borrowers
     void trust() { traits &= ~doubtful; }
     void note_destroyed();  // it is about to expire, and not merely as a precaution
-    void note_keeper(Node &);
+    void note_keeper(const Edge &link);
 
     Class &type() const { return *record->type; }
     bool contains(const void *address) const { return offset_in(object(), address) < type().size; }

@@ -93,4 +93,79 @@ public:
     explicit Chain(Chain *up = nullptr) : up(up) { if (up) up->children.push_back(this); }
     ~Chain() { if (up) std::erase(up->children, this); }
 };
+// The children withdraw, and the parent deletes those that are left.
+class Branch {
+    Branch *up;
+    std::vector<Branch *> children;
+    Item item;
+public:
+    explicit Branch(Branch *up = nullptr) : up(up) { if (up) up->children.push_back(this); }
+    ~Branch() {
+        while (!children.empty()) delete children.back();
+        if (up) std::erase(up->children, this);
+    }
+    Branch *take(int index) {
+        Branch *child = children[index];
+        children.erase(children.begin() + index);
+        child->up = nullptr;
+        return child;
+    }
+};
+class FreeList {
+    std::vector<Item *> spare;
+public:
+    ~FreeList() { for (Item *item : spare) delete item; }
+    Item *acquire() {
+        if (spare.empty()) return new Item(7);
+        Item *last = spare.back();
+        spare.pop_back();
+        return last;
+    }
+    void put_back(Item *item) { spare.push_back(item); }
+};
+
+inline void end_by_reference(Item *&item) { delete std::exchange(item, nullptr); }
+inline void end_by_pointer(Item **item) { delete *item, *item = nullptr; }
+inline void end_untyped(void *item) { delete static_cast<Item *>(item); }
+inline void end_each(const std::vector<Item *> &items) { for (Item *item : items) delete item; }
+inline void end_at(std::size_t address) { delete reinterpret_cast<Item *>(address); }
+inline std::size_t address_of(const Item &item) { return reinterpret_cast<std::size_t>(&item); }
+
+class Observer;
+class Subject {
+    friend class Observer;
+    std::vector<Observer *> observers;
+public:
+    ~Subject();
+    int count() const { return observers.size(); }
+};
+class Observer {
+    Subject *subject;
+public:
+    explicit Observer(Subject &subject) : subject(&subject) { subject.observers.push_back(this); }
+    ~Observer() { if (subject) std::erase(subject->observers, this); }
+    void orphan() { subject = nullptr; }
+};
+inline Subject::~Subject() { for (Observer *observer : observers) observer->orphan(); }
+
+class Choice {
+    Item *chosen = nullptr;
+public:
+    void choose(Item *item) { chosen = item; }
+    void pop() { chosen = nullptr; }
+};
+class Choices {
+    std::vector<Item *> chosen;
+public:
+    void choose(Item *item) { chosen.push_back(item); }
+    void pop() { chosen.pop_back(); }
+    int count() const { return chosen.size(); }
+};
+class Depot {
+    std::vector<std::unique_ptr<Item>> items;
+public:
+    Item *make() { return items.emplace_back(make_held(7)).get(); }
+    void add(std::unique_ptr<Item> item) { items.push_back(std::move(item)); }
+    void shrink() { items.pop_back(); }
+};
 }  // namespace lib::owning

@@ -107,4 +107,18 @@ void count_up(int *numbers, int n, int &total, int step) {
 static const Item *last;
 void remember(const Item &item) { last = &item; }
 int remembered() { return last->value; }
+
+void finish_by_reference(Item *&item) { delete item, item = nullptr; }
+void finish_by_pointer(Item **item) { finish_by_reference(*item); }
+void destroy_untyped(void *item) { delete static_cast<Item *>(item); }
+
+static int loads, loads_at_worlds_end;
+Load::Load() { ++loads; }
+Load::~Load() { --loads; }
+int Load::alive_at_worlds_end() { return loads_at_worlds_end; }
+World::~World() { loads_at_worlds_end = loads; }
+void World::add(Load *) {}
+void World::add(Wagon *) {}
+Sensor::Sensor(World *world) : world(world) {}
+Wagon::Wagon(Load *load, Sensor *sensor) : load(load), sensor(sensor) {}
 }

@@ -92,4 +92,37 @@ const int *squares(int highest);
 void count_up(int *numbers, int n, int &total, int step);
 void remember(const Item &item);
 int remembered();
+
+void finish_by_reference(Item *&item);
+void finish_by_pointer(Item **item);
+void destroy_untyped(void *item);
+
+// A world has a wagon, whose sensor looks at the world. The world's destructor uses the wagon's load.
+class Load {
+    void *state = nullptr;
+public:
+    ~Load();
+    static int alive_at_worlds_end();
+    Load();
+};
+class Wagon;
+class World {
+    void *state = nullptr;
+public:
+    ~World();
+    void add(Load *load);
+    void add(Wagon *wagon);
+};
+class Sensor {
+    World *world;
+    void *state = nullptr;
+public:
+    explicit Sensor(World *world);
+};
+class Wagon {
+    Load *load;
+    Sensor *sensor;
+public:
+    Wagon(Load *load, Sensor *sensor);
+};
 }

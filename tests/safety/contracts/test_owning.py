@@ -2,6 +2,7 @@
 
 import copy
 import gc
+from itertools import permutations
 from operator import attrgetter
 
 import pytest
@@ -108,7 +109,7 @@ def test_object_that_may_delete_itself(visible, name):
     assert alive() == 0
 
 
-@pytest.mark.parametrize("name", ["Tree", "SmartTree", "Chain"])
+@pytest.mark.parametrize("name", ["Tree", "SmartTree", "Chain", "Branch"])
 def test_collector_destroys_each_node_of_a_tree_once(visible, name):
     alive, make = counter(visible), getattr(visible.owning, name)
     root = make()
@@ -144,3 +145,99 @@ def test_prebuilt_child_moves_to_another_parent(prebuilt):
     assert second.descendants() == 1
     del second
     assert alive() == 0
+
+
+def assert_is_deleted_once(module, make, end):
+    alive, item = counter(module), make(7)
+    end(item)
+    with pytest.raises(ValueError, match="no longer valid"):
+        _ = item.value
+    del item
+    assert alive() == 0
+
+
+@pytest.mark.parametrize("maker", ["Item", "owning.released", "owning.by_pointer"])
+@pytest.mark.parametrize("ender", ["end_by_reference", "end_by_pointer", "end_untyped"])
+def test_visible_call_deletes_indirectly(visible, maker, ender):
+    assert_is_deleted_once(visible, attrgetter(maker)(visible), getattr(visible.owning, ender))
+
+
+@pytest.mark.parametrize("ender", ["finish_by_reference", "finish_by_pointer", "destroy_untyped"])
+def test_prebuilt_call_deletes_indirectly(prebuilt, ender):
+    assert_is_deleted_once(prebuilt, prebuilt.Item, getattr(prebuilt, ender))
+
+
+def test_call_deletes_the_elements_of_a_list(visible):
+    assert_is_deleted_once(visible, visible.Item, lambda item: visible.owning.end_each([item]))
+
+
+@pytest.mark.parametrize("factory", ["released", "by_pointer"])
+def test_raw_result_is_deleted_by_a_call_that_is_not_given_it(visible, factory):
+    owning = visible.owning
+    assert_is_deleted_once(visible, getattr(owning, factory), lambda item: owning.end_at(owning.address_of(item)))
+
+
+def test_child_that_is_taken_out_is_pythons_again(visible):
+    alive, root = counter(visible), visible.owning.Branch()
+    visible.owning.Branch(root)
+    child = root.take(0)
+    assert alive() == 2
+    del child
+    assert alive() == 1
+
+
+def test_free_list_and_python_take_turns_to_own(visible):
+    alive, spares = counter(visible), visible.owning.FreeList()
+    spares.put_back(spares.acquire())
+    assert alive() == 1
+    item = spares.acquire()
+    del spares
+    assert item.value == 7
+    del item
+    assert alive() == 0
+
+
+def test_observer_withdraws_from_a_subject_whose_destructor_deletes_nothing(visible):
+    subject = visible.owning.Subject()
+    observer = visible.owning.Observer(subject)
+    assert subject.count() == 1
+    del observer
+    assert subject.count() == 0
+
+
+@pytest.mark.parametrize("name", ["Choice", "Choices"])
+def test_object_moves_once_its_keeper_has_let_go(visible, name):
+    keeper, item, depot = getattr(visible.owning, name)(), visible.Item(7), visible.owning.Depot()
+    keeper.choose(item)
+    with pytest.raises(ValueError, match="other objects point into it"):
+        depot.add(item)
+    keeper.pop()
+    depot.add(item)
+    with pytest.raises(ValueError, match="no longer valid"):
+        _ = item.value
+
+
+def test_keeper_of_many_notices_each_loss(visible):
+    keeper, depot = visible.owning.Choices(), visible.owning.Depot()
+    for _ in range(200):
+        keeper.choose(depot.make())
+    for left in reversed(range(200)):
+        depot.shrink()
+        with pytest.raises(ValueError, match="has been destroyed or moved"):
+            keeper.count()
+        keeper.pop()
+        assert keeper.count() == left
+
+
+@pytest.mark.parametrize("order", list(permutations(["World", "Load", "Sensor"])), ids="-".join)
+def test_guess_between_arguments_does_not_reorder_destructors(prebuilt, order):
+    gc.collect()
+    made = {name: getattr(prebuilt, name).__new__(getattr(prebuilt, name)) for name in order}
+    made["World"].__init__()
+    made["Load"].__init__()
+    made["Sensor"].__init__(made["World"])
+    made["World"].add(made["Load"])
+    made["World"].add(prebuilt.Wagon(made["Load"], made["Sensor"]))
+    made.clear()
+    gc.collect()
+    assert prebuilt.Load.alive_at_worlds_end() == 1

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bindsmith.frontend.bodies.regions import is_standard, template_arguments
-from bindsmith.frontend.libclang import Cursor, CursorKind, descendants, initializer, kind_of, referenced
+from bindsmith.frontend.libclang import ClangType, Cursor, CursorKind, descendants, initializer, kind_of, referenced
 from bindsmith.frontend.syntax import (
     RECORD,
     children,
@@ -19,6 +19,7 @@ from bindsmith.frontend.syntax import (
 _C = CursorKind
 _REMOVERS = {"back": "pop_back", "front": "pop_front", "operator[]": "erase", "at": "erase"}
 _RETURNS = frozenset({_C.RETURN_STMT})
+_REFERENCES = frozenset({_C.CXX_THIS_EXPR, _C.DECL_REF_EXPR, _C.MEMBER_REF_EXPR})
 
 
 def releases_field(method: Cursor, definition_of: Callable[[Cursor], Cursor | None]) -> bool:
@@ -26,7 +27,7 @@ def releases_field(method: Cursor, definition_of: Callable[[Cursor], Cursor | No
     result = type_of(method).get_result()
     if kind_of(method) is not _C.CXX_METHOD or result.get_pointee()._kind_id != RECORD:
         return False
-    statements = [each for each in children(children(method)[-1]) if not _only_returns_null(each)]
+    statements = [each for each in children(children(method)[-1]) if not _is_way_out(each, result)]
     if (field := _field_given_up(statements)) is None:
         return False
     held = type_of(field)
@@ -37,11 +38,21 @@ def releases_field(method: Cursor, definition_of: Callable[[Cursor], Cursor | No
     return any(each is not None and _deletes(children(each)[-1], field) for each in destructors)
 
 
-def _only_returns_null(statement: Cursor) -> bool:
+def _is_way_out(statement: Cursor, result: ClangType) -> bool:
+    """Under some condition it returns null or, as an empty free list does, a new object."""
     if kind_of(statement) is not _C.IF_STMT or len(parts := children(statement)) != 2:
         return False
     then = _alone(parts[1])
-    return kind_of(then) is _C.RETURN_STMT and all(map(is_null, operands(then)))
+    return kind_of(then) is _C.RETURN_STMT and all(is_null(v) or _is_lone_new(v, result) for v in operands(then))
+
+
+def _is_lone_new(value: Cursor, result: ClangType) -> bool:
+    """Of one object, in the plain way, that is given nothing to enlist with."""
+    made = unwrapped(value)
+    if kind_of(made) is not _C.CXX_NEW_EXPR or type_of(made) != result or descendants(made, _REFERENCES):
+        return False
+    words = [token.spelling for token in made.get_tokens()]
+    return words[0] == "new" and words[1] != "(" and "[" not in words
 
 
 def _alone(statement: Cursor) -> Cursor:
@@ -57,6 +68,7 @@ def _field_given_up(statements: list[Cursor]) -> Cursor | None:
     if len(statements) == 1 and _is_standard_call(value) and value.spelling == "exchange":
         old, new = value.get_arguments()
         return _own_field(old) if is_null(new) else None
+    statements = [each for each in statements if not _clears_field_of(each, value)]
     if len(statements) != 3 or kind_of(statements[0]) is not _C.DECL_STMT:
         return None
     variable, removal = children(statements[0])[0], unwrapped(statements[1])
@@ -65,6 +77,16 @@ def _field_given_up(statements: list[Cursor]) -> Cursor | None:
     if kind_of(removal) is _C.BINARY_OPERATOR and removal.spelling == "=" and is_null(operands(removal)[1]):
         return _same_field(saved, operands(removal)[0])
     return _container_of_removed(unwrapped(saved), removal)
+
+
+def _clears_field_of(statement: Cursor, variable: Cursor) -> bool:
+    """As `child->parent = nullptr` does."""
+    assignment = unwrapped(statement)
+    if kind_of(assignment) is not _C.BINARY_OPERATOR or assignment.spelling != "=":
+        return False
+    member, value = map(unwrapped, operands(assignment))
+    bases = [variable_of(unwrapped(base)) for base in operands(member)] if is_field(member) else []
+    return is_null(value) and variable_of(variable) is not None and bases == [variable_of(variable)]
 
 
 def _container_of_removed(access: Cursor, removal: Cursor) -> Cursor | None:
@@ -121,5 +143,16 @@ def _deletes(statement: Cursor, field: Cursor) -> bool:
     if kind_of(statement) is _C.CXX_FOR_RANGE_STMT:
         deleted = _deleted(_alone(parts[-1]))
         return deleted is not None and variable_of(deleted) == parts[0].data[0] and _names_field(parts[-2], field)
+    if kind_of(statement) is _C.WHILE_STMT:
+        return _deletes_until_empty(parts[0], parts[-1], field)
     is_block = kind_of(statement) is _C.COMPOUND_STMT and not descendants(statement, _RETURNS)
     return is_block and any(_deletes(part, field) for part in parts)
+
+
+def _deletes_until_empty(condition: Cursor, body: Cursor, field: Cursor) -> bool:
+    """As `while (!all.empty()) delete all.back();` does."""
+    if [token.spelling for token in condition.get_tokens()] != ["!", field.spelling, ".", "empty", "(", ")"]:
+        return False
+    first = children(body)[:1] if kind_of(body) is _C.COMPOUND_STMT else [body]
+    ends = (unwrapped(found) for found in map(_deleted, first) if found is not None)
+    return any(_is_standard_call(end) and _names_field(receiver_and_arguments(end)[0][0], field) for end in ends)

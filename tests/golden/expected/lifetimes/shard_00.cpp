@@ -99,7 +99,7 @@ BINDSMITH_THUNK(call_lib_Shelf_discard) {
 BINDSMITH_THUNK(call_lib_Shelf_front) { return bs::give_borrowed(call, class_lib_Item, static_cast<::lib::Shelf *>(a[0].pointer)->front()); }
 
 // lib::Shelf::make()
-BINDSMITH_THUNK(call_lib_Shelf_make) { return bs::give_owned(call, class_lib_Item, const_cast<::lib::Item *>([&]() -> decltype(auto) { bs::Unlocked unlocked; return static_cast<::lib::Shelf *>(a[0].pointer)->make(); }())); }
+BINDSMITH_THUNK(call_lib_Shelf_make) { return bs::give_adopted(call, class_lib_Item, const_cast<::lib::Item *>([&]() -> decltype(auto) { bs::Unlocked unlocked; return static_cast<::lib::Shelf *>(a[0].pointer)->make(); }())); }
 
 // lib::Shelf::sample() const
 BINDSMITH_THUNK(call_lib_Shelf_sample) { return bs::give_copy(call, class_lib_Item, bs::address_of(static_cast<const ::lib::Shelf *>(a[0].pointer)->sample())); }
