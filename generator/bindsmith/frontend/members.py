@@ -54,7 +54,7 @@ class MemberReader:
         written = list(declaration.get_children())
         declares = any(kind is not None and kind.is_declaration() for kind in map(kind_of, written))
         if declares or declaration.specialized_template is None:
-            found = self._scopes.read_all(written)
+            found = self._scopes.read_all([child for child in written if not _is_only_mentioned(child)])
         else:
             pattern = pattern_of(declaration)
             written = list((pattern.get_definition() or pattern).get_children())
@@ -157,3 +157,8 @@ def _named_members(pattern: list[Cursor]) -> list[tuple[Cursor, str]]:
         elif kind is CursorKind.ENUM_DECL and not is_using_enum(child):
             found.append((child, "{}"))
     return found
+
+
+def _is_only_mentioned(child: Cursor) -> bool:
+    """A first mention such as `void add(class Item *)` declares a class of the namespace around."""
+    return kind_of(child) in RECORDS and not child.is_definition() and kind_of(child.semantic_parent) not in RECORDS
