@@ -36,6 +36,7 @@ BY_RULE, BY_BODY, BY_TYPE, BY_NAME = (
     Evidence(Source.NAME, "its name"),
 )
 BY_HIDDEN_STATE = Evidence(Source.TYPE, "the class's hidden state")
+BY_LIKE_POINTERS = Evidence(Source.TYPE, "pointers of the same type in both")
 
 
 @dataclass(frozen=True)
@@ -168,7 +169,7 @@ class Effect:
 
     @property
     def is_guess(self) -> bool:
-        return self.evidence == BY_HIDDEN_STATE
+        return self.evidence in (BY_HIDDEN_STATE, BY_LIKE_POINTERS)
 
 
 @dataclass(frozen=True)

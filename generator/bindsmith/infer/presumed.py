@@ -6,6 +6,7 @@ from bindsmith.facts.forms import Form, is_c_string, native_form
 from bindsmith.facts.shapes import View
 from bindsmith.infer.contract import (
     BY_HIDDEN_STATE,
+    BY_LIKE_POINTERS,
     BY_TYPE,
     RECEIVER,
     Array,
@@ -198,7 +199,7 @@ class Presumed:
                         yield from self._setting.kept_by(other, Effect(Does.COPIES_POINTERS, RECEIVER, BY_TYPE))
                 elif owner and self._function.const and self._has_places_in_common(owner, filled.value):
                     # A query, which leaves pointers to what it finds in its collector.
-                    yield from self._setting.kept_by(other, Effect(Does.STORES, RECEIVER, _BY_FIELDS))
+                    yield from self._setting.kept_by(other, Effect(Does.STORES, RECEIVER, BY_LIKE_POINTERS))
 
     def _has_places_in_common(self, source: Type, holder: Type) -> bool:
         pointers = self._facts.pointers

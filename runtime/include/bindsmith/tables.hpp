@@ -41,7 +41,7 @@ struct Parameter {
         lends_to_share = 1 << 27,  // with `lends`: a result that C++ shares has no owners, and keeps it by a link
         may_be_deleted = 1 << 28,    // nothing shows that the call does not, so Python watches for that
         kept_by_exception = 1 << 29,  // a temporary that the call's exception may point into
-        guessed_for_others = 1 << 30,  // only their hidden state suggests that other arguments keep it
+        guessed_for_others = 1 << 30,  // it is only a guess that other arguments keep it
     };
 
     const Type *type;

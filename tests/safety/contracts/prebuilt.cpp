@@ -112,6 +112,10 @@ void finish_by_reference(Item *&item) { delete item, item = nullptr; }
 void finish_by_pointer(Item **item) { finish_by_reference(*item); }
 void destroy_untyped(void *item) { delete static_cast<Item *>(item); }
 
+Finder::~Finder() = default;
+void Shelf::put(const Item *given) { item = given; }
+void Shelf::search(Finder &finder) const { finder.found = item; }
+
 static int loads, loads_at_worlds_end;
 Load::Load() { ++loads; }
 Load::~Load() { --loads; }

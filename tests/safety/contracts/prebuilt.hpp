@@ -97,6 +97,14 @@ void finish_by_reference(Item *&item);
 void finish_by_pointer(Item **item);
 void destroy_untyped(void *item);
 
+struct Finder { virtual ~Finder(); const Item *found = nullptr; };
+class Shelf {
+    const Item *item = nullptr;
+public:
+    void put(const Item *item);
+    void search(Finder &finder) const;
+};
+
 // A world has a wagon, whose sensor looks at the world. The world's destructor uses the wagon's load.
 class Load {
     void *state = nullptr;
@@ -105,13 +113,12 @@ public:
     static int alive_at_worlds_end();
     Load();
 };
-class Wagon;
 class World {
     void *state = nullptr;
 public:
     ~World();
     void add(Load *load);
-    void add(Wagon *wagon);
+    void add(class Wagon *wagon);  // which is no member of this class
 };
 class Sensor {
     World *world;

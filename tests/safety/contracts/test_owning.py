@@ -241,3 +241,14 @@ def test_guess_between_arguments_does_not_reorder_destructors(prebuilt, order):
     made.clear()
     gc.collect()
     assert prebuilt.Load.alive_at_worlds_end() == 1
+
+
+def test_prebuilt_query_fills_a_polymorphic_argument(prebuilt):
+    alive, shelf, finder = counter(prebuilt), prebuilt.Shelf(), prebuilt.Finder()
+    shelf.put(prebuilt.Item(7))
+    shelf.search(finder)
+    del shelf
+    assert alive() == 1
+    assert finder.found.value == 7
+    del finder
+    assert alive() == 0
