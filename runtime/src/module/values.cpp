@@ -61,6 +61,8 @@ Ref copy_object(Object *self) {
     if (type.flags & Class::holds_pointers && wrapper.is_root()) borrow_like(made, wrapper);
     else if (type.flags & Class::holds_pointers)
         for_each_root(self, [&](Object *root) { graph->add_owner(made, root); });
+    // The copy of a callback's argument has no owner to keep its targets.
+    if (type.flags & Class::holds_pointers && type.pointing && wrapper.is_lent()) made.watch_pointers();
     return copy;
 }
 

@@ -220,3 +220,12 @@ def test_what_a_call_moves_is_not_passed_twice(make, call):
     with pytest.raises(ValueError, match="the call is also given it"):
         call(made, made)
     assert call(make(1), made) >= 3
+
+
+def test_the_copy_of_a_callbacks_argument_notices_what_was_freed():
+    copies = []
+    watched.announce(lambda notice: copies.append(copy.copy(notice)))
+    assert copies[0].code == 7
+    assert copies[0].text == "x" * 40
+    with pytest.raises(ValueError, match=DANGLES):
+        _ = copies[0].item

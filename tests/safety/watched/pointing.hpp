@@ -179,4 +179,15 @@ struct Purse {
 inline int spend(Token first, Token second) { return first.value() + second.value(); }
 inline int drop_and_read(std::unique_ptr<Item> dropped, const Item &read) { return dropped.reset(), read.value; }
 
+struct Notice {
+    int code;
+    const char *text;
+    Item *item;
+};
+inline void announce(const std::function<void(const Notice &)> &listener) {
+    std::string text(40, 'x');
+    auto item = std::make_unique<Item>(3);
+    listener({7, text.c_str(), item.get()});
+}
+
 }  // namespace lib
