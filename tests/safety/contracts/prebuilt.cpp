@@ -123,6 +123,6 @@ int Load::alive_at_worlds_end() { return loads_at_worlds_end; }
 World::~World() { loads_at_worlds_end = loads; }
 void World::add(Load *) {}
 void World::add(Wagon *) {}
-Sensor::Sensor(World *world) : world(world) {}
+Sensor::Sensor(World *) {}
 Wagon::Wagon(Load *load, Sensor *sensor) : load(load), sensor(sensor) {}
 }

@@ -121,7 +121,6 @@ public:
     void add(class Wagon *wagon);  // which is no member of this class
 };
 class Sensor {
-    World *world;
     void *state = nullptr;
 public:
     explicit Sensor(World *world);

@@ -2,7 +2,6 @@
 
 import copy
 import gc
-from itertools import permutations
 from operator import attrgetter
 
 import pytest
@@ -229,16 +228,15 @@ def test_keeper_of_many_notices_each_loss(visible):
         assert keeper.count() == left
 
 
-@pytest.mark.parametrize("order", list(permutations(["World", "Load", "Sensor"])), ids="-".join)
-def test_guess_between_arguments_does_not_reorder_destructors(prebuilt, order):
+@pytest.mark.parametrize("is_loaded_first", [False, True])
+def test_guess_between_arguments_does_not_reorder_destructors(prebuilt, is_loaded_first):
     gc.collect()
-    made = {name: getattr(prebuilt, name).__new__(getattr(prebuilt, name)) for name in order}
-    made["World"].__init__()
-    made["Load"].__init__()
-    made["Sensor"].__init__(made["World"])
-    made["World"].add(made["Load"])
-    made["World"].add(prebuilt.Wagon(made["Load"], made["Sensor"]))
-    made.clear()
+    world, load = prebuilt.World(), prebuilt.Load()
+    if is_loaded_first:
+        world.add(load)
+    world.add(prebuilt.Wagon(load, prebuilt.Sensor(world)))
+    world.add(load)
+    del world, load
     gc.collect()
     assert prebuilt.Load.alive_at_worlds_end() == 1
 
