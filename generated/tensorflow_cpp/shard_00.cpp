@@ -149,7 +149,7 @@ BINDSMITH_THUNK(new_values_absl_InlinedVector_tensorflow_DeviceContext_ptr_4) { 
 // absl::InlinedVector<tensorflow::DeviceContext *, 4>::assign(unsigned long, tensorflow::DeviceContext *const &)
 BINDSMITH_THUNK(call_absl_InlinedVector_tensorflow_DeviceContext_4_assign) {
     bs::changing(a[0], sizeof(::absl::InlinedVector<::tensorflow::DeviceContext *, 4>));
-    [&](unsigned long &&p0, ::tensorflow::DeviceContext *const &p1) -> decltype(auto) { bs::Unlocked unlocked; return static_cast<::absl::InlinedVector<::tensorflow::DeviceContext *, 4> *>(a[0].pointer)->assign(static_cast<unsigned long &&>(p0), static_cast<::tensorflow::DeviceContext *const &>(p1)); }(static_cast<unsigned long>(a[1].integer), static_cast<::tensorflow::DeviceContext *>(a[2].pointer));
+    [&](const unsigned long &p0, ::tensorflow::DeviceContext *const &p1) -> decltype(auto) { bs::Unlocked unlocked; return static_cast<::absl::InlinedVector<::tensorflow::DeviceContext *, 4> *>(a[0].pointer)->assign(static_cast<const unsigned long &>(p0), static_cast<::tensorflow::DeviceContext *const &>(p1)); }(static_cast<unsigned long>(a[1].integer), static_cast<::tensorflow::DeviceContext *>(a[2].pointer));
     return bs::give_none();
 }
 
@@ -256,6 +256,7 @@ alignas(void *) static const bs::Parameter parameters_4c159b61d4[] = {{&class_ab
 alignas(void *) static const bs::Parameter parameters_50d650e54b[] = {{&class_tensorflow_DeviceContext, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_5b54bcc80b[] = {{}, {&bs::element_count}, {&unread_nullable_tensorflow_DeviceContext_ptr}};
 alignas(void *) static const bs::Parameter parameters_9e3856d235[] = {{&class_tensorflow_DeviceContext}};
+alignas(void *) static const bs::Parameter parameters_b09e9045e3[] = {{&class_tensorflow_DeviceContext, bs::Parameter::may_be_deleted}};
 alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_cdbdb772ff[] = {{&class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4, bs::Parameter::changes}, {&bs::uint64}, {&class_tensorflow_DeviceContext, bs::Parameter::changes | bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_cf9e38e47a[] = {{&class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4}};
@@ -281,7 +282,7 @@ BINDSMITH_FUNCTION(class_tensorflow_DeviceContext_RefCount, "RefCount", 0,
 alignas(void *) static bs::Overload overloads_class_tensorflow_DeviceContext_RefCountIsOne[] = {{call_tensorflow_DeviceContext_RefCountIsOne, parameters_9e3856d235, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_tensorflow_DeviceContext_RefCountIsOne, "RefCountIsOne", 0,
     "RefCountIsOne($self, /)\n--\n\nRefCountIsOne() -> bool\n\nReturn whether the reference count is one.\nIf the reference count is used in the conventional way, a\nreference count of 1 implies that the current thread owns the\nreference and no other thread shares it.\nThis call performs the test for a reference count of one, and\nperforms the memory barrier needed for the owning thread\nto act on the object, knowing that it has exclusive access to the\nobject.")
-alignas(void *) static bs::Overload overloads_class_tensorflow_DeviceContext_Unref[] = {{call_tensorflow_DeviceContext_Unref, parameters_9e3856d235, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_tensorflow_DeviceContext_Unref[] = {{call_tensorflow_DeviceContext_Unref, parameters_b09e9045e3, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_tensorflow_DeviceContext_Unref, "Unref", 0,
     "Unref($self, /)\n--\n\nUnref() -> bool\n\nDecrements reference count by one.  If the count remains\npositive, returns false.  When the count reaches zero, returns\ntrue and deletes this, in which case the caller must not access\nthe object afterward.")
 alignas(void *) static bs::Overload overloads_class_tensorflow_DeviceContext_stream[] = {{call_tensorflow_DeviceContext_stream, parameters_10a0f07b43, 0, 0, bs::Overload::is_virtual, ""}};

@@ -177,6 +177,11 @@ static const bs::Container container_std_vector_char{
     .resize = resize_std_vector_char,
 };
 
+static const bs::PointingMember pointing_std_vector_char[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::vector<c10::Half>()
 BINDSMITH_THUNK(new_empty_std_vector_c10_Half) {
     ::new (place) ::std::vector<::c10::Half>();
@@ -301,6 +306,11 @@ static const bs::Container container_std_vector_c10_Half{
     .span = span_std_vector_c10_Half,
     .append = append_std_vector_c10_Half,
     .pop = pop_std_vector_c10_Half,
+};
+
+static const bs::PointingMember pointing_std_vector_c10_Half[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // c10::OptionalArrayRef<long>()
@@ -709,6 +719,11 @@ static const bs::Container container_std_unordered_set_std_string{
     .add = add_std_unordered_set_std_string,
     .remove = remove_std_unordered_set_std_string,
     .clear = clear_std_unordered_set_std_string,
+};
+
+static const bs::PointingMember pointing_std_unordered_set_std_string[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::optional<std::string_view>()
@@ -1376,7 +1391,8 @@ bs::Class class_std_vector_char{
     functions_class_std_vector_char,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_char};
+    nullptr, nullptr, nullptr, &container_std_vector_char, nullptr,
+    sizeof(::std::vector<char>) == 24 ? pointing_std_vector_char : nullptr};
 
 // std::vector<c10::Half>
 alignas(void *) static bs::Overload overloads_class_std_vector_c10_Half_init[] = {
@@ -1425,7 +1441,8 @@ bs::Class class_std_vector_c10_Half{
     functions_class_std_vector_c10_Half,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_Half};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_Half, nullptr,
+    sizeof(::std::vector<::c10::Half>) == 24 ? pointing_std_vector_c10_Half : nullptr};
 
 // c10::OptionalArrayRef<long>
 alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_long_init[] = {
@@ -1439,7 +1456,7 @@ BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_long_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_long_has_value[] = {{call_c10_OptionalArrayRef_long_has_value, parameters_0ae68bfd17, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_long_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_long_reset[] = {{call_c10_OptionalArrayRef_long_reset, parameters_bfb42b2d12, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_long_reset[] = {{call_c10_OptionalArrayRef_long_reset, parameters_bfb42b2d12, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_long_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_long_swap[] = {{call_c10_OptionalArrayRef_long_swap, parameters_6ca1204b16, 1, 0, 0, "other"}};
@@ -1477,7 +1494,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_string_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_std_string_has_value[] = {{call_std_optional_std_string_has_value, parameters_77ccb43ad5, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_string_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_string_reset[] = {{call_std_optional_std_string_reset, parameters_8789a4d892, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_string_reset[] = {{call_std_optional_std_string_reset, parameters_8789a4d892, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_string_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_string_swap[] = {{call_std_optional_std_string_swap, parameters_f66fca953b, 1, 0, 0, "other"}};
@@ -1566,7 +1583,8 @@ bs::Class class_std_unordered_set_std_string{
     functions_class_std_unordered_set_std_string,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_unordered_set_std_string};
+    nullptr, nullptr, nullptr, &container_std_unordered_set_std_string, nullptr,
+    sizeof(::std::unordered_set<::std::string>) == 56 ? pointing_std_unordered_set_std_string : nullptr};
 
 // std::optional<std::string_view>
 alignas(void *) static bs::Overload overloads_class_std_optional_std_string_view_init[] = {
@@ -1580,7 +1598,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_string_view_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_std_string_view_has_value[] = {{call_std_optional_std_string_view_has_value, parameters_73ffb8a08e, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_string_view_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_string_view_reset[] = {{call_std_optional_std_string_view_reset, parameters_77dcee5fdf, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_string_view_reset[] = {{call_std_optional_std_string_view_reset, parameters_77dcee5fdf, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_string_view_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_string_view_swap[] = {{call_std_optional_std_string_view_swap, parameters_4cee5e283e, 1, 0, 0, "other"}};
@@ -1618,7 +1636,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_SymInt_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_SymInt_has_value[] = {{call_std_optional_c10_SymInt_has_value, parameters_f24425df61, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_SymInt_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_SymInt_reset[] = {{call_std_optional_c10_SymInt_reset, parameters_8a5447810f, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_SymInt_reset[] = {{call_std_optional_c10_SymInt_reset, parameters_8a5447810f, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_SymInt_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_SymInt_swap[] = {{call_std_optional_c10_SymInt_swap, parameters_f19372ac5c, 1, 0, 0, "other"}};

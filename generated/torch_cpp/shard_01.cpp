@@ -196,6 +196,11 @@ static const bs::Container container_std_vector_long{
     .resize = resize_std_vector_long,
 };
 
+static const bs::PointingMember pointing_std_vector_long[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::vector<std::vector<long>>()
 BINDSMITH_THUNK(new_empty_std_vector_std_vector_long) {
     ::new (place) ::std::vector<::std::vector<long>>();
@@ -376,6 +381,11 @@ static const bs::Container container_std_vector_std_vector_long{
     .span = span_std_vector_std_vector_long,
     .append = append_std_vector_std_vector_long,
     .pop = pop_std_vector_std_vector_long,
+};
+
+static const bs::PointingMember pointing_std_vector_std_vector_long[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::optional<c10::ScalarType>()
@@ -1373,7 +1383,8 @@ bs::Class class_std_vector_long{
     nullptr,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_long};
+    nullptr, nullptr, nullptr, &container_std_vector_long, nullptr,
+    sizeof(::std::vector<long>) == 24 ? pointing_std_vector_long : nullptr};
 
 // std::vector<std::vector<long>>
 alignas(void *) static bs::Overload overloads_class_std_vector_std_vector_long_init[] = {
@@ -1422,7 +1433,8 @@ bs::Class class_std_vector_std_vector_long{
     functions_class_std_vector_std_vector_long,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_std_vector_long};
+    nullptr, nullptr, nullptr, &container_std_vector_std_vector_long, nullptr,
+    sizeof(::std::vector<::std::vector<long>>) == 24 ? pointing_std_vector_std_vector_long : nullptr};
 
 // std::optional<c10::ScalarType>
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ScalarType_init[] = {
@@ -1436,7 +1448,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_ScalarType_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ScalarType_has_value[] = {{call_std_optional_c10_ScalarType_has_value, parameters_f04b628760, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ScalarType_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_ScalarType_reset[] = {{call_std_optional_c10_ScalarType_reset, parameters_16f5bf0b24, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ScalarType_reset[] = {{call_std_optional_c10_ScalarType_reset, parameters_16f5bf0b24, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ScalarType_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ScalarType_swap[] = {{call_std_optional_c10_ScalarType_swap, parameters_be577b7a79, 1, 0, 0, "other"}};

@@ -641,6 +641,11 @@ static const bs::Container container_std_vector_std_pair_std_string_c10_IValue{
     .pop = pop_std_vector_std_pair_std_string_c10_IValue,
 };
 
+static const bs::PointingMember pointing_std_vector_std_pair_std_string_c10_IValue[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::tuple<double, double>()
 BINDSMITH_THUNK(new_empty_std_tuple_double_double) {
     ::new (place) ::std::tuple<double, double>();
@@ -1340,7 +1345,8 @@ bs::Class class_std_vector_std_pair_std_string_c10_IValue{
     functions_class_std_vector_std_pair_std_string_c10_IValue,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_std_pair_std_string_c10_IValue};
+    nullptr, nullptr, nullptr, &container_std_vector_std_pair_std_string_c10_IValue, nullptr,
+    sizeof(::std::vector<::std::pair<::std::string, ::c10::IValue>>) == 24 ? pointing_std_vector_std_pair_std_string_c10_IValue : nullptr};
 
 // std::tuple<double, double>
 alignas(void *) static bs::Overload overloads_class_std_tuple_double_double_init[] = {

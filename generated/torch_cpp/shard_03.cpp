@@ -16,6 +16,7 @@ extern bs::Class class_c10_BFloat16;
 extern bs::Class class_c10_Half;
 extern bs::Class class_c10_IValue;
 extern bs::Class class_c10_IValue_Payload_TriviallyCopyablePayload;
+extern bs::Class class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa;
 extern bs::Class class_c10_Scalar;
 extern bs::Class class_c10_SymInt;
 extern bs::Class class_c10_intrusive_ptr_target;
@@ -28,7 +29,6 @@ extern bs::Class class_std_vector_long;
 extern bs::Class class_std_vector_short;
 extern bs::Class class_std_vector_signed_char;
 extern bs::Class class_std_vector_std_optional_c10_IValue;
-extern bs::Class class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575;
 extern bs::Enum enum_c10_QScheme;
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_int
@@ -206,6 +206,11 @@ static const bs::Container container_std_vector_signed_char{
     .resize = resize_std_vector_signed_char,
 };
 
+static const bs::PointingMember pointing_std_vector_signed_char[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::vector<c10::complex<double>>()
 BINDSMITH_THUNK(new_empty_std_vector_c10_complex_double) {
     ::new (place) ::std::vector<::c10::complex<double>>();
@@ -338,6 +343,11 @@ static const bs::Container container_std_vector_c10_complex_double{
     .resize = resize_std_vector_c10_complex_double,
 };
 
+static const bs::PointingMember pointing_std_vector_c10_complex_double[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // c10::IValue::Payload::TriviallyCopyablePayload::TriviallyCopyablePayload()
 BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_TriviallyCo_760fb8) {
     ::new (place) ::c10::IValue::Payload::TriviallyCopyablePayload();
@@ -362,10 +372,10 @@ BINDSMITH_THUNK(set_c10_IValue_Payload_TriviallyCopyablePayload_as_intrusive_3d5
 }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_device
-BINDSMITH_THUNK(get_c10_IValue_Payload_TriviallyCopyablePayload_as_device) { return bs::give_borrowed(call, class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575, __builtin_addressof(static_cast<::c10::IValue::Payload::TriviallyCopyablePayload *>(a[0].pointer)->as_device)); }
+BINDSMITH_THUNK(get_c10_IValue_Payload_TriviallyCopyablePayload_as_device) { return bs::give_borrowed(call, class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa, __builtin_addressof(static_cast<::c10::IValue::Payload::TriviallyCopyablePayload *>(a[0].pointer)->as_device)); }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_device
-BINDSMITH_THUNK(get_const_c10_IValue_Payload_TriviallyCopyablePayload_as_dev_57423e) { return bs::give_readonly(call, class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575, __builtin_addressof(static_cast<::c10::IValue::Payload::TriviallyCopyablePayload *>(a[0].pointer)->as_device)); }
+BINDSMITH_THUNK(get_const_c10_IValue_Payload_TriviallyCopyablePayload_as_dev_57423e) { return bs::give_readonly(call, class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa, __builtin_addressof(static_cast<::c10::IValue::Payload::TriviallyCopyablePayload *>(a[0].pointer)->as_device)); }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_device
 BINDSMITH_THUNK(set_c10_IValue_Payload_TriviallyCopyablePayload_as_device) {
@@ -539,6 +549,11 @@ static const bs::Container container_std_vector_std_optional_c10_IValue{
     .span = span_std_vector_std_optional_c10_IValue,
     .append = append_std_vector_std_optional_c10_IValue,
     .pop = pop_std_vector_std_optional_c10_IValue,
+};
+
+static const bs::PointingMember pointing_std_vector_std_optional_c10_IValue[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::optional<std::vector<long>>()
@@ -1131,6 +1146,11 @@ static const bs::Container container_std_vector_short{
     .resize = resize_std_vector_short,
 };
 
+static const bs::PointingMember pointing_std_vector_short[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::unordered_map<std::string, c10::IValue>()
 BINDSMITH_THUNK(new_empty_std_unordered_map_std_string_c10_IValue) {
     ::new (place) ::std::unordered_map<::std::string, ::c10::IValue>();
@@ -1312,6 +1332,11 @@ static const bs::Container container_std_unordered_map_std_string_c10_IValue{
     .add = add_std_unordered_map_std_string_c10_IValue,
     .remove = remove_std_unordered_map_std_string_c10_IValue,
     .clear = clear_std_unordered_map_std_string_c10_IValue,
+};
+
+static const bs::PointingMember pointing_std_unordered_map_std_string_c10_IValue[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::tuple<at::Tensor, std::vector<at::Tensor>>()
@@ -1523,7 +1548,7 @@ alignas(void *) static const bs::Parameter parameters_bba57a04be[] = {{}, {&bs::
 alignas(void *) static const bs::Parameter parameters_bf79c9d4e5[] = {{}, {&bs::int32}};
 alignas(void *) static const bs::Parameter parameters_bfee4676e9[] = {{}, {&class_c10_Scalar, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_c1049e13d7[] = {{}, {&caster_at_Tensor}, {&takes_std_vector_at_Tensor}};
-alignas(void *) static const bs::Parameter parameters_c202a5a75a[] = {{&class_c10_IValue_Payload_TriviallyCopyablePayload, bs::Parameter::changes}, {&class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575}};
+alignas(void *) static const bs::Parameter parameters_c41487f9a5[] = {{&class_c10_IValue_Payload_TriviallyCopyablePayload, bs::Parameter::changes}, {&class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa}};
 alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_c5bd39a547[] = {{&class_std_tuple_at_Tensor_std_vector_at_Tensor, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_std_vector_at_Tensor, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_cc8e4076e3[] = {{}, {&bs::float64}};
@@ -1608,7 +1633,8 @@ bs::Class class_std_vector_signed_char{
     functions_class_std_vector_signed_char,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_signed_char};
+    nullptr, nullptr, nullptr, &container_std_vector_signed_char, nullptr,
+    sizeof(::std::vector<signed char>) == 24 ? pointing_std_vector_signed_char : nullptr};
 
 // std::vector<c10::complex<double>>
 alignas(void *) static bs::Overload overloads_class_std_vector_c10_complex_double_init[] = {
@@ -1657,7 +1683,8 @@ bs::Class class_std_vector_c10_complex_double{
     functions_class_std_vector_c10_complex_double,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_complex_double};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_complex_double, nullptr,
+    sizeof(::std::vector<::c10::complex<double>>) == 24 ? pointing_std_vector_c10_complex_double : nullptr};
 
 // c10::IValue::Payload::TriviallyCopyablePayload
 alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_init[] = {
@@ -1672,7 +1699,7 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_Trivially
 alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device[] = {
     {get_c10_IValue_Payload_TriviallyCopyablePayload_as_device, parameters_42714928db, 0, 0, bs::Overload::returns_part, ""},
     {get_const_c10_IValue_Payload_TriviallyCopyablePayload_as_dev_57423e, parameters_42714928db, 0, 0, bs::Overload::returns_part, ""},
-    {set_c10_IValue_Payload_TriviallyCopyablePayload_as_device, parameters_c202a5a75a, 1, 1, 0, "value"},
+    {set_c10_IValue_Payload_TriviallyCopyablePayload_as_device, parameters_c41487f9a5, 1, 1, 0, "value"},
 };
 alignas(void *) static const bs::Property properties_class_c10_IValue_Payload_TriviallyCopyablePayload[] = {
     {"as_intrusive_ptr", &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_intrusi_04ce4a[0], nullptr, &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_intrusi_04ce4a[1], 0, "Invariant: never nullptr; null state is represented as\nc10::UndefinedTensorImpl::singleton() for consistency of\nrepresentation with Tensor.", __builtin_offsetof(::c10::IValue::Payload::TriviallyCopyablePayload, as_intrusive_ptr)},
@@ -1741,7 +1768,8 @@ bs::Class class_std_vector_std_optional_c10_IValue{
     functions_class_std_vector_std_optional_c10_IValue,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_std_optional_c10_IValue};
+    nullptr, nullptr, nullptr, &container_std_vector_std_optional_c10_IValue, nullptr,
+    sizeof(::std::vector<::std::optional<::c10::IValue>>) == 24 ? pointing_std_vector_std_optional_c10_IValue : nullptr};
 
 // std::optional<std::vector<long>>
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_long_init[] = {
@@ -1755,7 +1783,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_vector_long_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_long_has_value[] = {{call_std_optional_std_vector_long_has_value, parameters_9047e74423, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_long_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_long_reset[] = {{call_std_optional_std_vector_long_reset, parameters_b73fb433e3, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_long_reset[] = {{call_std_optional_std_vector_long_reset, parameters_b73fb433e3, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_long_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_long_swap[] = {{call_std_optional_std_vector_long_swap, parameters_3b13cad37b, 1, 0, 0, "other"}};
@@ -1880,7 +1908,7 @@ BINDSMITH_FUNCTION(class_c10_Scalar_conj, "conj", 0,
 alignas(void *) static bs::Overload overloads_class_c10_Scalar_data_ptr[] = {{call_c10_Scalar_data_ptr, parameters_192814b9a4, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_Scalar_data_ptr, "data_ptr", 0,
     "data_ptr($self, /)\n--\n\ndata_ptr() -> Any\n\naudit uses of data_ptr")
-alignas(void *) static bs::Overload overloads_class_c10_Scalar_destroy[] = {{call_c10_Scalar_destroy, parameters_906ba6e912, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_Scalar_destroy[] = {{call_c10_Scalar_destroy, parameters_906ba6e912, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_c10_Scalar_destroy, "destroy", 0,
     "destroy($self, /)\n--\n\ndestroy() -> None")
 alignas(void *) static bs::Overload overloads_class_c10_Scalar_equal[] = {{call_c10_Scalar_equal, parameters_1b4db59e85, 1, 1, 0, "num"}};
@@ -2040,7 +2068,7 @@ bs::Class class_c10_Scalar{
     "Scalar",
     "Scalar represents a 0-dimensional tensor which contains a single element.\nUnlike a tensor, numeric literals (in C++) are implicitly convertible to\nScalar (which is why, for example, we provide both add(Tensor) and\nadd(Scalar) overloads for many operations). It may also be used in\ncircumstances where you statically know a tensor is 0-dim and single size,\nbut don't know its type.",
     &typeid(::c10::Scalar), sizeof(::c10::Scalar), alignof(::c10::Scalar),
-    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable | bs::Class::holds_pointers,
+    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable | bs::Class::destructor_may_delete | bs::Class::holds_pointers,
     {bs::destruct<::c10::Scalar>, bs::copy<::c10::Scalar>, nullptr, bs::assign<::c10::Scalar>},
     nullptr,
     &constructors_class_c10_Scalar,
@@ -2096,7 +2124,8 @@ bs::Class class_std_vector_short{
     functions_class_std_vector_short,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_short};
+    nullptr, nullptr, nullptr, &container_std_vector_short, nullptr,
+    sizeof(::std::vector<short>) == 24 ? pointing_std_vector_short : nullptr};
 
 // std::unordered_map<std::string, c10::IValue>
 alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_c10_IValue_init[] = {
@@ -2157,7 +2186,8 @@ bs::Class class_std_unordered_map_std_string_c10_IValue{
     functions_class_std_unordered_map_std_string_c10_IValue,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_c10_IValue};
+    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_c10_IValue, nullptr,
+    sizeof(::std::unordered_map<::std::string, ::c10::IValue>) == 56 ? pointing_std_unordered_map_std_string_c10_IValue : nullptr};
 
 // std::tuple<at::Tensor, std::vector<at::Tensor>>
 alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_std_vector_at_Tensor_init[] = {

@@ -1032,6 +1032,11 @@ static const bs::Container container_std_unordered_map_std_string_std_string{
     .clear = clear_std_unordered_map_std_string_std_string,
 };
 
+static const bs::PointingMember pointing_std_unordered_map_std_string_std_string[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::vector<std::string>()
 BINDSMITH_THUNK(new_empty_std_vector_std_string) {
     ::new (place) ::std::vector<::std::string>();
@@ -1159,6 +1164,11 @@ static const bs::Container container_std_vector_std_string{
     .span = span_std_vector_std_string,
     .append = append_std_vector_std_string,
     .pop = pop_std_vector_std_string,
+};
+
+static const bs::PointingMember pointing_std_vector_std_string[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::variant<c10::SmallVector<c10::SymInt, 5>, at::Tensor>()
@@ -1652,6 +1662,11 @@ static const bs::Container container_std_vector_torch_headeronly_Tag{
     .pop = pop_std_vector_torch_headeronly_Tag,
 };
 
+static const bs::PointingMember pointing_std_vector_torch_headeronly_Tag[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 alignas(void *) static const bs::Parameter parameters_0061556f77[] = {{&class_std_unordered_map_std_string_std_string, bs::Parameter::changes}, {&changes_std_unordered_map_std_string_std_string, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_064000bae8[] = {{&class_c10_ArrayRef_c10_complex_double, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_06b70d634f[] = {{}, {&reads_c10_complex_double, bs::Parameter::kept}, {&bs::element_count}};
@@ -1816,7 +1831,7 @@ BINDSMITH_FUNCTION(class_std_optional_signed_char_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_signed_char_has_value[] = {{call_std_optional_signed_char_has_value, parameters_ad1766eb78, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_signed_char_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_signed_char_reset[] = {{call_std_optional_signed_char_reset, parameters_19b955ee8f, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_signed_char_reset[] = {{call_std_optional_signed_char_reset, parameters_19b955ee8f, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_signed_char_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_signed_char_swap[] = {{call_std_optional_signed_char_swap, parameters_976173ea4d, 1, 0, 0, "other"}};
@@ -2003,7 +2018,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_Stream_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Stream_has_value[] = {{call_std_optional_c10_Stream_has_value, parameters_6a9b371078, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_Stream_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_Stream_reset[] = {{call_std_optional_c10_Stream_reset, parameters_c0d744c1db, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Stream_reset[] = {{call_std_optional_c10_Stream_reset, parameters_c0d744c1db, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_Stream_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Stream_swap[] = {{call_std_optional_c10_Stream_swap, parameters_9d80e32b43, 1, 0, 0, "other"}};
@@ -2092,7 +2107,8 @@ bs::Class class_std_unordered_map_std_string_std_string{
     functions_class_std_unordered_map_std_string_std_string,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_std_string};
+    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_std_string, nullptr,
+    sizeof(::std::unordered_map<::std::string, ::std::string>) == 56 ? pointing_std_unordered_map_std_string_std_string : nullptr};
 
 // std::vector<std::string>
 alignas(void *) static bs::Overload overloads_class_std_vector_std_string_init[] = {
@@ -2141,7 +2157,8 @@ bs::Class class_std_vector_std_string{
     functions_class_std_vector_std_string,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_std_string};
+    nullptr, nullptr, nullptr, &container_std_vector_std_string, nullptr,
+    sizeof(::std::vector<::std::string>) == 24 ? pointing_std_vector_std_string : nullptr};
 
 // std::variant<c10::SmallVector<c10::SymInt, 5>, at::Tensor>
 alignas(void *) static bs::Overload overloads_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_ini_e69fbe[] = {
@@ -2189,7 +2206,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_vector_c10_SymInt_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_c10_SymInt_has_value[] = {{call_std_optional_std_vector_c10_SymInt_has_value, parameters_93af55d798, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_c10_SymInt_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_c10_SymInt_reset[] = {{call_std_optional_std_vector_c10_SymInt_reset, parameters_58390bef70, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_c10_SymInt_reset[] = {{call_std_optional_std_vector_c10_SymInt_reset, parameters_58390bef70, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_c10_SymInt_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_c10_SymInt_swap[] = {{call_std_optional_std_vector_c10_SymInt_swap, parameters_60ab29388a, 1, 0, 0, "other"}};
@@ -2289,7 +2306,8 @@ bs::Class class_std_vector_torch_headeronly_Tag{
     functions_class_std_vector_torch_headeronly_Tag,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_torch_headeronly_Tag};
+    nullptr, nullptr, nullptr, &container_std_vector_torch_headeronly_Tag, nullptr,
+    sizeof(::std::vector<::torch::headeronly::Tag>) == 24 ? pointing_std_vector_torch_headeronly_Tag : nullptr};
 
 static bs::Class *const classes[] = {
     &class_std_array_bool_4,

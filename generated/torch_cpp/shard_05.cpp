@@ -850,6 +850,11 @@ static const bs::Container container_std_map_std_string_std_string{
     .clear = clear_std_map_std_string_std_string,
 };
 
+static const bs::PointingMember pointing_std_map_std_string_std_string[] = {
+    {0, bs::PointingMember::tree},
+    {},
+};
+
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor>()
 BINDSMITH_THUNK(new_empty_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor) {
     ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>();
@@ -1320,7 +1325,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_vector_bool_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_bool_has_value[] = {{call_std_optional_std_vector_bool_has_value, parameters_4ac9ac1b7a, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_bool_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_bool_reset[] = {{call_std_optional_std_vector_bool_reset, parameters_2ed94e603f, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_bool_reset[] = {{call_std_optional_std_vector_bool_reset, parameters_2ed94e603f, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_bool_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_bool_swap[] = {{call_std_optional_std_vector_bool_swap, parameters_98e5cc815e, 1, 0, 0, "other"}};
@@ -1358,7 +1363,7 @@ BINDSMITH_FUNCTION(class_std_optional_double_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_double_has_value[] = {{call_std_optional_double_has_value, parameters_a68e6332be, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_double_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_double_reset[] = {{call_std_optional_double_reset, parameters_a34ccaba50, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_double_reset[] = {{call_std_optional_double_reset, parameters_a34ccaba50, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_double_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_double_swap[] = {{call_std_optional_double_swap, parameters_0fcd627f51, 1, 0, 0, "other"}};
@@ -1439,7 +1444,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_Layout_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Layout_has_value[] = {{call_std_optional_c10_Layout_has_value, parameters_edd5345d5c, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_Layout_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_Layout_reset[] = {{call_std_optional_c10_Layout_reset, parameters_2cb9475c71, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Layout_reset[] = {{call_std_optional_c10_Layout_reset, parameters_2cb9475c71, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_Layout_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Layout_swap[] = {{call_std_optional_c10_Layout_swap, parameters_e19ff49fe4, 1, 0, 0, "other"}};
@@ -1477,7 +1482,7 @@ BINDSMITH_FUNCTION(class_std_optional_long_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_long_has_value[] = {{call_std_optional_long_has_value, parameters_33a063d18a, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_long_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_long_reset[] = {{call_std_optional_long_reset, parameters_e0e7571d43, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_long_reset[] = {{call_std_optional_long_reset, parameters_e0e7571d43, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_long_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_long_swap[] = {{call_std_optional_long_swap, parameters_02f3be77ef, 1, 0, 0, "other"}};
@@ -1531,7 +1536,8 @@ bs::Class class_std_map_std_string_std_string{
     functions_class_std_map_std_string_std_string,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_map_std_string_std_string};
+    nullptr, nullptr, nullptr, &container_std_map_std_string_std_string, nullptr,
+    sizeof(::std::map<::std::string, ::std::string>) == 48 ? pointing_std_map_std_string_std_string : nullptr};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor>
 alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_init[] = {
@@ -1599,7 +1605,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_vector_at_Tensor_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_at_Tensor_has_value[] = {{call_std_optional_std_vector_at_Tensor_has_value, parameters_0ec97d78a7, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_at_Tensor_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_at_Tensor_reset[] = {{call_std_optional_std_vector_at_Tensor_reset, parameters_ce30d161fc, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_at_Tensor_reset[] = {{call_std_optional_std_vector_at_Tensor_reset, parameters_ce30d161fc, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_at_Tensor_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_at_Tensor_swap[] = {{call_std_optional_std_vector_at_Tensor_swap, parameters_41e9df4d2c, 1, 0, 0, "other"}};

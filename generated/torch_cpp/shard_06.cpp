@@ -459,6 +459,11 @@ static const bs::Container container_std_vector_bool{
     .pop = pop_std_vector_bool,
 };
 
+static const bs::PointingMember pointing_std_vector_bool[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::optional<c10::ArrayRef<double>>()
 BINDSMITH_THUNK(new_empty_std_optional_c10_ArrayRef_double) {
     ::new (place) ::std::optional<::c10::ArrayRef<double>>();
@@ -869,6 +874,11 @@ static const bs::Container container_std_vector_c10_SymInt{
     .pop = pop_std_vector_c10_SymInt,
 };
 
+static const bs::PointingMember pointing_std_vector_c10_SymInt[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::tuple<double, at::Tensor>()
 BINDSMITH_THUNK(new_empty_std_tuple_double_at_Tensor) {
     ::new (place) ::std::tuple<double, ::at::Tensor>();
@@ -1254,6 +1264,11 @@ static const bs::Container container_std_deque_at_Tensor{
     .erase = erase_std_deque_at_Tensor,
 };
 
+static const bs::PointingMember pointing_std_deque_at_Tensor[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::pair<unsigned long, int>()
 BINDSMITH_THUNK(new_empty_std_pair_unsigned_long_int) {
     ::new (place) ::std::pair<unsigned long, int>();
@@ -1632,7 +1647,8 @@ bs::Class class_std_vector_bool{
     functions_class_std_vector_bool,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_bool};
+    nullptr, nullptr, nullptr, &container_std_vector_bool, nullptr,
+    sizeof(::std::vector<bool>) == 40 ? pointing_std_vector_bool : nullptr};
 
 // std::optional<c10::ArrayRef<double>>
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_double_init[] = {
@@ -1646,7 +1662,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_double_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_double_has_value[] = {{call_std_optional_c10_ArrayRef_double_has_value, parameters_427c696408, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_double_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_double_reset[] = {{call_std_optional_c10_ArrayRef_double_reset, parameters_dda93ed1be, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_double_reset[] = {{call_std_optional_c10_ArrayRef_double_reset, parameters_dda93ed1be, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_double_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_double_swap[] = {{call_std_optional_c10_ArrayRef_double_swap, parameters_64ddf2a4b7, 1, 0, 0, "other"}};
@@ -1787,7 +1803,8 @@ bs::Class class_std_vector_c10_SymInt{
     functions_class_std_vector_c10_SymInt,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_SymInt};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_SymInt, nullptr,
+    sizeof(::std::vector<::c10::SymInt>) == 24 ? pointing_std_vector_c10_SymInt : nullptr};
 
 // std::tuple<double, at::Tensor>
 alignas(void *) static bs::Overload overloads_class_std_tuple_double_at_Tensor_init[] = {
@@ -1828,7 +1845,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_tuple_std_string_unsigned_long_unsign_
 alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_e02e4f[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_300a0d, parameters_22796c77db, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_tuple_std_string_unsigned_long_unsign_e02e4f, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_5c3193[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_fa9f2f, parameters_50601c999e, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_5c3193[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_fa9f2f, parameters_50601c999e, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_tuple_std_string_unsigned_long_unsign_5c3193, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_std_string_unsigned_long_unsign_c42e98[] = {{call_std_optional_std_tuple_std_string_unsigned_long_unsigne_ec4fed, parameters_71ee7a41fb, 1, 0, 0, "other"}};
@@ -1867,7 +1884,7 @@ BINDSMITH_FUNCTION(class_std_deque_at_Tensor_assign, "assign", 0,
 alignas(void *) static bs::Overload overloads_class_std_deque_at_Tensor_max_size[] = {{call_std_deque_at_Tensor_max_size, parameters_94349405c8, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_deque_at_Tensor_max_size, "max_size", 0,
     "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible deque.")
-alignas(void *) static bs::Overload overloads_class_std_deque_at_Tensor_pop_front[] = {{call_std_deque_at_Tensor_pop_front, parameters_3b3965d744, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_deque_at_Tensor_pop_front[] = {{call_std_deque_at_Tensor_pop_front, parameters_3b3965d744, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_deque_at_Tensor_pop_front, "pop_front", 0,
     "pop_front($self, /)\n--\n\npop_front() -> None\n\nRemoves first element.\n\nThis is a typical stack operation.  It shrinks the deque by one.\n\nNote that no data is returned, and if the first element's data is\nneeded, it should be retrieved before pop_front() is called.")
 alignas(void *) static bs::Overload overloads_class_std_deque_at_Tensor_push_front[] = {{call_std_deque_at_Tensor_push_front, parameters_e1f23cc296, 1, 1, 0, "x"}};
@@ -1899,7 +1916,8 @@ bs::Class class_std_deque_at_Tensor{
     functions_class_std_deque_at_Tensor,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_deque_at_Tensor};
+    nullptr, nullptr, nullptr, &container_std_deque_at_Tensor, nullptr,
+    sizeof(::std::deque<::at::Tensor>) == 80 ? pointing_std_deque_at_Tensor : nullptr};
 
 // std::pair<unsigned long, int>
 alignas(void *) static bs::Overload overloads_class_std_pair_unsigned_long_int_init[] = {

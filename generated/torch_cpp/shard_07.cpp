@@ -2569,6 +2569,7 @@ alignas(void *) static const bs::Parameter parameters_87c2316b39[] = {{&class_st
 alignas(void *) static const bs::Parameter parameters_88e8e0084f[] = {{}, {&takes_std_optional_c10_ArrayRef_at_Tensor, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_89a501e5b9[] = {{&class_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_89ed80a454[] = {{}, {&bs::uint64}, {&takes_std_optional_unsigned_long}, {&takes_std_vector_unsigned_long}};
+alignas(void *) static const bs::Parameter parameters_8e6839c099[] = {{&class_c10_Type, bs::Parameter::may_be_deleted}};
 alignas(void *) static const bs::Parameter parameters_93d726ff69[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_long, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_lo_1fe5b9, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_97c525135c[] = {{&class_c10_Type}, {&class_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_98bc15b8a6[] = {{&class_std_optional_int, bs::Parameter::changes}};
@@ -2942,7 +2943,7 @@ BINDSMITH_FUNCTION(class_std_optional_int_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_int_has_value[] = {{call_std_optional_int_has_value, parameters_3d02c9a7ba, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_int_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_int_reset[] = {{call_std_optional_int_reset, parameters_98bc15b8a6, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_int_reset[] = {{call_std_optional_int_reset, parameters_98bc15b8a6, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_int_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_int_swap[] = {{call_std_optional_int_swap, parameters_aff6a0f84a, 1, 0, 0, "other"}};
@@ -2989,10 +2990,10 @@ BINDSMITH_FUNCTION(class_c10_SmallVector_long_5_capacity_in_bytes, "capacity_in_
 alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_5_max_size[] = {{call_c10_SmallVector_long_5_max_size, parameters_cfdb220120, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_SmallVector_long_5_max_size, "max_size", 0,
     "max_size($self, /)\n--\n\nmax_size() -> int")
-alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_5_pop_back_n[] = {{call_c10_SmallVector_long_5_pop_back_n, parameters_d6c37bf80b, 1, 1, 0, "NumItems"}};
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_5_pop_back_n[] = {{call_c10_SmallVector_long_5_pop_back_n, parameters_d6c37bf80b, 1, 1, bs::Overload::lets_go, "NumItems"}};
 BINDSMITH_FUNCTION(class_c10_SmallVector_long_5_pop_back_n, "pop_back_n", 0,
     "pop_back_n($self, /, NumItems)\n--\n\npop_back_n(NumItems: int) -> None")
-alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_5_pop_back_val[] = {{call_c10_SmallVector_long_5_pop_back_val, parameters_33f18d5b0a, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_5_pop_back_val[] = {{call_c10_SmallVector_long_5_pop_back_val, parameters_33f18d5b0a, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_c10_SmallVector_long_5_pop_back_val, "pop_back_val", 0,
     "pop_back_val($self, /)\n--\n\npop_back_val() -> int")
 alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_5_reserve[] = {{call_c10_SmallVector_long_5_reserve, parameters_d6c37bf80b, 1, 1, 0, "N"}};
@@ -3045,7 +3046,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_has_value[] = {{call_std_optional_std_vector_std_string_has_value, parameters_6edc8c930a, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_reset[] = {{call_std_optional_std_vector_std_string_reset, parameters_afdb37bc32, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_reset[] = {{call_std_optional_std_vector_std_string_reset, parameters_afdb37bc32, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_swap[] = {{call_std_optional_std_vector_std_string_swap, parameters_a4e26c8e17, 1, 0, 0, "other"}};
@@ -3164,7 +3165,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_tuple_at_Tensor_at_Tensor_bool, "__boo
 alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_at_Tensor_at_Tensor_has_value[] = {{call_std_optional_std_tuple_at_Tensor_at_Tensor_has_value, parameters_157f74b5c0, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_tuple_at_Tensor_at_Tensor_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_at_Tensor_at_Tensor_reset[] = {{call_std_optional_std_tuple_at_Tensor_at_Tensor_reset, parameters_473807afe8, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_at_Tensor_at_Tensor_reset[] = {{call_std_optional_std_tuple_at_Tensor_at_Tensor_reset, parameters_473807afe8, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_tuple_at_Tensor_at_Tensor_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_tuple_at_Tensor_at_Tensor_swap[] = {{call_std_optional_std_tuple_at_Tensor_at_Tensor_swap, parameters_1248cd14a4, 1, 0, 0, "other"}};
@@ -3268,7 +3269,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_at_Tensor_bool, "__bool__", 0
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_at_Tensor_has_value[] = {{call_std_optional_c10_ArrayRef_at_Tensor_has_value, parameters_b7d130208b, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_at_Tensor_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_at_Tensor_reset[] = {{call_std_optional_c10_ArrayRef_at_Tensor_reset, parameters_300871a1cc, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_at_Tensor_reset[] = {{call_std_optional_c10_ArrayRef_at_Tensor_reset, parameters_300871a1cc, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_at_Tensor_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_at_Tensor_swap[] = {{call_std_optional_c10_ArrayRef_at_Tensor_swap, parameters_63fec52d2d, 1, 0, 0, "other"}};
@@ -3333,7 +3334,7 @@ BINDSMITH_FUNCTION(class_c10_Type_createWithContained, "createWithContained", 0,
 alignas(void *) static bs::Overload overloads_class_c10_Type_equals[] = {{call_c10_Type_equals, parameters_97c525135c, 1, 1, bs::Overload::is_virtual, "rhs"}};
 BINDSMITH_FUNCTION(class_c10_Type_equals, "equals", 0,
     "equals($self, /, rhs)\n--\n\nequals(rhs: Type) -> bool\n\na == b")
-alignas(void *) static bs::Overload overloads_class_c10_Type_hasFreeVariables[] = {{call_c10_Type_hasFreeVariables, parameters_89a501e5b9, 0, 0, bs::Overload::is_virtual, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_Type_hasFreeVariables[] = {{call_c10_Type_hasFreeVariables, parameters_8e6839c099, 0, 0, bs::Overload::is_virtual, ""}};
 BINDSMITH_FUNCTION(class_c10_Type_hasFreeVariables, "hasFreeVariables", 0,
     "hasFreeVariables($self, /)\n--\n\nhasFreeVariables() -> bool")
 alignas(void *) static bs::Overload overloads_class_c10_Type_isSubtypeOf[] = {{call_c10_Type_isSubtypeOf, parameters_97c525135c, 1, 1, 0, "rhs"}};

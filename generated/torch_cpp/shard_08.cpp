@@ -184,6 +184,11 @@ static const bs::Container container_std_vector_c10_BFloat16{
     .pop = pop_std_vector_c10_BFloat16,
 };
 
+static const bs::PointingMember pointing_std_vector_c10_BFloat16[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::optional<bool>()
 BINDSMITH_THUNK(new_empty_std_optional_bool) {
     ::new (place) ::std::optional<bool>();
@@ -420,6 +425,11 @@ static const bs::Container container_std_vector_double{
     .resize = resize_std_vector_double,
 };
 
+static const bs::PointingMember pointing_std_vector_double[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::vector<float>()
 BINDSMITH_THUNK(new_empty_std_vector_float) {
     ::new (place) ::std::vector<float>();
@@ -546,6 +556,11 @@ static const bs::Container container_std_vector_float{
     .append = append_std_vector_float,
     .pop = pop_std_vector_float,
     .resize = resize_std_vector_float,
+};
+
+static const bs::PointingMember pointing_std_vector_float[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // c10::ArrayRef<c10::Half>()
@@ -1241,6 +1256,11 @@ static bool walk_c10_Type_SingletonOrSharedTypePtr_c10_Type(const void *object, 
 
 static const bs::Holdings holdings_c10_Type_SingletonOrSharedTypePtr_c10_Type{walk_c10_Type_SingletonOrSharedTypePtr_c10_Type};
 
+static const bs::PointingMember pointing_c10_Type_SingletonOrSharedTypePtr_c10_Type[] = {
+    {0, bs::PointingMember::share},
+    {},
+};
+
 alignas(void *) static const bs::Parameter parameters_014ac1b51e[] = {{&class_c10_ArrayRef_short}, {&takes_c10_HeaderOnlyArrayRef_short}};
 alignas(void *) static const bs::Parameter parameters_0672929586[] = {{&class_std_vector_c10_BFloat16, bs::Parameter::changes}, {&changes_std_vector_c10_BFloat16, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_0801488235[] = {{&class_std_optional_bool}};
@@ -1371,7 +1391,8 @@ bs::Class class_std_vector_c10_BFloat16{
     functions_class_std_vector_c10_BFloat16,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_BFloat16};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_BFloat16, nullptr,
+    sizeof(::std::vector<::c10::BFloat16>) == 24 ? pointing_std_vector_c10_BFloat16 : nullptr};
 
 // std::optional<bool>
 alignas(void *) static bs::Overload overloads_class_std_optional_bool_init[] = {
@@ -1385,7 +1406,7 @@ BINDSMITH_FUNCTION(class_std_optional_bool_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_bool_has_value[] = {{call_std_optional_bool_has_value, parameters_0801488235, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_bool_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_bool_reset[] = {{call_std_optional_bool_reset, parameters_4f3d43ea86, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_bool_reset[] = {{call_std_optional_bool_reset, parameters_4f3d43ea86, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_bool_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_bool_swap[] = {{call_std_optional_bool_swap, parameters_3f9ad97564, 1, 0, 0, "other"}};
@@ -1458,7 +1479,8 @@ bs::Class class_std_vector_double{
     functions_class_std_vector_double,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_double};
+    nullptr, nullptr, nullptr, &container_std_vector_double, nullptr,
+    sizeof(::std::vector<double>) == 24 ? pointing_std_vector_double : nullptr};
 
 // std::vector<float>
 alignas(void *) static bs::Overload overloads_class_std_vector_float_init[] = {
@@ -1507,7 +1529,8 @@ bs::Class class_std_vector_float{
     functions_class_std_vector_float,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_float};
+    nullptr, nullptr, nullptr, &container_std_vector_float, nullptr,
+    sizeof(::std::vector<float>) == 24 ? pointing_std_vector_float : nullptr};
 
 // c10::ArrayRef<c10::Half>
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Half_init[] = {
@@ -1564,7 +1587,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_long_5_bool, "__bool__", 0
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_long_5_has_value[] = {{call_std_optional_c10_SmallVector_long_5_has_value, parameters_fbbcf2638f, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_long_5_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_long_5_reset[] = {{call_std_optional_c10_SmallVector_long_5_reset, parameters_fe6b069572, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_long_5_reset[] = {{call_std_optional_c10_SmallVector_long_5_reset, parameters_fe6b069572, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_long_5_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_long_5_swap[] = {{call_std_optional_c10_SmallVector_long_5_swap, parameters_382e1265d4, 1, 0, 0, "other"}};
@@ -1760,7 +1783,8 @@ bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type{
     functions_class_c10_Type_SingletonOrSharedTypePtr_c10_Type,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, nullptr, &holdings_c10_Type_SingletonOrSharedTypePtr_c10_Type};
+    nullptr, nullptr, nullptr, nullptr, &holdings_c10_Type_SingletonOrSharedTypePtr_c10_Type,
+    sizeof(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>) == 16 ? pointing_c10_Type_SingletonOrSharedTypePtr_c10_Type : nullptr};
 
 static bs::Class *const classes[] = {
     &class_std_vector_c10_BFloat16,

@@ -354,6 +354,11 @@ static const bs::Container container_std_vector_c10_complex_float{
     .resize = resize_std_vector_c10_complex_float,
 };
 
+static const bs::PointingMember pointing_std_vector_c10_complex_float[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // c10::ArrayRef<std::vector<long>>()
 BINDSMITH_THUNK(new_empty_c10_ArrayRef_std_vector_long) {
     ::new (place) ::c10::ArrayRef<::std::vector<long>>();
@@ -703,6 +708,11 @@ static const bs::Container container_std_unordered_map_std_string_bool{
     .add = add_std_unordered_map_std_string_bool,
     .remove = remove_std_unordered_map_std_string_bool,
     .clear = clear_std_unordered_map_std_string_bool,
+};
+
+static const bs::PointingMember pointing_std_unordered_map_std_string_bool[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::pair<std::string, c10::IValue>()
@@ -2252,7 +2262,8 @@ bs::Class class_std_vector_c10_complex_float{
     functions_class_std_vector_c10_complex_float,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_complex_float};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_complex_float, nullptr,
+    sizeof(::std::vector<::c10::complex<float>>) == 24 ? pointing_std_vector_c10_complex_float : nullptr};
 
 // c10::ArrayRef<std::vector<long>>
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_vector_long_init[] = {
@@ -2360,7 +2371,8 @@ bs::Class class_std_unordered_map_std_string_bool{
     functions_class_std_unordered_map_std_string_bool,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_bool};
+    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_bool, nullptr,
+    sizeof(::std::unordered_map<::std::string, bool>) == 56 ? pointing_std_unordered_map_std_string_bool : nullptr};
 
 // std::pair<std::string, c10::IValue>
 alignas(void *) static bs::Overload overloads_class_std_pair_std_string_c10_IValue_init[] = {
@@ -2615,7 +2627,7 @@ BINDSMITH_FUNCTION(class_c10_SymInt_min_representable_int, "min_representable_in
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_put[] = {{call_c10_SymInt_put, parameters_ac2a01eae2, 1, 1, 0, "s"}};
 BINDSMITH_FUNCTION(class_c10_SymInt_put, "put", 0,
     "put($self, /, s)\n--\n\nput(s: SymInt) -> SymInt")
-alignas(void *) static bs::Overload overloads_class_c10_SymInt_release[] = {{call_c10_SymInt_release, parameters_a57356b818, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_release[] = {{call_c10_SymInt_release, parameters_a57356b818, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_c10_SymInt_release, "release_", 0,
     "release_($self, /)\n--\n\nrelease_() -> None")
 alignas(void *) static bs::Overload overloads_class_c10_SymInt_unsafe_set_data[] = {{call_c10_SymInt_unsafe_set_data, parameters_76ec64ab28, 1, 1, 0, "nbytes"}};
@@ -2740,7 +2752,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_vector_unsigned_long_bool, "__bool__",
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_unsigned_long_has_value[] = {{call_std_optional_std_vector_unsigned_long_has_value, parameters_0534b25bbf, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_unsigned_long_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_unsigned_long_reset[] = {{call_std_optional_std_vector_unsigned_long_reset, parameters_60a309aab4, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_unsigned_long_reset[] = {{call_std_optional_std_vector_unsigned_long_reset, parameters_60a309aab4, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_unsigned_long_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_unsigned_long_swap[] = {{call_std_optional_std_vector_unsigned_long_swap, parameters_466a5ba55c, 1, 0, 0, "other"}};

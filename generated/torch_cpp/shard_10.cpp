@@ -22,6 +22,7 @@ extern bs::Class class_c10_ArrayRef_std_string;
 extern bs::Class class_c10_IListRef_at_Tensor;
 extern bs::Class class_c10_IValue;
 extern bs::Class class_c10_IValue_Payload;
+extern bs::Class class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa;
 extern bs::Class class_c10_List_at_Tensor;
 extern bs::Class class_c10_List_bool;
 extern bs::Class class_c10_List_c10_SymInt;
@@ -55,7 +56,6 @@ extern bs::Class class_std_vector_std_optional_c10_SymInt;
 extern bs::Class class_std_vector_std_pair_std_string_c10_IValue;
 extern bs::Class class_std_vector_std_string;
 extern bs::Class class_std_vector_std_vector_long;
-extern bs::Class class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575;
 extern bs::Enum enum_c10_DeviceType;
 extern bs::Enum enum_c10_QScheme;
 extern bs::Enum enum_c10_TypeKind;
@@ -253,6 +253,11 @@ static const bs::Container container_std_vector_const_char_ptr{
     .span = span_std_vector_const_char_ptr,
     .append = append_std_vector_const_char_ptr,
     .pop = pop_std_vector_const_char_ptr,
+};
+
+static const bs::PointingMember pointing_std_vector_const_char_ptr[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::optional<c10::Device>()
@@ -1097,14 +1102,14 @@ BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_9b9
     return nullptr;
 }
 
-// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::as_device_type(const __typeof__(c10::IValue::Payload::TriviallyCopyablePayload::as_device) &)
-BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_25c8d7) {
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::as_device_type(const c10::IValue::Payload::TriviallyCopyablePayload::as_device_type &)
+BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_469802) {
     ::new (place) ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>(*static_cast<const ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[1].pointer));
     return nullptr;
 }
 
-// __typeof__(c10::IValue::Payload::TriviallyCopyablePayload::as_device)
-BINDSMITH_THUNK(from_fields_typeof_c10_IValue_Payload_TriviallyCopyablePaylo_ddf888) {
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type
+BINDSMITH_THUNK(from_fields_c10_IValue_Payload_TriviallyCopyablePayload_as_d_f6de21) {
     ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> made{};
     if (a[1].source) made.type = static_cast<::c10::DeviceType>(a[1].integer);
     if (a[2].source) made.index = static_cast<signed char>(a[2].integer);
@@ -1113,19 +1118,19 @@ BINDSMITH_THUNK(from_fields_typeof_c10_IValue_Payload_TriviallyCopyablePaylo_ddf
 }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::type
-BINDSMITH_THUNK(get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_c32480) { return bs::give_enum(enum_c10_DeviceType, static_cast<unsigned long long>(static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->type)); }
+BINDSMITH_THUNK(get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_101323) { return bs::give_enum(enum_c10_DeviceType, static_cast<unsigned long long>(static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->type)); }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::type
-BINDSMITH_THUNK(set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_08d701) {
+BINDSMITH_THUNK(set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_ba2bc0) {
     static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->type = static_cast<::c10::DeviceType>(a[1].integer);
     return bs::give_none();
 }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::index
-BINDSMITH_THUNK(get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_d42ad0) { return bs::give_signed(static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->index); }
+BINDSMITH_THUNK(get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_e14b9a) { return bs::give_signed(static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->index); }
 
 // c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::index
-BINDSMITH_THUNK(set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_8e17cd) {
+BINDSMITH_THUNK(set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_6be97f) {
     static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->index = static_cast<signed char>(a[1].integer);
     return bs::give_none();
 }
@@ -2116,6 +2121,11 @@ static const bs::Container container_std_vector_std_optional_c10_SymInt{
     .pop = pop_std_vector_std_optional_c10_SymInt,
 };
 
+static const bs::PointingMember pointing_std_vector_std_optional_c10_SymInt[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::tuple<at::Tensor, at::Tensor, double, long>()
 BINDSMITH_THUNK(new_empty_std_tuple_at_Tensor_at_Tensor_double_long) {
     ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, double, long>();
@@ -2753,6 +2763,7 @@ static const bs::Container container_std_optional_unsigned_long{
     .comments = comments_b678a7e7,
 };
 
+alignas(void *) static const bs::Parameter parameters_02ab67a058[] = {{&class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa, bs::Parameter::changes}, {&enum_c10_DeviceType}};
 alignas(void *) static const bs::Parameter parameters_02d4e33458[] = {{&class_c10_IValue, bs::Parameter::lends}, {&takes_std_optional_c10_Device, bs::Parameter::has_default}};
 alignas(void *) static const bs::Parameter parameters_03d7c1a269[] = {{}, {&class_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_07ff310a58[] = {{}, {&any_iterable_c10_ArrayRef_std_string, bs::Parameter::kept}};
@@ -2772,10 +2783,12 @@ alignas(void *) static const bs::Parameter parameters_2975bd7599[] = {{}, {&take
 alignas(void *) static const bs::Parameter parameters_2f395b48c6[] = {{}, {&takes_c10_List_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_31292f16d7[] = {{&class_c10_ArrayRef_c10_SymInt, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_31b5e2cc84[] = {{&class_c10_List_at_Tensor}, {&takes_c10_List_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_31f5cc83fb[] = {{}, {&class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa}};
 alignas(void *) static const bs::Parameter parameters_32c0d9c5db[] = {{}, {&reads_at_Tensor, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_32eb9a1335[] = {{&class_c10_IValue, bs::Parameter::lends}, {&changes_std_unordered_set_c10_IValue_c10_IValue_HashAliasedI_fec714, bs::Parameter::lends | bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_3474cd9cee[] = {{&class_c10_ArrayRef_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_37e6b29092[] = {{&class_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_384f9f2826[] = {{&class_c10_IValue, bs::Parameter::changes | bs::Parameter::kept_by_result | bs::Parameter::links_to_result}};
 alignas(void *) static const bs::Parameter parameters_3c3f74b621[] = {{&class_std_optional_c10_Device, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_3d60a969f0[] = {{}, {&bs::boolean}};
 alignas(void *) static const bs::Parameter parameters_3f1d9bd3bc[] = {{}, {&class_c10_Scalar, bs::Parameter::kept | bs::Parameter::shares_links}};
@@ -2784,12 +2797,12 @@ alignas(void *) static const bs::Parameter parameters_408e10ba92[] = {{&class_c1
 alignas(void *) static const bs::Parameter parameters_425f3bda11[] = {{&class_c10_List_at_Tensor, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_4908e8c4d7[] = {{&class_c10_ArrayRef_std_string}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_4baad66605[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}};
-alignas(void *) static const bs::Parameter parameters_4c4502ee06[] = {{}, {&class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575}};
 alignas(void *) static const bs::Parameter parameters_5019c586bd[] = {{}, {&bs::c_string}};
 alignas(void *) static const bs::Parameter parameters_5187256c0b[] = {{&class_c10_ArrayRef_c10_SymInt, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_52d54a2cb3[] = {{}, {&bs::string}};
 alignas(void *) static const bs::Parameter parameters_52fb44521c[] = {{}, {&caster_c10_Stream}};
 alignas(void *) static const bs::Parameter parameters_53a15f556d[] = {{&class_c10_IValue, bs::Parameter::lends}, {&changes_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_H_eb8fa0, bs::Parameter::lends | bs::Parameter::output}, {&takes_std_optional_c10_Device, bs::Parameter::has_default}};
+alignas(void *) static const bs::Parameter parameters_564f109013[] = {{&class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa, bs::Parameter::changes}, {&bs::int8}};
 alignas(void *) static const bs::Parameter parameters_5d80d69961[] = {{}, {&class_c10_IValue, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_5eb31793bb[] = {{&class_c10_ArrayRef_std_pair_std_string_c10_IValue}, {&takes_c10_HeaderOnlyArrayRef_std_pair_std_string_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_61108d78ca[] = {{&class_std_vector_std_optional_c10_SymInt, bs::Parameter::changes}, {&bs::uint64}};
@@ -2798,7 +2811,6 @@ alignas(void *) static const bs::Parameter parameters_6409f2c23c[] = {{}, {&take
 alignas(void *) static const bs::Parameter parameters_679680a840[] = {{&class_c10_IValue, bs::Parameter::changes | bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_687e5c0457[] = {{&class_std_optional_c10_DeviceType, bs::Parameter::changes}, {&takes_std_optional_c10_DeviceType, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_68a0286b71[] = {{&class_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
-alignas(void *) static const bs::Parameter parameters_6b6cb831ad[] = {{&class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575}};
 alignas(void *) static const bs::Parameter parameters_72f4debec9[] = {{&class_c10_List_long}, {&bs::uint64}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_75b341571b[] = {{&class_c10_List_long}};
 alignas(void *) static const bs::Parameter parameters_76a40dc780[] = {{}, {&reads_std_string, bs::Parameter::kept}, {&bs::element_count}};
@@ -2811,6 +2823,7 @@ alignas(void *) static const bs::Parameter parameters_7e1d8b9434[] = {{}, {&bs::
 alignas(void *) static const bs::Parameter parameters_7ebd44ce59[] = {{&class_c10_ArrayRef_std_string, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_7ecc2d530e[] = {{}, {&any_iterable_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_7f12e2f358[] = {{&class_std_optional_c10_Device, bs::Parameter::changes}, {&takes_std_optional_c10_Device, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_7f583b26cd[] = {{&class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa}};
 alignas(void *) static const bs::Parameter parameters_8287cec47c[] = {{}, {&enum_c10_QScheme}};
 alignas(void *) static const bs::Parameter parameters_829de20e9c[] = {{}, {&takes_std_optional_c10_DeviceType}};
 alignas(void *) static const bs::Parameter parameters_83a28f1455[] = {{}, {&bs::element_count}, {&unread_takes_std_optional_c10_SymInt}};
@@ -2818,7 +2831,6 @@ alignas(void *) static const bs::Parameter parameters_84b51219be[] = {{&class_st
 alignas(void *) static const bs::Parameter parameters_86a6378ec7[] = {{}, {&reads_at_Tensor, bs::Parameter::kept}, {&reads_at_Tensor, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_8a9385a41c[] = {{}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_8b3e0ec905[] = {{}, {&caster_c10_Storage}};
-alignas(void *) static const bs::Parameter parameters_8f91e88481[] = {{&class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575, bs::Parameter::changes}, {&bs::int8}};
 alignas(void *) static const bs::Parameter parameters_90b999cb53[] = {{&class_c10_IValue, bs::Parameter::changes | bs::Parameter::links_to_others}, {&class_c10_IValue, bs::Parameter::changes | bs::Parameter::shares_links | bs::Parameter::other_keeper}};
 alignas(void *) static const bs::Parameter parameters_923bf0c11f[] = {{}, {&takes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_fbe2a7}};
 alignas(void *) static const bs::Parameter parameters_9275961aee[] = {{&class_std_function_std_optional_std_string_const_c10_Type}, {&class_c10_Type}};
@@ -2861,8 +2873,8 @@ alignas(void *) static const bs::Parameter parameters_daebf20031[] = {{}, {&any_
 alignas(void *) static const bs::Parameter parameters_dbccb7ed4d[] = {{&class_c10_List_at_Tensor}, {&bs::uint64}, {&caster_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_dc6b54e7f1[] = {{&class_c10_List_long}, {&takes_c10_List_long}};
 alignas(void *) static const bs::Parameter parameters_de39bd6c12[] = {{}, {&any_iterable_std_vector_std_optional_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_de79c318ce[] = {{&class_c10_IValue, bs::Parameter::kept_by_result | bs::Parameter::links_to_result}};
 alignas(void *) static const bs::Parameter parameters_e03a8f7b06[] = {{&class_c10_List_long}, {&bs::uint64}};
-alignas(void *) static const bs::Parameter parameters_e114dd60b0[] = {{&class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575, bs::Parameter::changes}, {&enum_c10_DeviceType}};
 alignas(void *) static const bs::Parameter parameters_e14ccf73a8[] = {{}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_e19b0a64e3[] = {{&class_c10_IValue, bs::Parameter::lends}, {&class_c10_IValue, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_e1ca00e5b5[] = {{&class_c10_IValue}, {&callable_of_1}};
@@ -2977,7 +2989,8 @@ bs::Class class_std_vector_const_char_ptr{
     functions_class_std_vector_const_char_ptr,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_const_char_ptr};
+    nullptr, nullptr, nullptr, &container_std_vector_const_char_ptr, nullptr,
+    sizeof(::std::vector<const char *>) == 24 ? pointing_std_vector_const_char_ptr : nullptr};
 
 // std::optional<c10::Device>
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_init[] = {
@@ -2991,7 +3004,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_Device_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_has_value[] = {{call_std_optional_c10_Device_has_value, parameters_d95e5d486f, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_Device_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_reset[] = {{call_std_optional_c10_Device_reset, parameters_3c3f74b621, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_reset[] = {{call_std_optional_c10_Device_reset, parameters_3c3f74b621, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_Device_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_swap[] = {{call_std_optional_c10_Device_swap, parameters_7f12e2f358, 1, 0, 0, "other"}};
@@ -3029,7 +3042,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_DeviceType_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_DeviceType_has_value[] = {{call_std_optional_c10_DeviceType_has_value, parameters_febc01a923, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_DeviceType_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_DeviceType_reset[] = {{call_std_optional_c10_DeviceType_reset, parameters_40444f1126, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DeviceType_reset[] = {{call_std_optional_c10_DeviceType_reset, parameters_40444f1126, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_DeviceType_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_DeviceType_swap[] = {{call_std_optional_c10_DeviceType_swap, parameters_687e5c0457, 1, 0, 0, "other"}};
@@ -3386,8 +3399,8 @@ alignas(void *) static bs::Overload overloads_class_c10_IValue_toSymInt[] = {
 BINDSMITH_FUNCTION(class_c10_IValue_toSymInt, "toSymInt", 0,
     "toSymInt($self, /)\n--\n\ntoSymInt() -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_IValue_toSymIntList[] = {
-    {call_c10_IValue_toSymIntList_0a93b9, parameters_2541129eb4, 0, 0, 0, ""},
-    {call_c10_IValue_toSymIntList, parameters_260101d9a5, 0, 0, 0, ""},
+    {call_c10_IValue_toSymIntList_0a93b9, parameters_de79c318ce, 0, 0, 0, ""},
+    {call_c10_IValue_toSymIntList, parameters_384f9f2826, 0, 0, 0, ""},
 };
 BINDSMITH_FUNCTION(class_c10_IValue_toSymIntList, "toSymIntList", 0,
     "toSymIntList($self, /)\n--\n\ntoSymIntList() -> SymIntList")
@@ -3528,7 +3541,7 @@ bs::Class class_c10_IValue{
     "IValue",
     "IValue (Interpreter Value) is a tagged union over the types\nsupported by the TorchScript interpreter. IValues contain their\nvalues as an `IValue::Payload`, which holds primitive types\n(`int64_t`, `bool`, `double`, `Device`) and `Tensor` as values,\nand all other types as a `c10::intrusive_ptr`. In order to\noptimize performance of the destructor and related operations by\nmaking the `Tensor` and `c10::intrusive_ptr` paths generate the\nsame code, we represent a null `c10::intrusive_ptr` as\n`UndefinedTensorImpl::singleton()`, *not* `nullptr`.\n\nIValues are used as inputs to and outputs from the TorchScript interpreter.\nTo retrieve the value contained within an IValue, use the `.toX()` methods,\nwhere `X` is the type you are trying to get. Note that neither the `.toX()`\nmethods nor the templated `.to<T>` functions do any kind of casting, they\nonly unwrap the contained value. For example:\n\n\\rst\n.. code-block:: cpp\n\n  // Make the IValue\n  torch::IValue my_ivalue(26);\n  std::cout << my_ivalue << \"\\n\";\n\n  // Unwrap the IValue\n  int64_t my_int = my_ivalue.toInt();\n  std::cout << my_int << \"\\n\";\n\n  // This will throw an error!\n  // `my_ivalue` is tagged as an int and cannot be used as another type\n  torch::Tensor my_tensor = my_ivalue.toTensor();\n\\endrst",
     &typeid(::c10::IValue), sizeof(::c10::IValue), alignof(::c10::IValue),
-    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable | bs::Class::final | bs::Class::holds_pointers,
+    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable | bs::Class::destructor_may_delete | bs::Class::final | bs::Class::holds_pointers,
     {bs::destruct<::c10::IValue>, bs::copy<::c10::IValue>, nullptr, bs::assign<::c10::IValue>},
     nullptr,
     &constructors_class_c10_IValue,
@@ -3537,26 +3550,26 @@ bs::Class class_c10_IValue{
     nullptr,
     nullptr, nullptr, nullptr, nullptr};
 
-// __typeof__(c10::IValue::Payload::TriviallyCopyablePayload::as_device)
-alignas(void *) static bs::Overload overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_cfa56a[] = {
-    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_9b998a, parameters_f43abb3290, 0, 0, 0, "", &class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575},
-    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_25c8d7, parameters_4c4502ee06, 1, 1, 0, "other", &class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575},
-    {from_fields_typeof_c10_IValue_Payload_TriviallyCopyablePaylo_ddf888, parameters_ab6aedfcaa, 2, 0, 0, "type index", &class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575},
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type
+alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_1af5d6[] = {
+    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_9b998a, parameters_f43abb3290, 0, 0, 0, "", &class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa},
+    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_469802, parameters_31f5cc83fb, 1, 1, 0, "other", &class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa},
+    {from_fields_c10_IValue_Payload_TriviallyCopyablePayload_as_d_f6de21, parameters_ab6aedfcaa, 2, 0, 0, "type index", &class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa},
 };
-static const bs::Function constructors_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_cd06d7{"__init__", nullptr, bs::fastcall, 3, 0, "as_device_type(*args, **kwargs)\n--\n\nas_device_type() -> None\nas_device_type(other: IValue.Payload.TriviallyCopyablePayload.as_device_type) -> None\nas_device_type(type: DeviceType = ..., index: int = ...) -> None", overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_cfa56a};
-alignas(void *) static bs::Overload overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_226164[] = {
-    {get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_c32480, parameters_6b6cb831ad, 0, 0, 0, ""},
-    {set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_08d701, parameters_e114dd60b0, 1, 1, 0, "value"},
+static const bs::Function constructors_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_0c83d8{"__init__", nullptr, bs::fastcall, 3, 0, "as_device_type(*args, **kwargs)\n--\n\nas_device_type() -> None\nas_device_type(other: IValue.Payload.TriviallyCopyablePayload.as_device_type) -> None\nas_device_type(type: DeviceType = ..., index: int = ...) -> None", overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_1af5d6};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_194196[] = {
+    {get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_101323, parameters_7f583b26cd, 0, 0, 0, ""},
+    {set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_ba2bc0, parameters_02ab67a058, 1, 1, 0, "value"},
 };
-alignas(void *) static bs::Overload overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_a6ebe0[] = {
-    {get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_d42ad0, parameters_6b6cb831ad, 0, 0, 0, ""},
-    {set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_8e17cd, parameters_8f91e88481, 1, 1, 0, "value"},
+alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_8dbfa0[] = {
+    {get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_e14b9a, parameters_7f583b26cd, 0, 0, 0, ""},
+    {set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_6be97f, parameters_564f109013, 1, 1, 0, "value"},
 };
-alignas(void *) static const bs::Property properties_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_cd06d7[] = {
-    {"type", &overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_226164[0], nullptr, &overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_226164[1], bs::Property::shown, nullptr},
-    {"index", &overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_a6ebe0[0], nullptr, &overloads_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_a6ebe0[1], bs::Property::shown, nullptr},
+alignas(void *) static const bs::Property properties_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_0c83d8[] = {
+    {"type", &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_194196[0], nullptr, &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_194196[1], bs::Property::shown, nullptr},
+    {"index", &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_8dbfa0[0], nullptr, &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_8dbfa0[1], bs::Property::shown, nullptr},
     {}};
-bs::Class class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575{
+bs::Class class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa{
     {bs::Kind::object, bs::load_object, "IValue.Payload.TriviallyCopyablePayload.as_device_type"},
     "IValue.Payload.TriviallyCopyablePayload.as_device_type",
     nullptr,
@@ -3564,10 +3577,10 @@ bs::Class class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575{
     bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
     {},
     nullptr,
-    &constructors_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_cd06d7,
+    &constructors_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_0c83d8,
     nullptr,
     nullptr,
-    properties_class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_cd06d7,
+    properties_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_0c83d8,
     nullptr, nullptr, nullptr, nullptr};
 
 // std::optional<c10::ArrayRef<long>>
@@ -3582,7 +3595,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_long_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_long_has_value[] = {{call_std_optional_c10_ArrayRef_long_has_value, parameters_ac35066880, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_long_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_long_reset[] = {{call_std_optional_c10_ArrayRef_long_reset, parameters_fb1836c6af, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_long_reset[] = {{call_std_optional_c10_ArrayRef_long_reset, parameters_fb1836c6af, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_long_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_long_swap[] = {{call_std_optional_c10_ArrayRef_long_swap, parameters_9599c4317f, 1, 0, 0, "other"}};
@@ -3899,7 +3912,8 @@ bs::Class class_std_vector_std_optional_c10_SymInt{
     functions_class_std_vector_std_optional_c10_SymInt,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_std_optional_c10_SymInt};
+    nullptr, nullptr, nullptr, &container_std_vector_std_optional_c10_SymInt, nullptr,
+    sizeof(::std::vector<::std::optional<::c10::SymInt>>) == 24 ? pointing_std_vector_std_optional_c10_SymInt : nullptr};
 
 // std::tuple<at::Tensor, at::Tensor, double, long>
 alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_double_long_init[] = {
@@ -4110,7 +4124,7 @@ BINDSMITH_FUNCTION(class_std_optional_unsigned_long_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_unsigned_long_has_value[] = {{call_std_optional_unsigned_long_has_value, parameters_a4986529c7, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_unsigned_long_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_unsigned_long_reset[] = {{call_std_optional_unsigned_long_reset, parameters_fe363921b2, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_unsigned_long_reset[] = {{call_std_optional_unsigned_long_reset, parameters_fe363921b2, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_unsigned_long_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_unsigned_long_swap[] = {{call_std_optional_unsigned_long_swap, parameters_9ee878ceaa, 1, 0, 0, "other"}};
@@ -4141,7 +4155,7 @@ static bs::Class *const classes[] = {
     &class_std_optional_c10_Device,
     &class_std_optional_c10_DeviceType,
     &class_c10_IValue,
-    &class_typeof_c10_IValue_Payload_TriviallyCopyablePayload_as_e6e575,
+    &class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa,
     &class_std_optional_c10_ArrayRef_long,
     &class_c10_List_long,
     &class_std_variant_std_vector_long_std_vector_std_vector_long,

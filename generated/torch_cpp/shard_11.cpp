@@ -581,6 +581,11 @@ static const bs::Container container_std_vector_c10_QEngine{
     .pop = pop_std_vector_c10_QEngine,
 };
 
+static const bs::PointingMember pointing_std_vector_c10_QEngine[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // c10::ArrayRef<c10::ScalarType>()
 BINDSMITH_THUNK(new_empty_c10_ArrayRef_c10_ScalarType) {
     ::new (place) ::c10::ArrayRef<::c10::ScalarType>();
@@ -903,6 +908,11 @@ static const bs::Container container_std_unordered_map_std_string_c10_ScalarType
     .clear = clear_std_unordered_map_std_string_c10_ScalarType,
 };
 
+static const bs::PointingMember pointing_std_unordered_map_std_string_c10_ScalarType[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::vector<std::string_view>()
 BINDSMITH_THUNK(new_empty_std_vector_std_string_view) {
     ::new (place) ::std::vector<::std::string_view>();
@@ -1021,6 +1031,11 @@ static const bs::Container container_std_vector_std_string_view{
     .span = span_std_vector_std_string_view,
     .append = append_std_vector_std_string_view,
     .pop = pop_std_vector_std_string_view,
+};
+
+static const bs::PointingMember pointing_std_vector_std_string_view[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::optional<c10::SmallVector<c10::SymInt, 5>>()
@@ -1326,6 +1341,11 @@ static const bs::Container container_std_vector_std_optional_at_Tensor{
     .pop = pop_std_vector_std_optional_at_Tensor,
 };
 
+static const bs::PointingMember pointing_std_vector_std_optional_at_Tensor[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 alignas(void *) static const bs::Parameter parameters_0584376629[] = {{}, {&takes_std_variant_int_std_vector_int}};
 alignas(void *) static const bs::Parameter parameters_0a66cf6063[] = {{}, {&any_iterable_std_vector_c10_QEngine}};
 alignas(void *) static const bs::Parameter parameters_0b3676fde3[] = {{&class_c10_ArrayRef_c10_ScalarType}};
@@ -1435,7 +1455,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_vector_double_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_double_has_value[] = {{call_std_optional_std_vector_double_has_value, parameters_480601574d, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_double_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_double_reset[] = {{call_std_optional_std_vector_double_reset, parameters_5dadd19176, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_double_reset[] = {{call_std_optional_std_vector_double_reset, parameters_5dadd19176, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_double_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_double_swap[] = {{call_std_optional_std_vector_double_swap, parameters_bfbba5535e, 1, 0, 0, "other"}};
@@ -1542,7 +1562,8 @@ bs::Class class_std_vector_c10_QEngine{
     functions_class_std_vector_c10_QEngine,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_QEngine};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_QEngine, nullptr,
+    sizeof(::std::vector<::c10::QEngine>) == 24 ? pointing_std_vector_c10_QEngine : nullptr};
 
 // c10::ArrayRef<c10::ScalarType>
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_ScalarType_init[] = {
@@ -1650,7 +1671,8 @@ bs::Class class_std_unordered_map_std_string_c10_ScalarType{
     functions_class_std_unordered_map_std_string_c10_ScalarType,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_c10_ScalarType};
+    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_c10_ScalarType, nullptr,
+    sizeof(::std::unordered_map<::std::string, ::c10::ScalarType>) == 56 ? pointing_std_unordered_map_std_string_c10_ScalarType : nullptr};
 
 // std::vector<std::string_view>
 alignas(void *) static bs::Overload overloads_class_std_vector_std_string_view_init[] = {
@@ -1695,7 +1717,8 @@ bs::Class class_std_vector_std_string_view{
     functions_class_std_vector_std_string_view,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_std_string_view};
+    nullptr, nullptr, nullptr, &container_std_vector_std_string_view, nullptr,
+    sizeof(::std::vector<::std::string_view>) == 24 ? pointing_std_vector_std_string_view : nullptr};
 
 // std::optional<c10::SmallVector<c10::SymInt, 5>>
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_c10_SymInt_5_init[] = {
@@ -1709,7 +1732,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_c10_SymInt_5_bool, "__bool
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_c10_SymInt_5_has_value[] = {{call_std_optional_c10_SmallVector_c10_SymInt_5_has_value, parameters_5259a420ae, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_c10_SymInt_5_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_c10_SymInt_5_reset[] = {{call_std_optional_c10_SmallVector_c10_SymInt_5_reset, parameters_851b80183d, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_c10_SymInt_5_reset[] = {{call_std_optional_c10_SmallVector_c10_SymInt_5_reset, parameters_851b80183d, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_c10_SymInt_5_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_c10_SymInt_5_swap[] = {{call_std_optional_c10_SmallVector_c10_SymInt_5_swap, parameters_46d5cbf029, 1, 0, 0, "other"}};
@@ -1782,7 +1805,8 @@ bs::Class class_std_vector_std_optional_at_Tensor{
     functions_class_std_vector_std_optional_at_Tensor,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_std_optional_at_Tensor};
+    nullptr, nullptr, nullptr, &container_std_vector_std_optional_at_Tensor, nullptr,
+    sizeof(::std::vector<::std::optional<::at::Tensor>>) == 24 ? pointing_std_vector_std_optional_at_Tensor : nullptr};
 
 static bs::Class *const classes[] = {
     &class_std_pair_const_char_ptr_const_char_ptr,

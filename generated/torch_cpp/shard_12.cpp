@@ -515,6 +515,11 @@ static const bs::Container container_std_unordered_map_std_string_unsigned_long{
     .clear = clear_std_unordered_map_std_string_unsigned_long,
 };
 
+static const bs::PointingMember pointing_std_unordered_map_std_string_unsigned_long[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 static const bs::Collection takes_c10_ArrayRef_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt] | torch_cpp.SymInt"}, &class_c10_SymInt, nullptr, nullptr, nullptr, &typeid(::c10::SymInt), -1, bs::Collection::borrows | bs::Collection::lone};
 
 static void place_c10_SymInt(void *place, bs::Value &from, bs::Call &call) {
@@ -921,7 +926,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_pair_const_char_ptr_const_char_ptr_bo_
 alignas(void *) static bs::Overload overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_ha_4269be[] = {{call_std_optional_std_pair_const_char_const_char_has_value, parameters_4b52df9dee, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_pair_const_char_ptr_const_char_ptr_ha_4269be, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_re_a6a0d3[] = {{call_std_optional_std_pair_const_char_const_char_reset, parameters_ce637756ec, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_re_a6a0d3[] = {{call_std_optional_std_pair_const_char_const_char_reset, parameters_ce637756ec, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_pair_const_char_ptr_const_char_ptr_re_a6a0d3, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_sw_794661[] = {{call_std_optional_std_pair_const_char_const_char_swap, parameters_ea210c498f, 1, 0, 0, "other"}};
@@ -1010,7 +1015,8 @@ bs::Class class_std_unordered_map_std_string_unsigned_long{
     functions_class_std_unordered_map_std_string_unsigned_long,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_unsigned_long};
+    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_unsigned_long, nullptr,
+    sizeof(::std::unordered_map<::std::string, unsigned long>) == 56 ? pointing_std_unordered_map_std_string_unsigned_long : nullptr};
 
 // c10::List<c10::SymInt>
 alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_init[] = {

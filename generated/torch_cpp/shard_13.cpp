@@ -199,6 +199,11 @@ static const bs::Container container_std_unordered_set_c10_DeviceType{
     .clear = clear_std_unordered_set_c10_DeviceType,
 };
 
+static const bs::PointingMember pointing_std_unordered_set_c10_DeviceType[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::optional<at::Generator>()
 BINDSMITH_THUNK(new_empty_std_optional_at_Generator) {
     ::new (place) ::std::optional<::at::Generator>();
@@ -569,6 +574,11 @@ static const bs::Container container_std_vector_int{
     .resize = resize_std_vector_int,
 };
 
+static const bs::PointingMember pointing_std_vector_int[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::vector<std::optional<long>>()
 BINDSMITH_THUNK(new_empty_std_vector_std_optional_long) {
     ::new (place) ::std::vector<::std::optional<long>>();
@@ -734,6 +744,11 @@ static const bs::Container container_std_vector_std_optional_long{
     .span = span_std_vector_std_optional_long,
     .append = append_std_vector_std_optional_long,
     .pop = pop_std_vector_std_optional_long,
+};
+
+static const bs::PointingMember pointing_std_vector_std_optional_long[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // c10::SmallVector<long, 6>()
@@ -1117,6 +1132,11 @@ static const bs::Container container_std_vector_std_variant_std_vector_long_std_
     .span = span_std_vector_std_variant_std_vector_long_std_vector_std_v_390f0d,
     .append = append_std_vector_std_variant_std_vector_long_std_vector_std_d28343,
     .pop = pop_std_vector_std_variant_std_vector_long_std_vector_std_ve_c21001,
+};
+
+static const bs::PointingMember pointing_std_vector_std_variant_std_vector_long_std_vector_s_80e253[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::optional<c10::MemoryFormat>()
@@ -1689,6 +1709,11 @@ static const bs::Container container_std_unordered_set_c10_Symbol{
     .clear = clear_std_unordered_set_c10_Symbol,
 };
 
+static const bs::PointingMember pointing_std_unordered_set_c10_Symbol[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::optional<at::Tensor>()
 BINDSMITH_THUNK(new_empty_std_optional_at_Tensor) {
     ::new (place) ::std::optional<::at::Tensor>();
@@ -1926,6 +1951,11 @@ static const bs::Container container_std_vector_unsigned_long{
     .resize = resize_std_vector_unsigned_long,
 };
 
+static const bs::PointingMember pointing_std_vector_unsigned_long[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 alignas(void *) static const bs::Parameter parameters_0105fd7f73[] = {{&class_std_unordered_set_c10_Symbol, bs::Parameter::changes}, {&changes_std_unordered_set_c10_Symbol, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_03e66defac[] = {{&class_std_optional_at_Tensor, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_0568a14dc0[] = {{}, {&bs::element_count}, {&unread_takes_std_variant_std_vector_long_std_vector_std_vect_70d211}};
@@ -2074,7 +2104,8 @@ bs::Class class_std_unordered_set_c10_DeviceType{
     functions_class_std_unordered_set_c10_DeviceType,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_unordered_set_c10_DeviceType};
+    nullptr, nullptr, nullptr, &container_std_unordered_set_c10_DeviceType, nullptr,
+    sizeof(::std::unordered_set<::c10::DeviceType>) == 56 ? pointing_std_unordered_set_c10_DeviceType : nullptr};
 
 // std::optional<at::Generator>
 alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_init[] = {
@@ -2088,7 +2119,7 @@ BINDSMITH_FUNCTION(class_std_optional_at_Generator_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_has_value[] = {{call_std_optional_at_Generator_has_value, parameters_ae1d70ca63, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_at_Generator_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_reset[] = {{call_std_optional_at_Generator_reset, parameters_358ee31f2e, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_reset[] = {{call_std_optional_at_Generator_reset, parameters_358ee31f2e, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_at_Generator_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_swap[] = {{call_std_optional_at_Generator_swap, parameters_c6f0c4934c, 1, 0, 0, "other"}};
@@ -2204,7 +2235,8 @@ bs::Class class_std_vector_int{
     functions_class_std_vector_int,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_int};
+    nullptr, nullptr, nullptr, &container_std_vector_int, nullptr,
+    sizeof(::std::vector<int>) == 24 ? pointing_std_vector_int : nullptr};
 
 // std::vector<std::optional<long>>
 alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_long_init[] = {
@@ -2253,7 +2285,8 @@ bs::Class class_std_vector_std_optional_long{
     functions_class_std_vector_std_optional_long,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_std_optional_long};
+    nullptr, nullptr, nullptr, &container_std_vector_std_optional_long, nullptr,
+    sizeof(::std::vector<::std::optional<long>>) == 24 ? pointing_std_vector_std_optional_long : nullptr};
 
 // c10::SmallVector<long, 6>
 alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_init[] = {
@@ -2276,10 +2309,10 @@ BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_capacity_in_bytes, "capacity_in_
 alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_max_size[] = {{call_c10_SmallVector_long_6_max_size, parameters_2a1b6f6fb8, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_max_size, "max_size", 0,
     "max_size($self, /)\n--\n\nmax_size() -> int")
-alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_pop_back_n[] = {{call_c10_SmallVector_long_6_pop_back_n, parameters_8603a085d9, 1, 1, 0, "NumItems"}};
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_pop_back_n[] = {{call_c10_SmallVector_long_6_pop_back_n, parameters_8603a085d9, 1, 1, bs::Overload::lets_go, "NumItems"}};
 BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_pop_back_n, "pop_back_n", 0,
     "pop_back_n($self, /, NumItems)\n--\n\npop_back_n(NumItems: int) -> None")
-alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_pop_back_val[] = {{call_c10_SmallVector_long_6_pop_back_val, parameters_75d7162a39, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_pop_back_val[] = {{call_c10_SmallVector_long_6_pop_back_val, parameters_75d7162a39, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_pop_back_val, "pop_back_val", 0,
     "pop_back_val($self, /)\n--\n\npop_back_val() -> int")
 alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_reserve[] = {{call_c10_SmallVector_long_6_reserve, parameters_8603a085d9, 1, 1, 0, "N"}};
@@ -2367,7 +2400,8 @@ bs::Class class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7{
     functions_class_std_vector_std_variant_std_vector_long_std_vector_std_92e4f8,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_std_variant_std_vector_long_std_vector_89e8b3};
+    nullptr, nullptr, nullptr, &container_std_vector_std_variant_std_vector_long_std_vector_89e8b3, nullptr,
+    sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>) == 24 ? pointing_std_vector_std_variant_std_vector_long_std_vector_s_80e253 : nullptr};
 
 // std::optional<c10::MemoryFormat>
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_init[] = {
@@ -2381,7 +2415,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_MemoryFormat_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_has_value[] = {{call_std_optional_c10_MemoryFormat_has_value, parameters_594bf36fbc, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_MemoryFormat_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_reset[] = {{call_std_optional_c10_MemoryFormat_reset, parameters_84756b7bbd, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_reset[] = {{call_std_optional_c10_MemoryFormat_reset, parameters_84756b7bbd, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_MemoryFormat_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_swap[] = {{call_std_optional_c10_MemoryFormat_swap, parameters_91fcabb68b, 1, 0, 0, "other"}};
@@ -2469,7 +2503,7 @@ BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_view_bool, "__bool__
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_view_has_value[] = {{call_std_optional_std_vector_std_string_view_has_value, parameters_1fe5e6b2a4, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_view_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_view_reset[] = {{call_std_optional_std_vector_std_string_view_reset, parameters_193591e9de, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_view_reset[] = {{call_std_optional_std_vector_std_string_view_reset, parameters_193591e9de, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_view_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_view_swap[] = {{call_std_optional_std_vector_std_string_view_swap, parameters_8a51766b90, 1, 0, 0, "other"}};
@@ -2558,7 +2592,8 @@ bs::Class class_std_unordered_set_c10_Symbol{
     functions_class_std_unordered_set_c10_Symbol,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_unordered_set_c10_Symbol};
+    nullptr, nullptr, nullptr, &container_std_unordered_set_c10_Symbol, nullptr,
+    sizeof(::std::unordered_set<::c10::Symbol>) == 56 ? pointing_std_unordered_set_c10_Symbol : nullptr};
 
 // std::optional<at::Tensor>
 alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_init[] = {
@@ -2572,7 +2607,7 @@ BINDSMITH_FUNCTION(class_std_optional_at_Tensor_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_has_value[] = {{call_std_optional_at_Tensor_has_value, parameters_bc3fb55096, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_at_Tensor_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_reset[] = {{call_std_optional_at_Tensor_reset, parameters_03e66defac, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_reset[] = {{call_std_optional_at_Tensor_reset, parameters_03e66defac, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_at_Tensor_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_swap[] = {{call_std_optional_at_Tensor_swap, parameters_387ebd35e5, 1, 0, 0, "other"}};
@@ -2645,7 +2680,8 @@ bs::Class class_std_vector_unsigned_long{
     functions_class_std_vector_unsigned_long,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_unsigned_long};
+    nullptr, nullptr, nullptr, &container_std_vector_unsigned_long, nullptr,
+    sizeof(::std::vector<unsigned long>) == 24 ? pointing_std_vector_unsigned_long : nullptr};
 
 static bs::Class *const classes[] = {
     &class_std_unordered_set_c10_DeviceType,

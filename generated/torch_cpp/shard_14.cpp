@@ -299,6 +299,11 @@ static const bs::Container container_std_vector_c10_Device{
     .pop = pop_std_vector_c10_Device,
 };
 
+static const bs::PointingMember pointing_std_vector_c10_Device[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::optional<c10::IValue>()
 BINDSMITH_THUNK(new_empty_std_optional_c10_IValue) {
     ::new (place) ::std::optional<::c10::IValue>();
@@ -870,6 +875,11 @@ static const bs::Container container_std_vector_at_Tensor{
     .pop = pop_std_vector_at_Tensor,
 };
 
+static const bs::PointingMember pointing_std_vector_at_Tensor[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::pair<unsigned long long, unsigned long long>()
 BINDSMITH_THUNK(new_empty_std_pair_unsigned_long_long_unsigned_long_long) {
     ::new (place) ::std::pair<unsigned long long, unsigned long long>();
@@ -1091,7 +1101,8 @@ bs::Class class_std_vector_c10_Device{
     functions_class_std_vector_c10_Device,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_Device};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_Device, nullptr,
+    sizeof(::std::vector<::c10::Device>) == 24 ? pointing_std_vector_c10_Device : nullptr};
 
 // std::optional<c10::IValue>
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_init[] = {
@@ -1105,7 +1116,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_IValue_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_has_value[] = {{call_std_optional_c10_IValue_has_value, parameters_2738c805a5, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_IValue_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_reset[] = {{call_std_optional_c10_IValue_reset, parameters_db9cecc4b2, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_reset[] = {{call_std_optional_c10_IValue_reset, parameters_db9cecc4b2, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_IValue_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_swap[] = {{call_std_optional_c10_IValue_swap, parameters_f71987fe54, 1, 0, 0, "other"}};
@@ -1143,7 +1154,7 @@ BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_c10_SymInt_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_c10_SymInt_has_value[] = {{call_c10_OptionalArrayRef_c10_SymInt_has_value, parameters_f464e6932d, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_c10_SymInt_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_c10_SymInt_reset[] = {{call_c10_OptionalArrayRef_c10_SymInt_reset, parameters_b5ac3eded1, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_c10_SymInt_reset[] = {{call_c10_OptionalArrayRef_c10_SymInt_reset, parameters_b5ac3eded1, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_c10_SymInt_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_c10_SymInt_swap[] = {{call_c10_OptionalArrayRef_c10_SymInt_swap, parameters_a0a9b10ad7, 1, 0, 0, "other"}};
@@ -1283,7 +1294,8 @@ bs::Class class_std_vector_at_Tensor{
     nullptr,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_at_Tensor};
+    nullptr, nullptr, nullptr, &container_std_vector_at_Tensor, nullptr,
+    sizeof(::std::vector<::at::Tensor>) == 24 ? pointing_std_vector_at_Tensor : nullptr};
 
 // std::pair<unsigned long long, unsigned long long>
 alignas(void *) static bs::Overload overloads_class_std_pair_unsigned_long_long_unsigned_long_long_init[] = {

@@ -761,6 +761,11 @@ static const bs::Container container_std_vector_c10_IValue{
     .pop = pop_std_vector_c10_IValue,
 };
 
+static const bs::PointingMember pointing_std_vector_c10_IValue[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // c10::ArrayRef<long>()
 BINDSMITH_THUNK(new_empty_c10_ArrayRef_long) {
     ::new (place) ::c10::ArrayRef<long>();
@@ -1112,6 +1117,11 @@ static const bs::Container container_std_set_std_string{
     .add = add_std_set_std_string,
     .remove = remove_std_set_std_string,
     .clear = clear_std_set_std_string,
+};
+
+static const bs::PointingMember pointing_std_set_std_string[] = {
+    {0, bs::PointingMember::tree},
+    {},
 };
 
 // std::optional<c10::ArrayRef<c10::SymInt>>()
@@ -1639,6 +1649,11 @@ static const bs::Container container_std_vector_c10_Symbol{
     .pop = pop_std_vector_c10_Symbol,
 };
 
+static const bs::PointingMember pointing_std_vector_c10_Symbol[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::tuple<long, long>()
 BINDSMITH_THUNK(new_empty_std_tuple_long_long) {
     ::new (place) ::std::tuple<long, long>();
@@ -2012,6 +2027,11 @@ BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_access) { return bs::give_bor
 // c10::SingletonTypePtr<c10::Type>::get() const
 BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_get) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)->get()); }
 
+static const bs::PointingMember pointing_c10_SingletonTypePtr_c10_Type[] = {
+    {0, bs::PointingMember::pointer},
+    {},
+};
+
 // std::vector<unsigned char>()
 BINDSMITH_THUNK(new_empty_std_vector_unsigned_char) {
     ::new (place) ::std::vector<unsigned char>();
@@ -2140,6 +2160,11 @@ static const bs::Container container_std_vector_unsigned_char{
     .resize = resize_std_vector_unsigned_char,
 };
 
+static const bs::PointingMember pointing_std_vector_unsigned_char[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 alignas(void *) static const bs::Parameter parameters_0070ae16c4[] = {{}, {&unread_any_iterable_std_vector_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_00b115ad4a[] = {{}, {&bs::element_count}, {&unread_bs_uint8}};
 alignas(void *) static const bs::Parameter parameters_0376f03da6[] = {{}, {&any_iterable_c10_SmallVector_c10_SymInt_5}};
@@ -2255,7 +2280,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_DispatchKey_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_DispatchKey_has_value[] = {{call_std_optional_c10_DispatchKey_has_value, parameters_1f6f1cf530, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_DispatchKey_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_DispatchKey_reset[] = {{call_std_optional_c10_DispatchKey_reset, parameters_2ff16e5c80, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DispatchKey_reset[] = {{call_std_optional_c10_DispatchKey_reset, parameters_2ff16e5c80, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_DispatchKey_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_DispatchKey_swap[] = {{call_std_optional_c10_DispatchKey_swap, parameters_80694fef0f, 1, 0, 0, "other"}};
@@ -2336,7 +2361,7 @@ BINDSMITH_FUNCTION(class_std_optional_float_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_float_has_value[] = {{call_std_optional_float_has_value, parameters_8943f2be44, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_float_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_float_reset[] = {{call_std_optional_float_reset, parameters_8367a7ce84, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_float_reset[] = {{call_std_optional_float_reset, parameters_8367a7ce84, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_float_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_float_swap[] = {{call_std_optional_float_swap, parameters_1a260518d1, 1, 0, 0, "other"}};
@@ -2544,7 +2569,8 @@ bs::Class class_std_vector_c10_IValue{
     functions_class_std_vector_c10_IValue,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_IValue};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_IValue, nullptr,
+    sizeof(::std::vector<::c10::IValue>) == 24 ? pointing_std_vector_c10_IValue : nullptr};
 
 // c10::ArrayRef<long>
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_long_init[] = {
@@ -2601,7 +2627,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_Scalar_bool, "__bool__", 0,
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Scalar_has_value[] = {{call_std_optional_c10_Scalar_has_value, parameters_5d4f7f0c01, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_Scalar_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_Scalar_reset[] = {{call_std_optional_c10_Scalar_reset, parameters_3417d020a3, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Scalar_reset[] = {{call_std_optional_c10_Scalar_reset, parameters_3417d020a3, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_Scalar_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Scalar_swap[] = {{call_std_optional_c10_Scalar_swap, parameters_6bd969e508, 1, 0, 0, "other"}};
@@ -2655,7 +2681,8 @@ bs::Class class_std_set_std_string{
     functions_class_std_set_std_string,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_set_std_string};
+    nullptr, nullptr, nullptr, &container_std_set_std_string, nullptr,
+    sizeof(::std::set<::std::string>) == 48 ? pointing_std_set_std_string : nullptr};
 
 // std::optional<c10::ArrayRef<c10::SymInt>>
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_init[] = {
@@ -2669,7 +2696,7 @@ BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_c10_SymInt_bool, "__bool__", 
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_has_value[] = {{call_std_optional_c10_ArrayRef_c10_SymInt_has_value, parameters_f9e55a0279, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_c10_SymInt_has_value, "has_value", 0,
     "has_value($self, /)\n--\n\nhas_value() -> bool")
-alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_reset[] = {{call_std_optional_c10_ArrayRef_c10_SymInt_reset, parameters_feaf2c2297, 0, 0, 0, ""}};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_reset[] = {{call_std_optional_c10_ArrayRef_c10_SymInt_reset, parameters_feaf2c2297, 0, 0, bs::Overload::lets_go, ""}};
 BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_c10_SymInt_reset, "reset", 0,
     "reset($self, /)\n--\n\nreset() -> None")
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_swap[] = {{call_std_optional_c10_ArrayRef_c10_SymInt_swap, parameters_3a4a308a8e, 1, 0, 0, "other"}};
@@ -2716,10 +2743,10 @@ BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_capacity_in_bytes, "capaci
 alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_max_size[] = {{call_c10_SmallVector_c10_SymInt_5_max_size, parameters_1c3ce4bcbf, 0, 0, 0, ""}};
 BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_max_size, "max_size", 0,
     "max_size($self, /)\n--\n\nmax_size() -> int")
-alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_pop_back_n[] = {{call_c10_SmallVector_c10_SymInt_5_pop_back_n, parameters_7ebd6948dd, 1, 1, 0, "NumItems"}};
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_pop_back_n[] = {{call_c10_SmallVector_c10_SymInt_5_pop_back_n, parameters_7ebd6948dd, 1, 1, bs::Overload::lets_go, "NumItems"}};
 BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_pop_back_n, "pop_back_n", 0,
     "pop_back_n($self, /, NumItems)\n--\n\npop_back_n(NumItems: int) -> None")
-alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_pop_back_val[] = {{call_c10_SmallVector_c10_SymInt_5_pop_back_val, parameters_8f2d59932a, 0, 0, 0, "", &class_c10_SymInt}};
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_pop_back_val[] = {{call_c10_SmallVector_c10_SymInt_5_pop_back_val, parameters_8f2d59932a, 0, 0, bs::Overload::lets_go, "", &class_c10_SymInt}};
 BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_pop_back_val, "pop_back_val", 0,
     "pop_back_val($self, /)\n--\n\npop_back_val() -> SymInt")
 alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_reserve[] = {{call_c10_SmallVector_c10_SymInt_5_reserve, parameters_7ebd6948dd, 1, 1, 0, "N"}};
@@ -2938,7 +2965,8 @@ bs::Class class_std_vector_c10_Symbol{
     functions_class_std_vector_c10_Symbol,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_Symbol};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_Symbol, nullptr,
+    sizeof(::std::vector<::c10::Symbol>) == 24 ? pointing_std_vector_c10_Symbol : nullptr};
 
 // std::tuple<long, long>
 alignas(void *) static bs::Overload overloads_class_std_tuple_long_long_init[] = {
@@ -3074,7 +3102,8 @@ bs::Class class_c10_SingletonTypePtr_c10_Type{
     functions_class_c10_SingletonTypePtr_c10_Type,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, nullptr};
+    nullptr, nullptr, nullptr, nullptr, nullptr,
+    sizeof(::c10::SingletonTypePtr<::c10::Type>) == 8 ? pointing_c10_SingletonTypePtr_c10_Type : nullptr};
 
 // std::vector<unsigned char>
 alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_char_init[] = {
@@ -3123,7 +3152,8 @@ bs::Class class_std_vector_unsigned_char{
     functions_class_std_vector_unsigned_char,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_unsigned_char};
+    nullptr, nullptr, nullptr, &container_std_vector_unsigned_char, nullptr,
+    sizeof(::std::vector<unsigned char>) == 24 ? pointing_std_vector_unsigned_char : nullptr};
 
 static bs::Class *const classes[] = {
     &class_std_optional_c10_DispatchKey,

@@ -371,6 +371,11 @@ static const bs::Container container_std_vector_c10_cuda_DeviceAssertionsData{
     .pop = pop_std_vector_c10_cuda_DeviceAssertionsData,
 };
 
+static const bs::PointingMember pointing_std_vector_c10_cuda_DeviceAssertionsData[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 alignas(void *) static const bs::Parameter parameters_2006269c9c[] = {{&class_c10_cuda_DeviceAssertionData}};
 alignas(void *) static const bs::Parameter parameters_2b6983b20e[] = {{}, {&any_iterable_std_vector_c10_cuda_DeviceAssertionsData}};
 alignas(void *) static const bs::Parameter parameters_43b11bd183[] = {{}, {&class_c10_cuda_DeviceAssertionData}};
@@ -525,7 +530,8 @@ bs::Class class_std_vector_c10_cuda_DeviceAssertionsData{
     functions_class_std_vector_c10_cuda_DeviceAssertionsData,
     nullptr,
     nullptr,
-    nullptr, nullptr, nullptr, &container_std_vector_c10_cuda_DeviceAssertionsData};
+    nullptr, nullptr, nullptr, &container_std_vector_c10_cuda_DeviceAssertionsData, nullptr,
+    sizeof(::std::vector<::c10::cuda::DeviceAssertionsData>) == 24 ? pointing_std_vector_c10_cuda_DeviceAssertionsData : nullptr};
 
 static bs::Class *const classes[] = {
     &class_c10_cuda_DeviceAssertionData,
