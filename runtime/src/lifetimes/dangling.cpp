@@ -199,7 +199,7 @@ void doubt_keepers(const Wrapper &target) {
 
 // What deletes an object knows of that. A sole keeper is taken to be the one, unless its pointers say otherwise.
 void drop_needless_links(Wrapper &deleted, Object *caller) {
-    bool has_several = keeper_count(deleted) > 1;
+    bool has_several = keeper_count(deleted) > 1 || deleted.may_have_lost_its_deleter();
     graph->drop_links_to(deleted, [&](const Edge &edge) {
         auto *keeper = edge.source().self ? &static_cast<Wrapper &>(edge.source()) : nullptr;
         if (!keeper || !keeper->object() || keeper->was_freed()) return false;

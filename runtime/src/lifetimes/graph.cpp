@@ -31,6 +31,7 @@ void Graph::track(Node &node) {
 inline Object *Graph::detach(Edge &edge) {
     if (edge.previous_dependent && (*edge.previous_dependent = edge.next_dependent))
         edge.next_dependent->previous_dependent = edge.previous_dependent;
+    if (Wrapper *target = edge.link ? wrapper_of(edge.to) : nullptr) target->note_end_of_link();
     return edge.to;
 }
 

@@ -218,6 +218,9 @@ public:
     void trust() { traits &= ~doubtful; }
     void note_destroyed();  // it is about to expire, and not merely as a precaution
     void note_keeper(const Edge &link);
+    // Between the free and Python's noticing it. That keeper may have been the one to delete the object.
+    void note_end_of_link() { lost_keeper_when_freed |= was_freed(); }
+    bool may_have_lost_its_deleter() const { return lost_keeper_when_freed; }
 
     Class &type() const { return *record->type; }
     bool contains(const void *address) const { return offset_in(object(), address) < type().size; }
@@ -264,7 +267,7 @@ private:
     Disposal how = Disposal::none;
     bool finalized = false;
     Watching watching = Watching::memory;
-    bool is_destroyed = false, was_linked_here = false;
+    bool is_destroyed = false, was_linked_here = false, lost_keeper_when_freed = false;
     const void *first_word = nullptr;
     MemberWatch *members = nullptr;
     Watchpoint watchpoint;

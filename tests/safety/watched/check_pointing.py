@@ -96,6 +96,17 @@ def test_a_container_of_pointers_raises_until_it_is_cleared(end):
     assert selection.total() == 0
 
 
+def test_memory_stays_for_a_hiding_keeper_after_the_deleter_has_died():
+    item, spy, bin_ = Item(3), watched.Spy(), watched.Bin()
+    spy.follow(item)
+    bin_.put(item)
+    del bin_
+    with pytest.raises(ValueError, match=GONE):
+        _ = item.value
+    spy.first_byte()  # which the sanitizer checks
+    assert item in gc.get_referents(spy)
+
+
 def test_a_keeper_that_is_a_member():
     window = watched.Window()
     erased_from_a_map(window.viewer.show)

@@ -179,6 +179,22 @@ struct Purse {
 inline int spend(Token first, Token second) { return first.value() + second.value(); }
 inline int drop_and_read(std::unique_ptr<Item> dropped, const Item &read) { return dropped.reset(), read.value; }
 
+// Only its function knows where it points.
+class Spy {
+    std::function<const void *()> target;
+
+public:
+    void follow(const Item *item) { target = [item] { return item; }; }
+    char first_byte() const { return *static_cast<const volatile char *>(target()); }
+};
+class Bin {
+    std::vector<Item *> items;
+
+public:
+    ~Bin() { for (Item *item : items) delete item; }
+    void put(Item *item) { items.push_back(item); }
+};
+
 struct Notice {
     int code;
     const char *text;
