@@ -14,7 +14,14 @@ _BY_GLOBAL = Evidence(Source.TYPE, "the library's global state")
 
 
 def _has_word(function: Function, words: frozenset[str]) -> bool:
-    return not words.isdisjoint(words_of(function.name))
+    found = words.intersection(words_of(function.name))
+    return bool(found) and not (found == {"add"} and _is_arithmetic(function))
+
+
+def _is_arithmetic(function: Function) -> bool:
+    """It makes a new value of the class that it reads."""
+    read = (each.type.target.plain for each in function.parameters if each.type.is_reference and each.type.target.const)
+    return function.result.kind is Kind.RECORD and function.result.plain in read
 
 
 def registers(function: Function) -> bool:
