@@ -5,6 +5,7 @@ from functools import partial
 from typing import Protocol
 
 from bindsmith.frontend.bodies.algorithms import ranges_touched
+from bindsmith.frontend.bodies.arithmetic import computed, constant_of
 from bindsmith.frontend.bodies.changes import variables_changed_in
 from bindsmith.frontend.bodies.holders import Holders, base_offset, field_offset
 from bindsmith.frontend.bodies.regions import is_standard
@@ -36,7 +37,6 @@ from bindsmith.frontend.syntax import (
     WRAPPERS,
     children,
     element_size,
-    integer_value,
     is_field,
     is_integer,
     is_unsigned,
@@ -55,7 +55,6 @@ _C = CursorKind
 _NAMES = frozenset({_C.DECL_REF_EXPR})
 _POSTFIX, _PLUS, _MINUS = (1, 2), 7, 8  # CXUnaryOperatorKind
 _DEEPEST_CALL = 4
-_LARGEST_SHIFT = 32
 
 
 class Callees(Protocol):
@@ -85,7 +84,7 @@ class Evaluator(Tracer):
     def value(self, expression: Cursor) -> Polynomial:
         kind, machine = kind_of(expression), self.machine
         if kind is _C.DECL_REF_EXPR and (variable := variable_of(expression)) not in self._references:
-            return machine.read(variable or 0) or _constant(expression)
+            return machine.read(variable or 0) or constant_of(expression)
         parts, operator = operands(expression), unary_operator(expression)
         if kind in (_C.DECL_REF_EXPR, _C.ARRAY_SUBSCRIPT_EXPR) or operator == DEREFERENCE or is_field(expression):
             return self._loaded(self._address(expression), expression)
@@ -102,7 +101,7 @@ class Evaluator(Tracer):
                 return unknown(*(condition.value for condition in self.test(expression).if_true))
             case _C.COMPOUND_ASSIGNMENT_OPERATOR:
                 left, right = parts
-                return self._update(left, partial(_computed, expression.spelling[:-1], left, right, self.value(right)))
+                return self._update(left, partial(computed, expression.spelling[:-1], left, right, self.value(right)))
             case _C.CONDITIONAL_OPERATOR:
                 return machine.branch(self.test(parts[0]), *(partial(self.value, part) for part in parts[1:]))
             case _C.CALL_EXPR:
@@ -110,7 +109,7 @@ class Evaluator(Tracer):
             case _C.LAMBDA_EXPR:
                 return self._lambda(expression)
             case _C.CXX_UNARY_EXPR:  # sizeof and its kin do not evaluate their operands
-                return _constant(expression)
+                return constant_of(expression)
         for part in children(expression):
             if part in parts:
                 machine.escape(self.value(part))
@@ -118,7 +117,7 @@ class Evaluator(Tracer):
                 self.run(part)
         if kind is _C.CXX_THROW_EXPR:
             machine.stop()
-        return unknown() if parts else _constant(expression)
+        return unknown() if parts else constant_of(expression)
 
     def test(self, expression: Cursor, *, ends_loop: bool = False) -> Outcomes:
         expression = unwrapped(expression)
@@ -144,7 +143,7 @@ class Evaluator(Tracer):
         return outcomes if symbol == "!=" else _negated(outcomes)
 
     def bind(self, variable: Cursor, expression: Cursor) -> None:
-        if type_of(variable)._kind_id in REFERENCES and not _is_by_value(type_of(variable)):
+        if _is_by_address(type_of(variable)):
             self._references.add(variable.data[0])
         value = self._passed(type_of(variable), expression)
         if lib.clang_Cursor_hasVarDeclGlobalStorage(variable) == 1:
@@ -181,7 +180,7 @@ class Evaluator(Tracer):
         if unary_operator(expression) == DEREFERENCE:
             return self.value(parts[0])
         if kind is _C.ARRAY_SUBSCRIPT_EXPR:
-            return _computed("+", parts[0], parts[1], self.value(parts[1]), self.value(parts[0]))
+            return computed("+", parts[0], parts[1], self.value(parts[1]), self.value(parts[0]))
         if is_field(expression):
             field = referenced(expression)
             return self._receiver(parts[:1], field.semantic_parent) + (field_offset(field) or unknown())
@@ -246,7 +245,7 @@ class Evaluator(Tracer):
             value = self.value(right)
             return self._update(left, lambda _: value)
         first, second = self.value(left), self.value(right)
-        return second if symbol == "," else _computed(symbol, left, right, second, first)
+        return second if symbol == "," else computed(symbol, left, right, second, first)
 
     def _update(self, place: Cursor, compute: Callable[[Polynomial], Polynomial]) -> Polynomial:
         if (variable := variable_of(place)) is not None and variable not in self._references:
@@ -274,8 +273,7 @@ class Evaluator(Tracer):
             self._holders.change(address, type_.get_size())
 
     def _passed(self, declared: ClangType, expression: Cursor) -> Polynomial:
-        is_address = declared._kind_id in REFERENCES and not _is_by_value(declared)
-        return self._address(expression) if is_address else self.value(expression)
+        return self._address(expression) if _is_by_address(declared) else self.value(expression)
 
     def _lambda(self, expression: Cursor) -> Polynomial:
         """It may run at any time."""
@@ -341,7 +339,7 @@ class Evaluator(Tracer):
             self._holders.change(values[index], None)
         measured = set() if kind_of(callee) is _C.CONSTRUCTOR else dict(ranges).keys()  # a view keeps the address
         for index, (type_, value) in enumerate(zip(declared, values, strict=False)):
-            if type_._kind_id in REFERENCES and not _is_by_value(type_):
+            if _is_by_address(type_):
                 self._expose(value, type_.get_pointee())
             elif index not in measured:
                 self._escape(value)
@@ -352,7 +350,7 @@ class Evaluator(Tracer):
     def _followed(self, definition: Cursor, this: Polynomial | None, values: list[Polynomial]) -> Polynomial:
         parameters = list(definition.get_arguments())
         for parameter, value in zip(parameters, values, strict=False):
-            if type_of(parameter)._kind_id in REFERENCES and not _is_by_value(type_of(parameter)):
+            if _is_by_address(type_of(parameter)):
                 self._references.add(parameter.data[0])
             self.machine.write(parameter.data[0], value)
         for value in values[len(parameters) :]:
@@ -377,19 +375,15 @@ def _is_accessor(definition: Cursor) -> bool:
     return statements == [_C.RETURN_STMT] and is_whole(type_of(definition).get_result())
 
 
+def _is_by_address(type_: ClangType) -> bool:
+    return type_._kind_id in REFERENCES and not _is_by_value(type_)
+
+
 def _is_by_value(reference: ClangType) -> bool:
     """A `const int &` is as good as its value."""
     target = reference.get_pointee()
     is_scalar = target._kind_id != RECORD and target._kind_id not in ARRAYS
     return is_scalar and (target.is_const_qualified() or reference.kind is TypeKind.RVALUEREFERENCE)
-
-
-def _constant(expression: Cursor) -> Polynomial:
-    type_ = type_of(expression)
-    if type_.kind is TypeKind.NULLPTR:
-        return Polynomial()
-    value = integer_value(expression) if is_whole(type_) else None
-    return Polynomial.of(value) if value is not None else unknown() if is_whole(type_) else data()
 
 
 def _positive(*values: Polynomial) -> tuple[Condition, ...]:
@@ -398,32 +392,3 @@ def _positive(*values: Polynomial) -> tuple[Condition, ...]:
 
 def _negated(outcomes: Outcomes) -> Outcomes:
     return Outcomes(outcomes.if_false, outcomes.if_true)
-
-
-def _computed(symbol: str, left: Cursor, right: Cursor, second: Polynomial, first: Polynomial) -> Polynomial:
-    """`first` comes last, so that a compound assignment can supply it."""
-    return bounded(_computed_exactly(symbol, left, right, second, first))
-
-
-def _computed_exactly(symbol: str, left: Cursor, right: Cursor, second: Polynomial, first: Polynomial) -> Polynomial:
-    left_step, right_step, constant = element_size(type_of(left)), element_size(type_of(right)), second.constant or 0
-    if not (left_step or is_whole(type_of(left))) or not (right_step or is_whole(type_of(right))):
-        return unknown(first, second)
-    match symbol:
-        case "+":
-            return first * (right_step or 1) + second * (left_step or 1)
-        case "-":
-            return (first - second) // right_step if right_step else first - second * (left_step or 1)
-        case "*":
-            return first * second
-        case "/" if constant > 0:
-            return first // constant
-        case "%" if constant > 0:
-            return first - first // constant * constant
-        case "&" if constant > 0 and constant & (constant + 1) == 0:
-            return first - first // (constant + 1) * (constant + 1)
-        case "<<" if 0 < constant < _LARGEST_SHIFT:
-            return first * (1 << constant)
-        case ">>" if 0 < constant < _LARGEST_SHIFT:
-            return first // (1 << constant)
-    return unknown(first, second)
