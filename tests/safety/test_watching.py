@@ -53,9 +53,11 @@ def run_checks(folder, *names, first="", **variables):
         "--noconftest",
         "-p",
         "no:cacheprovider",
+        "-p",
+        "census",
         *(str(HERE / name) for name in names),
     ]
-    run([folder], "-c", f"{first}\nimport pytest\nraise SystemExit(pytest.main({arguments}))", **variables)
+    run([folder, HERE], "-c", f"{first}\nimport pytest\nraise SystemExit(pytest.main({arguments}))", **variables)
 
 
 @pytest.fixture(scope="module")

@@ -1,3 +1,4 @@
+import gc
 import subprocess
 from pathlib import Path
 
@@ -28,3 +29,20 @@ def visible(load):
 @pytest.fixture(scope="session")
 def prebuilt(load):
     return load("prebuilt")
+
+
+@pytest.fixture(scope="session")
+def counter():
+    """Given a module, it makes a function that tells how many items have been gained since."""
+
+    def start(module):
+        gc.collect()
+        before = module.Item.alive
+
+        def count():
+            gc.collect()
+            return module.Item.alive - before
+
+        return count
+
+    return start

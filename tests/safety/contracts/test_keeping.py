@@ -11,16 +11,9 @@ import pytest
 
 
 @pytest.fixture
-def alive(visible):
+def alive(visible, counter):
     """How many more items there are than when the test began."""
-    gc.collect()
-    before = visible.Item.alive
-
-    def count():
-        gc.collect()
-        return visible.Item.alive - before
-
-    return count
+    return counter(visible)
 
 
 def after(receiver, method, *arguments):

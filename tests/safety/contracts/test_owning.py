@@ -7,19 +7,8 @@ from operator import attrgetter
 import pytest
 
 
-def counter(module):
-    gc.collect()
-    before = module.Item.alive
-
-    def count():
-        gc.collect()
-        return module.Item.alive - before
-
-    return count
-
-
 @pytest.mark.parametrize("factory", ["released", "wrapped", "unwrapped", "by_pointer", "by_reference"])
-def test_python_deletes_what_a_visible_factory_makes(visible, factory):
+def test_python_deletes_what_a_visible_factory_makes(visible, factory, counter):
     alive = counter(visible)
     item = getattr(visible.owning, factory)(7)
     assert item.value == 7
@@ -27,14 +16,14 @@ def test_python_deletes_what_a_visible_factory_makes(visible, factory):
     assert alive() == 0
 
 
-def test_python_deletes_a_new_container(visible):
+def test_python_deletes_a_new_container(visible, counter):
     alive, items = counter(visible), visible.owning.new_items(3)
     assert len(items) == 3
     del items
     assert alive() == 0
 
 
-def test_a_new_container_may_go_back_to_be_deleted(visible):
+def test_a_new_container_may_go_back_to_be_deleted(visible, counter):
     alive, items = counter(visible), visible.owning.new_items(3)
     visible.owning.delete_items(items)
     del items
@@ -48,13 +37,13 @@ def test_a_list_is_not_given_to_be_deleted(visible):
         visible.owning.delete_items()
 
 
-def test_out_parameter_that_is_left_alone_keeps_its_owner(visible):
+def test_out_parameter_that_is_left_alone_keeps_its_owner(visible, counter):
     alive, holder = counter(visible), visible.owning.Smart()
     visible.owning.unless_given(holder.get())
     assert alive() == 1
 
 
-def test_object_from_an_out_parameter_keeps_what_it_points_at(visible):
+def test_object_from_an_out_parameter_keeps_what_it_points_at(visible, counter):
     alive = counter(visible)
     source = visible.owning.open_source(visible.Item(7))
     assert alive() == 1
@@ -65,7 +54,7 @@ def test_object_from_an_out_parameter_keeps_what_it_points_at(visible):
 
 @pytest.mark.parametrize("was_borrowed", [False, True])
 @pytest.mark.parametrize("name", ["Smart", "Raw", "Stack"])
-def test_released_member_is_pythons(visible, name, was_borrowed):
+def test_released_member_is_pythons(visible, name, was_borrowed, counter):
     alive, holder = counter(visible), getattr(visible.owning, name)()
     borrowed = holder.get() if was_borrowed else None
     item = holder.give_up()
@@ -80,7 +69,7 @@ def test_container_of_pointers_that_the_destructor_deletes_is_not_copied(visible
         copy.copy(visible.owning.Stack())
 
 
-def test_cpp_deletes_what_an_override_returns_as_a_unique_ptr(visible):
+def test_cpp_deletes_what_an_override_returns_as_a_unique_ptr(visible, counter):
     class Maker(visible.owning.Maker):
         def make(self):
             return visible.Item(7)
@@ -90,14 +79,14 @@ def test_cpp_deletes_what_an_override_returns_as_a_unique_ptr(visible):
     assert alive() == 0
 
 
-def test_clone_is_pythons_although_an_overrider_returns_null(visible):
+def test_clone_is_pythons_although_an_overrider_returns_null(visible, counter):
     alive = counter(visible)
     visible.owning.Shape().clone()
     assert alive() == 0
 
 
 @pytest.mark.parametrize("name", ["Counted.lose", "Counted.finish", "lose"])
-def test_object_that_may_delete_itself(visible, name):
+def test_object_that_may_delete_itself(visible, name, counter):
     alive, counted, end = counter(visible), visible.owning.Counted(), attrgetter(name)(visible.owning)
     end(counted, False)
     assert counted.read() == 7
@@ -109,7 +98,7 @@ def test_object_that_may_delete_itself(visible, name):
 
 
 @pytest.mark.parametrize("name", ["Tree", "SmartTree", "Chain", "Branch"])
-def test_collector_destroys_each_node_of_a_tree_once(visible, name):
+def test_collector_destroys_each_node_of_a_tree_once(visible, name, counter):
     alive, make = counter(visible), getattr(visible.owning, name)
     root = make()
     leaves = [make(make(root)) for _ in range(3)]
@@ -119,7 +108,7 @@ def test_collector_destroys_each_node_of_a_tree_once(visible, name):
 
 
 @pytest.mark.parametrize("name", ["Tree", "SmartTree", "Chain"])
-def test_scope_destroys_a_tree_whose_names_remain(visible, name):
+def test_scope_destroys_a_tree_whose_names_remain(visible, name, counter):
     alive, make = counter(visible), getattr(visible.owning, name)
     with visible.cxx.scope():
         nodes = [make()]
@@ -127,7 +116,7 @@ def test_scope_destroys_a_tree_whose_names_remain(visible, name):
     assert alive() == 0
 
 
-def test_prebuilt_parent_keeps_a_temporary_child(prebuilt):
+def test_prebuilt_parent_keeps_a_temporary_child(prebuilt, counter):
     alive, root = counter(prebuilt), prebuilt.Widget()
     prebuilt.Widget(prebuilt.Widget(root))
     gc.collect()
@@ -136,7 +125,7 @@ def test_prebuilt_parent_keeps_a_temporary_child(prebuilt):
     assert alive() == 0
 
 
-def test_prebuilt_child_moves_to_another_parent(prebuilt):
+def test_prebuilt_child_moves_to_another_parent(prebuilt, counter):
     alive, first, second = counter(prebuilt), prebuilt.Widget(), prebuilt.Widget()
     prebuilt.Widget(first).move_to(second)
     del first
@@ -146,8 +135,8 @@ def test_prebuilt_child_moves_to_another_parent(prebuilt):
     assert alive() == 0
 
 
-def assert_is_deleted_once(module, make, end):
-    alive, item = counter(module), make(7)
+def assert_is_deleted_once(alive, make, end):
+    item = make(7)
     end(item)
     with pytest.raises(ValueError, match="no longer valid"):
         _ = item.value
@@ -157,26 +146,28 @@ def assert_is_deleted_once(module, make, end):
 
 @pytest.mark.parametrize("maker", ["Item", "owning.released", "owning.by_pointer"])
 @pytest.mark.parametrize("ender", ["end_by_reference", "end_by_pointer", "end_untyped"])
-def test_visible_call_deletes_indirectly(visible, maker, ender):
-    assert_is_deleted_once(visible, attrgetter(maker)(visible), getattr(visible.owning, ender))
+def test_visible_call_deletes_indirectly(visible, maker, ender, counter):
+    assert_is_deleted_once(counter(visible), attrgetter(maker)(visible), getattr(visible.owning, ender))
 
 
 @pytest.mark.parametrize("ender", ["finish_by_reference", "finish_by_pointer", "destroy_untyped"])
-def test_prebuilt_call_deletes_indirectly(prebuilt, ender):
-    assert_is_deleted_once(prebuilt, prebuilt.Item, getattr(prebuilt, ender))
+def test_prebuilt_call_deletes_indirectly(prebuilt, ender, counter):
+    assert_is_deleted_once(counter(prebuilt), prebuilt.Item, getattr(prebuilt, ender))
 
 
-def test_call_deletes_the_elements_of_a_list(visible):
-    assert_is_deleted_once(visible, visible.Item, lambda item: visible.owning.end_each([item]))
+def test_call_deletes_the_elements_of_a_list(visible, counter):
+    assert_is_deleted_once(counter(visible), visible.Item, lambda item: visible.owning.end_each([item]))
 
 
 @pytest.mark.parametrize("factory", ["released", "by_pointer"])
-def test_raw_result_is_deleted_by_a_call_that_is_not_given_it(visible, factory):
+def test_raw_result_is_deleted_by_a_call_that_is_not_given_it(visible, factory, counter):
     owning = visible.owning
-    assert_is_deleted_once(visible, getattr(owning, factory), lambda item: owning.end_at(owning.address_of(item)))
+    assert_is_deleted_once(
+        counter(visible), getattr(owning, factory), lambda item: owning.end_at(owning.address_of(item))
+    )
 
 
-def test_child_that_is_taken_out_is_pythons_again(visible):
+def test_child_that_is_taken_out_is_pythons_again(visible, counter):
     alive, root = counter(visible), visible.owning.Branch()
     visible.owning.Branch(root)
     child = root.take(0)
@@ -185,7 +176,7 @@ def test_child_that_is_taken_out_is_pythons_again(visible):
     assert alive() == 1
 
 
-def test_free_list_and_python_take_turns_to_own(visible):
+def test_free_list_and_python_take_turns_to_own(visible, counter):
     alive, spares = counter(visible), visible.owning.FreeList()
     spares.put_back(spares.acquire())
     assert alive() == 1
@@ -241,7 +232,7 @@ def test_guess_between_arguments_does_not_reorder_destructors(prebuilt, is_loade
     assert prebuilt.Load.alive_at_worlds_end() == 1
 
 
-def test_prebuilt_query_fills_a_polymorphic_argument(prebuilt):
+def test_prebuilt_query_fills_a_polymorphic_argument(prebuilt, counter):
     alive, shelf, finder = counter(prebuilt), prebuilt.Shelf(), prebuilt.Finder()
     shelf.put(prebuilt.Item(7))
     shelf.search(finder)

@@ -9,15 +9,7 @@ import watched
 from watched import Item
 
 GONE = "is no longer valid"
-
-
-@pytest.fixture(autouse=True)
-def _each_item_dies_once():
-    yield
-    if check := getattr(watched.cxx, "_check_invariants", None):
-        check(None)
-    gc.collect()
-    assert Item.alive() == 0
+pytestmark = pytest.mark.usefixtures("each_item_dies_once")
 
 
 def assert_gone(item):

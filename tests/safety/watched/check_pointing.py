@@ -9,15 +9,7 @@ from watched import Item
 
 GONE = "is no longer valid"
 DANGLES = "points at .* that has been destroyed or moved"
-
-
-@pytest.fixture(autouse=True)
-def _each_item_dies_once():
-    yield
-    if check := getattr(watched.cxx, "_check_invariants", None):
-        check(None)
-    gc.collect()
-    assert Item.alive() == 0
+pytestmark = pytest.mark.usefixtures("each_item_dies_once")
 
 
 @pytest.mark.parametrize(
