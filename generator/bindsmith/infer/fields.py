@@ -11,7 +11,7 @@ from bindsmith.infer.counts import can_be_array
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.vocabulary import SIZES
 from bindsmith.infer.words import words_of
-from bindsmith.model.declarations import Access, Field
+from bindsmith.model.declarations import Access, Field, Function
 from bindsmith.model.types import Kind, Type
 
 _NUMBERS = frozenset({"n", "nb", "num", "count", "cnt"})
@@ -21,6 +21,9 @@ _CONTENTS = frozenset(
 ) | {"dst", "payload", "src", "val", "value", "vec"}
 _INPUTS = frozenset({"in", "input", "source", "src"})
 _NOT_ARRAYS = frozenset(words_of("context ctx next opaque parent prev priv private user userdata"))
+_LEFT = frozenset(words_of("avail available left remain remaining"))
+_POSITIONS = frozenset(words_of("buf buffer cur cursor next p pos ptr"))
+_ALLOCATES = frozenset(words_of("alloc allocate create init initialize make new open reserve resize setup"))
 TERMINATED = ""  # the length of a text that ends at its NUL
 
 
@@ -30,6 +33,8 @@ class FieldLength:
 
     length: Field | str  # a rule's expression is over the fields, `self` and, for an array of pointers, `index`
     copied: Copied | None = None
+    is_cursor: bool = False  # the library moves the pointer on, and counts down
+    may_be_null: bool = False  # whatever the count
 
 
 def field_lengths(facts: Facts, rules: Rules, owner: Type) -> dict[str, FieldLength]:
@@ -44,6 +49,9 @@ def field_lengths(facts: Facts, rules: Rules, owner: Type) -> dict[str, FieldLen
     found: dict[str, Field | str] = dict(
         _by_names([p for p in pointers if p.type.kind is Kind.POINTER], counts, fields)
     )
+    free = [count for count in counts if count not in found.values()]
+    cursors = {p.name: c for p in pointers for c in free if p.name not in found and _counts_down(c, p, fields)}
+    found |= cursors
     ruled = {p.name: text for p in pointers if (text := rules.of(p).lengths.get("return") or rule.lengths.get(p.name))}
     found |= {name: integers.get(text.strip(), text) for name, text in ruled.items()}
     if rules.names_exactly(declared, "lengths") and (unknown := rule.lengths.keys() - ruled.keys()):
@@ -60,9 +68,18 @@ def field_lengths(facts: Facts, rules: Rules, owner: Type) -> dict[str, FieldLen
     rules.note(declared, "not_counts", not integers.keys().isdisjoint(rule.not_counts))
     rules.note(declared, "text", Copied.TEXT in copied.values())
     rules.note(declared, "bytes", Copied.BYTES in copied.values())
+    rules.note(declared, "nullable", not found.keys().isdisjoint(rule.nullable))
     for field in fields:
         rules.note(field, "lengths", field.name in ruled)
-    return {name: FieldLength(length, copied.get(name)) for name, length in found.items()}
+    return {
+        name: FieldLength(length, copied.get(name), cursors.get(name) == length, name in rule.nullable)
+        for name, length in found.items()
+    }
+
+
+def may_allocate(function: Function) -> bool:
+    """Whether it is named as if it took a count beside a null pointer for a request."""
+    return any(word.rstrip("0123456789") in _ALLOCATES for word in words_of(function.name))
 
 
 def is_input(field: Field) -> bool:
@@ -97,6 +114,17 @@ def _by_names(pointers: Sequence[Field], counts: Sequence[Field], fields: Sequen
             if near and ((len(distances) == 1 and not is_label) or _is_named_as_array(pointer)):
                 found[pointer.name] = _of_elements(near[0], pointer, counts)
     return found
+
+
+def _counts_down(count: Field, pointer: Field, fields: Sequence[Field]) -> bool:
+    """As `avail_in` does for `next_in`, `out_left` for `out_ptr`, and `free_in_buffer` after `next_output_byte`."""
+    if not pointer.type.points_to(Kind.CHAR, Kind.INTEGER, Kind.REAL):
+        return False
+    words, own = frozenset(words_of(count.name)), frozenset(words_of(pointer.name))
+    follows = fields.index(count) == fields.index(pointer) + 1
+    if words & _LEFT and words - _LEFT - _POSITIONS - {"bytes"} == own - _POSITIONS - _CONTENTS:
+        return follows or bool(own - _POSITIONS - _CONTENTS)
+    return follows and "next" in own and bool(words & (_LEFT | {"bytes", "free"}))
 
 
 def _of_elements(count: Field, pointer: Field, counts: Sequence[Field]) -> Field:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from bindsmith.infer.fields import TERMINATED
+from bindsmith.infer.fields import TERMINATED, FieldLength
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.arguments import measured
 from bindsmith.lower.code import Lower
 from bindsmith.lower.fragments import Fragment
 from bindsmith.lower.literals import cpp_string
 from bindsmith.model.declarations import Field
-from bindsmith.model.types import Kind
+from bindsmith.model.types import Kind, Type
 from bindsmith.plan.bodies import CountedFieldBody
 from bindsmith.plan.values.conversions import Incoming
 
@@ -43,25 +43,50 @@ def _length(body: CountedFieldBody) -> str:
     return f"[&] {{ {declared}return bs::Wide({body.length}); }}()"
 
 
+def shielding(pointer: Type, value: str) -> str:
+    """For an array that has been assigned to a pointer without a length."""
+    return f"bs::shield_array({value}, {_elements(pointer)})"
+
+
+def _element_size(pointer: Type) -> str:
+    return "1" if pointer.target.kind is Kind.VOID else f"sizeof({pointer.target.bare})"
+
+
+def _elements(pointer: Type) -> str:
+    """Their size, and what C++ may write."""
+    element = pointer.target
+    has_text = element.points_to(Kind.CHAR) and not element.target.const
+    return f"{_element_size(pointer)}, bs::Writes::{'text' if has_text else 'nothing' if element.const else 'elements'}"
+
+
+def _row(body: CountedFieldBody, pointer: Field, own: FieldLength) -> str:
+    assert isinstance(own.length, Field)
+    present = f"bs::CountedPointer::Present{{owner->{pointer.name}, bs::Wide(owner->{own.length.name})}}"
+    read = f"[](const void *at) {{ auto *owner = static_cast<const {body.owner.bare} *>(at); return {present}; }}"
+    names = cpp_string(pointer.name), cpp_string(own.length.name)
+    values = (*names, _element_size(pointer.type), cpp.boolean(own.is_cursor), cpp.boolean(own.may_be_null), read)
+    return f"static constexpr bs::CountedPointer {pointer.name}_row{{{', '.join(values)}}};"
+
+
 def _assignment(body: CountedFieldBody, given: str) -> Iterator[str]:
     """Nothing changes until all has been checked."""
     field, length = body.field, body.length
     if field is length:
         yield f"auto count = {given};"
     else:
-        element = field.type.target
-        size = "1" if element.kind is Kind.VOID else f"sizeof({element.bare})"
-        has_text = element.points_to(Kind.CHAR) and not element.target.const
-        writes = "text" if has_text else "nothing" if element.const else "elements"
         yield f"(void){given};"
-        yield f"auto *array = static_cast<{field.type.bare}>(bs::assigned_array(a[1], {size}, bs::Writes::{writes}));"
+        yield f"auto *array = static_cast<{field.type.bare}>(bs::assigned_array(a[1], {_elements(field.type)}));"
         if isinstance(length, str) and length != TERMINATED:
             yield f"if (array) bs::check_length(a[1], {_length(body)}, {cpp_string(field.name)});"
         elif isinstance(length, Field):
             largest = (1 << 8 * length.type.size - length.type.signed) - 1
             yield f"auto count = bs::assigned_count(a[1], self.{length.name}, !self.{field.name}, {largest}ULL);"
-    for other in body.sharers:
-        yield f"bs::check_field_count(a[0], self.{other.name}, {_length(body)}, count, {cpp_string(other.name)});"
+    if body.cursor:
+        yield _row(body, field, body.cursor)
+        yield f"bs::check_cursor(a[0], {field.name}_row, a[1]);"
+    for other, own in body.sharers:
+        yield _row(body, other, own)
+        yield f"bs::check_field_count(a[0], {other.name}_row, count, {cpp.boolean(field is not length)});"
     if field is not length:
         yield f"self.{field.name} = array;"
     if isinstance(length, Field):

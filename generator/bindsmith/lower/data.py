@@ -5,13 +5,14 @@ from bindsmith.facts.shapes import NdArray
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower import numeric
 from bindsmith.lower.code import Lower
+from bindsmith.lower.counted_fields import shielding
 from bindsmith.lower.elements import array_assignment
 from bindsmith.lower.fragments import Fragment
 from bindsmith.model.declarations import Field, Variable
 from bindsmith.model.types import Kind
 from bindsmith.plan.bodies import AccessorBody, Assignment, FieldOffset, FromFieldsBody
 from bindsmith.plan.glue import is_glue
-from bindsmith.plan.values.conversions import Numbers, Take
+from bindsmith.plan.values.conversions import Elements, Numbers, Take
 
 
 def offset_of(field: FieldOffset) -> str:
@@ -83,4 +84,8 @@ def _assignment(
         # The old value's destructor may wait for a thread.
         assign = f"bs::NativeSection section(call); {target} = static_cast<decltype(next) &&>(next);"
         return [f"[&](auto &&next) {{ {assign} }}({code.value_of(value)});"], needs
-    return [f"{target} = {code.value_of(value)};"], needs
+    statement = f"{target} = {code.value_of(value)};"
+    if type_.kind is Kind.POINTER and isinstance(assignment.value.how, Elements):
+        statement = f"{target} = {code.value_of(value)}, {shielding(type_, value)};"
+        needs.append(cpp.C_LIBRARY)
+    return [statement], needs

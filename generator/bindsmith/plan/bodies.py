@@ -7,6 +7,7 @@ from enum import Enum, auto
 from bindsmith.facts.members import Datum, Virtual
 from bindsmith.facts.shapes import Container
 from bindsmith.infer.contract import Cleanup, Failure, Rest, Simple, Use, Vacated
+from bindsmith.infer.fields import FieldLength
 from bindsmith.model.declarations import Field, Function
 from bindsmith.model.types import Type
 from bindsmith.plan.flags import OPTIONAL, ParameterFlag
@@ -268,7 +269,8 @@ class CountedFieldBody:
     length: Field | str
     siblings: frozenset[str]  # the names of the fields, which an expression may use
     value: CopiedArray | CountedArray | Incoming
-    sharers: tuple[Field, ...] = ()  # the other pointers that must be as long as the new count
+    sharers: tuple[tuple[Field, FieldLength], ...] = ()  # the other pointers that must be as long as the new count
+    cursor: FieldLength | None = None  # of a pointer that is assigned without its count
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from bindsmith.infer.c_conventions import with_ruled_defaults
 from bindsmith.infer.contract import BY_OUT_POINTER, RECEIVER, Call, Contract, Gil, Roles, Simple, Vacated
 from bindsmith.infer.effects import contract_of, writes_through
 from bindsmith.infer.endings import lets_go, may_delete
+from bindsmith.infer.fields import may_allocate
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.variadics import is_like_scanf
@@ -233,6 +234,7 @@ def _overload(body: CallBody, contract: Contract, rule: Rule, doomed: frozenset[
         OverloadFlag.AWAITS_CALLERS: gil is Gil.LENT_TO_WAKERS,
         OverloadFlag.VARIADIC: body.rest,
         OverloadFlag.LETS_GO: lets_go(function),
+        OverloadFlag.MAY_ALLOCATE: may_allocate(function),
         OverloadFlag.RETURNS_PART: rule.returns == "part",
         OverloadFlag.NO_GAPS: body.defaults is Defaults.BY_COUNT,
         OverloadFlag.IMPLICIT: converts

@@ -35,18 +35,20 @@ class CountedFields:
         found = []
         for candidate in usual:
             overload: Overload | None = candidate.variants[0][0]
-            if field.name in self._lengths:
-                is_setter = candidate.purpose is Purpose.SET
-                overload = self._setter(field) if is_setter else self._getter(field, candidate.purpose)
-            elif candidate.purpose is Purpose.SET:
-                overload = self._setter(field) if is_input(field) else self._count_setter(field)
+            own = self._lengths.get(field.name)
+            if candidate.purpose is Purpose.SET:
+                overload = self._setter(field) if own or is_input(field) else self._count_setter(field)
+            elif own and not own.is_cursor:
+                overload = self._getter(field, candidate.purpose)
             found += [replace(candidate, variants=((overload,),))] if overload else []
         return found
 
-    def _counted_by(self, count: Field | str) -> tuple[Field, ...]:
+    def _counted_by(self, count: Field | str) -> tuple[tuple[Field, FieldLength], ...]:
         name = count.name if isinstance(count, Field) else None
         lengths = self._lengths.items()
-        return tuple(self._fields[p] for p, own in lengths if isinstance(own.length, Field) and own.length.name == name)
+        return tuple(
+            (self._fields[p], own) for p, own in lengths if isinstance(own.length, Field) and own.length.name == name
+        )
 
     def _getter(self, field: Field, purpose: Purpose) -> Overload:
         own = self._lengths[field.name]
@@ -67,15 +69,18 @@ class CountedFields:
         )
 
     def _setter(self, field: Field) -> Overload | None:
-        length = self._lengths[field.name].length if field.name in self._lengths else TERMINATED
+        own = self._lengths.get(field.name)
+        cursor = own if own and own.is_cursor else None
+        length = own.length if own and not cursor else TERMINATED
         if field.type.kind is Kind.ARRAY or (isinstance(length, Field) and length.type.const):
             return None
-        value = self._convert.array(constant_elements(field.type.target), 0)
+        is_output = cursor and not is_input(field)  # a copy would lose what the library writes
+        value = self._convert.array(field.type.target if is_output else constant_elements(field.type.target), 0)
         python = PythonParameter("value", value.loader, hints.or_none(value.hint), ParameterFlag.NULLABLE)
         effect = effect_of_assignment(self._convert.facts, field)
-        others = tuple(each for each in self._counted_by(length) if each.name != field.name)
+        others = tuple(each for each in self._counted_by(length) if each[0].name != field.name)
         return Overload(
-            CountedFieldBody(Purpose.SET, self._owner, field, length, self._names, value, others),
+            CountedFieldBody(Purpose.SET, self._owner, field, length, self._names, value, others, cursor),
             receiver_of(self._owner, ParameterFlag.CHANGES),
             (with_effect(python, effect) if effect else python,),
             hints.NONE,

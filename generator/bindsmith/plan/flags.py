@@ -59,6 +59,7 @@ class OverloadFlag(Flag):
     IS_NEARLY_DIRECT = auto()
     IS_VIRTUAL = auto()
     LETS_GO = auto()
+    MAY_ALLOCATE = auto()
     MAY_WAIT = auto()
     AWAITS_CALLERS = auto()
     NO_GAPS = auto()

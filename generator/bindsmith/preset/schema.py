@@ -31,7 +31,7 @@ class Rule(Section):
     readonly: bool = False
     """The field or variable, or every field of the class, cannot be assigned."""
     nullable: tuple[str, ...] = ()
-    """Pointer parameters that accept `None`."""
+    """Pointer parameters that accept `None`, or pointer fields of the class that may be null whatever their count."""
     defaults: dict[str, str] = {}
     """Trailing parameter: the C++ expression that is passed when Python leaves it out."""
     returns: Literal["owned", "borrowed", "part", "copy", "static"] | None = None

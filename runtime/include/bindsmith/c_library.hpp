@@ -85,10 +85,27 @@ Object *give_counted(Call &, const Element &, const void *, Wide count, bool rea
 // Readies the new value of a field. What C++ could write to, and Python's object does not allow, is copied.
 enum class Writes { nothing, elements, text };
 void *assigned_array(Value &, Size element_size, Writes);
+// A library may free or reallocate the array of a field, and the texts in it, as if it had made them.
+void shield_array(const Value &, Size element_size, Writes);
 // The count to go with it: `present`, if that was set ahead of the pointer and fits, or else the array's own.
 Size assigned_count(const Value &array, Wide present, bool was_null, unsigned long long maximum);
-// ValueError unless the field's array is null, is as long as `wanted` by its `present` count, or was assigned so long.
-void check_field_count(const Value &receiver, const void *array, Wide present, Wide wanted, const char *field);
+
+// A pointer field, and the field that counts its elements.
+struct CountedPointer {
+    struct Present {
+        const void *data;
+        Wide count;
+    };
+    const char *name, *count_name;
+    Size element_size;
+    bool is_cursor;  // the library moves it through the array, and a program assigns the two in either order
+    bool may_be_null;
+    Present (*read)(const void *owner);
+};
+// Before the count changes. What the next assignment may yet put right is checked when C++ gets the struct instead.
+// A count `is_implied` by the array of another pointer.
+void check_field_count(const Value &receiver, const CountedPointer &, Wide wanted, bool is_implied);
+void check_cursor(const Value &receiver, const CountedPointer &, const Value &array);  // before it is assigned
 
 }  // namespace bindsmith
 #pragma GCC visibility pop

@@ -73,6 +73,7 @@ struct Overload {
         holds_gil = 4096,         // always
         takes_tuple = 8192,       // a constructor that converts a tuple or a list of its arguments
         takes_all = 16384,        // which must then have one for each parameter
+        may_allocate = 32768,     // an array for a null field, whose count is then a request
     };
 
     Thunk thunk;

@@ -1,5 +1,6 @@
 #include "calls/dispatch.hpp"
 #include "lifetimes/borrowing.hpp"
+#include "lifetimes/field_counts.hpp"
 #include "lifetimes/forks.hpp"
 #include "lifetimes/sharing.hpp"
 #include "objects/throwables.hpp"
@@ -50,6 +51,8 @@ Cost load_instance(const Class &type, Object *source, Value *out, Call &call, bo
 Cost load_object(const Type &erased, Object *source, Value *out, Call &call) {
     auto &type = static_cast<const Class &>(erased);
     Cost found = load_instance(type, source, out, call, false);
+    if (BINDSMITH_UNLIKELY(graph->unchecked_counts) && out && found != mismatch && is_doubtful(source))
+        require_counts_fit(*wrapper_of(source));  // before it is copied
     if (found == mismatch) found = convert_implicitly(type, source, out, call);
     return found == mismatch ? load_pointee(type, source, out, call, false) : found;
 }

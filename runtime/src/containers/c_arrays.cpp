@@ -1,6 +1,7 @@
 // Arrays as C has them: ended by a zero, lists of pointers, and fields beside their counts. cxx.Array shows the last.
 #include "bindsmith/c_library.hpp"
 #include "containers/access.hpp"
+#include "lifetimes/field_counts.hpp"
 #include "module/module.hpp"
 
 namespace bindsmith::containers::counted {
@@ -22,13 +23,14 @@ bool is_text(Storage &storage) {
     return exporter && !storage.exported && (PyUnicode_Check(exporter) || PyBytes_Check(exporter));
 }
 
-// Calls `visit(Object *)` for what was assigned to the pointer fields of the receiver.
-template <class Visit> void for_each_assigned(const Value &receiver, const Visit &visit) {
-    for_each_root(receiver.source, [&](Object *root) {
-        if (Wrapper *wrapper = wrapper_of(root); wrapper && wrapper->links())
-            for (auto &[key, edge] : *wrapper->links())
-                if (key.number && key.address == receiver.pointer) visit(edge.target());
-    });
+// Or else it is the library's, which a cxx.Pointer has led to.
+bool is_pythons(Storage &storage, const void *data) {
+    if (data == storage.allocation) return true;
+    Ref owner(Py_XNewRef(storage.has_buffer ? storage.tail<Py_buffer>()->obj : storage.source));
+    while (Ref viewed = owner ? viewed_by(owner) : Ref()) owner = std::move(viewed);
+    if (Pointer *pointer = owner ? as_pointer(owner) : nullptr) owner = Ref(Py_NewRef(pointer->owner));
+    Wrapper *wrapper = owner ? wrapper_of(owner) : nullptr;
+    return !wrapper || wrapper->record->container;
 }
 
 // ---- cxx.Array ----
@@ -88,9 +90,8 @@ Object *give_counted(Call &call, const Element &element, const void *data, Wide 
     Ref token(give_token(call));
     // The field may be assigned again while this still points at its old value.
     if (call.overload && call.overload->parameters->type)
-        counted::for_each_assigned(*call.values, [&](Object *target) {
+        for (Object *target : linked_at(call.values->source, call.values->pointer))
             if (storage_of(target)) graph->add_owner(*wrapper_of(token), target);
-        });
     Size size = data && count > 0 ? Size(std::min<Wide>(count, PY_SSIZE_T_MAX / element.size)) : 0;
     return new_pointer(common->array, token, data ? const_cast<void *>(data) : &nothing, element, 0, size, readonly);
 }
@@ -109,7 +110,16 @@ void *assigned_array(Value &value, Size element_size, Writes writes) {
         value.pointer = copy;
     }
     storage->assigned = {value.pointer, value.size};
-    return value.pointer;
+    return shield_array(value, element_size, writes), value.pointer;
+}
+
+void shield_array(const Value &value, Size element_size, Writes writes) {
+    Storage *storage = storage_of(value.source);
+    if (!storage || storage->foreign || value.size == unknown || !counted::is_pythons(*storage, value.pointer)) return;
+    storage->foreign = new std::forward_list<ForeignBlock>;
+    storage->foreign->emplace_front(value.pointer, value.size * element_size + counted::is_text(*storage));
+    for (Size i = 0; writes == Writes::text && storage->array && i < value.size; ++i)
+        if (const char *text = read_as<char *>(value.pointer, i)) storage->foreign->emplace_front(text, std::strlen(text) + 1);
 }
 
 Size assigned_count(const Value &array, Wide present, bool was_null, unsigned long long maximum) {
@@ -118,18 +128,24 @@ Size assigned_count(const Value &array, Wide present, bool was_null, unsigned lo
     return stands ? Size(std::max<Wide>(present, 0)) : count_of(array, maximum);
 }
 
-void check_field_count(const Value &receiver, const void *array, Wide present, Wide wanted, const char *field) {
-    if (!array || wanted <= present) return;
-    Wide room = std::max<Wide>(present, 0);
-    counted::for_each_assigned(receiver, [&](Object *target) {
-        if (Storage *storage = storage_of(target); storage && storage->assigned.data == array)
-            room = std::max<Wide>(room, storage->assigned.size);
-    });
-    if (wanted > room)
-        fail(PyExc_ValueError,
-             "the count would be %zu, but `%s` has only %zu elements; if it is no count, say so with the rule "
-             "`not_counts`",
-             Size(wanted), field, Size(room));
+void check_field_count(const Value &receiver, const CountedPointer &field, Wide wanted, bool is_implied) {
+    auto [data, present] = field.read(receiver.pointer);
+    FieldArray array{data, Size(std::max<Wide>(present, 0))};
+    for (Object *target : linked_at(receiver.source, receiver.pointer)) {
+        Storage *storage = storage_of(target);
+        if (!storage || !storage->assigned.data) continue;
+        Size used = offset_in(storage->assigned.data, data) / field.element_size;
+        if (used <= storage->assigned.size) array.count = std::max(array.count, storage->assigned.size - used);
+    }
+    if (wanted <= array.count && data) return;
+    if ((field.is_cursor || !data) && check_count_later(receiver, field, array, false)) return;
+    if (data || !is_implied) require_room(field, array, data, wanted);
+}
+
+void check_cursor(const Value &receiver, const CountedPointer &field, const Value &given) {
+    FieldArray array{given.pointer, given.size};
+    if (!check_count_later(receiver, field, array, true))
+        require_room(field, array, array.start, field.read(receiver.pointer).count);
 }
 
 void terminate(Value &array, Call &call, Size element_size) {

@@ -8,6 +8,7 @@ void deallocate_storage(Object *self) {
     auto &storage = *reinterpret_cast<Storage *>(self);
     PyObject_GC_UnTrack(self);
     RuntimeLock lock;
+    delete storage.foreign;
     if (storage.destruct_room) storage.destruct_room(storage.room);
     if (storage.allocation) ::operator delete(storage.allocation);
     if (storage.array) {
@@ -40,7 +41,7 @@ unsigned free_count;
 
 void end_use(void *object) {
     auto &storage = *static_cast<Storage *>(object);
-    bool is_plain = !storage.source && !storage.keeper && !storage.has_buffer && !storage.allocation;
+    bool is_plain = !storage.source && !storage.keeper && !storage.has_buffer && !storage.allocation && !storage.foreign;
     if (!is_plain || Py_REFCNT(&storage) > 1 || Size(Py_SIZE(&storage)) != reused_size) return Py_DECREF(&storage);
     if (storage.destruct_room) std::exchange(storage.destruct_room, nullptr)(storage.room);
     if (free_count < std::size(free_list)) free_list[free_count++] = &storage;

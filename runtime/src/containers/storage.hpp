@@ -92,7 +92,8 @@ struct alignas(16) Storage {
     Export *exported;                  // of a borrowed container
     bool has_items, has_buffer, is_borrowed;
     Size element_size;
-    Span assigned;  // to a field that has a count
+    Span assigned;                             // to a field that has a count
+    std::forward_list<ForeignBlock> *foreign;  // what of it a library may try to free
 
     void *array;  // what `store` made
     Size count;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "lifetimes/borrowing.hpp"
+#include "lifetimes/field_counts.hpp"
 #include "lifetimes/lent_values.hpp"
 #include "lifetimes/members.hpp"
 #include "platform/abi.hpp"
@@ -140,7 +141,7 @@ void check_pointers(Wrapper &wrapper, Losses::Scope scope) {
             losses.is_met |= !member->owns() && losses.has(target_of(wrapper.object(), *member));
     }
     if (losses.is_met) refuse_dangling(wrapper);
-    if (!losses.needs_watching && is_settled) wrapper.trust(), clear_suspects(wrapper);
+    if (!losses.needs_watching && is_settled && !has_unchecked_counts(wrapper)) wrapper.trust(), clear_suspects(wrapper);
 }
 
 }  // namespace
@@ -174,6 +175,7 @@ void Wrapper::note_keeper(const Edge &link) {
     bool is_polled = must_be_polled(*this) && keeper.link_count() <= most_links_polled;
     if (extras && !extras->former_places.empty()) suspect(link);
     else if (is_polled) static_cast<Wrapper &>(keeper).doubt();
+    if (is_doubtful() && has_unchecked_counts(*this)) doubt_dependents(static_cast<Wrapper &>(keeper));
 }
 
 void Wrapper::note_destroyed() {
@@ -203,6 +205,10 @@ Size keeper_count(const Wrapper &target) {
         first = &edge.source();
     }
     return first ? 1 : 0;
+}
+
+void doubt_dependents(Wrapper &first) {
+    for (Wrapper *each : Graph::Dependents(first, Graph::Dependents::owners_and_links)) each->doubt();
 }
 
 void doubt_keepers(const Wrapper &target) {
@@ -241,12 +247,13 @@ void require_no_dangling(const Overload &overload, const Value *arguments) {
     for (unsigned i = keeper; i <= overload.arity; ++i) {
         const Parameter &parameter = overload.parameters[i];
         bool changes = parameter.flags & Parameter::changes;
-        if ((i == keeper && changes && may_repoint) || parameter.flags & Parameter::destroyed) continue;
         bool is_object = parameter.type && parameter.type->kind == Kind::object && arguments[i].source;
         Wrapper *wrapper = is_object ? wrapper_holding(arguments[i]) : nullptr;
+        if (!wrapper || !wrapper->is_doubtful() || parameter.flags & Parameter::destroyed) continue;
+        require_counts_fit(*wrapper, changes && overload.flags & (Overload::may_allocate | Overload::lets_go));
+        if (i == keeper && changes && may_repoint) continue;
         // A structure that is passed to be filled again may well point at what it has freed.
-        if (wrapper && wrapper->is_doubtful())
-            check_pointers(*wrapper, i && changes ? Losses::links : Losses::links_and_members);
+        check_pointers(*wrapper, i && changes ? Losses::links : Losses::links_and_members);
     }
 }
 

@@ -22,6 +22,7 @@ public:
 
 Size keeper_count(const Wrapper &);  // stops at two
 void doubt_keepers(const Wrapper &);
+void doubt_dependents(Wrapper &);  // and itself
 // Before a deleted object's wrapper is emptied. Only the links of those that may be left pointing at it stay.
 void drop_needless_links(Wrapper &deleted, Object *caller);
 

@@ -192,6 +192,7 @@ public:
     std::unordered_set<Wrapper *> thread_starters;  // those with Extras::thread
     MemberWatch *member_watches = nullptr;  // those that use the quarantine
     bool has_doubts = false;                // some wrapper is or was doubtful
+    Size unchecked_counts = 0;              // of all wrappers; see field_counts.hpp
     Node permanent;  // holds the links that have no Python-owned keeper
 
 private:

@@ -138,6 +138,16 @@ Object *linked(Object *keeper, const void *address, unsigned number) {
     return target;
 }
 
+std::vector<Object *> linked_at(Object *keeper, const void *address) {
+    std::vector<Object *> targets;
+    for_each_keeping_node(keeper, nullptr, [&](Node &node) {
+        if (!node.links()) return;
+        for (auto &[key, edge] : *node.links())
+            if (key.number && key.address == address) targets.push_back(edge.target());
+    });
+    return targets;
+}
+
 void share_links(Object *keeper, Object *source, Basis basis) {
     Wrapper *original = wrapper_of(source);
     if (original) note_stack_pointers(keeper, *original);

@@ -35,6 +35,7 @@ void add_link(Node &, Object *target, const void *address = nullptr, unsigned nu
 // Not a new reference; null if none. The second asks that very node.
 Object *linked(Object *keeper, const void *address, unsigned number);
 Object *linked(const Node &, LinkKey);
+std::vector<Object *> linked_at(Object *keeper, const void *address);  // with any number
 
 // `keeper` now holds a copy of the object of `source`, so it keeps all that the original may point at.
 void share_links(Object *keeper, Object *source, Basis = Basis::firm);

@@ -61,6 +61,19 @@ struct Origin {
     Size its_digest, own_digest;
 };
 
+// See field_counts.hpp.
+struct CountedPointer;
+struct UncheckedCount {
+    UncheckedCount(Size offset, const CountedPointer &);
+    UncheckedCount(const UncheckedCount &) = delete;
+    ~UncheckedCount();
+
+    Size offset;  // of the struct, in the wrapper's object
+    const CountedPointer &field;
+    const void *start = nullptr;  // of the array that the pointer leads into
+    Size count = 0;
+};
+
 // What few wrappers need. The runtime lock guards it.
 struct Extras {
     Wrapper *sibling = nullptr;  // the next wrapper in an instance of `class Both(A, B)`
@@ -80,6 +93,7 @@ struct Extras {
     std::vector<LoanExport *> loan_exports;
     std::unique_ptr<std::set<const void *>> outside_keepers;  // objects elsewhere, whose links this root holds
     std::forward_list<FormerPlace> former_places;
+    std::forward_list<UncheckedCount> unchecked_counts;
     std::unique_ptr<std::unordered_set<LinkKey, LinkKey>> suspects;  // the links that made a keeper doubtful
     std::shared_ptr<Started> thread;                                 // that a call on it has started
     bool was_changed_after_fork = false;                             // see forks.hpp

@@ -3,6 +3,7 @@
 #include "calls/call.hpp"
 #include "calls/construction.hpp"
 #include "lifetimes/borrowing.hpp"
+#include "lifetimes/field_counts.hpp"
 #include "lifetimes/lent_values.hpp"
 #include "module/module.hpp"
 #include "module/stand_ins.hpp"
@@ -57,6 +58,7 @@ Ref copy_object(Object *self) {
     Wrapper &wrapper = usable_wrapper(self);
     Class &type = wrapper.type();
     if (!(type.flags & Class::copyable)) fail(PyExc_TypeError, "%s cannot be copied", Py_TYPE(self)->tp_name);
+    require_counts_fit(wrapper);
     Ref copy;
     if (Py_TYPE(self) == type.python) {
         Fresh fresh(type);

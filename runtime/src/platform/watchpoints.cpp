@@ -50,7 +50,8 @@ struct WatchTable {
         bool has_room() const { return peek(users) && peek(count) < peek(slot_count) / 2; }
     };
 
-    Size watching;  // this, `occupied` and the quarantine's numbers are read without the lock
+    Size foreign_blocks;
+    Size watching;  // these two, `occupied` and the quarantine's numbers are read without the lock
     Quarantine quarantine;
     bool is_locked;
     Published<bool> *alarm;
@@ -93,12 +94,14 @@ struct WatchTable {
         push(buckets[bucket], point);
         poke(occupied[bucket / 64], occupied[bucket / 64] | Size{1} << bucket % 64);
         poke(watching, watching + 1);
+        if (point.purpose == Watchpoint::Role::foreign) poke(foreign_blocks, foreign_blocks + 1);
     }
     void erase(Watchpoint &point) {
         Size bucket = cell_of(point.watched) % bucket_count;
         unlink(point);
         if (!buckets[bucket]) poke(occupied[bucket / 64], occupied[bucket / 64] & ~(Size{1} << bucket % 64));
         poke(watching, watching - 1);
+        if (point.purpose == Watchpoint::Role::foreign) poke(foreign_blocks, foreign_blocks - 1);
     }
 
     // Calls `visit(word, bits)` for the occupied buckets of a range that is not empty, until it returns true.
@@ -141,6 +144,17 @@ struct WatchTable {
         return count;
     }
 
+    // False unless a ForeignBlock starts there.
+    [[gnu::noinline]] bool find_foreign(const void *start, Size &bytes) {
+        bool found = false;
+        Lock lock(*this);
+        for_each_in(start, 1, [&](Watchpoint &point) {
+            if (point.purpose != Watchpoint::Role::foreign) return;
+            found = true, bytes = std::max(bytes, static_cast<ForeignBlock &>(point).bytes);
+        });
+        return found;
+    }
+
     void *free_or_quarantine(const FreedBlock &call, Size size) {
         if (quarantine.has_room() && size <= Quarantine::largest_block) {
             Lock lock(*this);
@@ -165,7 +179,8 @@ struct WatchTable {
                 erase(point);
                 poke(point.tripped, true);
                 if ((point.block = block)) ++block->holders;
-                if (point.purpose != Watchpoint::Role::holder) push(tripped, point);
+                bool is_silent = point.purpose == Watchpoint::Role::holder || point.purpose == Watchpoint::Role::foreign;
+                if (!is_silent) push(tripped, point);
             });
         }
         *alarm = true;
@@ -206,22 +221,28 @@ WatchTable *table;
 
 void *plain_free(void *block, Size, Size) { return std::free(block), nullptr; }
 
+void *copy_block(FreeFunction reallocate, const void *block, Size count, Size each, Size size) {
+    void *copy = count && each ? reallocate(nullptr, count, each) : nullptr;
+    return copy ? std::memcpy(copy, block, std::min(size, count * each)) : nullptr;
+}
+
 // A watched block must stay where it is, so the library gets a copy.
 [[gnu::noinline]] void *reallocate(FreeFunction original, void *block, Size count, Size each, Size size) {
     if (!table->count_in(block, size)) return original(block, count, each);
-    void *copy = count && each ? original(nullptr, count, each) : nullptr;
+    void *copy = copy_block(original, block, count, each, size);
     if (count && each && !copy) return nullptr;
-    if (copy) std::memcpy(copy, block, std::min(size, count * each));
     return table->free_watched(plain_free, block, 0, 0, size), copy;
 }
 
 using Route = WatchTable::Route;
 
+Size element_size(const Route &route, Size third) { return route.freeing == Freeing::by_realloc ? 1 : third; }
+
 [[gnu::noinline]] void *free_carefully(void *block, Size second, Size third, const Route &route, Size size) {
     if (!block) return route.original(block, second, third);
     bool may_watch = table->may_watch(block, size);
     if (route.freeing >= Freeing::by_realloc) {
-        Size each = route.freeing == Freeing::by_realloc ? 1 : third;
+        Size each = element_size(route, third);
         return may_watch ? reallocate(route.original, block, second, each, size) : route.original(block, second, each);
     }
     if (may_watch) return table->free_watched(route.original, block, second, third, size);
@@ -229,6 +250,12 @@ using Route = WatchTable::Route;
 }
 
 template <Freeing freeing> void *check_and_free(void *block, Size second, Size third, const Route &route) {
+    // This comes first, since malloc cannot be asked about a block that is not its own. No array has a sized delete.
+    if (freeing != Freeing::with_size && BINDSMITH_UNLIKELY(table->peek(table->foreign_blocks)))
+        if (Size bytes = 0; !table->is_plainly_unwatched(block, 1) && table->find_foreign(block, bytes)) {
+            bool reallocates = route.freeing >= Freeing::by_realloc;
+            return reallocates ? copy_block(route.original, block, second, element_size(route, third), bytes) : nullptr;
+        }
     Size size = freeing == Freeing::with_size ? second : freeing == Freeing::of_unknown ? 1 : malloc_usable_size(block);
     if (BINDSMITH_LIKELY(table->is_plainly_unwatched(block, size) && !table->quarantine.has_room()))
         return route.original(block, second, third);

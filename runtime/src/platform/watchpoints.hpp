@@ -23,6 +23,7 @@ public:
         cursor,   // lets go at the same time
         holder,   // lets go only when it is cleared
         sentinel, // the same, but next_tripped reports it
+        foreign,  // is a ForeignBlock
     };
 
     Watchpoint() = default;
@@ -47,6 +48,14 @@ private:
     FreedBlock *block = nullptr;
     Role purpose = Role::wrapper;
     bool tripped = false;
+};
+
+// Memory that is Python's, although a library has a pointer to it and may take it for its own. To free it does
+// nothing, and to reallocate it gives the library a copy.
+struct ForeignBlock : Watchpoint {
+    ForeignBlock(const void *start, Size bytes) : bytes(bytes) { set(start, Role::foreign); }
+    ~ForeignBlock() { clear(); }
+    const Size bytes;
 };
 
 // `shared` is where the modules of one layout keep their table. A trip sets `alarm`.

@@ -136,3 +136,23 @@ column column_first(void) { return (column){"1.2", 66000, "id", 255}; }
 void slice_truncate(slice *self, size_t length) { self->size = length; }
 void rows_fill(unsigned char **image) { image[0][0] = image[1][1] = 7; }
 void rows_gain(float **channels, int num_channels, int num_samples) { channels[num_channels - 1][num_samples - 1] *= 2; }
+
+int slice_last(slice self) { return self.size ? self.data[self.size - 1] : 0; }
+int slices_last(const slices *self) { return slice_last(self->inner) + (self->other ? slice_last(*self->other) : 0); }
+int slices_total(const slice *items, size_t count) { return count ? slice_last(*items) + slices_total(items + 1, count - 1) : 0; }
+void block_alloc(block *self) { self->data = memset(malloc(self->size), '-', self->size); }
+void block_append(block *self, char letter) { (self->data = realloc(self->data, self->size + 1))[self->size] = letter, ++self->size; }
+void block_clear(block *self) { free(self->data), *self = (block){0}; }
+size_t wish_size(const wish *self) { return self->size; }
+void strarray_dispose(strarray *self) {
+    while (self->count) free(self->strings[--self->count]);
+    free(self->strings), self->strings = NULL;
+}
+void book_clear(book *self) { free(self->title), self->title = NULL; }
+void pump_run(pump *self) {
+    for (; self->avail_in && self->avail_out; --self->avail_in, --self->avail_out) *self->next_out++ = *self->next_in++;
+}
+pump *pump_shared(void) {
+    static pump shared;
+    return &shared;
+}

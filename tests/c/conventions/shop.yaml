@@ -17,5 +17,6 @@ rules:
   curve: {lengths: {xs: points, ys: points}}
   grid::cells: {lengths: rows * cols}
   sized: {not_counts: size}
+  wish: {nullable: data}
   label: {text: name}
   text_run: {fails: result > 2, message: strerror}

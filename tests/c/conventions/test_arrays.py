@@ -1,3 +1,4 @@
+import copy
 import gc
 from array import array
 
@@ -55,6 +56,81 @@ def test_text_beside_its_size(m):
     piece.size = 2
     piece.data = "abc"
     assert piece.data == "ab"
+
+
+def test_a_count_beside_a_null_pointer_never_reaches_c(m):
+    piece, outer, refusal = m.slice(), m.slices(), "`size` is 2, but `data` is null.*`nullable: data`"
+    outer.other = piece
+    piece.size = 2
+    for use in (m.slice_last, copy.copy, lambda s: m.slices_total([s]), lambda s: setattr(outer, "inner", s)):
+        with pytest.raises(ValueError, match=refusal):
+            use(piece)
+    with pytest.raises(ValueError, match=refusal):
+        m.slices_last(outer)
+    piece.data = "abc"
+    assert m.slices_last(outer) == ord("b")
+    outer.inner.size = 2
+    with pytest.raises(ValueError, match=refusal):
+        m.slices_last(outer)
+    datum = m.datum()
+    datum.mv_size = 1
+    with pytest.raises(ValueError, match="`mv_size` is 1, but `mv_data` is null"):
+        m.datum_bump(datum)
+
+
+def test_a_count_as_a_request(m):
+    block, wish = m.block(), m.wish()
+    block.size = wish.size = 3
+    m.block_alloc(block)
+    m.block_append(block, "x")
+    assert (block.data, m.wish_size(wish)) == ("---x", 3)
+    m.block_clear(block)
+
+
+def test_a_count_that_the_library_counts_down(m):
+    pump, out = m.pump(), bytearray(6)
+    pump.avail_in, pump.next_in, pump.next_out, pump.avail_out = 2, b"abc", out, 6
+    m.pump_run(pump)
+    pump.avail_in = 2
+    with pytest.raises(ValueError, match="the count would be 2, but `next_in` has only 1"):
+        m.pump_run(pump)
+    pump.next_in = b"defgh"
+    m.pump_run(pump)
+    assert (out, pump.avail_in, pump.avail_out) == (b"abde\0\0", 0, 2)
+    pump.next_out = bytearray(1)
+    with pytest.raises(ValueError, match="the count would be 2, but `next_out` has only 1"):
+        m.pump_run(pump)
+    with pytest.raises(TypeError, match="next_out"):
+        pump.next_out = b"read-only"
+
+
+def test_the_librarys_own_struct_is_checked_at_once(m):
+    with pytest.raises(ValueError, match="`avail_in` is 1, but `next_in` is null: assign that first"):
+        m.pump_shared().avail_in = 1
+    m.pump_shared().next_in = b"a"
+    with pytest.raises(ValueError, match="the count would be 2, but `next_in` has only 1"):
+        m.pump_shared().avail_in = 2
+
+
+@pytest.mark.parametrize(
+    "data", ["ab", b"ab", bytearray(b"ab"), ["a", "b"], numpy.frombuffer(bytearray(b"-ab"), "S1")[1:]]
+)
+def test_a_library_frees_or_reallocates_what_python_assigned(m, data):
+    block = m.block()
+    block.data = data
+    m.block_clear(block)
+    block.data = data
+    m.block_append(block, "c")
+    assert (block.data, len(data)) == ("abc", 2)
+    m.block_clear(block)
+
+
+def test_a_library_frees_texts_that_python_assigned(m):
+    names, book, title = m.strarray(), m.book(), bytearray(b"Emma\0")
+    names.strings, book.title = ["ab", "c"], title
+    m.strarray_dispose(names)
+    m.book_clear(book)
+    assert (names.count, book.title, title) == (0, None, b"Emma\0")
 
 
 def test_objects_beside_their_count(m):

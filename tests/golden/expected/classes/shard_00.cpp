@@ -425,7 +425,7 @@ bs::Class class_lib_Shape{
     properties_class_lib_Shape,
     nullptr, nullptr, nullptr, nullptr};
 
-alignas(void *) static bs::Overload overloads_scope_open[] = {{call_lib_open, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, ""}};
+alignas(void *) static bs::Overload overloads_scope_open[] = {{call_lib_open, parameters_f43abb3290, 0, 0, bs::Overload::is_direct | bs::Overload::may_allocate, ""}};
 BINDSMITH_FUNCTION(scope_open, "open", 0,
     "open($module, /)\n--\n\nopen() -> Handle | None")
 static const bs::Function *const functions_scope[] = {

@@ -226,7 +226,7 @@ BINDSMITH_FUNCTION(class_lib_Shelf_discard, "discard", 0,
 alignas(void *) static bs::Overload overloads_class_lib_Shelf_front[] = {{call_lib_Shelf_front, parameters_c5b2c3cef3, 0, 0, bs::Overload::is_direct, ""}};
 BINDSMITH_FUNCTION(class_lib_Shelf_front, "front", 0,
     "front($self, /)\n--\n\nfront() -> Item | None")
-alignas(void *) static bs::Overload overloads_class_lib_Shelf_make[] = {{call_lib_Shelf_make, parameters_3c23a18d34, 0, 0, bs::Overload::releases_gil, ""}};
+alignas(void *) static bs::Overload overloads_class_lib_Shelf_make[] = {{call_lib_Shelf_make, parameters_3c23a18d34, 0, 0, bs::Overload::may_allocate | bs::Overload::releases_gil, ""}};
 BINDSMITH_FUNCTION(class_lib_Shelf_make, "make", 0,
     "make($self, /)\n--\n\nmake() -> Item | None")
 alignas(void *) static bs::Overload overloads_class_lib_Shelf_sample[] = {{call_lib_Shelf_sample, parameters_0d7fae0529, 0, 0, bs::Overload::is_direct, ""}};
