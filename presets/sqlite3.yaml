@@ -46,9 +46,9 @@ rules:
   sqlite3_{bind,result}_value: {keeps: []}
 
   sqlite3_column_text: {text: return, lengths: sqlite3_column_bytes}
-  sqlite3_column_blob: {lengths: sqlite3_column_bytes}
+  sqlite3_column_blob: {lengths: sqlite3_column_bytes, empty: 'sqlite3_column_type(arg1, arg2) != SQLITE_NULL'}
   sqlite3_value_text: {text: return, lengths: sqlite3_value_bytes}
-  sqlite3_value_blob: {lengths: sqlite3_value_bytes}
+  sqlite3_value_blob: {lengths: sqlite3_value_bytes, empty: sqlite3_value_type(arg1) != SQLITE_NULL}
   sqlite3_serialize: {lengths: piSize, outputs: piSize, freed_by: sqlite3_free}
   sqlite3_{expanded_sql,mprintf}: {freed_by: sqlite3_free}
   sqlite3_str_finish: {freed_by: sqlite3_free, destroys: 1}

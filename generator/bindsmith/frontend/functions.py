@@ -25,7 +25,7 @@ from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.literals import text_length
 from bindsmith.frontend.nesting import bare_name, is_transparent, scope_of
 from bindsmith.frontend.parameters import ParameterReader, alias_of
-from bindsmith.frontend.signatures import with_parameter_names
+from bindsmith.frontend.signatures import with_parameter_names, with_void_alias
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import Access, Function, Role, Variable
 from bindsmith.model.types import VOID, Kind
@@ -117,7 +117,7 @@ class DeclarationReader:
             role=role,
             callee=callee,
             parameters=self._parameters.read(cursor, attributes, first_index=1 + is_member),
-            result=with_parameter_names(result, cursor),
+            result=with_parameter_names(with_void_alias(result, cursor.result_type), cursor),
             result_alias=alias_of(cursor.result_type) if result.kind in (Kind.INTEGER, Kind.ENUM) else "",
             const=is_member and cursor.is_const_method(),
             ref_qualifier=_REF_QUALIFIERS.get(signature.get_ref_qualifier(), ""),

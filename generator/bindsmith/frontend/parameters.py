@@ -18,7 +18,7 @@ from bindsmith.frontend.libclang import (
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.literals import LITERAL, STRING
 from bindsmith.frontend.nesting import scope_of
-from bindsmith.frontend.signatures import with_parameter_names
+from bindsmith.frontend.signatures import with_parameter_names, with_void_alias
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import Parameter
 from bindsmith.model.types import Kind
@@ -73,7 +73,7 @@ class ParameterReader:
                 name=cursors[index].spelling,
                 type=type_.target.pointer()
                 if type_.kind is Kind.ARRAY
-                else with_parameter_names(type_.plain, cursors[index]),
+                else with_parameter_names(with_void_alias(type_.plain, declared), cursors[index]),
                 has_default=default is not None and usable is not None,
                 default=usable or "",
                 default_is_empty=default is not None

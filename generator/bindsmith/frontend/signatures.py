@@ -1,9 +1,22 @@
-"""Reads the names of a function pointer's parameters, which its canonical type has lost."""
+"""Reads the names that a canonical type has lost: a function pointer's parameters, and a typedef of `void`."""
 
 from dataclasses import replace
 
-from bindsmith.frontend.libclang import ALIASES, Cursor, CursorKind, kind_of
+from bindsmith.frontend.libclang import ALIASES, ClangType, Cursor, CursorKind, TypeKind, kind_of
 from bindsmith.model.types import Kind, Type
+
+
+def with_void_alias(type_: Type, written: ClangType) -> Type:
+    """For a pointer at any depth to `typedef void CURL`, or a `typedef void *HANDLE`."""
+    if not type_.points_to(Kind.VOID, Kind.POINTER):
+        return type_
+    named = written.get_declaration()
+    if type_.target.kind is Kind.POINTER:
+        is_spelled_out = written.kind is TypeKind.POINTER
+        return replace(type_, inner=with_void_alias(type_.target, written.get_pointee())) if is_spelled_out else type_
+    if written.kind is TypeKind.POINTER:
+        named = written.get_pointee().get_declaration()
+    return replace(type_, inner=replace(type_.target, alias=named.spelling)) if kind_of(named) in ALIASES else type_
 
 
 def with_parameter_names(type_: Type, declaration: Cursor) -> Type:

@@ -88,7 +88,8 @@ def out_pointers(facts: Facts, rules: Rules, call: Call, extents: Mapping[int, E
 def receivers(facts: Facts, call: Call) -> frozenset[int]:
     """In `string_truncate(string *string, size_t length)`, the first parameter is one object."""
     first = call.function.parameters[0] if call.function.parameters else None
-    if not (first and (handle := handle_in(facts, first.type)) and handle.tag) or call.rule.lengths:
+    handle = handle_in(facts, first.type) if first and first.type.points_to(Kind.RECORD) else None
+    if not (first and handle and handle.tag) or call.rule.lengths:
         return frozenset()
     own = words_of(handle.tag.name)
     is_named_so = words_of(first.name) == own[-1:] and words_of(call.function.name)[: len(own)] == own
@@ -198,7 +199,7 @@ class _Reading:
                 uses[index] = replace(uses[index], role=replace(role, on_error=expression))
         for index, why in self._signed_counts():
             uses[index] = replace(uses[index], may_be_negative=why)
-        result = self._measured_result()
+        result = replace(self._measured_result(), empty_if=self._call.rule.empty or "")
         if (pointer := self._function.result).kind is Kind.POINTER:
             copied, cleanup = self._outcome(RESULT, pointer, result.role is Returns.ARRAY)
             if cleanup and result.role in (Returns.OWNED, Returns.OWNED_TEXT, Returns.COPIED):
@@ -213,6 +214,7 @@ class _Reading:
         if self._call.rule.model_fields_set:
             yield "freed_by", any(each.cleanup and each.cleanup.evidence is BY_RULE for each in given)
             yield "text", any(each.copied is Copied.TEXT for each in given)
+            yield "empty", result.role is Returns.ARRAY
             yield "bytes", any(each.copied is Copied.BYTES for each in given)
         if self._call.rule.returns == "owned" and any(each.cleanup for each in given):
             yield "returns", True

@@ -235,6 +235,7 @@ class Result:
     passing: Passing = Passing.TEMPORARY
     length: int | None = None  # the parameter that measures an array
     expression: str = ""  # or a rule's, which does
+    empty_if: str = ""  # a rule's condition, under which a null array is an empty one
     is_snapshot: bool = False  # it is a copy of a const object, which C++ may know by its address
     owns_parts: bool = False  # it is a container, and Python deletes the objects that it points to
     cleanup: Cleanup | None = None

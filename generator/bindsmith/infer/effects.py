@@ -278,6 +278,8 @@ class _Inference:
                     yield from setting.kept_by(into, Effect(does, index, BY_BODY))
         if flows is not None and all(into != UNSEEN for into, _ in flows):
             return
+        if index == 0 and setting.has_untyped_receiver:  # no buffer, which a global might keep
+            return
         if not is_ruled:
             yield from filter(None, [parameter and self._presumed.store(index)])
             yield from self._presumed.elsewhere(index)
@@ -288,6 +290,8 @@ class _Inference:
         if index == RECEIVER or self._setting.roles.result.role in (Returns.LIST, Returns.ITERATOR):
             return True
         argument = self._arguments[index]
+        if self._setting.makes_handle and index in self._setting.untyped_handles:
+            return True
         if self._setting.makes_handle and argument.is_raw_text and not argument.is_output:
             return True  # the new handle may go on reading it
         return not self._observed.leaves_alone(index) and self._presumed.lends(argument)

@@ -21,11 +21,13 @@ _LASTS = frozenset(
 _HIDES = frozenset({"atexit", "exit", "sigaction", "signal"})
 
 
-def callback_uses(parameters: Sequence[Parameter]) -> dict[int, Use]:
+def callback_uses(parameters: Sequence[Parameter], handles: frozenset[int] = frozenset()) -> dict[int, Use]:
+    """`handles` are the `void *` that cannot be user data."""
     pointers = [index for index, parameter in enumerate(parameters) if parameter.type.points_to(Kind.FUNCTION)]
     if not pointers:
         return {}
     contexts = [i for i, each in enumerate(parameters) if each.type.bare == "void *" and not is_sized(parameters, i)]
+    contexts = [index for index in contexts if index not in handles]
     uses = {index: _pointer(parameters[index], Callback()) for index in pointers}
     uses |= {i: Use(parameters[i], Simple.ADDRESS, nullable=BY_NAME) for i in contexts if _is_optional(parameters[i])}
     for context, sharers in _sharers(parameters, pointers, contexts).items():

@@ -22,7 +22,7 @@ from bindsmith.infer.vocabulary import is_out_pointer
 from bindsmith.infer.words import words_of
 from bindsmith.model.bodies import RESULT
 from bindsmith.model.declarations import Function, Role
-from bindsmith.model.types import Kind, Type
+from bindsmith.model.types import Kind, Tag, Type
 
 _COPIES = frozenset({"clone", "copy", "dup", "duplicate"})
 _MAKES = _COPIES | frozenset(
@@ -49,7 +49,9 @@ _BY_COMMENT = Evidence(Source.NAME, "the function's comment")
 
 
 def handle_in(facts: Facts, pointer: Type) -> Type | None:
-    """The class, if it is a mutable pointer to one."""
+    """The class, if it is a mutable pointer to one; or a type that stands for a typedef of `void`."""
+    if pointer.points_to(Kind.VOID) and (alias := pointer.target.alias) and not pointer.target.const:
+        return Type(Kind.VOID, alias, tag=Tag("", alias))
     is_handle = pointer.points_to(Kind.RECORD) and not pointer.target.const and facts.types.is_class(pointer.target)
     return pointer.target if is_handle else None
 
@@ -138,6 +140,13 @@ def handles_of(facts: Facts, rules: Rules) -> Handles:
     return Handles(facts, rules)
 
 
+def untyped_handles(facts: Facts, rules: Rules, function: Function) -> frozenset[int]:
+    """The `void *` parameters whose typedef the preset has a free function for."""
+    named = enumerate(function.parameters if rules.names_frees else ())
+    handles = ((i, handle_in(facts, each.type)) for i, each in named if each.type.points_to(Kind.VOID))
+    return frozenset(index for index, handle in handles if handle and handles_of(facts, rules).is_freed(handle))
+
+
 def own_words(function: Function, handle: Type) -> list[str]:
     """Those of its name that are not the class's."""
     words = list(words_of(function.name))
@@ -165,7 +174,9 @@ def why_it_is_freed(facts: Facts, rules: Rules, call: Call) -> Evidence | None:
     if len(function.parameters) != 1 or set(_SURE_FREES).isdisjoint(words_of(function.name)):
         return None
     handle = freed_class(facts, function)
-    if not handle or facts.compiler.layout(handle).complete or function.parameters[0].type.points_to(Kind.POINTER):
+    if not handle or function.parameters[0].type.points_to(Kind.POINTER, Kind.VOID):
+        return None
+    if facts.compiler.layout(handle).complete:
         return None
     if call.rule.model_fields_set & {"destroys", "takes"}:
         return None
@@ -186,7 +197,9 @@ def cleanup_of(facts: Facts, handles: Handles, call: Call, place: int, handle: T
     if _NOT_TO_FREE.search(function.doc):
         return None
     # As with `new_child(Node *parent)`, whose parent will free it.
-    has_parent = _COPIES.isdisjoint(words) and any(each.type == handle.pointer() for each in function.parameters)
+    has_parent = _COPIES.isdisjoint(words) and any(
+        handle_in(facts, each.type) == handle for each in function.parameters
+    )
     is_made = any(word in _MAKES or word.rstrip("0123456789")[1:] == "open" for word in words)
     if (is_made and not (place == RESULT and has_parent)) or (has_parent and not _COUNTS.isdisjoint(words[-1:])):
         return Cleanup(free, _BY_NAME)

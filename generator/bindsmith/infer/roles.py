@@ -29,6 +29,7 @@ from bindsmith.infer.contract import (
     Use,
 )
 from bindsmith.infer.function_pointers import callback_uses
+from bindsmith.infer.handles import untyped_handles
 from bindsmith.infer.lengths import extents_of, measure_arrays, product_of
 from bindsmith.infer.outputs import as_made_output, through_proxy, with_last_arrays_returned
 from bindsmith.infer.ownership import gives_new_object, why_it_owns_parts
@@ -48,10 +49,12 @@ _BY_NEIGHBOURS = Evidence(Source.NAME, "the parameters' names")
 def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
     """One, and more where a lone pointer may be to an array or to one number, or a matrix may be left out."""
     parameters, rule = call.function.parameters, call.rule
-    callbacks = callback_uses(parameters)
+    handles = untyped_handles(facts, rules, call.function)
+    callbacks = callback_uses(parameters, handles)
     given_up = rules.parameters(call.function, (*rule.destroys, *rule.takes))
     extents = extents_of(facts, call)
     taken = frozenset(callbacks) | given_up | out_pointers(facts, rules, call, extents) | receivers(facts, call)
+    taken |= handles
     arrays = measure_arrays(facts, rules, call, extents, taken)
     outputs = rules.parameters(call.function, rule.outputs)
     measuring = set(re.findall(r"\w+", " ".join(rule.lengths.values())))

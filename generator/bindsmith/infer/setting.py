@@ -21,11 +21,11 @@ from bindsmith.infer.contract import (
     Simple,
 )
 from bindsmith.infer.exposure import Exposed, exposed
-from bindsmith.infer.handles import handles_of, makes_handle
+from bindsmith.infer.handles import handles_of, makes_handle, untyped_handles
 from bindsmith.infer.rules import Rules
 from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, SOMEWHERE, THROWN
 from bindsmith.model.declarations import Role
-from bindsmith.model.types import Kind, Type
+from bindsmith.model.types import VOID, Kind, Type
 
 _KEEPERS = {Role.CONSTRUCTOR: Keeper.NEW_OBJECT, Role.METHOD: Keeper.RECEIVER}
 
@@ -35,6 +35,8 @@ class Setting:
         """`given_up` holds the parameters that a rule says C++ takes or destroys."""
         self.facts, self.call, self.function, self.roles, self.given_up = facts, call, call.function, roles, given_up
         self._handles = handles_of(facts, rules) if rules.names_frees else None
+        self.untyped_handles = untyped_handles(facts, rules, call.function)
+        self.has_untyped_receiver = call.function.role is Role.FUNCTION and 0 in self.untyped_handles
         self.constructing = call.function.role is Role.CONSTRUCTOR
         self.has_receiver = call.function.role in (Role.METHOD, Role.CONVERSION)
         self.arguments = [exposed(facts, use) for use in roles.uses]
@@ -45,10 +47,12 @@ class Setting:
             for use in roles.uses
         )
         self.makes_handle = makes_handle(facts, roles)
+        self.anything_borrows |= self.makes_handle
         self.keeper, self.holder = _KEEPERS.get(call.function.role, Keeper.MODULE), call.owner  # and its class
         self.places = [self._places_in_owner(argument) for argument in self.arguments]  # where the keeper can hold each
         if call.rule.keeps is None and not any(self.places) and self._has_handle():
-            self.keeper, self.holder = Keeper.FIRST_ARGUMENT, self.arguments[0].value
+            self.keeper = Keeper.FIRST_ARGUMENT
+            self.holder = VOID if self.has_untyped_receiver else self.arguments[0].value
             self.places = [[], *map(self._places_in_handle, self.arguments[1:])]
 
     def _read_result(self) -> tuple[bool, Type | None]:
@@ -95,7 +99,7 @@ class Setting:
 
     def hides(self, type_: Type) -> bool:
         """What a library allocates itself may be larger than the struct that it shows."""
-        if self._handles and self._handles.is_freed(type_.plain):
+        if type_.kind is Kind.VOID or (self._handles and self._handles.is_freed(type_.plain)):
             return True
         return not self.facts.compiler.layout(type_).complete or self.facts.pointers.has_hidden_state(type_)
 
@@ -139,12 +143,13 @@ class Setting:
             return False
         first = self.arguments[0]
         may_be_absent = first.use.nullable or first.use.parameter.has_default
-        return first.use.role is Simple.CHANGED and self.facts.types.is_class(first.value) and not may_be_absent
+        is_object = first.use.role is Simple.CHANGED and self.facts.types.is_class(first.value)
+        return (is_object or self.has_untyped_receiver) and not may_be_absent
 
     def _places_in_handle(self, argument: Exposed) -> list[Place]:
         target, handle = argument.pointee, self.arguments[0].value
         is_raw = is_c_string(argument.type) or argument.is_buffer or argument.type.points_to(Kind.FUNCTION)
-        if target and (self.facts.types.is_class(target) or is_raw):
+        if target and (self.facts.types.is_class(target) or is_raw) and not self.has_untyped_receiver:
             return self.facts.pointers.places_for(handle, target)
         return []
 

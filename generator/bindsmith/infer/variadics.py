@@ -9,12 +9,12 @@ from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import CHAR, STRING
 from bindsmith.infer.contract import BY_RULE, RECEIVER, Call, Evidence, FormatCheck, Rest, Source
 from bindsmith.infer.function_pointers import sets_up
-from bindsmith.infer.handles import handle_in
+from bindsmith.infer.handles import handle_in, untyped_handles
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.words import letters_of, words_of
 from bindsmith.model.bodies import GLOBAL
 from bindsmith.model.declarations import Function, Parameter, Role
-from bindsmith.model.types import Type
+from bindsmith.model.types import Kind, Type
 from bindsmith.preset.schema import Rule
 from bindsmith.preset.signatures import split_list
 
@@ -37,7 +37,7 @@ def rest_of(facts: Facts, rules: Rules, call: Call) -> Rest | None:
         rules.note(function, "format", bool(ruled) or (function.variadic and not rule.format))
     if not function.variadic:
         return None
-    rest = _keeping(facts, call)
+    rest = _keeping(facts, rules, call)
     if rule.format is not None:
         return replace(rest, format=ruled[-1], check=FormatCheck.EXTENDED, evidence=BY_RULE) if ruled else rest
     if function.printf_format in texts:
@@ -69,12 +69,13 @@ def _is_text(type_: Type) -> bool:
     return type_.referent.plain in (CHAR.with_const(True).pointer(), STRING)
 
 
-def _keeping(facts: Facts, call: Call) -> Rest:
+def _keeping(facts: Facts, rules: Rules, call: Call) -> Rest:
     function = call.function
     if call.rule.keeps is not None or function.const:
         return Rest(None)
     first = function.parameters[0].type if function.parameters else None
-    if function.role is Role.METHOD or (first and handle_in(facts, first)):
+    is_class = first and first.points_to(Kind.RECORD) and handle_in(facts, first)
+    if function.role is Role.METHOD or is_class or 0 in untyped_handles(facts, rules, function):
         return Rest(RECEIVER if function.role is Role.METHOD else 0, keeps_objects=True)
     has_handle = bool(first and first.bare == "void *")
     return Rest(GLOBAL, has_handle or sets_up(function) or bool(_CONFIGURES.search(letters_of(function.name))))

@@ -23,6 +23,7 @@ from bindsmith.plan.values.conversions import (
     Incoming,
     Numbers,
     Outgoing,
+    OwnedHandle,
     Take,
 )
 
@@ -46,15 +47,18 @@ def overrun_check(room: str, parameter: str, result: str) -> str:
     return f"{room}.check({cpp_string(parameter)}, {result});"
 
 
-def measured(lower: Lower, array: CopiedArray | CountedArray, length: str) -> Code:
-    """`length` is read only after the pointer has been evaluated."""
+def measured(lower: Lower, array: CopiedArray | CountedArray, length: str, is_empty: str = "") -> Code:
+    """`length` is read only after the pointer has been evaluated. A null one is None, unless it `is_empty`."""
     if isinstance(array, CountedArray):
         row, is_const = lower.element(array.element), cpp.boolean(array.readonly)
         give = f"bs::give_counted(call, {row.name}, data, data ? {length} : 0, {is_const})"
         return Code(lambda v: f"[&](auto *data) {{ return {give}; }}({v})", (row, cpp.C_LIBRARY), uses_call=True)
     copy = copied_array(lower, array, f"({length} > 0 ? bs::Size({length}) : 0)")
-    given = copy.of("(const char *)data" if array.element.bare == "char" else "data")
-    return Code(lambda v: f"[&](auto *data) {{ return data ? {given} : bs::give_none(); }}({v})", copy.needs)
+    data = "(const char *)data" if array.element.bare == "char" else "data"
+    given, absent = copy.of(data), "bs::give_none()"
+    if is_empty:
+        absent = f"{is_empty} ? {copied_array(lower, array, '0').of(data)} : {absent}"
+    return Code(lambda v: f"[&](auto *data) {{ return data ? {given} : {absent}; }}({v})", copy.needs)
 
 
 class Arguments:
@@ -273,7 +277,10 @@ class Arguments:
             is_empty = f"!{value}.source" if argument.python else "true"
             given = f"({is_empty} ? bs::adopt_all(call, {given}) : {given})"
         elif (
-            argument.use.cleanup and isinstance(argument.output, Outgoing) and argument.output.binds and argument.python
+            argument.use.cleanup
+            and isinstance(argument.output, Outgoing)
+            and isinstance(argument.output.how, OwnedHandle)
+            and argument.python
         ):
             is_same = (
                 f"{value}.source && {variable} == {value}.pointer"  # the call has left the handle that it was given

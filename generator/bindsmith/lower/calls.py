@@ -59,7 +59,8 @@ class _Thunk:
         self._around = AroundCall(lower, body, self._values, self._arguments, self._measure)
         self._result: Code | None = None
         if isinstance(body.result, CopiedArray):
-            self._result = measured(lower, body.result, self._result_length())
+            is_empty = body.empty_if and self._measure.expression(body.empty_if, "bool", {})
+            self._result = measured(lower, body.result, self._result_length(), is_empty)
         elif body.result:
             self._result = lower.outgoing(body.result)
 

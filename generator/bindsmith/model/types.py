@@ -63,6 +63,7 @@ class Type:
     noexcept: bool = field(default=False, compare=False, repr=False)
     variadic: bool = field(default=False, compare=False, repr=False)
     # Of a function behind a pointer, as one declaration has them: its parameters' names, and its typedef's.
+    # A `void` behind a pointer has its typedef's too.
     parameter_names: tuple[str, ...] = field(default=(), compare=False, repr=False)
     alias: str = field(default="", compare=False, repr=False)
     # Of a pointer or reference: `volatile` or `__restrict`, if its target has them. They count in spellings only.

@@ -226,6 +226,7 @@ class CallBody:
     cleanup: Cleanup | None = None  # of the result
     failure: Failure | None = None
     rest: Rest | None = None
+    empty_if: str = ""  # a condition under which a null array as the result is an empty one
 
     @property
     def outputs(self) -> list[Outgoing | CopiedArray | CountedArray]:

@@ -109,6 +109,7 @@ class CallPlanner:
                     contract.roles.result.cleanup,
                     contract.roles.result.failure,
                     contract.rest,
+                    contract.roles.result.empty_if,
                 )
                 variants.setdefault(defaults, []).append(_overload(body, contract, call.rule, doomed))
         if not (most := max(map(len, variants.values()), default=0)):
@@ -205,7 +206,7 @@ def _watched(argument: Argument) -> Argument:
 
 def _hint_of(given: Outgoing | CopiedArray | CountedArray, body: CallBody) -> hints.Hint:
     if isinstance(given, Outgoing) and isinstance(given.how, OwnedHandle) and body.failure:  # the call raises instead
-        return hints.Bound(given.type.target)
+        return hints.Bound(given.type.target) if given.binds else given.hint
     return hints.or_none(given.hint) if isinstance(given, CopiedArray) else given.hint
 
 

@@ -48,6 +48,8 @@ class Rule(Section):
     """Pointer parameter, or `return`: its number of elements, as a C++ expression over the parameters and `self`,
     or a function that takes the same arguments. On a class, pointer field: an expression over the fields. One value is
     for the result, or for the field that the rule names."""
+    empty: str | None = None
+    """When a null result that has a length is empty, and not `None`: a C++ condition over the parameters."""
     row_lengths: dict[str, str] = {}
     """Array of pointers to numbers: how many each must point to, as such an expression."""
     not_counts: tuple[str, ...] = ()

@@ -16,6 +16,7 @@ using Free = void (*)(void *);
 // Python owns it, and frees it before the handles that it was made from. Unless the call `is_sure` to make a new one,
 // a handle that an argument is or depends on stays as it is.
 Object *give_handle(Call &, Class &, const void *, Free, bool is_sure);
+Object *give_untyped_handle(Call &, const void *, Free, bool is_sure);  // as a cxx.Address
 
 // Around a call that frees its argument. What was made from the handle is freed first.
 class FreeingCall {

@@ -34,14 +34,15 @@ void depend_on_arguments(Wrapper &made, Call &call) {
         Object *source = parameter.type && parameter.flags & Parameter::lends ? call.values[i].source : nullptr;
         Wrapper *lender = source ? wrapper_of(source) : nullptr;
         if (!source || source == Py_None || (lender && (lender->is_lent() || !is_usable(*lender)))) continue;
-        bool may_be_parent = lender && parameter.flags & Parameter::changes && lender->type().flags & Class::is_handle;
+        bool is_handle = lender && (lender->type().flags & Class::is_handle || is_owned_handle(*lender));
+        bool may_be_parent = is_handle && (parameter.flags & Parameter::changes || parameter.type == &address);
         bool is_same = lender && lender->object() == made.object();  // another reference to it
         if (may_be_parent && !is_same && !std::exchange(has_parent, true)) {
             borrow_from(made, source);
             continue;
         }
         if (!is_same) add_link(made, source);
-        if (lender && lender->type().flags & Class::is_handle)
+        if (is_handle)
             for (const Edge &edge : lender->owners()) graph->add_owner(made, edge.target());
     }
 }
@@ -57,10 +58,15 @@ Object *give_handle(Call &call, Class &type, const void *given, Free free, bool 
     if (Wrapper *known = is_sure ? nullptr : find_among_arguments(call, is_it)) return Py_NewRef(known->self);
     Wrapper &wrapper = new_wrapper(*type.record, object);
     Ref self(wrapper.self);
-    wrapper.own_block({object, free, 0});
+    wrapper.own_block({object, free, 0, true});
     depend_on_arguments(wrapper, call);
     wrapper.watch_for_delete();
     return self.release();
+}
+
+Object *give_untyped_handle(Call &call, const void *given, Free free, bool is_sure) {
+    regain_runtime();
+    return give_handle(call, address_class(), given, free, is_sure);
 }
 
 void *related_handle(Call &call, const Class &type) {

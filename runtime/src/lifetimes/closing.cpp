@@ -27,7 +27,7 @@ void destroy_object(Wrapper &wrapper, Wrapper::Released &released) {
     if (released.disposal == Disposal::none) return;
     if (released.disposal == Disposal::deleter)
         return call_deleter(wrapper.extras->deleter, *wrapper.record, released.object);
-    bool is_handle = released.disposal == Disposal::block && wrapper.record->type != globals->address_class;
+    bool is_handle = released.disposal == Disposal::block && wrapper.extras->block.is_handle;
     if (released.disposal == Disposal::block && !is_handle) {
         OwnedBlock block = wrapper.extras->block;
         globals->block_bytes -= block.bytes;

@@ -81,7 +81,7 @@ Effects::Effects(const Overload &overload, const Value *arguments) : overload(ov
         bool is_keeper = i ? parameter.flags & Parameter::keeper : parameter.type != nullptr;
         if (!is_keeper || !arguments[i].pointer) continue;
         keeper = arguments[i];
-        keeper.size = static_cast<const Class *>(parameter.type)->size;
+        keeper.size = parameter.type->kind == Kind::object ? static_cast<const Class *>(parameter.type)->size : 0;
     }
 }
 

@@ -6,7 +6,7 @@ namespace bindsmith {
 
 // Whether Python owns it, and a function of the library is to free it.
 inline bool is_owned_handle(const Wrapper &wrapper) {
-    return wrapper.disposal() == Wrapper::Disposal::block && wrapper.record->type != globals->address_class;
+    return wrapper.disposal() == Wrapper::Disposal::block && wrapper.extras->block.is_handle;
 }
 void close_handle(Wrapper &, unsigned older_calls = 0);  // as `close`, but no mere guess puts it off
 PyMethodDef *handle_methods();                           // those of a context manager

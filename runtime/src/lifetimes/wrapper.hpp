@@ -29,6 +29,7 @@ struct OwnedBlock {
     void *storage;
     void (*destroy)(void *storage);
     Size bytes;
+    bool is_handle = false;
 };
 
 // A buffer of memory that is lent to a callback.

@@ -2,6 +2,7 @@
 #include "calls/arguments.hpp"
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
+#include "lifetimes/handles.hpp"
 #include "module/module.hpp"
 #include "objects/throwables.hpp"
 
@@ -163,6 +164,7 @@ Class &address_class() {
     naming.module = checked(PyUnicode_FromString("cxx"));
     create_class(type, naming);
     add_builtin_methods(type.python, methods);
+    add_builtin_methods(type.python, handle_methods());
     complete_class(type);
     return *(globals->address_class = &type);
 }

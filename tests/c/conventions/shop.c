@@ -156,3 +156,14 @@ pump *pump_shared(void) {
     static pump shared;
     return &shared;
 }
+
+struct till { int sum; const char *label; };
+TILL *till_new(void) { return take(sizeof(struct till)); }
+void till_free(TILL *self) { note("till;"), shop_release_memory(self); }
+int till_add(TILL *self, size_t size) { return ((struct till *)self)->sum += (int)size; }
+void till_set_label(TILL *self, const char *label) { ((struct till *)self)->label = label; }
+const char *till_label(TILL *self) { return ((struct till *)self)->label; }
+TILL *till_self(TILL *self) { return self; }
+int drawer_open(TILL *till, drawer *out) { return *(TILL **)(*out = take(sizeof till)) = till, 0; }
+void drawer_close(drawer self) { note("drawer;"), shop_release_memory(self); }
+int till_ring(TILL *self, int (*bell)(void *)) { return bell(self); }

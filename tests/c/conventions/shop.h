@@ -57,6 +57,18 @@ void tape_free(tape **);
 tape_status tape_pull(tape *, int force);
 const char *tape_status_text(tape_status);
 
+typedef void TILL;
+typedef void *drawer;
+TILL *till_new(void);
+void till_free(TILL *);
+int till_add(TILL *, size_t size);
+void till_set_label(TILL *, const char *label);
+const char *till_label(TILL *);
+TILL *till_self(TILL *);
+int till_ring(TILL *, int (*bell)(void *));
+int drawer_open(TILL *, drawer *out);
+void drawer_close(drawer);
+
 /* No rule names these. Tokens come from a pool. */
 int token_new(token **out, size_t size);
 int token_size(token *);

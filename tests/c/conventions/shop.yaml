@@ -1,7 +1,7 @@
 module: shop
 headers: shop.h
 sources: shop.c
-frees: ["{shop,cart,ticket,tape}_free", cart_abandon]
+frees: ["{shop,cart,ticket,tape,till}_free", cart_abandon, drawer_close]
 rules:
   "{shop,cart,ticket}_*": {fails: result < 0, message: [shop_errmsg, shop_strerror]}
   shop_{live,logo_bytes}: {fails: false}

@@ -174,3 +174,25 @@ def test_a_result_that_may_be_a_value_is_returned(m):
     cart = m.cart_new(m.shop_open("a"))
     m.cart_pay(cart, 5)
     assert m.cart_paid(cart) == 5
+
+
+def test_a_typedef_of_void_is_a_handle(m):
+    till = m.till_new()
+    m.till_set_label(till, "".join(["front", " desk"]))
+    assert (m.till_add(till, 30), m.till_label(till), m.till_self(till) is till) == (30, "front desk", True)
+    assert m.till_ring(till, lambda rung: m.till_add(rung, 1)) == 31
+    _, drawer = m.drawer_open(till)
+    del till
+    assert m.shop_log() == ""
+    del drawer
+    assert m.shop_log() == "drawer;till;"
+
+
+def test_a_typedef_of_void_is_freed_once(m):
+    with m.till_new() as till:
+        _, drawer = m.drawer_open(till)
+    m.till_free(other := m.till_new())
+    for use in (lambda: m.till_add(till, 1), lambda: m.drawer_close(drawer), lambda: m.till_free(other)):
+        with pytest.raises(ValueError, match="is no longer valid"):
+            use()
+    assert m.shop_log() == "drawer;till;till;"

@@ -47,6 +47,7 @@ def test_text_and_blobs_keep_their_nuls(s):
         assert (s.sqlite3_column_text(query, 0), s.sqlite3_column_blob(query, 1)) == ("é\0x", b"\0\1")
         assert [s.sqlite3_column_type(query, column) for column in (2, 3)] == [s.SQLITE_TEXT, s.SQLITE_BLOB]
         assert (s.sqlite3_column_text(query, 2), s.sqlite3_column_text(query, 4)) == ("", None)
+        assert (s.sqlite3_column_blob(query, 3), s.sqlite3_column_blob(query, 4)) == (b"", None)
     with pytest.raises(ValueError, match="is no longer valid"):
         s.sqlite3_step(query)
 

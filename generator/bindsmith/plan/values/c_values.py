@@ -37,5 +37,5 @@ def lone_pointer(convert: Convert, pointer: Type, copied: Copied | None, cleanup
     if copied:
         return Outgoing(pointer, Give.TEXT, hints.or_none(hints.STR))
     found = convert.outgoing(pointer, Passing.TEMPORARY)
-    is_handle = cleanup and found.how is Give.POINTER
+    is_handle = cleanup and found.how in (Give.POINTER, Give.ADDRESS)
     return Outgoing(pointer, OwnedHandle(cleanup), found.hint, found.binds) if cleanup and is_handle else found
