@@ -34,6 +34,14 @@ skip:
   - NCollection_StlIterator # the collections are iterable without it
   - operator<<(Standard_OStream &, gp_Pnt) # it writes bytes, and would be str()
 
+rules:
+  # Most of the library follows a shape's pointer without looking at it.
+  TopoDS_Shape: {requires: "!self.IsNull()", hash: self.HashCode(IntegerLast())}
+  TopoDS_Shape::{ShapeType,Free,Locked,Modified,Checked,Orientable,Closed,Infinite,Convex,EmptyCop*}:
+    requires: "!self.IsNull()"
+  TopoDS_Builder::{Add,Remove}: {requires: "!aShape.IsNull()"}
+  TopoDS::*: {nullable: TopoDS_Shape} # the casts
+
 counted:
   Standard_Transient:
     retain: self->IncrementRefCounter()

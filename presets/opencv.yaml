@@ -78,6 +78,7 @@ rules:
   cv::Rect_: {unpacks: true}
   cv::RotatedRect: {unpacks: true}
 
+  cv::{resize,warpAffine,warpPerspective,warpPolar}: {nullable: dsize}
   cv::floodFill: {outputs: rect}
   cv::getTextSize: {outputs: baseLine}
   cv::imencode: {outputs: buf}

@@ -151,6 +151,7 @@ containers:
   eigen_quaternion:
     shape: class
     templates: Eigen::Quaternion
+    plain: true
     aliases: [Eigen::Quaterniond, Eigen::Quaternionf]
     members:
       - explicit $Self($0 w, $0 x, $0 y, $0 z)
@@ -187,6 +188,7 @@ containers:
   eigen_angle_axis:
     shape: class
     templates: Eigen::AngleAxis
+    plain: true
     aliases: [Eigen::AngleAxisd, Eigen::AngleAxisf]
     members:
       - explicit $Self($0 angle, const $Self::Vector3 &axis)
@@ -207,6 +209,7 @@ containers:
   eigen_rotation_2d:
     shape: class
     templates: Eigen::Rotation2D
+    plain: true
     aliases: [Eigen::Rotation2Dd, Eigen::Rotation2Df]
     members:
       - explicit $Self($0 angle)
@@ -225,6 +228,7 @@ containers:
   eigen_translation:
     shape: class
     templates: Eigen::Translation
+    plain: true
     aliases: [Eigen::Translation2d, Eigen::Translation2f, Eigen::Translation3d, Eigen::Translation3f]
     members:
       - explicit $Self(const $Self::VectorType &vector)
@@ -239,6 +243,7 @@ containers:
   eigen_transform:
     shape: class
     templates: Eigen::Transform
+    plain: true
     array: matrix
     aliases:
       [Eigen::Isometry2d, Eigen::Isometry2f, Eigen::Isometry3d, Eigen::Isometry3f,

@@ -81,6 +81,7 @@ struct Body {
     MatrixXd points = numbered(2, 3);
     const Eigen::Vector2d origin{1, 2};
     std::vector<Vector3d> path;
+    std::vector<VectorXd> rows;
     std::map<int, VectorXd> marks;
     std::optional<VectorXd> spare;
     std::shared_ptr<MatrixXd> shared = std::make_shared<MatrixXd>(numbered(2, 2));
@@ -116,6 +117,11 @@ inline double height(const Eigen::Isometry3d &pose) { return pose.translation().
 struct Plain {
     Vector3d at = Vector3d::Zero();
     MatrixXd weights;
+};
+
+struct Placed {
+    Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
+    Eigen::Isometry3d pose = Eigen::Isometry3d::Identity();
 };
 
 class Reader {

@@ -473,6 +473,55 @@ def test_an_element_of_a_field_is_live(linear):
     assert np.array(body.path).tolist() == [[1, 9, 3]]
 
 
+@pytest.mark.parametrize("field", ["path", "rows"])
+def test_a_view_of_an_element_follows_it(linear, field):
+    all_ = getattr(linear.Body(), field)
+    all_.extend([[1, 1, 1], [2, 2, 2]])
+    first, second = all_
+    for _ in range(40):
+        all_.insert(0, [0, 0, 0])
+    all_.append(first)
+    del all_[:40]
+    all_.reverse()
+    first[0], second[0] = 5, 6
+    assert all_ == [[1, 1, 1], [6, 2, 2], [5, 1, 1]]
+    all_[0], all_[1] = all_[1], all_[0]
+    assert all_ == [[6, 2, 2], [1, 1, 1], [5, 1, 1]]
+    all_.clear()
+    all_.extend([[9, 9, 9]] * 3)
+    assert (first.tolist(), second.tolist()) == ([5, 1, 1], [6, 2, 2])
+
+
+@pytest.mark.parametrize("derive", [lambda view: view[1:], memoryview])
+def test_a_view_of_such_a_view_cannot_follow(linear, derive):
+    path = linear.Body().path
+    path.append([1, 2, 3])
+    part = derive(path[0])
+    with pytest.raises(BufferError, match="cannot be resized while a buffer or a view of it exists"):
+        path.append([4, 5, 6])
+    del part
+    path.append([4, 5, 6])
+
+
+def test_containers_compare_arrays_as_wholes(linear):
+    body = linear.Body()
+    body.path, body.marks = [[1, 2, 3], [4, 5, 6]], {1: [7, 8]}
+    assert np.array([4, 5, 6]) in body.path and (1, 2, 3) in body.path
+    assert [1, 2, 4] not in body.path and [1, 2] not in body.path and "text" not in body.path
+    assert body.path == body.path == [np.array([1, 2, 3]), (4, 5, 6)] and body.path != [[1, 2, 3], [4, 5, 7]]
+    assert (body.path.index(np.array([4, 5, 6])), body.path.count([1, 2, 3])) == (1, 1)
+    body.path.remove([1, 2, 3])
+    assert body.path == [[4, 5, 6]] and body.marks == {1: np.array([7, 8])}
+
+
+def test_rotations_and_transforms_pickle(linear):
+    placed = linear.Placed(rotation=linear.Quaterniond(0, 1, 0, 0))
+    placed.pose.translate([1, 2, 3])
+    twin, rotation = pickle.loads(pickle.dumps((placed, linear.Quaterniond(4, 1, 2, 3))))
+    assert (twin.rotation.x(), twin.pose.translation().tolist()) == (1, [1, 2, 3])
+    assert rotation.coeffs().tolist() == [1, 2, 3, 4]
+
+
 def test_a_popped_element_is_a_copy(linear):
     body = linear.Body()
     body.path.extend([[1, 2, 3], [4, 5, 6]])

@@ -86,6 +86,10 @@ def test_a_point_is_a_sequence_and_takes_a_contours_row(cv):
     assert (len(brightest), brightest[0], brightest[-1], brightest[:]) == (2, 2, 1, (2, 1))
 
 
+def test_none_is_no_size(cv):
+    assert cv.resize(np.zeros((2, 3), np.uint8), None, fx=2, fy=3).shape == (6, 6)
+
+
 def test_an_algorithm_keeps_no_image(cv):
     clahe, image = cv.createCLAHE(), np.zeros((16, 16), np.uint8)
     alive = weakref.ref(image)

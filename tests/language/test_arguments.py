@@ -174,6 +174,14 @@ def test_streams_are_files(m):
         m.print(3, "")
 
 
+def test_cpp_seeks_in_a_binary_file(m):
+    source, target = io.BytesIO(b"abcdef"), io.BytesIO()
+    assert (m.from_both_ends(source), source.read()) == ("abf6", b"cdef")
+    assert m.from_both_ends(io.StringIO("abcdéf")) == "cannot seek"
+    m.write_with_size(target, "abc")
+    assert target.getvalue() == b"4abc"
+
+
 def test_storage_for_a_stored_argument_is_kept(m):
     remembers = m.Remembers("long enough to be stored on the heap" * 2)
     remembers.annotate("".join(["no", "te"]))

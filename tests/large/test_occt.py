@@ -54,3 +54,19 @@ def test_collections_are_iterable(occ):
     assert str(points[3]).isprintable()
     with pytest.raises(occ.Standard_OutOfRange):
         points.Value(4)
+
+
+def test_what_is_null_is_refused(occ):
+    with pytest.raises(TypeError, match="None"):
+        occ.Geom_TrimmedCurve(None, 0, 1)
+    with pytest.raises(ValueError, match=r"`E` does not meet `!self.IsNull\(\)`"):
+        occ.BRepAdaptor_Curve(occ.TopoDS_Edge())
+    with pytest.raises(ValueError, match=r"requires `!self.IsNull\(\)`"):
+        occ.TopoDS_Shape().ShapeType()
+
+
+def test_collections_have_a_length_and_shapes_a_hash(occ):
+    faces = occ.TopTools_IndexedMapOfShape()
+    assert not faces and not occ.TopTools_ListOfShape()
+    occ.TopExp.MapShapes(occ.BRepPrimAPI_MakeBox(1, 1, 1).Shape(), occ.TopAbs_FACE, faces)
+    assert len(faces) == len({*faces, *faces}) == 6

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,36 @@ struct View { const int *data; };
 inline View viewOf(const int &number [[clang::lifetimebound]]) { return {&number}; }
 inline int deref(View view) { return *view.data; }
 __attribute__((nonnull)) inline int mustHave(const Item *item = nullptr) { return item->price; }
+
+class Receipt {
+public:
+    Receipt() = default;
+    explicit Receipt(int number) : number(std::make_shared<int>(number)) {}
+    bool isNull() const { return !number; }
+    int read() const { return *number; }
+    bool operator==(const Receipt &other) const { return number == other.number; }
+
+private:
+    std::shared_ptr<int> number;
+};
+struct Refund : Receipt { using Receipt::Receipt; };
+inline int amountOf(const Refund &refund) { return refund.read(); }
+inline bool isBlank(Receipt receipt) { return receipt.isNull(); }
+inline void issue(Receipt &receipt) { receipt = Receipt(7); }
+
+struct Extent { int width = 3, height = 4; };
+inline int areaOf(const Extent &extent) { return extent.width * extent.height; }
+
+class Basket {
+public:
+    void Add(int price) { prices.push_back(price); }
+    int Size() const { return prices.size(); }
+    auto cbegin() const { return prices.cbegin(); }
+    auto cend() const { return prices.cend(); }
+
+private:
+    std::vector<int> prices;
+};
 
 namespace detail { struct Hidden {}; inline int internal() { return 0; } }
 inline detail::Hidden leak() { return {}; }

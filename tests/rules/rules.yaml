@@ -30,3 +30,7 @@ rules:
   shop::Mixin: {flatten: true}
   shop::Concrete::fixed: {overridable: false}
   shop::Idea: {abstract: true}
+  shop::Receipt: {requires: "!self.isNull()", hash: "self.isNull() ? 0 : self.read()"}
+  shop::Receipt::read: {requires: "!self.isNull()"}
+  shop::isBlank: {nullable: receipt}
+  shop::areaOf: {nullable: extent}

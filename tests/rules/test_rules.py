@@ -121,6 +121,28 @@ def test_attributes(m):
         m.must_have(None)
 
 
+def test_requirements(m):
+    refund = m.Refund()
+    with pytest.raises(ValueError, match=r"`refund` does not meet `!self.isNull\(\)`.*rule `nullable`"):
+        m.amount_of(refund)
+    with pytest.raises(ValueError, match=r"the call requires `!self.isNull\(\)`"):
+        refund.read()
+    assert m.is_blank(refund) and refund == m.Receipt(refund)
+    m.issue(refund)
+    assert (m.amount_of(refund), hash(refund), {refund: 1}[m.Receipt(refund)]) == (7, 7, 1)
+
+
+def test_none_for_a_small_value(m):
+    assert (m.area_of(None), m.area_of((1, 2))) == (12, 2)
+
+
+def test_a_collection_with_a_capital_size_and_only_constant_iterators(m):
+    basket = m.Basket()
+    assert not basket
+    basket.add(3)
+    assert (len(basket), list(basket)) == (1, [3])
+
+
 def test_a_rule_that_matches_nothing_is_reported(bindsmith, tmp_path):
     output = bindsmith("generate", PRESET, "--out", tmp_path).stderr
     assert "rules.yaml:9: `shop::nothing`" in output

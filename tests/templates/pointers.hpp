@@ -137,6 +137,7 @@ public:
 struct Curve : Transient { virtual int degree() const { return 0; } };
 struct Line : Curve { int degree() const override { return 1; } };
 struct Edge { Handle<Curve> curve; };
+struct Sketch { Line axis; };
 inline Handle<Line> make_line() { return new Line; }
 inline int degree_of(const Handle<Curve> &curve) { return curve->degree(); }
 
@@ -166,6 +167,7 @@ struct Tree {
 };
 inline std::unique_ptr<Node> unique_node(bool is_null) { return is_null ? nullptr : std::make_unique<Node>(); }
 inline std::shared_ptr<Node> shared_node() { return std::make_shared<Node>(); }
+inline bool is_set(Ref<Node> node = {}) { return node.get(); }
 template <class T> int weight_of(const Ref<T> &node) { return node.get()->weight(); }
 
 // ---- shared_ptr<void> ----

@@ -280,3 +280,16 @@ def test_a_counted_subclass_lasts_as_long_as_its_last_count(m, in_a_cycle):
     tree.root = None
     gc.collect()
     assert m.Node.alive == before
+
+
+def test_a_handle_takes_none_only_where_a_pointer_would(m):
+    with pytest.raises(TypeError, match=r"weight_of.*None"):
+        m.weight_of(None)
+    assert (m.is_set(None), m.is_set(), m.is_set(m.Node())) == (False, False, True)
+
+
+def test_a_member_is_refused_for_a_handle_that_no_preset_names(m):
+    sketch = m.Sketch()
+    with pytest.raises(ValueError, match=r"would delete this .*Line, which lies in another object.*`takes: \[\]`"):
+        m.degree_of(sketch.axis)
+    assert sketch.axis.degree() == 1

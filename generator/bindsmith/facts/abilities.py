@@ -143,6 +143,7 @@ class Abilities:
         allocates = any(self._compiler.layout(base).allocates for base in family)
         allowing = (self._compiler.layout(base).allows_new for base in family)
         copyable = Action.COPY in able
+        can_be_restored = traits.trivially_copyable or Action.CONSTRUCT in able or self._types.declared.is_plain(type_)
         return Able(
             destructible=Action.DESTRUCT in able,
             default_constructible=Action.CONSTRUCT in able,
@@ -150,7 +151,7 @@ class Abilities:
             movable=Action.MOVE in able,
             assignable=Action.ASSIGN in able,
             trivial=traits.trivially_copyable and copyable and not allocates,
-            plain_data=copyable and (traits.trivially_copyable or Action.CONSTRUCT in able) and self._is_plain(type_),
+            plain_data=copyable and can_be_restored and self._is_plain(type_),
             counted=self.count_of(type_),
             own_allocation=allocates,
             forbids_new=not next((allows for allows in allowing if allows is not None), True),
@@ -221,6 +222,8 @@ class Abilities:
             return element.kind in (*NUMBERS, Kind.ENUM, Kind.RECORD)
         if container := self._types.container(element):
             return not container.is_view and all(map(is_plain, container.parts))
+        if self._types.declared.is_plain(element):
+            return True
         if is_standard(element) or not (layout := self._compiler.layout(element)).complete:
             return False
         accesses = [base.access for base in layout.bases] + [field.access for field in layout.fields]

@@ -8,7 +8,7 @@ from bindsmith.facts.catalog import Catalog
 from bindsmith.facts.compiler import Compiler
 from bindsmith.facts.shapes import Container
 from bindsmith.model.declarations import Function, Parameter, Role
-from bindsmith.model.types import Kind, Type
+from bindsmith.model.types import NUMBERS, Kind, Type
 from bindsmith.preset.signatures import split_list
 
 AS_ARRAY = "as_array"  # the method by which the runtime reaches the array that an object stands for
@@ -52,6 +52,11 @@ class DeclaredClasses:
 
     def has_array(self, type_: Type) -> bool:
         return bool((found := self._entry(type_)) and found.kind.array)
+
+    def is_plain(self, type_: Type) -> bool:
+        """Whether its bytes are its whole value, although C++ does not call it trivial."""
+        found = self._entry(type_)
+        return bool(found and found.kind.plain) and all(each.kind in NUMBERS for each in type_.type_arguments)
 
     def _entry(self, type_: Type) -> Container | None:
         found = self._catalog.entry(type_)

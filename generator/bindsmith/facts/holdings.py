@@ -81,6 +81,7 @@ class Inventory:
     holds_python: bool
     hides_pointers: bool  # some lie where only a walk finds them
     listed: tuple[Type, ...]  # the classes that its links may pile up for, and that it can point at from nowhere unseen
+    is_in_sight: bool  # all that it holds are raw pointers that a walk meets
 
 
 HeldIn = Callable[[Type], Held | None]
@@ -117,7 +118,7 @@ class Holdings:
         accumulating = _pointees(whole, counts=is_closed and not is_simple) if is_in_sight else ()
         listed = tuple(each for each in dict.fromkeys(accumulating) if self._is_listed(type_, each, targets))
         holds_python = any(found.end in PYTHON_ENDS for found in ends)
-        return Inventory(tuple(filter(None, layers)), holds_python, _needs_walk(whole), listed)
+        return Inventory(tuple(filter(None, layers)), holds_python, _needs_walk(whole), listed, is_in_sight)
 
     def may_hold(self, holder: Type, target: Type) -> bool:
         """In itself, in a container or behind a pointer."""

@@ -10,6 +10,7 @@ from bindsmith.model.types import Kind, Type
 
 _MOVES_ON = frozenset(words_of("advance fetch forward increment next prev previous read scan seek step"))
 _MOMENTARY = frozenset(words_of("current last latest peek"))
+_VALUES = frozenset(words_of("element entry get item key record row token value"))
 _EMPTIES = frozenset(words_of("clear close reset"))
 _BY_OWN_BODY = Evidence(Source.BODY, "the body, which overwrites what it returns")
 _BY_VARIABLE = Evidence(Source.BODY, "the body, which returns a small variable")
@@ -92,6 +93,12 @@ def _is_mere_value(facts: Facts, function: Function, target: Type) -> bool:
 def is_momentary(function: Function) -> bool:
     """Whether its name says that the result holds for one step."""
     return moves_on(function) or not _MOMENTARY.isdisjoint(words_of(function.name))
+
+
+def is_cursors_value(getter: Function) -> bool:
+    """By its name, in a class that moves on."""
+    words = words_of(getter.name)
+    return is_momentary(getter) or (not getter.parameters and bool(words) and _VALUES.issuperset(words))
 
 
 def moves_on(function: Function) -> bool:

@@ -57,9 +57,25 @@ def _points_to_object(facts: Facts, type_: Type) -> bool:
 
 
 def _is_lent(facts: Facts, type_: Type) -> bool:
-    """An object by reference or const pointer. To watch each would slow the commonest calls down."""
+    """An object by reference, or a plain one by const pointer. To watch each would slow the commonest calls down."""
     is_lent = type_.is_reference or (type_.kind is Kind.POINTER and type_.target.const)
-    return is_lent and facts.types.is_class(type_.target)
+    if not (is_lent and facts.types.is_class(type_.target)):
+        return False
+    return type_.is_reference or not _has_nonvirtual_destructor(facts, type_.target.plain)
+
+
+def _has_nonvirtual_destructor(facts: Facts, class_: Type) -> bool:
+    """The runtime watches those with a virtual one anyway, and those with none are mostly values, and many."""
+    traits = facts.compiler.traits(class_) if facts.compiler.layout(class_).complete else None
+    return bool(traits and traits.destructible and not (traits.trivially_destructible or traits.virtual_destructor))
+
+
+def may_delete_itself(facts: Facts, class_: Type) -> bool:
+    """In a method that is out of sight, under any name. The runtime then watches each that Python makes."""
+    if not facts.types.is_class(class_) or class_.is_templated or not _has_nonvirtual_destructor(facts, class_):
+        return False
+    methods = facts.classes.functions_with_bases(class_)
+    return any(each.role is Role.METHOD and not (each.inline or each.is_template or each.deleted) for each in methods)
 
 
 def _may_end_itself(facts: Facts, method: Function, owner: Type) -> bool:

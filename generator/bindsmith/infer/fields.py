@@ -68,7 +68,6 @@ def field_lengths(facts: Facts, rules: Rules, owner: Type) -> dict[str, FieldLen
     rules.note(declared, "not_counts", not integers.keys().isdisjoint(rule.not_counts))
     rules.note(declared, "text", Copied.TEXT in copied.values())
     rules.note(declared, "bytes", Copied.BYTES in copied.values())
-    rules.note(declared, "nullable", not found.keys().isdisjoint(rule.nullable))
     for field in fields:
         rules.note(field, "lengths", field.name in ruled)
     return {

@@ -34,7 +34,9 @@ def find_factors(parameters: Sequence[Parameter], free: list[int]) -> dict[int, 
     for index in free:
         pointer = parameters[index]
         target, after = pointer.type.target, [p for p in parameters[index + 1 : index + 3] if letters_in(p) in integers]
-        if target.kind is Kind.VOID and len(after) == 2 and _is_size_and_count(*after):
+        # Beside text, a `size` and a `count` may as well be the room and the length.
+        has_items = target.kind is Kind.CHAR and any(letters_in(p) in ("nitems", "nmemb") for p in after)
+        if (target.kind is Kind.VOID or has_items) and len(after) == 2 and _is_size_and_count(*after):
             found[index] = (index + 1, index + 2)
         elif sides and _is_grid(pointer) and not any(letters_in(p) in COUNTS for p in after[:1]):
             found[index] = tuple(sorted(integers[name] for name in sides))

@@ -48,7 +48,7 @@ class Range:
     type: Type
     item: Type | None  # what `*begin()` is
     is_indexable: bool
-    has_size: bool
+    size: str  # the method that counts its items; empty if it has none
     reuses_item: bool  # each step overwrites the one before
     exported: Type | None  # what `data()` points to, if a buffer can describe it
     stores: tuple[FieldStore | OwnStore, ...]
@@ -75,24 +75,31 @@ class Ranges:
         methods = {t: self._methods(t) for t in types if compiler.layout(t).complete and not self._is_container(t)}
         iterable = [type_ for type_, own in methods.items() if own.keys() >= {"begin", "end"}]
         walks = dict(zip(iterable, compiler.iterators(iterable), strict=True))
+        constant = [t for t, own in methods.items() if own.keys() >= {"cbegin", "cend"} and "begin" not in own]
+        items = compiler.resolve_types(
+            [f"decltype(*static_cast<{type_.bare} *>(nullptr)->cbegin())" for type_ in constant]
+        )
+        walks |= {t: (None, item) for t, item in zip(constant, items, strict=True) if isinstance(item, Type)}
         found = (self._range(type_, own, *walks.get(type_, (None, None))) for type_, own in methods.items())
-        return [each for each in found if each.item or each.has_size or each.stores]
+        return [each for each in found if each.item or each.size or each.stores]
 
     def _range(
         self, type_: Type, methods: dict[str, list[Function]], iterator: Type | None, item: Type | None
     ) -> Range:
-        has_size = any(function.result.kind is Kind.INTEGER for function in methods.get("size", ()))
+        counts = {name for name, own in methods.items() if any(each.result.kind is Kind.INTEGER for each in own)}
+        has_size = "size" in counts
         pointees = [f.result.target for f in methods.get("data", ()) if has_size and f.result.kind is Kind.POINTER]
         data = min(pointees, key=lambda target: target.const, default=None)
         is_pointer = bool(iterator and iterator.kind is Kind.POINTER)
         stores: list[FieldStore | OwnStore] = [*self._field_stores(type_)]
         if data or (item and is_pointer):
             stores.append(OwnStore(type_, bool(data)))
+        is_measured = item or data or "operator[]" in methods
         return Range(
             type_,
             item,
             is_indexable=is_pointer or bool(iterator and iterator.template in _INDEXABLE),
-            has_size=has_size and bool(item or data or "operator[]" in methods),
+            size="size" if has_size and is_measured else "Size" if item and "Size" in counts else "",
             reuses_item=bool(iterator and self._owns_its_item(iterator)),
             exported=data if data and self._facts.buffers.layout(data) and not self._may_have_axes(type_) else None,
             stores=tuple(stores),

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import Form, is_byte, is_c_string, is_mutable_reference, is_nullable
+from bindsmith.facts.shapes import CountedPointer
 from bindsmith.infer import counts, vocabulary
 from bindsmith.infer.c_conventions import out_pointers, receivers, with_c_conventions
 from bindsmith.infer.contract import (
@@ -64,8 +65,10 @@ def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
     as_arrays, as_ones = [], []
     for index, parameter in enumerate(parameters):
         use = callbacks.get(index) or _paired(parameters, index, arrays) or _alone(facts, parameter)
-        if why := _why_nullable(use.parameter, by_rule=index in nullable):
+        if why := _why_nullable(facts, use.parameter, by_rule=index in nullable):
             use = replace(use, nullable=why)
+        elif index in nullable and _has_default_value(facts, use):
+            use = replace(use, nullable=BY_RULE)
         use = through_proxy(facts, use)
         given = (facts, call, index, parameter.type.target) if use.role is Simple.IN_OUT else None
         if given and (gives_new_object(*given) or why_it_owns_parts(*given)):
@@ -173,10 +176,21 @@ def has_null_default(parameter: Parameter) -> bool:
     return parameter.default_is_empty and is_nullable(parameter.type.referent)
 
 
-def _why_nullable(parameter: Parameter, *, by_rule: bool) -> Evidence | None:
+def _has_default_value(facts: Facts, use: Use) -> bool:
+    """Whether None could stand for a small object that is made without arguments."""
+    type_ = use.parameter.type.referent.plain
+    if use.role not in (Simple.VALUE, Simple.READ) or not facts.types.is_class(type_):
+        return False
+    return facts.copies.is_small_value(type_) and facts.abilities.of(type_).default_constructible
+
+
+def _why_nullable(facts: Facts, parameter: Parameter, *, by_rule: bool) -> Evidence | None:
     why = BY_RULE if by_rule else _BY_NULLABLE if parameter.nullable else None
     why = why or (_BY_DEFAULT if parameter.default_is_empty else None)
-    return why if why and not parameter.nonnull and is_nullable(parameter.type.referent) else None
+    if not why or parameter.nonnull:
+        return None
+    type_ = parameter.type.referent
+    return why if is_nullable(type_) or isinstance(facts.types.container(type_), CountedPointer) else None
 
 
 def _paired(parameters: Sequence[Parameter], index: int, arrays: counts.Arrays) -> Use | None:

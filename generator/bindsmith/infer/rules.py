@@ -22,7 +22,7 @@ _PLACES = {"return": RESULT, "static": GLOBAL}
 _OF_CALLS = {"empty", "returns", "keeps", "stores", "needs", "outputs", "takes", "destroys"}
 _OF_CALLS |= {"defaults", "signed_counts", "freed_by", "format", "variadic", "on_error", "row_lengths", "deduce"}
 _OF_FIELDS_TOO = {"nullable", "lengths", "not_counts", "text", "bytes"}
-_OF_CLASSES = {"abstract", "exception", "flatten", "unpacks"}
+_OF_CLASSES = {"abstract", "exception", "flatten", "hash", "unpacks"}
 _OPERATOR = re.compile(r"\boperator\s*[^\w\s].*")
 _ARGUMENTS = re.compile(r"(?<!operator)(?<!operator<)<[^<>]*>")
 
@@ -114,6 +114,7 @@ class Rules:
         self.frees_by_rule = {name for rule in preset.rules.values() for name in rule.freed_by.values()}
         self.names_frees = bool(preset.frees or self.frees_by_rule)
         self.names_failures = any(rule.fails for rule in preset.rules.values())
+        self.names_requirements = any(rule.requires for rule in preset.rules.values())
         self._used: set[_Pattern] = set()
         self._asked: dict[tuple[tuple[str, ...], str], None] = {}  # the entries that matched together, and a parameter
         self._found: set[tuple[str, str]] = set()  # an entry, and a parameter that something it matches has
@@ -159,6 +160,7 @@ class Rules:
             dict.fromkeys(_OF_CALLS, is_function) | dict.fromkeys(_OF_CLASSES, is_type) | {"readonly": not is_function}
         )
         fits |= dict.fromkeys(_OF_FIELDS_TOO, is_function or is_type or isinstance(declaration, Field))
+        fits["requires"] = is_function or is_type
         for entry, rule in zip(entries, rules, strict=True):
             for key in rule.model_fields_set:
                 self._fits[entry, key] = fits.get(key, True) or self._fits.get((entry, key), False)

@@ -10,7 +10,7 @@ from bindsmith.facts.copies import Weight
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_standard
 from bindsmith.infer.contract import BY_BODY, BY_NAME, Call, Evidence, Source, Vacated
-from bindsmith.infer.cursors import is_momentary, moves_on
+from bindsmith.infer.cursors import is_cursors_value, is_momentary, moves_on
 from bindsmith.infer.rules import Rules
 from bindsmith.model.bodies import Change, Slot
 from bindsmith.model.declarations import Access, Field, Function, Role
@@ -63,7 +63,7 @@ def _in_field(facts: Facts, owner: Type, method: Function, getter: Function, fie
     if slot := facts.compiler.slot(getter):
         return _by_body(facts, method, getter, slot, field) if slot.field == field.name else None
     is_alone = facts.types.subobjects(owner).count(field.type) == 1
-    if is_alone and moves_on(method) and is_momentary(getter):
+    if is_alone and moves_on(method) and is_cursors_value(getter):
         return _if_copyable(facts, Vacated(field.type, field, BY_NAME, is_replaced=False))
     return None
 
@@ -75,7 +75,8 @@ def _by_body(facts: Facts, method: Function, getter: Function, slot: Slot, field
         return None
     is_replaced = any(how is Change.ASSIGNS and path in slot.paths for path, how in writes.changes)
     looks_up = method == getter and method.parameters and changes != {Change.ADVANCES}
-    if is_replaced or is_momentary(getter) or (looks_up and facts.copies.weight(type_) is not Weight.ANY):
+    is_stepped_over = is_momentary(getter) or (_is_step(method) and is_cursors_value(getter))
+    if is_replaced or is_stepped_over or (looks_up and facts.copies.weight(type_) is not Weight.ANY):
         return _if_copyable(facts, Vacated(type_, field, BY_BODY, is_replaced))
     return None
 

@@ -111,6 +111,11 @@ class Arguments:
             offered = f"static_cast<{unique} &&>(bs::Offered<{unique}>({value}, {row}, call).pointer)"
             return ArgumentCode(offered, (*code.needs, cpp.ARGUMENTS))
         code = _passed(argument, argument.value, code)
+        if argument.use.nullable and argument.value.how in INSTANCES and type_.kind is not Kind.POINTER:
+            empty = f"static {type_.referent.plain.bare} {local(index)}{{}};"
+            return ArgumentCode(
+                code.of(value), code.needs, (empty, f"if (!{value}.pointer) {value}.pointer = &{local(index)};")
+            )
         if argument.is_endangered:
             row = self._lower.declaration(type_.target.plain).name
             return ArgumentCode(code.of(value), code.needs, (f"bs::copy_if_held({value}, {row}, call);",))

@@ -11,6 +11,7 @@ from bindsmith.plan.bodies import (
     Callee,
     Compared,
     FreeOperator,
+    Hashed,
     OrNarrower,
     Postfix,
     Subscript,
@@ -41,7 +42,9 @@ def call_expression(body: CallBody, opener: Fragment | None, target: Target, arg
             out = f"static_cast<::std::ostream {'&&' if stream.kind is Kind.RVALUE_REFERENCE else '&'}>(out)"
             write = f"{function.callee}({out}, {operand});"
             return f"[&] {{ ::std::ostringstream out; {write} return out.str(); }}()"
-        case Callee.HASHED:
+        case Hashed(expression) if expression:
+            return f"[](auto &self) {{ return bs::Size({expression}); }}({receiver})"
+        case Hashed():
             return f"::std::hash<{bare}>()({receiver})"
         case FreeOperator(_, reflected):
             return f"{function.callee}({', '.join([*arguments, operand] if reflected else [operand, *arguments])})"

@@ -68,6 +68,7 @@ class _Thunk:
         body, declared = self._body, self._body.declared
         statements = [*self._guards(), *self._refusals_of_copies()]
         statements += (line for argument in self._arguments for line in argument.setup)
+        statements += self._requirements()
         statements += [*self._lengths(), *self._detachments(), *self._installations(), *self._around.before()]
         if body.rest:
             statements[:0] = gathering(body, body.rest, self._values)
@@ -130,6 +131,18 @@ class _Thunk:
                     yield f"if (bs::is_subclassed(a[0], {self._class.name})) throw ::std::logic_error({why});"
                 case Precondition():
                     yield _required(guard)
+
+    def _requirements(self) -> Iterator[str]:
+        for each in self._body.requirements:
+            said = cpp_string(each.condition)
+            if each.parameter is None:
+                yield f"if (!{self._measure.expression(each.condition, 'bool', {})}) bs::fail_requirement({said});"
+                continue
+            parameter, value = self._function.parameters[each.parameter], self._values[each.parameter]
+            name, class_ = parameter.name or str(each.parameter + 1), parameter.type.inner or parameter.type
+            holds = f"[](const {class_.bare} &self) {{ return {each.condition}; }}"
+            given = f"auto *given = static_cast<const {class_.bare} *>({value}.pointer)"
+            yield f"if ({given}; given && !{holds}(*given)) bs::fail_requirement({said}, {cpp_string(name)});"
 
     def _detachments(self) -> Iterator[str]:
         for vacated in self._body.vacates:

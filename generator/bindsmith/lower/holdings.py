@@ -27,7 +27,8 @@ def holdings_row(lower: Lower, type_: Type, size: int, inventory: Inventory) -> 
         return cpp.row(lower.name("holdings", type_), "const bs::Holdings", [walk.name], [walk])
     classes = [*(f"&typeid({each.bare})" for each in inventory.listed), "nullptr"]
     listed = cpp.rows(lower.name("listed", type_), "const ::std::type_info *const", classes, [])
-    return cpp.row(lower.name("holdings", type_), "const bs::Holdings", [walk.name, listed.name], [walk, listed])
+    members = [walk.name, listed.name, cpp.boolean(inventory.is_in_sight)]
+    return cpp.row(lower.name("holdings", type_), "const bs::Holdings", members, [walk, listed])
 
 
 def digest_function(lower: Lower, contents: Held) -> Fragment:

@@ -33,9 +33,9 @@ def range_table(lower: Lower, table: RangeTable) -> Fragment:
 
 def range_part(lower: Lower, part: Span | ByIndex | Walker | FieldStore | OwnStore) -> Fragment:
     match part:
-        case Span(type_, measure):
+        case Span(type_, measure, method):
             data = "self.data()" if measure is Measure.DATA_AND_SIZE else "nullptr"
-            size = _DISTANCE if measure is Measure.DISTANCE else "self.size()"
+            size = _DISTANCE if measure is Measure.DISTANCE else f"self.{method}()"
             return operation_function(lower, type_, Operation.SPAN, [f"return {{{data}, bs::Size({size})}};"])
         case ByIndex(type_, item):  # its size() need not be the distance between its iterators
             statements = [

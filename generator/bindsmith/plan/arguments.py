@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bindsmith.facts.forms import is_c_string, is_nullable, is_string
 from bindsmith.facts.passing import Passing
-from bindsmith.facts.shapes import Numeric
+from bindsmith.facts.shapes import CountedPointer, Numeric
 from bindsmith.infer.contract import (
     RECEIVER,
     Array,
@@ -40,7 +40,7 @@ from bindsmith.plan.skips import Reason, Unbindable
 from bindsmith.plan.values import numeric
 from bindsmith.plan.values.c_values import constant_elements, counted_array, lone_pointer
 from bindsmith.plan.values.callbacks import copied_array
-from bindsmith.plan.values.conversions import Builtin, Incoming, Numbers, Take
+from bindsmith.plan.values.conversions import Builtin, Incoming, Made, Numbers, Take
 from bindsmith.plan.values.converter import Converter
 from bindsmith.plan.values.function_pointers import incoming_function_pointer, on_release
 from bindsmith.plan.values.simple import COUNTED_TEXT_RANK
@@ -219,7 +219,7 @@ def _argument(convert: Converter, use: Use) -> Argument:
         case Simple.IN_OUT | Count() | OutArray() | OutEnd():
             return _in_out(convert, use)
         case Simple.VALUE:
-            value = convert.required(type_.referent)
+            value = _never_null(convert, convert.required(type_.referent))
             if value.how is Take.IMMOVABLE_OBJECT and not type_.is_reference:
                 why = f"its copy of a {type_.plain.display} might free its pointers twice or be cut short"
                 raise Unbindable(Reason.NOT_COPYABLE, why)
@@ -236,6 +236,7 @@ def _argument(convert: Converter, use: Use) -> Argument:
     value = convert.required(
         type_ if use.role is Simple.ADDRESS or (is_class and not type_.is_reference) else type_.target
     )
+    value = _never_null(convert, value)
     return _passed(use, value, ParameterFlag.CHANGES if is_class and use.role is Simple.CHANGED else ParameterFlag.NONE)
 
 
@@ -272,6 +273,14 @@ def _outliving(argument: Argument, effect: Effect, contract: Contract) -> Argume
         flags |= ArrayParameterFlag.UNCOPIED
     value = numeric.incoming(array, flags)
     return replace(argument, python=replace(python, loader=value.loader), value=value, is_retained=False)
+
+
+def _never_null(convert: Converter, value: Incoming) -> Incoming:
+    """As a parameter, a handle takes None only where a raw pointer would."""
+    if not (isinstance(value.how, Made) and isinstance(value.how.container, CountedPointer)):
+        return value
+    target = convert.required(value.how.container.element.pointer())
+    return replace(value, loader=target.loader, hint=target.hint)
 
 
 def _passed(use: Use, value: Incoming, flags: ParameterFlag = ParameterFlag.NONE, rank: int | None = None) -> Argument:

@@ -8,6 +8,7 @@ from bindsmith.facts.members import Datum, Virtual
 from bindsmith.facts.shapes import Container
 from bindsmith.infer.contract import Cleanup, Failure, Rest, Simple, Use, Vacated
 from bindsmith.infer.fields import FieldLength
+from bindsmith.infer.requirements import Requirement
 from bindsmith.model.declarations import Field, Function
 from bindsmith.model.types import Type
 from bindsmith.plan.flags import OPTIONAL, ParameterFlag
@@ -111,7 +112,11 @@ class Callee(Enum):
     PROTECTED = auto()
     AS_BOOL = auto()
     PRINTED = auto()  # by a free operator<<
-    HASHED = auto()
+
+
+@dataclass(frozen=True)
+class Hashed:
+    expression: str | None  # a rule's, over `self`; or else by std::hash
 
 
 @dataclass(frozen=True)
@@ -161,7 +166,7 @@ class Construct:
     in_braces: bool = False
 
 
-Target = Callee | FreeOperator | Through | Postfix | Compared | OrNarrower | Subscript | Construct
+Target = Callee | Hashed | FreeOperator | Through | Postfix | Compared | OrNarrower | Subscript | Construct
 
 
 class Check(Enum):
@@ -227,6 +232,7 @@ class CallBody:
     failure: Failure | None = None
     rest: Rest | None = None
     empty_if: str = ""  # a condition under which a null array as the result is an empty one
+    requirements: tuple[Requirement, ...] = ()
 
     @property
     def outputs(self) -> list[Outgoing | CopiedArray | CountedArray]:

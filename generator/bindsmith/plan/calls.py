@@ -9,6 +9,7 @@ from bindsmith.infer.contract import BY_OUT_POINTER, RECEIVER, Call, Contract, G
 from bindsmith.infer.effects import contract_of, writes_through
 from bindsmith.infer.endings import lets_go, may_delete
 from bindsmith.infer.fields import may_allocate
+from bindsmith.infer.requirements import requirements_of
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.variadics import is_like_scanf
@@ -80,7 +81,7 @@ class CallPlanner:
         forms = [self._form(call, roles) for roles in readings(self.facts, self.rules, call)]
         forms += [(c, r, implied) for c, r, given in forms if (implied := with_implied_lengths(given)) != given]
         variants: dict[Defaults, list[Overload]] = {}
-        doomed = may_delete(self.facts, called, site.owner)
+        doomed = may_delete(self.facts, called, site.owner) - self.rules.parameters(called, rule.destroys)
         for index, (contract, result, unnamed) in enumerate(forms):
             arguments = with_names(
                 self.namer, [_watched(each) if i in doomed else each for i, each in enumerate(unnamed)]
@@ -110,6 +111,7 @@ class CallPlanner:
                     contract.roles.result.failure,
                     contract.rest,
                     contract.roles.result.empty_if,
+                    tuple(requirements_of(self.facts, self.rules, call, contract.roles.uses)),
                 )
                 variants.setdefault(defaults, []).append(_overload(body, contract, call.rule, doomed))
         if not (most := max(map(len, variants.values()), default=0)):

@@ -10,6 +10,7 @@ from bindsmith.facts.forms import FUNCTION
 from bindsmith.facts.holdings import Inventory
 from bindsmith.facts.pointing import Points
 from bindsmith.infer.contract import Contract, Gil
+from bindsmith.infer.endings import may_delete_itself
 from bindsmith.infer.exceptions import builtin_exception, message_method
 from bindsmith.infer.handles import handles_of
 from bindsmith.infer.rules import Rules
@@ -56,6 +57,8 @@ def describe(facts: Facts, rules: Rules, type_: Type, trampoline: Trampoline | N
         ClassFlag.HAS_DEQUE: any(member.kind is Points.DEQUE for member in pointing),
         ClassFlag.SHOWS_POINTERS: facts.pointing.shows_all(type_, lambda part: bool(facts.pointers.places(part))),
         ClassFlag.PLAIN_DATA: able.plain_data,
+        ClassFlag.PLAIN_BYTES: facts.types.declared.is_plain(type_),
+        ClassFlag.MAY_DELETE_ITSELF: may_delete_itself(facts, type_),
         ClassFlag.FINAL: traits.final,
         ClassFlag.ABSTRACT: traits.abstract or (trampoline and not can_be_owned),
         ClassFlag.UNNAMED: is_unnamed,
@@ -155,4 +158,5 @@ def can_be_restored(facts: Facts, bound: Class) -> bool:
     """Unless its bytes can be copied, a pickle is restored field by field."""
     writable = sum(not field.readonly for field in bound.fields)
     writable += sum(bool(found.set and found.set.receiver) for found in bound.members.properties)
-    return ClassFlag.TRIVIAL in bound.flags or writable >= len(facts.compiler.layout(bound.type).fields)
+    is_bytes = bool(bound.flags & (ClassFlag.TRIVIAL | ClassFlag.PLAIN_BYTES))
+    return is_bytes or writable >= len(facts.compiler.layout(bound.type).fields)

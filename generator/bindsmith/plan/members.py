@@ -99,8 +99,9 @@ class MemberPlanner:
             visible = [function for function, _ in outline.visible.functions if is_constructor(function)]
             self._add(self._constructors.implied(visible, self._ledger))
         self._add(self._protocol_constructors)
-        if outline.is_hashable:
-            self._add([plan_hash(self._calls, self._type)])
+        ruled_hash = self._rules.of(self._facts.compiler.name_of(self._type)).hash
+        if outline.is_hashable or ruled_hash:
+            self._add([plan_hash(self._calls, self._type, ruled_hash)])
         if not (is_standard(self._type) or self._facts.types.declared.has_members(self._type)):
             self._report_unreachable()
         return self._draft

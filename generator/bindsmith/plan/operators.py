@@ -10,7 +10,7 @@ from bindsmith.infer.subscripts import bound_of, lowest_of
 from bindsmith.model.declarations import Access, Function, Parameter, Role
 from bindsmith.model.types import BOOL, SIZE, VOID, Kind, Type
 from bindsmith.plan.bindings import Candidate
-from bindsmith.plan.bodies import Callee, Compared, FreeOperator, OrNarrower, Postfix, Site, Subscript
+from bindsmith.plan.bodies import Callee, Compared, FreeOperator, Hashed, OrNarrower, Postfix, Site, Subscript
 from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.names import derived_name
 from bindsmith.plan.skips import Reason, Unbindable
@@ -62,9 +62,9 @@ def undeclared(candidate: Candidate) -> Candidate:
     return replace(candidate, declaration=None)
 
 
-def plan_hash(calls: CallPlanner, type_: Type) -> Candidate:
+def plan_hash(calls: CallPlanner, type_: Type, expression: str | None) -> Candidate:
     method = Function(name="hash", scope=(type_.display,), role=Role.METHOD, result=SIZE, const=True)
-    return undeclared(calls.plan(method, "__hash__", Site(type_, Callee.HASHED)))
+    return undeclared(calls.plan(method, "__hash__", Site(type_, Hashed(expression))))
 
 
 def _name(symbol: str, arity: int, *, reflected: bool) -> str:

@@ -66,7 +66,7 @@ _KEYS: dict[str, tuple[str, str]] = {
     ),
     "sparse": ("data indices starts extents make", "element index_type column_major compress helpers includes"),
     "expression": ("element", "at"),
-    "class": ("members", "aliases array"),
+    "class": ("members", "aliases array plain"),
 }
 
 
@@ -194,6 +194,8 @@ class ContainerKind(Section):
     """The library's aliases, whose names the classes get."""
     array: str | None = None
     """The one of its `members` that gives the array that such a class stands for, to NumPy and as an argument."""
+    plain: bool = False
+    """Such a class of numbers is nothing but its bytes, so it pickles."""
 
     @field_validator("*")
     @classmethod

@@ -31,7 +31,8 @@ class Rule(Section):
     readonly: bool = False
     """The field or variable, or every field of the class, cannot be assigned."""
     nullable: tuple[str, ...] = ()
-    """Pointer parameters that accept `None`, or pointer fields of the class that may be null whatever their count."""
+    """Parameters that accept `None`: pointers, and small values, for which it is one made without arguments. On a
+    class, pointer fields that may be null whatever their count."""
     defaults: dict[str, str] = {}
     """Trailing parameter: the C++ expression that is passed when Python leaves it out."""
     returns: Literal["owned", "borrowed", "part", "copy", "static"] | None = None
@@ -50,6 +51,9 @@ class Rule(Section):
     for the result, or for the field that the rule names."""
     empty: str | None = None
     """When a null result that has a length is empty, and not `None`: a C++ condition over the parameters."""
+    requires: str | None = None
+    """A C++ condition without which the call raises `ValueError`, over its parameters and `self`. On a class, it is
+    over `self`, and holds for each object that another class's or a free function reads, unless that is `nullable`."""
     row_lengths: dict[str, str] = {}
     """Array of pointers to numbers: how many each must point to, as such an expression."""
     not_counts: tuple[str, ...] = ()
@@ -99,6 +103,8 @@ class Rule(Section):
     """The class gets no constructors."""
     overridable: bool = True
     """Python subclasses override the class's virtual functions, or this one."""
+    hash: str | None = None
+    """The class's hash, as a C++ expression over `self`, where it has no `std::hash`."""
     unpacks: bool = False
     """An object of the class is a sequence of its public fields, as in `x, y = point` or `point[0]`."""
     flatten: bool = False

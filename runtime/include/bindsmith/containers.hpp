@@ -188,15 +188,21 @@ Object *give_array_copy(Call &, const Array &, const void *);  // a list
 // ---- Walks ----
 
 template <class T> struct Walk {
-    using Iterator = decltype(some<T>().begin());
+    // Some classes have only the constant pair.
+    template <class R> static auto first(R &range, int) -> decltype(range.begin()) { return range.begin(); }
+    template <class R> static auto first(R &range, ...) -> decltype(range.cbegin()) { return range.cbegin(); }
+    template <class R> static auto last(R &range, int) -> decltype(range.end()) { return range.end(); }
+    template <class R> static auto last(R &range, ...) -> decltype(range.cend()) { return range.cend(); }
+
+    using Iterator = decltype(first(some<T>(), 0));
     Iterator at;
-    decltype(some<T>().end()) end;
+    decltype(last(some<T>(), 0)) end;
 
     template <class I> static constexpr auto steps_back(int) -> decltype(--some<I>(), true) { return true; }
     template <class I> static constexpr bool steps_back(...) { return false; }
 
     static void start(void *place, void *object) {
-        ::new (place) Walk{static_cast<T *>(object)->begin(), static_cast<T *>(object)->end()};
+        ::new (place) Walk{first(*static_cast<T *>(object), 0), last(*static_cast<T *>(object), 0)};
     }
     static bool done(void *walk) { return !(static_cast<Walk *>(walk)->at != static_cast<Walk *>(walk)->end); }
     static void advance(void *walk) { ++static_cast<Walk *>(walk)->at; }

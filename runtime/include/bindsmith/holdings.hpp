@@ -22,6 +22,7 @@ struct Holdings {
     // Null for a class that holds callables or shares. Otherwise the walk meets the pointers that are in sight,
     // which are all that it has to these classes.
     const std::type_info *const *listed = nullptr;
+    bool meets_all = false;  // it has no pointer that the walk does not meet
 };
 
 // Adds up a Class::digest.

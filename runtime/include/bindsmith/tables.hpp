@@ -222,6 +222,8 @@ struct Class : Type {
         hides_state = 65536,       // a copy may point at what the original does, though no field shows it
         shows_pointers = 1 << 17,  // all are public fields, so the rest of it is of use when they dangle
         unpacks = 1 << 18,         // it is a sequence of its fields
+        plain_bytes = 1 << 19,     // it pickles as a trivial class does
+        may_delete_itself = 1 << 20,  // in a method that is out of sight, although its destructor is not virtual
         is_array = 1 << 27,        // it stands for the array that its method as_array gives
         is_handle = 1 << 24,       // a function of the library frees it, so it is a context manager
         has_deque = 1 << 28,              // among its pointing members

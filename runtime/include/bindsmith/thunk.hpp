@@ -115,6 +115,7 @@ long long checked_bits(const Value &, unsigned width, bool is_signed);  // Overf
 Size checked_index(const Value &, Size size);                           // from the end if negative; else IndexError
 [[noreturn, gnu::cold]] void fail_division();
 template <class T> T divisor(T value) { return value ? value : (fail_division(), value); }  // of a macro
+[[noreturn, gnu::cold]] void fail_requirement(const char *condition, const char *parameter = nullptr);  // of a rule
 void warn_deprecated(const char *message);
 [[noreturn, gnu::cold]] void fail_assertion(const char *condition, const char *file, int line);  // see ../assert.h
 

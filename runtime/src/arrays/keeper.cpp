@@ -1,11 +1,15 @@
 #include "arrays/keeper.hpp"
 
+#include "containers/element_views.hpp"
+
 namespace bindsmith::arrays {
 namespace {
 
 void deallocate_keeper(Object *self) {
     Keeper &keeper = as_keeper(self);
     RuntimeLock lock;
+    delete keeper.follower;
+    delete keeper.holds;
     delete keeper.exported;
     if (keeper.destruct) destroying([&] { keeper.destruct(keeper.object); });
     if (keeper.allocation) std::free(keeper.allocation);

@@ -20,6 +20,8 @@ struct NdArray {
     Object *base;
     DataType *type;
     int flags;
+    Object *weak_references;
+    void *buffer_info;  // null until it first exports a buffer
 };
 
 // Null until an array first crosses. The runtime lock guards it.

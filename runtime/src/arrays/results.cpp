@@ -1,12 +1,8 @@
 // Arrays as results: small ones are copied, larger ones move into their NumPy array's keeper, and the rest are viewed.
-#include "arrays/keeper.hpp"
+#include "arrays/element_views.hpp"
 
 namespace bindsmith::arrays {
-namespace {
 
-constexpr Size largest_copied = 256;  // bytes; a copy of these takes less time than a keeper
-
-// As Python sees it.
 void describe_result(const ArrayType &type, const void *object, Strided &out) {
     type.describe(object, out);
     if (BINDSMITH_UNLIKELY(out.number == Number::other))
@@ -15,6 +11,10 @@ void describe_result(const ArrayType &type, const void *object, Strided &out) {
     if (type.fixed(1) == 1) out.rank = 1;
     else if (type.fixed(0) == 1) out.rank = 1, out.shape[0] = out.shape[1], out.strides[0] = out.strides[1];
 }
+
+namespace {
+
+constexpr Size largest_copied = 256;  // bytes; a copy of these takes less time than a keeper
 
 Object *copy_of(const Strided &elements, bool readonly) {
     Ref array = new_ndarray(elements);
@@ -112,7 +112,8 @@ Object *give_ndarray_view(Call &call, const ArrayType &type, const void *object,
     regain_runtime();
     Strided elements;
     arrays::describe_result(type, object, elements);
-    return arrays::view_of(call, elements, readonly || type.flags & ArrayType::constant, kept);
+    Ref view(arrays::view_of(call, elements, readonly || type.flags & ArrayType::constant, kept));
+    return arrays::following_its_element(std::move(view), type, object).release();
 }
 
 // So that a view of the target goes on showing it. A shared array's elements may be others' too, so it gets new ones.

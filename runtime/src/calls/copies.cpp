@@ -37,6 +37,17 @@ bool counts_copies(const void *word, const Class &type, const void *function) {
     return read_if_mapped(word, &after, sizeof after) && std::memcmp(&before, &after, sizeof before);
 }
 
+// Nothing lends to a copy that has no pointers, but its original lies in one of the call's objects.
+void borrow_from_objects(Wrapper &original, const Call &call) {
+    for (unsigned i = 0; call.overload && i <= call.overload->arity; ++i) {
+        const Type *type = call.overload->parameters[i].type;
+        Object *source = type && type->kind == Kind::object ? call.values[i].source : nullptr;
+        Wrapper *lender = source ? wrapper_of(source) : nullptr;
+        // `value = table.after(value)` would keep every earlier one.
+        if (lender && !lender->has_origin()) borrow_from(original, source);
+    }
+}
+
 bool have_common_root(Object *one, Object *other) {
     bool found = false;
     for_each_root(one, [&](Object *root) { for_each_root(other, [&](Object *each) { found |= each == root; }); });
@@ -56,6 +67,7 @@ Object *give_snapshot(Call &call, Class &type, const void *object) {
     Wrapper *original = wrapper_of(view), *copy = wrapper_of(self);
     if (!original || !copy || original->record != type.record || original->sibling()) return self.release();
     if (original->has_origin()) return self.release();  // `value = f(value)` would keep every earlier one
+    if (Py_REFCNT(view.get()) == 1 && !original->is_root() && !original->owners()) borrow_from_objects(*original, call);
     Origin &origin = copy->need_extras().origin;
     origin.its_digest = type.digest(object), origin.own_digest = type.digest(copy->object());
     ++original->need_extras().copy_count;

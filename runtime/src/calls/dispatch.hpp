@@ -30,6 +30,7 @@ struct Choice {
     Cost cost = mismatch;
 };
 Choice choose(const Function &, const Arguments &, unsigned required_flags, Call &);  // the cheapest overload
+void refuse_wide_integers(const Function &, const Arguments &, const Overload &chosen, Call &);
 Object *choose_and_invoke(const Function &, const Arguments &, Value *values, Call &);
 Cost convert_implicitly(const Class &, Object *source, Value *out, Call &);
 Object *refuse_call(const Function &, const Arguments &);  // NotImplemented from an operator; else throws

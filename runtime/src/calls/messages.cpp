@@ -1,4 +1,6 @@
 // What a call tells its caller: why the arguments do not fit, or that it is deprecated.
+#include <stdexcept>
+
 #include "calls/dispatch.hpp"
 
 namespace bindsmith {
@@ -77,6 +79,14 @@ void reject(const Type &type, Object *source, const char *what) {
 }
 
 void warn_deprecated(const char *message) { check(PyErr_WarnEx(PyExc_DeprecationWarning, message, 1)); }
+
+// A thunk may be without the GIL, so this is a C++ exception. It arrives as ValueError.
+void fail_requirement(const char *condition, const char *parameter) {
+    std::string quoted = '`' + std::string(condition) + '`';
+    if (!parameter) throw std::invalid_argument("the call requires " + quoted);
+    throw std::invalid_argument('`' + std::string(parameter) + "` does not meet " + quoted +
+                                "; if this function allows that, give it the rule `nullable`");
+}
 
 // Blames the overload that came closest.
 void fail_to_match(const Function &function, const Arguments &arguments) {

@@ -1,4 +1,5 @@
 // Changes a sequence. Whatever can fail or run Python code happens before the first element moves, or after the last.
+#include "containers/element_views.hpp"
 #include "containers/protocols.hpp"
 
 namespace bindsmith::containers {
@@ -116,9 +117,11 @@ void splice(const Access &sequence, Size start, Size removed, Batch &added, Size
     const Element &type = added.element;
     Object *self = sequence.wrapper.self;
     Span before = sequence.span();
+    FollowingViews views(sequence);
     if (removed != count) check_resizable(sequence, before.size, start, removed, count);
     if (!common->exports.empty() && !is_trivial(type))
         for_each_element(sequence, start, removed, [&](void *element) { refuse_if_in_use(element, type.size); });
+    views.release(start, removed);
     notice_resizing(sequence, before.size);
     if (!is_number(type)) {
         if (removed == 1)
@@ -145,6 +148,7 @@ void splice(const Access &sequence, Size start, Size removed, Batch &added, Size
     if (count > removed) insert_elements(sequence, before.size, start + kept, added, first + kept, count - kept);
     else remove_elements(sequence, before.size, start + kept, removed - kept, dropped);
 
+    views.renumber([&](Size index) { return index < start ? index : index + count - removed; });
     if (!sequence.wrapper.extras) return;
     Span after = sequence.span();
     note_change(sequence, structural);
@@ -173,6 +177,7 @@ void erase(const Access &sequence, Size start, Size count) {
 void permute(const Access &sequence, const std::vector<Size> &order) {
     const Element &type = sequence.element();
     Size size = order.size();
+    FollowingViews views(sequence);
     if (!is_trivial(type)) before_resize(sequence.object, 1);
     notice_resizing(sequence, size);
     Batch taken(type, size), dropped(type, is_trivial(type) ? 1 : size + 1);
@@ -190,6 +195,7 @@ void permute(const Access &sequence, const std::vector<Size> &order) {
     if (!sequence.wrapper.dependents()) return;
     std::vector<Size> places(size);
     for (Size i = 0; i < size; ++i) places[order[i]] = i;
+    views.renumber([&](Size index) { return places[index]; });
     renumber(
         sequence, [](const void *places, Size index) { return static_cast<const Size *>(places)[index]; },
         places.data());

@@ -123,7 +123,7 @@ int write_item(Object *self, Object *key, Object *value) {
                write_number(sequence, span, index, value);
     };
     if (use_numbers(self, true, write)) return 0;
-    return catching([&] {
+    return editing([&] {
         if (PySlice_Check(key)) {
             Py_ssize_t start, stop, step;
             check(PySlice_Unpack(key, &start, &stop, &step));
@@ -145,9 +145,10 @@ Object *append_item(Object *self, Object *value) {
             return false;  // the next try reports it
         }
     };
-    if (use_numbers(self, true, append)) return Py_NewRef(Py_None);
-    return catching([&] {
-        if (!append_number(access(self, Family::sequence, true), value)) append_any(self, value);
+    bool is_done = use_numbers(self, true, append);
+    if (is_done && !globals->has_pending_work) return Py_NewRef(Py_None);
+    return editing([&] {
+        if (!is_done && !append_number(access(self, Family::sequence, true), value)) append_any(self, value);
         return Py_NewRef(Py_None);
     });
 }

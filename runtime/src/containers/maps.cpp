@@ -72,7 +72,7 @@ void assign(Object *self, Object *given_key, Object *given_value) {
 Object *subscript(Object *self, Object *key) { return invoke(self, &key, 1, at, 1, 1); }
 
 int assign_subscript(Object *self, Object *key, Object *value) {
-    return catching([&] {
+    return editing([&] {
         if (value) assign(self, key, value);
         else if (!erase_key(self, key)) fail_missing(key);
         return 0;
@@ -124,7 +124,7 @@ Object *compare(Object *self, Object *other, int operation) {
             Object *key, *value;
             if (!PyArg_Parse(PyList_GET_ITEM(items.get(), i), "(OO)", &key, &value)) throw_python_error();
             Ref own(look_up(self, key));
-            is_equal = own && check(PyObject_RichCompareBool(own, value, Py_EQ));
+            is_equal = own && check(PyObject_RichCompareBool(comparable(std::move(own)), value, Py_EQ));
         }
         return PyBool_FromLong(is_equal == (operation == Py_EQ));
     });

@@ -24,7 +24,7 @@ Object *own_subclass(Object *abstract) {
 }  // namespace
 
 Object *invoke(Object *self, Object *const *items, Py_ssize_t count, Body body, Py_ssize_t least, Py_ssize_t most) {
-    if (BINDSMITH_LIKELY(count >= least && count <= most)) return catching([&] { return body(self, {items, count}); });
+    if (BINDSMITH_LIKELY(count >= least && count <= most)) return editing([&] { return body(self, {items, count}); });
     const char *bound = least == most ? "exactly" : count < least ? "at least" : "at most";
     return PyErr_Format(PyExc_TypeError, "this method takes %s %zd argument(s), not %zd", bound,
                         count < least ? least : most, count);

@@ -98,6 +98,20 @@ template <class Visit> void for_each_entry(const Access &container, const Visit 
     key ? container.table.matches(container.object, key, adapter) : container.table.each(container.object, adapter);
 }
 
+// For what may free a container's memory. The objects that point there must know before their next call.
+template <class Edit> [[gnu::always_inline]] inline auto editing(const Edit &edit) {
+    return catching([&] {
+        auto result = edit();
+        if (BINDSMITH_UNLIKELY(globals->has_pending_work)) release_freed_blocks();
+        return result;
+    });
+}
+
+// ---- comparing.cpp ----
+
+Ref comparable(Ref);  // the same, but that the arrays in it compare as wholes
+Ref comparable_list_of(Object *self);
+
 // ---- edits.cpp ----
 
 // A sequence whose elements can be replaced.

@@ -10,12 +10,12 @@ Object *none() { Py_RETURN_NONE; }
 
 // ---- Reading ----
 
-Object *ask_list(Object *self, const char *name, Arguments given) {
-    return PyObject_Vectorcall(attribute(Ref(list_of(self)), name), given.items, given.count, nullptr);
+Object *ask_list(Object *list, const char *name, Arguments given) {
+    return PyObject_Vectorcall(attribute(list, name), given.items, given.count, nullptr);
 }
-Object *index(Object *self, Arguments given) { return ask_list(self, "index", given); }
-Object *count(Object *self, Arguments given) { return ask_list(self, "count", given); }
-Object *reversed(Object *self, Arguments given) { return ask_list(self, "__reversed__", given); }
+Object *index(Object *self, Arguments given) { return ask_list(comparable_list_of(self), "index", given); }
+Object *count(Object *self, Arguments given) { return ask_list(comparable_list_of(self), "count", given); }
+Object *reversed(Object *self, Arguments given) { return ask_list(Ref(list_of(self)), "__reversed__", given); }
 
 Object *size(Object *self, Arguments) { return PyLong_FromSize_t(access(self, family).size()); }
 Object *empty(Object *self, Arguments) { return PyBool_FromLong(!access(self, family).size()); }

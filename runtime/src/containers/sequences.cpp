@@ -33,7 +33,11 @@ bool is_comparable(Object *other) {
 Object *compare(Object *self, Object *other, int operation) {
     if (!is_comparable(other)) Py_RETURN_NOTIMPLEMENTED;
     return catching(
-        [&] { return PyObject_RichCompare(Ref(list_of(self)), checked(PySequence_List(other)), operation); });
+        [&] { return PyObject_RichCompare(comparable_list_of(self), checked(PySequence_List(other)), operation); });
+}
+
+int has_converted(Object *self, Object *value) {
+    return catching([&] { return PySequence_Contains(comparable_list_of(self), value); });
 }
 
 Object *concatenate(Object *left, Object *right) {
@@ -46,7 +50,7 @@ Object *concatenate(Object *left, Object *right) {
 }
 
 Object *extend_in_place(Object *self, Object *values) {
-    return catching([&] { return assign_slice(self, any_number, any_number, 1, values), Py_NewRef(self); });
+    return editing([&] { return assign_slice(self, any_number, any_number, 1, values), Py_NewRef(self); });
 }
 
 Py_hash_t hash_tuple(Object *self) {
@@ -152,6 +156,8 @@ void prepare_sequence(Class &type) {
     add_sequence_methods(type);
     if (table.flags & Container::tuple) add_slots(type, hashable), add_tuple_methods(type);
     join_abstract_class(type, wants(type, "erase") ? "MutableSequence" : "Sequence", {"__contains__"});
+    static PyType_Slot converted[] = {{Py_sq_contains, as_slot(has_converted)}, {}};
+    if (table.elements[0] && table.elements[0]->give) add_slots(type, converted);
 }
 
 }  // namespace bindsmith

@@ -14,10 +14,13 @@
 
 namespace bindsmith::containers {
 
+class ElementView;
+
 // One for the process, like Globals. The runtime lock guards it.
 struct Common {
     PyTypeObject *storage = nullptr, *pointer = nullptr, *iterator = nullptr, *array = nullptr;
     std::map<const void *, Size> exports;  // the containers that may not be resized now
+    std::multimap<const void *, ElementView *> element_views;  // by their containers
     Size uses = 0;                         // of all threads; too many after a fork
 };
 inline Common *common;

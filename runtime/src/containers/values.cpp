@@ -30,7 +30,7 @@ Object *put(Object *self, Arguments given) {
 Object *compare(Object *self, Object *other, int operation) {
     return catching([&] {
         Ref theirs(container_class(other, Family::value) ? get(other, {}) : Py_NewRef(other));
-        return PyObject_RichCompare(Ref(get(self, {})), theirs, operation);
+        return PyObject_RichCompare(comparable(Ref(get(self, {}))), theirs, operation);
     });
 }
 

@@ -32,6 +32,23 @@ protected:
         }
     }
 
+    // As lseek does. A file that cannot seek is no error of the call's.
+    virtual long long seek(long long offset, int whence) {
+        long long position = -1;
+        with_file([&](Object *source) {
+            Ref pending = PyErr_Occurred() ? take_error() : Ref();
+            if (Ref answer{PyObject_CallMethod(source, "seek", "Li", offset, whence)}) position = PyLong_AsLongLong(answer);
+            PyErr_Clear();
+            if (pending) restore_error(std::move(pending));
+        });
+        return position;
+    }
+    // The positions in a text file are not counts of bytes, so C++ would misread them.
+    pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode) override {
+        return is_text ? -1 : seek(offset, from == std::ios::beg ? SEEK_SET : from == std::ios::cur ? SEEK_CUR : SEEK_END);
+    }
+    pos_type seekpos(pos_type position, std::ios::openmode) override { return is_text ? -1 : seek(position, SEEK_SET); }
+
     Callable file;
     bool is_text;
     std::string bytes;
@@ -99,18 +116,11 @@ public:
         setg(nullptr, nullptr, nullptr);
     }
 
-    // As lseek does.
-    long long seek(long long offset, int whence) {
+    long long seek(long long offset, int whence) override {
         bool is_push_back = whence == SEEK_CUR && offset < 0 && gptr() - eback() >= -offset;
         if (is_push_back) gbump(int(std::exchange(offset, 0)));
         give_back();
-        long long position = -1;
-        with_file([&](Object *source) {
-            Ref pending = PyErr_Occurred() ? take_error() : Ref();
-            if (Ref answer{PyObject_CallMethod(source, "seek", "Li", offset, whence)}) position = PyLong_AsLongLong(answer);
-            PyErr_Clear();
-            if (pending) restore_error(std::move(pending));
-        });
+        long long position = FileBuffer::seek(offset, whence);
         if (position < 0) errno = ESPIPE;
         return position < 0 && is_push_back ? 0 : position;
     }

@@ -224,7 +224,7 @@ void drop_needless_links(Wrapper &deleted, Object *caller) {
         if (!keeper || !keeper->object() || keeper->was_freed()) return false;
         bool is_caller = false;
         if (caller) for_each_root(caller, [&](Object *root) { is_caller |= root == keeper->self; });
-        return !is_caller && (has_several || edge.key().number == listed_link ||
+        return !is_caller && (has_several || edge.key().number == listed_link || edge.key().number == element_link ||
                               any_word_points_into(keeper->object(), keeper->type().size, deleted));
     });
 }

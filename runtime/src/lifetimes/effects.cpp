@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "bindsmith/containers.hpp"
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
 #include "lifetimes/handles.hpp"
@@ -42,6 +43,33 @@ void require_sole_owner(const Wrapper &wrapper, const char *action) {
     else if (!wrapper.can_disown()) reason = "it has a deleter of its own";
     else if (pointer.use_count() && !deleter_of(pointer)->instance_share.expired()) reason = "it is shared";
     if (reason) fail(PyExc_ValueError, "cannot %s this %s: %s", action, Py_TYPE(wrapper.self)->tp_name, reason);
+}
+
+// Whether the object is a member of one that the wrapper borrows from, or an element of its array.
+bool lies_in_owner(const Wrapper &part, const Wrapper &wrapper) {
+    if (const Guard *guard = wrapper.guard()) {
+        const Container &table = *guard->type->container;
+        Span span = table.flags & Container::contiguous ? table.span(guard->container) : Span{};
+        if (span.size && offset_in(span.data, part.object()) < span.size * table.elements[0]->size) return true;
+    }
+    for (const Edge &edge : wrapper.owners()) {
+        const Wrapper *owner = wrapper_of(edge.target());
+        if (!owner || !owner->object()) continue;
+        bool is_the_same = owner->object() == part.object() &&
+                           (find_ancestor(*part.record, owner->record) || find_ancestor(*owner->record, part.record));
+        if ((owner->contains(part.object()) && !is_the_same) || lies_in_owner(part, *owner)) return true;
+    }
+    return false;
+}
+
+// What a rule says is destroyed may be so in place, and is not marked as one that may be deleted.
+void require_deletable(const Wrapper &wrapper, unsigned flags) {
+    bool is_taken = flags & Parameter::handed_over;
+    if (wrapper.is_root() || !(is_taken || flags & Parameter::may_be_deleted)) return;
+    if (!(wrapper.type().flags & Class::own_allocation) && lies_in_owner(wrapper, wrapper))
+        fail(PyExc_ValueError,
+             "C++ would delete this %s, which lies in another object: pass a copy; if it would not, give the rule `%s: []`",
+             Py_TYPE(wrapper.self)->tp_name, is_taken ? "takes" : "destroys");
 }
 
 void require_no_dependents(Wrapper &wrapper) {
@@ -98,6 +126,7 @@ void Effects::give_up_arguments() const {
         if (overload.parameters[i].flags & Parameter::destroyed && Graph::Dependents(*wrapper).are_pinned())
             fail(PyExc_BufferError, "cannot destroy this %s while its memory is in use",
                  Py_TYPE(wrapper->self)->tp_name);
+        require_deletable(*wrapper, overload.parameters[i].flags);
         settle_instance_shares();
         bool is_adopted = wrapper->disposal() == Wrapper::Disposal::deleter || is_owned_handle(*wrapper);
         if (wrapper->is_owned() && !is_adopted && !wrapper->type().lifecycle.retain)
@@ -270,8 +299,10 @@ void Effects::apply(bool succeeded, Wrapper *made) {
         if (!i || !source || is_freed_child(i)) continue;
         bool is_kept = parameter.flags & Parameter::kept;
         bool is_guess = parameter.flags & Parameter::kept_latest;
-        bool may_be_listed = !is_guess && !parameter.link;
-        if (is_kept && !(may_be_listed && link_listed(keeper.source, *parameter.type, source))) keep(i, succeeded);
+        bool is_linked = is_kept && !is_guess &&
+                         (parameter.link ? link_from_element(keeper.source, source)
+                                         : link_listed(keeper.source, *parameter.type, source));
+        if (is_kept && !is_linked) keep(i, succeeded);
         if (is_kept) watch_keeper(source);
         if (parameter.flags & Parameter::needed && keeper.source) make_dependent(keeper.source, source);
         // What is stored by its address holds its own links.

@@ -67,7 +67,7 @@ std::vector<LinkCopy> gather_links(Object *source, const void *start, Size size,
             if (key.number == moved_link) continue;
             Basis basis = std::min(edge.basis(), Basis::firm);
             bool has_no_place = !key.number || key.number == listed_link || key.number == buffer_link ||
-                                key.number == presumed_link;
+                                key.number == presumed_link || key.number == element_link;
             if (key.number && offset_in(start, key.address) < size)
                 found.push_back({key, Ref(Py_NewRef(edge.target())), basis});
             else if (unnumbered && node.self && (has_no_place || node.self == source))

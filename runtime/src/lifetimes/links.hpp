@@ -11,6 +11,7 @@ constexpr unsigned loan_link = first_container_link - 3;       // see note_stack
 constexpr unsigned presumed_link = first_container_link - 4;   // a buffer_link that C++ may well not need
 constexpr unsigned moved_link = first_container_link - 9;      // see mark_moved_from; its address is the wrapper's
 constexpr unsigned outcome_link = first_container_link - 10;   // what a future gave; its address is an offset in the keeper
+constexpr unsigned element_link = first_container_link - 11;   // see listing.hpp; its address is that of its target
 constexpr unsigned listed_link = ~0u;                          // see listing.hpp; its address is that of its target
 constexpr unsigned first_latest_link = 1u << 31;               // from here, `kept_latest` numbers its guesses
 constexpr Size most_links_copied = 16;                         // a keeper of more is itself kept instead

@@ -1,5 +1,6 @@
 #include "lifetimes/listing.hpp"
 
+#include "bindsmith/containers.hpp"
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/dangling.hpp"
 #include "lifetimes/links.hpp"
@@ -8,12 +9,15 @@
 namespace bindsmith {
 namespace {
 
+// A derived class that is not bound may have added fields.
+bool is_of_its_class(const Wrapper &keeper) {
+    const Class &type = keeper.type();
+    return !(type.flags & Class::polymorphic) || keeper.overrider() || dynamic_type(keeper.object()) == *type.cpp;
+}
+
 bool lists(const Wrapper &keeper, const Type &parameter) {
     const Class &type = keeper.type();
-    if (!type.holdings || keeper.sibling() || parameter.kind != Kind::object) return false;
-    // A class that is not bound may have added fields.
-    if (type.flags & Class::polymorphic && !keeper.overrider() && dynamic_type(keeper.object()) != *type.cpp)
-        return false;
+    if (!type.holdings || keeper.sibling() || parameter.kind != Kind::object || !is_of_its_class(keeper)) return false;
     for (auto listed = type.holdings->listed; listed && *listed; ++listed)
         if (**listed == *static_cast<const Class &>(parameter).cpp) return true;
     return false;
@@ -41,33 +45,78 @@ bool can_be_swept(const Wrapper &keeper) {
     return keeper.is_owned() && !keeper.was_deleted() && keeper.pointer().use_count() <= 1 && !may_stand_in(keeper);
 }
 
+// A vector or the like, whose elements have nothing but their own words.
+bool is_flat(const Class &type) {
+    if (!type.container || !(type.container->flags & Container::contiguous)) return false;
+    const Container &table = *type.container;
+    return table.hooks.family == Family::sequence && table.elements[0]->flags & Element::trivial;
+}
+
+// Null unless all of its pointers can be looked at.
+Wrapper *root_of_element(Object *element) {
+    Wrapper *keeper = element ? wrapper_of(element) : nullptr;
+    if (!keeper || !keeper->object() || keeper->is_root() || !keeper->guard()) return nullptr;
+    Wrapper *root = root_in_sight_of(*keeper);
+    if (!root || !root->is_owned() || root->sibling()) return nullptr;
+    const Class &type = root->type();
+    return is_flat(type) || (type.holdings && type.holdings->meets_all && is_of_its_class(*root)) ? root : nullptr;
+}
+
+bool find_pointers(const Wrapper &keeper, PointerFinder &finder) {
+    const Class &type = keeper.type();
+    if (!is_flat(type)) return type.holdings->walk(keeper.object(), finder);
+    Span span = type.container->span(keeper.object());
+    for_each_word(span.data, span.size * type.container->elements[0]->size, [&](const void *word) { finder.found.insert(word); });
+    return true;
+}
+
 void sweep_links_of(Wrapper &keeper) {
     PointerFinder walk;
-    if (!keeper.links() || !can_be_swept(keeper) || !keeper.type().holdings->walk(keeper.object(), walk)) return;
-    std::vector<Ref> gone;  // held, since releasing one may run code that changes the rest
+    if (!keeper.links() || !can_be_swept(keeper) || !find_pointers(keeper, walk)) return;
+    std::vector<std::pair<Ref, LinkKey>> gone;  // held, since releasing one may run code that changes the rest
     for (auto &[key, edge] : *keeper.links())
-        if (key.number == listed_link && !walk.has_met(*wrapper_of(edge.target())))
-            gone.emplace_back(Py_NewRef(edge.target()));
-    for (Object *target : gone) graph->remove_link(keeper, {target, listed_link});
+        if (key.number == listed_link || (key.number == element_link && edge.was_missed))
+            if (!walk.has_met(*wrapper_of(edge.target()))) gone.emplace_back(Py_NewRef(edge.target()), key);
+    for (auto &[target, key] : gone) graph->remove_link(keeper, key);
+}
+
+// A sweep reads every pointer, so it waits until the links have doubled.
+void sweep_if_due(Wrapper &keeper) {
+    constexpr Size allowance = 8;
+    if (!keeper.links()) return;
+    // An outer call may have moved the container into a local variable.
+    if (keeper.link_count() >= 2 * graph->listing_keepers[&keeper] + allowance && calls_using(keeper) == 1) {
+        sweep_links_of(keeper);
+        graph->listing_keepers[&keeper] = keeper.link_count();
+    }
 }
 
 }  // namespace
 
-// A sweep reads every pointer, so it waits until the links have doubled.
 bool link_listed(Object *instance, const Type &type, Object *argument) {
     Wrapper *keeper = instance ? wrapper_of(instance) : nullptr, *target = wrapper_of(argument);
     if (!keeper || !target || target->sibling() || !keeper->object() || keeper->was_freed() || !lists(*keeper, type)) return false;
     keeper = root_in_sight_of(*keeper);
     if (!keeper || !keeper->is_owned() || !lists(*keeper, type)) return false;
     add_link(*keeper, argument, argument, listed_link);
-    if (!keeper->links()) return true;
-    constexpr Size allowance = 8;
-    // An outer call may have moved the container into a local variable.
-    if (keeper->link_count() >= 2 * graph->listing_keepers[keeper] + allowance && calls_using(*keeper) == 1) {
-        sweep_links_of(*keeper);
-        graph->listing_keepers[keeper] = keeper->link_count();
-    }
-    return true;
+    return sweep_if_due(*keeper), true;
+}
+
+bool link_from_element(Object *element, Object *argument) {
+    Wrapper *root = root_of_element(element), *target = wrapper_of(argument);
+    if (!root || !target || target->sibling()) return false;
+    add_link(*root, argument, argument, element_link);
+    return sweep_if_due(*root), true;
+}
+
+void note_overwritten(Object *element, const void *pointer) {
+    Wrapper *root = root_of_element(element);
+    if (!root || !root->links()) return;
+    find_instance(pointer, [&](Object *target) -> Object * {
+        if (auto found = root->links()->find({target, element_link}); found != root->links()->end())
+            found->second.was_missed = true;
+        return nullptr;
+    });
 }
 
 bool has_let_go(const Edge &link) {

@@ -4,6 +4,7 @@
 #include "lifetimes/dangling.hpp"
 #include "lifetimes/at_home.hpp"
 #include "lifetimes/links.hpp"
+#include "lifetimes/listing.hpp"
 #include "module/module.hpp"
 
 namespace bindsmith {
@@ -25,6 +26,16 @@ Object *access(Object *self, const Property &property, Overload *overload, Objec
         auto *object = static_cast<char *>(object_of(self, *static_cast<const Class *>(getter->parameters->type)));
         require_field_intact(*wrapper_of(self), object + property.offset);
         return access(self, property, getter, nullptr);
+    });
+}
+
+[[gnu::noinline]] int before_repointing(Object *self, const Property &property) {
+    return catching([&] {
+        Wrapper *wrapper = wrapper_of(self);
+        if (!wrapper || !wrapper->guard()) return 0;
+        await_turn(*wrapper);
+        auto *object = static_cast<char *>(object_of(self, *static_cast<const Class *>(property.set->parameters->type)));
+        return note_overwritten(self, read_as<const void *>(object + property.offset)), 0;
     });
 }
 
@@ -136,6 +147,8 @@ Object *get_property(Object *self, void *row) {
 int set_property(Object *self, Object *value, void *row) {
     auto &property = *static_cast<const Property *>(row);
     if (!value || !property.set) return refuse_assignment(property.name, value);
+    const Parameter &given = property.set->parameters[1];
+    if (given.link && property.offset != no_offset && before_repointing(self, property) < 0) return -1;
     return Ref(access(self, property, property.set, value)) ? 0 : -1;
 }
 

@@ -1,14 +1,17 @@
 // Pickles plain data. Containers, enums and exceptions have their own methods.
+#include "calls/call.hpp"
 #include "module/module.hpp"
 #include "module/values.hpp"
 
 namespace bindsmith {
 namespace {
 
+constexpr unsigned saved_as_bytes = Class::trivial | Class::plain_bytes;
+
 // The bytes of a trivial class, which may have members that Python cannot assign; else its members by name.
 Ref save_data(Object *self, const Wrapper &wrapper) {
     const Class &type = wrapper.type();
-    if (type.flags & Class::trivial)
+    if (type.flags & saved_as_bytes)
         return checked(PyBytes_FromStringAndSize(static_cast<char *>(wrapper.object()), type.size));
     Ref names = data_names(*wrapper.record), data = checked(PyDict_New());
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(names.get()); ++i) {
@@ -42,11 +45,13 @@ Object *restore_state(Object *self, Object *saved) {
         const Class &type = *record.type;
         Object *data, *attributes;
         if (!PyArg_Parse(saved, "(OO)", &data, &attributes)) throw_python_error();
-        bool is_trivial = type.flags & Class::trivial;
+        bool is_trivial = type.flags & saved_as_bytes;
         if (!(type.flags & Class::plain_data) ||
             !(is_trivial ? PyBytes_Check(data) && Size(PyBytes_GET_SIZE(data)) == type.size : PyDict_Check(data)))
             fail(PyExc_ValueError, "this is not the saved state of a %s", type.python->tp_name);
-        if (is_trivial) initialize_copy(self, record, PyBytes_AS_STRING(data));
+        Call call;  // a copy constructor may need its argument aligned
+        if (is_trivial)
+            initialize_copy(self, record, std::memcpy(call.allocate(type.size, type.align), PyBytes_AS_STRING(data), type.size));
         else restore_members(self, type, data);
         restore_attributes(self, attributes);
         return give_none();

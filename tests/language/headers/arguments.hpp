@@ -103,6 +103,19 @@ inline void fail(int how) {
 inline void print(std::ostream &out, const std::string &text) { out << text << 1; }
 inline std::ostream &print_chained(std::ostream &out, int number) { return out << number; }
 inline std::string first_word(std::istream &in) { std::string word; in >> word; return word; }
+inline std::string from_both_ends(std::istream &in) {
+    char first = in.get();
+    long after_first = in.tellg(), size = in.seekg(0, std::ios::end).tellg();
+    char last = in.seekg(-1, std::ios::cur).get(), second = in.seekg(after_first).get();
+    return in ? std::string{first, second, last} + std::to_string(size) : "cannot seek";
+}
+inline void write_with_size(std::ostream &out, const std::string &text) {
+    auto start = out.tellp();
+    long end = (out << '?' << text).tellp();
+    out.seekp(start) << end - start;
+}
+struct Blob { std::size_t size; Blob(const unsigned char *data, std::size_t size) : size(size) {} };
+inline std::size_t blob_size(const Blob &blob) { return blob.size; }
 struct Logger { std::ostream &out; explicit Logger(std::ostream &out) : out(out) {} void log(int x) { out << x; } };
 
 struct Remembers {

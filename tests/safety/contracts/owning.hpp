@@ -124,6 +124,8 @@ public:
     void put_back(Item *item) { spare.push_back(item); }
 };
 
+struct Order { Item item{3}; std::vector<Item> spares{Item(3)}; };
+inline void consume(Item *item) { delete item; }
 inline void end_by_reference(Item *&item) { delete std::exchange(item, nullptr); }
 inline void end_by_pointer(Item **item) { delete *item, *item = nullptr; }
 inline void end_untyped(void *item) { delete static_cast<Item *>(item); }

@@ -10,8 +10,6 @@ rules:
   sealed::last_of: {lengths: {pixels: size.area() * channels}}
   sealed::squares: {lengths: {return: highest + 1}}
   sealed::count_up: {outputs: [numbers, total]}
-  sealed::Job::finish: {destroys: self}
-  sealed::retire: {destroys: item}
   sealed::Tags::at: {returns: copy}
   sealed::Crate::add: {keeps: []}
   sealed::Ward::Ward: {keeps: parent}

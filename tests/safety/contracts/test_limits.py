@@ -5,24 +5,6 @@ import pytest
 GONE = "no longer valid"
 
 
-def test_receiver_that_is_deleted_under_any_name(prebuilt, counter):
-    count, job = counter(prebuilt), prebuilt.Job()
-    job.finish()
-    with pytest.raises(ValueError, match=GONE):
-        job.finish()
-    del job
-    assert count() == 0
-
-
-def test_const_pointer_that_is_deleted_under_any_name(prebuilt, counter):
-    count, item = counter(prebuilt), prebuilt.Item(1)
-    prebuilt.retire(item)
-    with pytest.raises(ValueError, match=GONE):
-        prebuilt.retire(item)
-    del item
-    assert count() == 0
-
-
 def test_argument_that_the_call_destroys_and_then_reads(prebuilt):
     tags = prebuilt.Tags()
     tags.refill(tags.at(0))

@@ -259,3 +259,29 @@ def test_polymorphic_object_is_deleted_under_any_name(prebuilt, counter, name, e
             _ = item.value
     del errand, item
     assert count() == 0
+
+
+def test_receiver_that_is_deleted_under_any_name(prebuilt, counter):
+    count, job = counter(prebuilt), prebuilt.Job()
+    job.finish()
+    with pytest.raises(ValueError, match="no longer valid"):
+        job.finish()
+    del job
+    assert count() == 0
+
+
+def test_const_pointer_that_is_deleted_under_any_name(prebuilt, counter):
+    count, item = counter(prebuilt), prebuilt.Item(1)
+    prebuilt.retire(item)
+    with pytest.raises(ValueError, match="no longer valid"):
+        prebuilt.retire(item)
+    del item
+    assert count() == 0
+
+
+def test_a_member_or_an_element_is_never_deleted(visible):
+    order = visible.owning.Order()
+    for part in (order.item, order.spares[0]):
+        with pytest.raises(ValueError, match=r"would delete this .*Item, which lies in another.*`destroys: \[\]`"):
+            visible.owning.consume(part)
+        assert part.value == 3

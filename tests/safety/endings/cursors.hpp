@@ -51,6 +51,14 @@ public:
     Token &with_kind(int kind) { return token = Token{kind, {}}; }
     int kind() const { return token.kind; }
 };
+class Stepper {
+public:
+    bool next() { return ++token.kind, true; }
+    Token &value() { return token; }
+
+private:
+    Token token;
+};
 class Editor {
     Token token;
 

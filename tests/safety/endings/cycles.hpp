@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <span>
 #include <vector>
 
 #include "item.hpp"
@@ -138,4 +139,13 @@ public:
     void postpone() { later = [item = items.back()] { return item->value; }, items.clear(); }
     int finish() { return later(); }
 };
+
+struct Peg { Item *item = nullptr; };
+struct Pegboard { std::vector<Peg> pegs{2}, spare; };
+struct Tally {
+    void count(const std::vector<int> &all) { numbers = all; }
+    int first() const { return numbers[0]; }
+    std::span<const int> numbers;
+};
+struct Sheet { std::vector<int> numbers{4}; };
 }  // namespace endings

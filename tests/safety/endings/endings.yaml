@@ -2,6 +2,7 @@ module: endings
 headers: [errors.hpp, values.hpp, cycles.hpp, cursors.hpp, addresses.hpp]
 namespaces: [endings]
 sources: [twin.cpp]
+instantiate: {Pegs: std::vector<endings::Peg>}
 copyable: [endings::Vouched]
 rules:
   endings::on_thread: {release_gil: true}

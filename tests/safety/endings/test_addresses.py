@@ -51,7 +51,7 @@ def test_cpp_stores_the_original_of_a_copy(endings):
     pen.use(tint)
     atlas.redden(1)
     del atlas
-    assert pen.red() == 1
+    assert (pen.red(), pen.red()) == (1, 1)
     assert tint.red == 0
 
 

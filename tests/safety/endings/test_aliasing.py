@@ -176,3 +176,9 @@ def test_implicit_assignment_that_would_free_twice_is_refused(endings):
 @pytest.mark.parametrize("name", ["Label", "Vouched"])
 def test_idle_destructor_or_the_preset_allows_a_copy(endings, name):
     assert endings.initial(getattr(endings, name)()) == "s"
+
+
+def test_a_cursors_mutable_value_under_a_plain_name(endings):
+    reader = endings.Stepper()
+    tokens = [reader.value() for _ in range(3) if reader.next()]
+    assert [token.kind for token in tokens] == [1, 2, 3]

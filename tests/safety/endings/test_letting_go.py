@@ -219,3 +219,31 @@ def test_pointer_in_a_public_container_is_kept(endings, alive):
     endings.shelve(tray)
     assert alive() == 1
     assert endings.first_on_shelf() == 5
+
+
+@pytest.mark.parametrize("is_a_field", [True, False])
+def test_an_elements_field_lets_go_of_what_it_no_longer_points_at(endings, alive, is_a_field):
+    pegs = endings.Pegboard().pegs if is_a_field else endings.Pegs(2)
+    pegs[0].item = pegs[1].item = endings.Item(-5)
+    for value in range(100):
+        pegs[0].item = endings.Item(value)
+    assert alive() == 2
+    assert [peg.item.value for peg in pegs] == [99, -5]
+
+
+def test_a_copy_of_such_an_element_still_has_its_item(endings, alive):
+    rack = endings.Pegboard()
+    rack.pegs[0].item, rack.pegs[1].item = endings.Item(1), endings.Item(2)
+    rack.spare.append(rack.pegs[0])
+    outside = copy.copy(rack.pegs[1])
+    rack.pegs[0].item = rack.pegs[1].item = None
+    assert (alive(), rack.spare[0].item.value, outside.item.value) == (2, 1, 2)
+
+
+@pytest.mark.parametrize("edit", ["all.extend(range(50))", "all.append(1)", "all += [1] * 50", "all[1:] = [1] * 50"])
+def test_a_keeper_knows_at_once_that_python_has_moved_its_elements(endings, edit):
+    sheet, tally = endings.Sheet(), endings.Tally()
+    tally.count(numbers := sheet.numbers)
+    exec(edit, {"all": numbers})
+    with pytest.raises(ValueError, match="points at an object that has been destroyed or moved"):
+        tally.first()

@@ -43,6 +43,7 @@ class Measure(Enum):
 class Span:
     type: Type
     measure: Measure
+    size: str = "size"  # the method
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from bindsmith.plan.values.converter import Converter
 
 def plan_range(convert: Converter, found: Range) -> RangeTable:
     type_, item, element = found.type, found.item, found.exported
-    span = Span(type_, Measure.DATA_AND_SIZE if element else Measure.SIZE) if found.has_size else None
+    span = Span(type_, Measure.DATA_AND_SIZE if element else Measure.SIZE, found.size) if found.size else None
     is_indexed = item and found.is_indexable and (not element or element.plain == item.referent.plain)
     if item and is_indexed:
         span, element = span or Span(type_, Measure.DISTANCE), element or item.referent

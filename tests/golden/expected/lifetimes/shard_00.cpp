@@ -123,7 +123,7 @@ static const ::std::type_info *const listed_lib_Shelf[] = {
     nullptr,
 };
 
-static const bs::Holdings holdings_lib_Shelf{walk_lib_Shelf, listed_lib_Shelf};
+static const bs::Holdings holdings_lib_Shelf{walk_lib_Shelf, listed_lib_Shelf, true};
 
 static const bs::PointingMember pointing_lib_Shelf[] = {
     {0, bs::PointingMember::pointer},
@@ -149,9 +149,9 @@ alignas(void *) static const bs::Parameter parameters_1549024f09[] = {{}, {&clas
 alignas(void *) static const bs::Parameter parameters_25b9c55dc4[] = {{&class_lib_Shelf, bs::Parameter::changes}, {&class_lib_Item, bs::Parameter::changes | bs::Parameter::kept | bs::Parameter::nullable, 294070326u}};
 alignas(void *) static const bs::Parameter parameters_3c23a18d34[] = {{&class_lib_Shelf, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_4dc3b45d58[] = {{}, {&bs::int32, bs::Parameter::kept, 960410416u}};
+alignas(void *) static const bs::Parameter parameters_6507883c9d[] = {{&class_lib_Shelf, bs::Parameter::changes}, {&class_lib_Item, bs::Parameter::changes | bs::Parameter::destroyed}};
 alignas(void *) static const bs::Parameter parameters_724086bf8f[] = {{&class_lib_Cursor, bs::Parameter::changes}, {&nullable_std_unique_ptr_lib_Item}};
 alignas(void *) static const bs::Parameter parameters_7384b5ab28[] = {{&class_lib_Cursor, bs::Parameter::changes}, {&nullable_lib_Item_ptr, bs::Parameter::kept, 777770396u}};
-alignas(void *) static const bs::Parameter parameters_806a833eb2[] = {{&class_lib_Shelf, bs::Parameter::changes}, {&class_lib_Item, bs::Parameter::changes | bs::Parameter::destroyed | bs::Parameter::may_be_deleted}};
 alignas(void *) static const bs::Parameter parameters_8854236762[] = {{&class_lib_Cursor, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_9554dc7b72[] = {{}, {&class_lib_Cursor, bs::Parameter::changes | bs::Parameter::keeper}, {&class_lib_Item, bs::Parameter::changes | bs::Parameter::kept, 777770396u}};
 alignas(void *) static const bs::Parameter parameters_ad22556d9e[] = {{}, {&class_lib_Shelf, bs::Parameter::shares_links}};
@@ -220,7 +220,7 @@ alignas(void *) static bs::Overload overloads_class_lib_Shelf_init[] = {
     {call_lib_Shelf_Shelf_6e0cc6, parameters_ad22556d9e, 1, 1, bs::Overload::is_direct, "other", &class_lib_Shelf},
 };
 static const bs::Function constructors_class_lib_Shelf{"__init__", nullptr, bs::fastcall, 2, 0, "Shelf(*args, **kwargs)\n--\n\nShelf(capacity: int) -> None\nShelf(other: Shelf) -> None", overloads_class_lib_Shelf_init};
-alignas(void *) static bs::Overload overloads_class_lib_Shelf_discard[] = {{call_lib_Shelf_discard, parameters_806a833eb2, 1, 1, bs::Overload::is_direct, "item"}};
+alignas(void *) static bs::Overload overloads_class_lib_Shelf_discard[] = {{call_lib_Shelf_discard, parameters_6507883c9d, 1, 1, bs::Overload::is_direct, "item"}};
 BINDSMITH_FUNCTION(class_lib_Shelf_discard, "discard", 0,
     "discard($self, /, item)\n--\n\ndiscard(item: Item) -> None")
 alignas(void *) static bs::Overload overloads_class_lib_Shelf_front[] = {{call_lib_Shelf_front, parameters_c5b2c3cef3, 0, 0, bs::Overload::is_direct, ""}};
