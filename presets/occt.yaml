@@ -39,7 +39,7 @@ rules:
   TopoDS_Shape: {requires: "!self.IsNull()", hash: self.HashCode(IntegerLast())}
   TopoDS_Shape::{ShapeType,Free,Locked,Modified,Checked,Orientable,Closed,Infinite,Convex,EmptyCop*}:
     requires: "!self.IsNull()"
-  TopoDS_Builder::{Add,Remove}: {requires: "!aShape.IsNull()"}
+  TopoDS_Builder::{Add,Remove}: {requires: "!arg1.IsNull()"}
   TopoDS::*: {nullable: TopoDS_Shape} # the casts
 
 counted:

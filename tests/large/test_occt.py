@@ -70,3 +70,12 @@ def test_collections_have_a_length_and_shapes_a_hash(occ):
     assert not faces and not occ.TopTools_ListOfShape()
     occ.TopExp.MapShapes(occ.BRepPrimAPI_MakeBox(1, 1, 1).Shape(), occ.TopAbs_FACE, faces)
     assert len(faces) == len({*faces, *faces}) == 6
+
+
+def test_a_builder_fills_a_null_shape_but_adds_to_none(occ):
+    builder, whole, box = occ.BRep_Builder(), occ.TopoDS_Compound(), occ.BRepPrimAPI_MakeBox(1, 1, 1).Shape()
+    with pytest.raises(ValueError, match=r"requires `!arg1.IsNull\(\)`"):
+        builder.Add(whole, box)
+    builder.MakeCompound(whole)
+    builder.Add(whole, box)
+    assert whole.NbChildren() == 1

@@ -25,7 +25,10 @@ def requirements_of(facts: Facts, rules: Rules, call: Call, uses: Sequence[Use])
     for index, use in enumerate(uses):
         class_ = (use.parameter.type.inner or use.parameter.type).plain
         is_read = use.role in (Simple.VALUE, Simple.READ) and facts.types.is_class(class_)
-        if is_read and index not in exempt and not use.parameter.has_default:
+        if is_read and not use.parameter.has_default:
             for base in (each for each in facts.types.ancestors(class_, public=True) if each not in own):
-                if condition := rules.of(facts.compiler.name_of(base)).requires:
+                condition = rules.of(facts.compiler.name_of(base)).requires
+                if condition and index in exempt:
+                    rules.note(call.function, "nullable", True)
+                elif condition:
                     yield Requirement(condition, index)
