@@ -1,6 +1,6 @@
-"""Prints the nanoseconds that each statement takes, loop included, as JSON: probe.py MODULE SETUP CASES THREADS.
+"""Prints the nanoseconds that each statement takes, loop included, as JSON: probe.py MODULE THREADS.
 
-With THREADS above 0, that many run the setup and the statement side by side.
+The standard input gives each case's setup and statement. With THREADS above 0, that many run the setup and the statement side by side.
 """
 
 import importlib
@@ -28,11 +28,11 @@ def nanoseconds_side_by_side(statement: str, setup: str, threads: int) -> float:
         return max(pool.map(lambda timer: timer.timeit(number), timers)) / number * 1e9
 
 
-def main(name: str, setup: str, cases: dict[str, str], threads: int) -> None:
+def main(name: str, cases: dict[str, list[str]], threads: int) -> None:
     sys.path.insert(0, "")
     module = importlib.import_module(name)
     times = {}
-    for case, statement in cases.items():
+    for case, (setup, statement) in cases.items():
         # Local names keep the loop cheap, and the collector stays on because it is part of what an object costs.
         used = [word for word in set(re.findall(r"\w+", f"{setup} {statement}")) if hasattr(module, word)]
         lines = ["import gc; gc.enable()", *(f"from {name} import {word}" for word in used), setup]
@@ -45,4 +45,4 @@ def main(name: str, setup: str, cases: dict[str, str], threads: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], json.loads(sys.argv[3]), int(sys.argv[4]))
+    main(sys.argv[1], json.load(sys.stdin), int(sys.argv[2]))

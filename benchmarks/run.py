@@ -22,7 +22,6 @@ SUITES = (
     *LIBRARIES,
     "calls",
     "c_calls",
-    "containers",
     "arrays",
     "frees",
     "free_threaded",

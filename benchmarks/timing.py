@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import ENVIRONMENT
 
@@ -23,32 +24,36 @@ print(count({module}))
 """
 
 
+class Case(NamedTuple):
+    setup: str
+    statement: str
+
+
 def time_cases(
-    modules: Mapping[str, Path],
-    setup: str,
-    cases: Mapping[str, str],
-    rounds: int,
-    python: Path = PYTHON,
-    threads: int = 0,
+    modules: Mapping[str, Path], setup: str, statements: Mapping[str, str], rounds: int, python: Path = PYTHON
+) -> dict[str, dict[str, float]]:
+    return time_each(modules, {name: Case(setup, statement) for name, statement in statements.items()}, rounds, python)
+
+
+def time_each(
+    modules: Mapping[str, Path], cases: Mapping[str, Case], rounds: int, python: Path = PYTHON, threads: int = 0
 ) -> dict[str, dict[str, float]]:
     """Nanoseconds by case and tool. A module is given as its folder and import name, and its names are in scope."""
     best: dict[str, dict[str, float]] = {name: {} for name in cases}
     for _ in range(rounds):
         for tool, module in modules.items():
             _move_in_memory(module)
-            times = json.loads(
-                _python(module, PROBE, module.name, setup, json.dumps(cases), str(threads), python=python)
-            )
+            times = json.loads(_python(module, PROBE, module.name, str(threads), python=python, given=json.dumps(cases)))
             for name, nanoseconds in times.items():
                 best[name][tool] = min(nanoseconds, best[name].get(tool, nanoseconds))
     return best
 
 
 def time_in_threads(
-    modules: Mapping[str, Path], setup: str, cases: Mapping[str, str], rounds: int, python: Path
+    modules: Mapping[str, Path], cases: Mapping[str, Case], rounds: int, python: Path
 ) -> dict[str, dict[str, float]]:
     """How many times longer two threads take than one, if each does the same work."""
-    one, two = (time_cases(modules, setup, cases, rounds, python, threads) for threads in (1, 2))
+    one, two = (time_each(modules, cases, rounds, python, threads) for threads in (1, 2))
     return {name: {tool: two[name][tool] / one[name][tool] for tool in modules} for name in cases}
 
 
@@ -77,5 +82,5 @@ def _move_in_memory(module: Path) -> None:
         Path(shutil.copy(binary, binary.with_suffix(".copy"))).replace(binary)
 
 
-def _python(module: Path, *arguments: str | Path, python: Path = PYTHON) -> str:
-    return subprocess.check_output([python, *arguments], cwd=module.parent, env=ENVIRONMENT, text=True)
+def _python(module: Path, *arguments: str | Path, python: Path = PYTHON, given: str = "") -> str:
+    return subprocess.check_output([python, *arguments], cwd=module.parent, env=ENVIRONMENT, input=given, text=True)
