@@ -31,7 +31,7 @@ struct Presized {
 };
 
 // After loading, `size` counts the elements. `pointer` is an array of them if they are packed or borrowed,
-// and otherwise `items` has a Value for each; a map's are keys and values in turn.
+// and otherwise `items` has a Value for each; a map's are keys and values in turn. None has a `size` of zero.
 struct Collection : Type {
     enum Flags : unsigned {
         holds = Composite::holds,
@@ -92,7 +92,10 @@ void check_room(Size wanted, Size limit);                     // OverflowError p
 Size checked_count(const Value &array, const Value &count);     // ValueError if negative or past the array
 Size checked_guess(const Value &array, const Value &count);     // the same, where only names say that it is a count
 using Wide = long double;  // holds any product of a few arguments
-void check_length(const Value &array, Wide needed, const char *parameter, bool is_before_start = false);
+[[noreturn, gnu::cold]] void fail_length(const Value &array, Wide needed, const char *parameter, bool is_before_start);
+inline void check_length(const Value &array, Wide needed, const char *parameter, bool is_before_start = false) {
+    if (is_before_start || needed > array.size) fail_length(array, needed, parameter, is_before_start);
+}
 void check_rows(const Value &array, Wide needed, const char *parameter);  // of an array of pointers from a sequence
 template <class... Rest> Wide least(Wide first, Rest... rest) { return ((first = rest < first ? rest : first), ...); }
 template <class T, class Holder> const T &part_at(const Holder &holder, Size offset) {

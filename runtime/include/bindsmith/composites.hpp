@@ -31,7 +31,7 @@ inline bool is_bound(const Value &value) { return value.source && value.size == 
 void require_bound(const Value &, const char *parameter, const char *type);  // TypeError if it was converted
 
 void *room(Value &, Call &, Size size, Size align);  // memory that lives as long as the Value's source
-void occupy(Value &, void (*destruct)(void *));      // the room now holds an object
+void occupy(Value &, Call &, void *object, void (*destruct)(void *));  // which is now in that room
 void *changing(Value &, Size size);                  // a bound container that C++ may resize
 
 template <class T> using Make = T (*)(Value &, Call &);
@@ -39,7 +39,7 @@ template <class T> using Make = T (*)(Value &, Call &);
 template <class T> T &in_place(Value &value, Call &call, Make<T> make) {
     if (value.source && value.size >= built) return *static_cast<T *>(value.pointer);
     T *made = ::new (room(value, call, sizeof(T), alignof(T))) T(make(value, call));
-    occupy(value, destruct<T>);
+    if constexpr (!__is_trivially_copyable(T)) occupy(value, call, made, destruct<T>);
     return *made;
 }
 template <class T> T &changed(Value &value, Call &call, Make<T> make) {

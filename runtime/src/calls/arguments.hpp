@@ -3,7 +3,7 @@
 #include <cfloat>
 
 #include "calls/call.hpp"
-#include "lifetimes/wrapper.hpp"
+#include "lifetimes/effects.hpp"
 
 namespace bindsmith {
 
@@ -43,6 +43,12 @@ Refusal explain_refusal(const Type &, Object *source);  // defined by the contai
 
 // Defined by the containers. While the call runs, Python code that it calls may not move the element.
 void note_element_in_use(const Wrapper &, Call &);
+
+// Whether what the argument is converted to may be needed after the call.
+inline bool may_outlive_call(const Parameter &parameter) {
+    return parameter.flags & (Effects::all_flags | Parameter::lends | Parameter::may_be_deleted | Parameter::kept_by_others |
+                              Parameter::links_to_others | Parameter::latest_by_others);
+}
 
 // Only Type::load can settle `unknown`, or convert what is `inexact`. It has tried what is `refused`.
 enum class Fit { exact, inexact, unknown, refused };
@@ -85,6 +91,15 @@ enum class Fit { exact, inexact, unknown, refused };
     bool is_other_class = type.kind == Kind::object || type.kind == Kind::enumeration;
     return (is_other_class || actual != &PyUnicode_Type) && type.kind < Kind::other && source != Py_None ? Fit::inexact
                                                                                                          : Fit::unknown;
+}
+
+// As `load`, for one of many: an element or a part.
+[[gnu::always_inline]] inline Cost load_part(const Type &type, Object *source, Value *out, Call &call) {
+    Value rated;
+    bool may_skip_turn = type.kind != Kind::object || !takes_turns();
+    if (type.kind < Kind::other && may_skip_turn && load_exactly({&type}, source, out ? *out : rated) == Fit::exact)
+        return cost::exact;
+    return load(type, source, out, call);
 }
 
 }  // namespace bindsmith

@@ -10,16 +10,20 @@ struct Call::Cleanup {
     Cleanup *next;
 };
 
-void *Call::allocate(Size size, Size align) {
-    Size start = (used + align - 1) & ~(align - 1);
-    if (align <= 16 && size <= sizeof scratch && start + size <= sizeof scratch)
-        return used = start + size, scratch + start;
-    Size room = size + align;
-    void *memory = size < PY_SSIZE_T_MAX ? PyMem_Malloc(sizeof(Cleanup) + room) : nullptr;
-    if (!memory) throw std::bad_alloc();
-    cleanups = ::new (memory) Cleanup{PyMem_Free, memory, cleanups};
-    void *place = cleanups + 1;
-    return std::align(align, size, place, room);
+// Small things share a block, since each element of a long list may need some.
+[[gnu::noinline]] void *Call::allocate_on_heap(Size size, Size align) {
+    constexpr Size block_size = 8192;
+    Size room = left_in_block;
+    if (!room || !std::align(align, size, next_in_block, room)) {
+        if (size > PY_SSIZE_T_MAX) throw std::bad_alloc();
+        room = std::max(size + align, block_size);
+        void *memory = PyMem_Malloc(sizeof(Cleanup) + room);
+        if (!memory) throw std::bad_alloc();
+        cleanups = ::new (memory) Cleanup{PyMem_Free, memory, cleanups};
+        std::align(align, size, next_in_block = cleanups + 1, room);
+    }
+    left_in_block = std::min(room - size, block_size);
+    return std::exchange(next_in_block, static_cast<char *>(next_in_block) + size);
 }
 
 [[gnu::noinline, gnu::flatten]] void Call::at_end(void (*action)(void *), void *argument) {

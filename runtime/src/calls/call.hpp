@@ -26,7 +26,12 @@ public:
     }
 
     // Memory, objects and references that last until the call ends. The newest goes first.
-    void *allocate(Size size, Size align = alignof(Value));
+    BINDSMITH_INLINE_IF_HOT void *allocate(Size size, Size align = alignof(Value)) {
+        Size start = (used + align - 1) & ~(align - 1);
+        if (BINDSMITH_UNLIKELY(align > 16 || size > sizeof scratch || start + size > sizeof scratch))
+            return allocate_on_heap(size, align);
+        return used = start + size, scratch + start;
+    }
     void at_end(void (*action)(void *), void *argument);
     Object *hold(Object *stolen);  // throws for null
     template <class T, class... Arguments> T &make(Arguments &&...arguments) {
@@ -45,14 +50,17 @@ public:
     bool is_callback = false;      // the wrappers that it lends expire with it
     bool skips_turn = false;
     bool avoids_lock = false;
+    bool is_transient = false;  // nothing will point into the argument that is being loaded, once the call has ended
 
 private:
     struct Cleanup;
+    void *allocate_on_heap(Size size, Size align);
     void clean_up() noexcept;
 
-    unsigned char padding = 0;  // so that one store clears it with its neighbours
-    unsigned used = 0;
+    unsigned short used = 0;
+    unsigned short left_in_block = 0;  // the latest on the heap
     Cleanup *cleanups = nullptr;
+    void *next_in_block;
     alignas(16) unsigned char scratch[832];
 };
 
@@ -64,6 +72,7 @@ inline Cost load(const Type &type, Object *source, Value *out, Call &call) {
     return type.load(type, source, out, call);
 }
 Cost load_parameter(const Parameter &, Object *source, Value *out, Call &);
+Cost load_argument(const Parameter &, Object *source, Value *out, Call &);  // the same for one of an overload's own
 // Throws what a mismatch deserves: OverflowError for a number out of range, else TypeError. `what` names the place.
 [[noreturn, gnu::cold]] void reject(const Type &, Object *source, const char *what);
 inline Value load_or_reject(const Type &type, Object *source, Call &call, const char *what) {

@@ -48,7 +48,7 @@ inline bool load_counted_bytes(const Parameter &parameter, Object *source, Value
         out.pointer = PyBytes_AS_STRING(source), out.size = PyBytes_GET_SIZE(source);
         return !(static_cast<const Collection &>(*parameter.type).flags & Collection::writable);
     }
-    if (!PyByteArray_CheckExact(source) || parameter.flags & (Effects::all_flags | Parameter::lends)) return false;
+    if (!PyByteArray_CheckExact(source) || may_outlive_call(parameter)) return false;
     auto *buffer = static_cast<Py_buffer *>(call.allocate(sizeof(Py_buffer)));
     check(PyByteArray_Type.tp_as_buffer->bf_getbuffer(source, buffer, PyBUF_SIMPLE));
     call.at_end([](void *held) { PyBuffer_Release(static_cast<Py_buffer *>(held)); }, buffer);
@@ -68,6 +68,13 @@ inline bool load_counted_bytes(const Parameter &parameter, Object *source, Value
     if (type.kind == Kind::callable) return load(type, source, &out, call) == cost::exact;
     return type.kind == Kind::optional &&
            load_exactly({*static_cast<const Composite &>(type).parts}, source, out) == Fit::exact;
+}
+
+// Whether loading it consumes and raises nothing, so that one of several overloads need not rate it first.
+inline bool may_try_unrated(const Type &type, Object *source) {
+    if (type.kind == Kind::by_caster) return true;
+    const Type *element = type.load == load_sequence ? static_cast<const Collection &>(type).element : nullptr;
+    return element && is_scalar(*element) && (PyList_CheckExact(source) || PyTuple_CheckExact(source));
 }
 
 // Whether the object that it makes needs no more than a place.
@@ -201,15 +208,15 @@ template <bool plain, Lock lock>
         if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
         if (fit == Fit::unknown && load_less_common(parameter, source, values[i], call)) continue;
         if (function.count > 1 && (fit == Fit::inexact || !is_alone())) {
-            if (parameter.type->kind != Kind::by_caster) return fit;
+            if (!may_try_unrated(*parameter.type, source)) return fit;
             if (lock == Lock::avoided) return Fit::unknown;
-            Cost found = load_parameter(parameter, source, values + i, call);
+            Cost found = load_argument(parameter, source, values + i, call);
             if (found == cost::exact) continue;
             return found == mismatch ? Fit::inexact : Fit::unknown;
         }
         if (load_derived(parameter, source, values[i])) continue;
         if (lock == Lock::avoided && !(is_scalar(*parameter.type) && PyLong_CheckExact(source))) return Fit::unknown;
-        if (load_parameter(parameter, source, values + i, call) == mismatch) return Fit::refused;
+        if (load_argument(parameter, source, values + i, call) == mismatch) return Fit::refused;
         if (parameter.type->kind == Kind::object && is_doubtful(source)) flags |= Effects::all_flags;
     }
     return Fit::exact;

@@ -108,6 +108,22 @@ Cost load_parameter(const Parameter &parameter, Object *source, Value *out, Call
     return found == mismatch ? mismatch : found + (is_consumed ? cost::slight : 0);
 }
 
+Cost load_argument(const Parameter &parameter, Object *source, Value *out, Call &call) {
+    const Type &type = *parameter.type;
+    if (type.kind < Kind::other && source != Py_None) {
+        Value rated;
+        if (!takes_turns() && !(parameter.flags & Parameter::consumed) && load_exactly(parameter, source, out ? *out : rated) == Fit::exact)
+            return cost::exact;
+        return load_parameter(parameter, source, out, call);
+    }
+    struct Restore {
+        bool &flag, outer;
+        ~Restore() { flag = outer; }
+    } restore{call.is_transient, std::exchange(call.is_transient, !may_outlive_call(parameter))};
+    if (source == Py_None || parameter.flags & Parameter::consumed) return load_parameter(parameter, source, out, call);
+    return load(type, source, out, call);
+}
+
 // A quick lower bound of an overload's cost, which often saves trying its implicit constructors.
 static Cost least_cost(const Overload &overload, Object *const *sources, Call &call) {
     Cost total = cost::exact;
@@ -148,7 +164,7 @@ Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, C
             if (!(parameters[i].flags & Parameter::has_default)) total += cost::omitted;
             continue;
         }
-        Cost one = load_parameter(parameters[i], sources[i], values ? values + i : nullptr, call);
+        Cost one = load_argument(parameters[i], sources[i], values ? values + i : nullptr, call);
         if (one == mismatch) return misfit = {Misfit::wrong_type, i, sources[i]}, mismatch;
         total += one < cost::omitted ? one : cost::omitted;
     }

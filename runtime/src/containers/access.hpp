@@ -135,8 +135,6 @@ inline void note_change(const Access &container, Size weight) {
 
 // Rates an instance of the bound class `cpp`, and finds its object if asked.
 Cost find_bound(Object *source, const std::type_info &cpp, void **object, bool changes);
-Cost load_any_sequence(const Collection &, Object *, Value *, Call &);
-Cost pack_list(const Collection &, Object *list_or_tuple, Value *, Call &);
 Ref snapshot(Object *sequence);  // a tuple
 
 // ---- pointers.cpp ----

@@ -1,5 +1,5 @@
 // Tuples, optionals and variants as arguments.
-#include "containers/access.hpp"
+#include "containers/parts.hpp"
 
 namespace bindsmith {
 using namespace containers;
@@ -8,21 +8,20 @@ namespace {
 
 // An instance of a named optional or variant stands for the value that it holds.
 Object *unwrapped(const Composite &row, Object *source, Call &call) {
-    if (!row.cpp || find_bound(source, *row.cpp, nullptr, false) == mismatch) return source;
+    if (!row.cpp || !wrapper_of(source) || find_bound(source, *row.cpp, nullptr, false) == mismatch) return source;
     return call.hold(PyObject_CallMethod(source, "get", nullptr));
 }
 
-Storage &new_parts(Value &out, Call &call, Size count, Object *source) {
-    Storage &storage = new_storage(out, call, count * sizeof(Value));
-    set_source(storage, source);
-    out.items = storage.tail<Value>();
-    return storage;
+Cost load_parts(const Composite &row, Object *tuple, Value *out, Call &call) {
+    if (Size(PyTuple_GET_SIZE(tuple)) != row.count) return mismatch;
+    Parts parts(row.flags, tuple, row.count, out, call);
+    if (out) out->size = row.count;
+    Cost total = cost::exact;
+    for (Size i = 0; i < row.count && total != mismatch; ++i) total = plus(total, parts.load(i, *row.parts[i], PyTuple_GET_ITEM(tuple, i)));
+    return total;
 }
 
-}  // namespace
-
-Cost load_tuple(const Type &type, Object *source, Value *out, Call &call) {
-    auto &row = static_cast<const Composite &>(type);
+[[gnu::noinline]] Cost load_any_tuple(const Composite &row, Object *source, Value *out, Call &call) {
     bool changes = row.flags & Composite::changes, holds = row.flags & Composite::holds;
     Cost base = PyTuple_Check(source) ? cost::exact : PyList_Check(source) ? 2 * cost::slight : cost::promotion;
     if (base == cost::promotion) {
@@ -37,22 +36,35 @@ Cost load_tuple(const Type &type, Object *source, Value *out, Call &call) {
     }
     if (PyObject_Size(source) != Py_ssize_t(row.count)) return PyErr_Clear(), mismatch;
     Ref parts(PySequence_Tuple(source));
-    if (!parts || Size(PyTuple_GET_SIZE(parts.get())) != row.count) return PyErr_Clear(), mismatch;
-    Storage *storage = out ? &new_parts(*out, call, row.count, parts) : nullptr;
-    if (out) out->size = row.count;
-    for (Size i = 0; i < row.count; ++i) {
-        Cost part = load(*row.parts[i], PyTuple_GET_ITEM(parts.get(), i), out ? &out->items[i] : nullptr, call);
-        if (part == mismatch) return mismatch;
-        if (out && holds) hold_target(*storage, out->items[i]);
-        base += part;
+    return parts ? plus(base, load_parts(row, parts, out, call)) : (PyErr_Clear(), mismatch);
+}
+
+// The first that needs no conversion, or else the cheapest.
+Cost choose_alternative(const Composite &row, Object *source, Size &chosen, Call &call) {
+    bool is_builtin = PyLong_CheckExact(source) || PyFloat_CheckExact(source) || PyUnicode_CheckExact(source);
+    for (chosen = 0; chosen < row.count; ++chosen) {
+        Value rated;
+        Fit fit = load_exactly({row.parts[chosen]}, source, rated);
+        if (fit == Fit::exact) return cost::exact;
+        if (fit == Fit::unknown || !is_builtin) break;
     }
-    return base;
+    Cost best = mismatch;
+    for (Size i = 0; i < row.count && best != cost::exact; ++i)
+        if (Cost found = load(*row.parts[i], source, nullptr, call); found < best) best = found, chosen = i;
+    return best;
+}
+
+}  // namespace
+
+Cost load_tuple(const Type &type, Object *source, Value *out, Call &call) {
+    auto &row = static_cast<const Composite &>(type);
+    return PyTuple_CheckExact(source) ? load_parts(row, source, out, call) : load_any_tuple(row, source, out, call);
 }
 
 Cost load_optional(const Type &type, Object *source, Value *out, Call &call) {
     auto &row = static_cast<const Composite &>(type);
     if (BINDSMITH_UNLIKELY(row.cpp)) source = unwrapped(row, source, call);
-    if (source != Py_None) return load(*row.parts[0], source, out, call);
+    if (source != Py_None) return load_part(*row.parts[0], source, out, call);
     if (out) out->source = Py_None, out->pointer = nullptr, out->size = 0;
     return cost::exact;
 }
@@ -62,16 +74,12 @@ bool is_absent(const Value &optional) { return !optional.source || optional.sour
 Cost load_variant(const Type &type, Object *source, Value *out, Call &call) {
     auto &row = static_cast<const Composite &>(type);
     source = unwrapped(row, source, call);
-    Cost best = mismatch;
-    Size chosen = 0;
-    for (Size i = 0; i < row.count && best != cost::exact; ++i)
-        if (Cost found = load(*row.parts[i], source, nullptr, call); found < best) best = found, chosen = i;
+    Size chosen;
+    Cost best = choose_alternative(row, source, chosen, call);
     if (best == mismatch || !out) return best;
-    Storage &storage = new_parts(*out, call, 1, source);
+    Parts parts(row.flags, source, 1, out, call);
     out->size = chosen;
-    if (load(*row.parts[chosen], source, out->items, call) == mismatch) return mismatch;
-    if (row.flags & Composite::holds) hold_target(storage, *out->items);
-    return best;
+    return parts.load(0, *row.parts[chosen], source) == mismatch ? mismatch : best;
 }
 
 }  // namespace bindsmith

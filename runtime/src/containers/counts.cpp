@@ -43,16 +43,14 @@ Size checked_guess(const Value &array, const Value &count) {
     return check_count(array, count, "; if it is no count, say so with the rule `not_counts`");
 }
 
-void check_length(const Value &array, Wide needed, const char *parameter, bool is_before_start) {
+void fail_length(const Value &array, Wide needed, const char *parameter, bool is_before_start) {
     if (is_before_start)
         fail(PyExc_ValueError,
              "with these arguments the call could reach before the start of `%s`; "
              "the rule `lengths` replaces this check",
              parameter);
-    if (Size size = length_of(array); needed > size)
-        fail(PyExc_ValueError,
-             "the call needs %zu elements in `%s`, which has %zu; the rule `lengths` sets that number",
-             Size(std::min<Wide>(needed, ~Size{0})), parameter, size);
+    fail(PyExc_ValueError, "the call needs %zu elements in `%s`, which has %zu; the rule `lengths` sets that number",
+         Size(std::min<Wide>(needed, ~Size{0})), parameter, array.size);
 }
 
 void check_rows(const Value &array, Wide needed, const char *parameter) {

@@ -1,12 +1,10 @@
 // Sequences, sets, mappings, buffers and pointers as arguments.
-#include "containers/access.hpp"
+#include "containers/parts.hpp"
 
 namespace bindsmith::containers {
 namespace {
 
 constexpr Size unread = built - 1;  // the size of an iterator that `any_iterable` let through
-
-Cost plus(Cost base, Cost more) { return more == mismatch ? mismatch : base + more; }
 
 // One argument on its way into one Collection.
 struct Loader {
@@ -16,9 +14,7 @@ struct Loader {
     Call &call;
 
     bool has(Collection::Flags flag) const { return row.flags & flag; }
-    bool fits(Size count) const {
-        return row.length < 0 || (has(Collection::raw_pointer) ? count >= Size(row.length) : count == Size(row.length));
-    }
+    bool fits(Size count) const { return has_length(row, count); }
 
     // Passes a bound container as it is. Not if a copy of it would hold pointers: the copy needs links of its own, so
     // it is converted element by element.
@@ -117,28 +113,9 @@ struct Loader {
                                                                              : cost::reluctant;
     }
 
-    // `items` is a tuple; a map's has keys and values in turn.
-    Cost take_items(Object *items) const {
-        Size count = PyTuple_GET_SIZE(items);
-        Storage *storage = out ? &new_storage(*out, call, count * sizeof(Value)) : nullptr;
-        if (storage) {
-            set_source(*storage, items);
-            storage->has_items = true, storage->is_borrowed = has(Collection::borrows);
-            out->items = storage->tail<Value>(), out->size = row.mapped ? count / 2 : count;
-        }
-        Cost worst = cost::exact;
-        for (Size i = 0; i < count; ++i) {
-            const Type &type = row.mapped && i % 2 ? *row.mapped : *row.element;
-            worst = std::max(worst, load(type, PyTuple_GET_ITEM(items, i), out ? &out->items[i] : nullptr, call));
-            if (worst == mismatch) return mismatch;
-            if (out && has(Collection::holds)) hold_target(*storage, out->items[i]);
-        }
-        return worst;
-    }
-
     Cost take_elements(Object *items, Cost base) const {
         if (!items || !fits(Py_SIZE(items))) return mismatch;
-        return plus(base, has(Collection::packed) ? pack_list(row, items, out, call) : take_items(snapshot(items)));
+        return plus(base, load_elements(row, items, out, call));
     }
 
     // Something large that only looks like a sequence of these, such as a tensor, is ruled out by its first element.
@@ -250,19 +227,14 @@ Cost load_any_sequence(const Collection &row, Object *source, Value *out, Call &
 
 Ref snapshot(Object *sequence) { return checked(PySequence_Tuple(sequence)); }
 
-}  // namespace bindsmith::containers
-
-namespace bindsmith {
-using namespace containers;
-
-Cost load_set(const Type &type, Object *source, Value *out, Call &call) {
-    Loader loader{static_cast<const Collection &>(type), source, out, call};
+Cost load_any_set(const Collection &row, Object *source, Value *out, Call &call) {
+    Loader loader{row, source, out, call};
     Cost found = loader.take_whole();
     return found == mismatch ? loader.take_copy(cost::conversion, cost::exact) : found;
 }
 
-Cost load_mapping(const Type &type, Object *source, Value *out, Call &call) {
-    Loader loader{static_cast<const Collection &>(type), source, out, call};
+Cost load_any_mapping(const Collection &row, Object *source, Value *out, Call &call) {
+    Loader loader{row, source, out, call};
     if (Cost found = PyIter_Check(source) ? loader.take_iterator() : loader.take_whole(); found != mismatch)
         return found;
     if (loader.has(Collection::changes) && is_readonly(source)) return mismatch;
@@ -272,8 +244,13 @@ Cost load_mapping(const Type &type, Object *source, Value *out, Call &call) {
     return plus(PyDict_Check(source) ? cost::exact
                 : is_mapping         ? cost::promotion
                                      : cost::conversion,
-                loader.take_items(entries));
+                load_items(row, entries, out, call));
 }
+
+}  // namespace bindsmith::containers
+
+namespace bindsmith {
+using namespace containers;
 
 void require_bound(const Value &value, const char *parameter, const char *type) {
     if (storage_of(value.source) && !is_bound(value))

@@ -134,7 +134,7 @@ void hold_key(const Access &container, Batch &key) {
     void *place_of_key = room(held, key.call, key.element.size, key.element.align);
     move_element(key.element, place_of_key, key[0]);
     const Class *type = class_of(key.element);
-    occupy(held, type ? type->lifecycle.destruct : key.element.destruct);
+    occupy(held, key.call, place_of_key, type ? type->lifecycle.destruct : key.element.destruct);
     if (!key.sources.empty()) set_source(*storage_of(held.source), key.sources[0]);
     for (const Edge &edge : container.wrapper.dependents()) {  // the newest come first
         Wrapper *reference = reference_at(edge, container.wrapper);

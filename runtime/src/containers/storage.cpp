@@ -4,6 +4,11 @@
 namespace bindsmith::containers {
 namespace {
 
+void release_buffer(Storage &storage) {
+    PyBuffer_Release(storage.tail<Py_buffer>());
+    *storage.tail<Py_buffer>() = {};  // or streaming.cpp would find its pointers, and keep what comes to lie there
+}
+
 void deallocate_storage(Object *self) {
     auto &storage = *reinterpret_cast<Storage *>(self);
     PyObject_GC_UnTrack(self);
@@ -17,10 +22,7 @@ void deallocate_storage(Object *self) {
             storage.destruct_element(elements + i * storage.element_size);
         PyMem_Free(storage.array);
     }
-    if (storage.has_buffer) {
-        PyBuffer_Release(storage.tail<Py_buffer>());
-        *storage.tail<Py_buffer>() = {};  // or streaming.cpp would find its pointers, and keep what comes to lie there
-    }
+    if (storage.has_buffer) release_buffer(storage);
     delete storage.exported;
     if (storage.keeper) graph->delete_node(storage.keeper);
     Py_XDECREF(storage.source);
@@ -34,16 +36,20 @@ int traverse_storage(Object *self, visitproc visit, void *arg) {
     return storage.keeper ? graph->traverse(*storage.keeper, visit, arg) : 0;
 }
 
-// Most hold a few numbers for one call, so small ones are all of one size, and are reused.
+// Most hold a few numbers or a buffer for one call, so small ones are all of one size, and are reused.
 constexpr Size reused_size = 512;
-Storage *free_list[4];
+Storage *free_list[8];
 unsigned free_count;
 
+// Only one that outlasts its call can be part of a cycle that is garbage.
 void end_use(void *object) {
     auto &storage = *static_cast<Storage *>(object);
-    bool is_plain = !storage.source && !storage.keeper && !storage.has_buffer && !storage.allocation && !storage.foreign;
+    if (Py_REFCNT(&storage) > 1 && (storage.source || storage.keeper)) PyObject_GC_Track(&storage);
+    bool is_plain = !storage.keeper && !storage.exported && !storage.array && !storage.allocation;
     if (!is_plain || Py_REFCNT(&storage) > 1 || Size(Py_SIZE(&storage)) != reused_size) return Py_DECREF(&storage);
     if (storage.destruct_room) std::exchange(storage.destruct_room, nullptr)(storage.room);
+    if (std::exchange(storage.has_buffer, false)) release_buffer(storage);
+    Py_CLEAR(storage.source);
     if (free_count < std::size(free_list)) free_list[free_count++] = &storage;
     else Py_DECREF(&storage);
 }
@@ -53,10 +59,6 @@ void end_use(void *object) {
         {Py_tp_dealloc, as_slot(deallocate_storage)}, {Py_tp_traverse, as_slot(traverse_storage)}, {}};
     common->storage = new_type("cxx.Storage", sizeof(Storage), slots, Py_TPFLAGS_HAVE_GC);
     common->storage->tp_itemsize = 1;
-}
-
-void track(Storage &storage) {
-    if (!PyObject_GC_IsTracked(as_object(&storage))) PyObject_GC_Track(&storage);
 }
 
 }  // namespace
@@ -85,15 +87,11 @@ Storage &new_storage(Value &value, Call &call, Size bytes) {
     return *storage;
 }
 
-void set_source(Storage &storage, Object *source) {
-    storage.source = Py_NewRef(source);
-    track(storage);
-}
+void set_source(Storage &storage, Object *source) { storage.source = Py_NewRef(source); }
 
 void hold_target(Storage &storage, const Value &part) {
     if (part.source == Py_None) return;
     if (!storage.keeper) storage.keeper = new Node;
-    track(storage);
     add_link(*storage.keeper, part.source);
     // The original may replace a link that the copy still needs.
     if (Wrapper *wrapper = wrapper_of(part.source); wrapper && wrapper->object())
@@ -105,6 +103,7 @@ void hold_target(Storage &storage, const Value &part) {
 namespace bindsmith {
 
 void *room(Value &value, Call &call, Size size, Size align) {
+    if (value.source && !containers::storage_of(value.source)) return call.allocate(size, align);
     containers::Storage &storage =
         value.source ? *containers::storage_of(value.source) : containers::new_storage(value, call, 0);
     if (size <= sizeof storage.small_room && align <= 16) return storage.room = storage.small_room;
@@ -112,7 +111,10 @@ void *room(Value &value, Call &call, Size size, Size align) {
     return storage.room = containers::aligned(storage.allocation, align);
 }
 
-void occupy(Value &value, void (*destruct)(void *)) { containers::storage_of(value.source)->destruct_room = destruct; }
+void occupy(Value &value, Call &call, void *object, void (*destruct)(void *)) {
+    if (containers::Storage *storage = containers::storage_of(value.source)) storage->destruct_room = destruct;
+    else call.at_end(destruct, object);
+}
 
 void inspect_array(const Value &value, ArrayMemory &memory) {
     containers::Storage *storage = containers::common ? containers::storage_of(value.source) : nullptr;

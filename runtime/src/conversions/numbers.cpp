@@ -33,7 +33,7 @@ Cost refuse_conversion() {
 }
 
 Cost load_integer(const Type &type, Object *source, Value *out, Call &) {
-    Cost rating = rate_whole_number(source);
+    Cost rating = PyLong_CheckExact(source) ? cost::exact : rate_whole_number(source);
     if (rating == mismatch) return mismatch;
     Ref converted;
     if (!PyLong_Check(source)) {
@@ -58,6 +58,8 @@ Cost load_real(const Type &type, Object *source, Value *out, Call &) {
     double value;
     if (PyFloat_Check(source)) {
         value = PyFloat_AS_DOUBLE(source);
+    } else if (long long small; PyLong_CheckExact(source) && read_small_int(source, small)) {
+        value = small, rating = cost::conversion + (type.kind == Kind::float32 ? cost::slight : 0);
     } else {
         PyNumberMethods *methods = Py_TYPE(source)->tp_as_number;
         Cost whole = rate_whole_number(source);

@@ -1,6 +1,5 @@
 // Python objects that cross as they are: None, callables, any object, and the tuple of several results.
-#include "calls/call.hpp"
-#include "lifetimes/wrapper.hpp"
+#include "calls/arguments.hpp"
 
 namespace bindsmith {
 
@@ -19,6 +18,8 @@ Object *give_tuple(Object *const *stolen, Size count) {
 
 Cost load_nullable(const Type &type, Object *source, Value *out, Call &call) {
     auto &row = static_cast<const Nullable &>(type);
+    if (Value rated; row.inner->kind == Kind::object && !takes_turns() && load_exactly({row.inner}, source, out ? *out : rated) == Fit::exact)
+        return cost::exact;
     unsigned flags = row.is_addressed ? Parameter::nullable | Parameter::addressed : Parameter::nullable;
     return load_parameter({row.inner, flags}, source, out, call);
 }

@@ -12,15 +12,16 @@ namespace {
 constexpr long long second = 1'000'000, day = 86'400 * second;
 
 void import_datetime() {
-    if (!PyDateTimeAPI) PyDateTime_IMPORT;
-    check(PyDateTimeAPI);
+    if (BINDSMITH_UNLIKELY(!PyDateTimeAPI)) check(PyDateTime_IMPORT);
 }
 
 Cost load_complex(const Type &, Object *source, Value *out, Call &call) {
     Py_complex number{};
     Cost found = cost::exact;
-    if (PyComplex_Check(source) ||
-        (!PySequence_Check(source) && PyObject_HasAttrString(as_object(Py_TYPE(source)), "__complex__"))) {
+    static Object *const method = PyUnicode_InternFromString("__complex__");
+    if (PyComplex_CheckExact(source)) {
+        number = reinterpret_cast<PyComplexObject *>(source)->cval;
+    } else if (PyComplex_Check(source) || (!PySequence_Check(source) && _PyType_Lookup(Py_TYPE(source), method))) {
         number = PyComplex_AsCComplex(source);
         if (number.real == -1 && PyErr_Occurred()) return PyErr_Clear(), mismatch;
         if (!PyComplex_Check(source)) found = 2 * cost::conversion;
@@ -60,13 +61,15 @@ Cost load_time_point(const Type &, Object *source, Value *out, Call &) {
     if (!PyDateTime_Check(source)) return mismatch;
     if (!out) return cost::exact;
     int fraction = PyDateTime_DATE_GET_MICROSECOND(source);
-    double timestamp = PyFloat_AsDouble(checked(PyObject_CallMethod(source, "timestamp", nullptr)));
+    static Object *const method = PyUnicode_InternFromString("timestamp");
+    double timestamp = PyFloat_AsDouble(checked(PyObject_CallMethodNoArgs(source, method)));
     return set_time(out, std::round(timestamp - fraction / 1e6L) * second + fraction), cost::exact;
 }
 
 Cost load_path(const Type &, Object *source, Value *out, Call &call) {
     bool is_text = PyUnicode_Check(source) || PyBytes_Check(source);
-    if (!is_text && !PyObject_HasAttrString(as_object(Py_TYPE(source)), "__fspath__")) return mismatch;
+    static Object *const method = PyUnicode_InternFromString("__fspath__");
+    if (!is_text && !_PyType_Lookup(Py_TYPE(source), method)) return mismatch;
     if (out) {
         Object *bytes;
         if (!PyUnicode_FSConverter(source, &bytes)) throw_python_error();
@@ -76,7 +79,12 @@ Cost load_path(const Type &, Object *source, Value *out, Call &call) {
 }
 
 // How many whole units there are, rounded down, and the microseconds that remain.
-std::pair<long long, long long> split(long double time, long long unit) {
+[[gnu::always_inline]] inline std::pair<long long, long long> split(long double time, long long unit) {
+    if (double exact = time; BINDSMITH_LIKELY(exact == time && std::fabs(exact) < 0x1p52)) {
+        auto whole = static_cast<long long>(exact + std::copysign(0.5, exact));
+        long long units = whole / unit - (whole % unit < 0);
+        return {units, whole - units * unit};
+    }
     time = std::round(time);
     long double units = std::floor(time / unit);
     if (!(std::fabs(units) < 1e15L)) fail(PyExc_OverflowError, "this time is beyond Python's range");
@@ -103,18 +111,26 @@ long double microseconds(const Value &value, long double lowest, long double hig
 
 Object *give_duration(long double time) {
     auto [days, rest] = split(time, day);
-    return PyObject_CallFunction(imported("datetime", "timedelta"), "LiL", days, 0, rest);
+    constexpr long long most_days = 999'999'999;
+    if (days < -most_days || days > most_days) fail(PyExc_OverflowError, "this time is beyond Python's range");
+    import_datetime();
+    return PyDateTimeAPI->Delta_FromDelta(days, rest / second, rest % second, false, PyDateTimeAPI->DeltaType);
 }
 
 Object *give_time_point(long double time) {
     auto [seconds, rest] = split(time, second);
-    Ref moment = checked(PyObject_CallMethod(imported("datetime", "datetime"), "fromtimestamp", "L", seconds));
-    Ref keywords = checked(Py_BuildValue("{sL}", "microsecond", rest));
-    return PyObject_Call(attribute(moment, "replace"), checked(PyTuple_New(0)), keywords);
+    import_datetime();
+    Ref made = checked(PyDateTime_FromTimestamp(checked(Py_BuildValue("(L)", seconds))));
+    Object *moment = made;
+    return PyDateTime_FromDateAndTimeAndFold(PyDateTime_GET_YEAR(moment), PyDateTime_GET_MONTH(moment), PyDateTime_GET_DAY(moment),
+                                             PyDateTime_DATE_GET_HOUR(moment), PyDateTime_DATE_GET_MINUTE(moment),
+                                             PyDateTime_DATE_GET_SECOND(moment), rest, PyDateTime_DATE_GET_FOLD(moment));
 }
 
 Object *give_path(const char *text, Size size) {
-    return PyObject_CallOneArg(imported("pathlib", "Path"), checked(PyUnicode_DecodeFSDefaultAndSize(text, size)));
+    static Object *path_class;  // an import may release the GIL, which the guard of an initializer would not survive
+    if (!path_class) path_class = imported("pathlib", "Path").release();
+    return PyObject_CallOneArg(path_class, checked(PyUnicode_DecodeFSDefaultAndSize(text, size)));
 }
 
 }  // namespace bindsmith

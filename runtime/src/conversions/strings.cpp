@@ -1,7 +1,7 @@
 // Text and characters. Bytes that are not UTF-8 travel as surrogate escapes, so that none is lost either way.
 #include "bindsmith/strings.hpp"
 
-#include "calls/call.hpp"
+#include "calls/arguments.hpp"
 
 namespace bindsmith {
 namespace {
@@ -34,7 +34,7 @@ Cost load_c_string(const Type &type, Object *source, Value *out, Call &call) {
 
 Cost load_character(const Type &, Object *source, Value *out, Call &call) {
     Value value;
-    Cost rating = load_string(string, source, &value, call);
+    Cost rating = load_part(string, source, &value, call);
     if (rating != mismatch) {
         if (out && value.size == 1) out->integer = *value.text;
         return value.size == 1 ? rating : mismatch;
@@ -54,8 +54,14 @@ Cost load_wide_character(const Type &, Object *source, Value *out, Call &) {
 Cost load_wide_string(const Type &type, Object *source, Value *out, Call &call) {
     if (!PyUnicode_Check(source)) return mismatch;
     if (!out) return cost::slight;
-    Size unit = &type == &utf16 ? 2 : 4;
-    Ref encoded = checked(PyUnicode_AsEncodedString(source, unit == 2 ? "utf-16" : "utf-32", "surrogatepass"));
+    if (&type == &utf32) {
+        out->size = PyUnicode_GetLength(source);
+        out->source = call.hold(PyBytes_FromStringAndSize(nullptr, (out->size + 1) * sizeof(Py_UCS4)));
+        out->pointer = check(PyUnicode_AsUCS4(source, reinterpret_cast<Py_UCS4 *>(PyBytes_AS_STRING(out->source)), out->size + 1, true));
+        return cost::slight;
+    }
+    constexpr Size unit = sizeof(char16_t);
+    Ref encoded = checked(PyUnicode_AsEncodedString(source, "utf-16", "surrogatepass"));
     // The byte order mark makes way for the NUL.
     Size size = PyBytes_GET_SIZE(encoded.get()) - unit;
     char *units = PyBytes_AS_STRING(encoded.get());
@@ -77,7 +83,14 @@ const Type utf16{Kind::other, load_wide_string, "str"}, utf32{Kind::other, load_
 std::string to_string(const Value &value) { return {value.text, value.size}; }
 
 Object *give_string(const char *text, Size size) {
-    return regain_python(), PyUnicode_DecodeUTF8(text, size, "surrogateescape");
+    constexpr Size longest_scanned = 24;  // Python's decoder is the faster for more
+    regain_python();
+    char bits = size > 1 && size <= longest_scanned ? 0 : '\x80';
+    for (Size i = 0; i < size && !(bits & 0x80); ++i) bits |= text[i];
+    if (bits & 0x80) return PyUnicode_DecodeUTF8(text, size, "surrogateescape");
+    Object *ascii = PyUnicode_New(size, 127);
+    if (ascii) std::memcpy(PyUnicode_1BYTE_DATA(ascii), text, size);
+    return ascii;
 }
 Object *give_string(const std::string &text) { return give_string(text.data(), text.size()); }
 Object *give_c_string(const char *text) { return text ? give_string(text, std::strlen(text)) : give_none(); }
