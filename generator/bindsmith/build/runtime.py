@@ -33,6 +33,8 @@ SPARING_FLAGS = (
     *("-fno-inline-functions", "-fno-partial-inlining", "--param=max-inline-insns-single=20"),
     "-fno-reorder-blocks-and-partition",
 )
+# GCC would copy and clear small blocks with string instructions, which take longer to start than a call of libc's.
+NO_STRING_INSTRUCTIONS = "-mstringop-strategy=libcall"
 UNHURRIED_COLLECTOR = "--param=ggc-min-heapsize=600000"  # kB; GCC's early collections cost time and free little
 BYTES_PER_JOB = 1 << 30
 ARCHIVE = "libbindsmith.a"
@@ -46,6 +48,7 @@ def runtime_archive(recipe: Recipe, machine: Machine, *, has_arrays: bool) -> by
         *(*machine.compiler.command, "-std=c++17", *COMMON_FLAGS, *RUNTIME_FLAGS, f"-DBINDSMITH_LAYOUT={layout}"),
         *(flag for flag in recipe.compile_flags if flag.startswith(SHARED_PREFIXES)),
         *([] if machine.compiler.is_clang else [UNHURRIED_COLLECTOR]),
+        *([NO_STRING_INSTRUCTIONS] if not machine.compiler.is_clang and "x86_64" in machine.compiler.target else []),
         *(*without_forced_files(machine.flags.compile), NO_LINK_TIME_OPTIMIZATION, *EXACT_FLOATS),
         *(f"-I{folder}" for folder in (root / "include", root / "src", machine.python.include_dir)),
     ]

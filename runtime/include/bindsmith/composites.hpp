@@ -55,14 +55,27 @@ template <class T> T drained(Value &value, Call &call, Make<T> make) {
 }
 
 extern const Type complex_number, duration, time_point, path;
-double imaginary(const Value &);                                                   // the real part is in `real`
-long double microseconds(const Value &, long double lowest, long double highest);  // OverflowError outside them
+// The real part is in `real`.
+inline double imaginary(const Value &value) {
+    double part;
+    return __builtin_memcpy(&part, &value.size, sizeof part), part;
+}
+// A time is the sum of two doubles, since a long double is slow to pass.
+[[noreturn, gnu::cold]] void fail_time_range();
+inline long double microseconds(const Value &value, long double lowest, long double highest) {
+    long double time = static_cast<long double>(value.real) + imaginary(value);
+    return time >= lowest && time <= highest ? time : (fail_time_range(), 0);
+}
 
 // ---- Results ----
 
 Object *give_complex(double real, double imaginary);
-Object *give_duration(long double microseconds);
-Object *give_time_point(long double microseconds);  // since 1970
+struct Microseconds {
+    Microseconds(long double time) : most(time), rest(time - most) {}
+    double most, rest;
+};
+Object *give_duration(Microseconds);
+Object *give_time_point(Microseconds);  // since 1970
 Object *give_path(const char *text, Size size);
 
 // Collects new references, and drops them if a later one fails.

@@ -1,6 +1,7 @@
 // The fast path: the first overload that needs no conversion, or the only one that there is.
 #include "calls/dispatch.hpp"
 #include "bindsmith/collections.hpp"
+#include "calls/construction.hpp"
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/effects.hpp"
 #include "objects/pool.hpp"
@@ -296,6 +297,21 @@ template <Lock lock> [[gnu::always_inline]] inline Object *call(Thread &thread, 
 }
 
 }  // namespace
+
+Object *call_chosen(const Function &function, Overload &overload, const Arguments &arguments, Value *values, Call &outer, Call &call) {
+    if (BINDSMITH_UNLIKELY(overload.flags & Overload::variadic || graph->has_doubts))
+        return match(overload, arguments, values, outer) == mismatch ? nullptr : invoke(function, overload, values, call);
+    unsigned flags = overload.parameters->flags;
+    values->source = nullptr;
+    for (long i = 1; i <= overload.arity; ++i) {
+        const Parameter &parameter = overload.parameters[i];
+        Object *source = i <= arguments.count ? arguments.items[i - 1] : nullptr;
+        if (!source) values[i] = {};
+        else if (load_argument(parameter, source, values + i, outer) == mismatch) return nullptr;
+        flags |= parameter.flags;
+    }
+    return check(call_loaded(function, overload, flags, values, call));
+}
 
 #ifdef Py_GIL_DISABLED
 

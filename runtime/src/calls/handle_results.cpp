@@ -18,7 +18,7 @@ template <class Test> Wrapper *find_upwards(Object *object, const Test &test) {
     return nullptr;
 }
 
-template <class Test> Wrapper *find_among_arguments(Call &call, const Test &test) {
+template <class Test> [[gnu::noinline]] Wrapper *find_among_arguments(Call &call, const Test &test) {
     for (unsigned i = 0; call.overload && i <= call.overload->arity; ++i)
         if (Wrapper *found = call.overload->parameters[i].type ? find_upwards(call.values[i].source, test) : nullptr)
             return found;
@@ -27,9 +27,9 @@ template <class Test> Wrapper *find_among_arguments(Call &call, const Test &test
 
 // The first mutable handle is the parent. Whatever else it may point to is only kept, so that freeing a commit does not
 // end the tree that was read from it; but their parents are its parents too.
-void depend_on_arguments(Wrapper &made, Call &call) {
+[[gnu::noinline]] void depend_on_arguments(Wrapper &made, Call &call) {
     bool has_parent = false;
-    for (unsigned i = 0; call.overload && i <= call.overload->arity; ++i) {
+    for (unsigned i = 0; i <= call.overload->arity; ++i) {
         const Parameter &parameter = call.overload->parameters[i];
         Object *source = parameter.type && parameter.flags & Parameter::lends ? call.values[i].source : nullptr;
         Wrapper *lender = source ? wrapper_of(source) : nullptr;
@@ -50,7 +50,7 @@ void depend_on_arguments(Wrapper &made, Call &call) {
 }  // namespace
 
 // A library that counts references gives one address many times, and each gets a wrapper that frees it once.
-Object *give_handle(Call &call, Class &type, const void *given, Free free, bool is_sure) {
+[[gnu::flatten]] Object *give_handle(Call &call, Class &type, const void *given, Free free, bool is_sure) {
     regain_runtime();
     void *object = const_cast<void *>(given);
     if (!object) return give_none();
@@ -58,9 +58,8 @@ Object *give_handle(Call &call, Class &type, const void *given, Free free, bool 
     if (Wrapper *known = is_sure ? nullptr : find_among_arguments(call, is_it)) return Py_NewRef(known->self);
     Wrapper &wrapper = new_wrapper(*type.record, object);
     Ref self(wrapper.self);
-    wrapper.own_block({object, free, 0, true});
-    depend_on_arguments(wrapper, call);
-    wrapper.watch_for_delete();
+    wrapper.own_handle(free);
+    if (call.overload && (call.overload->arity || call.overload->parameters->type)) depend_on_arguments(wrapper, call);
     return self.release();
 }
 

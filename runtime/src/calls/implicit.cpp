@@ -1,5 +1,5 @@
 // Makes an argument's object by an implicit constructor, or from a tuple of a constructor's arguments.
-#include "calls/dispatch.hpp"
+#include "calls/construction.hpp"
 
 namespace bindsmith {
 namespace {
@@ -7,13 +7,12 @@ namespace {
 // Bars a second conversion of the same object, and bounds those of its elements: a list may contain itself.
 class Converting {
 public:
-    Converting(Call &call, Object *source) : call(call), outer(call.converting) {
-        if (Py_EnterRecursiveCall(" while converting an argument")) throw_python_error();
+    [[gnu::always_inline]] Converting(Call &call, Object *source) : call(call), outer(call.converting) {
+        if (outer && Py_EnterRecursiveCall(" while converting an argument")) throw_python_error();
         call.converting = source;
     }
-    ~Converting() {
-        call.converting = outer;
-        Py_LeaveRecursiveCall();
+    [[gnu::always_inline]] ~Converting() {
+        if ((call.converting = outer)) Py_LeaveRecursiveCall();
     }
 
 private:
@@ -41,7 +40,7 @@ Object *as_short_tuple(Object *source, Call &call) {
 }
 
 // From 1 to 15, and the same for two numbers only if every parameter rates them alike. 0 for anything else.
-unsigned class_of_number(Object *item) {
+[[gnu::always_inline]] inline unsigned class_of_number(Object *item) {
     if (PyFloat_CheckExact(item)) return __builtin_fabs(PyFloat_AS_DOUBLE(item)) <= FLT_MAX;
     long long value;
     if (!PyLong_CheckExact(item) || !read_small_int(item, value)) return 0;
@@ -109,9 +108,10 @@ Cost convert_implicitly(const Class &type, Object *source, Value *out, Call &cal
         // The outer call owns the temporaries, since the new object may point into them.
         auto *values = static_cast<Value *>(call.allocate((best.overload->arity + 1) * sizeof(Value)));
         Arguments arguments = items ? spread(items) : Arguments{nullptr, &source, 1, nullptr};
-        if (match(*best.overload, arguments, values, call) == mismatch) return mismatch;
         Call inner;
-        out->source = call.hold(invoke(*type.constructors, *best.overload, values, inner));
+        Object *made = call_chosen(*type.constructors, *best.overload, arguments, values, call, inner);
+        if (!made) return mismatch;
+        out->source = call.hold(made);
         out->pointer = only_wrapper(out->source).object();
     }
     return cost::constructor + best.cost;

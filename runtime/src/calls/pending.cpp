@@ -25,8 +25,8 @@ static bool park_exception() {
 }
 
 static void defer_parked_exception() {
+    if (!globals->parked_error) return;
     std::unique_ptr<std::exception_ptr> parked(globals->parked_error);
-    if (!parked) return;
     globals->parked_error = nullptr;
     ++this_thread().calls;  // the one that is returning
     try {
@@ -69,7 +69,7 @@ void report_deferred_exceptions() {
 Object *finish_pending_work(Object *result, const Function &function, const Value *values) {
     RuntimeLock lock;
     Thread &thread = this_thread();
-    Ref error = take_error();
+    Ref error = result ? Ref() : take_error();
     globals->has_pending_work = false;
     defer_parked_exception();
     Object *receiver = is_constructor(function) ? result : values->source;
@@ -83,21 +83,21 @@ Object *finish_pending_work(Object *result, const Function &function, const Valu
     }
     settle_instance_shares();
     schedule_chores();
-    if (!calls_in_progress()) {
+    if (globals->raised && !calls_in_progress()) {
         globals->raised_copy = nullptr;
         Py_CLEAR(globals->raised);
     }
     if (!thread.calls) {
         graph->release_held();
         release_freed_blocks(caller);
-        close_queued();
+        if (!graph->queued().empty()) close_queued();
     }
     caller = {};
     thread.has_pending_work = thread.deferred || thread.started || !thread.new_instance_shares.empty();
     if (globals->raised || !graph->queued().empty() || graph->has_transfers() || graph->has_held() ||
         has_freed_blocks() || is_quarantine_filling())
         globals->has_pending_work = true;
-    restore_error(std::move(error));
+    if (error) restore_error(std::move(error));
     return result;
 }
 

@@ -5,8 +5,9 @@ namespace bindsmith {
 
 void await_turn(const Function &function, const Arguments &arguments, Call &call) {
     for (unsigned i = 0; i < function.count; ++i) call.skips_turn |= function.overloads[i].flags & Overload::releases_gil;
-    if (Thread &thread = this_thread(); thread.offered) thread.offered = nullptr;  // it went into a container
-    if (call.skips_turn) return;
+    Thread &own = this_thread();
+    if (own.offered) own.offered = nullptr;  // it went into a container
+    if (call.skips_turn || is_alone(own)) return;
     struct NotBegun {  // so that it holds up no destructor meanwhile
         Thread &thread = this_thread();
         NotBegun() { --thread.calls; }
@@ -16,7 +17,7 @@ void await_turn(const Function &function, const Arguments &arguments, Call &call
     await_turn_to_call(arguments.self, arguments.items, count);
 }
 
-static Section::Gil gil_of(const Overload *overload) {
+[[gnu::always_inline]] static inline Section::Gil gil_of(const Overload *overload) {
     unsigned flags = overload ? overload->flags : 0;
     if (flags & Overload::releases_gil) return Section::Gil::released;
     if (flags & Overload::holds_gil) return Section::Gil::held;
@@ -25,7 +26,7 @@ static Section::Gil gil_of(const Overload *overload) {
 }
 
 // A setter's lasts only as long as its callable.
-static void take_errand(Thread &thread, Claims &claims, Call *call) {
+[[gnu::noinline]] static void take_errand(Thread &thread, Claims &claims, Call *call) {
     std::shared_ptr<Errand> errand = std::move(thread.offered);
     if (!claims.objects.empty()) errand->join(*claims.objects.front());
     if (call) claims.errand = call->errand = call->make<std::shared_ptr<Errand>>(errand).get();

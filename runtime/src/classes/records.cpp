@@ -53,7 +53,7 @@ void copy_assign(const Class &type, void *to, const void *from) {
     else fail(PyExc_TypeError, "%s cannot be assigned", type.name);
 }
 
-void dispose(const ClassRecord &record, void *object, bool is_in_storage, void **unfreed) {
+[[gnu::noinline]] void dispose(const ClassRecord &record, void *object, bool is_in_storage, void **unfreed) {
     auto has_only = [](const Class &type, unsigned wanted, unsigned unwanted) {
         return (type.flags & (wanted | unwanted)) == wanted;
     };

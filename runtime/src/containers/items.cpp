@@ -43,7 +43,8 @@ template <class Use> [[gnu::always_inline]] inline auto use_numbers(Object *cons
 [[gnu::always_inline]] inline bool append_number(const Access &sequence, Object *value) {
     const Element &type = sequence.element();
     alignas(16) char number[16];
-    bool is_easy = is_number(type) && sequence.table.append && !sequence.table.limit && common->exports.empty();
+    bool is_exported = !common->exports.empty() && common->exports.count(sequence.object);
+    bool is_easy = is_number(type) && sequence.table.append && !sequence.table.limit && !is_exported;
     if (!is_easy || !pack_one(*type.layout, number, value)) return false;
     return sequence.table.append(sequence.object, number), note_change(sequence, structural), true;
 }

@@ -26,7 +26,7 @@ template <class Use> auto with_number_type(const Layout &layout, const Use &use)
 template <class T> Object *from_number(T number) {
     if constexpr (std::is_floating_point_v<T>) return PyFloat_FromDouble(number);
     else if constexpr (std::is_same_v<T, std::uint64_t>) return PyLong_FromUnsignedLong(number);
-    else return PyLong_FromLong(number);
+    else return new_int(number);
 }
 
 Object *read_other_number(const Layout &layout, const void *address) {

@@ -39,6 +39,7 @@ struct Closures {
     PyTypeObject *type;
     Callable ended;  // what a stub calls once its closure has gone
     std::unordered_map<ClosureKey, Closure *, ClosureKey> by_key;
+    decltype(by_key)::node_type spare_entry;  // most closures last for one call
     std::unordered_set<void *> held;  // the tuples that await release_closures
 };
 Closures *closures;
@@ -61,7 +62,7 @@ void destroy_closure(Object *self) {
     PyObject_GC_UnTrack(self);
     auto &closure = *reinterpret_cast<Closure *>(self);
     if (auto found = closures->by_key.find(closure.key); found != closures->by_key.end() && found->second == &closure)
-        closures->by_key.erase(found);
+        closures->spare_entry = closures->by_key.extract(found);
     Callable former = exchange_callable(*closure.stub, closures->ended);
     closure.stub->data[1] = nullptr;
     free_stub(*closure.stub);
@@ -96,7 +97,7 @@ Object *refuse_late_call(Object *, Object *) {
     constexpr unsigned flags = Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION;
     Ref type = make_type("bindsmith.closure", sizeof(Closure), flags, slots);
     Ref ended = checked(PyCFunction_New(&late, nullptr));
-    if (!closures) closures = new Closures{as_type(type.release()), Callable(ended.get()), {}, {}};
+    if (!closures) closures = new Closures{as_type(type.release()), Callable(ended.get()), {}, {}, {}};
 }
 
 Closure *new_closure(const FunctionPointerType &type, Object *callable, const ClosureKey &key) {
@@ -112,6 +113,13 @@ Closure *new_closure(const FunctionPointerType &type, Object *callable, const Cl
     PyObject_GC_Track(closure);
     enable_try_incref(as_object(closure));
     return closure;
+}
+
+void remember(Closure &closure) {
+    auto &entry = closures->spare_entry;
+    if (!entry) return void(closures->by_key[closure.key] = &closure);
+    entry.key() = closure.key;
+    closures->by_key.insert(std::move(entry)).position->second = &closure;
 }
 
 // Its workers serve the call that it is given to now.
@@ -130,7 +138,7 @@ void load_closure(const FunctionPointerType &type, Object *callable, Value &out,
     bool is_new = !closure;
     if (is_new) closure = new_closure(type, callable, key);
     out.source = call.hold(as_object(closure));
-    if (is_new) closures->by_key[key] = closure;
+    if (is_new) remember(*closure);
     else if (callable_of(*closure->stub).state()->errand) renew_errand(*closure->stub);
     closure->stub->caller = nullptr;
     out.pointer = closure->stub->code();

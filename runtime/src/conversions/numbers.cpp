@@ -109,8 +109,10 @@ const Type int64{Kind::int64, load_integer, "int (int64)"}, uint64{Kind::uint64,
 const Type float32{Kind::float32, load_real, "float (float32)"}, float64{Kind::float64, load_real, "float"};
 
 Object *give_bool(bool value) { return regain_python(), Py_NewRef(value ? Py_True : Py_False); }
-Object *give_signed(long long value) { return regain_python(), PyLong_FromLongLong(value); }
-Object *give_unsigned(unsigned long long value) { return regain_python(), PyLong_FromUnsignedLongLong(value); }
+Object *give_signed(long long value) { return regain_python(), new_int(value); }
+Object *give_unsigned(unsigned long long value) {
+    return regain_python(), value <= INT64_MAX ? new_int(value) : PyLong_FromUnsignedLongLong(value);
+}
 Object *give_real(double value) { return regain_python(), PyFloat_FromDouble(value); }
 
 Size scalar_size(const Type &type) {
@@ -122,7 +124,7 @@ Object *read_scalar(const Type &type, const void *address) {
     switch (type.kind) {
     case Kind::float64: return PyFloat_FromDouble(read_as<double>(address));
     case Kind::float32: return PyFloat_FromDouble(read_as<float>(address));
-    case Kind::int32: return PyLong_FromLong(read_as<std::int32_t>(address));
+    case Kind::int32: return new_int(read_as<std::int32_t>(address));
     case Kind::boolean: return give_bool(read_as<std::uint8_t>(address));
     case Kind::uint64: return give_unsigned(read_as<std::uint64_t>(address));
     case Kind::enumeration: {

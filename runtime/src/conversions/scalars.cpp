@@ -34,12 +34,8 @@ Cost load_complex(const Type &, Object *source, Value *out, Call &call) {
     return found;
 }
 
-// Microseconds take up both words of a Value.
-void set_time(Value *out, long double time) {
-    if (!out) return;
-    out->real = static_cast<double>(time);
-    double rest = static_cast<double>(time - out->real);
-    std::memcpy(&out->size, &rest, sizeof rest);
+void set_time(Value *out, Microseconds time) {
+    if (out) out->real = time.most, write_as(&out->size, time.rest);
 }
 
 Cost load_duration(const Type &, Object *source, Value *out, Call &call) {
@@ -79,21 +75,19 @@ Cost load_path(const Type &, Object *source, Value *out, Call &call) {
 }
 
 // How many whole units there are, rounded down, and the microseconds that remain.
-[[gnu::always_inline]] inline std::pair<long long, long long> split(long double time, long long unit) {
-    if (double exact = time; BINDSMITH_LIKELY(exact == time && std::fabs(exact) < 0x1p52)) {
-        auto whole = static_cast<long long>(exact + std::copysign(0.5, exact));
+[[gnu::always_inline]] inline std::pair<long long, long long> split(Microseconds given, long long unit) {
+    if (BINDSMITH_LIKELY(!given.rest && std::fabs(given.most) < 0x1p52)) {
+        auto whole = static_cast<long long>(given.most + std::copysign(0.5, given.most));
         long long units = whole / unit - (whole % unit < 0);
         return {units, whole - units * unit};
     }
-    time = std::round(time);
+    long double time = std::round(static_cast<long double>(given.most) + given.rest);
     long double units = std::floor(time / unit);
     if (!(std::fabs(units) < 1e15L)) fail(PyExc_OverflowError, "this time is beyond Python's range");
     return {static_cast<long long>(units), static_cast<long long>(time - units * unit)};
 }
 
 }  // namespace
-
-double imaginary(const Value &value) { return read_as<double>(&value.size); }
 
 Object *give_complex(double real, double imaginary) { return PyComplex_FromDoubles(real, imaginary); }
 
@@ -102,14 +96,9 @@ const Type duration{Kind::other, load_duration, "datetime.timedelta"};
 const Type time_point{Kind::other, load_time_point, "datetime.datetime"};
 const Type path{Kind::other, load_path, "os.PathLike"};
 
-long double microseconds(const Value &value, long double lowest, long double highest) {
-    long double time = static_cast<long double>(value.real) + imaginary(value);
-    if (!(time >= lowest && time <= highest))
-        fail(PyExc_OverflowError, "this time is beyond the range of its C++ type");
-    return time;
-}
+void fail_time_range() { fail(PyExc_OverflowError, "this time is beyond the range of its C++ type"); }
 
-Object *give_duration(long double time) {
+Object *give_duration(Microseconds time) {
     auto [days, rest] = split(time, day);
     constexpr long long most_days = 999'999'999;
     if (days < -most_days || days > most_days) fail(PyExc_OverflowError, "this time is beyond Python's range");
@@ -117,7 +106,7 @@ Object *give_duration(long double time) {
     return PyDateTimeAPI->Delta_FromDelta(days, rest / second, rest % second, false, PyDateTimeAPI->DeltaType);
 }
 
-Object *give_time_point(long double time) {
+Object *give_time_point(Microseconds time) {
     auto [seconds, rest] = split(time, second);
     import_datetime();
     Ref made = checked(PyDateTime_FromTimestamp(checked(Py_BuildValue("(L)", seconds))));

@@ -2,6 +2,7 @@
 
 #include "lifetimes/closing.hpp"
 #include "lifetimes/following.hpp"
+#include "lifetimes/handles.hpp"
 #include "platform/abi.hpp"
 
 namespace bindsmith {
@@ -13,7 +14,7 @@ constexpr unsigned most_owners_gained = 8;  // by a wrapper that one call after 
 bool is_mere_handle(const Wrapper &wrapper) {
     const Class &type = wrapper.type();
     return type.flags & Class::holds_pointers && !type.lifecycle.destruct && wrapper.owners() &&
-           !wrapper.link_count() && wrapper.disposal() != Wrapper::Disposal::block;
+           !wrapper.link_count() && wrapper.disposal() != Wrapper::Disposal::block && !is_owned_handle(wrapper);
 }
 
 bool points_into(const Wrapper &borrower, const Wrapper &lender) {

@@ -18,7 +18,8 @@ struct ClaimFinder {
     static int visit(Object *object, void *erased) {
         auto &[claims, depth] = *static_cast<ClaimFinder *>(erased);
         if (Wrapper *wrapper = wrapper_of(object)) {
-            claims.objects.push_back(&wrapper->group);
+            Group *group = &wrapper->group;
+            claims.objects.push_back(group);  // that of an lvalue is inlined
             if (wrapper->overrider()) claims.callable = object;
         } else if (PyTuple_Check(object) || is_holder(object)) {
             ClaimFinder inner{claims, depth + 1};
@@ -33,6 +34,7 @@ struct ClaimFinder {
 }  // namespace
 
 void Claims::add(Object *argument) {
+    if (!PyType_IS_GC(Py_TYPE(argument)) && !Py_TYPE(argument)->tp_call && Py_IS_TYPE(Py_TYPE(argument), &PyType_Type)) return;
     ClaimFinder finder{*this, 0};
     ClaimFinder::visit(argument, &finder);
 }
@@ -44,7 +46,8 @@ void join_groups(Object *one, Object *other) {
 
 void await_turn_of_any(Object *object) {
     Wrapper *wrapper = object ? wrapper_of(object) : nullptr;
-    if (!wrapper || is_at_home(wrapper->group, this_thread())) return;
+    Thread &own = this_thread();
+    if (!wrapper || (is_free_threaded ? is_at_home(wrapper->group, own) : is_alone(own))) return;
     Ref held(Py_NewRef(object));
     await_turn(wrapper->group);
 }

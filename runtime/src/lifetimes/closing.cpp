@@ -27,8 +27,8 @@ void destroy_object(Wrapper &wrapper, Wrapper::Released &released) {
     if (released.disposal == Disposal::none) return;
     if (released.disposal == Disposal::deleter)
         return call_deleter(wrapper.extras->deleter, *wrapper.record, released.object);
-    bool is_handle = released.disposal == Disposal::block && wrapper.extras->block.is_handle;
-    if (released.disposal == Disposal::block && !is_handle) {
+    bool is_handle = released.disposal == Disposal::handle;
+    if (released.disposal == Disposal::block) {
         OwnedBlock block = wrapper.extras->block;
         globals->block_bytes -= block.bytes;
         return block.destroy(block.storage);
@@ -50,7 +50,7 @@ void destroy_object(Wrapper &wrapper, Wrapper::Released &released) {
                        : flags & Class::releases_gil_to_destroy ? Section::Gil::released
                                                                 : Section::Gil::when_armed;
     ObjectSection section(bound, group_of(wrapper), gil);
-    if (is_handle) wrapper.extras->block.destroy(released.object);
+    if (is_handle) wrapper.free_handle(released.object);
     else run_destructor(*wrapper.record, released, unfreed);
 }
 

@@ -70,7 +70,7 @@ FreeingCall::FreeingCall(const Value &handle, Free later, bool gives_answer) {
         is_pinned = all.are_pinned(), is_kept = all.are_kept();
     }
     if (later && is_owned_handle(*wrapper) && (is_pinned || is_in_use || (is_kept && !gives_answer))) {
-        wrapper->extras->block.destroy = later;
+        wrapper->free_handle = later;
         close(*wrapper, this_call);
         was_put_off = true;
         return;

@@ -5,9 +5,7 @@
 namespace bindsmith {
 
 // Whether Python owns it, and a function of the library is to free it.
-inline bool is_owned_handle(const Wrapper &wrapper) {
-    return wrapper.disposal() == Wrapper::Disposal::block && wrapper.extras->block.is_handle;
-}
+inline bool is_owned_handle(const Wrapper &wrapper) { return wrapper.disposal() == Wrapper::Disposal::handle; }
 void close_handle(Wrapper &, unsigned older_calls = 0);  // as `close`, but no mere guess puts it off
 PyMethodDef *handle_methods();                           // those of a context manager
 

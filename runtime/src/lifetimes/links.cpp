@@ -34,13 +34,7 @@ bool is_element(Object *keeper) {
     return wrapper && wrapper->may_go_stale() && !wrapper->is_root();
 }
 
-bool needs_no_link(Object *target, const Node &node) {
-    bool has_other_root = false;
-    bool has_root = for_each_root(target, [&](Object *root) { has_other_root |= root != node.self; });
-    if (has_root) return !has_other_root;
-    // A wrapper that keeps nothing alive is not worth keeping forever.
-    return &node == &graph->permanent && !instance_of(target).has_patients();
-}
+bool has_no_edges(const Wrapper &wrapper) { return wrapper.is_root() && !wrapper.owners() && !wrapper.link_count(); }
 
 struct LinkCopy {
     LinkKey key;
@@ -93,13 +87,7 @@ std::vector<LinkCopy> needs_of_copy(Object *source, const Wrapper &original, con
 
 }  // namespace
 
-void add_link(Node &node, Object *target, const void *address, unsigned number, Basis basis) {
-    LinkKey key{number ? address : target, number};
-    if (target == Py_None || needs_no_link(target, node)) graph->remove_link(node, key);
-    else graph->set_link(node, key, target, basis);
-}
-
-void link(Object *keeper, Object *target, const void *address, unsigned number, Basis basis) {
+void link_to_roots(Object *keeper, Object *target, const void *address, unsigned number, Basis basis) {
     if (number < first_container_link && is_element(keeper)) number = 0;
     Wrapper *own = keeper ? wrapper_of(keeper) : nullptr;
     for_each_keeping_node(keeper, target, [&](Node &node) {
@@ -124,13 +112,7 @@ void reclaim_links(Wrapper &wrapper, Object *former_owner) {
     });
 }
 
-Object *linked(const Node &node, LinkKey key) {
-    if (!node.links()) return nullptr;
-    auto found = node.links()->find(key);
-    return found == node.links()->end() ? nullptr : found->second.target();
-}
-
-Object *linked(Object *keeper, const void *address, unsigned number) {
+Object *linked_to_roots(Object *keeper, const void *address, unsigned number) {
     Object *target = nullptr;
     for_each_keeping_node(keeper, nullptr, [&](Node &node) {
         if (Object *found = linked(node, {address, number})) target = found;
@@ -151,7 +133,7 @@ std::vector<Object *> linked_at(Object *keeper, const void *address) {
 void share_links(Object *keeper, Object *source, Basis basis) {
     Wrapper *original = wrapper_of(source);
     if (original) note_stack_pointers(keeper, *original);
-    if (!original || (original->is_root() && !original->owners() && !original->link_count())) return;
+    if (!original || has_no_edges(*original)) return;
     for (LinkCopy &copy : needs_of_copy(source, *original, original->object(), original->type().size)) {
         // Only a link that stands for one pointer can end when that has gone.
         Wrapper *own = keeper ? wrapper_of(keeper) : nullptr, *target = wrapper_of(copy.target);
@@ -167,6 +149,7 @@ void copy_links(Object *keeper, const void *to, const Value &from, const Class &
     if (!original || to == from.pointer) return;
     if (globals->has_groups && type.flags & shares_with_copies) join_groups(keeper, from.source);
     if (is_element(keeper)) return share_links(keeper, from.source);
+    if (Wrapper *own = keeper ? wrapper_of(keeper) : nullptr; own && has_no_edges(*own) && has_no_edges(*original) && !original->is_lent()) return;
     note_stack_pointers(keeper, *original);
     std::vector<LinkCopy> stale = gather_links(keeper, to, type.size, false);
     std::vector<LinkCopy> copies = needs_of_copy(from.source, *original, from.pointer, type.size);

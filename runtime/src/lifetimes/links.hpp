@@ -36,6 +36,9 @@ void add_link(Node &, Object *target, const void *address = nullptr, unsigned nu
 // Not a new reference; null if none. The second asks that very node.
 Object *linked(Object *keeper, const void *address, unsigned number);
 Object *linked(const Node &, LinkKey);
+// What `link` and `linked` do for a keeper that is no root itself.
+void link_to_roots(Object *keeper, Object *target, const void *address, unsigned number, Basis);
+Object *linked_to_roots(Object *keeper, const void *address, unsigned number);
 std::vector<Object *> linked_at(Object *keeper, const void *address);  // with any number
 
 // `keeper` now holds a copy of the object of `source`, so it keeps all that the original may point at.

@@ -121,6 +121,7 @@ Shared share_instance(Wrapper &wrapper) {
 // A weak_ptr to a Python subclass must not expire while Python has the instance. So the wrapper holds the
 // shared_ptr that owns the instance, and the collector breaks that cycle.
 void settle_instance_shares() {
+    if (this_thread().new_instance_shares.empty()) return;
     for (Shared &share : std::exchange(this_thread().new_instance_shares, {})) {
         auto *nested = std::get_deleter<NestedOwner>(share);
         Wrapper &wrapper = *std::get_deleter<InstanceDeleter>(nested ? nested->owner : share)->wrapper;

@@ -71,7 +71,9 @@ void Graph::note_transfer(const Value &argument, const Node &node, Passing passi
 }
 
 void Graph::finish_transfers(const Value *arguments, Object *receiver) {
-    for (const Transfer &transfer : std::exchange(transfers, {})) {
+    if (transfers.empty()) return;
+    std::vector<Transfer> noted = std::move(transfers);
+    for (const Transfer &transfer : noted) {
         bool is_of_this_call = transfer.argument > arguments && transfer.argument <= arguments + max_arity &&
                                transfer.argument->source == transfer.instance;
         if (!is_of_this_call && calls_in_progress()) {
@@ -98,6 +100,7 @@ void Graph::finish_transfers(const Value *arguments, Object *receiver) {
         }
         release(transfer.instance);
     }
+    if (transfers.empty()) noted.clear(), transfers.swap(noted);  // for its memory
 }
 
 }  // namespace bindsmith

@@ -104,6 +104,12 @@ void Wrapper::own_block(OwnedBlock block) {
     become_owned(Disposal::block);
 }
 
+void Wrapper::own_handle(void (*free)(void *)) {
+    free_handle = free;
+    become_owned(Disposal::handle);
+    watch_object();
+}
+
 void Wrapper::complete_ownership() {
     if (auto retain = type().lifecycle.retain) {
         retain(object());  // the last count will delete it

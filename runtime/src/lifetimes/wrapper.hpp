@@ -24,12 +24,11 @@
 
 namespace bindsmith {
 
-// Memory that belongs to no bound class, and that a cxx.Address owns; or a handle, with the function that frees it.
+// Memory that belongs to no bound class, and that a cxx.Address owns.
 struct OwnedBlock {
     void *storage;
     void (*destroy)(void *storage);
     Size bytes;
-    bool is_handle = false;
 };
 
 // A buffer of memory that is lent to a callback.
@@ -127,6 +126,7 @@ public:
         share,          // a shared_ptr that C++ made, whose deleter is its own business
         deleter,        // the callable given to cxx.adopt
         block,
+        handle,         // a function of the library, `free_handle`
     };
     struct Released {
         void *object;
@@ -172,6 +172,7 @@ public:
         current = State::uninitialized;
         traits = 0;
     }
+    Shared recycle_share() { return recycle(), exchange_pointer(nullptr); }  // the same, and the caller drops the share
 
     // From borrowed to owned.
     void own_new();  // the object was made by `new`, or comes with one count
@@ -180,6 +181,7 @@ public:
     void own_holder(Holder::Smart &);  // that a hand-written module made
     void own_with_deleter(Object *deleter);
     void own_block(OwnedBlock);
+    void own_handle(void (*free)(void *));
 
     // These stay owned.
     void complete_ownership();    // takes the count or the control block that the class of a new value needs
@@ -315,6 +317,7 @@ private:
 public:
     ClassRecord *const record;
     Extras *extras = nullptr;
+    void (*free_handle)(void *) = nullptr;
     Group group;  // only that of an instance's first wrapper is used
 };
 

@@ -12,6 +12,7 @@ namespace {
 
 void find_shared_state() {
     void *&shared_globals = shared_data("globals"), *&shared_graph = shared_data("graph");
+    for (Size i = 0; i < std::size(small_ints); ++i) small_ints[i] = check(PyLong_FromLong(least_small_int + long(i)));
     if (!shared_graph) shared_graph = new Graph;
     graph = static_cast<Graph *>(shared_graph);
     if ((globals = static_cast<Globals *>(shared_globals))) return;

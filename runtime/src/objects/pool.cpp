@@ -54,7 +54,7 @@ constexpr Size pool_budget = 4 << 20, largest_pooled_object = 4096;
     return BINDSMITH_UNLIKELY(library.is_armed() || (is_free_threaded && wrapper.group.is_joined()));
 }
 
-void destroy_wrapper(Wrapper &wrapper) {
+[[gnu::noinline]] void destroy_wrapper(Wrapper &wrapper) {
     tear_down(wrapper);
     wrapper.stop_watching();
     if (wrapper.extras && wrapper.extras->unfreed) free_storage(wrapper.type(), wrapper.extras->unfreed);
@@ -62,8 +62,26 @@ void destroy_wrapper(Wrapper &wrapper) {
     if (has_freed_blocks()) release_freed_blocks();  // the next call may be on a keeper of what the destructor deleted
 }
 
+// False if it takes tear_down, since C++ may go on using the object and what that borrows from.
+bool recycle_owner(Wrapper &wrapper) {
+    using Disposal = Wrapper::Disposal;
+    Disposal how = wrapper.disposal();
+    if (how == Disposal::handle) {
+        recycle(wrapper, wrapper.free_handle);
+    } else if (how == Disposal::by_delete && (wrapper.can_disown() || !wrapper.owners())) {
+        wrapper.recycle();
+        destroying([&] { dispose(*wrapper.record, wrapper.object(), false); });
+    } else if ((how == Disposal::share || how == Disposal::control_block) && !wrapper.owners()) {
+        destroying([&] { wrapper.recycle_share(); });
+    } else {
+        return false;
+    }
+    if (has_freed_blocks()) release_freed_blocks();
+    return true;
+}
+
 // Where it can, it leaves the instance in pybind11's map, since the next object often has the same address.
-[[gnu::noinline]] void deallocate_pooled(Pooled &pooled) {
+[[gnu::noinline, gnu::flatten]] void deallocate_pooled(Pooled &pooled) {
     using Disposal = Wrapper::Disposal;
     Wrapper &wrapper = pooled.wrapper;
     graph->untrack(wrapper);
@@ -75,10 +93,8 @@ void destroy_wrapper(Wrapper &wrapper) {
     if (is_plain) wrapper.stop_watching();
     bool keeps_storage = is_plain && wrapper.disposal() == Disposal::in_storage && type.size <= largest_pooled_object;
     if (keeps_storage) recycle(wrapper, type.lifecycle.destruct), wrapper.watch_quietly();
-    else if (is_plain && wrapper.disposal() == Disposal::by_delete && type.lifecycle.destroy && wrapper.can_disown())
-        recycle(wrapper, type.lifecycle.destroy);
     else if (is_plain && !wrapper.is_root()) wrapper.recycle();
-    else destroy_wrapper(wrapper), wrapper.recycle();
+    else if (!is_plain || !recycle_owner(wrapper)) destroy_wrapper(wrapper), wrapper.recycle();
     graph->drop_owners(wrapper);
     if (pooled.instance.has_patients()) clear_patients(wrapper.self);
     if (wrapper.is_finalized()) free_pooled(pooled, false);  // the collector would not finalize it again

@@ -104,6 +104,14 @@ inline bool read_small_int(Object *number, long long &out) {
     return true;
 }
 
+// Python's own shared ints, which spare a call. They are found at import.
+constexpr long long least_small_int = -5;
+inline Object *small_ints[262];
+[[gnu::always_inline]] inline Object *new_int(long long value) {
+    Size index = Size(value) - Size(least_small_int);
+    return index < std::size(small_ints) ? Py_NewRef(small_ints[index]) : PyLong_FromLongLong(value);
+}
+
 // Without an `overflow_error`, a huge number is clamped.
 inline Py_ssize_t to_index(Object *number, Object *overflow_error = PyExc_IndexError) {
     Py_ssize_t index = PyNumber_AsSsize_t(number, overflow_error);

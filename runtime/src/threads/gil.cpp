@@ -4,6 +4,7 @@
 namespace bindsmith {
 
 [[gnu::always_inline]] bool is_attached() {
+    if constexpr (PY_VERSION_HEX >= 0x030C0000) return _PyThreadState_UncheckedGet();  // which is then this thread's
     PyThreadState *own = PyGILState_GetThisThreadState();
     return own && own == _PyThreadState_UncheckedGet();
 }

@@ -14,14 +14,14 @@ bool may_use(const Section &section, Group &object) {
 }
 
 // A library with only locks can keep the GIL while no other thread is in it.
-bool must_release_gil(Thread &own, const Section &section) {
+[[gnu::always_inline]] inline bool must_release_gil(Thread &own, const Section &section) {
     if (section.gil != Section::Gil::when_armed) return true;
     if (!section.library->is_armed()) return false;
     return is_free_threaded || section.library->concurrency() == Concurrency::threads ||
-           find_other_thread(own, [](Thread &other) { return other.calls || other.visits || other.innermost; });
+           (!is_alone(own) && find_other_thread(own, [](Thread &other) { return other.calls || other.visits || other.innermost; }));
 }
 
-void run(Thread &thread, Section &section) {
+[[gnu::always_inline]] inline void run(Thread &thread, Section &section) {
     section.is_suspended = false;
     if (section.gil == Section::Gil::held) return;
     bool releases = must_release_gil(thread, section);
@@ -40,15 +40,15 @@ void run(Thread &thread, Section &section) {
 }  // namespace sections
 
 // It is the innermost while it waits, since the wait may run code that starts another.
-void start_section(Thread &thread, Section &section) {
+[[gnu::always_inline]] void start_section(Thread &thread, Section &section) {
     section.is_suspended = true;
     thread.innermost = &section;
     thread.advance(Progress::outside);
     resume_section(thread, section);
 }
 
-void resume_section(Thread &thread, Section &section) {
-    if (section.gil != Section::Gil::released) await_turn_to_run(thread, section.claims);
+[[gnu::always_inline]] void resume_section(Thread &thread, Section &section) {
+    if (section.gil != Section::Gil::released && (is_free_threaded || !is_alone(thread))) await_turn_to_run(thread, section.claims);
     sections::run(thread, section);
 }
 
@@ -72,7 +72,7 @@ void release_gil(Thread &thread, Section &section) {
 }
 
 // The turn lasts until the lock is back, since the result may point into the objects.
-void end_section(Thread &thread, Section &section) {
+[[gnu::always_inline]] void end_section(Thread &thread, Section &section) {
     if (thread.innermost != &section) return;
     sections::attach(thread, section);
     RuntimeLock::take_again(section.lock);
@@ -90,6 +90,7 @@ void end_section(Thread &thread, Section &section) {
 void end_current_section() {
     if (!globals) return;
     Thread &thread = this_thread();
+    if (!thread.innermost) return;
     if (Section *section = current_section(thread, is_attached())) end_section(thread, *section);
 }
 

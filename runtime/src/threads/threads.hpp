@@ -172,6 +172,9 @@ Thread &find_this_thread();
     return BINDSMITH_LIKELY(first && first->id == id) ? *first : find_this_thread();
 }
 
+// Whether no other thread has ever entered the runtime.
+[[gnu::always_inline]] inline bool is_alone(const Thread &own) { return !own.next && globals->threads.check() == &own; }
+
 template <class Test> Thread *find_other_thread(const Thread &own, const Test &test) {
     for (Thread *other = globals->threads.check(); other; other = other->next)
         if (other != &own && test(*other)) return other;
