@@ -341,11 +341,7 @@ Object *dispatch(Object *self, Object *const *arguments, long count, Object *key
 #else
 
 Object *dispatch(Object *self, Object *const *arguments, long count, Object *keywords, const Function &function) {
-    // The GIL guards these, and seldom changes hands.
-    static std::uintptr_t latest_id;
-    static Thread *latest;
-    if (BINDSMITH_UNLIKELY(thread_id() != latest_id)) latest = &find_this_thread(), latest_id = latest->id;
-    return call<Lock::taken>(*latest, self, arguments, count, keywords, function);
+    return call<Lock::taken>(this_thread(), self, arguments, count, keywords, function);
 }
 
 #endif

@@ -32,13 +32,13 @@ private:
     Extras *extras = nullptr;
 };
 
-Object *call_thunk(const Overload &overload, Value *values, Call &call, void *place) {
+[[gnu::always_inline]] inline Object *call_thunk(const Overload &overload, Value *values, Call &call, void *place) {
     if (!takes_turns() || !(overload.flags & Overload::is_direct)) return overload.thunk(values, call, place);
     NativeSection section(call);
     return overload.thunk(values, call, place);
 }
 
-Object *initialize_in_place(const Overload &overload, Value *values, Call &call) {
+[[gnu::noinline]] Object *initialize_in_place(const Overload &overload, Value *values, Call &call) {
     const Class &type = *overload.makes;
     holder_to_initialize(values->source, *type.record);
     void *object =
@@ -103,6 +103,23 @@ void keep_presumed(const Overload &overload, const Value *values) {
     }
 }
 
+[[gnu::noinline]] Object *run_with_effects(const Function &function, const Overload &overload, Value *values, Call &call, unsigned flags) {
+    Effects effects(overload, values);
+    if (flags & Effects::taking_flags) effects.give_up_arguments();
+    StoredElements stored(overload, values);
+    Ref result = run_or(function, overload, values, call, [&] {
+        if (!is_constructor(function)) effects.apply(false);
+    });
+    Graph::Returning returning;
+    stored.link_fields();
+    effects.apply(true, is_constructor(function) || overload.makes ? wrapper_of(result) : nullptr);
+    // A child that is given its parent may enlist with it.
+    if (Wrapper *made = is_constructor(function) && flags & Parameter::kept ? wrapper_of(result) : nullptr)
+        made->watch_for_delete();
+    if (flags & Effects::result_flags) effects.link_result(result);
+    return result.release();
+}
+
 }  // namespace
 
 Object *invoke(const Function &function, const Overload &overload, Value *values, Call &call) {
@@ -120,20 +137,7 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
         Graph::Returning returning;
         return keep_presumed(overload, values), result.release();
     }
-    Effects effects(overload, values);
-    if (flags & Effects::taking_flags) effects.give_up_arguments();
-    StoredElements stored(overload, values);
-    Ref result = run_or(function, overload, values, call, [&] {
-        if (!is_constructor(function)) effects.apply(false);
-    });
-    Graph::Returning returning;
-    stored.link_fields();
-    effects.apply(true, is_constructor(function) || overload.makes ? wrapper_of(result) : nullptr);
-    // A child that is given its parent may enlist with it.
-    if (Wrapper *made = is_constructor(function) && flags & Parameter::kept ? wrapper_of(result) : nullptr)
-        made->watch_for_delete();
-    if (flags & Effects::result_flags) effects.link_result(result);
-    return result.release();
+    return run_with_effects(function, overload, values, call, flags);
 }
 
 }  // namespace bindsmith

@@ -39,7 +39,7 @@ struct Closures {
     PyTypeObject *type;
     Callable ended;  // what a stub calls once its closure has gone
     std::unordered_map<ClosureKey, Closure *, ClosureKey> by_key;
-    decltype(by_key)::node_type spare_entry;  // most closures last for one call
+    Closure *latest;  // is not in that map until there is a later one, since most last for one call
     std::unordered_set<void *> held;  // the tuples that await release_closures
 };
 Closures *closures;
@@ -57,12 +57,18 @@ Callable exchange_callable(Stub &stub, Callable next) {
     return former;
 }
 
+Closure *find_closure(const ClosureKey &key, Closure *latest) {
+    if (latest && latest->key == key) return latest;
+    auto found = closures->by_key.find(key);
+    return found == closures->by_key.end() ? nullptr : found->second;
+}
+
 void destroy_closure(Object *self) {
     RuntimeLock lock;
     PyObject_GC_UnTrack(self);
     auto &closure = *reinterpret_cast<Closure *>(self);
-    if (auto found = closures->by_key.find(closure.key); found != closures->by_key.end() && found->second == &closure)
-        closures->spare_entry = closures->by_key.extract(found);
+    if (closures->latest == &closure) closures->latest = nullptr;
+    else if (find_closure(closure.key, nullptr) == &closure) closures->by_key.erase(closure.key);
     Callable former = exchange_callable(*closure.stub, closures->ended);
     closure.stub->data[1] = nullptr;
     free_stub(*closure.stub);
@@ -116,10 +122,7 @@ Closure *new_closure(const FunctionPointerType &type, Object *callable, const Cl
 }
 
 void remember(Closure &closure) {
-    auto &entry = closures->spare_entry;
-    if (!entry) return void(closures->by_key[closure.key] = &closure);
-    entry.key() = closure.key;
-    closures->by_key.insert(std::move(entry)).position->second = &closure;
+    if (Closure *former = std::exchange(closures->latest, &closure)) closures->by_key[former->key] = former;
 }
 
 // Its workers serve the call that it is given to now.
@@ -133,9 +136,8 @@ void renew_errand(Stub &stub) {
 void load_closure(const FunctionPointerType &type, Object *callable, Value &out, Call &call) {
     if (BINDSMITH_UNLIKELY(!closures)) prepare_closures();
     ClosureKey key(callable, type.conversion);
-    auto found = closures->by_key.find(key);
-    Closure *closure = found != closures->by_key.end() && try_incref(as_object(found->second)) ? found->second : nullptr;
-    bool is_new = !closure;
+    Closure *closure = find_closure(key, closures->latest);
+    bool is_new = !closure || !try_incref(as_object(closure));
     if (is_new) closure = new_closure(type, callable, key);
     out.source = call.hold(as_object(closure));
     if (is_new) remember(*closure);

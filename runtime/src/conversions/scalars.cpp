@@ -43,8 +43,11 @@ Cost load_duration(const Type &, Object *source, Value *out, Call &call) {
     if (PyDelta_Check(source)) {
         long long within_day =
             PyDateTime_DELTA_GET_SECONDS(source) * second + PyDateTime_DELTA_GET_MICROSECONDS(source);
-        return set_time(out, static_cast<long double>(PyDateTime_DELTA_GET_DAYS(source)) * day + within_day),
-               cost::exact;
+        long long days = PyDateTime_DELTA_GET_DAYS(source);
+        constexpr long long most_days_in_a_double = (1LL << 53) / day - 1;
+        if (std::abs(days) > most_days_in_a_double) set_time(out, static_cast<long double>(days) * day + within_day);
+        else if (out) out->real = days * day + within_day, write_as(&out->size, 0.0);
+        return cost::exact;
     }
     Value seconds;
     Cost found = PyBool_Check(source) ? mismatch : load(float64, source, &seconds, call);

@@ -236,8 +236,7 @@ void Wrapper::clear_guard() {
 Extras &Wrapper::need_extras() { return *(extras ? extras : extras = new Extras); }
 
 [[gnu::noinline]] Wrapper *wrapper_of_any_metaclass(Object *object) {
-    PyTypeObject *metaclass = Py_TYPE(Py_TYPE(object));
-    if (metaclass == &PyType_Type || !PyType_IsSubtype(metaclass, globals->metaclass)) return nullptr;
+    if (!PyType_IsSubtype(Py_TYPE(Py_TYPE(object)), globals->metaclass)) return nullptr;
     return static_cast<Wrapper *>(instance_of(object).main_holder());
 }
 

@@ -327,8 +327,9 @@ inline bool is_instance(Object *object) { return PyType_IsSubtype(Py_TYPE(object
 // The first wrapper of any Python object; null unless it is an initialised instance of a class of this layout.
 Wrapper *wrapper_of_any_metaclass(Object *);
 BINDSMITH_INLINE_IF_HOT Wrapper *wrapper_of(Object *object) {
-    if (BINDSMITH_UNLIKELY(Py_TYPE(Py_TYPE(object)) != globals->metaclass)) return wrapper_of_any_metaclass(object);
-    return static_cast<Wrapper *>(instance_of(object).main_holder());
+    PyTypeObject *metaclass = Py_TYPE(Py_TYPE(object));
+    if (metaclass == globals->metaclass) return static_cast<Wrapper *>(instance_of(object).main_holder());
+    return BINDSMITH_LIKELY(metaclass == &PyType_Type) ? nullptr : wrapper_of_any_metaclass(object);
 }
 // Of an instance of exactly a bound class. It may be uninitialized, and is then all zeros.
 inline Wrapper &only_wrapper(Object *object) { return as_wrapper(*instance_of(object).first_holder()); }

@@ -15,8 +15,9 @@ void find_shared_state() {
     for (Size i = 0; i < std::size(small_ints); ++i) small_ints[i] = check(PyLong_FromLong(least_small_int + long(i)));
     if (!shared_graph) shared_graph = new Graph;
     graph = static_cast<Graph *>(shared_graph);
-    if ((globals = static_cast<Globals *>(shared_globals))) return;
-    globals = new Globals;
+    globals = shared_globals ? static_cast<Globals *>(shared_globals) : new Globals;
+    if (!importer) importer = &find_this_thread(), importer_id = importer->id;
+    if (shared_globals) return;
     globals->exports = check(PyDict_New());
     create_metaclass();
     create_descriptor_types();

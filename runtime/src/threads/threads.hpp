@@ -166,8 +166,12 @@ struct alignas(128) Thread {
     return globals->thread_buckets[id * 0x9E3779B97F4A7C15 >> 56];
 }
 Thread &find_this_thread();
+// The thread that imported the module is most often the only one.
+inline std::uintptr_t importer_id;
+inline Thread *importer;
 [[gnu::always_inline]] inline Thread &this_thread() {
     std::uintptr_t id = thread_id();
+    if (BINDSMITH_LIKELY(id == importer_id)) return *importer;
     Thread *first = bucket_of(id);
     return BINDSMITH_LIKELY(first && first->id == id) ? *first : find_this_thread();
 }
