@@ -149,7 +149,7 @@ def _maker_row(lower: Lower, array: NdArray) -> Fragment:
     def function(name: str, result: str, parameters: str, statements: list[str]) -> Fragment:
         return cpp.function(lower.name(name, array.type), result, parameters, statements, [row])
 
-    accepts = make = wrap = None
+    accepts = make = wrap = unwrap = None
     if kind.accepts:
         accepts = function("accepts", "bool", "const bs::Strided &from", [f"return {said(kind.accepts)};"])
     if array.can_be_made:
@@ -161,7 +161,10 @@ def _maker_row(lower: Lower, array: NdArray) -> Fragment:
         guard = [f"if (!({said(kind.wraps_if)})) return false;"] if kind.wraps_if else []
         statements = [*guard, *start, f"return ::new (place) {bare}({said(kind.wrap)}), true;"]
         wrap = function("wrap", "bool", "void *place, const bs::Strided &from, bs::Object *owner", statements)
-    functions = (accepts, make, wrap)
+    if kind.unwrap:
+        statements = [f"auto &self = *static_cast<{bare} *>(object);", f"{said(kind.unwrap)};", f"bs::destruct<{bare}>(object);"]
+        unwrap = function("unwrap", "void", "void *object", statements)
+    functions = (accepts, make, wrap, unwrap)
     fields = [f"&{row.name}", *(each.name if each else "nullptr" for each in functions)]
     fields += [f"bs::alignment({said(kind.alignment)})", cpp_string(array.type.display)]
     return cpp.row(lower.name("maker", array.type), "const bs::ArrayMaker", fields, [row, *filter(None, functions)])

@@ -61,8 +61,8 @@ _KEYS: dict[str, tuple[str, str]] = {
     "none": ("make", ""),
     "array": (
         "data extents",
-        "element codes code rank strides column_major fixed accepts make resize wrap wraps_if alignment owns shared"
-        " vectors overlays lone helpers includes namespace",
+        "element codes code rank strides column_major fixed accepts make resize wrap wraps_if unwrap alignment owns"
+        " shared vectors overlays lone helpers includes namespace",
     ),
     "sparse": ("data indices starts extents make", "element index_type column_major compress helpers includes"),
     "expression": ("element", "at"),
@@ -161,6 +161,8 @@ class ContainerKind(Section):
     if it then shows those very elements. With neither `make` nor `resize`, the type is a view."""
     wraps_if: str | None = None
     """What `$rank`, `$shape` and `$strides` must satisfy for `wrap` to be safe to try."""
+    unwrap: str | None = None
+    """Runs on what `wrap` gave, just before its destructor."""
     alignment: str = "1"
     """In bytes, that foreign memory needs."""
     owns: str | None = None

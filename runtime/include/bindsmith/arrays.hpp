@@ -30,7 +30,8 @@ struct Strided {
         }
     }
 };
-int checked_rank(long rank);  // ValueError past most_axes
+[[noreturn, gnu::cold]] void fail_rank(long rank);
+inline int checked_rank(long rank) { return rank >= 0 && rank <= most_axes ? int(rank) : (fail_rank(rank), 0); }
 
 // One C++ array type.
 struct ArrayType {
@@ -62,6 +63,7 @@ struct ArrayMaker {
     void (*make)(void *place, const Strided &);  // one of that shape; null for a view
     // One over those very elements, which `owner` holds. The runtime checks what it gets, so this may ignore strides.
     bool (*wrap)(void *place, const Strided &, Object *owner);
+    void (*unwrap)(void *);  // destroys that; null if the type's `destruct` will do
     Size alignment;      // that wrapped elements need, besides their own
     const char *name;    // of the C++ type
 };

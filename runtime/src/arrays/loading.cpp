@@ -1,12 +1,13 @@
 // Arrays as arguments: the C++ object is laid over the caller's elements if it can be, and is otherwise a copy.
 #include "arrays/keeper.hpp"
+#include "arrays/recent_layouts.hpp"
 #include "arrays/sources.hpp"
 #include "arrays/write_back.hpp"
 
 namespace bindsmith::arrays {
 namespace {
 
-bool has_fixed_extents(const ArrayType &type, const Strided &array) {
+[[gnu::always_inline]] inline bool has_fixed_extents(const ArrayType &type, const Strided &array) {
     for (int axis = 0; type.fixed && axis < array.rank; ++axis)
         if (long extent = type.fixed(axis); extent >= 0 && extent != array.shape[axis]) return false;
     return true;
@@ -26,7 +27,8 @@ bool has_fixed_extents(const ArrayType &type, const Strided &array) {
 }
 
 // One argument on its way into its C++ object.
-struct ArrayLoader {
+// If its layout `is_known` to suit the type, what is made of it is not checked again.
+template <bool is_known> struct ArrayLoader {
     const ArrayParameter &row;
     const ArrayMaker &maker;
     const ArrayType &type;
@@ -50,13 +52,14 @@ struct ArrayLoader {
         return place = has(ArrayParameter::lasting) ? need_keeper().make_room(type.size, type.align)
                                                     : call.allocate(type.size, type.align);
     }
-    [[gnu::always_inline]] void destroy_at_end() {
-        if (!type.destruct) return;
-        if (has(ArrayParameter::lasting)) keeper->destruct = type.destruct;
-        else call.at_end(type.destruct, place);
+    [[gnu::always_inline]] void destroy_at_end(void (*destruct)(void *)) {
+        if (!destruct) return;
+        if (has(ArrayParameter::lasting)) keeper->destruct = destruct;
+        else call.at_end(destruct, place);
     }
 
     [[gnu::always_inline]] bool has_elements(const void *object, const Strided &elements) const {
+        if (is_known) return true;
         Strided found;
         type.describe(object, found);
         return are_same_elements(found, elements) || (!count_of(found) && have_same_shape(found, elements));
@@ -64,8 +67,9 @@ struct ArrayLoader {
 
     [[gnu::always_inline]] bool wrap(const Strided &elements, Object *owner) {
         if (!maker.wrap(need_place(), elements, owner)) return false;
-        if (BINDSMITH_LIKELY(has_elements(place, elements))) return destroy_at_end(), out.pointer = place, true;
-        if (type.destruct) type.destruct(place);
+        auto destruct = maker.unwrap ? maker.unwrap : type.destruct;
+        if (BINDSMITH_LIKELY(has_elements(place, elements))) return destroy_at_end(destruct), out.pointer = place, true;
+        if (destruct) destruct(place);
         return false;
     }
 
@@ -88,7 +92,7 @@ struct ArrayLoader {
 
     [[gnu::always_inline]] bool use_in_place() {
         Strided &elements = source.elements;
-        if (!source.array || !settle_strides(elements)) return false;
+        if (!is_known && (!source.array || !settle_strides(elements))) return false;
         // A copy of even a const shared array can change the elements. Any other owner could be moved from, and keep them.
         bool may_wrap = is(ArrayType::shared) ? as_ndarray(source.array).flags & NdArray::writable
                                               : has(ArrayParameter::reads) || is(ArrayType::view);
@@ -118,7 +122,7 @@ struct ArrayLoader {
 
     [[gnu::always_inline]] bool make_owner(Strided &copy) {
         maker.make(out.pointer = need_place(), source.elements);
-        destroy_at_end();
+        destroy_at_end(type.destruct);
         type.describe(place, copy);
         return copy.number == source.elements.number &&
                (have_same_shape(copy, source.elements) || !(count_of(copy) | count_of(source.elements)));
@@ -137,9 +141,9 @@ struct ArrayLoader {
         return true;
     }
 
-    [[gnu::always_inline]] bool load() {
+    [[gnu::always_inline]] bool load_in_place() {
         out.size = has(ArrayParameter::returned) && count_of(source.elements);
-        if (!use_in_place()) return use_copy();
+        if (!use_in_place()) return false;
         if (has(ArrayParameter::changes) && !is(ArrayType::view) && maker.wrap)
             write_back_at_end(row, place, source.elements, nullptr, call);
         return true;
@@ -160,13 +164,7 @@ struct ArrayLoader {
 }
 bool fit_shape(const ArrayMaker &maker, Strided &array) { return fit(maker, array); }
 
-}  // namespace bindsmith::arrays
-
-namespace bindsmith {
-
-Cost load_array(const Type &erased, Object *given, Value *out, Call &call) {
-    using namespace arrays;
-    auto &row = static_cast<const ArrayParameter &>(erased);
+[[gnu::noinline]] static Cost load_any_array(const ArrayParameter &row, Object *given, Value *out, Call &call) {
     const ArrayType &type = *row.maker->type;
     Source source;
     if (!read_source(row, given, source, call)) return mismatch;
@@ -182,14 +180,33 @@ Cost load_array(const Type &erased, Object *given, Value *out, Call &call) {
     }
     int given_rank = elements.rank;
     if ((row.flags & ArrayParameter::changes && !source.is_callers) || !fit(*row.maker, elements)) return mismatch;
-    if (out) return ArrayLoader{row, *row.maker, type, source, *out, call}.load() ? total : mismatch;
+    if (out) {
+        ArrayLoader<false> loader{row, *row.maker, type, source, *out, call};
+        if (!loader.load_in_place()) return loader.use_copy() ? total : mismatch;
+        if (source.array == given && total == cost::exact) RecentLayout::of(row).remember(row, as_ndarray(given), elements);
+        return total;
+    }
     if (Value unused{{}, 0, given}; row.flags & ArrayParameter::uncopied)
-        if (!ArrayLoader{row, *row.maker, type, source, unused, call}.use_in_place()) return mismatch;
+        if (!ArrayLoader<false>{row, *row.maker, type, source, unused, call}.use_in_place()) return mismatch;
     // The type that says the most about the shape is the best match.
     bool is_vector = type.flags & ArrayType::vectors && type.fixed && (type.fixed(0) == 1 || type.fixed(1) == 1);
     total += (type.rank < 0) + 2 * (type.flags & ArrayType::vectors && is_vector != (given_rank == 1));
     for (int axis = 0; axis < elements.rank; ++axis) total += !type.fixed || type.fixed(axis) < 0;
     return total;
+}
+
+}  // namespace bindsmith::arrays
+
+namespace bindsmith {
+
+[[gnu::flatten]] Cost load_array(const Type &erased, Object *given, Value *out, Call &call) {
+    using namespace arrays;
+    auto &row = static_cast<const ArrayParameter &>(erased);
+    Source source;
+    source.array = given;
+    bool is_known = out && Py_IS_TYPE(given, ndarray_type) && RecentLayout::of(row).recall(row, as_ndarray(given), source.elements);
+    if (is_known && ArrayLoader<true>{row, *row.maker, *row.maker->type, source, *out, call}.load_in_place()) return cost::exact;
+    return load_any_array(row, given, out, call);
 }
 
 // The elements may lie in the object. So it is zeroed, and is on the heap, where a result that views it can hold it.

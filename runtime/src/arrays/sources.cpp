@@ -102,7 +102,7 @@ Ref to_ndarray(Object *given, bool &is_in_place) {
 
 }  // namespace
 
-bool read_other_source(const ArrayParameter &row, Object *given, Source &source, Call &call, Ref *error) {
+[[gnu::noinline]] bool read_other_source(const ArrayParameter &row, Object *given, Source &source, Call &call, Ref *error) {
     const ArrayType &type = *row.maker->type;
     if (given == Py_None || PyUnicode_Check(given)) return false;
     bool is_number = PyNumber_Check(given) && !PySequence_Check(given) && !has_method(given, "__dlpack__");
@@ -123,7 +123,7 @@ bool read_other_source(const ArrayParameter &row, Object *given, Source &source,
     return true;
 }
 
-Cast choose_cast(Number from, unsigned numbers) {
+[[gnu::noinline]] Cast choose_cast(Number from, unsigned numbers) {
     Cast best{Number::other, mismatch};
     for (unsigned left = from == Number::other ? 0 : numbers; left; left &= left - 1) {
         auto to = Number(__builtin_ctz(left));
@@ -138,7 +138,7 @@ Cast choose_cast(Number from, unsigned numbers) {
     return best;
 }
 
-void apply_cast(Source &source, Number to, Call &call) {
+[[gnu::noinline]] void apply_cast(Source &source, Number to, Call &call) {
     Strided &elements = source.elements;
     Object *cast = call.hold(cast_ndarray(source.array, to).release());
     if (has(integers, to) && !is_widening(elements.number, to) && count_of(elements)) {

@@ -114,7 +114,4 @@ Bytes bytes_of(const Strided &array) {
 
 }  // namespace bindsmith::arrays
 
-int bindsmith::checked_rank(long rank) {
-    if (rank < 0 || rank > most_axes) fail(PyExc_ValueError, "an array has at most %d axes, not %ld", most_axes, rank);
-    return rank;
-}
+void bindsmith::fail_rank(long rank) { fail(PyExc_ValueError, "an array has at most %d axes, not %ld", most_axes, rank); }

@@ -29,8 +29,10 @@ inline bool have_same_shape(const Strided &a, const Strided &b) {
     return all_axes(a, b, [](int, int) { return true; });
 }
 [[gnu::always_inline]] inline bool are_same_elements(const Strided &a, const Strided &b) {
-    return a.data == b.data && a.number == b.number &&
-           all_axes(a, b, [&](int i, int k) { return a.strides[i] == b.strides[k]; });
+    if (a.data != b.data || a.number != b.number) return false;
+    long differences = a.rank ^ b.rank;
+    for (int i = 0; !differences && i < a.rank; ++i) differences = (a.shape[i] ^ b.shape[i]) | (a.strides[i] ^ b.strides[i]);
+    return !differences || all_axes(a, b, [&](int i, int k) { return a.strides[i] == b.strides[k]; });
 }
 
 // From the lowest element to the end of the highest. The array is not empty.

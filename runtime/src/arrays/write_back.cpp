@@ -34,7 +34,7 @@ struct WriteBack {
 
 }  // namespace
 
-void write_back_at_end(const ArrayParameter &row, const void *object, const Strided &callers, const Strided *copy,
+[[gnu::noinline]] void write_back_at_end(const ArrayParameter &row, const void *object, const Strided &callers, const Strided *copy,
                        Call &call) {
     Bytes bytes = copy && count_of(*copy) ? bytes_of(*copy) : Bytes{};
     auto *pending = ::new (call.allocate(sizeof(WriteBack) + bytes.size)) WriteBack{row, object};

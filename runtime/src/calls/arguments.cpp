@@ -50,6 +50,8 @@ Cost load_instance(const Class &type, Object *source, Value *out, Call &call, bo
 
 Cost load_object(const Type &erased, Object *source, Value *out, Call &call) {
     auto &type = static_cast<const Class &>(erased);
+    if (PyTuple_CheckExact(source) || PyLong_CheckExact(source) || PyFloat_CheckExact(source))
+        return convert_implicitly(type, source, out, call);
     Cost found = load_instance(type, source, out, call, false);
     if (BINDSMITH_UNLIKELY(graph->unchecked_counts) && out && found != mismatch && is_doubtful(source))
         require_counts_fit(*wrapper_of(source));  // before it is copied

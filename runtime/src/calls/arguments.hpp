@@ -50,6 +50,13 @@ inline bool may_outlive_call(const Parameter &parameter) {
                               Parameter::links_to_others | Parameter::latest_by_others);
 }
 
+// For a parameter of the outermost call that is no number, text or object.
+[[gnu::always_inline]] inline Cost load_converted(const Parameter &parameter, Object *source, Value *out, Call &call) {
+    call.is_transient = !may_outlive_call(parameter);
+    Cost found = load(*parameter.type, source, out, call);
+    return call.is_transient = false, found;
+}
+
 // Only Type::load can settle `unknown`, or convert what is `inexact`. It has tried what is `refused`.
 enum class Fit { exact, inexact, unknown, refused };
 

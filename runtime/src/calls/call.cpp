@@ -4,11 +4,7 @@
 
 namespace bindsmith {
 
-struct Call::Cleanup {
-    void (*action)(void *);
-    void *argument;
-    Cleanup *next;
-};
+static void keep_spare_block(void *block) { this_thread().spare_block.reset(block); }
 
 // Small things share a block, since each element of a long list may need some.
 [[gnu::noinline]] void *Call::allocate_on_heap(Size size, Size align) {
@@ -17,18 +13,14 @@ struct Call::Cleanup {
     if (!room || !std::align(align, size, next_in_block, room)) {
         if (size > PY_SSIZE_T_MAX) throw std::bad_alloc();
         room = std::max(size + align, block_size);
-        void *memory = PyMem_Malloc(sizeof(Cleanup) + room);
-        if (!memory) throw std::bad_alloc();
-        cleanups = ::new (memory) Cleanup{PyMem_Free, memory, cleanups};
+        bool is_reused = room == block_size && !BINDSMITH_SANITIZED;
+        void *memory = is_reused ? this_thread().spare_block.release() : nullptr;
+        if (!memory && !(memory = PyMem_RawMalloc(sizeof(Cleanup) + room))) throw std::bad_alloc();
+        cleanups = ::new (memory) Cleanup{is_reused ? keep_spare_block : PyMem_RawFree, memory, cleanups};
         std::align(align, size, next_in_block = cleanups + 1, room);
     }
     left_in_block = std::min(room - size, block_size);
     return std::exchange(next_in_block, static_cast<char *>(next_in_block) + size);
-}
-
-[[gnu::noinline, gnu::flatten]] void Call::at_end(void (*action)(void *), void *argument) {
-    void *place = allocate(sizeof(Cleanup));
-    cleanups = ::new (place) Cleanup{action, argument, cleanups};
 }
 
 Object *Call::hold(Object *stolen) {

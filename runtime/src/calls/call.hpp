@@ -32,7 +32,10 @@ public:
             return allocate_on_heap(size, align);
         return used = start + size, scratch + start;
     }
-    void at_end(void (*action)(void *), void *argument);
+    BINDSMITH_INLINE_IF_HOT void at_end(void (*action)(void *), void *argument) {
+        void *place = allocate(sizeof(Cleanup));
+        cleanups = ::new (place) Cleanup{action, argument, cleanups};
+    }
     Object *hold(Object *stolen);  // throws for null
     template <class T, class... Arguments> T &make(Arguments &&...arguments) {
         T *made = ::new (allocate(sizeof(T), alignof(T))) T(std::forward<Arguments>(arguments)...);
@@ -53,7 +56,11 @@ public:
     bool is_transient = false;  // nothing will point into the argument that is being loaded, once the call has ended
 
 private:
-    struct Cleanup;
+    struct Cleanup {
+        void (*action)(void *);
+        void *argument;
+        Cleanup *next;
+    };
     void *allocate_on_heap(Size size, Size align);
     void clean_up() noexcept;
 

@@ -71,6 +71,12 @@ inline bool load_counted_bytes(const Parameter &parameter, Object *source, Value
            load_exactly({*static_cast<const Composite &>(type).parts}, source, out) == Fit::exact;
 }
 
+// Whether its own loader is all that is to be asked.
+inline bool is_converted(const Parameter &parameter, Object *source) {
+    Kind kind = parameter.type->kind;
+    return kind >= Kind::other && kind <= Kind::by_caster && source != Py_None && !(parameter.flags & Parameter::counted_bytes);
+}
+
 // Whether loading it consumes and raises nothing, so that one of several overloads need not rate it first.
 inline bool may_try_unrated(const Type &type, Object *source) {
     if (type.kind == Kind::by_caster) return true;
@@ -170,8 +176,17 @@ Object *call_without_lock(const Function &, const Overload &, unsigned, Value *,
     return true;
 }
 
-// The `plain` form of these templates takes all arguments by position, and leaves a call with keywords or defaults to
-// the other.
+// False if it costs something to omit them, and another overload might fit better.
+[[gnu::always_inline]] inline bool leave_out_rest(const Function &function, const Overload &overload, long passed, Value *values) {
+    unsigned free = function.count == 1 ? Parameter::has_default | Parameter::output : Parameter::has_default;
+    for (long i = passed + 1; i <= overload.arity; ++i) {
+        if (!(overload.parameters[i].flags & free)) return false;
+        values[i] = {};
+    }
+    return true;
+}
+
+// The `plain` form of these templates takes arguments by position, and leaves a call with keywords to the other.
 
 // Also collects the parameters' flags. The only candidate converts as it loads, since nothing can fit better.
 template <bool plain, Lock lock>
@@ -207,6 +222,10 @@ template <bool plain, Lock lock>
         flags |= parameter.flags;
         Fit fit = load_exactly(parameter, source, values[i]);
         if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
+        if (lock == Lock::taken && function.count == 1 && is_converted(parameter, source)) {
+            if (load_converted(parameter, source, values + i, call) == mismatch) return Fit::refused;
+            continue;
+        }
         if (fit == Fit::unknown && load_less_common(parameter, source, values[i], call)) continue;
         if (function.count > 1 && (fit == Fit::inexact || !is_alone())) {
             if (!may_try_unrated(*parameter.type, source)) return fit;
@@ -238,7 +257,8 @@ template <bool plain, Lock lock>
         if (BINDSMITH_UNLIKELY(passed != overload->arity)) {
             if (!values->source && overload->parameters->type) break;  // the receiver is among the arguments
             if (passed > overload->arity || passed < overload->required) continue;
-            if (plain) return call_in_full<lock>(arguments, count, nullptr, function, values, call);
+            if (plain && !leave_out_rest(function, *overload, passed, values))
+                return call_in_full<lock>(arguments, count, nullptr, function, values, call);
         }
         Object *placed[plain ? 1 : max_arity];
         bool must_place = !plain && keywords && !keywords_are_in_order(*overload, count, keywords);

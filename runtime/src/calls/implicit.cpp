@@ -92,7 +92,8 @@ Choice recall_constructor(ClassRecord &record, Object *source, Object *&items, C
         if (signature && each.signature == signature) return items = each.spreads ? source : nullptr, Choice{each.overload, each.cost};
     Choice best = choose_constructor(constructors, source, items, call);
     if (!signature || !asks_no_caster(constructors)) return best;
-    recent[1] = std::exchange(recent[0], {signature, best.overload, best.cost, items != nullptr});
+    std::copy_backward(recent, std::end(recent) - 1, std::end(recent));
+    recent[0] = {signature, best.overload, best.cost, items != nullptr};
     return best;
 }
 

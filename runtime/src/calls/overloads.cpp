@@ -4,7 +4,7 @@
 namespace bindsmith {
 namespace {
 
-unsigned find_keyword(Overload &overload, Object *name) {
+[[gnu::noinline]] unsigned find_keyword(Overload &overload, Object *name) {
     Object *const *known = keywords_of(overload);
     for (unsigned i = 0; i < overload.arity; ++i)
         if (known[i] == name) return i + 1;
@@ -14,7 +14,7 @@ unsigned find_keyword(Overload &overload, Object *name) {
     return 0;
 }
 
-Object *pack_rest(const Arguments &arguments, long first, Call &call) {
+[[gnu::noinline]] Object *pack_rest(const Arguments &arguments, long first, Call &call) {
     long count = arguments.count > first ? arguments.count - first : 0;
     Object *rest = call.hold(PyTuple_New(count));
     for (long i = 0; i < count; ++i) PyTuple_SET_ITEM(rest, i, Py_NewRef(arguments.items[first + i]));
@@ -22,7 +22,7 @@ Object *pack_rest(const Arguments &arguments, long first, Call &call) {
 }
 
 // Puts each argument in its parameter's place, and null where there is none.
-bool arrange(Overload &overload, const Arguments &arguments, Object **sources, Call &call, Misfit &misfit) {
+[[gnu::always_inline]] inline bool arrange(Overload &overload, const Arguments &arguments, Object **sources, Call &call, Misfit &misfit) {
     bool is_variadic = overload.flags & Overload::variadic;
     long arity = overload.arity;
     if (arguments.count > arity && !is_variadic) return misfit = {Misfit::too_many, 0, nullptr}, false;
@@ -47,7 +47,7 @@ bool arrange(Overload &overload, const Arguments &arguments, Object **sources, C
     return true;
 }
 
-bool takes_so_many(const Overload &overload, const Arguments &arguments) {
+[[gnu::always_inline]] inline bool takes_so_many(const Overload &overload, const Arguments &arguments) {
     long given = arguments.count + (arguments.keywords ? PyTuple_GET_SIZE(arguments.keywords) : 0);
     if (!arguments.self && overload.parameters->type) --given;
     return given >= overload.required && (given <= overload.arity || overload.flags & Overload::variadic);
@@ -110,10 +110,10 @@ Cost load_parameter(const Parameter &parameter, Object *source, Value *out, Call
 
 Cost load_argument(const Parameter &parameter, Object *source, Value *out, Call &call) {
     const Type &type = *parameter.type;
-    if (type.kind < Kind::other && source != Py_None) {
+    if (type.kind < Kind::other) {
         Value rated;
-        if (!takes_turns() && !(parameter.flags & Parameter::consumed) && load_exactly(parameter, source, out ? *out : rated) == Fit::exact)
-            return cost::exact;
+        bool may_be_plain = (type.kind != Kind::object || !takes_turns()) && !(parameter.flags & Parameter::consumed);
+        if (may_be_plain && load_exactly(parameter, source, out ? *out : rated) == Fit::exact) return cost::exact;
         return load_parameter(parameter, source, out, call);
     }
     struct Restore {
@@ -125,13 +125,13 @@ Cost load_argument(const Parameter &parameter, Object *source, Value *out, Call 
 }
 
 // A quick lower bound of an overload's cost, which often saves trying its implicit constructors.
-static Cost least_cost(const Overload &overload, Object *const *sources, Call &call) {
+static Cost least_cost(const Overload &overload, Object *const *sources, unsigned first, Call &call) {
     Cost total = cost::exact;
-    for (unsigned i = 1; i <= overload.arity; ++i) {
+    for (unsigned i = first; i <= overload.arity; ++i) {
         const Type &type = *overload.parameters[i].type;
-        if (type.kind == Kind::object && sources[i] && sources[i] != Py_None &&
-            load_instance(static_cast<const Class &>(type), sources[i], nullptr, call, false) == mismatch)
-            total += cost::constructor;
+        Object *source = sources[i];
+        if (type.kind != Kind::object || !source || source == Py_None || Py_TYPE(source) == type.python) continue;
+        if (load_instance(static_cast<const Class &>(type), source, nullptr, call, false) == mismatch) total += cost::constructor;
     }
     return total;
 }
@@ -143,8 +143,9 @@ bool load_receiver(const Parameter &receiver, Object *source, Value *out, Call &
     return note_use(out, call), true;
 }
 
-Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, Cost limit, Misfit *why) {
-    Misfit ignored, &misfit = why ? *why : ignored;
+// The parameters before `first` are left out.
+[[gnu::always_inline]] static inline Cost match_from(unsigned first, Overload &overload, Arguments arguments, Value *values, Call &call,
+                       Cost limit, Misfit &misfit) {
     const Parameter *parameters = overload.parameters;
     Object *sources[max_arity + 1];
     sources[0] = arguments.self;
@@ -153,12 +154,12 @@ Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, C
         sources[0] = *arguments.items++;
     }
     if (!arrange(overload, arguments, sources, call, misfit)) return mismatch;
-    if (limit != mismatch && least_cost(overload, sources, call) >= limit) return mismatch;
+    if (limit != mismatch && least_cost(overload, sources, first, call) >= limit) return mismatch;
     if (values) values->source = sources[0];
     if (parameters->type && !load_receiver(*parameters, sources[0], values, call))
         return misfit = {Misfit::wrong_type, 0, sources[0]}, mismatch;
     Cost total = overload.flags & Overload::variadic ? cost::slight : cost::exact;
-    for (unsigned i = 1; i <= overload.arity && total < limit; ++i) {
+    for (unsigned i = first; i <= overload.arity && total < limit; ++i) {
         if (!sources[i]) {
             if (values) values[i] = {};
             if (!(parameters[i].flags & Parameter::has_default)) total += cost::omitted;
@@ -171,25 +172,50 @@ Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, C
     return total;
 }
 
-Choice choose(const Function &function, const Arguments &arguments, unsigned required_flags, Call &call) {
+Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, Cost limit, Misfit *why) {
+    Misfit ignored;
+    return match_from(1, overload, arguments, values, call, limit, why ? *why : ignored);
+}
+
+static Choice choose_from(unsigned first, const Function &function, const Arguments &arguments, unsigned required_flags, Call &call) {
     Choice best;
     for (Overload *overload = function.overloads; overload != function.overloads + function.count && best.cost;
          ++overload) {
         if ((overload->flags & required_flags) != required_flags || !takes_so_many(*overload, arguments)) continue;
         if (required_flags && overload->flags & Overload::takes_all && arguments.count != overload->arity) continue;
-        Cost total = match(*overload, arguments, nullptr, call, best.cost);
+        Misfit ignored;
+        Cost total = match_from(first, *overload, arguments, nullptr, call, best.cost, ignored);
         if (total < best.cost) best = {overload, total};
     }
     return best;
 }
 
+Choice choose(const Function &function, const Arguments &arguments, unsigned required_flags, Call &call) {
+    return choose_from(1, function, arguments, required_flags, call);
+}
+
+// How many of the first arguments, up to `most`, go to parameters that are alike in both.
+static long count_alike(const Overload &one, const Overload &other, long most) {
+    if (one.parameters->type != other.parameters->type || (one.flags | other.flags) & Overload::variadic) return 0;
+    constexpr unsigned rated = Parameter::nullable | Parameter::changes | Parameter::consumed;
+    auto is_alike = [](const Parameter &a, const Parameter &b) { return a.type == b.type && !((a.flags ^ b.flags) & rated); };
+    long count = 0;
+    while (count < most && is_alike(one.parameters[count + 1], other.parameters[count + 1])) ++count;
+    return count;
+}
+
+// What all the candidates take alike cannot tell them apart, and is not rated.
 Object *choose_and_invoke(const Function &function, const Arguments &arguments, Value *values, Call &call) {
     Overload *chosen = nullptr;
     unsigned viable = 0;
-    for (Overload *overload = function.overloads; overload != function.overloads + function.count && viable < 2;
-         ++overload)
-        if (takes_so_many(*overload, arguments)) chosen = overload, ++viable;
-    if (viable > 1) chosen = choose(function, arguments, 0, call).overload;
+    long alike = arguments.count;
+    for (Overload *overload = function.overloads; overload != function.overloads + function.count; ++overload) {
+        if (!takes_so_many(*overload, arguments)) continue;
+        if (!arguments.self && overload->parameters->type) alike = 0;
+        if (viable++) alike = count_alike(*chosen, *overload, alike);
+        chosen = overload;
+    }
+    if (viable > 1) chosen = choose_from(alike + 1, function, arguments, 0, call).overload;
     if (chosen && match(*chosen, arguments, values, call) != mismatch) return invoke(function, *chosen, values, call);
     return refuse_call(function, arguments);
 }

@@ -48,7 +48,7 @@ struct ClassRecord {
     std::vector<Ancestor> ancestors;   // the nearest first
     std::vector<Descendant> children;
     std::vector<Located> located;  // sorted by table
-    RecentConversion recent_conversions[2] = {};
+    RecentConversion recent_conversions[3] = {};
 };
 
 #ifdef Py_GIL_DISABLED

@@ -148,6 +148,7 @@ struct alignas(128) Thread {
     std::vector<Shared> new_instance_shares;  // those that share_instance has made during its calls
     containers::Lending *lending = nullptr;
     std::unique_ptr<Callable::Shared> spare_callable;
+    std::unique_ptr<void, void (*)(void *)> spare_block{nullptr, PyMem_RawFree};  // of a call's memory
     bool ignores_lost_threads = false;  // see lost_threads.cpp
 #ifdef Py_GIL_DISABLED
     RuntimeLock *lock = nullptr;  // the innermost
