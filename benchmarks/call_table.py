@@ -62,7 +62,9 @@ def write_sources(entries: Sequence[Entry], folder: Path) -> None:
     preset = {"module": "calls_ours", "headers": "calls.hpp"}
     sources = {
         "calls.hpp": [*(f"#include <{name}>" for name in STANDARD_HEADERS.split()), *(entry.cpp for entry in entries)],
-        "calls.yaml": [yaml.safe_dump(preset | {key: lines for entry in entries for key, lines in entry.preset.items()})],
+        "calls.yaml": [
+            yaml.safe_dump(preset | {key: lines for entry in entries for key, lines in entry.preset.items()})
+        ],
         "calls_nanobind.cpp": [
             *(f"#include <nanobind/{name}.h>" for name in NANOBIND_HEADERS.split()),
             '#include "calls.hpp"\nnamespace nb = nanobind;\nusing namespace nb::literals;',

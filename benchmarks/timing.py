@@ -43,7 +43,9 @@ def time_each(
     for _ in range(rounds):
         for tool, module in modules.items():
             _move_in_memory(module)
-            times = json.loads(_python(module, PROBE, module.name, str(threads), python=python, given=json.dumps(cases)))
+            times = json.loads(
+                _python(module, PROBE, module.name, str(threads), python=python, given=json.dumps(cases))
+            )
             for name, nanoseconds in times.items():
                 best[name][tool] = min(nanoseconds, best[name].get(tool, nanoseconds))
     return best

@@ -162,7 +162,11 @@ def _maker_row(lower: Lower, array: NdArray) -> Fragment:
         statements = [*guard, *start, f"return ::new (place) {bare}({said(kind.wrap)}), true;"]
         wrap = function("wrap", "bool", "void *place, const bs::Strided &from, bs::Object *owner", statements)
     if kind.unwrap:
-        statements = [f"auto &self = *static_cast<{bare} *>(object);", f"{said(kind.unwrap)};", f"bs::destruct<{bare}>(object);"]
+        statements = [
+            f"auto &self = *static_cast<{bare} *>(object);",
+            f"{said(kind.unwrap)};",
+            f"bs::destruct<{bare}>(object);",
+        ]
         unwrap = function("unwrap", "void", "void *object", statements)
     functions = (accepts, make, wrap, unwrap)
     fields = [f"&{row.name}", *(each.name if each else "nullptr" for each in functions)]
