@@ -10,10 +10,10 @@ import yaml
 from harness import INPUTS
 from timing import Case
 
-STANDARD_HEADERS = """array atomic chrono complex filesystem functional list map memory optional ostream set span sstream
-stdexcept string string_view tuple unordered_map variant vector"""
-NANOBIND_HEADERS = """nanobind make_iterator ndarray operators trampoline stl/array stl/bind_map stl/bind_vector stl/chrono
-stl/complex stl/filesystem stl/function stl/list stl/map stl/optional stl/pair stl/set stl/shared_ptr stl/string
+STANDARD_HEADERS = """array atomic chrono complex filesystem functional list map memory optional ostream set span
+sstream stdexcept string string_view tuple unordered_map variant vector"""
+NANOBIND_HEADERS = """nanobind make_iterator ndarray operators trampoline stl/array stl/bind_map stl/bind_vector
+stl/chrono stl/complex stl/filesystem stl/function stl/list stl/map stl/optional stl/pair stl/set stl/shared_ptr stl/string
 stl/string_view stl/tuple stl/unique_ptr stl/unordered_map stl/variant stl/vector stl/wstring"""
 FREE_FUNCTION = re.compile(r"^inline .*? [*&]?(\w+)\(", re.MULTILINE)
 
@@ -57,14 +57,13 @@ def cases_of(entries: Sequence[Entry]) -> dict[str, Case]:
 
 
 def write_sources(entries: Sequence[Entry], folder: Path) -> None:
-    """For the modules `calls_ours` and `calls_nanobind`, and with only the plain calls, `calls_pybind11` and `calls_swig`."""
+    """SWIG and pybind11 get only the plain calls."""
     plain = [entry for entry in entries if entry.pybind11]
     preset = {"module": "calls_ours", "headers": "calls.hpp"}
+    preset |= {key: lines for entry in entries for key, lines in entry.preset.items()}
     sources = {
         "calls.hpp": [*(f"#include <{name}>" for name in STANDARD_HEADERS.split()), *(entry.cpp for entry in entries)],
-        "calls.yaml": [
-            yaml.safe_dump(preset | {key: lines for entry in entries for key, lines in entry.preset.items()})
-        ],
+        "calls.yaml": [yaml.safe_dump(preset)],
         "calls_nanobind.cpp": [
             *(f"#include <nanobind/{name}.h>" for name in NANOBIND_HEADERS.split()),
             '#include "calls.hpp"\nnamespace nb = nanobind;\nusing namespace nb::literals;',
@@ -75,7 +74,8 @@ def write_sources(entries: Sequence[Entry], folder: Path) -> None:
         ],
         "plain.hpp": [entry.cpp for entry in plain],
         "calls_pybind11.cpp": [
-            '#include <pybind11/pybind11.h>\n#include "plain.hpp"\nnamespace py = pybind11;\nusing namespace py::literals;',
+            '#include <pybind11/pybind11.h>\n#include "plain.hpp"',
+            "namespace py = pybind11;\nusing namespace py::literals;",
             "PYBIND11_MODULE(calls_pybind11, m) {",
             *(entry.pybind11 for entry in plain),
             "}",

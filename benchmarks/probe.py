@@ -1,6 +1,7 @@
 """Prints the nanoseconds that each statement takes, loop included, as JSON: probe.py MODULE THREADS.
 
-The standard input gives each case's setup and statement. With THREADS above 0, that many run the setup and the statement side by side.
+The standard input gives each case's setup and statement.
+With THREADS above 0, that many run the setup and the statement side by side.
 """
 
 import importlib
