@@ -13,8 +13,8 @@ from timing import Case
 STANDARD_HEADERS = """array atomic chrono complex filesystem functional list map memory optional ostream set span
 sstream stdexcept string string_view tuple unordered_map variant vector"""
 NANOBIND_HEADERS = """nanobind make_iterator ndarray operators trampoline stl/array stl/bind_map stl/bind_vector
-stl/chrono stl/complex stl/filesystem stl/function stl/list stl/map stl/optional stl/pair stl/set stl/shared_ptr stl/string
-stl/string_view stl/tuple stl/unique_ptr stl/unordered_map stl/variant stl/vector stl/wstring"""
+stl/chrono stl/complex stl/filesystem stl/function stl/list stl/map stl/optional stl/pair stl/set stl/shared_ptr
+stl/string stl/string_view stl/tuple stl/unique_ptr stl/unordered_map stl/variant stl/vector stl/wstring"""
 FREE_FUNCTION = re.compile(r"^inline .*? [*&]?(\w+)\(", re.MULTILINE)
 
 

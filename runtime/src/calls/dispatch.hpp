@@ -33,8 +33,8 @@ Choice choose(const Function &, const Arguments &, unsigned required_flags, Call
 void refuse_wide_integers(const Function &, const Arguments &, const Overload &chosen, Call &);
 Object *choose_and_invoke(const Function &, const Arguments &, Value *values, Call &);
 Cost convert_implicitly(const Class &, Object *source, Value *out, Call &);
-Object *refuse_call(const Function &, const Arguments &);  // NotImplemented from an operator; else throws
-[[noreturn, gnu::cold]] void fail_to_match(const Function &, const Arguments &);
+Object *refuse_call(const Function &, const Arguments &);  // NotImplemented from an operator; else null
+[[gnu::cold]] Object *set_mismatch_error(const Function &, const Arguments &);  // returns null
 
 // sections.cpp. Comes before the arguments are loaded, since another thread's call could move them.
 void await_turn(const Function &, const Arguments &, Call &);

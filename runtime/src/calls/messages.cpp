@@ -62,13 +62,13 @@ Ref describe(Overload &overload, const Misfit &misfit, const Arguments &argument
 }
 
 // The lines of a docstring between the text signature and the comments.
-Ref list_signatures(const Function &function) {
-    const char *start = function.doc ? function.doc : "";
-    if (const char *marker = std::strstr(start, "\n--\n\n")) start = marker + 5;
-    const char *end = std::strstr(start, "\n\n");
-    Ref lines = checked(PyUnicode_DecodeUTF8(start, end ? end - start : std::strlen(start), "replace"));
-    return checked(
-        PyObject_CallMethod(checked(PyObject_CallMethod(lines, "strip", nullptr)), "replace", "ss", "\n", "\n    "));
+std::string list_signatures(const Function &function) {
+    const char *next = function.doc ? function.doc : "";
+    if (const char *marker = std::strstr(next, "\n--\n\n")) next = marker + 5;
+    std::string lines;
+    for (Size length; (length = std::strcspn(next, "\n")); next += length + (next[length] == '\n'))
+        lines.append("\n    ").append(next, length);
+    return lines;
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ void fail_requirement(const char *condition, const char *parameter) {
 }
 
 // Blames the overload that came closest.
-void fail_to_match(const Function &function, const Arguments &arguments) {
+Object *set_mismatch_error(const Function &function, const Arguments &arguments) {
     Call call;
     Overload *closest = nullptr;
     Misfit reason{};
@@ -109,11 +109,11 @@ void fail_to_match(const Function &function, const Arguments &arguments) {
         int progress = is_typed ? 4 + 3 * misfit.index + nearness : misfit.reason != Misfit::too_many;
         if (progress > furthest) closest = overload, reason = misfit, furthest = progress, is_range = out_of_range;
     }
-    if (!closest) fail(PyExc_TypeError, "%s(): no overload takes these arguments", function.name);
+    if (!closest) return PyErr_Format(PyExc_TypeError, "%s(): no overload takes these arguments", function.name);
     if (function.flags & is_accessor && reason.reason == Misfit::wrong_type)
         reject(*closest->parameters[reason.index].type, reason.culprit, reason.index ? function.name : "self");
-    fail(is_range ? range_error() : PyExc_TypeError, "%s(): %U. It takes:\n    %U", function.name,
-         describe(*closest, reason, arguments).get(), list_signatures(function).get());
+    return PyErr_Format(is_range ? range_error() : PyExc_TypeError, "%s(): %U. It takes:%s", function.name,
+                        describe(*closest, reason, arguments).get(), list_signatures(function).c_str());
 }
 
 }  // namespace bindsmith

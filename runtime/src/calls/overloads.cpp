@@ -226,7 +226,7 @@ Object *refuse_call(const Function &function, const Arguments &arguments) {
                             function.overloads->parameters->flags & Parameter::changes &&
                             function.overloads[function.count - 1].parameters->flags & Parameter::changes;
     if (function.flags & Function::is_operator && !is_refused_write) return try_inherited_operator(function, arguments);
-    fail_to_match(function, arguments);
+    return set_mismatch_error(function, arguments);
 }
 
 }  // namespace bindsmith

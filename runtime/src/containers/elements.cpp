@@ -145,17 +145,19 @@ Batch::~Batch() {
     for (Size i = 0; i < size; ++i) destruct_element(element, (*this)[i]);
 }
 
-void Batch::reserve(Size capacity) {
-    if (capacity > unknown / element.size) throw std::bad_alloc();
-    data = static_cast<char *>(call.allocate(capacity * element.size, element.align));
+[[gnu::always_inline]] void Batch::reserve(Size capacity) {
+    Size bytes;
+    if (__builtin_mul_overflow(capacity, element.size, &bytes)) throw std::bad_alloc();
+    data = static_cast<char *>(call.allocate(bytes, element.align));
 }
 
 // Each element has a Call of its own, since pybind11's casters need theirs to end in the reverse order of their start.
 bool Batch::try_add(Object *source) {
     if (!element.type) fail(PyExc_TypeError, "Python cannot supply the elements of this container");
     Call loading;
+    loading.is_transient = !(element.flags & (Element::holds | Element::consumes));
     Value value;
-    if (load(*element.type, source, &value, loading) == mismatch) return false;
+    if (load_part(*element.type, source, &value, loading) == mismatch) return false;
     if (element.make) element.make(place(), value, loading);
     else if (is_number(element)) pack(*element.layout, place(), value);
     else if (element.flags & Element::consumes) move_from(element, place(), value, loading);

@@ -15,10 +15,19 @@
 namespace bindsmith {
 namespace {
 
+// The name of a method or an attribute.
+struct Name {
+    explicit Name(const char *text) : interned(PyUnicode_InternFromString(text)) {}
+    bool is_in(Object *object) const { return PyObject_HasAttr(object, interned); }
+    Object *const interned;
+};
+
 class FileBuffer : public std::streambuf {
 public:
-    explicit FileBuffer(const Value &source)
-        : file(source), is_text(PyObject_HasAttrString(source.source, "encoding")) {}
+    explicit FileBuffer(const Value &source) : file(source) {
+        static const Name encoding("encoding");
+        is_text = encoding.is_in(source.source);
+    }
 
 protected:
     template <class Action> bool with_file(Action action) noexcept {
@@ -77,7 +86,8 @@ private:
             Ref data = checked(is_text ? PyUnicode_DecodeUTF8Stateful(bytes.data(), size, "surrogateescape", &used)
                                        : PyBytes_FromStringAndSize(bytes.data(), size));
             bytes.erase(0, used);
-            checked(PyObject_CallMethod(target, method, "O", data.get()));
+            static const Name write(method);
+            checked(PyObject_CallMethodOneArg(target, write.interned, data));
         });
         has_written = written;
         return written ? count : 0;
@@ -149,8 +159,10 @@ template <class Buffer> Cost load_stream(const Type &, Object *source, Value *ou
         Buffer buffer;
         typename Buffer::Stream stream{&buffer};
     };
-    if (!PyObject_HasAttrString(source, Buffer::method)) return mismatch;
-    if (out) out->pointer = &static_cast<Open *>(retain_storage(*out, call, new Open(*out), destroy<Open>))->stream;
+    static const Name method(Buffer::method);
+    if (!method.is_in(source)) return mismatch;
+    if (out && call.is_transient) out->pointer = &call.make<Open>(*out).stream;
+    else if (out) out->pointer = &static_cast<Open *>(retain_storage(*out, call, new Open(*out), destroy<Open>))->stream;
     return cost::constructor;  // a bound class with a write() of its own is better matched elsewhere
 }
 

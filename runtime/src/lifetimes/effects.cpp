@@ -25,7 +25,7 @@ ArrayMemory memory_of(const Value &value) {
 }
 
 // True once for each object. Only the call that made a shared object can have given it pointers to keep.
-bool is_first_sight_of(const Shared &share) {
+[[gnu::cold]] bool is_first_sight_of(const Shared &share) {
     static auto &seen = *new std::set<std::weak_ptr<void>, std::owner_less<>>;
     static Size after_sweep = 0;
     if (seen.size() > 2 * after_sweep) {
@@ -80,7 +80,7 @@ void require_no_dependents(Wrapper &wrapper) {
 }
 
 // A borrowed keeper may die long before its object, so its roots borrow in its place.
-void make_dependent(Object *keeper, Object *needed) {
+[[gnu::cold]] void make_dependent(Object *keeper, Object *needed) {
     if (!wrapper_of(needed)) return;
     for_each_root(keeper, [&](Object *root) {
         Wrapper *wrapper = wrapper_of(root);
@@ -91,7 +91,7 @@ void make_dependent(Object *keeper, Object *needed) {
 }
 
 // C++ owns the object now, somewhere under `keeper`.
-void reparent(Wrapper &wrapper, Object *keeper) {
+[[gnu::cold]] void reparent(Wrapper &wrapper, Object *keeper) {
     if (wrapper.is_root() || (keeper && borrows_from(keeper, wrapper))) return;
     if (wrapper.owners() && !(wrapper.type().flags & Class::holds_pointers)) {
         inherit_links(wrapper, wrapper.self, wrapper.object(), false);
@@ -119,7 +119,7 @@ Effects::Effects(const Overload &overload, const Value *arguments) : overload(ov
     return is_passed ? wrapper_holding(arguments[index]) : nullptr;
 }
 
-void Effects::give_up_arguments() const {
+[[gnu::cold]] void Effects::give_up_arguments() const {
     for (unsigned i = 0; i <= overload.arity; ++i) {
         Wrapper *wrapper = argument(i, taking_flags);
         if (!wrapper) continue;
@@ -197,7 +197,7 @@ void Effects::keep_latest(const Value &other, unsigned index, bool succeeded) co
 }
 
 // As after `parent->item = item`. Which object that was is not known, so it is each that could hold a pointer.
-void Effects::keep_beyond(unsigned index) const {
+[[gnu::cold]] void Effects::keep_beyond(unsigned index) const {
     constexpr Size most_followed = 32;
     const Type *type = overload.parameters[index].type;
     std::vector<Wrapper *> reached;
@@ -251,7 +251,7 @@ void Effects::link_all(Object *other, unsigned kept_flag, unsigned links_flag) c
 }
 
 // Links to the keeper could not outlast the wrapper, since the other share is probably the keeper's.
-void Effects::link_shared_result(Wrapper &made) const {
+[[gnu::cold]] void Effects::link_shared_result(Wrapper &made) const {
     bool is_counted = made.type().lifecycle.retain, is_new = !is_counted && is_first_sight_of(made.pointer());
     for (unsigned i = 0; i <= overload.arity; ++i) {
         Object *source = arguments[i].source;
@@ -355,7 +355,7 @@ void *move_to_cpp(Value &value, Class &type) {
     return hand_over(value, *wrapper), value.pointer;
 }
 
-Shared move_share_to_cpp(Value &value, Wrapper &wrapper) {
+[[gnu::cold]] Shared move_share_to_cpp(Value &value, Wrapper &wrapper) {
     if (wrapper.pointer().use_count() > 1)
         fail(PyExc_ValueError, "cannot move this %s: it is shared", Py_TYPE(value.source)->tp_name);
     require_no_dependents(wrapper);
@@ -363,7 +363,7 @@ Shared move_share_to_cpp(Value &value, Wrapper &wrapper) {
     return hand_over(value, wrapper), share;
 }
 
-ValueAndHolder *on_life_support_wanted(void *object) {
+[[gnu::cold]] ValueAndHolder *on_life_support_wanted(void *object) {
     RuntimeLock lock;
     Object *self = find_instance(object, [](Object *candidate) {
         Wrapper *wrapper = wrapper_of(candidate);

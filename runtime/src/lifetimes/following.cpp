@@ -41,7 +41,7 @@ void StoredElements::link_fields() const {
     }
 }
 
-void repoint_fields(const Wrapper &element, void *to) {
+[[gnu::cold]] void repoint_fields(const Wrapper &element, void *to) {
     for (const Edge &edge : element.dependents()) {
         if (!edge.is_link() || !edge.source().self || edge.key().number != following_link) continue;
         auto &keeper = static_cast<Wrapper &>(edge.source());

@@ -137,7 +137,8 @@ void watch_borrowed(Wrapper &wrapper, bool is_part) {
 [[gnu::noinline]] void watch_arguments(const Overload &overload, const Value *arguments) {
     for (unsigned i = 0; i <= overload.arity; ++i) {
         Object *source = overload.parameters[i].flags & Parameter::may_be_deleted ? arguments[i].source : nullptr;
-        if (!source) continue;
+        Wrapper *first = source ? wrapper_of(source) : nullptr;
+        if (!source || (first && first->watches_object() && !first->extras)) continue;
         if (Wrapper *wrapper = wrapper_holding(arguments[i])) wrapper->watch_for_delete();
         else if (PyList_Check(source) || PyTuple_Check(source)) watch_elements(source);
     }

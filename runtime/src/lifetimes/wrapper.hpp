@@ -100,6 +100,11 @@ struct Extras {
     Origin origin = {};
     Size copy_count = 0;  // of those that have this wrapper for their origin
     std::string moved_from;  // the bytes that a move left it with
+
+    // Each reference to an element has one, and most are dropped at once.
+    static void *operator new(Size size) { return spare ? std::exchange(spare, nullptr) : ::operator new(size); }
+    static void operator delete(void *memory) { spare || BINDSMITH_SANITIZED ? ::operator delete(memory) : void(spare = memory); }
+    static inline void *spare;
 };
 
 class Wrapper : public Holder, public Node {

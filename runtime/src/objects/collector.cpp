@@ -207,7 +207,7 @@ void finalize(Object *self) {
     run_del(self);
     RuntimeLock lock;
     for (Wrapper *wrapper = wrapper_of(self); wrapper; wrapper = wrapper->sibling()) {
-        wrapper->mark_finalized();
+        if (is_in_cycle || instance_of(self).is_pooled()) wrapper->mark_finalized();
         wrapper->take_origin();  // which may have come to borrow from its copy
         if (holds_last_instance_share(*wrapper)) wrapper->extras->instance_share.reset();
         leave_to_its_count(*wrapper);
