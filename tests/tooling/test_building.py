@@ -63,6 +63,13 @@ def test_a_new_function_changes_one_shard_and_reaches_the_code_of_all(sandbox, l
     assert len([name for name in changed if name.endswith(".cpp")]) == 1
 
 
+@pytest.mark.parametrize(("flags", "is_dropped"), [("-O1", True), ("[-O1, -O3]", False)])
+def test_o1_drops_more_of_gcc_s_passes(geo, logged, flags, is_dropped):
+    geo.write({"geo.yaml": f"module: geo\nheaders: geo.hpp\ncompile_flags: {flags}"})
+    log = logged("geo.yaml", HOOK='echo "$*" >> "$LOG"')
+    assert ("-fno-tree-pta" in log) == (is_dropped and "-fno-gnu-unique" in log)
+
+
 def test_a_source_s_own_header_recompiles_that_source_alone(geo, logged):
     geo.write({"geo.yaml": "module: geo\nheaders: geo.hpp\nsources: more.cpp", "private.hpp": "#define N 1"})
     geo.write({"more.cpp": '#include "private.hpp"\nnamespace geo { int never_defined() { return N; } }'})

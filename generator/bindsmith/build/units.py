@@ -20,6 +20,11 @@ WITHOUT_PRELUDE = ("module.cpp", "pybind11_additions.cpp")
 # Precompiling costs about as much as parsing the headers three times, and loading the result is not free either.
 PRECOMPILE_FROM_UNITS = 3
 PRECOMPILE_FROM_HEADER_PARSES = 2400
+# -O1 is chosen for a quick compile. Without these passes of GCC's it is a seventh quicker, and the code 2% larger.
+PASSES_DROPPED_AT_O1 = (
+    "if-conversion if-conversion2 ipa-profile ipa-pure-const ipa-reference ssa-backprop ssa-phiopt thread-jumps"
+    " tree-bit-ccp tree-dominator-opts tree-phiprop tree-pta tree-reassoc tree-sink tree-slsr"
+)
 
 
 class Units:
@@ -33,13 +38,15 @@ class Units:
             key=lambda name: (not name.startswith("pybind11_"), -len(self.files[name])),
         )
         folders = (*self.recipe.include_dirs, shipped("runtime") / "include", machine.python.include_dir)
+        chosen = (*self.output.compile_flags, *self.recipe.compile_flags, *machine.flags.compile)
         self.compiler = [
             *(*machine.compiler.command, *COMMON_FLAGS, *binding_flags(machine.compiler.is_clang)),
             "-falign-functions=1",  # most thunks are shorter than their padding would be
             # A handler that is split off gets a row of its own in the unwinding tables.
             *([] if machine.compiler.is_clang else ["-fno-reorder-blocks-and-partition"]),
             *_without_builtins(generated.namesakes, machine.compiler),
-            *(*self.output.compile_flags, *self.recipe.compile_flags, *machine.flags.compile),
+            *_dropped_passes(chosen, machine.compiler),
+            *chosen,
             NO_LINK_TIME_OPTIMIZATION,
             *include_flags(folders, self.recipe.include_options),
         ]
@@ -79,6 +86,13 @@ class Units:
             space.run("headers", [step], 1, explain_failures)
         self.files[PRELUDE] = f'#include "{space.folder / PRELUDE}"\n'
         return ["-include", str(space.folder / PRELUDE), *unhurried], space.inputs()
+
+
+def _dropped_passes(flags: Sequence[str], compiler: Compiler) -> list[str]:
+    levels = [flag for flag in flags if flag.startswith("-O")]
+    if compiler.is_clang or levels[-1:] != ["-O1"]:
+        return []
+    return [f"-fno-{name}" for name in (*PASSES_DROPPED_AT_O1.split(), *["ipa-modref"] * (compiler.version >= 11))]
 
 
 def _without_builtins(names: Sequence[str], compiler: Compiler) -> list[str]:

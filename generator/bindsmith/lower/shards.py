@@ -8,10 +8,10 @@ from bindsmith.lower.classes import ClassCode
 from bindsmith.model.types import Type
 from bindsmith.plan.bindings import Enumeration, Members, Plan, Scope, Template
 
-# Each shard reads the headers again, so their number grows more slowly than the module: fourfold for eight times the
-# thunks. Containers are slow to compile and are added one at a time, so a shard holds few of them.
+# Each shard reads the headers again, and instantiates the templates that they use. So their number grows more slowly
+# than the module: fourfold for eight times the thunks, or the containers, which are slow to compile.
 _THUNKS_IN_ONE_SHARD = 700
-_CONTAINERS_A_SHARD = 16
+_CONTAINERS_IN_ONE_SHARD = 16
 
 
 @dataclass(frozen=True)
@@ -58,5 +58,5 @@ def deal(plan: Plan, classes: Sequence[ClassCode]) -> list[Shard]:
 def _count(plan: Plan, classes: Sequence[ClassCode]) -> int:
     thunks = sum(len(set(code.needs)) for code in classes) + sum(1 for s in plan.scopes for _ in s.members.overloads())
     containers = sum(bool(code.container) and not plan.locations[code.bound.type].unnamed for code in classes)
-    doublings = (thunks // _THUNKS_IN_ONE_SHARD).bit_length()
-    return 1 << max((2 * doublings + 1) // 3, (containers // _CONTAINERS_A_SHARD).bit_length())
+    doublings = max(thunks // _THUNKS_IN_ONE_SHARD, containers // _CONTAINERS_IN_ONE_SHARD).bit_length()
+    return 1 << (2 * doublings + 1) // 3
