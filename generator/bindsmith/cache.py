@@ -107,12 +107,15 @@ def overwrite(path: Path, data: bytes) -> None:
 
 def store(path: Path, value: object) -> None:
     data = pickle.dumps(value)
-    overwrite(path, hashlib.sha256(data).digest() + data)
+    discard(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.writelines((hashlib.sha256(data).digest(), data))  # joining them would copy what may be 100 MB
 
 
 def recall(path: Path) -> Any:
     """None unless `store` wrote the whole file and nothing has damaged it since."""
-    data = _read(path) or b""
+    data = memoryview(_read(path) or b"")
     checksum, body = data[:32], data[32:]
     return pickle.loads(body) if checksum == hashlib.sha256(body).digest() else None
 

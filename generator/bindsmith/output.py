@@ -31,9 +31,8 @@ class Host:
     library_symbols: frozenset[str]  # defined by the project's libraries, its parents', libc, libm and libstdc++
 
 
-@dataclass(frozen=True)
-class Symbol:
-    """One declaration and what became of it."""
+class Symbol(NamedTuple):
+    """One declaration and what became of it. Every build loads them all, which is quicker for a tuple."""
 
     name: str  # qualified, as `skip` and `rules` write it
     declaration: str  # with its parameters, for a function; a `skip` entry for this overload alone

@@ -54,7 +54,7 @@ def explain(preset: Path, symbol: str | None, python: str | None, as_json: bool,
     found = explain.explain_symbols(outputs, symbol, api) if symbol else outputs[0].symbols
     found = [each for each in found if each.guesses or not guesses]
     if as_json:
-        click.echo(json.dumps([{**asdict(each), "bound": not each.reason} for each in found], indent=2))
+        click.echo(json.dumps([{**each._asdict(), "bound": not each.reason} for each in found], indent=2))
         return
     if guesses:
         click.echo(explain.describe_guesses(found))

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bindsmith.infer.contract import Source
 from bindsmith.infer.rules import name_of
@@ -33,15 +32,14 @@ def _symbol(outcome: Outcome, write: HintWriter) -> Symbol:
         name_of(declaration), text, kind, declaration.header, declaration.line, outcome.python_name, tuple(signatures)
     )
     if skip:
-        return replace(symbol, reason=skip.reason.code, detail=skip.detail, remedy=skip.reason.value)
+        return symbol._replace(reason=skip.reason.code, detail=skip.detail, remedy=skip.reason.value)
     first = next(iter(outcome.overloads), None)  # in which Python passes the most
     if not (first and first.contract and isinstance(first.body, CallBody)):
         return symbol
     names = {index: argument.python.name for index, argument in enumerate(first.body.arguments) if argument.python}
     said = Sentences(first.contract, names)
     roles, effects = list(said.roles()), list(said.effects())
-    return replace(
-        symbol,
+    return symbol._replace(
         roles=tuple(sentence.text for sentence in roles),
         ownership=tuple(sentence.text for sentence in effects),
         guesses=tuple(sentence.text for sentence in (*roles, *effects) if sentence.source is Source.NAME),

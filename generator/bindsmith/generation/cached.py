@@ -19,16 +19,16 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def collect_rarely() -> None:
-    """Nearly all that generation imports or makes lives to the end."""
+    """Nearly all that generation imports, makes or loads from the cache lives to the end."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def generate(preset: Path, machine: Machine, draft: bytes | None = None) -> Generated:
     """`draft` stands in for the preset's text, to try an edit before it is saved."""
+    collect_rarely()
     source = read_preset(preset) if draft is None else draft
 
     def compute() -> tuple[Generated, set[str]]:
-        collect_rarely()
         from bindsmith.generation.fresh import regenerate
 
         generated = regenerate(preset, source, machine, lambda parent: generate(parent, machine))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
@@ -86,9 +86,9 @@ def explain_symbols(outputs: Sequence[Output], query: str, api: Callable[[], Api
         owner = next((each for each in owners if each.python_name == name.rpartition(".")[0]), None)
         if not owner or name not in api():
             raise
-        found = [replace(owner, kind="method", python_name=name, signatures=(), ownership=())]
+        found = [owner._replace(kind="method", python_name=name, signatures=(), ownership=())]
     return [
-        replace(each, signatures=_signatures(api().get(each.python_name, [])))
+        each._replace(signatures=_signatures(api().get(each.python_name, [])))
         if each.kind == "method" and not each.reason and not each.signatures
         else each
         for each in found
