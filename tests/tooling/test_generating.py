@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from bindsmith.frontend.origins import Origins
+
 SLOW_IMPORTS = ("clang", "jinja2", "pydantic", "yaml", "rich")
 
 
@@ -167,21 +169,74 @@ def test_shell_completion(geo, words, expected):
     assert said == f"plain,{expected}\n"
 
 
-def test_a_deeper_chain_of_containers_takes_no_more_parses(sandbox):
-    """Each parse instantiates the whole chain, so more of them would make the time quadratic."""
-    counting = """\
+def count_parses(sandbox, header, preset="", method="probes.ProbeRunner._parse", batch=400):
+    counting = f"""\
 from bindsmith import cli
-from bindsmith.frontend import probes
-probes._BATCH, parse = 20, probes.ProbeRunner._parse
-probes.ProbeRunner._parse = lambda *arguments: print("parsed") or parse(*arguments)
+from bindsmith.frontend import parser, probes
+probes._BATCH, parse = {batch}, {method}
+{method} = lambda *arguments, **named: print("parsed") or parse(*arguments, **named)
 cli.main()
 """
+    sandbox.write({"run.py": counting, "m.hpp": header, "m.yaml": f"module: m\nheaders: m.hpp\n{preset}"})
+    return sandbox.run("python", "run.py", "generate", "m.yaml").count("parsed")
+
+
+def test_a_deeper_chain_of_containers_takes_no_more_parses(sandbox):
+    """Each parse instantiates the whole chain, so more of them would make the time quadratic."""
 
     def parses(depth):
         chain = "".join(f"struct C{level + 1} {{ std::vector<C{level}> inner; }};\n" for level in range(depth))
-        header = f"#include <vector>\nstruct C0 {{ int n; }};\n{chain}"
-        sandbox.write({"run.py": counting, "m.hpp": header, "m.yaml": "module: m\nheaders: m.hpp"})
-        return sandbox.run("python", "run.py", "generate", "m.yaml").count("parsed")
+        return count_parses(sandbox, f"#include <vector>\nstruct C0 {{ int n; }};\n{chain}", batch=20)
 
     shallow = parses(8)
     assert 0 < parses(24) < 2 * shallow
+
+
+def test_more_errors_that_name_no_probe_take_no_more_parses(sandbox):
+    """Clang does not say who called an implicit constructor."""
+
+    def parses(count):
+        holders = "".join(f"struct H{n} {{ Held<{n}> held; }};\n" for n in range(count))
+        header = f"template <int n> class Held {{ public: Held() {{ static_assert(n % 2); }} }};\n{holders}"
+        return count_parses(sandbox, header, method="parser.Parser._parse")
+
+    assert parses(4) == parses(20)
+    stubs = (sandbox / "generated/m/__init__.pyi").read_text().split("\nclass ")
+    made = {stub.partition("(")[0] for stub in stubs if stub.startswith("H") and "def __init__(self) " in stub}
+    assert made >= {"H1", "H19"}
+    assert made.isdisjoint({"H0", "H18"})
+
+
+def test_more_entries_and_aliases_keep_no_more_translation_units(sandbox):
+    def parses(count):
+        aliases = "".join(f"struct S{n} {{}}; using V{n} = std::vector<S{n}>;\n" for n in range(count))
+        header = f"#include <vector>\ntemplate <int n> int number() {{ return n; }}\n{aliases}"
+        entries = "".join(f"  - number{n}: number<{n}>()\n" for n in range(count))
+        return count_parses(sandbox, header, f"instantiate:\n{entries}", "parser.Parser.parse_to_keep")
+
+    assert parses(2) == parses(8)
+
+
+def test_the_implicit_members_of_a_template_that_was_declared_earlier_do_not_count(sandbox):
+    header = """\
+template <class T> struct Box;
+struct First { Box<int> *box; };
+template <class T> struct Box { virtual ~Box() = default; T value{}; };
+inline Box<int> copy(const Box<int> &box) { return box; }
+using IntBox = Box<int>;
+"""
+    sandbox.write({"m.hpp": header, "m.yaml": "module: m\nheaders: m.hpp"})
+    sandbox.run("bindsmith", "generate", "m.yaml")
+    stubs = (sandbox / "generated/m/__init__.pyi").read_text()
+    assert "class IntBox" in stubs
+    assert "def put" not in stubs
+
+
+def test_a_released_instantiation_is_asked_for_again_once():
+    asked = []
+    origins = Origins()
+    finders = origins.finders(lambda: asked.append(1) or ["first", "second"])
+    numbers = [origins.add(None, finder) for finder in finders]
+    origins.forget()
+    assert [origins[number] for number in numbers] == ["first", "second"]
+    assert len(asked) == 2

@@ -55,6 +55,9 @@ class Compiler(Protocol):
     def dependents(self, variables: frozenset[str]) -> frozenset[str]:
         """With these qualified names, those of all the functions and classes whose code in the headers leads to one."""
 
+    def release(self) -> None:
+        """Frees memory that the functions read so far are unlikely to need again. It changes no answer."""
+
     def prepare(self, types: Iterable[Type]) -> None:
         """Instantiates these classes in one go, so that the next five methods answer at once."""
 

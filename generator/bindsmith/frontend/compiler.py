@@ -44,6 +44,7 @@ from bindsmith.model.generics import Generic, Instantiation, TemplateCall
 from bindsmith.model.lengths import Extent
 from bindsmith.model.types import Type
 from bindsmith.output import Host
+from bindsmith.platform.memory import is_large, release_free_memory
 from bindsmith.preset.kinds import all_kinds
 from bindsmith.preset.project import Project
 
@@ -83,6 +84,7 @@ class ClangCompiler(Expressions):
         self._thrown_names = cache(lambda: throwing.thrown_names(texts))
         self._bases_of_thrown = cache(lambda: throwing.names_of_bases(self._cursors, self._thrown_names()))
         bodies = BodyReader(self.parser, self._types, self._cursors, self._sources, ArrayCalls(kinds))
+        self._forget_bodies = bodies.forget
         self._functions, self._definition = cache(self._read_functions), bodies.definition
         self._body = cache(lambda origin: bodies.body(self._reader.cursors[origin]))
         self._passes_itself_on = cache(lambda origin: bodies.passes_itself_on(self._reader.cursors[origin]))
@@ -151,6 +153,12 @@ class ClangCompiler(Expressions):
 
     def prepare(self, types: Iterable[Type]) -> None:
         self._records.prepare(types)
+
+    def release(self) -> None:
+        if is_large():
+            self._reader.cursors.forget()
+            self._forget_bodies()
+            release_free_memory()
 
     def name_of(self, type_: Type) -> TypeName:
         return self._name_of(type_.plain)

@@ -1,8 +1,9 @@
 """Answers the questions that take a C++ expression to ask: which operator a call finds, and what a preset names."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from bindsmith.errors import UserError
 from bindsmith.model.declarations import Function, Layout, Role, TypeName
@@ -24,6 +25,27 @@ def call_of(function: Function, owner: Type | None) -> str:
     is_method = owner and function.role in (Role.METHOD, Role.CONVERSION)
     receiver = f"{_lvalue(owner.with_const(function.const))}." if owner and is_method else ""
     return f"{receiver}{function.callee}({', '.join(_value(each.type.spelling) for each in function.parameters)})"
+
+
+class _NamedFunction(NamedTuple):
+    """As a preset writes it."""
+
+    name: str
+    scope: str
+    last: str  # the name without its scope
+    parameters: Sequence[str] | None
+
+    @classmethod
+    def of(cls, cpp: str) -> "_NamedFunction":
+        name, parameters, _ = split_signature(cpp)
+        return cls(name, *_split_at_last_scope(name), parameters)
+
+    def arguments_of(self, found: Function | str) -> Sequence[str] | None:
+        """The template arguments that follow its name, if it has brackets for them."""
+        if isinstance(found, str) or not self.last.startswith(found.name):
+            return None
+        written = self.last.removeprefix(found.name).strip()
+        return split_list(written[1:-1]) if written else None
 
 
 class Expressions(ABC):
@@ -66,12 +88,26 @@ class Expressions(ABC):
         return [type_ for type_, result in zip(types, found, strict=True) if result]
 
     def resolve_entries(self, entries: Sequence[tuple[str, str]]) -> list[Instantiated]:
-        types = self.resolve_types([cpp for cpp, _ in entries], suggest=True)
-        self.prepare(type_ for type_ in types if isinstance(type_, Type))
+        """Each kind of question is put once for all of them, since the answers keep its translation unit alive."""
+        cpps = [cpp for cpp, _ in entries]
+        types = dict(zip(cpps, self.resolve_types(cpps), strict=True))
+        self.prepare(type_ for type_ in types.values() if isinstance(type_, Type))
+        named = {cpp: _NamedFunction.of(cpp) for cpp, type_ in types.items() if isinstance(type_, str)}
+        scopes = [each.scope for each in named.values() if each.scope]
+        classes = {scope: type_ for scope, type_ in self._types_among(scopes).items() if type_.kind is Kind.RECORD}
+        expressions = [self._expression(each, classes.get(each.scope)) for each in named.values()]
+        functions = dict(zip(named, self.resolve_functions(expressions), strict=True))
+        arguments = self._types_among([text for cpp in named for text in named[cpp].arguments_of(functions[cpp]) or ()])
         return [
-            self._function(cpp, where, type_) if isinstance(type_, str) else self._class(cpp, where, type_)
-            for (cpp, where), type_ in zip(entries, types, strict=True)
+            self._class(cpp, where, type_)
+            if isinstance(type_ := types[cpp], Type)
+            else self._function(cpp, where, classes.get(named[cpp].scope), functions[cpp], arguments)
+            for cpp, where in entries
         ]
+
+    def _types_among(self, spellings: Sequence[str]) -> dict[str, Type]:
+        found = zip(spellings, self.resolve_types(spellings), strict=True)
+        return {spelling: type_ for spelling, type_ in found if isinstance(type_, Type)}
 
     def _types_of(self, expressions: Sequence[str]) -> list[Type | None]:
         found = self.resolve_types([f"decltype({expression})" for expression in expressions])
@@ -86,37 +122,32 @@ class Expressions(ABC):
             raise UserError(f"`{cpp}` cannot be instantiated: {why}", where=where, fix=fix)
         return Instantiated(type_.plain.display, type_.plain)
 
-    def _function(self, cpp: str, where: str, error_as_type: str) -> Instantiated:
-        name, parameters, _ = split_signature(cpp)
-        scope, last = _split_at_last_scope(name)
-        found = self.resolve_types([scope])[0] if scope else ""
-        owner = found if isinstance(found, Type) and found.kind is Kind.RECORD else None
-        arguments = ", ".join(map(_value, parameters or ()))
-        if parameters is None:
-            expression = f"&::{name}"
-        elif owner is None:
-            expression = f"::{name}({arguments})"
-        elif last == self.name_of(owner).name:
-            expression = f"{owner.bare}({arguments})"
-        else:
-            expression = f"{_lvalue(owner.plain)}.{last}({arguments})"
-        function = self.resolve_functions([expression])[0]
+    def _expression(self, named: _NamedFunction, owner: Type | None) -> str:
+        if named.parameters is None:
+            return f"&::{named.name}"
+        arguments = ", ".join(map(_value, named.parameters))
+        if owner is None:
+            return f"::{named.name}({arguments})"
+        if named.last == self.name_of(owner).name:
+            return f"{owner.bare}({arguments})"
+        return f"{_lvalue(owner.plain)}.{named.last}({arguments})"
+
+    def _function(
+        self, cpp: str, where: str, owner: Type | None, function: Function | str, types: Mapping[str, Type]
+    ) -> Instantiated:
+        name, _, last, parameters = named = _NamedFunction.of(cpp)
         if isinstance(function, str) and "overloaded" in function:
             raise UserError(
                 f"`{cpp}`: {function}", where=where, fix="add its parameter types, as in `name<int>(int, int)`"
             )
         if isinstance(function, str):
-            problem = f"`{cpp}`: {error_as_type if parameters is None else function}"
-            raise UserError(problem, where=where, fix="correct the name, or add its header to `headers`")
-        written = last[len(function.name) :] if last.startswith(function.name) else ""
-        canonical = f"{function.qualified}{self._canonical_arguments(written)}({function.parameter_list})"
+            problem = self.resolve_types([cpp], suggest=True)[0] if parameters is None else function
+            raise UserError(f"`{cpp}`: {problem}", where=where, fix="correct the name, or add its header to `headers`")
+        texts = named.arguments_of(function)
+        arguments = "" if texts is None else f"<{', '.join(types[t].display if t in types else t for t in texts)}>"
+        canonical = f"{function.qualified}{arguments}({function.parameter_list})"
         callee = last if function.role in (Role.METHOD, Role.CONSTRUCTOR) else f"::{name}"
         return Instantiated(canonical, owner, replace(function, callee=callee))
-
-    def _canonical_arguments(self, written: str) -> str:
-        texts = split_list(written.strip()[1:-1])
-        found = zip(texts, self.resolve_types(texts), strict=True)
-        return written and f"<{', '.join(type_.display if isinstance(type_, Type) else text for text, type_ in found)}>"
 
 
 def _split_at_last_scope(name: str) -> tuple[str, str]:

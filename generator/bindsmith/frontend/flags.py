@@ -17,6 +17,7 @@ PATH_MARK = "/bindsmith-path/"  # what the parser's __FILE__ starts with
 _OWN = (
     *("-w", "-ferror-limit=0", "-ftemplate-backtrace-limit=0", f"-fmacro-prefix-map=/={PATH_MARK}"),
     *("-fparse-all-comments", "-fretain-comments-from-system-headers", "-fspell-checking-limit=0"),
+    "-fshow-overloads=best",  # many questions fail, and nothing reads their candidates
     # Errors to clang that g++ lets pass.
     *("-Wno-register", "-Wno-dynamic-exception-spec", "-Wno-invalid-offsetof", "-Wno-c++11-narrowing-const-reference"),
     *("-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr"),

@@ -24,6 +24,7 @@ from bindsmith.frontend.libclang import (
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.literals import text_length
 from bindsmith.frontend.nesting import bare_name, is_transparent, scope_of
+from bindsmith.frontend.origins import Finder, Origins
 from bindsmith.frontend.parameters import ParameterReader, alias_of
 from bindsmith.frontend.signatures import with_parameter_names, with_void_alias
 from bindsmith.frontend.types import TypeReader
@@ -49,7 +50,7 @@ class DeclarationReader:
     def __init__(self, types: TypeReader, headers: Headers, linkage: Linkage, predefined: Container[str]) -> None:
         self._types, self._headers, self._linkage, self._predefined = types, headers, linkage, predefined
         self._parameters = ParameterReader(types, linkage)
-        self.cursors: list[Cursor] = []  # by a function's `origin` or `patterns`
+        self.cursors = Origins()  # by a function's `origin` or `patterns`
 
     def common(self, cursor: Cursor, **overrides: object) -> dict[str, Any]:
         """The fields of every Declaration."""
@@ -83,14 +84,13 @@ class DeclarationReader:
             for child in enumerators_of(unnamed_enum)
         ]
 
-    def function(self, cursor: Cursor, *, hidden_friend: bool = False) -> Function:
+    def function(self, cursor: Cursor, *, hidden_friend: bool = False, finder: Finder | None = None) -> Function:
         common = self.common(cursor)
         deleted = cursor.availability is cindex.AvailabilityKind.NOT_AVAILABLE
         if kind_of(cursor) is CursorKind.FUNCTION_TEMPLATE:
             common["name"] = _without_arguments(common["name"])
             constructs = lib.clang_getTemplateCursorKind(cursor) == CursorKind.CONSTRUCTOR.value
-            self.cursors.append(cursor)
-            patterns = (len(self.cursors) - 1,) if common["access"] is Access.PUBLIC and not deleted else ()
+            patterns = (self.cursors.add(cursor),) if common["access"] is Access.PUBLIC and not deleted else ()
             return Function(
                 **common, is_template=True, patterns=patterns, is_constructor_template=constructs, deleted=deleted
             )
@@ -110,10 +110,9 @@ class DeclarationReader:
         virtual = is_member and cursor.is_virtual_method()
         pure = virtual and cursor.is_pure_virtual_method()
         attributes = printed(cursor) if cursor.has_attrs() else ""
-        self.cursors.append(cursor)
         return Function(
             **common,
-            origin=len(self.cursors) - 1,
+            origin=self.cursors.add(cursor, finder),
             role=role,
             callee=callee,
             parameters=self._parameters.read(cursor, attributes, first_index=1 + is_member),

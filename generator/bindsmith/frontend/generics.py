@@ -21,7 +21,8 @@ from bindsmith.frontend.libclang import (
 )
 from bindsmith.frontend.library import Library
 from bindsmith.frontend.nesting import scope_of
-from bindsmith.frontend.questions import ask, called_in
+from bindsmith.frontend.origins import Finder
+from bindsmith.frontend.questions import ask, ask_for_calls, called_in
 from bindsmith.frontend.types import TEMPLATE_PARAMETERS, TypeReader, split_arguments
 from bindsmith.model.declarations import Function
 from bindsmith.model.generics import (
@@ -75,12 +76,13 @@ class GenericReader:
         ]
 
     def instantiate(self, calls: Sequence[TemplateCall]) -> list[Instantiation | None]:
-        answers = ask(self._parser, [f"void $() {{ (void){self._expression(call)}; }}" for call in calls])
-        called = (None if isinstance(answer, str) else called_in(answer) for answer in answers)
-        return [None if cursor is None else self._instantiation(cursor) for cursor in called]
+        lines = [f"void $() {{ (void){self._expression(call)}; }}" for call in calls]
+        return list(map(self._instantiation, ask_for_calls(self._parser, self._reader.cursors, lines)))
 
-    def _instantiation(self, cursor: Cursor) -> Instantiation:
-        function = _with_numbered_pack(self._reader.function(cursor))
+    def _instantiation(self, finder: Finder) -> Instantiation | None:
+        if isinstance(cursor := finder(), str):
+            return None
+        function = _with_numbered_pack(self._reader.function(cursor, finder=finder))
         function = replace(function, undefined=self._linkage.missing_once_called(cursor))
         return Instantiation(function, is_specialization(cursor), erases_types(cursor))
 

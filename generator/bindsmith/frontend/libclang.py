@@ -1,6 +1,7 @@
 """Adds what libclang's Python binding lacks. The rest of the front end takes `cindex` from here."""
 
 import ctypes
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -68,6 +69,7 @@ for _name, _arguments, _result in (
 cindex._CXString.from_result = staticmethod(lambda text: (lib.clang_getCString(text) or b"").decode(errors="replace"))
 
 _KINDS = {kind.value: kind for kind in CursorKind}
+_CONTEXT = re.compile(r"in (?!file included)|while ")
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class Error:
     text: str
     file: str
     line: int
-    notes: tuple[tuple[str, str, int], ...]  # text, file and line
+    notes: tuple[tuple[str, str, int], ...]  # on what the compiler was doing, each with its file and line
     is_warning: bool  # one that counts as an error, except in a system header
     offset: int
 
@@ -87,11 +89,11 @@ def errors_of(unit: Unit) -> list[Error]:
         location = diagnostic.location
         return diagnostic.spelling, location.file.name if location.file else "", location.line
 
+    def context(error: cindex.Diagnostic) -> tuple[tuple[str, str, int], ...]:
+        return tuple(located(note) for note in error.children if _CONTEXT.match(note.spelling))
+
     found = (diagnostic for diagnostic in unit.diagnostics if diagnostic.severity >= cindex.Diagnostic.Error)
-    return [
-        Error(*located(error), tuple(map(located, error.children)), bool(error.option), error.location.offset)
-        for error in found
-    ]
+    return [Error(*located(error), context(error), bool(error.option), error.location.offset) for error in found]
 
 
 def kind_of(cursor: Cursor) -> Any:
@@ -254,10 +256,13 @@ def has_body(function: Cursor) -> bool:
 
 def is_implicit(method: Cursor) -> bool:
     """The compiler declares these only once something uses them, so they must never count."""
-    is_constructor = kind_of(method) is CursorKind.CONSTRUCTOR
-    if is_constructor and method.spelling.partition("<")[0] != method.semantic_parent.spelling:
+    owner, is_constructor = method.semantic_parent, kind_of(method) is CursorKind.CONSTRUCTOR
+    if is_constructor and method.spelling.partition("<")[0] != owner.spelling:
         return True  # inherited
-    return bool(method.location == method.semantic_parent.location or method.extent.start == method.extent.end)
+    if method.location == owner.location or method.extent.start == method.extent.end:
+        return True
+    # Those of an instantiation may stand at an earlier declaration of its template.
+    return is_instantiated(owner) and not is_instantiated(method) and not is_specialization(owner)
 
 
 def is_public(declaration: Cursor) -> bool:

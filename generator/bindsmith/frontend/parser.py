@@ -122,7 +122,7 @@ class Parser:
         with locked(self.folder):
             if not self._reuse():
                 self._precompile(prelude)
-                self.root = self._parse("", with_library=True)
+                self.root = self.parse_to_keep("", with_library=True)
         # The full parse, and an inherited preset's units, leave much free memory that other threads would not reuse.
         release_free_memory()
 
@@ -136,25 +136,25 @@ class Parser:
         """Whether the headers saw the compiler's predefined macros and no others."""
         return self._choice == 0
 
-    def parse(self, source: str, *, suggest: bool = False) -> Unit:
+    def parse(self, source: str) -> Unit:
         """The unit's cursor lists only what `source` declares."""
-        return self._parse(source, with_library=False, suggest=suggest)
+        return self._parse(source, with_library=False, suggest=False)
 
-    def parse_to_keep(self, source: str, *, suggest: bool = False) -> Unit:
-        """For a unit that may live long. No other thread may be parsing, or its mapping would pass for this unit's.
-
-        Each unit maps the precompiled header anew, and every mapping counts towards the process's resident size.
-        So each new unit has the earlier ones let go of their pages.
-        """
+    def parse_to_keep(self, source: str, *, suggest: bool = False, with_library: bool = False) -> Unit:
+        """For a unit that may live long. No other thread may be parsing, or its mapping would pass for this unit's."""
         if self._precompiled.stat().st_size < _BYTES_WORTH_PAGING_OUT:
-            return self.parse(source, suggest=suggest)
-        for earlier in self._mappings:  # which this loop keeps alive, and so mapped
-            for mapping in self._mappings[earlier]:
-                mapping.page_out()
+            return self._parse(source, with_library=with_library, suggest=suggest)
+        self.page_out()
         before = read_only_mappings(self._precompiled)
-        unit = self.parse(source, suggest=suggest)
+        unit = self._parse(source, with_library=with_library, suggest=suggest)
         self._mappings[unit] = read_only_mappings(self._precompiled) - before
         return unit
+
+    def page_out(self) -> None:
+        """Each unit maps the precompiled header anew, and every mapping counts towards the process's resident size."""
+        for unit in self._mappings:  # which this loop keeps alive, and so mapped
+            for mapping in self._mappings[unit]:
+                mapping.page_out()
 
     def _parse(self, source: str, *, with_library: bool, suggest: bool = False) -> Unit:
         spelling = ["-fspell-checking", "-fspell-checking-limit=50"] if suggest else ["-fno-spell-checking"]
@@ -172,7 +172,7 @@ class Parser:
             return False
         self._adopt(*record)
         try:
-            self.root = self._parse("", with_library=True)
+            self.root = self.parse_to_keep("", with_library=True)
         except cindex.TranslationUnitLoadError:
             return False
         return True

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bindsmith.frontend.functions import DeclarationReader
 from bindsmith.frontend.libclang import FUNCTIONS, Cursor, CursorKind, descendants, errors_of, kind_of
 from bindsmith.frontend.literals import without_literals
+from bindsmith.frontend.origins import Finder, Origins
 from bindsmith.frontend.parser import QUESTION_FILE, Parser
 from bindsmith.frontend.probes import blamed_line
 from bindsmith.frontend.types import TypeReader
@@ -87,11 +88,21 @@ def called_in(answer: Cursor) -> Cursor | None:
     return None
 
 
+def ask_for_calls(parser: Parser, origins: Origins, lines: Sequence[str]) -> list[Finder]:
+    """Each finds the function that its line calls or names, or else says why there is none."""
+
+    def called(answer: Cursor | str) -> Cursor | str:
+        found = answer if isinstance(answer, str) else called_in(answer)
+        return "it is not a function" if found is None else found
+
+    return origins.finders(lambda: list(map(called, ask(parser, lines))))
+
+
 def resolve_functions(parser: Parser, reader: DeclarationReader, expressions: Sequence[str]) -> list[Function | str]:
-    def function_in(answer: Cursor) -> Function | str:
-        if (used := called_in(answer)) is None:
-            return "it is not a function"
-        return reader.function(used, hidden_friend=used.spelling.startswith("operator"))
+    def function(finder: Finder) -> Function | str:
+        if isinstance(used := finder(), str):
+            return used
+        return reader.function(used, hidden_friend=used.spelling.startswith("operator"), finder=finder)
 
     lines = [f"using $ = decltype({expression if is_balanced(expression) else ''});" for expression in expressions]
-    return [answer if isinstance(answer, str) else function_in(answer) for answer in ask(parser, lines)]
+    return list(map(function, ask_for_calls(parser, reader.cursors, lines)))

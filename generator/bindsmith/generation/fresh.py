@@ -1,5 +1,6 @@
 """Runs the pipeline on a preset, and adds to its output what a team needs around the sources."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from bindsmith.generation.generated import Generated
 from bindsmith.generation.namesakes import namesakes
 from bindsmith.output import Host
 from bindsmith.platform.libraries import defined_symbols, library_files, with_members
+from bindsmith.platform.memory import is_large, release_free_memory
 from bindsmith.preset.load import load_layer
 from bindsmith.preset.locate import Located, locate
 from bindsmith.progress import status
@@ -37,6 +39,9 @@ def regenerate(
 
     with status(project.preset.module, "reading the headers"):
         output = render(project, host, [parent.output for parent in parents])
+    if is_large():  # the plan and the translation units are held by cycles, and would stay through the build
+        gc.collect()
+        release_free_memory()
     inputs = {
         *map(str, (*located.consulted, *output.inputs, *recipe.sources, *recipe.additions, *libraries)),
         *Lookups((*recipe.include_dirs, *host.view.system_dirs), recipe.compile_flags).behind(output.inputs),

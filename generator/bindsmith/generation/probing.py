@@ -3,11 +3,9 @@
 import hashlib
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 from bindsmith.emit.environment import FragmentRenderer, render
-from bindsmith.facts.abilities import Action
 from bindsmith.frontend.compiler import ClangCompiler
 from bindsmith.frontend.probes import Piece, Probe, ProbeRunner, Verdict
 from bindsmith.lower.fragments import Fragment, Section, with_needs
@@ -35,8 +33,7 @@ class Probing:
         for part in (part for group in groups for part in group):
             try:
                 needs = with_needs([lower(part)])
-                *before, last = (Piece(self._code_of(need), need.section is Section.INCLUDES) for need in needs)
-                probes[part] = (*before, replace(last, constructs_by_default=_constructs_by_default(part)))
+                probes[part] = tuple(Piece(self._code_of(need), need.section is Section.INCLUDES) for need in needs)
             except Exception as error:
                 failed[part] = as_skip(error)
         errors = self._runner.failures([[probes[part] for part in group if part in probes] for group in groups])
@@ -44,12 +41,6 @@ class Probing:
 
     def save(self) -> None:
         self._runner.save()
-
-
-def _constructs_by_default(part: Hashable) -> bool:
-    if isinstance(part, CallBody):
-        return part.function.role is Role.CONSTRUCTOR and not part.arguments
-    return isinstance(part, tuple) and part[0] is Action.CONSTRUCT
 
 
 def _rejection(part: Hashable, verdict: Verdict) -> Unbindable:

@@ -1,6 +1,7 @@
 """Infers what a call stores, lends, takes and destroys."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import UNIQUE, is_char_array
@@ -41,6 +42,13 @@ from bindsmith.model.types import Kind, Type
 _BY_LIFETIMEBOUND = Evidence(Source.ATTRIBUTE, "`lifetimebound`")
 _BY_HANDLE = Evidence(Source.TYPE, "its class, which is a smart pointer")
 _BY_RESULT = Evidence(Source.TYPE, "the result's type")
+_NONE = frozenset[Any]()
+T = TypeVar("T")
+
+
+def _frozen(items: Iterable[T]) -> frozenset[T]:
+    """Most of a contract's sets are empty, and each of its own would take 200 bytes."""
+    return frozenset(items) or _NONE
 
 
 def contract_of(facts: Facts, rules: Rules, call: Call, roles: Roles) -> Contract:
@@ -121,16 +129,16 @@ class _Inference:
             self._setting.result_borrows,
             bool(self._setting.new_object) and result.role is Returns.CONVERTED and result.type.template != UNIQUE,
             result.evidence if result.role in (Returns.OWNED, Returns.OWNED_TEXT) else owns_result,
-            retained,
-            frozenset(self._written_later(effects)),
+            _frozen(retained),
+            _frozen(self._written_later(effects)),
             gil_of_call(self._facts, self._call),
             tuple(vacated_by(self._facts, self._rules, self._call)),
-            frozenset(self._addressed(read, effects)),
-            frozenset(filter(self._observed.locates, read)),
-            self._presumed_bytes(effects) | self._presumed_callbacks(effects),
-            self._visited(effects),
-            frozenset(index for index in range(len(self._arguments)) if self._is_installed(index, effects)),
-            frozenset(filter(self._is_endangered, read)),
+            _frozen(self._addressed(read, effects)),
+            _frozen(filter(self._observed.locates, read)),
+            _frozen(self._presumed_bytes(effects) | self._presumed_callbacks(effects)),
+            _frozen(self._visited(effects)),
+            _frozen(index for index in range(len(self._arguments)) if self._is_installed(index, effects)),
+            _frozen(filter(self._is_endangered, read)),
             rest_of(self._facts, self._rules, self._call),
         )
 

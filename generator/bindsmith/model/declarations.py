@@ -16,7 +16,7 @@ class Access(Enum):
     PRIVATE = auto()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Declaration:
     name: str
     scope: tuple[str, ...] = ()  # enclosing namespaces and classes, without inline and unnamed namespaces
@@ -76,7 +76,7 @@ class Role(Enum):
     CONVERSION = auto()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)  # with this many fields, each would have a large dict
 class Function(Declaration):
     role: Role = Role.FUNCTION
     callee: str = ""  # what a call writes: qualified unless it is a method or a hidden friend

@@ -109,6 +109,7 @@ class ClassPlanner:
         for type_, outline in counted("planning classes", outlines.items(), len(outlines)):
             with self._ledger.attempt(facts.compiler.name_of(type_)):
                 drafts[type_] = self._draft(outline)
+        facts.compiler.release()  # their bodies have been read, and the largest probes come next
         failed = self._probe(
             [[*(field.offset for field in draft.fields), *draft.field_types] for draft in drafts.values()]
         )
@@ -181,6 +182,7 @@ class ClassPlanner:
 
     def _mentioned(self, type_: Type, visible: Visible) -> list[Type]:
         functions = [*(function for function, _ in visible.functions), *self.free_operators.of(type_)]
+        functions += (item.function for item in self._selection.functions.get(type_, ()))
         types = [type_, *types_in(functions), *types_in(datum for datum, _ in visible.data)]
         return classes_in(self._facts, types, partial(self._reach.is_near, self._reach.distance(type_)))
 

@@ -47,11 +47,10 @@ class NamespacePlanner:
         self._settled: dict[str, list[Settled]] = {}  # by scope
 
     def plan(self, values: Iterable[Function | Variable]) -> list[Type]:
-        facts, new = self._calls.facts, {v.declaration: v for v in values if v.declaration not in self._seen}
+        new = {v.declaration: v for v in values if v.declaration not in self._seen}
         self._seen.update(new)
         new |= {each.declaration: each for each in self._instantiations(new.values()) if each.declaration not in new}
-        with only_for_speed():
-            prepare(facts, classes_in(facts, types_in(new.values()), partial(self._reach.is_near, Distance())))
+        self._prepare(new.values())
         planned: list[tuple[str, Candidate]] = []
         for value in new.values():
             with self._ledger.attempt(value):
@@ -60,6 +59,7 @@ class NamespacePlanner:
         return self._settle(planned)
 
     def plan_named(self) -> list[Type]:
+        self._prepare(item.function for item in self._named)
         planned = []
         for item in self._named:
             with self._ledger.attempt(item.function):
@@ -70,6 +70,11 @@ class NamespacePlanner:
         by_path = sorted(self._settled.items())
         found = (Scope(path, gatherer.gather(path, items, in_class=False)) for path, items in by_path)
         return tuple(scope for scope in found if scope.members.functions or scope.members.properties)
+
+    def _prepare(self, values: Iterable[Function | Variable]) -> None:
+        facts = self._calls.facts
+        with only_for_speed():
+            prepare(facts, classes_in(facts, types_in(values), partial(self._reach.is_near, Distance())))
 
     def _instantiations(self, values: Iterable[Function | Variable]) -> list[Function]:
         functions = [each for each in values if isinstance(each, Function) and each.qualified not in self._instantiated]

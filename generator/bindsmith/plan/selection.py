@@ -90,7 +90,7 @@ class Selector:
         self._select_all(None, declarations)
         while self._aliases:
             aliases, self._aliases = self._aliases, []
-            self._compiler.prepare(alias.type.plain for _, alias in aliases if self._types.is_class(alias.type))
+            self._compiler.prepare(alias.type.plain for _, alias in aliases if self._may_get_a_class(alias))
             for path, alias in aliases:
                 with self._ledger.attempt(alias):
                     self._select_alias(path, alias)
@@ -210,6 +210,13 @@ class Selector:
         if self._types.is_class(type_):
             self._select_all(path, self._compiler.members(type_).types)
 
+    def _may_get_a_class(self, alias: Alias) -> bool:
+        """A class's own aliases of containers are mostly its machinery."""
+        type_ = alias.type.plain
+        is_member = bool(alias.scope) and alias.scope not in self._compiler.namespaces()
+        is_container = self._types.changes_in_place(type_) or isinstance(self._types.container(type_), View)
+        return self._types.is_class(type_) or (is_container and not is_member)
+
     def _select_alias(self, path: str, alias: Alias) -> None:
         type_ = alias.type.plain
         classless = Unbindable(Reason.NO_COUNTERPART, f"it names {type_.display}, which has no Python class of its own")
@@ -222,10 +229,7 @@ class Selector:
             if known.path != path:
                 self._ledger.bound(Outcome(alias, path, alias_of=known.path))
             return
-        # A class's own aliases of containers are mostly its machinery.
-        is_member = bool(alias.scope) and alias.scope not in self._compiler.namespaces()
-        is_machinery = is_member and not self._types.is_class(type_)
-        if type_.kind is Kind.RECORD and (is_machinery or not self._can_be_class(type_)):
+        if type_.kind is Kind.RECORD and not (self._may_get_a_class(alias) and self._can_be_class(type_)):
             raise classless
         name = self._compiler.name_of(type_)
         if name.access is not Access.PUBLIC:

@@ -8,6 +8,8 @@ import resource
 from pathlib import Path
 from typing import NamedTuple
 
+_LARGE_KILOBYTES = 1400 << 10
+
 
 class _Mallinfo(ctypes.Structure):
     _fields_ = tuple(
@@ -22,6 +24,11 @@ _libc.mallinfo.restype = _Mallinfo
 
 def release_free_memory() -> None:
     _libc.malloc_trim(0)
+
+
+def is_large() -> bool:
+    """Whether the process has grown so far that saving memory is worth some time."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _LARGE_KILOBYTES
 
 
 class Mapping(NamedTuple):

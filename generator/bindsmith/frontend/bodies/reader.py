@@ -61,6 +61,10 @@ class BodyReader:
         self._depth = 0
         self.slots = SlotReader(self.definition)
 
+    def forget(self) -> None:
+        """Lets go of the units that it has parsed for the bodies of templates."""
+        self._methods_of.cache_clear()
+
     def body(self, function: Cursor) -> Body | None:
         function = self._instantiated(function)
         if self.definition(function) is None and not function.is_virtual_method():
