@@ -182,6 +182,12 @@ def test_cpp_seeks_in_a_binary_file(m):
     assert target.getvalue() == b"4abc"
 
 
+def test_a_list_is_not_converted_to_a_class_of_bytes(m):
+    assert (m.blob_size(b"abc"), m.blob_size(m.Blob([1, 2]))) == (3, 2)
+    with pytest.raises(TypeError, match="must be Blob, not list"):
+        m.blob_size([1, 2, 3])
+
+
 def test_storage_for_a_stored_argument_is_kept(m):
     remembers = m.Remembers("long enough to be stored on the heap" * 2)
     remembers.annotate("".join(["no", "te"]))

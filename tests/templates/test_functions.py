@@ -152,3 +152,9 @@ def test_a_named_instantiation_is_the_only_one_and_stays_in_its_namespace(m):
     assert m.nested.narrow(1) == 2
     with pytest.raises(TypeError, match="narrow"):
         m.nested.narrow("x")
+
+
+def test_an_integer_past_long_is_not_rounded(m):
+    with pytest.raises(OverflowError, match="too large for the overload that takes integers; pass a float"):
+        m.twice(2**64 + 1)
+    assert m.twice(float(2**64)) == 2.0**65

@@ -73,7 +73,10 @@ Arguments spread(Object *tuple) { return {nullptr, &PyTuple_GET_ITEM(tuple, 0), 
     }
     // What C++ wrote through the new object would go into a temporary.
     bool loses_writes = best.overload && best.overload->parameters[1].flags & Parameter::output && !wrapper_of(source);
-    return loses_writes ? Choice() : best;
+    // A list of numbers means more than its bytes, and C++ itself converts no pointer with its count.
+    bool loses_meaning = best.overload && !items && best.overload->parameters[1].flags & Parameter::counted_bytes &&
+                         (PyList_Check(source) || PyTuple_Check(source));
+    return loses_writes || loses_meaning ? Choice() : best;
 }
 
 // A caster may go by a number's exact value.

@@ -215,7 +215,11 @@ Object *choose_and_invoke(const Function &function, const Arguments &arguments, 
         if (viable++) alike = count_alike(*chosen, *overload, alike);
         chosen = overload;
     }
-    if (viable > 1) chosen = choose_from(alike + 1, function, arguments, 0, call).overload;
+    if (viable > 1) {
+        Choice best = choose_from(alike + 1, function, arguments, 0, call);
+        chosen = best.overload;
+        if (chosen && best.cost >= cost::conversion) refuse_wide_integers(function, arguments, *chosen, call);
+    }
     if (chosen && match(*chosen, arguments, values, call) != mismatch) return invoke(function, *chosen, values, call);
     return refuse_call(function, arguments);
 }

@@ -44,7 +44,9 @@ void refuse_wide_integers(const Function &function, const Arguments &arguments, 
     if (std::none_of(arguments.items, arguments.items + total, has_wide)) return;
     Choice for_integers = choose_with(function, arguments, total, checked(PyLong_FromLong(2)), call);
     Choice for_floats = choose_with(function, arguments, total, checked(PyFloat_FromDouble(2)), call);
-    if (for_floats.overload == &chosen && for_integers.overload != &chosen)
+    // One that takes any object does not prefer a float.
+    bool is_rounded = for_floats.overload == &chosen && for_floats.cost < choose(function, arguments, 0, call).cost;
+    if (is_rounded && for_integers.overload != &chosen)
         fail(PyExc_OverflowError, "%s(): an integer is too large for the overload that takes integers; pass a float to "
              "have it rounded", function.name);
 }
