@@ -10,7 +10,10 @@ namespace {
 class Follower final : public containers::ElementView {
 public:
     Follower(const void *container, Size index, const ArrayType &type, Object *outer)
-        : ElementView(container, index), type(type), inner(as_ndarray(outer).base), keeper(as_keeper(as_ndarray(inner).base)),
+        : ElementView(container, index),
+          type(type),
+          inner(as_ndarray(outer).base),
+          keeper(as_keeper(as_ndarray(inner).base)),
           weak(checked(PyWeakref_NewRef(outer, nullptr))) {}
 
     Ref array() const override {
@@ -41,7 +44,8 @@ public:
         Bytes bytes = bytes_of(seen);
         if (!(keeper.elements = std::malloc(bytes.size))) throw std::bad_alloc();
         hold(seen.data);
-        point_at(static_cast<char *>(std::memcpy(keeper.elements, bytes.start, bytes.size)) + offset_in(bytes.start, seen.data));
+        point_at(static_cast<char *>(std::memcpy(keeper.elements, bytes.start, bytes.size)) +
+                 offset_in(bytes.start, seen.data));
         delete std::exchange(keeper.exported, nullptr);
         delete std::exchange(keeper.follower, nullptr);
     }

@@ -119,7 +119,8 @@ void shield_array(const Value &value, Size element_size, Writes writes) {
     storage->foreign = new std::forward_list<ForeignBlock>;
     storage->foreign->emplace_front(value.pointer, value.size * element_size + counted::is_text(*storage));
     for (Size i = 0; writes == Writes::text && storage->array && i < value.size; ++i)
-        if (const char *text = read_as<char *>(value.pointer, i)) storage->foreign->emplace_front(text, std::strlen(text) + 1);
+        if (const char *text = read_as<char *>(value.pointer, i))
+            storage->foreign->emplace_front(text, std::strlen(text) + 1);
 }
 
 Size assigned_count(const Value &array, Wide present, bool was_null, unsigned long long maximum) {

@@ -14,7 +14,8 @@ Object *compare_wholes(Object *self, Object *other, int operation) {
     if (operation != Py_EQ && operation != Py_NE) Py_RETURN_NOTIMPLEMENTED;
     return catching([&] {
         Object *theirs = Py_TYPE(other) == Py_TYPE(self) ? array_in(other) : other;
-        Ref answer = checked(PyObject_CallFunctionObjArgs(imported("numpy", "array_equal"), array_in(self), theirs, nullptr));
+        Ref answer =
+            checked(PyObject_CallFunctionObjArgs(imported("numpy", "array_equal"), array_in(self), theirs, nullptr));
         return PyBool_FromLong(check(PyObject_IsTrue(answer)) == (operation == Py_EQ));
     });
 }

@@ -25,7 +25,8 @@ void FollowingViews::gather() {
         ElementView *view = next->second;
         Ref array = view->array();
         if (!array) continue;
-        if (const void *own = element(view->index); own && view->shows(own)) followers.push_back({view, std::move(array)});
+        if (const void *own = element(view->index); own && view->shows(own))
+            followers.push_back({view, std::move(array)});
         else others.push_back(std::move(array));
     }
     excuse(followers.size() + others.size());

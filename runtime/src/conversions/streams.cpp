@@ -46,7 +46,8 @@ protected:
         long long position = -1;
         with_file([&](Object *source) {
             Ref pending = PyErr_Occurred() ? take_error() : Ref();
-            if (Ref answer{PyObject_CallMethod(source, "seek", "Li", offset, whence)}) position = PyLong_AsLongLong(answer);
+            if (Ref answer{PyObject_CallMethod(source, "seek", "Li", offset, whence)})
+                position = PyLong_AsLongLong(answer);
             PyErr_Clear();
             if (pending) restore_error(std::move(pending));
         });
@@ -54,7 +55,10 @@ protected:
     }
     // The positions in a text file are not counts of bytes, so C++ would misread them.
     pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode) override {
-        return is_text ? -1 : seek(offset, from == std::ios::beg ? SEEK_SET : from == std::ios::cur ? SEEK_CUR : SEEK_END);
+        return is_text ? -1
+                       : seek(offset, from == std::ios::beg   ? SEEK_SET
+                                      : from == std::ios::cur ? SEEK_CUR
+                                                              : SEEK_END);
     }
     pos_type seekpos(pos_type position, std::ios::openmode) override { return is_text ? -1 : seek(position, SEEK_SET); }
 

@@ -141,7 +141,8 @@ void check_pointers(Wrapper &wrapper, Losses::Scope scope) {
             losses.is_met |= !member->owns() && losses.has(target_of(wrapper.object(), *member));
     }
     if (losses.is_met) refuse_dangling(wrapper);
-    if (!losses.needs_watching && is_settled && !has_unchecked_counts(wrapper)) wrapper.trust(), clear_suspects(wrapper);
+    if (!losses.needs_watching && is_settled && !has_unchecked_counts(wrapper))
+        wrapper.trust(), clear_suspects(wrapper);
 }
 
 }  // namespace

@@ -68,7 +68,8 @@ void require_deletable(const Wrapper &wrapper, unsigned flags) {
     if (wrapper.is_root() || !(is_taken || flags & Parameter::may_be_deleted)) return;
     if (!(wrapper.type().flags & Class::own_allocation) && lies_in_owner(wrapper, wrapper))
         fail(PyExc_ValueError,
-             "C++ would delete this %s, which lies in another object: pass a copy; if it would not, give the rule `%s: []`",
+             "C++ would delete this %s, which lies in another object: pass a copy; if it would not, give the rule `%s: "
+             "[]`",
              Py_TYPE(wrapper.self)->tp_name, is_taken ? "takes" : "destroys");
 }
 

@@ -1,4 +1,5 @@
-// A count field that Python has set ahead of its pointer. The struct is doubtful until C++ gets it with the two in accord.
+// A count field that Python has set ahead of its pointer. The struct is doubtful until C++ gets it with the two in
+// accord.
 #pragma once
 #include "bindsmith/c_library.hpp"
 #include "lifetimes/wrapper.hpp"

@@ -54,7 +54,8 @@ private:
     Basis sureness;
 
 public:
-    mutable bool was_missed;  // by the last search for pointers to its target (containers/streaming.cpp), or overwritten
+    mutable bool
+        was_missed;  // by the last search for pointers to its target (containers/streaming.cpp), or overwritten
 };
 
 // A list of edges, newest first, for a range-based `for`.

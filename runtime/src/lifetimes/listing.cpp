@@ -66,7 +66,8 @@ bool find_pointers(const Wrapper &keeper, PointerFinder &finder) {
     const Class &type = keeper.type();
     if (!is_flat(type)) return type.holdings->walk(keeper.object(), finder);
     Span span = type.container->span(keeper.object());
-    for_each_word(span.data, span.size * type.container->elements[0]->size, [&](const void *word) { finder.found.insert(word); });
+    for_each_word(span.data, span.size * type.container->elements[0]->size,
+                  [&](const void *word) { finder.found.insert(word); });
     return true;
 }
 

@@ -34,7 +34,8 @@ Object *access(Object *self, const Property &property, Overload *overload, Objec
         Wrapper *wrapper = wrapper_of(self);
         if (!wrapper || !wrapper->guard()) return 0;
         await_turn(*wrapper);
-        auto *object = static_cast<char *>(object_of(self, *static_cast<const Class *>(property.set->parameters->type)));
+        auto *object =
+            static_cast<char *>(object_of(self, *static_cast<const Class *>(property.set->parameters->type)));
         return note_overwritten(self, read_as<const void *>(object + property.offset)), 0;
     });
 }

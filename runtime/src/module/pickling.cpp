@@ -51,7 +51,8 @@ Object *restore_state(Object *self, Object *saved) {
             fail(PyExc_ValueError, "this is not the saved state of a %s", type.python->tp_name);
         Call call;  // a copy constructor may need its argument aligned
         if (is_trivial)
-            initialize_copy(self, record, std::memcpy(call.allocate(type.size, type.align), PyBytes_AS_STRING(data), type.size));
+            initialize_copy(self, record,
+                            std::memcpy(call.allocate(type.size, type.align), PyBytes_AS_STRING(data), type.size));
         else restore_members(self, type, data);
         restore_attributes(self, attributes);
         return give_none();

@@ -179,7 +179,8 @@ struct WatchTable {
                 erase(point);
                 poke(point.tripped, true);
                 if ((point.block = block)) ++block->holders;
-                bool is_silent = point.purpose == Watchpoint::Role::holder || point.purpose == Watchpoint::Role::foreign;
+                bool is_silent =
+                    point.purpose == Watchpoint::Role::holder || point.purpose == Watchpoint::Role::foreign;
                 if (!is_silent) push(tripped, point);
             });
         }
