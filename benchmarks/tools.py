@@ -21,7 +21,7 @@ FLAGS = (
     *("-pipe", "-w", "-DNB_COMPACT_ASSERTIONS", f"-I{pybind11.get_include()}"),
     *(f"-I{NANOBIND / 'include'}", f"-I{NANOBIND / 'ext/robin_map/include'}"),
 )
-TOOLCHAIN_CACHES = ("compiler", "view", "options", "wrappers", "python", "runtime", "layout")
+TOOLCHAIN_CACHES = ("compiler", "view", "options", "wrappers", "python", "runtime", "layout", "templates")
 
 
 @cache
