@@ -1,7 +1,6 @@
 """Finds the pieces of generated code that do not compile, or whose templates would not link."""
 
 import hashlib
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,7 @@ from bindsmith.cache import digest, recall, store, watch
 from bindsmith.frontend.libclang import Error
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import QUESTION_FILE, Parser, errors_for_the_compiler
+from bindsmith.platform.capacity import available_cores
 from bindsmith.platform.memory import is_large, release_free_memory
 from bindsmith.progress import counted
 
@@ -22,7 +22,7 @@ _INSTANTIATED = re.compile(r"in instantiation of [^']*'(.*)'")
 _BATCH = 400  # probes in one parse, at least
 # Each parse instantiates again all that its classes hold. Where that is much, fewer parses keep the time linear.
 _REPEATS_PER_PROBE = 8
-_THREADS = min(4, os.cpu_count() or 1)  # libclang runs without the GIL
+_THREADS = min(4, available_cores())  # libclang runs without the GIL
 # Clang does not say who called an implicit member function, unless the caller is a template. This makes each thunk one.
 _THUNKS_AS_TEMPLATES = """\
 #undef BINDSMITH_THUNK

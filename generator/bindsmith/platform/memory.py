@@ -8,7 +8,7 @@ import resource
 from pathlib import Path
 from typing import NamedTuple
 
-_LARGE_KILOBYTES = 1400 << 10
+_LARGE_BYTES = 1 << 30
 
 
 class _Mallinfo(ctypes.Structure):
@@ -27,8 +27,9 @@ def release_free_memory() -> None:
 
 
 def is_large() -> bool:
-    """Whether the process has grown so far that saving memory is worth some time."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _LARGE_KILOBYTES
+    """Whether the heap is so large that saving memory is worth some time."""
+    _, resident, in_files, *_ = map(int, Path("/proc/self/statm").read_text().split())
+    return (resident - in_files) * resource.getpagesize() > _LARGE_BYTES
 
 
 class Mapping(NamedTuple):
