@@ -510,7 +510,7 @@
     - "`operator bool` or a safe-bool conversion; a conversion to an integer, a float or a string"
     - Several conversions to integers, or to floats
     - A conversion to another type `T`, or to one of several integer or float types
-    - "`operator<<` to a stream, `std::hash`, `begin` and `end`, `contains`"
+    - "`operator<<` to a stream, `std::hash` or the rule `hash`, `begin` and `end` or their `c` forms, `size` or `Size` beside those, `contains`"
     - "`=`, `++`, `--`, `!`, unary `*`, `->`"
   cpp: |
     struct Duo {

@@ -25,9 +25,14 @@ Object *call_subclass(Object *callable, Object *const *arguments, size_t flags, 
         type->tp_vectorcall = nullptr;
         return PyObject_Vectorcall(callable, arguments, flags, keywords);
     }
+    const ClassRecord &base = *sole_base_of(type);
+    Size count = PyVectorcall_NARGS(flags), total = count + (keywords ? PyTuple_GET_SIZE(keywords) : 0);
+    if (initialize == base.initializer && base.type->constructors) {
+        Ref self(catching([&] { return allocate_instance(type).release(); }));
+        return self ? dispatch(self, arguments, count, keywords, *base.type->constructors) : nullptr;
+    }
     return catching([&] {
         Ref held(Py_NewRef(initialize)), self = allocate_instance(type);
-        Size count = PyVectorcall_NARGS(flags), total = count + (keywords ? PyTuple_GET_SIZE(keywords) : 0);
         Call call;
         auto **stack = static_cast<Object **>(call.allocate((total + 1) * sizeof(Object *)));
         stack[0] = self;
@@ -37,7 +42,7 @@ Object *call_subclass(Object *callable, Object *const *arguments, size_t flags, 
             fail(PyExc_TypeError, "__init__() should return None, not '%s'", Py_TYPE(result.get())->tp_name);
         if (!wrapper_of(self))
             fail(PyExc_TypeError, "%s.__init__() must be called when overriding __init__",
-                 sole_base_of(type)->type->python->tp_name);
+                 base.type->python->tp_name);
         return self.release();
     });
 }
@@ -66,9 +71,9 @@ Object *construct_by_vectorcall(Object *python, Object *const *arguments, size_t
 }
 
 ValueAndHolder holder_to_initialize(Object *self, const ClassRecord &record) {
-    ValueAndHolder place{};
-    if (sole_base_of(Py_TYPE(self)) == &record) place = {self, 0, record.info, instance_of(self).first_holder()};
-    else if (PyObject_TypeCheck(self, record.type->python)) place = find_holder(self, record.info);
+    bool is_only_base = sole_base_of(Py_TYPE(self)) == &record;
+    if (is_only_base && !instance_of(self).is_constructed(0)) return {self, 0, record.info, instance_of(self).first_holder()};
+    ValueAndHolder place = PyObject_TypeCheck(self, record.type->python) ? find_holder(self, record.info) : ValueAndHolder{};
     const char *name = record.type->python->tp_name;
     if (!place.self) fail(PyExc_TypeError, "%s.__init__() cannot initialise a %s", name, Py_TYPE(self)->tp_name);
     if (instance_of(self).is_constructed(place.index)) fail(PyExc_TypeError, "%s.__init__() has already run", name);

@@ -44,6 +44,7 @@ struct ClassRecord {
     bool converts = false;             // a constructor of its is implicit, or takes a tuple
     bool has_plain_base = false;       // a base at another address, from which RTTI cannot lead back
     const Class *container = nullptr;  // itself or a base
+    Object *initializer = nullptr;     // the `__init__` that it was given
     Object *exception = nullptr;       // the class that Python sees, if it is Throwable
     std::vector<Ancestor> ancestors;   // the nearest first
     std::vector<Descendant> children;

@@ -163,7 +163,8 @@ Ref read_property(Object *self, const Property &property) {
 }
 
 void add_methods(Class &type) {
-    set_member(type.python, "__init__", make_method(type, type.constructors));
+    type.record->initializer = make_method(type, type.constructors).release();
+    set_member(type.python, "__init__", Ref(Py_NewRef(type.record->initializer)));
     Ref static_owner;
     for (const Function *const *row = type.methods; row && *row; ++row) {
         const Function *method = *row;

@@ -60,15 +60,15 @@ inline InstanceMap *instance_map;
 
 // Either address may be null.
 [[gnu::noinline]] inline void move_address(Object *self, const void *from, const void *to) {
+    static auto &spare = *new InstanceMap::node_type;
     if (from)
         for (auto it = instance_map->find(from); it != instance_map->end() && it->first == from; ++it) {
             if (it->second != self) continue;
-            auto node = instance_map->extract(it);
-            node.key() = to;
-            if (to) instance_map->insert(std::move(node));
-            return;
+            spare = instance_map->extract(it);
+            break;
         }
-    if (to) instance_map->emplace(to, self);
+    if (to && spare) spare.key() = to, spare.mapped() = self, instance_map->insert(std::move(spare));
+    else if (to) instance_map->emplace(to, self);
 }
 
 // The first result of `match(Object *)` that is not null, among the live instances at an address.
