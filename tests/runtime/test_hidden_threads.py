@@ -67,6 +67,9 @@ def test_a_callback_under_a_lock(build, parent, libraries):
     "names",
     [
         "depot.Mailbox, depot.Mailbox.post, depot.Mailbox.receive",
+        "depot.Mailbox, depot.Mailbox.post, depot.Mailbox.next_letter",
+        "depot.subscribe(int) or depot.Mailbox, depot.Mailbox.post, depot.Mailbox.next_letter",
+        "depot.Mailbox, lambda box, _: box.ring(), lambda box: box.doze() or 7",
         "depot.channel_new, depot.channel_post, depot.channel_pop",
     ],
 )
@@ -78,6 +81,17 @@ def test_a_hidden_queue_waits_for_another_python_thread(build, parent, libraries
         print(receive(queue))
     """
     assert run(build.folder(parent), script, libraries[kind]) == "7"
+
+
+def test_a_call_that_waits_for_its_own_worker_keeps_its_turn(build, parent, libraries):
+    script = """
+        import depot
+        box = depot.Mailbox()
+        threads = [threading.Thread(target=lambda: [box.count_post() for _ in range(20)]) for _ in range(3)]
+        [each.start() for each in threads], [each.join() for each in threads]
+        print(box.count_post())
+    """
+    assert run(build.folder(parent), script, libraries["THREADS"]) == "61"
 
 
 def test_a_callable_given_to_an_heir_counts_for_its_parent(build, parent, libraries):

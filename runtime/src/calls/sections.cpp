@@ -50,9 +50,10 @@ void await_turn(const Function &function, const Arguments &arguments, Call &call
 
 // A call that avoids the lock is in its section already, and the giving of its result ends that.
 NativeSection::NativeSection(Call &call) {
+    constexpr unsigned about_gil = Overload::releases_gil | Overload::may_wait | Overload::holds_gil;
     if (is_free_threaded && call.avoids_lock) {
         if (library.is_armed()) release_gil(*call.thread, *call.thread->innermost);
-    } else if (takes_turns() || BINDSMITH_UNLIKELY(call.overload->flags & (Overload::releases_gil | Overload::may_wait))) {
+    } else if (takes_turns() || BINDSMITH_UNLIKELY(call.overload->flags & about_gil)) {
         section = start_with(call.values, call.overload->arity + 1, &call);
     }
 }
@@ -67,7 +68,7 @@ NativeSection::~NativeSection() {
     end_section(thread, *section);
     if (is_free_threaded || section->gil != Section::Gil::lent || thread.innermost) return;
     // Only here, where no thunk is in the middle of a section that it must end itself.
-    if (!find_other_thread(thread, [](Thread &other) { return other.innermost || other.wait; })) library.set_waiting(false);
+    stop_lending_if_idle(thread);
 }
 
 void regain_for_result() { regain_runtime(); }

@@ -31,6 +31,7 @@ void scan_library(const Module &definition) {
     Concurrency found = scan_libraries(shared_data("libraries"), frees);
     if (definition.may_lock) found = std::max(found, Concurrency::locks);
     library.set_concurrency(found);
+    globals->libraries.push_back(&library);
     globals->has_threads |= found == Concurrency::threads;
     globals->has_groups |= found != Concurrency::none;
 }

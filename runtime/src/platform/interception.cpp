@@ -1,5 +1,5 @@
 // Points the free, realloc and operator delete entries of a module, its libraries and their plugins at the hooks.
-// Their entries that load a plugin, start a thread, wait for its end or jump are replaced too.
+// Their entries that load a plugin, start a thread, wait or jump are replaced too.
 //
 // A static library is part of the module, and so are its entries. No relocation type is read, so this is the same for
 // every 64-bit processor.
@@ -23,7 +23,7 @@ constexpr char hooked_names[][36] = {
     "_ZdlPvRKSt9nothrow_t", "_ZdlPvSt11align_val_tRKSt9nothrow_t",
     "_ZdaPvRKSt9nothrow_t", "_ZdaPvSt11align_val_tRKSt9nothrow_t",
     "free", "realloc", "reallocarray", "dlopen", "dlsym",
-    "pthread_create", "pthread_join", "pthread_cond_destroy",
+    "pthread_create", "pthread_join", "pthread_cond_destroy", "pthread_cond_wait", "sem_wait",
     "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk",
 };
 
@@ -178,6 +178,8 @@ private:
         if (!std::strcmp(name, "pthread_create")) return reinterpret_cast<void *>(start_thread);
         if (!std::strcmp(name, "pthread_join")) return reinterpret_cast<void *>(join_thread);
         if (!std::strcmp(name, "pthread_cond_destroy")) return reinterpret_cast<void *>(destroy_condition);
+        if (!std::strcmp(name, "pthread_cond_wait")) return reinterpret_cast<void *>(wait_for_condition);
+        if (!std::strcmp(name, "sem_wait")) return reinterpret_cast<void *>(wait_for_semaphore);
         if (std::strstr(name, "longjmp")) return hook_for_jump();
         return std::strcmp(name, "dlsym") ? nullptr : reinterpret_cast<void *>(find_in_plugin);
     }
@@ -247,12 +249,13 @@ BINDSMITH_WITH_TAIL_CALLS void *find_in_plugin(void *handle, const char *name) {
 bindsmith::Concurrency bindsmith::scan_libraries(void *&shared, Frees frees) {
     using namespace interception;
     if (!real_dlopen) {
-        real_dlopen = reinterpret_cast<decltype(&dlopen)>(dlsym(RTLD_DEFAULT, "dlopen"));
-        real_dlsym = reinterpret_cast<decltype(&dlsym)>(dlsym(RTLD_DEFAULT, "dlsym"));
-        real_pthread_create = reinterpret_cast<decltype(&start_thread)>(dlsym(RTLD_DEFAULT, "pthread_create"));
-        real_pthread_join = reinterpret_cast<decltype(&join_thread)>(dlsym(RTLD_DEFAULT, "pthread_join"));
-        real_pthread_cond_destroy =
-            reinterpret_cast<decltype(&destroy_condition)>(dlsym(RTLD_DEFAULT, "pthread_cond_destroy"));
+        auto find = [](auto &real, const char *name) {
+            real = reinterpret_cast<std::remove_reference_t<decltype(real)>>(dlsym(RTLD_DEFAULT, name));
+        };
+        find(real_dlopen, "dlopen"), find(real_dlsym, "dlsym");
+        find(real_pthread_create, "pthread_create"), find(real_pthread_join, "pthread_join");
+        find(real_pthread_cond_destroy, "pthread_cond_destroy"), find(real_pthread_cond_wait, "pthread_cond_wait");
+        find(real_sem_wait, "sem_wait");
     }
     if (!shared) shared = new std::vector<Scanned>;
     return Interceptor().scan_module(*static_cast<std::vector<Scanned> *>(shared), frees);

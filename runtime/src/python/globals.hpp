@@ -42,6 +42,7 @@ struct Globals {
     Object *exports = nullptr;
     Class *address_class = nullptr;
     std::vector<ClassRecord *> records;
+    std::vector<class Library *> libraries;
 
     bool is_collecting = false;   // between the two calls that the cycle collector makes to its callbacks
     bool is_exiting = false;      // and the collection that follows the clearing of sys.modules is yet to end

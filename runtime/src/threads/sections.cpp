@@ -65,6 +65,11 @@ void release_gil(Thread &thread, Section &section) {
     thread.advance(Progress::running);
 }
 
+void regain_gil(Thread &thread, Section &section) {
+    sections::attach(thread, section);
+    thread.advance(Progress::running);
+}
+
 [[gnu::always_inline]] void suspend_section(Thread &thread, Section &section) {
     sections::attach(thread, section);
     section.is_suspended = section.has_run = true;

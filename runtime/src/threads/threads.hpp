@@ -60,8 +60,9 @@ struct Claims {
     Object *callable = nullptr;      // one of those that it was given, or an object with overrides
     Errand *errand = nullptr;        // of the callables that were made for it
     bool awaits_callers = false;     // as in Overload
+    bool is_unknown = false;         // it may use any object
 
-    void clear() { objects.clear(), function = callable = nullptr, errand = nullptr, awaits_callers = false; }
+    void clear() { objects.clear(), function = callable = nullptr, errand = nullptr, awaits_callers = is_unknown = false; }
     void add(Object *argument);  // defined by lifetimes/claims.cpp
 };
 

@@ -18,6 +18,7 @@ namespace turns {
 namespace {
 
 bool overlap(const Claims &one, const Claims &other) {
+    if (one.is_unknown || other.is_unknown) return true;
     if (one.objects.empty() || other.objects.empty()) return one.function && one.function == other.function;
     auto roots_of = [](const Claims &claims) {
         std::vector<Group *> roots;

@@ -52,6 +52,8 @@ void end_section(Thread &, Section &);    // unless it has ended
     thread.advance(BINDSMITH_UNLIKELY(section.outer) && section.outer->has_turn() ? Progress::running : Progress::outside);
 }
 void release_gil(Thread &, Section &);
+void regain_gil(Thread &, Section &);  // and the section goes on
+void stop_lending_if_idle(Thread &);   // waits.cpp; the thread's own section that lent the GIL has ended
 
 // The section whose code has called the runtime; null if there is none.
 Section *current_section(Thread &, bool is_attached);

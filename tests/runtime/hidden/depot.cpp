@@ -1,5 +1,7 @@
 #include "depot.hpp"
 
+#include <semaphore.h>
+
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -33,8 +35,10 @@ int Board::announcements() const {
 }
 
 struct Mailbox::State {
-    int letter = 0;
+    int letter = 0, count = 0;
 #ifndef PLAIN
+    State() { sem_init(&bell, 0, 0); }
+    sem_t bell;
     std::mutex mutex;
     std::condition_variable has_letter;
 #endif
@@ -57,6 +61,26 @@ int Mailbox::receive() {
     state->has_letter.wait(held, [&] { return state->letter; });
 #endif
     return state->letter;
+}
+
+int Mailbox::next_letter() { return receive(); }
+
+#ifdef PLAIN
+void Mailbox::ring() {}
+void Mailbox::doze() {}
+#else
+void Mailbox::ring() { sem_post(&state->bell); }
+void Mailbox::doze() { sem_wait(&state->bell); }
+#endif
+
+int Mailbox::count_post() {
+    int before = state->count;
+#ifdef THREADS
+    std::thread worker([&] { std::this_thread::sleep_for(std::chrono::milliseconds(2)), ring(); });
+    doze();
+    worker.join();
+#endif
+    return state->count = before + 1;
 }
 
 struct Channel : Mailbox {};

@@ -23,6 +23,10 @@ public:
     ~Mailbox();
     void post(int letter);
     int receive();  // blocks until there is one
+    int next_letter();  // the same, and its name does not tell
+    void ring();
+    void doze();       // until then, on a semaphore
+    int count_post();  // unguarded, around a wait for its own worker
 
 private:
     struct State;
