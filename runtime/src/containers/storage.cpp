@@ -126,10 +126,11 @@ void inspect_array(const Value &value, ArrayMemory &memory) {
 
 bool has_items(const Value &value) {
     containers::Storage *storage = containers::storage_of(value.source);
-    return storage && storage->has_items;
+    return storage ? storage->has_items : value.source && PyTuple_CheckExact(value.source);
 }
 
 void *store(Value &value, Call &call, Size size, Size align, Place place, void (*destruct)(void *)) {
+    if (Object *items = value.source; !containers::storage_of(items)) set_source(containers::new_storage(value, call, 0), items);
     containers::Storage &storage = *containers::storage_of(value.source);
     // The block starts with the address of its first element.
     storage.array = PyMem_Calloc(1, sizeof(char *) + align + (value.size + 1) * size);
