@@ -59,10 +59,10 @@ def _elements(pointer: Type) -> str:
     return f"{_element_size(pointer)}, bs::Writes::{'text' if has_text else 'nothing' if element.const else 'elements'}"
 
 
-def _row(body: CountedFieldBody, pointer: Field, own: FieldLength) -> str:
+def counted_pointer_row(owner: Type, pointer: Field, own: FieldLength) -> str:
     assert isinstance(own.length, Field)
     present = f"bs::CountedPointer::Present{{owner->{pointer.name}, bs::Wide(owner->{own.length.name})}}"
-    read = f"[](const void *at) {{ auto *owner = static_cast<const {body.owner.bare} *>(at); return {present}; }}"
+    read = f"[](const void *at) {{ auto *owner = static_cast<const {owner.bare} *>(at); return {present}; }}"
     names = cpp_string(pointer.name), cpp_string(own.length.name)
     values = (*names, _element_size(pointer.type), cpp.boolean(own.is_cursor), cpp.boolean(own.may_be_null), read)
     return f"static constexpr bs::CountedPointer {pointer.name}_row{{{', '.join(values)}}};"
@@ -82,10 +82,10 @@ def _assignment(body: CountedFieldBody, given: str) -> Iterator[str]:
             largest = (1 << 8 * length.type.size - length.type.signed) - 1
             yield f"auto count = bs::assigned_count(a[1], self.{length.name}, !self.{field.name}, {largest}ULL);"
     if body.cursor:
-        yield _row(body, field, body.cursor)
+        yield counted_pointer_row(body.owner, field, body.cursor)
         yield f"bs::check_cursor(a[0], {field.name}_row, a[1]);"
     for other, own in body.sharers:
-        yield _row(body, other, own)
+        yield counted_pointer_row(body.owner, other, own)
         yield f"bs::check_field_count(a[0], {other.name}_row, count, {cpp.boolean(field is not length)});"
     if field is not length:
         yield f"self.{field.name} = array;"

@@ -5,7 +5,7 @@ from bindsmith.facts.shapes import NdArray
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower import numeric
 from bindsmith.lower.code import Lower
-from bindsmith.lower.counted_fields import shielding
+from bindsmith.lower.counted_fields import counted_pointer_row, shielding
 from bindsmith.lower.elements import array_assignment
 from bindsmith.lower.fragments import Fragment
 from bindsmith.model.declarations import Field, Variable
@@ -55,6 +55,11 @@ def from_fields_thunk(lower: Lower, body: FromFieldsBody) -> Fragment:
         (statement,), own_needs = _assignment(lower, assignment, _member("made.", assignment.datum), f"a[{position}]")
         statements.append(f"if (a[{position}].source) {statement}")
         needs += own_needs
+    values = {each.datum.name: f"a[{position}]" for position, each in enumerate(body.assignments, 1)}
+    for pointer, own in body.counted:
+        check = f"bs::check_given_count(&made, {pointer.name}_row, {values.get(pointer.name, 'bs::Value{}')});"
+        statements += [counted_pointer_row(body.type, pointer, own), check]
+        needs.append(cpp.C_LIBRARY)
     statements += [f"::new (place) {bare}(static_cast<{bare} &&>(made));", "return nullptr;"]
     return cpp.thunk(lower.name("from_fields", body.type), body.type.display, statements, needs)
 

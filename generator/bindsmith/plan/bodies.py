@@ -286,6 +286,7 @@ class FromFieldsBody:
 
     type: Type
     assignments: tuple[Assignment, ...]
+    counted: tuple[tuple[Field, FieldLength], ...] = ()  # the pointers whose counts are among them
 
 
 class Contents(Enum):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bindsmith.facts.forms import is_c_string
 from bindsmith.facts.members import copies_or_moves, needs_no_arguments
+from bindsmith.infer.fields import FieldLength, field_lengths
 from bindsmith.model.declarations import Access, Field, Function, Parameter, Role
 from bindsmith.model.types import Kind, Type
 from bindsmith.plan import hints
@@ -125,6 +126,15 @@ class ConstructorPlanner:
                     found.append(field)
         return found[:MAX_ARITY]
 
+    def _counted_by(self, counts: Sequence[Field]) -> tuple[tuple[Field, FieldLength], ...]:
+        if self._able.plain_data:  # which has no pointers
+            return ()
+        lengths = field_lengths(self._facts, self._calls.rules, self._type)
+        pairs = ((field, lengths.get(field.name)) for field in self._facts.compiler.layout(self._type).fields)
+        return tuple(
+            (field, own) for field, own in pairs if own and own.length in counts and field.type.kind is Kind.POINTER
+        )
+
     def _in_braces(self, function: Function) -> Candidate:
         found = self._calls.plan(function, INIT, Site(self._type, Construct(True, in_braces=True)))
         return self._taking_tuples(found, [parameter.type for parameter in function.parameters])
@@ -141,7 +151,8 @@ class ConstructorPlanner:
             self._data.parameter(name, each, ParameterFlag.HAS_DEFAULT)
             for name, each in zip(named, assignments, strict=True)
         )
-        body, binds = FromFieldsBody(self._type, assignments), binds_of(each.value for each in assignments)
+        body = FromFieldsBody(self._type, assignments, self._counted_by(fields))
+        binds = binds_of(each.value for each in assignments)
         overload = Overload(body, None, parameters, hints.NONE, binds, makes=self._type, precedence=1)
         found = Candidate(INIT, ((overload,),), purpose=Purpose.CONSTRUCT)
         return self._taking_tuples(found, [field.type for field in fields], OverloadFlag.TAKES_ALL)

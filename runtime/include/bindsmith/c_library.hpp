@@ -106,6 +106,7 @@ struct CountedPointer {
 // Before the count changes. What the next assignment may yet put right is checked when C++ gets the struct instead.
 // A count `is_implied` by the array of another pointer.
 void check_field_count(const Value &receiver, const CountedPointer &, Wide wanted, bool is_implied);
+void check_given_count(const void *owner, const CountedPointer &, const Value &array);  // as keywords of a constructor
 void check_cursor(const Value &receiver, const CountedPointer &, const Value &array);  // before it is assigned
 
 }  // namespace bindsmith

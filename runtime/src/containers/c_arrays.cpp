@@ -143,6 +143,14 @@ void check_field_count(const Value &receiver, const CountedPointer &field, Wide 
     if (data || !is_implied) require_room(field, array, data, wanted);
 }
 
+void check_given_count(const void *owner, const CountedPointer &field, const Value &given) {
+    auto [data, count] = field.read(owner);
+    Size size = unknown;
+    if (given.source && PyMemoryView_Check(given.source)) size = PyMemoryView_GET_BUFFER(given.source)->len;
+    else if (given.source && (PyUnicode_Check(given.source) || PyBytes_Check(given.source))) size = given.size;
+    require_room(field, {data, size}, data, count);
+}
+
 void check_cursor(const Value &receiver, const CountedPointer &field, const Value &given) {
     FieldArray array{given.pointer, given.size};
     if (!check_count_later(receiver, field, array, true))

@@ -103,6 +103,8 @@ typedef struct { size_t size; const char *data; } wish;
 typedef struct { slice inner; slice *other; } slices;
 typedef struct { unsigned char *next_in; unsigned avail_in; unsigned char *next_out; unsigned avail_out; } pump;
 typedef struct { char *title; } book;
+typedef struct { const char *data; size_t size; void (*done)(void); } feed;
+typedef struct { void *buffer; size_t size; void (*full)(void); } sink;
 
 int slice_last(slice);
 int slices_last(const slices *);

@@ -78,6 +78,16 @@ def test_a_count_beside_a_null_pointer_never_reaches_c(m):
         m.datum_bump(datum)
 
 
+def test_counts_as_keywords(m):
+    assert (m.feed(data="abc", size=2).data, m.sink(buffer=bytearray(4), size=4).size) == ("ab", 4)
+    with pytest.raises(ValueError, match="the count would be 4, but `data` has only 3"):
+        m.feed(data="abc", size=4)
+    with pytest.raises(ValueError, match="the count would be 5, but `buffer` has only 4"):
+        m.sink(buffer=bytearray(4), size=5)
+    with pytest.raises(ValueError, match="`size` is 1, but `data` is null"):
+        m.feed(size=1)
+
+
 def test_a_count_as_a_request(m):
     block, wish = m.block(), m.wish()
     block.size = wish.size = 3
