@@ -107,6 +107,17 @@ def test_any_strides_are_written_and_nothing_else(linear, drawn, function):
     np.testing.assert_array_equal(whole, before)
 
 
+def test_an_array_like_the_last_but_for_one_thing_is_not_taken_for_it(linear):
+    frozen = np.ones((2, 2), order="F")
+    frozen.flags.writeable = False
+    for other in np.ones((2, 2), np.int64, order="F"), np.ones((2, 2), ">f8", order="F"), frozen:
+        linear.scale_ref(np.ones((2, 2), order="F"), 2)
+        with pytest.raises(TypeError, match="is written to"):
+            linear.scale_ref(other, 2)
+        linear.from_ref(np.zeros((2, 2), order="F"))
+        assert linear.from_ref(other).tolist() == [[1, 1], [1, 1]]
+
+
 def test_a_broadcast_array_is_read(linear):
     assert linear.from_strided(np.broadcast_to([1.0, 2.0], (2, 2))).tolist() == [[1, 2], [1, 2]]
 

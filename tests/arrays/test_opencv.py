@@ -98,6 +98,14 @@ def test_an_algorithm_keeps_no_image(cv):
     assert alive() is None
 
 
+def test_many_images_in_one_call_are_all_let_go(cv):
+    images = [np.full((1, 2), number, np.uint8) for number in range(20)]
+    alive = [weakref.ref(image) for image in images]
+    assert cv.vconcat(images)[:, 0].tolist() == list(range(20))
+    images.clear()
+    assert [each() for each in alive] == [None] * 20
+
+
 def test_a_named_mat_is_a_class_that_keeps_a_temporary_array(build):
     text = """
 headers: [opencv2/core.hpp]

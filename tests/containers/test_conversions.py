@@ -4,8 +4,13 @@ import array
 import datetime
 import pathlib
 
+import hypothesis
 import numpy as np
 import pytest
+from hypothesis import strategies as st
+
+SHORTS = st.integers(-(2**15), 2**15 - 1)
+seeded = hypothesis.settings(derandomize=True, deadline=None, max_examples=50)
 
 
 @pytest.mark.parametrize(
@@ -190,3 +195,38 @@ def test_runs(zoo):
     for unwritable in ([0, 0], np.zeros(2), bytes(8), out[::2]):
         with pytest.raises(TypeError, match="is written to"):
             zoo.iota(unwritable)
+
+
+@seeded
+@hypothesis.given(st.lists(st.tuples(SHORTS, st.text(max_size=30)), max_size=5), st.integers(0, 400))
+def test_a_list_of_pairs_of_any_length_survives(zoo, entries, repeats):
+    assert zoo.entries(entries * repeats) == entries * repeats
+
+
+@seeded
+@hypothesis.given(st.dictionaries(st.text(), st.lists(st.none() | SHORTS, max_size=100), max_size=40))
+def test_any_nested_mapping_survives(zoo, mapping):
+    assert zoo.nested(mapping) == mapping
+
+
+@seeded
+@hypothesis.given(st.timedeltas(datetime.timedelta(days=-(10**8)), datetime.timedelta(days=10**8)))
+def test_any_time_survives_to_the_microsecond(zoo, time):
+    assert zoo.same_time(time) == time
+
+
+@seeded
+@hypothesis.given(st.text())
+def test_any_wide_text_survives(zoo, text):
+    assert zoo.wide(text) == text
+
+
+def test_a_later_argument_may_empty_a_list_that_has_been_converted(zoo):
+    entries = [(number, "entry " * number) for number in range(50)]
+
+    class Emptying:
+        def __index__(self):
+            entries.clear()
+            return len(["other " * number for number in range(50)])
+
+    assert zoo.entries(entries, Emptying()) == [(number, "entry " * number) for number in range(50)]

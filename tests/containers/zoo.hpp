@@ -85,6 +85,9 @@ inline std::map<std::string, std::vector<std::optional<short>>> nested(
 }
 inline std::tuple<int, std::string, Point> record(std::tuple<int, std::string, Point> v) { return v; }
 using Either = std::variant<std::monostate, double, int, std::string>;
+inline std::vector<std::pair<short, std::string>> entries(const std::vector<std::pair<short, std::string>> &v, int = 0) { return v; }
+inline std::chrono::microseconds same_time(std::chrono::microseconds time) { return time; }
+inline std::u32string wide(const std::u32string &text) { return text; }
 inline Either either(Either v) { return v; }
 inline std::optional<int> twice(std::optional<int> v = std::nullopt) { return v ? std::optional(*v * 2) : v; }
 inline std::complex<double> conjugate(std::complex<double> z) { return std::conj(z); }
