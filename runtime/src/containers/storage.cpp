@@ -45,7 +45,7 @@ unsigned free_count;
 void end_use(void *object) {
     auto &storage = *static_cast<Storage *>(object);
     if (Py_REFCNT(&storage) > 1 && (storage.source || storage.keeper)) PyObject_GC_Track(&storage);
-    bool is_plain = !storage.keeper && !storage.exported && !storage.array && !storage.allocation;
+    bool is_plain = !storage.keeper && !storage.exported && !storage.array && !storage.allocation && !storage.foreign;
     if (!is_plain || Py_REFCNT(&storage) > 1 || Size(Py_SIZE(&storage)) != reused_size) return Py_DECREF(&storage);
     if (storage.destruct_room) std::exchange(storage.destruct_room, nullptr)(storage.room);
     if (std::exchange(storage.has_buffer, false)) release_buffer(storage);
