@@ -22,12 +22,16 @@ def measure(bench: Bench) -> list[Row]:
     others = {"SWIG": folder / "calls_swig", "pybind11": folder / "calls_pybind11"}
     plain = time_each(modules | others, call_table.cases_of([each for each in entries if each.pybind11]), bench.rounds)
     rest = time_each(modules, call_table.cases_of([each for each in entries if not each.pybind11]), bench.rounds)
-    rows = [Row(name, "ns", times, LEAST_RATIO) for name, times in (plain | rest).items()]
+    every = {name: {tool: times[tool] for tool in modules} for name, times in (plain | rest).items()}
+    rows = [Row(name, "ns", times, LEAST_RATIO, is_detail=True) for name, times in every.items()]
+    worst = min(rows, key=lambda row: row.ratio("nanobind"))
     positional = [times for times in plain.values() if "SWIG" in times]
     return [
-        Row(f"Geometric mean of all {len(rows)}", "ns", means([row.values for row in rows]), {"nanobind": 1.5}),
-        Row("Geometric mean of the plain calls", "ns", means(list(plain.values())), {"nanobind": 1.43, "pybind11": 4}),
-        Row("Geometric mean of those without keywords", "ns", means(positional), {"SWIG": 1.5}),
+        Row(f"All {len(rows)} kinds", "ns", means(list(every.values())), {"nanobind": 1.5}),
+        Row(f"The worst. {worst.name}", "ns", worst.values, LEAST_RATIO),
+        Row("Plain calls", "ns", means(list(plain.values())), {"nanobind": 1.43, "pybind11": 4}),
+        Row("Plain calls without keywords", "ns", means(positional), {"SWIG": 1.5}),
+        *(Row(each.title, "ns", means([rest[name] for name in each.cases()])) for each in entries if not each.pybind11),
         *rows,
     ]
 

@@ -13,7 +13,7 @@ PANELS = {
     "Box2D: module size": ("box2d", "Stripped size"),
     "Synthetic: compile and link": ("synthetic", "Compile and link"),
     "Box2D: import": ("box2d", "Import"),
-    "A plain call, geometric mean": ("calls", "Geometric mean of those without keywords"),
+    "A plain call, geometric mean": ("calls", "Plain calls without keywords"),
 }
 
 

@@ -26,6 +26,7 @@ class Row:
     values: Mapping[str, float]
     goals: Mapping[str, float] = field(default_factory=dict)  # the least ratio of each peer's value to ours
     limit: float | None = None  # the most that ours may be
+    is_detail: bool = False  # for a page of its own
 
     def ratio(self, peer: str) -> float:
         return self.values[peer] / self.values[OURS]

@@ -37,7 +37,7 @@ def main(name: str, cases: dict[str, list[str]], threads: int) -> None:
         # Local names keep the loop cheap, and the collector stays on because it is part of what an object costs.
         used = [word for word in set(re.findall(r"\w+", f"{setup} {statement}")) if hasattr(module, word)]
         lines = ["import gc; gc.enable()", *(f"from {name} import {word}" for word in used), setup]
-        with suppress(TypeError, NameError):  # this tool has no such conversion or function
+        with suppress(TypeError):  # SWIG takes no keywords
             whole = "\n".join(lines)
             times[case] = (
                 nanoseconds_side_by_side(statement, whole, threads) if threads else nanoseconds(Timer(statement, whole))

@@ -1,4 +1,4 @@
-"""Rewrites the tables and the chart of docs/performance.md from the saved results."""
+"""Rewrites the tables and the chart of the pages on performance from the saved results."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from harness import OURS, ROOT, Row
 
 RESULTS = ROOT / "benchmarks" / "results.json"
 PAGE = ROOT / "docs" / "performance.md"
+DETAILS = ROOT / "docs" / "performance-calls.md"
 BLOCK = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -28,10 +29,12 @@ def main() -> None:
     settings: dict[str, list[str]] = {}
     for suite, result in results.items():
         settings.setdefault(result["setting"], []).append(f"`{suite}`")
-    blocks = {suite: table(found) for suite, found in rows.items()}
+    blocks = {suite: table([row for row in found if not row.is_detail]) for suite, found in rows.items()}
+    blocks |= {f"all_{suite}": table([row for row in found if row.is_detail]) for suite, found in rows.items()}
     blocks["setting"] = "".join(f"- {', '.join(suites)}: {text}.\n" for text, suites in settings.items())
-    page = BLOCK.sub(lambda old: old[1] + blocks.get(old[2], "Not measured.\n") + old[3], PAGE.read_text())
-    PAGE.write_text(page)
+    for page in PAGE, DETAILS:
+        text = BLOCK.sub(lambda old: old[1] + blocks.get(old[2], "Not measured.\n") + old[3], page.read_text())
+        page.write_text(text)
     draw(rows, PAGE.with_suffix(".svg"))
 
 

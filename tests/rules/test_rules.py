@@ -149,6 +149,14 @@ def test_a_rule_that_matches_nothing_is_reported(bindsmith, tmp_path):
     assert output.count("matches nothing") == 1
 
 
+def test_a_rule_that_does_not_compile_is_reported(bindsmith, tmp_path):
+    rule = "rules: {shop::describe: {requires: nonsense > 0}}"
+    (tmp_path / "typo.yaml").write_text(f"module: typo\nheaders: library.hpp\ninclude_dirs: {HERE}\n{rule}\n")
+    output = bindsmith("generate", "typo.yaml", cwd=tmp_path).stderr
+    assert "typo.yaml:4: `shop::describe` is left out, perhaps for its `requires`" in output
+    assert "undeclared identifier 'nonsense'" in output
+
+
 def test_allow_list(build):
     m = build(build.preset("allowed", "headers: library.hpp\nonly: [shop::Shop::create, shop::describe]\n", HEADER))
     assert m.Shop().create().price == 3

@@ -1,7 +1,7 @@
 """The path from a project to its generated files: front end, facts, plan, lowering, templates."""
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from bindsmith.emit.environment import FragmentRenderer
@@ -16,10 +16,11 @@ from bindsmith.frontend.compiler import ClangCompiler
 from bindsmith.generation.probing import Probing
 from bindsmith.infer.holding import guess_holding
 from bindsmith.infer.proposals import Proposals, propose
-from bindsmith.infer.rules import Rules
+from bindsmith.infer.rules import Rules, name_of
 from bindsmith.infer.threads import headers_may_lock, is_for_threads
 from bindsmith.lower.lowering import Lowering
 from bindsmith.output import Export, Host, Output
+from bindsmith.plan.bindings import Plan
 from bindsmith.plan.flags import ClassFlag
 from bindsmith.plan.names import default_name
 from bindsmith.plan.planner import Planner
@@ -51,11 +52,19 @@ def render(project: Project, host: Host, parents: Sequence[Output]) -> Output:
         if location.module == plan.module and not location.unnamed:
             exports[type_.bare] = Export(plan.module, location.path, type_.bare in named)
     bugs = [f"`{s.declaration}` is left out because of {s.detail}" for s in symbols if s.reason == Reason.BUG.code]
-    warnings = (*compiler.warnings, *rules.unmatched(), *bugs)
+    warnings = (*compiler.warnings, *_lost_to_rules(plan, rules), *rules.unmatched(), *bugs)
     # g++ looks for the targets of a virtual call along every path to the base.
     polymorphic = (found.type for found in plan.classes if ClassFlag.POLYMORPHIC in found.flags)
     flags = ("-fno-devirtualize",) if any(map(facts.abilities.has_stacked_diamonds, polymorphic)) else ()
     return Output(plan.module, files, passages, symbols, exports, compiler.inputs, warnings, flags, requirements)
+
+
+def _lost_to_rules(plan: Plan, rules: Rules) -> Iterator[str]:
+    for outcome in plan.outcomes:
+        is_rejected = outcome.skip and outcome.skip.reason is Reason.BINDING_REJECTED
+        if outcome.skip and is_rejected and (keys := rules.keys_with_cpp(outcome.declaration)):
+            left_out = f"`{name_of(outcome.declaration)}` is left out, perhaps for its `{'` or `'.join(keys)}`"
+            yield f"{rules.where(outcome.declaration)}: {left_out}: {outcome.skip.detail}"
 
 
 def gather_facts(project: Project, compiler: Compiler, named: frozenset[str], probe: Prober) -> Facts:

@@ -23,6 +23,7 @@ _OF_CALLS = {"empty", "returns", "keeps", "stores", "needs", "outputs", "takes",
 _OF_CALLS |= {"defaults", "signed_counts", "freed_by", "format", "variadic", "on_error", "row_lengths", "deduce"}
 _OF_FIELDS_TOO = {"nullable", "lengths", "not_counts", "text", "bytes"}
 _OF_CLASSES = {"abstract", "exception", "flatten", "hash", "unpacks"}
+_WITH_CPP = {"code", "defaults", "empty", "fails", "lengths", "message", "on_error", "requires", "row_lengths"}
 _OPERATOR = re.compile(r"\boperator\s*[^\w\s].*")
 _ARGUMENTS = re.compile(r"(?<!operator)(?<!operator<)<[^<>]*>")
 
@@ -165,6 +166,10 @@ class Rules:
             for key in rule.model_fields_set:
                 self._fits[entry, key] = fits.get(key, True) or self._fits.get((entry, key), False)
         return NO_RULE.model_copy(update={key: getattr(rule, key) for rule in rules for key in rule.model_fields_set})
+
+    def keys_with_cpp(self, declaration: Declaration) -> list[str]:
+        """Those of its rules that hold C++ expressions."""
+        return sorted(_WITH_CPP & self.of(declaration).model_fields_set)
 
     def where(self, declaration: Declaration) -> str:
         entries = [pattern.entry for pattern in self._matching("rules", name_of(declaration), declaration)]
