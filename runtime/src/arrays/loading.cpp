@@ -183,7 +183,8 @@ bool fit_shape(const ArrayMaker &maker, Strided &array) { return fit(maker, arra
     if (out) {
         ArrayLoader<false> loader{row, *row.maker, type, source, *out, call};
         if (!loader.load_in_place()) return loader.use_copy() ? total : mismatch;
-        if (source.array == given && total == cost::exact) RecentLayout::of(row).remember(row, as_ndarray(given), elements);
+        if (source.array == given && total == cost::exact)
+            RecentLayout::of(row).remember(row, as_ndarray(given), elements);
         return total;
     }
     if (Value unused{{}, 0, given}; row.flags & ArrayParameter::uncopied)
@@ -204,8 +205,10 @@ namespace bindsmith {
     auto &row = static_cast<const ArrayParameter &>(erased);
     Source source;
     source.array = given;
-    bool is_known = out && Py_IS_TYPE(given, ndarray_type) && RecentLayout::of(row).recall(row, as_ndarray(given), source.elements);
-    if (is_known && ArrayLoader<true>{row, *row.maker, *row.maker->type, source, *out, call}.load_in_place()) return cost::exact;
+    bool is_known =
+        out && Py_IS_TYPE(given, ndarray_type) && RecentLayout::of(row).recall(row, as_ndarray(given), source.elements);
+    if (is_known && ArrayLoader<true>{row, *row.maker, *row.maker->type, source, *out, call}.load_in_place())
+        return cost::exact;
     return load_any_array(row, given, out, call);
 }
 

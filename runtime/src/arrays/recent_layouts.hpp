@@ -36,8 +36,10 @@ private:
     };
 
     static Size traits_of(const NdArray &array) {
-        Size flags = array.flags & (NdArray::aligned | NdArray::writable), misalignment = reinterpret_cast<Size>(array.data) % 16;
-        return flags | misalignment | Size(array.rank) << 16 | Size(is_native(*array.type)) << 31 | Size(array.type->type_number) << 32;
+        Size flags = array.flags & (NdArray::aligned | NdArray::writable),
+             misalignment = reinterpret_cast<Size>(array.data) % 16;
+        return flags | misalignment | Size(array.rank) << 16 | Size(is_native(*array.type)) << 31 |
+               Size(array.type->type_number) << 32;
     }
 
     const ArrayParameter *row;

@@ -102,7 +102,8 @@ Ref to_ndarray(Object *given, bool &is_in_place) {
 
 }  // namespace
 
-[[gnu::noinline]] bool read_other_source(const ArrayParameter &row, Object *given, Source &source, Call &call, Ref *error) {
+[[gnu::noinline]] bool read_other_source(const ArrayParameter &row, Object *given, Source &source, Call &call,
+                                         Ref *error) {
     const ArrayType &type = *row.maker->type;
     if (given == Py_None || PyUnicode_Check(given)) return false;
     bool is_number = PyNumber_Check(given) && !PySequence_Check(given) && !has_method(given, "__dlpack__");

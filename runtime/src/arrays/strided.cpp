@@ -114,4 +114,6 @@ Bytes bytes_of(const Strided &array) {
 
 }  // namespace bindsmith::arrays
 
-void bindsmith::fail_rank(long rank) { fail(PyExc_ValueError, "an array has at most %d axes, not %ld", most_axes, rank); }
+void bindsmith::fail_rank(long rank) {
+    fail(PyExc_ValueError, "an array has at most %d axes, not %ld", most_axes, rank);
+}

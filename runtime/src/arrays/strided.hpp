@@ -31,7 +31,8 @@ inline bool have_same_shape(const Strided &a, const Strided &b) {
 [[gnu::always_inline]] inline bool are_same_elements(const Strided &a, const Strided &b) {
     if (a.data != b.data || a.number != b.number) return false;
     long differences = a.rank ^ b.rank;
-    for (int i = 0; !differences && i < a.rank; ++i) differences = (a.shape[i] ^ b.shape[i]) | (a.strides[i] ^ b.strides[i]);
+    for (int i = 0; !differences && i < a.rank; ++i)
+        differences = (a.shape[i] ^ b.shape[i]) | (a.strides[i] ^ b.strides[i]);
     return !differences || all_axes(a, b, [&](int i, int k) { return a.strides[i] == b.strides[k]; });
 }
 

@@ -34,8 +34,8 @@ struct WriteBack {
 
 }  // namespace
 
-[[gnu::noinline]] void write_back_at_end(const ArrayParameter &row, const void *object, const Strided &callers, const Strided *copy,
-                       Call &call) {
+[[gnu::noinline]] void write_back_at_end(const ArrayParameter &row, const void *object, const Strided &callers,
+                                         const Strided *copy, Call &call) {
     Bytes bytes = copy && count_of(*copy) ? bytes_of(*copy) : Bytes{};
     auto *pending = ::new (call.allocate(sizeof(WriteBack) + bytes.size)) WriteBack{row, object};
     assign(pending->callers, callers);

@@ -46,8 +46,8 @@ void note_element_in_use(const Wrapper &, Call &);
 
 // Whether what the argument is converted to may be needed after the call.
 inline bool may_outlive_call(const Parameter &parameter) {
-    return parameter.flags & (Effects::all_flags | Parameter::lends | Parameter::may_be_deleted | Parameter::kept_by_others |
-                              Parameter::links_to_others | Parameter::latest_by_others);
+    return parameter.flags & (Effects::all_flags | Parameter::lends | Parameter::may_be_deleted |
+                              Parameter::kept_by_others | Parameter::links_to_others | Parameter::latest_by_others);
 }
 
 // For a parameter of the outermost call that is no number, text or object.

@@ -72,8 +72,10 @@ Object *construct_by_vectorcall(Object *python, Object *const *arguments, size_t
 
 ValueAndHolder holder_to_initialize(Object *self, const ClassRecord &record) {
     bool is_only_base = sole_base_of(Py_TYPE(self)) == &record;
-    if (is_only_base && !instance_of(self).is_constructed(0)) return {self, 0, record.info, instance_of(self).first_holder()};
-    ValueAndHolder place = PyObject_TypeCheck(self, record.type->python) ? find_holder(self, record.info) : ValueAndHolder{};
+    if (is_only_base && !instance_of(self).is_constructed(0))
+        return {self, 0, record.info, instance_of(self).first_holder()};
+    ValueAndHolder place =
+        PyObject_TypeCheck(self, record.type->python) ? find_holder(self, record.info) : ValueAndHolder{};
     const char *name = record.type->python->tp_name;
     if (!place.self) fail(PyExc_TypeError, "%s.__init__() cannot initialise a %s", name, Py_TYPE(self)->tp_name);
     if (instance_of(self).is_constructed(place.index)) fail(PyExc_TypeError, "%s.__init__() has already run", name);

@@ -74,7 +74,8 @@ inline bool load_counted_bytes(const Parameter &parameter, Object *source, Value
 // Whether its own loader is all that is to be asked.
 inline bool is_converted(const Parameter &parameter, Object *source) {
     Kind kind = parameter.type->kind;
-    return kind >= Kind::other && kind <= Kind::by_caster && source != Py_None && !(parameter.flags & Parameter::counted_bytes);
+    return kind >= Kind::other && kind <= Kind::by_caster && source != Py_None &&
+           !(parameter.flags & Parameter::counted_bytes);
 }
 
 // Whether loading it consumes and raises nothing, so that one of several overloads need not rate it first.
@@ -177,7 +178,8 @@ Object *call_without_lock(const Function &, const Overload &, unsigned, Value *,
 }
 
 // False if it costs something to omit them, and another overload might fit better.
-[[gnu::always_inline]] inline bool leave_out_rest(const Function &function, const Overload &overload, long passed, Value *values) {
+[[gnu::always_inline]] inline bool leave_out_rest(const Function &function, const Overload &overload, long passed,
+                                                  Value *values) {
     unsigned free = function.count == 1 ? Parameter::has_default | Parameter::output : Parameter::has_default;
     for (long i = passed + 1; i <= overload.arity; ++i) {
         if (!(overload.parameters[i].flags & free)) return false;
@@ -318,9 +320,11 @@ template <Lock lock> [[gnu::always_inline]] inline Object *call(Thread &thread, 
 
 }  // namespace
 
-Object *call_chosen(const Function &function, Overload &overload, const Arguments &arguments, Value *values, Call &outer, Call &call) {
+Object *call_chosen(const Function &function, Overload &overload, const Arguments &arguments, Value *values,
+                    Call &outer, Call &call) {
     if (BINDSMITH_UNLIKELY(overload.flags & Overload::variadic || graph->has_doubts))
-        return match(overload, arguments, values, outer) == mismatch ? nullptr : invoke(function, overload, values, call);
+        return match(overload, arguments, values, outer) == mismatch ? nullptr
+                                                                     : invoke(function, overload, values, call);
     unsigned flags = overload.parameters->flags;
     values->source = nullptr;
     for (long i = 1; i <= overload.arity; ++i) {

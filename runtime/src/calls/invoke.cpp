@@ -103,7 +103,8 @@ void keep_presumed(const Overload &overload, const Value *values) {
     }
 }
 
-[[gnu::noinline]] Object *run_with_effects(const Function &function, const Overload &overload, Value *values, Call &call, unsigned flags) {
+[[gnu::noinline]] Object *run_with_effects(const Function &function, const Overload &overload, Value *values,
+                                           Call &call, unsigned flags) {
     Effects effects(overload, values);
     if (flags & Effects::taking_flags) effects.give_up_arguments();
     StoredElements stored(overload, values);

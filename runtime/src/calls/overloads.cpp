@@ -22,7 +22,8 @@ namespace {
 }
 
 // Puts each argument in its parameter's place, and null where there is none.
-[[gnu::always_inline]] inline bool arrange(Overload &overload, const Arguments &arguments, Object **sources, Call &call, Misfit &misfit) {
+[[gnu::always_inline]] inline bool arrange(Overload &overload, const Arguments &arguments, Object **sources, Call &call,
+                                           Misfit &misfit) {
     bool is_variadic = overload.flags & Overload::variadic;
     long arity = overload.arity;
     if (arguments.count > arity && !is_variadic) return misfit = {Misfit::too_many, 0, nullptr}, false;
@@ -131,7 +132,8 @@ static Cost least_cost(const Overload &overload, Object *const *sources, unsigne
         const Type &type = *overload.parameters[i].type;
         Object *source = sources[i];
         if (type.kind != Kind::object || !source || source == Py_None || Py_TYPE(source) == type.python) continue;
-        if (load_instance(static_cast<const Class &>(type), source, nullptr, call, false) == mismatch) total += cost::constructor;
+        if (load_instance(static_cast<const Class &>(type), source, nullptr, call, false) == mismatch)
+            total += cost::constructor;
     }
     return total;
 }
@@ -144,8 +146,8 @@ bool load_receiver(const Parameter &receiver, Object *source, Value *out, Call &
 }
 
 // The parameters before `first` are left out.
-[[gnu::always_inline]] static inline Cost match_from(unsigned first, Overload &overload, Arguments arguments, Value *values, Call &call,
-                       Cost limit, Misfit &misfit) {
+[[gnu::always_inline]] static inline Cost match_from(unsigned first, Overload &overload, Arguments arguments,
+                                                     Value *values, Call &call, Cost limit, Misfit &misfit) {
     const Parameter *parameters = overload.parameters;
     Object *sources[max_arity + 1];
     sources[0] = arguments.self;
@@ -177,7 +179,8 @@ Cost match(Overload &overload, Arguments arguments, Value *values, Call &call, C
     return match_from(1, overload, arguments, values, call, limit, why ? *why : ignored);
 }
 
-static Choice choose_from(unsigned first, const Function &function, const Arguments &arguments, unsigned required_flags, Call &call) {
+static Choice choose_from(unsigned first, const Function &function, const Arguments &arguments, unsigned required_flags,
+                          Call &call) {
     Choice best;
     for (Overload *overload = function.overloads; overload != function.overloads + function.count && best.cost;
          ++overload) {
@@ -198,7 +201,9 @@ Choice choose(const Function &function, const Arguments &arguments, unsigned req
 static long count_alike(const Overload &one, const Overload &other, long most) {
     if (one.parameters->type != other.parameters->type || (one.flags | other.flags) & Overload::variadic) return 0;
     constexpr unsigned rated = Parameter::nullable | Parameter::changes | Parameter::consumed;
-    auto is_alike = [](const Parameter &a, const Parameter &b) { return a.type == b.type && !((a.flags ^ b.flags) & rated); };
+    auto is_alike = [](const Parameter &a, const Parameter &b) {
+        return a.type == b.type && !((a.flags ^ b.flags) & rated);
+    };
     long count = 0;
     while (count < most && is_alike(one.parameters[count + 1], other.parameters[count + 1])) ++count;
     return count;

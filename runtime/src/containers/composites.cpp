@@ -17,7 +17,8 @@ Cost load_parts(const Composite &row, Object *tuple, Value *out, Call &call) {
     Parts parts(row.flags, tuple, row.count, out, call);
     if (out) out->size = row.count;
     Cost total = cost::exact;
-    for (Size i = 0; i < row.count && total != mismatch; ++i) total = plus(total, parts.load(i, *row.parts[i], PyTuple_GET_ITEM(tuple, i)));
+    for (Size i = 0; i < row.count && total != mismatch; ++i)
+        total = plus(total, parts.load(i, *row.parts[i], PyTuple_GET_ITEM(tuple, i)));
     return total;
 }
 

@@ -53,7 +53,9 @@ Object *Gathered::pairs() {
 Object *Gathered::set() {
     Ref set = checked(PySet_New(nullptr));
     for (Size i = 0; i < count; ++i)
-        if (add_frozen(PyList_GET_ITEM(items, i), [&](Object *key) { return PySet_Add(set, key); }) < 0 && was_unhashable()) return sequence();
+        if (add_frozen(PyList_GET_ITEM(items, i), [&](Object *key) { return PySet_Add(set, key); }) < 0 &&
+            was_unhashable())
+            return sequence();
     return set.release();
 }
 

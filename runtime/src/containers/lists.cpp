@@ -77,7 +77,9 @@ void *ready_whole(const Collection &row, Object *source) {
     return takes_turns() ? nullptr : wrapper->ready_object(row.flags & Collection::changes);
 }
 
-bool is_number_or_none(Object *source) { return PyLong_CheckExact(source) || PyFloat_CheckExact(source) || source == Py_None; }
+bool is_number_or_none(Object *source) {
+    return PyLong_CheckExact(source) || PyFloat_CheckExact(source) || source == Py_None;
+}
 
 }  // namespace
 
@@ -94,7 +96,8 @@ Cost load_items(const Collection &row, Object *items, Value *out, Call &call) {
 }
 
 Cost load_elements(const Collection &row, Object *items, Value *out, Call &call) {
-    return row.flags & Collection::packed ? pack_list(row, items, out, call) : load_items(row, snapshot(items), out, call);
+    return row.flags & Collection::packed ? pack_list(row, items, out, call)
+                                          : load_items(row, snapshot(items), out, call);
 }
 
 }  // namespace bindsmith::containers
@@ -108,7 +111,8 @@ Cost load_sequence(const Type &type, Object *source, Value *out, Call &call) {
         if (out) out->pointer = object, out->size = whole;
         return cost::exact;
     }
-    if (!row.element || row.flags & (Collection::writable | Collection::lone)) return load_any_sequence(row, source, out, call);
+    if (!row.element || row.flags & (Collection::writable | Collection::lone))
+        return load_any_sequence(row, source, out, call);
     bool is_tuple = PyTuple_CheckExact(source);
     if (!is_tuple && !PyList_CheckExact(source))
         return is_number_or_none(source) ? mismatch : load_any_sequence(row, source, out, call);
@@ -118,12 +122,14 @@ Cost load_sequence(const Type &type, Object *source, Value *out, Call &call) {
 Cost load_set(const Type &type, Object *source, Value *out, Call &call) {
     auto &row = static_cast<const Collection &>(type);
     if (PyAnySet_CheckExact(source)) return load_elements(row, snapshot(source), out, call);
-    return PyList_CheckExact(source) ? plus(cost::conversion, load_elements(row, source, out, call)) : load_any_set(row, source, out, call);
+    return PyList_CheckExact(source) ? plus(cost::conversion, load_elements(row, source, out, call))
+                                     : load_any_set(row, source, out, call);
 }
 
 Cost load_mapping(const Type &type, Object *source, Value *out, Call &call) {
     auto &row = static_cast<const Collection &>(type);
-    return PyDict_CheckExact(source) ? load_items(row, entries_of(source), out, call) : load_any_mapping(row, source, out, call);
+    return PyDict_CheckExact(source) ? load_items(row, entries_of(source), out, call)
+                                     : load_any_mapping(row, source, out, call);
 }
 
 }  // namespace bindsmith

@@ -12,7 +12,8 @@ inline bool needs_storage(unsigned flags, const Call &call) {
 
 inline Cost plus(Cost base, Cost more) { return more == mismatch ? mismatch : base + more; }
 inline bool has_length(const Collection &row, Size count) {
-    return row.length < 0 || (row.flags & Collection::raw_pointer ? count >= Size(row.length) : count == Size(row.length));
+    return row.length < 0 ||
+           (row.flags & Collection::raw_pointer ? count >= Size(row.length) : count == Size(row.length));
 }
 
 class Parts {

@@ -130,7 +130,8 @@ bool has_items(const Value &value) {
 }
 
 void *store(Value &value, Call &call, Size size, Size align, Place place, void (*destruct)(void *)) {
-    if (Object *items = value.source; !containers::storage_of(items)) set_source(containers::new_storage(value, call, 0), items);
+    if (Object *items = value.source; !containers::storage_of(items))
+        set_source(containers::new_storage(value, call, 0), items);
     containers::Storage &storage = *containers::storage_of(value.source);
     // The block starts with the address of its first element.
     storage.array = PyMem_Calloc(1, sizeof(char *) + align + (value.size + 1) * size);

@@ -114,9 +114,10 @@ Object *give_time_point(Microseconds time) {
     import_datetime();
     Ref made = checked(PyDateTime_FromTimestamp(checked(Py_BuildValue("(L)", seconds))));
     Object *moment = made;
-    return PyDateTime_FromDateAndTimeAndFold(PyDateTime_GET_YEAR(moment), PyDateTime_GET_MONTH(moment), PyDateTime_GET_DAY(moment),
-                                             PyDateTime_DATE_GET_HOUR(moment), PyDateTime_DATE_GET_MINUTE(moment),
-                                             PyDateTime_DATE_GET_SECOND(moment), rest, PyDateTime_DATE_GET_FOLD(moment));
+    return PyDateTime_FromDateAndTimeAndFold(PyDateTime_GET_YEAR(moment), PyDateTime_GET_MONTH(moment),
+                                             PyDateTime_GET_DAY(moment), PyDateTime_DATE_GET_HOUR(moment),
+                                             PyDateTime_DATE_GET_MINUTE(moment), PyDateTime_DATE_GET_SECOND(moment),
+                                             rest, PyDateTime_DATE_GET_FOLD(moment));
 }
 
 Object *give_path(const char *text, Size size) {

@@ -166,7 +166,8 @@ template <class Buffer> Cost load_stream(const Type &, Object *source, Value *ou
     static const Name method(Buffer::method);
     if (!method.is_in(source)) return mismatch;
     if (out && call.is_transient) out->pointer = &call.make<Open>(*out).stream;
-    else if (out) out->pointer = &static_cast<Open *>(retain_storage(*out, call, new Open(*out), destroy<Open>))->stream;
+    else if (out)
+        out->pointer = &static_cast<Open *>(retain_storage(*out, call, new Open(*out), destroy<Open>))->stream;
     return cost::constructor;  // a bound class with a write() of its own is better matched elsewhere
 }
 

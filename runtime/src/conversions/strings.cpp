@@ -57,7 +57,8 @@ Cost load_wide_string(const Type &type, Object *source, Value *out, Call &call) 
     if (&type == &utf32) {
         out->size = PyUnicode_GetLength(source);
         out->source = call.hold(PyBytes_FromStringAndSize(nullptr, (out->size + 1) * sizeof(Py_UCS4)));
-        out->pointer = check(PyUnicode_AsUCS4(source, reinterpret_cast<Py_UCS4 *>(PyBytes_AS_STRING(out->source)), out->size + 1, true));
+        out->pointer = check(
+            PyUnicode_AsUCS4(source, reinterpret_cast<Py_UCS4 *>(PyBytes_AS_STRING(out->source)), out->size + 1, true));
         return cost::slight;
     }
     constexpr Size unit = sizeof(char16_t);

@@ -34,7 +34,8 @@ struct ClaimFinder {
 }  // namespace
 
 void Claims::add(Object *argument) {
-    if (!PyType_IS_GC(Py_TYPE(argument)) && !Py_TYPE(argument)->tp_call && Py_IS_TYPE(Py_TYPE(argument), &PyType_Type)) return;
+    if (!PyType_IS_GC(Py_TYPE(argument)) && !Py_TYPE(argument)->tp_call && Py_IS_TYPE(Py_TYPE(argument), &PyType_Type))
+        return;
     ClaimFinder finder{*this, 0};
     ClaimFinder::visit(argument, &finder);
 }

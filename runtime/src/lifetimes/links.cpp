@@ -149,7 +149,9 @@ void copy_links(Object *keeper, const void *to, const Value &from, const Class &
     if (!original || to == from.pointer) return;
     if (globals->has_groups && type.flags & shares_with_copies) join_groups(keeper, from.source);
     if (is_element(keeper)) return share_links(keeper, from.source);
-    if (Wrapper *own = keeper ? wrapper_of(keeper) : nullptr; own && has_no_edges(*own) && has_no_edges(*original) && !original->is_lent()) return;
+    if (Wrapper *own = keeper ? wrapper_of(keeper) : nullptr;
+        own && has_no_edges(*own) && has_no_edges(*original) && !original->is_lent())
+        return;
     note_stack_pointers(keeper, *original);
     std::vector<LinkCopy> stale = gather_links(keeper, to, type.size, false);
     std::vector<LinkCopy> copies = needs_of_copy(from.source, *original, from.pointer, type.size);

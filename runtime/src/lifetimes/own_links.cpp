@@ -22,7 +22,8 @@ namespace {
 void add_link(Node &node, Object *target, const void *address, unsigned number, Basis basis) {
     LinkKey key{number ? address : target, number};
     Wrapper *wrapper = wrapper_of(target);
-    bool is_needless = wrapper && !wrapper->is_root() ? needs_no_link(target, node) : target == Py_None || target == node.self;
+    bool is_needless =
+        wrapper && !wrapper->is_root() ? needs_no_link(target, node) : target == Py_None || target == node.self;
     if (is_needless) graph->remove_link(node, key);
     else graph->set_link(node, key, target, basis);
 }

@@ -90,7 +90,8 @@ void Wrapper::watch_object() {
 // Values are seldom deleted, and many: a watch on each would slow the library's own frees down.
 [[gnu::noinline]] void Wrapper::watch_quietly() {
     unsigned flags = type().flags;
-    if (!(flags & (Class::virtual_destructor | Class::may_delete_itself)) || overrider() || type().lifecycle.retain) return;
+    if (!(flags & (Class::virtual_destructor | Class::may_delete_itself)) || overrider() || type().lifecycle.retain)
+        return;
     bool is_prebuilt = flags & Class::may_delete_itself || is_in_another_image(type().cpp);
     for (const Ancestor &ancestor : record->ancestors)
         is_prebuilt = is_prebuilt || is_in_another_image(ancestor.record->type->cpp);

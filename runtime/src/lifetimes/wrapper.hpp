@@ -103,7 +103,9 @@ struct Extras {
 
     // Each reference to an element has one, and most are dropped at once.
     static void *operator new(Size size) { return spare ? std::exchange(spare, nullptr) : ::operator new(size); }
-    static void operator delete(void *memory) { spare || BINDSMITH_SANITIZED ? ::operator delete(memory) : void(spare = memory); }
+    static void operator delete(void *memory) {
+        spare || BINDSMITH_SANITIZED ? ::operator delete(memory) : void(spare = memory);
+    }
     static inline void *spare;
 };
 

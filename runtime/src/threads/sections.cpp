@@ -18,7 +18,8 @@ bool may_use(const Section &section, Group &object) {
     if (section.gil != Section::Gil::when_armed) return true;
     if (!section.library->is_armed()) return false;
     return is_free_threaded || section.library->concurrency() == Concurrency::threads ||
-           (!is_alone(own) && find_other_thread(own, [](Thread &other) { return other.calls || other.visits || other.innermost; }));
+           (!is_alone(own) &&
+            find_other_thread(own, [](Thread &other) { return other.calls || other.visits || other.innermost; }));
 }
 
 [[gnu::always_inline]] inline void run(Thread &thread, Section &section) {
@@ -48,7 +49,8 @@ bool may_use(const Section &section, Group &object) {
 }
 
 [[gnu::always_inline]] void resume_section(Thread &thread, Section &section) {
-    if (section.gil != Section::Gil::released && (is_free_threaded || !is_alone(thread))) await_turn_to_run(thread, section.claims);
+    if (section.gil != Section::Gil::released && (is_free_threaded || !is_alone(thread)))
+        await_turn_to_run(thread, section.claims);
     sections::run(thread, section);
 }
 

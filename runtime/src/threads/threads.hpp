@@ -62,7 +62,9 @@ struct Claims {
     bool awaits_callers = false;     // as in Overload
     bool is_unknown = false;         // it may use any object
 
-    void clear() { objects.clear(), function = callable = nullptr, errand = nullptr, awaits_callers = is_unknown = false; }
+    void clear() {
+        objects.clear(), function = callable = nullptr, errand = nullptr, awaits_callers = is_unknown = false;
+    }
     void add(Object *argument);  // defined by lifetimes/claims.cpp
 };
 

@@ -24,7 +24,8 @@ template <class Wait> int wait_without_gil(pthread_mutex_t *mutex, const Wait &w
     if (globals->is_closed || !is_attached()) return wait();
     Thread &thread = this_thread();
     Section *section = current_section(thread, true);
-    bool is_in_library = section ? section->gil != Section::Gil::held : !is_free_threaded && !thread.innermost && thread.calls;
+    bool is_in_library =
+        section ? section->gil != Section::Gil::held : !is_free_threaded && !thread.innermost && thread.calls;
     if (!is_in_library || !has_other_python_threads()) return wait();
     bool is_late = !section;
     if (is_late) section = &start_late_section(thread);
