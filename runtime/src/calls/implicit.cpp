@@ -1,5 +1,6 @@
 // Makes an argument's object by an implicit constructor, or from a tuple of a constructor's arguments.
 #include "calls/construction.hpp"
+#include "calls/signatures.hpp"
 
 namespace bindsmith {
 namespace {
@@ -39,28 +40,6 @@ Object *as_short_tuple(Object *source, Call &call) {
     return items ? call.hold(items) : (PyErr_Clear(), nullptr);
 }
 
-// From 1 to 15, and the same for two numbers only if every parameter rates them alike. 0 for anything else.
-[[gnu::always_inline]] inline unsigned class_of_number(Object *item) {
-    if (PyFloat_CheckExact(item)) return __builtin_fabs(PyFloat_AS_DOUBLE(item)) <= FLT_MAX;
-    long long value;
-    if (!PyLong_CheckExact(item) || !read_small_int(item, value)) return 0;
-    if (value < 0) return 2 + (value < INT8_MIN) + (value < INT16_MIN);
-    return 5 + (value > 1) + (value > INT8_MAX) + (value > UINT8_MAX) + (value > INT16_MAX) + (value > UINT16_MAX);
-}
-
-// The same for a number or a tuple of a few, which are what a loop converts again and again.
-Size signature_of(Object *source) {
-    if (!PyTuple_CheckExact(source)) return class_of_number(source);
-    Size signature = 0xf;
-    if (PyTuple_GET_SIZE(source) >= 16) return 0;
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(source); ++i) {
-        unsigned found = class_of_number(PyTuple_GET_ITEM(source, i));
-        if (!found) return 0;
-        signature = signature << 4 | found;
-    }
-    return signature;
-}
-
 Arguments spread(Object *tuple) { return {nullptr, &PyTuple_GET_ITEM(tuple, 0), PyTuple_GET_SIZE(tuple), nullptr}; }
 
 // Sets `items` if the constructor takes those.
@@ -79,22 +58,14 @@ Arguments spread(Object *tuple) { return {nullptr, &PyTuple_GET_ITEM(tuple, 0), 
     return loses_writes || loses_meaning ? Choice() : best;
 }
 
-// A caster may go by a number's exact value.
-bool asks_no_caster(const Function &constructors) {
-    for (const Overload *each = constructors.overloads; each != constructors.overloads + constructors.count; ++each)
-        for (unsigned i = 1; i <= each->arity; ++i)
-            if (each->parameters[i].type->kind == Kind::by_caster) return false;
-    return true;
-}
-
 Choice recall_constructor(ClassRecord &record, Object *source, Object *&items, Call &call) {
     const Function &constructors = *record.type->constructors;
-    Size signature = signature_of(source);
+    Size signature = signature_of(&source, 1);
     auto &recent = record.recent_conversions;
     for (const RecentConversion &each : recent)
         if (signature && each.signature == signature) return items = each.spreads ? source : nullptr, Choice{each.overload, each.cost};
     Choice best = choose_constructor(constructors, source, items, call);
-    if (!signature || !asks_no_caster(constructors)) return best;
+    if (!signature || !asks_no_caster(constructors, 1)) return best;
     std::copy_backward(recent, std::end(recent) - 1, std::end(recent));
     recent[0] = {signature, best.overload, best.cost, items != nullptr};
     return best;

@@ -1,5 +1,6 @@
 // The general path: keywords in any order, conversions, and the choice of the cheapest overload.
 #include "calls/dispatch.hpp"
+#include "calls/signatures.hpp"
 
 namespace bindsmith {
 namespace {
@@ -210,6 +211,30 @@ static long count_alike(const Overload &one, const Overload &other, long most) {
 }
 
 // What all the candidates take alike cannot tell them apart, and is not rated.
+static Overload *choose_by_rest(const Function &function, const Arguments &arguments, long alike, Call &call) {
+    struct Recent {
+        const Overload *first;
+        const void *receiver;
+        Size signature;
+        long count;
+        Overload *chosen;
+    };
+    static Recent all[32];  // the runtime lock guards them
+    bool is_plain = !arguments.keywords && !(arguments.self && is_readonly(arguments.self));
+    Size signature = is_plain ? signature_of(arguments.items + alike, arguments.count - alike) : 0;
+    const void *receiver = arguments.self ? Py_TYPE(arguments.self) : nullptr;
+    Recent &recent = all[(reinterpret_cast<Size>(function.overloads) / sizeof(Overload) + signature) % std::size(all)];
+    if (recent.first == function.overloads && recent.signature == signature && recent.count == arguments.count &&
+        recent.receiver == receiver)
+        return recent.chosen;
+    Choice best = choose_from(alike + 1, function, arguments, 0, call);
+    if (!best.overload) return nullptr;
+    if (best.cost >= cost::conversion) refuse_wide_integers(function, arguments, *best.overload, call);
+    if (signature && asks_no_caster(function, alike + 1))
+        recent = {function.overloads, receiver, signature, arguments.count, best.overload};
+    return best.overload;
+}
+
 Object *choose_and_invoke(const Function &function, const Arguments &arguments, Value *values, Call &call) {
     Overload *chosen = nullptr;
     unsigned viable = 0;
@@ -220,11 +245,7 @@ Object *choose_and_invoke(const Function &function, const Arguments &arguments, 
         if (viable++) alike = count_alike(*chosen, *overload, alike);
         chosen = overload;
     }
-    if (viable > 1) {
-        Choice best = choose_from(alike + 1, function, arguments, 0, call);
-        chosen = best.overload;
-        if (chosen && best.cost >= cost::conversion) refuse_wide_integers(function, arguments, *chosen, call);
-    }
+    if (viable > 1) chosen = choose_by_rest(function, arguments, alike, call);
     if (chosen && match(*chosen, arguments, values, call) != mismatch) return invoke(function, *chosen, values, call);
     return refuse_call(function, arguments);
 }
