@@ -329,7 +329,7 @@ BINDSMITH_FUNCTION(class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_capa_
 alignas(void *) static bs::Overload overloads_class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_max_cbd723[] = {{call_absl_InlinedVector_tensorflow_DeviceContext_4_max_size, parameters_cf9e38e47a, 0, 0, bs::Overload::is_direct, ""}};
 BINDSMITH_FUNCTION(class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_max_cbd723, "max_size", 0,
     "max_size($self, /)\n--\n\nmax_size() -> int\n\n`InlinedVector::max_size()`\n\nReturns the maximum number of elements the inlined vector can hold.")
-alignas(void *) static bs::Overload overloads_class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_rese_6675c2[] = {{call_absl_InlinedVector_tensorflow_DeviceContext_4_reserve, parameters_4c159b61d4, 1, 1, 0, "n"}};
+alignas(void *) static bs::Overload overloads_class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_rese_6675c2[] = {{call_absl_InlinedVector_tensorflow_DeviceContext_4_reserve, parameters_4c159b61d4, 1, 1, bs::Overload::may_allocate, "n"}};
 BINDSMITH_FUNCTION(class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_rese_6675c2, "reserve", 0,
     "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\n`InlinedVector::reserve(...)`\n\nEnsures that there is enough room for at least `n` elements.")
 alignas(void *) static bs::Overload overloads_class_absl_InlinedVector_tensorflow_DeviceContext_ptr_4_shri_6e4a5e[] = {{call_absl_InlinedVector_tensorflow_DeviceContext_4_shrink_to_5efc9b, parameters_d13dd36746, 0, 0, 0, ""}};

@@ -3571,7 +3571,7 @@ class IValue(metaclass=type):
     def __init__(self, g: torch.Generator) -> None:
         """Generator"""
     @typing.overload
-    def __init__(self, v: IValueTuple | None) -> None:
+    def __init__(self, v: IValueTuple) -> None:
         """Tuple"""
     @typing.overload
     def __init__(self, rhs: IValue) -> None: ...
