@@ -63,6 +63,7 @@ inline double normalize(VectorXd &v) {
     return v /= norm, norm;
 }
 inline void fill_then_throw(MatrixXd &m) { m.fill(7), throw std::runtime_error("late"); }
+inline void raise_twice(MatrixXd &a, MatrixXd &b) { a.array() += 1, b.array() += 10; }
 inline void set_corners(MatrixXd &a, MatrixXd &b) { a(0, 0) = 1, b(1, 1) = 2; }
 inline void eye(int size, MatrixXd &out) { out.setIdentity(size, size); }
 inline int eye_first(MatrixXd &out, int size, double value = 1) { return out = value * MatrixXd::Identity(size, size), size; }

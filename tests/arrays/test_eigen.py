@@ -272,6 +272,12 @@ def test_one_array_for_two_parameters_gets_both_writes(linear):
     assert values.tolist() == [[1, 0], [0, 2]]
 
 
+def test_two_copies_that_change_one_element_raise(linear):
+    values = np.zeros((2, 3))
+    with pytest.raises(ValueError, match="pass arrays that do not overlap"):
+        linear.raise_twice(values[:, :2], values[:, 1:])
+
+
 def test_a_resized_argument_raises_and_an_omitted_one_is_returned(linear):
     with pytest.raises(ValueError, match=r"of shape \(2, 3\) and type float64 into one of shape \(2, 2\)"):
         linear.eye(2, numbered())

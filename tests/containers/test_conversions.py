@@ -163,6 +163,17 @@ def test_named_optionals_and_variants(zoo):
     assert zoo.Number(2.5).get() == 2.5
 
 
+def test_vectors_of_small_values_that_are_no_numbers(zoo):
+    assert zoo.palette([zoo.Colour.blue, zoo.Colour.red]) == [zoo.Colour.blue, zoo.Colour.red]
+    assert zoo.last_height([(1, 2, 3), [4, 5, 6]]) == 6
+    assert zoo.last_delay([1, datetime.timedelta(minutes=1)]) == 60
+
+
+def test_a_numpy_duration_is_not_taken_for_seconds(zoo):
+    with pytest.raises(TypeError):
+        zoo.doubled(np.timedelta64(5, "ns"))
+
+
 def test_complex_numbers_times_and_paths(zoo):
     assert [zoo.conjugate(z) for z in (1 + 2j, 3, np.complex64(1j))] == [1 - 2j, 3, -1j]
     assert zoo.doubled(datetime.timedelta(days=-400, milliseconds=1)) == datetime.timedelta(days=-800, milliseconds=2)

@@ -12,6 +12,13 @@ def names(items):
     return "".join(each.name for each in items)
 
 
+def test_rows_of_a_c_array_swap(zoo):
+    shelf = zoo.Shelf()
+    shelf.cells = [[1, 2, 3], [4, 5, 6]]
+    shelf.cells[0], shelf.cells[1] = shelf.cells[1], shelf.cells[0]
+    assert shelf.cells == [[4, 5, 6], [1, 2, 3]]
+
+
 def test_writes_go_through(zoo, shelf, item):
     shelf.numbers.append(1)
     shelf.numbers += [2]

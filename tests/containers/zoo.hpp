@@ -87,6 +87,9 @@ inline std::tuple<int, std::string, Point> record(std::tuple<int, std::string, P
 using Either = std::variant<std::monostate, double, int, std::string>;
 inline std::vector<std::pair<short, std::string>> entries(const std::vector<std::pair<short, std::string>> &v, int = 0) { return v; }
 inline std::chrono::microseconds same_time(std::chrono::microseconds time) { return time; }
+inline std::vector<Colour> palette(const std::vector<Colour> &v) { return v; }
+inline double last_height(const std::vector<std::array<double, 3>> &corners) { return corners.back()[2]; }
+inline long last_delay(const std::vector<std::chrono::seconds> &delays) { return delays.back().count(); }
 inline std::u32string wide(const std::u32string &text) { return text; }
 inline Either either(Either v) { return v; }
 inline std::optional<int> twice(std::optional<int> v = std::nullopt) { return v ? std::optional(*v * 2) : v; }

@@ -25,7 +25,7 @@ from bindsmith.infer.handles import handles_of, makes_handle, untyped_handles
 from bindsmith.infer.rules import Rules
 from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, SOMEWHERE, THROWN
 from bindsmith.model.declarations import Role
-from bindsmith.model.types import VOID, Kind, Type
+from bindsmith.model.types import NUMBERS, VOID, Kind, Type
 
 _KEEPERS = {Role.CONSTRUCTOR: Keeper.NEW_OBJECT, Role.METHOD: Keeper.RECEIVER}
 
@@ -151,6 +151,8 @@ class Setting:
         is_raw = is_c_string(argument.type) or argument.is_buffer or argument.type.points_to(Kind.FUNCTION)
         if target and (self.facts.types.is_class(target) or is_raw) and not self.has_untyped_receiver:
             return self.facts.pointers.places_for(handle, target)
+        if target and argument.is_output and target.kind in NUMBERS and not self.has_untyped_receiver:
+            return [each for each in self.facts.pointers.places_for(handle, target) if each.target == target]
         return []
 
     def overwritten(self, index: int) -> str | None:

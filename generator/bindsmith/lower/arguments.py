@@ -305,8 +305,11 @@ class Arguments:
         start = f"{is_given} ? {code.value_of(value)} : bs::Same<{target.bare}>()"
         start = start if argument.python else f"bs::Same<{target.bare}>()"
         setup = f"{target.bare} {variable} = {start};"
-        if argument.use.needs_room and not argument.is_retained:
-            room = f"bs::Roomy<{target.bare}> {variable}_room{{static_cast<{target.bare}>({start})}};"
+        if argument.use.needs_room:
+            roomy, first = f"bs::Roomy<{target.bare}>", f"static_cast<{target.bare}>({start})"
+            room = f"{roomy} {variable}_room{{{first}}};"
+            if argument.is_retained:
+                room = f"auto &{variable}_room = bs::retained({value}, call, {roomy}{{{first}}});"
             setup = f"{room} {target.bare} &{variable} = {variable}_room.value;"
             check = partial(overrun_check, f"{variable}_room", argument.use.parameter.name or str(index + 1))
             return ArgumentCode(passed, needs, (setup,), given, check)

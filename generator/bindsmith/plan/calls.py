@@ -236,6 +236,7 @@ def _overload(body: CallBody, contract: Contract, rule: Rule, doomed: frozenset[
         OverloadFlag.MAY_WAIT: gil in (Gil.LENT, Gil.LENT_TO_WAKERS),
         OverloadFlag.AWAITS_CALLERS: gil is Gil.LENT_TO_WAKERS,
         OverloadFlag.VARIADIC: body.rest,
+        OverloadFlag.IS_DEDUCED: function.is_instantiation,
         OverloadFlag.LETS_GO: lets_go(function),
         OverloadFlag.MAY_ALLOCATE: may_allocate(function),
         OverloadFlag.RETURNS_PART: rule.returns == "part",

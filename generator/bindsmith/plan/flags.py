@@ -57,6 +57,7 @@ class OverloadFlag(Flag):
     IMPLICIT = auto()
     IS_DIRECT = auto()
     IS_NEARLY_DIRECT = auto()
+    IS_DEDUCED = auto()
     IS_VIRTUAL = auto()
     LETS_GO = auto()
     MAY_ALLOCATE = auto()

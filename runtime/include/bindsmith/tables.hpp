@@ -57,7 +57,7 @@ struct Parameter {
 };
 
 struct Overload {
-    enum Flags : unsigned short {
+    enum Flags : unsigned {
         is_virtual = 1,     // super().f() must reach C++ and not the Python override again
         implicit = 2,       // a constructor that converts its first argument
         no_gaps = 4,        // an argument may be omitted only if all after it are
@@ -74,6 +74,7 @@ struct Overload {
         takes_tuple = 8192,       // a constructor that converts a tuple or a list of its arguments
         takes_all = 16384,        // which must then have one for each parameter
         may_allocate = 32768,     // an array for a null field, whose count is then a request
+        is_deduced = 1 << 16,     // an instantiation of a template, which would take any number as it is
     };
 
     Thunk thunk;
@@ -81,7 +82,7 @@ struct Overload {
     const Parameter *parameters;
     unsigned char arity;
     unsigned char required;  // the fewest arguments that it can take
-    unsigned short flags = 0;
+    unsigned flags = 0;
     union {
         const char *names;  // the parameters' keywords, separated by spaces
         Object **keywords;

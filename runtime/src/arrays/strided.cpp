@@ -93,16 +93,21 @@ Bytes bytes_of(const Strided &array) {
     });
 }
 
-[[gnu::flatten]] void copy_changed_elements(const Strided &to, const Strided &from, const Strided &before) {
-    if (!count_of(to)) return;
+[[gnu::flatten]] bool copy_changed_elements(const Strided &to, const Strided &from, const Strided &before) {
+    bool has_conflict = false;
+    if (!count_of(to)) return true;
     Walk<3>({&from, &before, &to}).runs([&](char *const *at, long extent, const long *steps) {
         with_element(to.number, [&](auto element) {
             for (long i = 0; i < extent; ++i) {
                 element = read_as<decltype(element)>(at[0] + i * steps[0]);
-                if (element != read_as<decltype(element)>(at[1] + i * steps[1])) write_as(at[2] + i * steps[2], element);
+                auto former = read_as<decltype(element)>(at[1] + i * steps[1]);
+                if (element == former) continue;
+                has_conflict |= read_as<decltype(element)>(at[2] + i * steps[2]) != former;
+                write_as(at[2] + i * steps[2], element);
             }
         });
     });
+    return !has_conflict;
 }
 
 [[gnu::cold]] Ref shape_of(const Strided &array) {

@@ -47,7 +47,8 @@ Bytes bytes_of(const Strided &);
 
 // These take arrays of one shape and element type.
 void copy_elements(const Strided &to, const Strided &from);
-void copy_changed_elements(const Strided &to, const Strided &from, const Strided &before);
+// False if one of those has changed in `to` as well.
+bool copy_changed_elements(const Strided &to, const Strided &from, const Strided &before);
 
 Ref shape_of(const Strided &);  // a tuple
 

@@ -19,8 +19,11 @@ struct WriteBack {
         bool is_empty = !count_of(callers);
         if (is_empty && (!count_of(copy) || row.flags & ArrayParameter::returned)) return;
         if (copy.number != callers.number || !have_same_shape(copy, callers)) refuse();
-        if (before) copy_changed_elements(callers, copy, original);
-        else copy_elements(callers, copy);
+        if (!before) copy_elements(callers, copy);
+        else if (!copy_changed_elements(callers, copy, original))
+            fail(PyExc_ValueError,
+                 "C++ has changed the copy of an argument while the same elements were changed in another "
+                 "way, so a write is lost: pass arrays that do not overlap");
     }
 
     [[noreturn, gnu::cold]] void refuse() const {

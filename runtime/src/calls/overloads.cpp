@@ -229,7 +229,8 @@ static Overload *choose_by_rest(const Function &function, const Arguments &argum
         return recent.chosen;
     Choice best = choose_from(alike + 1, function, arguments, 0, call);
     if (!best.overload) return nullptr;
-    if (best.cost >= cost::conversion) refuse_wide_integers(function, arguments, *best.overload, call);
+    if (best.overload->flags & Overload::is_deduced && best.cost >= cost::conversion)
+        refuse_wide_integers(function, arguments, *best.overload, call);
     if (signature && asks_no_caster(function, alike + 1))
         recent = {function.overloads, receiver, signature, arguments.count, best.overload};
     return best.overload;

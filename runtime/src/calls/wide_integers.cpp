@@ -1,4 +1,4 @@
-// An integer that is too wide for the overload that is meant for integers must not be rounded for another.
+// An integer that is too wide for a template's instantiation for integers must not be rounded for another.
 #include <algorithm>
 
 #include "calls/dispatch.hpp"

@@ -31,7 +31,8 @@ Object *give_array(Call &call, Array &array, const void *data, bool readonly) {
         const Element &element = *array.table->elements[0];
         auto *type = new Class{{Kind::object, load_object, array.name}, array.name, nullptr, array.cpp};
         type->size = array.table->span(nullptr).size * element.size, type->align = element.align;
-        type->flags = Class::indestructible | Class::final | Class::unnamed;
+        // A row that is overwritten takes its values with it, if those are only bytes.
+        type->flags = Class::final | Class::unnamed | (is_plain(element) ? Class::trivial : Class::indestructible);
         type->container = array.table;
         create_unnamed_class(*type);
         array.type = type;

@@ -112,7 +112,8 @@ void *room(Value &value, Call &call, Size size, Size align) {
 }
 
 void occupy(Value &value, Call &call, void *object, void (*destruct)(void *)) {
-    if (containers::Storage *storage = containers::storage_of(value.source)) storage->destruct_room = destruct;
+    containers::Storage *storage = containers::storage_of(value.source);
+    if (storage && storage->room == object) storage->destruct_room = destruct;
     else call.at_end(destruct, object);
 }
 

@@ -50,7 +50,9 @@ Cost load_duration(const Type &, Object *source, Value *out, Call &call) {
         return cost::exact;
     }
     Value seconds;
-    Cost found = PyBool_Check(source) ? mismatch : load(float64, source, &seconds, call);
+    // NumPy's would pass for a number of seconds, whatever its unit.
+    bool has_no_seconds = PyBool_Check(source) || !std::strcmp(Py_TYPE(source)->tp_name, "numpy.timedelta64");
+    Cost found = has_no_seconds ? mismatch : load(float64, source, &seconds, call);
     if (found == mismatch) return mismatch;
     return set_time(out, std::round(seconds.real * 1e9L) / 1000), found + cost::reluctant;  // 0.3 s is not 299,999 µs
 }

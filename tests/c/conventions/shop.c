@@ -152,6 +152,8 @@ void book_clear(book *self) { free(self->title), self->title = NULL; }
 void pump_run(pump *self) {
     for (; self->avail_in && self->avail_out; --self->avail_in, --self->avail_out) *self->next_out++ = *self->next_in++;
 }
+void gauge_report_to(gauge *self, size_t *size_written) { self->progress = size_written; }
+void gauge_advance(gauge *self) { ++*self->progress; }
 pump *pump_shared(void) {
     static pump shared;
     return &shared;

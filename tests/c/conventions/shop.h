@@ -105,7 +105,10 @@ typedef struct { unsigned char *next_in; unsigned avail_in; unsigned char *next_
 typedef struct { char *title; } book;
 typedef struct { const char *data; size_t size; void (*done)(void); } feed;
 typedef struct { void *buffer; size_t size; void (*full)(void); } sink;
+typedef struct { size_t *progress; } gauge;
 
+void gauge_report_to(gauge *, size_t *size_written);
+void gauge_advance(gauge *);
 int slice_last(slice);
 int slices_last(const slices *);
 int slices_total(const slice *items, size_t count);

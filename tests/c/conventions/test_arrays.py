@@ -114,6 +114,16 @@ def test_a_count_that_the_library_counts_down(m):
         pump.next_out = b"read-only"
 
 
+def test_an_out_number_that_the_library_stores(m):
+    gauge, written = m.gauge(), numpy.zeros(1, numpy.uint64)
+    m.gauge_report_to(gauge, written)
+    m.gauge_advance(gauge)
+    assert written[0] == 1
+    m.gauge_report_to(gauge)
+    m.gauge_advance(gauge)
+    assert written[0] == 1
+
+
 def test_the_librarys_own_struct_is_checked_at_once(m):
     with pytest.raises(ValueError, match="`avail_in` is 1, but `next_in` is null: assign that first"):
         m.pump_shared().avail_in = 1

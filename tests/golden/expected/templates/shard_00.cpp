@@ -120,9 +120,9 @@ bs::Class class_lib_Box_lib_Cell{
     &class_lib_Cell};
 
 alignas(void *) static bs::Overload overloads_scope_larger[] = {
-    {call_lib_larger, parameters_d2f22ba64f, 2, 2, bs::Overload::is_direct, "left right"},
-    {call_lib_larger_c6f55a, parameters_8298aa1433, 2, 2, bs::Overload::is_direct, "left right"},
-    {call_lib_larger_43f71e, parameters_06f4331157, 2, 2, bs::Overload::is_direct, "left right"},
+    {call_lib_larger, parameters_d2f22ba64f, 2, 2, bs::Overload::is_direct | bs::Overload::is_deduced, "left right"},
+    {call_lib_larger_c6f55a, parameters_8298aa1433, 2, 2, bs::Overload::is_direct | bs::Overload::is_deduced, "left right"},
+    {call_lib_larger_43f71e, parameters_06f4331157, 2, 2, bs::Overload::is_direct | bs::Overload::is_deduced, "left right"},
 };
 BINDSMITH_FUNCTION(scope_larger, "larger", 0,
     "larger($module, /, left, right)\n--\n\nlarger(left: bool, right: bool) -> bool\nlarger(left: int, right: int) -> int\nlarger(left: float, right: float) -> float")
