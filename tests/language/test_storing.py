@@ -19,6 +19,15 @@ def test_a_pointer_passed_by_reference_is_kept(s):
     assert s.Item.alive == 0
 
 
+@pytest.mark.parametrize("keywords", [{}, {"number": 1}])
+def test_a_default_argument_that_is_stored_is_kept(s, keywords):
+    slot = s.Slot()
+    slot.fill(**keywords)
+    assert (s.Item.alive, slot.value()) == (1, 5)
+    del slot
+    assert s.Item.alive == 0
+
+
 def test_text_is_kept_by_the_smart_pointer_that_comes_back(s):
     text = str(10**30)
     before = sys.getrefcount(text)

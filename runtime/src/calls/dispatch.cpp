@@ -179,10 +179,11 @@ Object *call_without_lock(const Function &, const Overload &, unsigned, Value *,
 
 // False if it costs something to omit them, and another overload might fit better.
 [[gnu::always_inline]] inline bool leave_out_rest(const Function &function, const Overload &overload, long passed,
-                                                  Value *values) {
+                                                  Value *values, unsigned &flags) {
     unsigned free = function.count == 1 ? Parameter::has_default | Parameter::output : Parameter::has_default;
     for (long i = passed + 1; i <= overload.arity; ++i) {
         if (!(overload.parameters[i].flags & free)) return false;
+        flags |= overload.parameters[i].flags;  // what stands in for it may be stored too
         values[i] = {};
     }
     return true;
@@ -197,11 +198,11 @@ template <bool plain, Lock lock>
                                                 Call &call, unsigned &flags) {
     auto is_alone = [&] { return function.count == 1 || is_only_candidate(function, overload, passed, values->source); };
     const Parameter *parameters = overload.parameters;
-    flags = parameters->flags;
+    flags |= parameters->flags;
     if (parameters->type) {
         Object *self = values->source;
         if (BINDSMITH_UNLIKELY(!self)) return Fit::unknown;
-        values->pointer = ready_object(self, *parameters->type, flags & Parameter::changes);
+        values->pointer = ready_object(self, *parameters->type, parameters->flags & Parameter::changes);
         if (BINDSMITH_UNLIKELY(!values->pointer)) {
             if (!load_derived(*parameters, self, *values)) {
                 if (lock == Lock::avoided) return Fit::unknown;
@@ -215,13 +216,13 @@ template <bool plain, Lock lock>
     for (long i = 1; i <= (plain ? given : overload.arity); ++i) {
         const Parameter &parameter = parameters[i];
         Object *source = plain || i <= given ? sources[i - 1] : nullptr;
+        flags |= parameter.flags;
         if (!plain && !source) {
             bool is_free = parameter.flags & Parameter::has_default || (parameter.flags & Parameter::output && is_alone());
             if (!is_free) return Fit::unknown;
             values[i] = {};
             continue;
         }
-        flags |= parameter.flags;
         Fit fit = load_exactly(parameter, source, values[i]);
         if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
         if (lock == Lock::taken && function.count == 1 && is_converted(parameter, source)) {
@@ -256,17 +257,17 @@ template <bool plain, Lock lock>
     const Overload *overload = function.overloads;
     do {
         if (BINDSMITH_UNLIKELY(overload->flags & Overload::variadic)) break;
+        unsigned flags = 0;
         if (BINDSMITH_UNLIKELY(passed != overload->arity)) {
             if (!values->source && overload->parameters->type) break;  // the receiver is among the arguments
             if (passed > overload->arity || passed < overload->required) continue;
-            if (plain && !leave_out_rest(function, *overload, passed, values))
+            if (plain && !leave_out_rest(function, *overload, passed, values, flags))
                 return call_in_full<lock>(arguments, count, nullptr, function, values, call);
         }
         Object *placed[plain ? 1 : max_arity];
         bool must_place = !plain && keywords && !keywords_are_in_order(*overload, count, keywords);
         long given = must_place ? place_keywords(*overload, arguments, count, keywords, placed) : passed;
         if (must_place && given < 0) break;
-        unsigned flags;
         Object *const *sources = must_place ? placed : arguments;
         Fit fit = load_overload<plain, lock>(function, *overload, sources, given, passed, values, call, flags);
         if (BINDSMITH_LIKELY(fit == Fit::exact)) {

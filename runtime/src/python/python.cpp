@@ -14,7 +14,10 @@ void fail(Object *type, const char *format, ...) {
 }
 
 Ref checked(Object *stolen) { return Ref(check(stolen)); }
-Ref attribute(Object *object, const char *name) { return checked(PyObject_GetAttrString(object, name)); }
+// A type's cache of lookups would hold on to each name that is not interned.
+Ref attribute(Object *object, const char *name) {
+    return checked(PyObject_GetAttr(object, checked(PyUnicode_InternFromString(name))));
+}
 Ref imported(const char *module, const char *name) { return attribute(checked(PyImport_ImportModule(module)), name); }
 
 Ref defined_by(const char *source, const char *name) {

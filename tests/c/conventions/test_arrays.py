@@ -121,7 +121,7 @@ def test_an_out_number_that_the_library_stores(m):
     assert written[0] == 1
     m.gauge_report_to(gauge)
     m.gauge_advance(gauge)
-    assert written[0] == 1
+    assert (written[0], [type(each) for each in gc.get_referents(gauge)]) == (1, [m.cxx.Address])
 
 
 def test_the_librarys_own_struct_is_checked_at_once(m):

@@ -21,6 +21,14 @@ public:
 };
 using Items = Stack<Item *>;
 
+struct Shared { std::shared_ptr<Item> item; };
+class Slot {
+    const Shared *shared = nullptr;
+public:
+    void fill(int number = 0, const Shared &next = Shared{std::make_shared<Item>(5)}) { shared = &next; }
+    int value() const { return shared->item->value; }
+};
+
 struct Label { const char *text; };
 inline std::shared_ptr<Label> label(const char *text) { return std::make_shared<Label>(Label{text}); }
 
