@@ -18,7 +18,7 @@ from bindsmith.toolchain.machine import Machine
 from bindsmith.toolchain.support import require_same_target
 from bindsmith.write import write_if_changed
 
-BYTES_PER_JOB, BYTES_PER_HEADER = 512 << 20, 300 << 10
+BYTES_PER_JOB, BYTES_PER_HEADER = 512 << 20, 350 << 10
 
 
 @dataclass(frozen=True)

@@ -76,8 +76,7 @@ class Units:
         compiler, prelude = self.machine.compiler, self.files[PRELUDE]
         output = f"{PRELUDE}.gch"  # both compilers look for this beside a header that -include names
         eager = ["-fpch-instantiate-templates"] if compiler.is_clang else []
-        # Nearly all of a precompiled header stays live, so g++'s early collections cost a tenth and free little.
-        unhurried = [] if compiler.is_clang else ["--param=ggc-min-heapsize=700000"]
+        unhurried = _collecting_from(700_000, compiler)
         with workspace("prelude", (prelude, self.compiler, compiler.identity), self.machine) as space:
             space.write({PRELUDE: f"#ifndef BINDSMITH_PRECOMPILED\n#define BINDSMITH_PRECOMPILED\n{prelude}\n#endif\n"})
             step = Step(
@@ -85,7 +84,12 @@ class Units:
             )
             space.run("headers", [step], 1, explain_failures)
         self.files[PRELUDE] = f'#include "{space.folder / PRELUDE}"\n'
-        return ["-include", str(space.folder / PRELUDE), *unhurried], space.inputs()
+        return ["-include", str(space.folder / PRELUDE), *_collecting_from(1_100_000, compiler)], space.inputs()
+
+
+def _collecting_from(kilobytes: int, compiler: Compiler) -> list[str]:
+    """Nearly all of a precompiled header stays live, so each of g++'s collections takes long and frees little."""
+    return [] if compiler.is_clang else [f"--param=ggc-min-heapsize={kilobytes}"]
 
 
 def _dropped_passes(flags: Sequence[str], compiler: Compiler) -> list[str]:
