@@ -215,6 +215,8 @@ def test_more_entries_and_aliases_keep_no_more_translation_units(sandbox):
         return count_parses(sandbox, header, f"instantiate:\n{entries}", "parser.Parser.parse_to_keep")
 
     assert parses(2) == parses(8)
+    parses(32)
+    assert len(list((sandbox / "generated/m").glob("shard_*.cpp"))) == 4
 
 
 def test_the_implicit_members_of_a_template_that_was_declared_earlier_do_not_count(sandbox):

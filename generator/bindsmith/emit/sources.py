@@ -40,7 +40,7 @@ def render_sources(
     plan: Plan, project: Project, lower: Lowering, code_of: FragmentRenderer, *, headers_lock: bool
 ) -> tuple[dict[str, str], dict[str, tuple[Passage, ...]], tuple[str, ...]]:
     """The files, each shard's passages, and the Python packages that they need."""
-    shards = deal(plan, [class_code(lower, bound) for bound in plan.classes])
+    shards = deal(plan, [class_code(lower, bound) for bound in plan.classes], len(project.instantiations))
     files, passages, used = {}, {}, set()
     taken = taken_signatures(plan)
     for shard in counted("writing", shards, len(shards)):

@@ -12,6 +12,7 @@ from bindsmith.plan.bindings import Enumeration, Members, Plan, Scope, Template
 # than the module: fourfold for eight times the thunks, or the containers, which are slow to compile.
 _THUNKS_IN_ONE_SHARD = 700
 _CONTAINERS_IN_ONE_SHARD = 16
+_ENTRIES_A_SHARD = 16  # of `instantiate`; they are added one at a time, and each recompiles a shard
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,9 @@ class Shard:
     templates: list[Template] = field(default_factory=list)
 
 
-def deal(plan: Plan, classes: Sequence[ClassCode]) -> list[Shard]:
+def deal(plan: Plan, classes: Sequence[ClassCode], entries: int) -> list[Shard]:
     """By a hash of each name, so that nothing moves until the number of shards doubles."""
-    shards = [Shard(f"shard_{index:02}") for index in range(_count(plan, classes))]
+    shards = [Shard(f"shard_{index:02}") for index in range(_count(plan, classes, entries))]
 
     together = plan.together.names | {plan.locations[type_].path for type_ in plan.together.classes}
 
@@ -55,8 +56,8 @@ def deal(plan: Plan, classes: Sequence[ClassCode]) -> list[Shard]:
     return shards
 
 
-def _count(plan: Plan, classes: Sequence[ClassCode]) -> int:
+def _count(plan: Plan, classes: Sequence[ClassCode], entries: int) -> int:
     thunks = sum(len(set(code.needs)) for code in classes) + sum(1 for s in plan.scopes for _ in s.members.overloads())
     containers = sum(bool(code.container) and not plan.locations[code.bound.type].unnamed for code in classes)
     doublings = max(thunks // _THUNKS_IN_ONE_SHARD, containers // _CONTAINERS_IN_ONE_SHARD).bit_length()
-    return 1 << (2 * doublings + 1) // 3
+    return 1 << max((2 * doublings + 1) // 3, (entries // _ENTRIES_A_SHARD).bit_length())
