@@ -43,7 +43,7 @@ rules:
   sqlite3_result_{text,blob,blob64}: {lengths: {2: arg3}, defaults: {4: SQLITE_TRANSIENT}}
   sqlite3_result_error: {lengths: {2: arg3}, keeps: []}
   sqlite3_blob_{read,write}: {lengths: {2: arg3}, keeps: []}
-  sqlite3_{bind,result}_value: {keeps: []}
+  sqlite3_{bind_value,result_value,value_dup}: {keeps: []}
 
   sqlite3_column_text: {text: return, lengths: sqlite3_column_bytes}
   sqlite3_column_blob: {lengths: sqlite3_column_bytes, empty: 'sqlite3_column_type(arg1, arg2) != SQLITE_NULL'}

@@ -298,8 +298,17 @@ class _Inference:
         if index == RECEIVER or self._setting.roles.result.role in (Returns.LIST, Returns.ITERATOR):
             return True
         argument = self._arguments[index]
+        is_ruled_out = self._keeps is not None and index not in self._keeps
+        if self._setting.makes_handle and is_ruled_out and self._is_duplicated(argument.type):
+            return False
         if self._setting.makes_handle and index in self._setting.untyped_handles:
             return True
         if self._setting.makes_handle and argument.is_raw_text and not argument.is_output:
             return True  # the new handle may go on reading it
         return not self._observed.leaves_alone(index) and self._presumed.lends(argument)
+
+    def _is_duplicated(self, handle: Type) -> bool:
+        """As in `T *duplicate(const T *)`."""
+        result = self._function.result
+        both_point = handle.points_to(Kind.RECORD) and result.points_to(Kind.RECORD)
+        return both_point and handle.target.const and handle.target.plain == result.target.plain

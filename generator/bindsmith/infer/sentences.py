@@ -146,7 +146,7 @@ class Sentences:
             lenders = " and ".join(names[loan.parameter] for loan in alike)
             yield _because(f"The result keeps the owner of {lenders} alive", evidence)
         result = contract.roles.result
-        if contract.result_borrows and not loans:
+        if contract.result_borrows and not loans and not result.cleanup:
             yield _because("The result is borrowed, and keeps nothing alive", result.evidence)
         if contract.owns_result:
             yield _because("Python owns the result", contract.owns_result)

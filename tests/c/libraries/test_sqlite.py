@@ -20,6 +20,13 @@ def first_row(s, db, sql):
     return query
 
 
+def test_a_duplicate_outlasts_its_statement(s):
+    query = first_row(s, s.sqlite3_open(":memory:"), "select 7")
+    value = s.sqlite3_value_dup(s.sqlite3_column_value(query, 0))
+    s.sqlite3_finalize(query)
+    assert s.sqlite3_value_int(value) == 7
+
+
 def test_the_example(s, example, capsys):
     example("sqlite3/notes.py")["main"]()
     assert capsys.readouterr().out.splitlines() == [
