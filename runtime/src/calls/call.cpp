@@ -6,20 +6,23 @@ namespace bindsmith {
 
 static void keep_spare_block(void *block) { this_thread().spare_block.reset(block); }
 
-// Small things share a block, since each element of a long list may need some.
+// Small things share a block, since each element of a long list may need some. Each block is four times the last:
+// malloc would give the memory of many small ones back to the system after every call.
 [[gnu::noinline]] void *Call::allocate_on_heap(Size size, Size align) {
-    constexpr Size block_size = 8192;
-    Size room = left_in_block;
-    if (!room || !std::align(align, size, next_in_block, room)) {
+    constexpr Size first_block = 8192;
+    constexpr unsigned most_growth = 1024;
+    if (!growth || !std::align(align, size, next_in_block, left_in_block)) {
         if (size > PY_SSIZE_T_MAX) throw std::bad_alloc();
-        room = std::max(size + align, block_size);
-        bool is_reused = room == block_size && !BINDSMITH_SANITIZED;
+        unsigned grown = growth ? std::min(4u * growth, most_growth) : 1;
+        Size room = std::max(size + align, first_block * grown);
+        bool is_reused = room == first_block && !BINDSMITH_SANITIZED;
         void *memory = is_reused ? this_thread().spare_block.release() : nullptr;
         if (!memory && !(memory = PyMem_RawMalloc(sizeof(Cleanup) + room))) throw std::bad_alloc();
         cleanups = ::new (memory) Cleanup{is_reused ? keep_spare_block : PyMem_RawFree, memory, cleanups};
-        std::align(align, size, next_in_block = cleanups + 1, room);
+        growth = grown;
+        std::align(align, size, next_in_block = cleanups + 1, left_in_block = room);
     }
-    left_in_block = std::min(room - size, block_size);
+    left_in_block -= size;
     return std::exchange(next_in_block, static_cast<char *>(next_in_block) + size);
 }
 

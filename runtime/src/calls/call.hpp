@@ -65,9 +65,10 @@ private:
     void clean_up() noexcept;
 
     unsigned short used = 0;
-    unsigned short left_in_block = 0;  // the latest on the heap
+    unsigned short growth = 0;  // of the blocks on the heap; 0 until there is one
     Cleanup *cleanups = nullptr;
     void *next_in_block;
+    Size left_in_block;
     alignas(16) unsigned char scratch[832];
 };
 
