@@ -65,7 +65,7 @@ private:
     void clean_up() noexcept;
 
     unsigned short used = 0;
-    unsigned short growth = 0;  // of the blocks on the heap; 0 until there is one
+    bool has_block = false;  // on the heap
     Cleanup *cleanups = nullptr;
     void *next_in_block;
     Size left_in_block;
