@@ -100,17 +100,19 @@ def discard(path: Path) -> None:
 def overwrite(path: Path, data: bytes) -> None:
     """Writes a file of the cache, unless it holds the data already."""
     if _read(path) != data:
-        discard(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        _write(path, data)
 
 
 def store(path: Path, value: object) -> None:
     data = pickle.dumps(value)
+    _write(path, hashlib.sha256(data).digest(), data)
+
+
+def _write(path: Path, *parts: bytes) -> None:
     discard(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
-        file.writelines((hashlib.sha256(data).digest(), data))  # joining them would copy what may be 100 MB
+        file.writelines(parts)  # joining them would copy what may be 100 MB
 
 
 def recall(path: Path) -> Any:
