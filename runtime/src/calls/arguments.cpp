@@ -90,6 +90,13 @@ void *checked_object(Object *source, const Class &type, bool changes) {
     reject(type, source, "self");
 }
 
+void require_still_usable(const Value &value, Loaded loaded) {
+    if (!value.source) return;
+    Wrapper *wrapper = wrapper_holding(value);
+    if (!wrapper && has_freed_blocks()) require_all_usable(value.source);
+    if (wrapper && (wrapper->is_open() || wrapper->was_freed() || loaded == Loaded::only)) require_usable(*wrapper);
+}
+
 Size offset_of_base(const ClassRecord &record, const ClassRecord &base, Object *subject) {
     if (Size offset = find_ancestor(record, &base)->offset; offset != no_offset) return offset;
     if (PyType_Check(subject)) fail(PyExc_TypeError, "a virtual base has no fixed offset: pass an object");

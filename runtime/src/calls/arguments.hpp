@@ -44,6 +44,19 @@ Refusal explain_refusal(const Type &, Object *source);  // defined by the contai
 // Defined by the containers. While the call runs, Python code that it calls may not move the element.
 void note_element_in_use(const Wrapper &, Call &);
 
+// Python code that converts an argument, or a thread that has its turn first, may end an object that is loaded already.
+// Once the thunk has begun, a wrapper may be empty only because its object has been moved for this call.
+enum class Loaded { only, and_taken };
+void require_still_usable(const Value &, Loaded);
+[[gnu::always_inline]] inline void require_still_usable(const Overload &overload, const Value *values) {
+    for (unsigned i = !overload.parameters->type; i <= overload.arity; ++i) {
+        const Type &type = *overload.parameters[i].type;
+        bool is_in_doubt = type.kind == Kind::object ? values[i].source && !ready_object(values[i].source, type, false)
+                                                     : BINDSMITH_UNLIKELY(globals->has_pending_work);
+        if (is_in_doubt) require_still_usable(values[i], Loaded::only);
+    }
+}
+
 // Whether what the argument is converted to may be needed after the call.
 inline bool may_outlive_call(const Parameter &parameter) {
     return parameter.flags & (Effects::all_flags | Parameter::lends | Parameter::may_be_deleted |

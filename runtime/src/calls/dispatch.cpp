@@ -198,6 +198,7 @@ template <bool plain, Lock lock>
                                                 Call &call, unsigned &flags) {
     auto is_alone = [&] { return function.count == 1 || is_only_candidate(function, overload, passed, values->source); };
     const Parameter *parameters = overload.parameters;
+    bool has_converted = false;
     flags |= parameters->flags;
     if (parameters->type) {
         Object *self = values->source;
@@ -227,6 +228,7 @@ template <bool plain, Lock lock>
         if (BINDSMITH_LIKELY(fit == Fit::exact)) continue;
         if (lock == Lock::taken && function.count == 1 && is_converted(parameter, source)) {
             if (load_converted(parameter, source, values + i, call) == mismatch) return Fit::refused;
+            has_converted = true;
             continue;
         }
         if (fit == Fit::unknown && load_less_common(parameter, source, values[i], call)) continue;
@@ -234,6 +236,7 @@ template <bool plain, Lock lock>
             if (!may_try_unrated(*parameter.type, source)) return fit;
             if (lock == Lock::avoided) return Fit::unknown;
             Cost found = load_argument(parameter, source, values + i, call);
+            has_converted = true;
             if (found == cost::exact) continue;
             return found == mismatch ? Fit::inexact : Fit::unknown;
         }
@@ -241,7 +244,9 @@ template <bool plain, Lock lock>
         if (lock == Lock::avoided && !(is_scalar(*parameter.type) && PyLong_CheckExact(source))) return Fit::unknown;
         if (load_argument(parameter, source, values + i, call) == mismatch) return Fit::refused;
         if (parameter.type->kind == Kind::object && is_doubtful(source)) flags |= Effects::all_flags;
+        has_converted = true;
     }
+    if (lock == Lock::taken && has_converted) require_still_usable(overload, values);
     return Fit::exact;
 }
 
@@ -335,6 +340,7 @@ Object *call_chosen(const Function &function, Overload &overload, const Argument
         else if (load_argument(parameter, source, values + i, outer) == mismatch) return nullptr;
         flags |= parameter.flags;
     }
+    require_still_usable(overload, values);
     return check(call_loaded(function, overload, flags, values, call));
 }
 

@@ -172,6 +172,7 @@ bool load_receiver(const Parameter &receiver, Object *source, Value *out, Call &
         if (one == mismatch) return misfit = {Misfit::wrong_type, i, sources[i]}, mismatch;
         total += one < cost::omitted ? one : cost::omitted;
     }
+    if (values) require_still_usable(overload, values);
     return total;
 }
 

@@ -44,7 +44,9 @@ void await_turn(const Function &function, const Arguments &arguments, Call &call
     if (overload && !overload->makes && section.claims.objects.empty()) section.claims.function = overload;
     section.claims.awaits_callers = overload && overload->flags & Overload::awaits_callers;
     if (thread.offered) take_errand(thread, section.claims, call);
-    start_section(thread, section);
+    start_section(thread, section, [&] {
+        for (Size i = 0; i < count; ++i) require_still_usable(values[i], Loaded::and_taken);
+    });
     return &section;
 }
 

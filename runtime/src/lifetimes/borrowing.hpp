@@ -34,6 +34,7 @@ void release_freed_blocks(Object *caller = nullptr);          // unless a call i
 
 bool is_usable(Wrapper &);       // asks the guards and watchpoints, and expires what they find stale
 void require_usable(Wrapper &);  // ValueError
+void require_all_usable(Object *argument, unsigned depth = 0);  // claims.cpp; the objects in a collection too
 // A borrowed object has moved. Its parts move with it, and other borrowers expire unless they have a guard to ask.
 void relocate(Wrapper &, void *to);
 // A borrowed object is about to be overwritten or destroyed: the wrapper moves the value out and owns it.

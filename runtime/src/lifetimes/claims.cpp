@@ -1,5 +1,5 @@
 // Connects wrappers with the turns that threads take: which objects a call uses, and which go together.
-#include "lifetimes/wrapper.hpp"
+#include "lifetimes/borrowing.hpp"
 
 namespace bindsmith {
 namespace {
@@ -38,6 +38,19 @@ void Claims::add(Object *argument) {
         return;
     ClaimFinder finder{*this, 0};
     ClaimFinder::visit(argument, &finder);
+}
+
+void require_all_usable(Object *argument, unsigned depth) {
+    if (Wrapper *wrapper = wrapper_of(argument)) return require_usable(*wrapper);
+    bool is_collection = PyTuple_Check(argument) || PyList_Check(argument) || PyDict_Check(argument) ||
+                         PyAnySet_Check(argument) || is_holder(argument);
+    if (!is_collection || depth == ClaimFinder::deepest) return;
+    std::vector<Ref> parts;  // held, since asking one may run code
+    auto gather = [](Object *part, void *all) {
+        return static_cast<std::vector<Ref> *>(all)->emplace_back(Py_NewRef(part)), 0;
+    };
+    ObjectLock{argument}, Py_TYPE(argument)->tp_traverse(argument, gather, &parts);
+    for (Object *part : parts) require_all_usable(part, depth + 1);
 }
 
 void join_groups(Object *one, Object *other) {

@@ -90,13 +90,14 @@ void tear_down(Wrapper &wrapper, Teardown teardown) {
 
 void close(Wrapper &wrapper, unsigned older_calls) {
     if (!wrapper.object() || wrapper.is_visited()) return;
-    if (!wrapper.is_root()) return expire(wrapper);
+    // A reference that a call is using must go on holding its owners.
+    if (!wrapper.is_root() && calls_using(wrapper) <= older_calls) return expire(wrapper);
     if (wrapper.is_disowned())
         fail(PyExc_ValueError, "cannot close this %s: C++ owns it", Py_TYPE(wrapper.self)->tp_name);
     Graph::Dependents all(wrapper);
     if (wrapper.extras) wrapper.extras->instance_share.reset();
     for (Wrapper *each : all) each->begin_closing();
-    if (all.are_pinned() || all.are_kept()) return;
+    if (wrapper.is_root() && (all.are_pinned() || all.are_kept())) return;
     if (calls_using(wrapper) > older_calls) return graph->enqueue(wrapper);
     for (Wrapper *each : all) tear_down(*each);
 }

@@ -22,15 +22,6 @@ bool may_use(const Section &section, Group &object) {
             find_other_thread(own, [](Thread &other) { return other.calls || other.visits || other.innermost; }));
 }
 
-[[gnu::always_inline]] inline void run(Thread &thread, Section &section) {
-    section.is_suspended = false;
-    if (section.gil == Section::Gil::held) return;
-    bool releases = must_release_gil(thread, section);
-    thread.begin_stretch(releases ? Progress::crossing : Progress::running);
-    RuntimeLock::drop_innermost(thread);
-    if (releases) release_gil(thread, section);
-}
-
 [[gnu::always_inline]] inline void attach(Thread &thread, Section &section) {
     thread.advance(Progress::crossing);
     if (PyThreadState *state = section.released) or_wait_forever([&] { PyEval_RestoreThread(state); });
@@ -40,23 +31,28 @@ bool may_use(const Section &section, Group &object) {
 }  // namespace
 }  // namespace sections
 
-// It is the innermost while it waits, since the wait may run code that starts another.
-[[gnu::always_inline]] void start_section(Thread &thread, Section &section) {
-    section.is_suspended = true;
-    thread.innermost = &section;
-    thread.advance(Progress::outside);
-    resume_section(thread, section);
+[[gnu::always_inline]] void await_section(Thread &thread, Section &section) {
+    if (section.gil != Section::Gil::released && (is_free_threaded || !is_alone(thread)))
+        await_turn_to_run(thread, section.claims);
+}
+
+[[gnu::always_inline]] void run_section(Thread &thread, Section &section) {
+    section.is_suspended = false;
+    if (section.gil == Section::Gil::held) return;
+    bool releases = sections::must_release_gil(thread, section);
+    thread.begin_stretch(releases ? Progress::crossing : Progress::running);
+    RuntimeLock::drop_innermost(thread);
+    if (releases) release_gil(thread, section);
 }
 
 [[gnu::always_inline]] void resume_section(Thread &thread, Section &section) {
-    if (section.gil != Section::Gil::released && (is_free_threaded || !is_alone(thread)))
-        await_turn_to_run(thread, section.claims);
-    sections::run(thread, section);
+    await_section(thread, section);
+    run_section(thread, section);
 }
 
 [[gnu::always_inline]] bool resume_at_home(Thread &thread, Section &section) {
     bool may_run = start_loading(thread) && are_at_home(section.claims, thread);
-    if (may_run) sections::run(thread, section);
+    if (may_run) run_section(thread, section);
     return may_run;
 }
 

@@ -43,14 +43,31 @@ void await_turn_to_run(Thread &, const Claims &);  // throws nothing
     section.released = nullptr, section.lock = RuntimeLock::innermost(thread), section.outer = thread.innermost;
     return section;
 }
-void start_section(Thread &, Section &);  // waits for its turn
-void end_section(Thread &, Section &);    // unless it has ended
+void end_section(Thread &, Section &);  // unless it has ended
 
 // For one that has no lock to regain. The outer one goes on, if foreign code has called Python from it.
 [[gnu::always_inline]] inline void pop_section(Thread &thread, Section &section) {
     thread.innermost = section.outer;
     thread.advance(BINDSMITH_UNLIKELY(section.outer) && section.outer->has_turn() ? Progress::running : Progress::outside);
 }
+void await_section(Thread &, Section &);
+void run_section(Thread &, Section &);
+// Waits for its turn. Other threads may have had theirs since its objects were checked, so `check` may throw then.
+template <class Check>
+[[gnu::always_inline]] inline void start_section(Thread &thread, Section &section, const Check &check) {
+    section.is_suspended = true;
+    thread.innermost = &section;  // already, since the wait may run code that starts another
+    thread.advance(Progress::outside);
+    await_section(thread, section);
+    try {
+        if (!is_alone(thread)) check();
+    } catch (...) {
+        pop_section(thread, section);
+        throw;
+    }
+    run_section(thread, section);
+}
+inline void start_section(Thread &thread, Section &section) { start_section(thread, section, [] {}); }
 void release_gil(Thread &, Section &);
 void regain_gil(Thread &, Section &);  // and the section goes on
 void stop_lending_if_idle(Thread &);   // waits.cpp; the thread's own section that lent the GIL has ended

@@ -142,3 +142,53 @@ class Turns(ThreadCase):
             return go.set() or (alive, tally)
 
         self.assertEqual(together(pool.wait, close)[1][0], before)
+
+
+class Converted:
+    """A number whose conversion runs an action."""
+
+    def __init__(self, action):
+        self.action = action
+
+    def __index__(self):
+        self.action()
+        return 1
+
+
+class ObjectsThatEndDuringACall(ThreadCase):
+    def test_a_closed_reference_holds_its_owner_until_the_call_ends(self):
+        before, member, during = self.alive(), crew.Team().hire(), []
+        member.visit(lambda: (crew.cxx.close(member), during.append(crew.alive())))
+        self.assertEqual(during, [before + 3])
+        self.assertEqual(crew.alive(), before)
+        self.assertRaisesRegex(ValueError, "no longer valid", member.add)
+
+    def test_so_does_one_that_another_thread_closes(self):
+        before, member, inside, closed = self.alive(), crew.Team().hire(), threading.Event(), threading.Event()
+
+        def close():
+            inside.wait(), crew.cxx.close(member)
+            alive = crew.alive()
+            return closed.set() or alive
+
+        self.assertEqual(together(close, lambda: member.visit(lambda: inside.set() or closed.wait()))[0], before + 3)
+        self.assertEqual(crew.alive(), before)
+
+    def test_one_that_a_conversion_destroys_is_refused(self):
+        calls = {
+            "receiver": lambda member, number: member.record(number),
+            "by keyword": lambda member, number: member.record(value=number),
+            "in a list": lambda member, number: crew.record_all([member], number),
+            "before a list": lambda member, number: crew.record_each(member, [number]),
+        }
+        for name, call in calls.items():
+            with self.subTest(name), self.assertRaisesRegex(ValueError, "no longer valid"):
+                team = crew.Team()
+                call(team.hire(), Converted(team.fire_all))
+
+    def test_so_is_one_that_is_destroyed_while_the_call_waits_for_its_turn(self):
+        team = crew.Team()
+        firing = threading.Thread(target=team.fire_all_after, args=(200_000,))
+        with self.assertRaisesRegex(ValueError, "no longer valid"):
+            team.hire().record(Converted(lambda: firing.start() or time.sleep(0.05)))
+        firing.join()

@@ -303,6 +303,12 @@ struct Tally : Counted {
 inline void add_all(const std::vector<Tally *> &tallies) {
     for (Tally *each : tallies) each->add(500);
 }
+inline void record_all(const std::vector<Tally *> &tallies, int value) {
+    for (Tally *each : tallies) each->record(value);
+}
+inline void record_each(Tally &tally, const std::vector<int> &values) {
+    for (int each : values) tally.record(each);
+}
 inline int add_to_global() {
     static Tally *tally = new Tally;
     return tally->add(500), tally->count;
@@ -317,6 +323,7 @@ struct Team : Counted {
     }
     Tally &hire() { return *members.emplace_back(new Tally); }
     void fire_all() { members.clear(); }
+    void fire_all_after(int microseconds) { pause(microseconds), fire_all(); }
 
 private:
     Tally *watched = nullptr;
