@@ -69,6 +69,7 @@ def test_a_callback_under_a_lock(build, parent, libraries):
         "depot.Mailbox, depot.Mailbox.post, depot.Mailbox.receive",
         "depot.Mailbox, depot.Mailbox.post, depot.Mailbox.next_letter",
         "depot.subscribe(int) or depot.Mailbox, depot.Mailbox.post, depot.Mailbox.next_letter",
+        "depot.Mailbox, depot.Mailbox.post, depot.Mailbox.look_often",
         "depot.Mailbox, lambda box, _: box.ring(), lambda box: box.doze() or 7",
         "depot.channel_new, depot.channel_post, depot.channel_pop",
     ],
@@ -81,6 +82,45 @@ def test_a_hidden_queue_waits_for_another_python_thread(build, parent, libraries
         print(receive(queue))
     """
     assert run(build.folder(parent), script, libraries[kind]) == "7"
+
+
+@pytest.mark.parametrize("kind", ["PLAIN", "LOCKS", "THREADS"])
+def test_a_pipe_waits_for_another_python_thread(build, parent, libraries, kind):
+    script = """
+        import depot, os
+        pipe = depot.Pipe()
+        for receive in pipe.byte, pipe.byte_when_ready:
+            threading.Timer(0.05, os.write, (pipe.input(), b"a")).start()
+            print(receive())
+        threading.Timer(0.05, open(pipe.output(), "rb").read, [1 << 20]).start()
+        print(pipe.flood(1 << 20))
+    """
+    assert run(build.folder(parent), script, libraries[kind]).split() == ["97", "97", str(1 << 20)]
+
+
+def test_that_thread_may_use_other_objects_of_the_library(build, parent, libraries):
+    script = """
+        import depot, os
+        reader, writer = depot.Pipe(), depot.Pipe()
+        os.dup2(reader.input(), writer.input())
+        threading.Timer(0.05, writer.flood, [1]).start()
+        print(chr(reader.byte()))
+    """
+    assert run(build.folder(parent), script, libraries["LOCKS"]) == "x"
+
+
+@pytest.mark.parametrize("kind", ["PLAIN", "THREADS"])
+def test_a_call_that_polls_is_cancelled_but_otherwise_keeps_its_turn(build, parent, libraries, kind):
+    script = """
+        import depot
+        engine = depot.Engine()
+        threading.Timer(0.05, engine.cancel).start()
+        engine.idle()
+        threads = [threading.Thread(target=engine.count_slowly) for _ in range(2)]
+        [each.start() for each in threads], [each.join() for each in threads]
+        print(engine.count_slowly())
+    """
+    assert run(build.folder(parent), script, libraries[kind]) == "3"
 
 
 def test_a_call_that_waits_for_its_own_worker_keeps_its_turn(build, parent, libraries):

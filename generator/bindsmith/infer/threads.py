@@ -16,6 +16,10 @@ _LOCKS = (
 )
 _CONDITIONS = ("condition_variable", "condition_variable_any", "pthread_cond_t", "sem_t", "counting_semaphore", "latch")
 _WAITS = frozenset(words_of("acquire await dequeue enqueue join pop pull push put receive recv send take wait"))
+_RUNS = frozenset(words_of("accept exec execute listen loop run search serve solve spin work"))
+_STOPS = frozenset(words_of("abort cancel halt interrupt quit stop"))
+_QUESTIONS = frozenset(words_of("can get has is should"))
+_ATOMICS = ("atomic", "atomic_bool", "atomic_flag")
 _PYTHON = ("PyObject", "pybind11")
 _FOR_THREADS = ("mutex", "Mutex", "thread", "condition_variable")
 
@@ -46,21 +50,43 @@ def gil_of_call(facts: Facts, call: Call) -> GilUse | None:
     if not call.owner or call.function.role is not Role.METHOD:
         first = call.function.parameters[0].type if call.function.parameters else None
         handle = first.target.plain if first and first.points_to(Kind.RECORD) else None
-        return _if_named_as_waiting(facts, call, handle) if call.function.role is Role.FUNCTION else None
+        if call.function.role is not Role.FUNCTION or not (handle and facts.types.is_class(handle)):
+            return None
+        return _if_named_as_waiting(facts, call, handle) or _if_named_as_stopping(facts, call, handle, own_parameters=1)
     if owns_thread(facts, call.owner):
         return GilUse(Gil.LENT, Evidence(Source.TYPE, "a thread or a future among the class's fields"))
-    if _has_condition(facts, call.owner):
+    if _has_field_of(facts, call.owner, _CONDITIONS):
         return GilUse(Gil.LENT_TO_WAKERS, Evidence(Source.TYPE, "a condition, and no thread, among the class's fields"))
-    return _if_named_as_waiting(facts, call, call.owner)
+    return _if_named_as_waiting(facts, call, call.owner) or _if_named_as_stopping(facts, call, call.owner)
 
 
-def _if_named_as_waiting(facts: Facts, call: Call, subject: Type | None) -> GilUse | None:
+def _if_named_as_waiting(facts: Facts, call: Call, subject: Type) -> GilUse | None:
     words = words_of(call.function.name)
+    if not _RUNS.isdisjoint(words):
+        return _if_it_may_have_a_flag(facts, call, subject, Gil.LENT)
     is_named_so = not _WAITS.isdisjoint(words) or words[-1:] in (("get",), ("read",), ("write",))
-    if call.function.inline or not (subject and is_named_so and facts.types.is_class(subject)):
+    return _if_hidden(facts, call, subject, Gil.LENT) if is_named_so else None
+
+
+def _if_named_as_stopping(facts: Facts, call: Call, subject: Type, own_parameters: int = 0) -> GilUse | None:
+    function, words = call.function, words_of(call.function.name)
+    is_named_so = not _STOPS.isdisjoint(words[-1:]) and _QUESTIONS.isdisjoint(words)
+    if not is_named_so or len(function.parameters) > own_parameters:
+        return None
+    return _if_it_may_have_a_flag(facts, call, subject, Gil.INTERRUPTING)
+
+
+def _if_it_may_have_a_flag(facts: Facts, call: Call, subject: Type, gil: Gil) -> GilUse | None:
+    if _has_field_of(facts, subject, _ATOMICS):
+        return GilUse(gil, Evidence(Source.NAME, "the function's name, and an atomic among the class's fields"))
+    return _if_hidden(facts, call, subject, gil)
+
+
+def _if_hidden(facts: Facts, call: Call, subject: Type, gil: Gil) -> GilUse | None:
+    if call.function.inline or not facts.types.is_class(subject):
         return None
     hides = not facts.compiler.layout(subject).complete or facts.pointers.has_hidden_state(subject)
-    return GilUse(Gil.LENT, Evidence(Source.NAME, "the function's name, and hidden state")) if hides else None
+    return GilUse(gil, Evidence(Source.NAME, "the function's name, and hidden state")) if hides else None
 
 
 def gil_of_destructor(facts: Facts, type_: Type, release_gil: bool | None) -> Gil | None:
@@ -75,11 +101,11 @@ def _field_types(facts: Facts, type_: Type) -> Iterable[Type]:
     return (field.type for base in facts.types.ancestors(type_) for field in facts.compiler.layout(base).fields)
 
 
-def _has_condition(facts: Facts, type_: Type) -> bool:
-    if not facts.compiler.mentions(_CONDITIONS):
+def _has_field_of(facts: Facts, type_: Type, names: tuple[str, ...]) -> bool:
+    if not facts.compiler.mentions(names):
         return False
     parts = (part for held in _field_types(facts, type_) for part in held.parts())
-    return any(part.tag and part.tag.name in _CONDITIONS for part in parts)
+    return any(part.tag and part.tag.name in names for part in parts)
 
 
 def _stores_python(facts: Facts, type_: Type) -> bool:

@@ -235,6 +235,7 @@ def _overload(body: CallBody, contract: Contract, rule: Rule, doomed: frozenset[
         OverloadFlag.RELEASES_GIL: body.section is Section.RELEASED,
         OverloadFlag.MAY_WAIT: gil in (Gil.LENT, Gil.LENT_TO_WAKERS),
         OverloadFlag.AWAITS_CALLERS: gil is Gil.LENT_TO_WAKERS,
+        OverloadFlag.INTERRUPTS: gil is Gil.INTERRUPTING,
         OverloadFlag.VARIADIC: body.rest,
         OverloadFlag.IS_DEDUCED: function.is_instantiation,
         OverloadFlag.LETS_GO: lets_go(function),

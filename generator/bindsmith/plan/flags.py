@@ -55,6 +55,7 @@ class OverloadFlag(Flag):
     NONE = 0
     HOLDS_GIL = auto()
     IMPLICIT = auto()
+    INTERRUPTS = auto()
     IS_DIRECT = auto()
     IS_NEARLY_DIRECT = auto()
     IS_DEDUCED = auto()

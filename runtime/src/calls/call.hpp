@@ -16,7 +16,8 @@ constexpr Cost constructor = 2048;  // an implicit constructor
 constexpr Cost omitted = 1 << 22;   // an output that the caller left out
 }  // namespace cost
 
-class Call {
+// A result borrows from `lender` and from the `values` whose parameter in `overload` lends.
+class Call : public RunningCall {
 public:
     Call() = default;
     explicit Call(Object *lender) : lender(lender) {}
@@ -45,10 +46,7 @@ public:
 
     Errand *errand;  // set by invoke, and then by the section
     Thread *thread;  // only if it `avoids_lock`
-    // A result borrows from `lender` and from the `values` whose parameter in `overload` lends.
-    Value *values;
     Object *lender = nullptr;
-    const Overload *overload = nullptr;
     Object *converting = nullptr;  // what an implicit constructor is being tried on
     bool is_callback = false;      // the wrappers that it lends expire with it
     bool skips_turn = false;

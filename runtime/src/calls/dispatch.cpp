@@ -301,6 +301,7 @@ template <Lock lock> [[gnu::always_inline]] inline Object *call(Thread &thread, 
     ++thread.calls;
     try {
         Call call;
+        thread.call = &call;
         if (lock == Lock::avoided) call.thread = &thread, call.avoids_lock = true;
         if (lock == Lock::taken && takes_turns()) await_turn(function, {self, arguments, count, keywords}, call);
         result = BINDSMITH_UNLIKELY(keywords)
@@ -309,11 +310,13 @@ template <Lock lock> [[gnu::always_inline]] inline Object *call(Thread &thread, 
     } catch (CallBoundary) {
         result = nullptr;
     } catch (...) {
+        thread.call = nullptr;
         RuntimeLock taken;  // it may have been avoided so far
         set_python_error();
         link_exception({self, arguments, count, keywords});
         result = nullptr;
     }
+    thread.call = nullptr;
     --thread.calls;
     if constexpr (lock == Lock::avoided) {
         if (result == declined) return result;

@@ -1,4 +1,6 @@
 // A call's turn, and the section in which its C++ runs.
+#include <cmath>
+
 #include "calls/dispatch.hpp"
 
 namespace bindsmith {
@@ -14,12 +16,15 @@ void await_turn(const Function &function, const Arguments &arguments, Call &call
         ~NotBegun() { ++thread.calls; }
     } not_begun;
     Size count = arguments.count + (arguments.keywords ? PyTuple_GET_SIZE(arguments.keywords) : 0);
-    await_turn_to_call(arguments.self, arguments.items, count);
+    constexpr double patience = 1;  // in seconds
+    double limit = function.overloads->flags & Overload::interrupts ? patience : INFINITY;
+    call.skips_turn = !await_turn_to_call(arguments.self, arguments.items, count, limit);
 }
 
-[[gnu::always_inline]] static inline Section::Gil gil_of(const Overload *overload) {
-    unsigned flags = overload ? overload->flags : 0;
-    if (flags & Overload::releases_gil) return Section::Gil::released;
+[[gnu::always_inline]] static inline Section::Gil gil_of(const Call *call) {
+    unsigned flags = call ? call->overload->flags : 0;
+    if (flags & Overload::releases_gil || (flags & Overload::interrupts && call->skips_turn))
+        return Section::Gil::released;
     if (flags & Overload::holds_gil) return Section::Gil::held;
     bool may_wait = flags & Overload::may_wait && library.concurrency() != Concurrency::none;
     return may_wait && has_other_python_threads() ? Section::Gil::lent : Section::Gil::when_armed;
@@ -34,15 +39,12 @@ void await_turn(const Function &function, const Arguments &arguments, Call &call
 
 [[gnu::noinline]] static Section *start_with(const Value *values, Size count, Call *call) {
     const Overload *overload = call ? call->overload : nullptr;
-    Section::Gil gil = gil_of(overload);
+    Section::Gil gil = gil_of(call);
     if (gil == Section::Gil::when_armed && !takes_turns()) return nullptr;
     if (gil == Section::Gil::lent && !is_free_threaded) library.set_waiting(true);
     Thread &thread = this_thread();
     Section &section = next_section(thread, library, gil, overload);
-    for (Size i = 0; i < count; ++i)
-        if (Object *source = values[i].source) section.claims.add(source);
-    if (overload && !overload->makes && section.claims.objects.empty()) section.claims.function = overload;
-    section.claims.awaits_callers = overload && overload->flags & Overload::awaits_callers;
+    section.claims.add(values, count, overload);
     if (thread.offered) take_errand(thread, section.claims, call);
     start_section(thread, section, [&] {
         for (Size i = 0; i < count; ++i) require_still_usable(values[i], Loaded::and_taken);

@@ -40,6 +40,14 @@ void Claims::add(Object *argument) {
     ClaimFinder::visit(argument, &finder);
 }
 
+void Claims::add(const Value *values, Size count, const Overload *overload) {
+    for (Size i = 0; i < count; ++i)
+        if (Object *source = values[i].source) add(source);
+    if (overload && !overload->makes && objects.empty()) function = overload;
+    awaits_callers = overload && overload->flags & Overload::awaits_callers;
+    is_unknown = !globals->has_groups;
+}
+
 void require_all_usable(Object *argument, unsigned depth) {
     if (Wrapper *wrapper = wrapper_of(argument)) return require_usable(*wrapper);
     bool is_collection = PyTuple_Check(argument) || PyList_Check(argument) || PyDict_Check(argument) ||

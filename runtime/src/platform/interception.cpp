@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "platform/blocking.hpp"
 #include "platform/compiler.hpp"
 #include "platform/images.hpp"
 #include "platform/jumps.hpp"
@@ -23,7 +24,7 @@ constexpr char hooked_names[][36] = {
     "_ZdlPvRKSt9nothrow_t", "_ZdlPvSt11align_val_tRKSt9nothrow_t",
     "_ZdaPvRKSt9nothrow_t", "_ZdaPvSt11align_val_tRKSt9nothrow_t",
     "free", "realloc", "reallocarray", "dlopen", "dlsym",
-    "pthread_create", "pthread_join", "pthread_cond_destroy", "pthread_cond_wait", "sem_wait",
+    "pthread_create", "pthread_join", "pthread_cond_destroy",
     "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk",
 };
 
@@ -33,8 +34,9 @@ template <class Test> bool any_hooked_name(const Test &test) {
     return false;
 }
 
-bool is_hooked(const char *name) {
+bool is_hooked(const char *name, bool is_imported) {
     if (name[0] == '_' && name[1] == 'Z' && name[2] != 'd') return false;  // nearly all
+    if (is_imported && is_blocking(name)) return true;
     return any_hooked_name([&](const char *hooked) { return *hooked == *name && !std::strcmp(hooked, name); });
 }
 
@@ -69,7 +71,8 @@ Concurrency concurrency_of(const char *name, bool is_module) {
     if (is_module) return Concurrency::none;
     if (!std::strcmp(name, "dlopen")) return Concurrency::threads;  // a plugin may
     bool waits = is_one_of(name, {"pthread_mutex_", "pthread_rwlock_", "pthread_spin_", "pthread_once", "mtx_", "sem_",
-                                  "sched_yield", "syscall", "_ZNSt3__15mutex", "_ZNSt3__115recursive_mutex"});
+                                  "sched_yield", "syscall", "accept", "recv", "epoll_",
+                                  "_ZNSt3__15mutex", "_ZNSt3__115recursive_mutex"});
     return waits ? Concurrency::locks : Concurrency::none;
 }
 
@@ -146,7 +149,7 @@ private:
             const char *name = names + symbol.st_name;
             if (symbol.st_shndx == SHN_UNDEF && found.concurrency != Concurrency::threads)
                 found.concurrency = std::max(found.concurrency, concurrency_of(name, is_module));
-            if (found.frees != Frees::intercepted || !is_hooked(name)) {
+            if (found.frees != Frees::intercepted || !is_hooked(name, symbol.st_shndx == SHN_UNDEF)) {
                 passed = index;
                 continue;
             }
@@ -178,8 +181,7 @@ private:
         if (!std::strcmp(name, "pthread_create")) return reinterpret_cast<void *>(start_thread);
         if (!std::strcmp(name, "pthread_join")) return reinterpret_cast<void *>(join_thread);
         if (!std::strcmp(name, "pthread_cond_destroy")) return reinterpret_cast<void *>(destroy_condition);
-        if (!std::strcmp(name, "pthread_cond_wait")) return reinterpret_cast<void *>(wait_for_condition);
-        if (!std::strcmp(name, "sem_wait")) return reinterpret_cast<void *>(wait_for_semaphore);
+        if (is_blocking(name)) return hook_for_blocking(name);
         if (std::strstr(name, "longjmp")) return hook_for_jump();
         return std::strcmp(name, "dlsym") ? nullptr : reinterpret_cast<void *>(find_in_plugin);
     }
@@ -254,8 +256,7 @@ bindsmith::Concurrency bindsmith::scan_libraries(void *&shared, Frees frees) {
         };
         find(real_dlopen, "dlopen"), find(real_dlsym, "dlsym");
         find(real_pthread_create, "pthread_create"), find(real_pthread_join, "pthread_join");
-        find(real_pthread_cond_destroy, "pthread_cond_destroy"), find(real_pthread_cond_wait, "pthread_cond_wait");
-        find(real_sem_wait, "sem_wait");
+        find(real_pthread_cond_destroy, "pthread_cond_destroy");
     }
     if (!shared) shared = new std::vector<Scanned>;
     return Interceptor().scan_module(*static_cast<std::vector<Scanned> *>(shared), frees);

@@ -14,6 +14,8 @@
 #include <cstring>
 #include <optional>
 
+#include "platform/blocking.hpp"
+
 namespace bindsmith {
 
 bool is_main_thread() { return system_thread_id() == getpid(); }
@@ -113,8 +115,9 @@ double seconds_now() {
 
 void sleep_for(double seconds) {
     constexpr double timer_slack = 50e-6;
+    static const auto real_usleep = unhooked(usleep, "usleep");
     if (seconds < timer_slack) sched_yield();
-    else usleep(seconds * 1e6);
+    else real_usleep(seconds * 1e6);
 }
 
 void after_fork(void (*in_child)()) { pthread_atfork(nullptr, nullptr, in_child); }

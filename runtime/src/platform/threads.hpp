@@ -1,7 +1,6 @@
 // What the runtime asks of Linux about threads.
 #pragma once
 #include <pthread.h>
-#include <semaphore.h>
 #include <unistd.h>
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
@@ -84,13 +83,9 @@ bool is_other_live_thread(pthread_t);  // it may be one of the parent process
 int start_thread(pthread_t *, const pthread_attr_t *, void *(*run)(void *), void *argument);
 int join_thread(pthread_t, void **result);
 int destroy_condition(pthread_cond_t *);
-int wait_for_condition(pthread_cond_t *, pthread_mutex_t *);
-int wait_for_semaphore(sem_t *);
 inline decltype(&start_thread) real_pthread_create;
 inline decltype(&join_thread) real_pthread_join;
 inline decltype(&destroy_condition) real_pthread_cond_destroy;
-inline decltype(&wait_for_condition) real_pthread_cond_wait;
-inline decltype(&wait_for_semaphore) real_sem_wait;
 
 double seconds_now();
 void sleep_for(double seconds);  // it only yields, for less than a sleep would take

@@ -67,7 +67,8 @@ Stall stall_of(Thread &thread, const Library &bound) {
             Activity activity = activity_of(id);
             auto is_calling_back = [&](Thread &other) { return other.system_id == id && other.visits; };
             if (activity == Activity::running && !find_other_thread(thread, is_calling_back)) return Stall::none;
-            if (activity != Activity::blocked) found = Stall::idle;
+            bool is_stuck = id == thread.system_id ? is_blocked(activity) : activity == Activity::blocked;
+            if (!is_stuck) found = Stall::idle;
         }
     }
     return run_times[0] == run_times[1] ? found : Stall::idle;

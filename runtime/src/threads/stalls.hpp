@@ -27,7 +27,7 @@ private:
 enum class Stall {
     none,
     idle,      // none is running, but in a callback
-    deadlock,  // all are blocked with no time limit
+    deadlock,  // all are blocked, and none but the section has a time limit
 };
 Stall stall_of(Thread &, const Library &);
 

@@ -43,7 +43,7 @@ static void forget_other_threads() {
 void Thread::forget_calls() {
     calls = 0, visits = 0, returning_calls = 0;
     ignores_lost_threads = false;
-    innermost = nullptr;
+    innermost = nullptr, call = nullptr;
     wait = nullptr, deferred = nullptr, uses = nullptr, lending = nullptr;
 #ifdef Py_GIL_DISABLED
     lock = nullptr;

@@ -61,11 +61,23 @@ struct Claims {
     Errand *errand = nullptr;        // of the callables that were made for it
     bool awaits_callers = false;     // as in Overload
     bool is_unknown = false;         // it may use any object
+    bool is_polling = false;         // and has been for long enough that it seems to wait
 
     void clear() {
-        objects.clear(), function = callable = nullptr, errand = nullptr, awaits_callers = is_unknown = false;
+        objects.clear(), function = callable = nullptr, errand = nullptr;
+        awaits_callers = is_unknown = is_polling = false;
     }
-    void add(Object *argument);  // defined by lifetimes/claims.cpp
+    // Defined by lifetimes/claims.cpp.
+    void add(Object *argument);
+    void add(const Value *, Size count, const Overload *);  // null for what is no call
+};
+
+// As much of a Call as a wait inside it needs.
+struct RunningCall {
+    Value *values;
+    const Overload *overload = nullptr;  // null while the arguments are being loaded
+    double first_sleep = 0;
+    Library *library = &bindsmith::library;
 };
 
 // A stretch of a call or a destructor in which only the library's code runs. turns.hpp starts and ends it.
@@ -143,6 +155,7 @@ struct alignas(128) Thread {
 
     // No other thread reads these.
     Section first_section;
+    RunningCall *call = nullptr;  // the innermost; null once a call that is nested in it has returned
     std::vector<std::pair<Thread *, Size>> overtaken;  // the stretches that it need not wait for
     std::pair<Thread *, Size> starter;                 // the stretch that started it, if any did
     std::shared_ptr<Started> started;                  // by a call that is yet to return

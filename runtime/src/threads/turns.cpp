@@ -1,6 +1,8 @@
 // Waits for a turn, and decides when to stop waiting.
 #include "threads/turns.hpp"
 
+#include <cmath>
+
 #include "threads/stalls.hpp"
 
 namespace bindsmith {
@@ -10,6 +12,7 @@ struct Wait {
     const Claims &claims;
     Thread &blocker;
     Size progress;
+    double deadline = INFINITY;
 
     bool is_over() const { return blocker.progress != progress; }
 };
@@ -86,7 +89,7 @@ bool wait_for(Thread &own, Wait wait, Tie tie, Signals signals) {
     Observer observer(wait.blocker);
     bool seems_to_wait = false;
     own.system_id = system_thread_id();
-    for (double start = seconds_now(); !wait.is_over() && !globals->is_closed;) {
+    for (double start = seconds_now(); !wait.is_over() && !globals->is_closed && seconds_now() < wait.deadline;) {
         bool looks = !std::exchange(seems_to_wait, false) && observes;  // it rests for a round after a false alarm
         own.wait = &wait;
         poll([&] { return wait.is_over() || (seems_to_wait = looks && observer.seems_to_wait()); }, start);
@@ -111,8 +114,9 @@ void let_waiters_go_first(Thread &own, const Claims &claims) {
     poll([&] { return first->wait != wait; }, seconds_now());
 }
 
-void await(Thread &own, const Claims &claims, Signals signals) {
-    if (are_at_home(claims, own)) return;
+// False if the deadline has passed.
+bool await(Thread &own, const Claims &claims, Signals signals, double deadline = INFINITY) {
+    if (are_at_home(claims, own)) return true;
     for (;;) {
         Tie tie;
         bool overtakes = false;
@@ -124,14 +128,15 @@ void await(Thread &own, const Claims &claims, Signals signals) {
             if (is_free_threaded && !shares) return false;
             tie = tie_between(own, *section, shares);
             bool is_overtaken = tie == Tie::awaited
-                                    ? other.seen_waiting == progress
+                                    ? other.seen_waiting == progress || section->claims.is_polling
                                     : std::count(own.overtaken.begin(), own.overtaken.end(), std::pair(&other, progress));
             overtakes |= is_overtaken;
             return !is_overtaken;
         });
-        if (!blocker || globals->is_closed) return set_home(claims, overtakes ? nullptr : &own);
+        if (!blocker || globals->is_closed) return set_home(claims, overtakes ? nullptr : &own), true;
         set_home(claims, nullptr);
-        if (wait_for(own, {claims, *blocker, progress}, tie, signals) && tie != Tie::awaited)
+        if (seconds_now() > deadline) return false;
+        if (wait_for(own, {claims, *blocker, progress, deadline}, tie, signals) && tie != Tie::awaited)
             own.overtaken.emplace_back(blocker, progress);
     }
 }
@@ -150,14 +155,14 @@ void await_turn(Group &object) {
     turns::await(own, {{&object}}, turns::Signals::handled);
 }
 
-void await_turn_to_call(Object *self, Object *const *arguments, Size count) {
+bool await_turn_to_call(Object *self, Object *const *arguments, Size count, double seconds) {
     Thread &own = this_thread();
-    if (!is_any_other_busy(own)) return;
+    if (!is_any_other_busy(own)) return true;
     Claims claims;
     if (self) claims.add(self);
     for (Size i = 0; i < count; ++i) claims.add(arguments[i]);
     if (!own.visits) own.overtaken.clear(), turns::let_waiters_go_first(own, claims);
-    turns::await(own, claims, turns::Signals::handled);
+    return turns::await(own, claims, turns::Signals::handled, seconds_now() + seconds);
 }
 
 void await_turn_to_run(Thread &own, const Claims &claims) { turns::await(own, claims, turns::Signals::ignored); }

@@ -26,7 +26,7 @@ inline bool are_at_home(const Claims &claims, const Thread &thread) {
 // These return once no other thread's section is in the way. They drop the runtime lock meanwhile, and may throw
 // KeyboardInterrupt. A call also lets those go first that have waited already.
 void await_turn(Group &);
-void await_turn_to_call(Object *self, Object *const *arguments, Size count);
+bool await_turn_to_call(Object *self, Object *const *arguments, Size count, double seconds);  // false if they run out
 void await_turn_to_run(Thread &, const Claims &);  // throws nothing
 
 [[gnu::always_inline]] inline Section &spare_section(Thread &thread) {

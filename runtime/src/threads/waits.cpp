@@ -1,54 +1,64 @@
-// A call that blocks on a condition or a semaphore may be waiting for another Python thread, and so lends it the GIL.
+// A call that blocks or polls may be waiting for another Python thread, and so lends it the GIL.
 #include <cerrno>
 
+#include "platform/blocking.hpp"
 #include "threads/turns.hpp"
 
 namespace bindsmith {
 namespace {
 
-// The call has none, so it has told no one of its objects or its module.
-Section &start_late_section(Thread &thread) {
-    Library *most = &library;
+// For a call that has none. Without its record, it may be any module's, and use any object.
+Section &start_late_section(Thread &thread, bool is_polling) {
+    RunningCall *call = thread.call;
+    Library *bound = call ? call->library : &library;
     for (Library *each : globals->libraries) {
-        if (each->concurrency() != Concurrency::none) each->set_waiting(true);
-        if (each->concurrency() > most->concurrency()) most = each;
+        if (!call || each == bound) each->set_waiting(true);
+        if (!call && each->concurrency() > bound->concurrency()) bound = each;
     }
-    Section &section = next_section(thread, *most, Section::Gil::lent, false);
-    section.claims.is_unknown = true;
+    Section &section = next_section(thread, *bound, Section::Gil::lent, false);
+    if (call) section.claims.add(call->values, call->overload->arity + 1, call->overload);
+    else section.claims.is_unknown = true;
+    section.claims.is_polling = is_polling;
     start_section(thread, section);
     return section;
 }
 
-// `wait` returns with the `mutex` locked, if there is one. A thread that has the GIL may want that.
-template <class Wait> int wait_without_gil(pthread_mutex_t *mutex, const Wait &wait) {
-    if (globals->is_closed || !is_attached()) return wait();
-    Thread &thread = this_thread();
-    Section *section = current_section(thread, true);
-    bool is_in_library =
-        section ? section->gil != Section::Gil::held : !is_free_threaded && !thread.innermost && thread.calls;
-    if (!is_in_library || !has_other_python_threads()) return wait();
-    bool is_late = !section;
-    if (is_late) section = &start_late_section(thread);
-    else release_gil(thread, *section);
-    int answer = wait(), error = errno;
-    if (!is_late && section->library->is_armed()) return answer;  // it takes the GIL back when it ends
-    bool has_mutex = mutex && !answer;
-    if (has_mutex) pthread_mutex_unlock(mutex);
-    if (is_late) end_section(thread, *section), stop_lending_if_idle(thread);
-    else regain_gil(thread, *section);
-    if (has_mutex) answer = pthread_mutex_lock(mutex);
-    return errno = error, answer;
+// One sleep ends by itself, however long it is. A call that has lost its record has made callbacks, as a main loop
+// does.
+bool is_polling(RunningCall *call) {
+    constexpr double patience = 0.1;  // in seconds
+    if (!call) return true;
+    double now = seconds_now();
+    if (!call->first_sleep) call->first_sleep = now;
+    return now - call->first_sleep > patience;
 }
 
 }  // namespace
 
-int wait_for_condition(pthread_cond_t *condition, pthread_mutex_t *mutex) {
-    return wait_without_gil(mutex, [&] { return real_pthread_cond_wait(condition, mutex); });
-}
-
-int wait_for_semaphore(sem_t *semaphore) {
-    if (!sem_trywait(semaphore)) return 0;
-    return wait_without_gil(nullptr, [&] { return real_sem_wait(semaphore); });
+long block_in_library(const BlockingCall &wait) {
+    if (is_only_thread() || globals->is_closed || !is_attached()) return wait.make();
+    Thread &thread = this_thread();
+    Section *section = current_section(thread, true);
+    bool is_running = thread.calls && (!thread.call || thread.call->overload);
+    bool is_in_library =
+        section ? section->gil != Section::Gil::held : !is_free_threaded && !thread.innermost && is_running;
+    if (!is_in_library || !has_other_python_threads()) return wait.make();
+    int error = errno;
+    bool sleeps = wait.waits == BlockingCall::Waits::for_time, is_late = !section;
+    if (!(sleeps ? is_polling(thread.call) : wait.may_block())) return errno = error, wait.make();
+    if (is_late) section = &start_late_section(thread, sleeps);
+    else release_gil(thread, *section);
+    errno = error;
+    long answer = wait.make();
+    error = errno;
+    if (!is_late && section->library->is_armed()) return answer;  // it takes the GIL back when it ends
+    // A thread that has the GIL may want the mutex.
+    pthread_mutex_t *mutex = !int(answer) || int(answer) == ETIMEDOUT ? wait.mutex() : nullptr;
+    if (mutex) pthread_mutex_unlock(mutex);
+    if (is_late) end_section(thread, *section), stop_lending_if_idle(thread);
+    else regain_gil(thread, *section);
+    if (int failure = mutex ? pthread_mutex_lock(mutex) : 0) answer = failure;
+    return errno = error, answer;
 }
 
 void stop_lending_if_idle(Thread &thread) {

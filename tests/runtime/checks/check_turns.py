@@ -131,6 +131,10 @@ class Turns(ThreadCase):
         solver.interrupt()
         waiter.join()
 
+    def test_a_stop_goes_ahead_of_a_busy_run(self):
+        script = "miner = crew.Miner(); threading.Timer(0.05, miner.stop).start(); miner.run(); print('stopped')"
+        self.assert_prints(script, "stopped")
+
     def test_closing_does_not_wait_for_a_call_on_another_object(self):
         pool, go, before = crew.Pool(), threading.Event(), self.alive()
         pool.submit(go.wait)

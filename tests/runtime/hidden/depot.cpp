@@ -1,9 +1,13 @@
 #include "depot.hpp"
 
+#include <poll.h>
 #include <semaphore.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <string>
 #include <thread>
 
 extern "C" int PyGILState_Check();
@@ -65,6 +69,14 @@ int Mailbox::receive() {
 
 int Mailbox::next_letter() { return receive(); }
 
+int Mailbox::look_often() {
+#ifndef PLAIN
+    std::unique_lock held(state->mutex);
+    while (!state->letter) state->has_letter.wait_for(held, std::chrono::milliseconds(5));
+#endif
+    return state->letter;
+}
+
 #ifdef PLAIN
 void Mailbox::ring() {}
 void Mailbox::doze() {}
@@ -80,6 +92,40 @@ int Mailbox::count_post() {
     doze();
     worker.join();
 #endif
+    return state->count = before + 1;
+}
+
+Pipe::Pipe() { pipe(files); }
+
+int Pipe::byte() {
+    char got;
+    return read(files[0], &got, 1) == 1 ? got : -1;
+}
+
+int Pipe::byte_when_ready() {
+    pollfd wanted{files[0], POLLIN, 0};
+    while (poll(&wanted, 1, 5) < 1) continue;
+    return byte();
+}
+
+long Pipe::flood(long bytes) { return write(files[1], std::string(bytes, 'x').data(), bytes); }
+
+struct Engine::State {
+    std::atomic<bool> is_cancelled{false};
+    int count = 0;
+};
+
+Engine::Engine() : state(new State) {}
+Engine::~Engine() = default;
+void Engine::cancel() { state->is_cancelled = true; }
+
+void Engine::idle() {
+    while (!state->is_cancelled) usleep(1000);
+}
+
+int Engine::count_slowly() {
+    int before = state->count;
+    for (int i = 0; i < 30; ++i) usleep(10'000);
     return state->count = before + 1;
 }
 

@@ -24,9 +24,36 @@ public:
     void post(int letter);
     int receive();  // blocks until there is one
     int next_letter();  // the same, and its name does not tell
+    int look_often();   // the same, in waits with a time limit
     void ring();
     void doze();       // until then, on a semaphore
     int count_post();  // unguarded, around a wait for its own worker
+
+private:
+    struct State;
+    std::unique_ptr<State> state;
+};
+
+class Pipe {
+public:
+    Pipe();
+    int input() const { return files[1]; }
+    int output() const { return files[0]; }
+    int byte();              // blocks in read
+    int byte_when_ready();   // blocks in poll
+    long flood(long bytes);  // blocks in write
+
+private:
+    int files[2];
+};
+
+class Engine {
+public:
+    Engine();
+    ~Engine();
+    void idle();  // sleeps in a loop, until it is cancelled
+    void cancel();
+    int count_slowly();  // unguarded, around such a loop
 
 private:
     struct State;

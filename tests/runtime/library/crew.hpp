@@ -261,6 +261,18 @@ private:
     std::atomic<bool> is_interrupted{false};
 };
 
+// It neither sleeps nor blocks.
+class Miner {
+public:
+    void run() {
+        while (!is_stopped) continue;
+    }
+    void stop() { is_stopped = true; }
+
+private:
+    std::atomic<bool> is_stopped{false};
+};
+
 // ---- No lock of their own ----
 
 struct Counted {
