@@ -43,9 +43,9 @@ def _length(body: CountedFieldBody) -> str:
     return f"[&] {{ {declared}return bs::Wide({body.length}); }}()"
 
 
-def shielding(pointer: Type, value: str) -> str:
-    """For an array that has been assigned to a pointer without a length."""
-    return f"bs::shield_array({value}, {_elements(pointer)})"
+def assigned_array(pointer: Type, value: str) -> str:
+    """What a pointer is given for an array that has been converted."""
+    return f"static_cast<{pointer.bare}>(bs::assigned_array({value}, {_elements(pointer)}))"
 
 
 def _element_size(pointer: Type) -> str:
@@ -75,7 +75,7 @@ def _assignment(body: CountedFieldBody, given: str) -> Iterator[str]:
         yield f"auto count = {given};"
     else:
         yield f"(void){given};"
-        yield f"auto *array = static_cast<{field.type.bare}>(bs::assigned_array(a[1], {_elements(field.type)}));"
+        yield f"auto *array = {assigned_array(field.type, 'a[1]')};"
         if isinstance(length, str) and length != TERMINATED:
             yield f"if (array) bs::check_length(a[1], {_length(body)}, {cpp_string(field.name)});"
         elif isinstance(length, Field):

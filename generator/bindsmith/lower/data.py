@@ -5,7 +5,7 @@ from bindsmith.facts.shapes import NdArray
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower import numeric
 from bindsmith.lower.code import Lower
-from bindsmith.lower.counted_fields import counted_pointer_row, shielding
+from bindsmith.lower.counted_fields import assigned_array, counted_pointer_row
 from bindsmith.lower.elements import array_assignment
 from bindsmith.lower.fragments import Fragment
 from bindsmith.model.declarations import Field, Variable
@@ -91,6 +91,6 @@ def _assignment(
         return [f"[&](auto &&next) {{ {assign} }}({code.value_of(value)});"], needs
     statement = f"{target} = {code.value_of(value)};"
     if type_.kind is Kind.POINTER and isinstance(assignment.value.how, Elements):
-        statement = f"{target} = {code.value_of(value)}, {shielding(type_, value)};"
+        statement = f"(void){code.value_of(value)}, {target} = {assigned_array(type_, value)};"
         needs.append(cpp.C_LIBRARY)
     return [statement], needs

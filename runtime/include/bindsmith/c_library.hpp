@@ -84,10 +84,9 @@ private:
 // A cxx.Array of a field of the receiver, or of what the call returns.
 Object *give_counted(Call &, const Element &, const void *, Wide count, bool readonly);
 // Readies the new value of a field. What C++ could write to, and Python's object does not allow, is copied.
+// A library may free or reallocate the array, and the texts in it, as if it had made them.
 enum class Writes { nothing, elements, text };
 void *assigned_array(Value &, Size element_size, Writes);
-// A library may free or reallocate the array of a field, and the texts in it, as if it had made them.
-void shield_array(const Value &, Size element_size, Writes);
 // The count to go with it: `present`, if that was set ahead of the pointer and fits, or else the array's own.
 Size assigned_count(const Value &array, Wide present, bool was_null, unsigned long long maximum);
 

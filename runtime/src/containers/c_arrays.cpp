@@ -7,30 +7,12 @@
 namespace bindsmith::containers::counted {
 namespace {
 
-// Memory that lasts as long as the converted argument.
-char *allocate_in(Storage &storage, Size bytes) { return static_cast<char *>(storage.allocation = ::operator new(bytes)); }
-
 void copy_texts(Storage &storage, char **texts, Size count) {
     Size bytes = 0;
     for (Size i = 0; i < count; ++i) bytes += texts[i] ? std::strlen(texts[i]) + 1 : 0;
-    char *next = allocate_in(storage, bytes);
+    char *next = static_cast<char *>(storage.allocation = ::operator new(bytes));
     for (Size i = 0; i < count; ++i)
         if (texts[i]) texts[i] = std::strcpy(next, texts[i]), next += std::strlen(next) + 1;
-}
-
-bool is_text(Storage &storage) {
-    Object *exporter = storage.has_buffer ? storage.tail<Py_buffer>()->obj : storage.source;
-    return exporter && !storage.exported && (PyUnicode_Check(exporter) || PyBytes_Check(exporter));
-}
-
-// Or else it is the library's, which a cxx.Pointer has led to.
-bool is_pythons(Storage &storage, const void *data) {
-    if (data == storage.allocation) return true;
-    Ref owner(Py_XNewRef(storage.has_buffer ? storage.tail<Py_buffer>()->obj : storage.source));
-    while (Ref viewed = owner ? viewed_by(owner) : Ref()) owner = std::move(viewed);
-    if (Pointer *pointer = owner ? as_pointer(owner) : nullptr) owner = Ref(Py_NewRef(pointer->owner));
-    Wrapper *wrapper = owner ? wrapper_of(owner) : nullptr;
-    return !wrapper || wrapper->record->container;
 }
 
 // ---- cxx.Array ----
@@ -94,33 +76,6 @@ Object *give_counted(Call &call, const Element &element, const void *data, Wide 
             if (storage_of(target)) graph->add_owner(*wrapper_of(token), target);
     Size size = data && count > 0 ? Size(std::min<Wide>(count, PY_SSIZE_T_MAX / element.size)) : 0;
     return new_pointer(common->array, token, data ? const_cast<void *>(data) : &nothing, element, 0, size, readonly);
-}
-
-void *assigned_array(Value &value, Size element_size, Writes writes) {
-    Storage *storage = storage_of(value.source);
-    if (!storage) return value.pointer;
-    bool is_readonly = counted::is_text(*storage) || (storage->has_buffer && storage->tail<Py_buffer>()->readonly);
-    if (writes == Writes::text && storage->array) {
-        counted::copy_texts(*storage, static_cast<char **>(value.pointer), value.size);
-    } else if (writes != Writes::nothing && is_readonly) {
-        Size bytes = value.size * element_size;
-        char *copy = counted::allocate_in(*storage, bytes + 1);
-        std::memcpy(copy, value.pointer, bytes);
-        copy[bytes] = 0;
-        value.pointer = copy;
-    }
-    storage->assigned = {value.pointer, value.size};
-    return shield_array(value, element_size, writes), value.pointer;
-}
-
-void shield_array(const Value &value, Size element_size, Writes writes) {
-    Storage *storage = storage_of(value.source);
-    if (!storage || storage->foreign || value.size == unknown || !counted::is_pythons(*storage, value.pointer)) return;
-    storage->foreign = new std::forward_list<ForeignBlock>;
-    storage->foreign->emplace_front(value.pointer, value.size * element_size + counted::is_text(*storage));
-    for (Size i = 0; writes == Writes::text && storage->array && i < value.size; ++i)
-        if (const char *text = read_as<char *>(value.pointer, i))
-            storage->foreign->emplace_front(text, std::strlen(text) + 1);
 }
 
 Size assigned_count(const Value &array, Wide present, bool was_null, unsigned long long maximum) {

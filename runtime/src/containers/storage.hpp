@@ -9,6 +9,7 @@
 #include "bindsmith/containers.hpp"
 #include "calls/arguments.hpp"
 #include "calls/results.hpp"
+#include "containers/field_arrays.hpp"
 #include "lifetimes/borrowing.hpp"
 #include "lifetimes/closing.hpp"
 
@@ -95,8 +96,8 @@ struct alignas(16) Storage {
     Export *exported;                  // of a borrowed container
     bool has_items, has_buffer, is_borrowed;
     Size element_size;
-    Span assigned;                             // to a field that has a count
-    std::forward_list<ForeignBlock> *foreign;  // what of it a library may try to free
+    Span assigned;                           // to a field that has a count
+    std::forward_list<FieldBlock> *foreign;  // what of it a library may try to free
 
     void *array;  // what `store` made
     Size count;

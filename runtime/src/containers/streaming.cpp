@@ -71,6 +71,8 @@ void add_python_places(Ranges &places, Object *target) {
         Storage *storage = storage_of(each);
         Size size = Py_TYPE(each.get())->tp_basicsize + (storage ? Py_SIZE(storage) : 0);
         places.add(each.get(), size - 1);
+        if (storage && storage->foreign)
+            for (const FieldBlock &block : *storage->foreign) places.add(&block, sizeof block - 1);
         if (PyMemoryView_Check(each))
             places.add(reinterpret_cast<PyMemoryViewObject *>(each.get())->mbuf, sizeof(_PyManagedBufferObject) - 1);
         if (!storage) each = viewed_by(each);

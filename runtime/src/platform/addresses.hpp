@@ -21,12 +21,16 @@ inline bool is_in_another_image(const void *constant) {
     return constant && height(constant) >= height(_end);
 }
 
+inline bool is_mapped_address(std::uintptr_t word) {
+    auto *page = reinterpret_cast<void *>(word & -sysconf(_SC_PAGESIZE));
+    unsigned char is_resident;
+    return page && !mincore(page, 1, &is_resident);
+}
+
 // Whether it is mapped, and is no code, constant or variable of a library.
 inline bool is_allocated_address(std::uintptr_t word) {
     Dl_info library;
-    auto *page = reinterpret_cast<void *>(word & -sysconf(_SC_PAGESIZE));
-    unsigned char is_resident;
-    return page && !mincore(page, 1, &is_resident) && !dladdr(reinterpret_cast<void *>(word), &library);
+    return is_mapped_address(word) && !dladdr(reinterpret_cast<void *>(word), &library);
 }
 
 // Whether it is in the code or the constants of a library, as a string literal is.

@@ -144,13 +144,16 @@ struct WatchTable {
         return count;
     }
 
-    // False unless a ForeignBlock starts there.
+    bool may_be_foreign(const void *start) { return !is_plainly_unwatched(start, ForeignBlock::largest_header + 1); }
+    // False unless a ForeignBlock or its header starts there.
     [[gnu::noinline]] bool find_foreign(const void *start, Size &bytes) {
         bool found = false;
         Lock lock(*this);
-        for_each_in(start, 1, [&](Watchpoint &point) {
+        for_each_in(start, ForeignBlock::largest_header + 1, [&](Watchpoint &point) {
             if (point.purpose != Watchpoint::Role::foreign) return;
-            found = true, bytes = std::max(bytes, static_cast<ForeignBlock &>(point).bytes);
+            auto &block = static_cast<ForeignBlock &>(point);
+            Size header = reinterpret_cast<Size>(point.watched) - reinterpret_cast<Size>(start);
+            if (header <= block.header) poke(block.freed, found = true), bytes = std::max(bytes, header + block.bytes);
         });
         return found;
     }
@@ -251,9 +254,9 @@ Size element_size(const Route &route, Size third) { return route.freeing == Free
 }
 
 template <Freeing freeing> void *check_and_free(void *block, Size second, Size third, const Route &route) {
-    // This comes first, since malloc cannot be asked about a block that is not its own. No array has a sized delete.
-    if (freeing != Freeing::with_size && BINDSMITH_UNLIKELY(table->peek(table->foreign_blocks)))
-        if (Size bytes = 0; !table->is_plainly_unwatched(block, 1) && table->find_foreign(block, bytes)) {
+    // This comes first, since malloc cannot be asked about a block that is not its own.
+    if (BINDSMITH_UNLIKELY(table->peek(table->foreign_blocks)))
+        if (Size bytes = 0; table->may_be_foreign(block) && table->find_foreign(block, bytes)) {
             bool reallocates = route.freeing >= Freeing::by_realloc;
             return reallocates ? copy_block(route.original, block, second, element_size(route, third), bytes) : nullptr;
         }

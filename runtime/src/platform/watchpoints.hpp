@@ -51,11 +51,17 @@ private:
 };
 
 // Memory that is Python's, although a library has a pointer to it and may take it for its own. To free it does
-// nothing, and to reallocate it gives the library a copy.
+// nothing, and to reallocate it gives the library a copy. An allocator that has a header of its own passes an address
+// up to `header` bytes before it.
 struct ForeignBlock : Watchpoint {
-    ForeignBlock(const void *start, Size bytes) : bytes(bytes) { set(start, Role::foreign); }
+    static constexpr Size largest_header = 128;
+
+    ForeignBlock(const void *start, Size bytes, Size header) : bytes(bytes), header(header) { set(start, Role::foreign); }
     ~ForeignBlock() { clear(); }
-    const Size bytes;
+    bool was_freed() const { return __atomic_load_n(&freed, __ATOMIC_RELAXED); }
+
+    const Size bytes, header;
+    bool freed = false;
 };
 
 // `shared` is where the modules of one layout keep their table. A trip sets `alarm`.

@@ -169,3 +169,26 @@ TILL *till_self(TILL *self) { return self; }
 int drawer_open(TILL *till, drawer *out) { return *(TILL **)(*out = take(sizeof till)) = till, 0; }
 void drawer_close(drawer self) { note("drawer;"), shop_release_memory(self); }
 int till_ring(TILL *self, int (*bell)(void *)) { return bell(self); }
+
+/* An allocator that has the size in a header, and one that chains its free blocks. */
+enum { HEADER = 16, POOLED = 16 };
+static size_t tallied;
+static char *pool;
+void block_tallied_append(block *self, char letter) {
+    size_t *header = realloc(self->data - HEADER, HEADER + self->size + 1);
+    self->data = (char *)header + HEADER;
+    self->data[self->size] = letter;
+    tallied += *header = ++self->size;
+}
+void block_tallied_clear(block *self) { free(self->data - HEADER), *self = (block){0}; }
+void block_marked_clear(block *self) {
+    size_t *header = (size_t *)self->data - 6;
+    tallied -= header[0], header[1] = 0xdead;
+    free(header), *self = (block){0};
+}
+void block_pooled_clear(block *self) { memcpy(self->data, &pool, sizeof pool), pool = self->data, *self = (block){0}; }
+int pool_drain(void) {
+    int count = 0;
+    for (char *each; (each = pool); ++count) memcpy(&pool, each, sizeof pool), free(memset(each, '!', POOLED));
+    return count;
+}

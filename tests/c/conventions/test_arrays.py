@@ -145,6 +145,34 @@ def test_a_library_frees_or_reallocates_what_python_assigned(m, data):
     m.block_clear(block)
 
 
+@pytest.mark.parametrize("data", ["ab", b"ab", ["a", "b"], memoryview(bytearray(b"-" * 16 + b"ab"))[16:]])
+def test_an_allocator_with_a_header_frees_or_reallocates_it(m, data):
+    block = m.block()
+    block.data = data
+    m.block_tallied_clear(block)
+    block.data = data
+    m.block_tallied_append(block, "c")
+    assert block.data == "abc"
+    m.block_tallied_clear(block)
+
+
+def test_an_allocator_writes_to_a_long_header(m):
+    block = m.block()
+    for data in ("ab", ["a"] * 5000):
+        block.data = data
+        m.block_marked_clear(block)
+    assert block.size == 0
+
+
+def test_what_has_gone_to_a_pool_is_kept(m):
+    block = m.block()
+    for index in range(20_000):  # enough for the searches that end a guess
+        block.data = "x" * 1000 if index % 3 else "ab" if index % 2 else bytearray(b"x" * 1000)
+        m.block_pooled_clear(block)
+    others = [bytes(size) for size in range(2000)]
+    assert (m.pool_drain(), any(map(any, others))) == (20_000, False)
+
+
 def test_a_library_frees_texts_that_python_assigned(m):
     names, book, title = m.strarray(), m.book(), bytearray(b"Emma\0")
     names.strings, book.title = ["ab", "c"], title
