@@ -19,6 +19,7 @@ from bindsmith.model.generics import Generic, Instantiation, TemplateCall
 from bindsmith.model.lengths import Extent
 from bindsmith.model.questions import Instantiated, OperatorCall
 from bindsmith.model.types import Type
+from bindsmith.model.variadics import Constant, Reads
 
 
 class Compiler(Protocol):
@@ -33,6 +34,12 @@ class Compiler(Protocol):
 
     def definition_text(self, function: Function) -> str:
         """Empty if none is in sight."""
+
+    def va_args(self, function: Function) -> Reads:
+        """What its body reads from its `...`, if that is in sight."""
+
+    def constants_before_rest(self, function: Function) -> Iterable[Constant]:
+        """Those that its last parameter, an enum or an integer, might be given."""
 
     def namespaces(self) -> Namespaces:
         """Those that the library opens."""

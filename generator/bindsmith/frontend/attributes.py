@@ -35,6 +35,10 @@ def printf_format(function: str, first_index: int) -> int | None:
     return int(found[1]) - first_index if found else None
 
 
+def has_sentinel(function: str) -> bool:
+    return bool(function) and "sentinel" in _parsed(function)
+
+
 def why_uncallable(function: str, predefined: Container[str]) -> str:
     """A compiler objects to these only when it generates code, which no probe does."""
     attributes = _parsed(function)

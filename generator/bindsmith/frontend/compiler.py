@@ -11,6 +11,7 @@ from bindsmith.frontend.bodies.array_calls import ArrayCalls
 from bindsmith.frontend.bodies.globals import global_targets
 from bindsmith.frontend.bodies.pimpls import concealed_in
 from bindsmith.frontend.bodies.reader import BodyReader
+from bindsmith.frontend.bodies.va_args import read_va_args
 from bindsmith.frontend.dependents import dependents
 from bindsmith.frontend.docs import comment_before
 from bindsmith.frontend.expressions import Expressions
@@ -24,6 +25,7 @@ from bindsmith.frontend.macros import MacroReader
 from bindsmith.frontend.members import MemberReader
 from bindsmith.frontend.namespaces import declared_names, hiding_names, read_namespaces
 from bindsmith.frontend.nesting import scope_of
+from bindsmith.frontend.options import constants_before_rest
 from bindsmith.frontend.records import RecordReader
 from bindsmith.frontend.runtime_names import clashing_defines
 from bindsmith.frontend.scopes import ScopeReader
@@ -43,6 +45,7 @@ from bindsmith.model.declarations import (
 from bindsmith.model.generics import Generic, Instantiation, TemplateCall
 from bindsmith.model.lengths import Extent
 from bindsmith.model.types import Type
+from bindsmith.model.variadics import Constant, Reads
 from bindsmith.output import Host
 from bindsmith.platform.memory import is_large, release_free_memory
 from bindsmith.preset.kinds import all_kinds
@@ -128,6 +131,14 @@ class ClangCompiler(Expressions):
     def definition_text(self, function: Function) -> str:
         definition = None if function.origin is None else self._definition(self._reader.cursors[function.origin])
         return "" if definition is None else printed_whole(definition)
+
+    def va_args(self, function: Function) -> Reads:
+        is_fixed = function.origin is not None and (function.final or not function.virtual)
+        definition = self._definition(self._reader.cursors[function.origin or 0]) if is_fixed else None
+        return Reads() if definition is None else read_va_args(definition)
+
+    def constants_before_rest(self, function: Function) -> Iterable[Constant]:
+        return () if function.origin is None else constants_before_rest(self._reader.cursors[function.origin])
 
     def namespaces(self) -> Namespaces:
         return self._namespaces

@@ -35,13 +35,18 @@ def documentation(cursor: Cursor) -> str:
     return _joined(own, parameters)
 
 
-def comment_before(cursor: Cursor) -> str:
-    """C headers often describe a family of functions in one plain comment, which starts a line."""
+def text_around(cursor: Cursor) -> bytes:
+    """Its whole file."""
     texts: dict[int, bytes] = memo_of(cursor, "texts")
     if (handle := file_of(cursor)) not in texts:
         path = Path(path_of(handle))
         texts[handle] = path.read_bytes() if path.is_file() else b""
-    text, end = texts[handle], cursor.extent.start.offset
+    return texts[handle]
+
+
+def comment_before(cursor: Cursor) -> str:
+    """C headers often describe a family of functions in one plain comment, which starts a line."""
+    text, end = text_around(cursor), cursor.extent.start.offset
     block, line = text.rfind(b"\n/*", 0, end), text.rfind(b"\n//", 0, end)
     if block > line:
         return text[block : text.find(b"*/", block)].decode(errors="replace")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from typing import Any
 
-from bindsmith.frontend.attributes import printf_format, why_uncallable
+from bindsmith.frontend.attributes import has_sentinel, printf_format, why_uncallable
 from bindsmith.frontend.docs import documentation
 from bindsmith.frontend.headers import Headers
 from bindsmith.frontend.libclang import (
@@ -127,6 +127,7 @@ class DeclarationReader:
             explicit=is_member and cursor.is_explicit_method(),
             is_cast=role is Role.CONVERSION and bool(_PLACEHOLDER.search(cursor.spelling)),
             variadic=bool(lib.clang_isFunctionTypeVariadic(signature)),
+            has_sentinel=has_sentinel(attributes),
             printf_format=printf_format(attributes, first_index=1 + is_member),
             deleted=deleted,
             inline=has_body(cursor),

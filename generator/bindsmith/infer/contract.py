@@ -1,6 +1,6 @@
 """A function's contract: the role of each parameter and of the result, and what the call does to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from bindsmith.facts.passing import Passing
@@ -8,6 +8,7 @@ from bindsmith.model.bodies import THIS
 from bindsmith.model.declarations import Field, Function, Parameter
 from bindsmith.model.lengths import Bound, Certainty
 from bindsmith.model.types import Type
+from bindsmith.model.variadics import Reads
 from bindsmith.preset.schema import Rule
 
 RECEIVER = THIS  # among the indices of parameters
@@ -322,6 +323,8 @@ class Rest:
     format: int | None = None
     check: FormatCheck = FormatCheck.POSSIBLE
     evidence: Evidence = BY_TYPE
+    reads: Reads = field(default_factory=Reads)  # of the arguments that no format explains.
+    why_read: Evidence = BY_TYPE
 
 
 @dataclass(frozen=True)

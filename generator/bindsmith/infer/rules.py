@@ -115,7 +115,7 @@ class Rules:
         self.frees_by_rule = {name for rule in preset.rules.values() for name in rule.freed_by.values()}
         self.names_frees = bool(preset.frees or self.frees_by_rule)
         self.names_failures = any(rule.fails for rule in preset.rules.values())
-        self.names_requirements = any(rule.requires for rule in preset.rules.values())
+        self.names_requirements = any(rule.requires or rule.variadic for rule in preset.rules.values())
         self._used: set[_Pattern] = set()
         self._asked: dict[tuple[tuple[str, ...], str], None] = {}  # the entries that matched together, and a parameter
         self._found: set[tuple[str, str]] = set()  # an entry, and a parameter that something it matches has

@@ -33,6 +33,7 @@ from bindsmith.infer.contract import (
 )
 from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, THROWN
 from bindsmith.model.lengths import Argument, Certainty, Member, Quantity, Quotient
+from bindsmith.model.variadics import Reads
 
 _SIMPLE = {
     Simple.VALUE: "is passed by value",
@@ -100,8 +101,10 @@ class Sentences:
                 yield _because(f"The call frees {self._names[index]}, after what was made from it", use.freed.evidence)
         if (rest := self._contract.rest) and rest.format is not None:
             yield _because(f"{self._names[rest.format]} is a format, which `args` are checked against", rest.evidence)
-        elif rest:
+        elif rest and rest.reads == Reads():
             yield Sentence("`args` are passed by their Python types, and nothing checks them", Source.NAME)
+        if rest and rest.reads != Reads():
+            yield _because("`args` are checked against the types that it reads", rest.why_read)
         result = self._contract.roles.result
         if result.cleanup:
             yield _cleaned_up("The result", result.cleanup)

@@ -10,11 +10,12 @@ from bindsmith.facts.forms import CHAR, STRING
 from bindsmith.infer.contract import BY_RULE, RECEIVER, Call, Evidence, FormatCheck, Rest, Source
 from bindsmith.infer.function_pointers import sets_up
 from bindsmith.infer.handles import handle_in, untyped_handles
+from bindsmith.infer.options import reads_of
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.words import letters_of, words_of
 from bindsmith.model.bodies import GLOBAL
 from bindsmith.model.declarations import Function, Parameter, Role
-from bindsmith.model.types import Kind, Type
+from bindsmith.model.types import VA_LIST, Kind, Type
 from bindsmith.preset.schema import Rule
 from bindsmith.preset.signatures import split_list
 
@@ -27,6 +28,13 @@ _BY_PLACE = Evidence(Source.NAME, "its name and place")
 
 def is_like_scanf(function: Function, rule: Rule) -> bool:
     return rule.format is None and "scanf" in letters_of(function.name)
+
+
+def with_rest_for_va_list(function: Function) -> Function:
+    """Python has no `va_list`, so it passes the values instead."""
+    if function.variadic or not function.parameters or function.parameters[-1].type != VA_LIST:
+        return function
+    return replace(function, parameters=function.parameters[:-1], variadic=True, has_va_list=True)
 
 
 def rest_of(facts: Facts, rules: Rules, call: Call) -> Rest | None:
@@ -42,27 +50,36 @@ def rest_of(facts: Facts, rules: Rules, call: Call) -> Rest | None:
         return replace(rest, format=ruled[-1], check=FormatCheck.EXTENDED, evidence=BY_RULE) if ruled else rest
     if function.printf_format in texts:
         return replace(rest, format=function.printf_format, check=FormatCheck.STANDARD, evidence=_BY_ATTRIBUTE)
-    if not texts or texts[-1] != len(function.parameters) - 1:
-        return rest
-    if "printf" in letters_of(function.name):
+    ends_with_text = len(function.parameters) - 1 in texts
+    if ends_with_text and "printf" in letters_of(function.name):
         return replace(rest, format=texts[-1], check=FormatCheck.EXTENDED, evidence=_BY_FUNCTION_NAME)
+    reads, why = reads_of(facts, function)
+    rest = replace(rest, reads=reads, why_read=why)
+    if not ends_with_text or function.has_sentinel:
+        return rest
     words = words_of(function.parameters[-1].name)
     is_format = not words or not _FORMATS.isdisjoint(words)
     return replace(rest, format=texts[-1], check=FormatCheck.POSSIBLE, evidence=_BY_PLACE) if is_format else rest
 
 
-def typed_forms(facts: Facts, rules: Rules, function: Function) -> Iterator[Function]:
-    """With the parameters that a rule lists in place of `...`."""
-    lists = rules.of(function).variadic
-    if lists:
+def forms_of(facts: Facts, rules: Rules, function: Function) -> Iterator[tuple[Function, Rule]]:
+    """Itself, and with the parameters that a rule lists in place of `...`. If each has a condition, only those."""
+    rule = rules.of(function)
+    if rule.variadic:
         rules.note(function, "variadic", function.variadic)
-    for written in lists if function.variadic else ():
+    conditions = rule.variadic if function.variadic and isinstance(rule.variadic, dict) else {}
+    if not conditions:
+        yield function, rule
+    for written in rule.variadic if function.variadic else ():
         added = []
-        for type_ in facts.compiler.resolve_types(split_list(written)):
+        for type_ in facts.compiler.resolve_types(split_list(written) if written != "void" else []):
             if isinstance(type_, str):
                 raise UserError(f"`{written}`: {type_}", where=rules.where(function), fix="list types under `variadic`")
             added.append(Parameter("", type_))
-        yield replace(function, parameters=(*function.parameters, *added), variadic=False)
+        needs = [each for each in (rule.requires, conditions.get(written)) if each]
+        requires = " && ".join(f"({each})" for each in needs) if len(needs) > 1 else next(iter(needs), None)
+        typed = replace(function, parameters=(*function.parameters, *added), variadic=False)
+        yield typed, rule.model_copy(update={"requires": requires})
 
 
 def _is_text(type_: Type) -> bool:

@@ -24,9 +24,15 @@ _MOVED_COPY = "static_cast<decltype(copy) &&>(copy)"
 
 def call_expression(body: CallBody, opener: Fragment | None, target: Target, arguments: Sequence[str]) -> str:
     """`opener` reaches a protected method."""
+    if body.function.has_va_list:
+        call = _expression(body, opener, target, [*arguments, "rest_list"])
+        return f"bs::with_va_list([&](__builtin_va_list rest_list) -> decltype(auto) {{ return {call}; }}, 0, {SPREAD})"
+    return _expression(body, opener, target, [*arguments, SPREAD] if body.rest else arguments)
+
+
+def _expression(body: CallBody, opener: Fragment | None, target: Target, arguments: Sequence[str]) -> str:
     owner = body.site.owner
     bare, receiver_type = (owner.bare, owner.with_const(body.function.const).spelling) if owner else ("", "")
-    arguments = [*arguments, SPREAD] if body.rest else arguments
     function, pointer = body.function, f"static_cast<{receiver_type} *>(a[0].pointer)"
     receiver, call = f"(*{pointer})", f"{function.callee}({', '.join(arguments)})"
     operand = _MOVED_COPY if works_on_a_copy(body) else receiver

@@ -92,6 +92,8 @@ class Function(Declaration):
     explicit: bool = False
     is_cast: bool = False  # no name reaches it: `operator auto`, which compilers name differently, or the way to a base
     variadic: bool = False
+    has_va_list: bool = False  # as a last parameter, for which the `...` stands in
+    has_sentinel: bool = False  # an attribute says that a null pointer ends its `...`
     printf_format: int | None = None  # the parameter that an attribute says is one
     is_macro: bool = False
     alias_of: "Function | None" = None  # for a macro that is only another name

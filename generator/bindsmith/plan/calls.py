@@ -12,7 +12,7 @@ from bindsmith.infer.fields import may_allocate
 from bindsmith.infer.requirements import requirements_of
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
-from bindsmith.infer.variadics import is_like_scanf
+from bindsmith.infer.variadics import is_like_scanf, with_rest_for_va_list
 from bindsmith.model.declarations import Function, Role
 from bindsmith.model.types import VOID, Type
 from bindsmith.plan import hints
@@ -70,6 +70,7 @@ class CallPlanner:
         """`declared` is the declaration, where `function` is a rewritten one. `rule` stands in for its own."""
         declared = declared or function
         rule = rule or self.rules.of(declared)
+        function = with_rest_for_va_list(function)
         _refuse_hopeless(function, rule)
         function = self.facts.types.proxies.replaced_in(function)
         called = replace(function, result=VOID) if site.returns_receiver else function

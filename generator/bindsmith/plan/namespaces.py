@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from bindsmith.infer.resizing import Resizing
-from bindsmith.infer.variadics import typed_forms
+from bindsmith.infer.variadics import forms_of
 from bindsmith.model.declarations import Function, Variable
 from bindsmith.model.types import Type
 from bindsmith.plan.batching import classes_in, prepare, types_in
@@ -94,8 +94,8 @@ class NamespacePlanner:
             return []
         rules, called = self._calls.rules, value.alias_of or value
         refuse_skipped(rules, called)
-        forms = (called, *typed_forms(self._calls.facts, rules, called))
-        return [self._calls.plan(each, name, Site(), value, rules.of(called)) for each in forms]
+        forms = forms_of(self._calls.facts, rules, called)
+        return [self._calls.plan(each, name, Site(), value, own) for each, own in forms]
 
     def _noted(self, path: str, candidates: Sequence[Candidate]) -> list[tuple[str, Candidate]]:
         self._reach.note(Distance(), (type_ for candidate in candidates for type_ in candidate.binds))

@@ -61,10 +61,11 @@ class Rule(Section):
     signed_counts: tuple[str, ...] | None = None
     """The counts that may be negative, to say that the text ends at its NUL, in place of all that are inferred."""
     format: tuple[str, ...] | None = None
-    """The `printf` format that the arguments of `...` are checked against, or `[]` if there is none."""
-    variadic: tuple[str, ...] = ()
+    """The `printf` format that the arguments of `...` are checked against. With `[]`, nothing checks them."""
+    variadic: tuple[str, ...] | dict[str, str] = ()
     """Types that may stand for the `...` of a free function, such as a callback's. Each entry, which may list several
-    with commas, adds an overload."""
+    with commas, adds an overload. As a mapping, it gives each entry a C++ condition over the parameters, and all other
+    calls are refused; `void` is for no arguments."""
     text: tuple[str, ...] = ()
     """`return`, out-pointers, or fields of the class, that are copied into a `str`."""
     bytes: tuple[str, ...] = ()

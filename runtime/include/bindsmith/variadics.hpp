@@ -1,5 +1,7 @@
 // The arguments of a `...`. Every call passes the same words and floats, and the callee reads only those that it expects.
 #pragma once
+#include <initializer_list>
+
 #include "thunk.hpp"
 
 #define BINDSMITH_EIGHT(array, i) \
@@ -21,12 +23,15 @@ enum class FormatCheck {
 class Rest {
 public:
     static constexpr int unknown = -1, most = 32;
+    enum Takes { integer = 1, real = 2, text = 4, address = 8, function = 16, any = 31 };
 
     // `given` is a tuple. The counts are of the registers that the fixed parameters take.
     Rest(Call &, const Value &given, int words_taken, int reals_taken);
 
     // The call may store the pointers that no format explains. Null stands for the module.
     void keep_pointers_with(Object *owner, bool objects_too) { keeps = true, keeper = owner, keeps_objects = objects_too; }
+    // What each argument may be, where no format says. The last goes for all the others too.
+    void expect(std::initializer_list<int> order, int fewest, const char *evidence);
     void convert();  // each by its Python type
     void convert(const Value &format, FormatCheck);
 
@@ -38,6 +43,8 @@ private:
     struct Conversion;
     Object *next_for(const Conversion &);
     void add_formatted(const Conversion &, FormatCheck);
+    void expect_by_letters(const char *format);
+    [[noreturn]] void refuse(Object *) const;
     void add_word(unsigned long long);
     void add_real(double);
     bool add_pointer(Object *, bool may_be_stored);
@@ -46,7 +53,20 @@ private:
     Object *given, *keeper = nullptr;
     bool keeps = false, keeps_objects = false, knows_stack;
     int free_words, free_reals, used = 0, next_word = 0, next_real = 0, next_on_stack;
+    int fewest = 0;
+    unsigned char ruled_out[most] = {};
+    const char *evidence = nullptr;
 };
+
+// Gives `call` the arguments that follow as a va_list.
+template <class Callee> decltype(auto) with_va_list(const Callee &call, int last, ...) {
+    struct List {
+        __builtin_va_list values;
+        ~List() { __builtin_va_end(values); }
+    } list;
+    __builtin_va_start(list.values, last);
+    return call(list.values);
+}
 
 }  // namespace bindsmith
 #pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include "calls/call.hpp"
 #include "lifetimes/effects.hpp"
 #include "lifetimes/links.hpp"
+#include "platform/addresses.hpp"
 
 namespace bindsmith {
 
@@ -66,15 +67,60 @@ bool Rest::add_pointer(Object *object, bool may_be_stored) {
     return true;
 }
 
+void Rest::expect(std::initializer_list<int> order, int at_least, const char *why) {
+    for (Size i = 0; i < most; ++i) ruled_out[i] = any & ~order.begin()[std::min(i, order.size() - 1)];
+    fewest = at_least, evidence = why;
+}
+
+static bool is_plain_number(Object *each) { return PyNumber_Check(each) && !PySequence_Check(each) && !wrapper_of(each); }
+
+// Formats that are none of printf's still agree on a few letters. A letter may take no argument, or several.
+void Rest::expect_by_letters(const char *format) {
+    Object **first = PySequence_Fast_ITEMS(given), **end = first + PyTuple_GET_SIZE(given);
+    std::string letters;
+    std::copy_if(format, format + std::strlen(format), std::back_inserter(letters), [](char each) { return Py_ISALPHA(each); });
+    if (first == end || ruled_out[most - 1] & text) return;
+    if (!evidence) evidence = "the format";
+    for (Size i = 0; Py_ssize_t(letters.size()) == end - first && i < letters.size(); ++i) {
+        if (Conversion::is_among(letters[i], "soO")) ruled_out[i] |= integer | real;
+        if (letters[i] == 'f') ruled_out[i] |= integer | text;
+        if (letters[i] == 'i') ruled_out[i] |= real | text;
+    }
+    if (std::count(letters.begin(), letters.end(), 's') > end - first - std::count_if(first, end, is_plain_number))
+        fail(PyExc_TypeError, "each `s` of the format needs text; if it means something else, give the rule `format: []`");
+}
+
+void Rest::refuse(Object *object) const {
+    std::string wanted;
+    const char *names[] = {"an int", "a float", "text", "a bound object or a buffer", "a function pointer"};
+    for (Size bit = 0; bit < std::size(names); ++bit)
+        if (!(ruled_out[used] >> bit & 1)) wanted.append(wanted.empty() ? "" : ", or ").append(names[bit]);
+    fail(PyExc_TypeError,
+         "going by %s, argument %d of `...` must be %s, not %s; the rule `variadic` adds other types, and `format: []` "
+         "ends the check",
+         evidence, used + 1, wanted.empty() ? "of a type that needs a rule" : wanted.c_str(),
+         object ? Py_TYPE(object)->tp_name : "missing");
+}
+
 void Rest::convert() {
+    if (PyTuple_GET_SIZE(given) < fewest) refuse(nullptr);
     for (Value value; used < PyTuple_GET_SIZE(given); ++used) {
         Object *each = PyTuple_GET_ITEM(given, used);
-        bool is_number = PyNumber_Check(each) && !PySequence_Check(each) && !wrapper_of(each);
-        if (is_number && PyIndex_Check(each)) {
+        int takes = any & ~ruled_out[used];
+        bool is_number = is_plain_number(each), is_text = PyUnicode_Check(each) || PyBytes_Check(each);
+        if (is_number && PyIndex_Check(each) && takes != real) {
             if (load(uint64, each, &value, call) == mismatch) value = load_or_reject(int64, each, call, "an argument of `...`");
+            bool is_pointer = !(takes & integer) && takes & (address | function) && !(takes & real) &&
+                              (!value.integer || is_mapped_address(value.integer));
+            if (!(takes & integer) && !is_pointer) refuse(each);
             add_word(value.integer);
         } else if (is_number && load(float64, each, &value, call) != mismatch) {
+            if (!(takes & real)) refuse(each);
             add_real(value.real);
+        } else if (each == Py_None ? !(takes & ~real) : !(takes & (is_text ? text : address))) {
+            Wrapper *wrapper = wrapper_of(each);
+            if (!(takes & function && wrapper && wrapper->record->type == globals->address_class)) refuse(each);
+            add_pointer(each, false);
         } else if (!add_pointer(each, keeps)) {
             fail(PyExc_TypeError,
                  "`...` takes numbers, text, None, bound objects and buffers, not %s; for others, give the rule `variadic`",
@@ -114,7 +160,10 @@ void Rest::add_formatted(const Conversion &conversion, FormatCheck check) {
 
 void Rest::convert(const Value &format, FormatCheck check) {
     const char *percent = format.source && format.text ? std::strchr(format.text, '%') : nullptr;
-    if (!percent && check == FormatCheck::possible) return convert();
+    if (!percent && check == FormatCheck::possible) {
+        if (format.source && format.text) expect_by_letters(format.text);
+        return convert();
+    }
     while (percent) {
         Conversion conversion(percent);
         add_formatted(conversion, check);

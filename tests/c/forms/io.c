@@ -107,3 +107,19 @@ int protect(int (*body)(void)) {
 }
 
 void fail_with(int code) { longjmp(*handlers[depth - 1], code); }
+
+const char *compose_list(double scale, const char *format, va_list values) { return vsnprintf(line, sizeof line, format, values), line; }
+int count_listed(int first, va_list words) {
+    while (va_arg(words, const char *)) ++first;
+    return first;
+}
+pair pair_listed(va_list values) {
+    pair made;
+    return made.x = va_arg(values, int), made.y = va_arg(values, double), made;
+}
+int set_properties(const char *first_property, ...) { return 1; }
+int values_unpack(int count, ...) { return 1; }
+int ruled_option(int option, ...) { return 1; }
+int dial_set(dial_option option, ...) { return 1; }
+int dial_get(dial_option option, ...) { return 1; }
+int dial_config(int option, ...) { return 1; }

@@ -1,6 +1,7 @@
 /* Functions with `...`, files and longjmp. */
 #pragma once
 #include <stdarg.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 #ifdef __cplusplus
@@ -21,6 +22,30 @@ double total(const char *fmt, ...); /* "i" for a long, "d" for a double, "p" for
 int count_words(int first, ...) __attribute__((sentinel));
 void fill(int count, ...); /* each is an int * */
 int combine_with(int left, ...);
+const char *compose_list(double scale, const char *format, va_list values);
+int count_listed(int first, va_list words);
+pair pair_listed(va_list values);
+int set_properties(const char *first_property, ...) __attribute__((sentinel));
+int values_unpack(int count, ...);
+int ruled_option(int option, ...);
+
+#define DIAL_LONG 0
+#define DIAL_STRINGPOINT 100
+#define DIAL_LIST 200
+#define DIAL_FUNCTIONPOINT 300
+typedef enum {
+    DIAL_LEVEL = DIAL_LONG + 1,
+    DIAL_NAME = DIAL_STRINGPOINT + 2,
+    DIAL_PAIRS = DIAL_LIST + 3,
+    DIAL_NOTIFY = DIAL_FUNCTIONPOINT + 4,
+    DIAL_LIMIT, /* int, int *former */
+    DIAL_OTHER, /* long ago, this did something */
+} dial_option;
+int dial_set(dial_option, ...);
+int dial_get(dial_option, ...);
+#define DIAL_CONFIG_NAME 1  /* const char* */
+#define DIAL_CONFIG_LIMIT 2 /* int int* */
+int dial_config(int, ...);
 const char *(*composer(void))(const char *format, ...);
 
 journal *journal_new(void);

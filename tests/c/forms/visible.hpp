@@ -1,5 +1,6 @@
 // The same forms with their bodies in sight.
 #pragma once
+#include <cstdarg>
 #include <functional>
 
 struct Event { int code; };
@@ -25,3 +26,41 @@ inline void Parse(Parser *p) { if (p->start) p->start(p->data, "a"); }
 inline int just_call(int (*f)(int)) { return f(1); }
 inline int either(int (*)(int)) { return 1; }
 inline int either(std::function<int(int)>) { return 2; }
+
+inline double mean(int count, ...) {
+    va_list values;
+    va_start(values, count);
+    double sum = 0;
+    for (int i = 0; i < count; ++i) sum += va_arg(values, double);
+    va_end(values);
+    return sum / count;
+}
+inline int letter_at(int first, ...) {
+    va_list values;
+    va_start(values, first);
+    const char *text = va_arg(values, const char *);
+    int index = va_arg(values, int);
+    va_end(values);
+    return text[first + index];
+}
+inline int tune(int option, ...) {
+    va_list values;
+    va_start(values, option);
+    int result = 0;
+    switch (option) {
+    case 1:
+    case 2: result = *va_arg(values, const char *); break;
+    case 3: {
+        result = va_arg(values, int);
+        *va_arg(values, int *) = result;
+        break;
+    }
+    case 4: break;
+    default: result = count_listed(0, values);
+    }
+    va_end(values);
+    return result;
+}
+struct Lister {
+    const char *compose(const char *format, va_list values) const { return compose_list(0, format, values); }
+};
