@@ -14,7 +14,7 @@ skip:
   # Raw memory, and what takes it over.
   - av_{malloc*,calloc,realloc*,free,freep,fast_*alloc*,dynarray*,strdup,strndup,memdup}
   - sws_getCachedContext
-  - avio_{alloc_context,context_free}
+  - avio_context_free
   - av_{packet_from_data,packet_add_side_data,stream_add_side_data,init_packet}
 
 frees:
@@ -47,6 +47,13 @@ rules:
   "{av_frame_alloc,av_frame_clone,av_packet_alloc,avcodec_alloc_context3,avformat_new_stream,sws_getContext}":
     {fails: result == NULL, message: []}
 
+  # Custom I/O. FFmpeg may replace the buffer, and avio_close is only for what avio_open has made.
+  avio_alloc_context:
+    takes: buffer
+    freed_by: av_freep(&self->buffer), avio_context_free(&self)
+    on_error: {read_packet: AVERROR_EXTERNAL, write_packet: AVERROR_EXTERNAL, seek: AVERROR_EXTERNAL}
+  avio_close: {requires: "!s || s->av_class"}
+  avio_closep: {requires: "!*s || (*s)->av_class"}
   avformat_open_input: {freed_by: {ps: avformat_close_input}, defaults: {fmt: nullptr}}
   avformat_alloc_output_context2: {nullable: [oformat, format_name, filename]}
   avformat_new_stream: {defaults: {c: nullptr}}

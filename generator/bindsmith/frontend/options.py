@@ -9,7 +9,9 @@ from bindsmith.frontend.syntax import type_of
 from bindsmith.model.variadics import Constant
 
 _COMMENT = re.compile(r"/[/*][/*!]?<?(.*?)(?:\*/|$)", re.MULTILINE)
-_MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+\(?([1-9]\d*|0|0x[\da-fA-F]+)\b\)?[ \t]*(/[/*].*)", re.MULTILINE)
+_MACRO = re.compile(
+    r"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+\(?([1-9]\d*|0|0x[\da-fA-F]+)\b\)?[ \t]*(/[/*].*)", re.MULTILINE
+)
 
 
 def constants_before_rest(function: Cursor) -> Iterator[Constant]:

@@ -283,6 +283,7 @@ class Vacated:
     evidence: Evidence
     is_replaced: bool  # wholly and for certain, so that a late write could not have been meant for C++
     holder: Type | None = None  # the class that declares the field
+    is_hidden: bool = False  # it lies wherever the receiver's last such result did, and may well stay as it is
 
 
 class Keeper(Enum):
@@ -347,4 +348,5 @@ class Contract:
     visited: frozenset[int]  # the callbacks that are kept only if the call has not called them
     installed: frozenset[int]  # the structs whose function pointers may be copied into a global
     endangered: frozenset[int]  # const arguments that the call may destroy and then read, so it gets a copy
+    seized: frozenset[int]  # the arrays that the library may free or reallocate
     rest: Rest | None

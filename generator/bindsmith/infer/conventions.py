@@ -1,6 +1,6 @@
 """What a signature's name and shape say of whether an unseen body holds on to an argument."""
 
-from bindsmith.infer.contract import Array, Evidence, Source
+from bindsmith.infer.contract import Array, Evidence, Keeper, Source
 from bindsmith.infer.exposure import Exposed
 from bindsmith.infer.setting import Setting
 from bindsmith.infer.words import words_of
@@ -9,6 +9,7 @@ from bindsmith.model.types import Kind
 
 _REGISTERS = frozenset({"add", "attach", "install", "register"})
 _INSTALLS = _REGISTERS | {"set"}
+_COPIES_IN = frozenset({"append", "assign", "fill", "push", "refill", "reset", "resize"})
 BY_FUNCTION_NAME = Evidence(Source.NAME, "the function's name")
 _BY_GLOBAL = Evidence(Source.TYPE, "the library's global state")
 
@@ -32,6 +33,16 @@ def registers(function: Function) -> bool:
 def installs(function: Function) -> bool:
     """Or to the latest."""
     return _has_word(function, _INSTALLS)
+
+
+def sets_one_thing(setting: Setting) -> bool:
+    """As `set_name(name)` does, so that each call replaces what the last one stored."""
+    is_alone = len(setting.arguments) == 1 + (setting.keeper is Keeper.FIRST_ARGUMENT)
+    return is_alone and "set" in words_of(setting.function.name)
+
+
+def stores_a_value(function: Function) -> bool:
+    return not _COPIES_IN.isdisjoint(words_of(function.name))
 
 
 def is_command(setting: Setting) -> bool:

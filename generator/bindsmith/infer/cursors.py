@@ -68,7 +68,7 @@ def _changers(facts: Facts, owner: Type) -> list[Function]:
 def _by_declarations(facts: Facts, call: Call, target: Type) -> Evidence | None:
     function, owner = call.function, call.owner
     is_pointer = function.result.kind is Kind.POINTER
-    if (is_pointer or function.role is not Role.METHOD) and not _is_mere_value(facts, function, target):
+    if (is_pointer or function.role is not Role.METHOD) and not is_mere_value(facts, function, target):
         return None
     if owner and not function.parameters and facts.copies.weight(target) is not Weight.ANY and _changers(facts, owner):
         if target in (field.type for field in facts.compiler.layout(owner).fields):
@@ -81,7 +81,7 @@ def _by_declarations(facts: Facts, call: Call, target: Type) -> Evidence | None:
     return Evidence(Source.NAME, f"the method `{step.name}`, which makes the class a cursor") if step else None
 
 
-def _is_mere_value(facts: Facts, function: Function, target: Type) -> bool:
+def is_mere_value(facts: Facts, function: Function, target: Type) -> bool:
     """Otherwise it may be a node, which is known by its address, as in `next(const Node *)`."""
     pointers = (parameter.type for parameter in function.parameters if parameter.type.kind is Kind.POINTER)
     if not facts.types.is_class(target) or any(pointer.target.plain == target for pointer in pointers):

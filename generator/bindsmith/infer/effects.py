@@ -23,7 +23,7 @@ from bindsmith.infer.contract import (
     Simple,
     Source,
 )
-from bindsmith.infer.conventions import is_command
+from bindsmith.infer.conventions import is_command, sets_one_thing, stores_a_value
 from bindsmith.infer.deleters import is_adopted_by_a_handle, may_point_back
 from bindsmith.infer.function_pointers import may_hide_address, only_visits, sets_up
 from bindsmith.infer.handles import why_it_is_freed
@@ -31,11 +31,12 @@ from bindsmith.infer.observed import Observed
 from bindsmith.infer.ownership import presumed_parents
 from bindsmith.infer.presumed import Presumed
 from bindsmith.infer.rules import Rules
+from bindsmith.infer.seizing import seized_arrays
 from bindsmith.infer.setting import Setting
 from bindsmith.infer.threads import gil_of_call
 from bindsmith.infer.vacating import vacated_by
 from bindsmith.infer.variadics import rest_of
-from bindsmith.model.bodies import GLOBAL, RESULT, UNSEEN
+from bindsmith.model.bodies import GLOBAL, RESULT, SOMEWHERE, UNSEEN
 from bindsmith.model.declarations import Function
 from bindsmith.model.types import Kind, Type
 
@@ -80,6 +81,9 @@ class _Inference:
         self._rules, self._facts, self._call, self._function = rules, facts, call, function
         given_up = dict.fromkeys(rules.parameters(function, rule.takes), Does.TAKES)
         given_up |= dict.fromkeys(rules.parameters(function, rule.destroys), Does.DESTROYS)
+        self._seized = seized_arrays(facts, function, roles, frozenset(given_up))
+        self._taken_arrays = self._seized & given_up.keys()
+        given_up = {index: does for index, does in given_up.items() if index not in self._seized}
         self._setting = setting = Setting(facts, rules, call, roles, frozenset(given_up))
         self._arguments, self._observed, self._presumed = setting.arguments, Observed(setting), Presumed(setting)
         self._ended = {index: Effect(Does.DESTROYS, index, BY_BODY) for index in self._observed.deleted()}
@@ -139,6 +143,7 @@ class _Inference:
             _frozen(self._visited(effects)),
             _frozen(index for index in range(len(self._arguments)) if self._is_installed(index, effects)),
             _frozen(filter(self._is_endangered, read)),
+            _frozen(self._seized),
             rest_of(self._facts, self._rules, self._call),
         )
 
@@ -146,7 +151,11 @@ class _Inference:
         stores = [each for each in effects if each.does is Does.STORES and each.parameter >= 0 and not each.is_latest]
         known = {each.parameter for each in stores if each.evidence.source not in (Source.TYPE, Source.NAME)}
         guessed = {each.parameter for each in stores if each.keeper != RESULT} - known
-        return frozenset(i for i in guessed if self._arguments[i].is_buffer or self._arguments[i].is_raw_text)
+        found = {i for i in guessed if self._arguments[i].is_buffer or self._arguments[i].is_raw_text}
+        # What is kept as the latest goes on as such a guess once it has been replaced.
+        latest = {each.parameter for each in effects if each.is_latest and not each.replaces} - known
+        is_earlier_kept = latest and not sets_one_thing(self._setting)
+        return frozenset(found | {i for i in latest if is_earlier_kept and self._arguments[i].is_raw_text})
 
     def _presumed_callbacks(self, effects: list[Effect]) -> frozenset[int]:
         """Even a body does not show whether a later call replaces one."""
@@ -214,7 +223,7 @@ class _Inference:
     def _is_endangered(self, index: int) -> bool:
         """As the element is in `table.refill(table.at(0))`."""
         facts, argument, owner = self._facts, self._arguments[index], self._call.owner
-        if not argument.type.is_reference or not self._observed.only_reads(index):
+        if not argument.type.is_reference or not (self._observed.only_reads(index) or self._is_copied_in(index)):
             return False
         value, changed = argument.value.plain, [each.value for each in self._arguments if each.is_changed]
         changed += [owner] if owner and self._setting.has_receiver and not self._function.const else []
@@ -223,6 +232,14 @@ class _Inference:
             return False
         traits = facts.compiler.traits(value)
         return facts.abilities.of(value).copyable and not (traits.trivially_destructible or traits.polymorphic)
+
+    def _is_copied_in(self, index: int) -> bool:
+        """By unseen code. Beside a second one of its class, it might be a position, which goes by its address."""
+        value = self._arguments[index].value.plain
+        if not stores_a_value(self._function) or self._observed.flows_of(index) is not None:
+            return False
+        is_alone = sum(each.value.plain == value for each in self._arguments) == 1
+        return is_alone and not (self._setting.places[index] or self._setting.hides(value))
 
     def _enlistments(self) -> list[Effect]:
         found, flows = self._observed.enlistments(), self._observed.flows_of(RECEIVER)
@@ -250,6 +267,8 @@ class _Inference:
             self._rules.note(self._function, "keeps", Does.STORES in ruled)
         if self._stores:
             self._rules.note(self._function, "stores", bool(ruled & {Does.STORES, Does.LENDS}))
+        for key in ("takes", "destroys") if self._taken_arrays else ():
+            self._rules.note(self._function, key, True)
         if self._needs:
             self._rules.note(self._function, "needs", Does.NEEDS in ruled)
         for key, does in (("takes", Does.TAKES), ("destroys", Does.DESTROYS)):
@@ -266,6 +285,10 @@ class _Inference:
         parameter = None if index == RECEIVER else self._arguments[index].use.parameter
         if index in self._stores:
             yield from setting.kept_by(self._stores[index], Effect(Does.STORES, index, BY_RULE))
+        elif index in self._taken_arrays and self._call.rule.takes:
+            yield from setting.kept_by(
+                RESULT if setting.makes_handle else SOMEWHERE, Effect(Does.STORES, index, BY_RULE)
+            )
         elif parameter and self._keeps and index in self._keeps:
             yield Effect(Does.STORES, index, BY_RULE, setting.overwritten(index))
         if parameter and index in self._needs and setting.is_object(index) and setting.keeper is not Keeper.MODULE:

@@ -72,10 +72,26 @@ def _has_nonvirtual_destructor(facts: Facts, class_: Type) -> bool:
 
 def may_delete_itself(facts: Facts, class_: Type) -> bool:
     """In a method that is out of sight, under any name. The runtime then watches each that Python makes."""
-    if not facts.types.is_class(class_) or class_.is_templated or not _has_nonvirtual_destructor(facts, class_):
+    if not facts.types.is_class(class_) or class_.is_templated or not facts.compiler.layout(class_).complete:
         return False
-    methods = facts.classes.functions_with_bases(class_)
-    return any(each.role is Role.METHOD and not (each.inline or each.is_template or each.deleted) for each in methods)
+    traits = facts.compiler.traits(class_)
+    if not traits.destructible or traits.virtual_destructor:
+        return False
+    functions = [each for each in facts.classes.functions_with_bases(class_) if not (each.is_template or each.deleted)]
+    if traits.trivially_destructible and any(_uses_as_value(each, class_) for each in functions):
+        return False
+    # A library that constructs an object out of sight may well delete it in a free function.
+    return any(each.role in (Role.METHOD, Role.CONSTRUCTOR) and not each.inline for each in functions)
+
+
+def _uses_as_value(function: Function, class_: Type) -> bool:
+    """As the methods of a point do, of which a program has many and deletes none."""
+    if function.role is Role.CONSTRUCTOR or function.name == "operator=":
+        return False
+    taken = (each.type for each in function.parameters)
+    return function.result.plain == class_ or any(
+        each in (class_, class_.with_const(True).reference()) for each in taken
+    )
 
 
 def _may_end_itself(facts: Facts, method: Function, owner: Type) -> bool:

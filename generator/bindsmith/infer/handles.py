@@ -28,6 +28,7 @@ _COPIES = frozenset({"clone", "copy", "dup", "duplicate"})
 _MAKES = _COPIES | frozenset(
     words_of("alloc allocate begin compile connect create init load make new open parse prepare")
 )
+_MAKES_TOO = re.compile(r".open|load(?:[bfs]|fd)|v?pack|(?:de|un)serialize")  # as `fopen` and `loads` do
 _LOOKS_UP = frozenset(words_of("current find first get last next old owner parent peek prev previous value"))
 _SURE_FREES = ("free", "destroy", "finalize")
 _UNCOUNTS = ("decref", "unref")  # beside one of these, no other function is for callers
@@ -200,7 +201,7 @@ def cleanup_of(facts: Facts, handles: Handles, call: Call, place: int, handle: T
     has_parent = _COPIES.isdisjoint(words) and any(
         handle_in(facts, each.type) == handle for each in function.parameters
     )
-    is_made = any(word in _MAKES or word.rstrip("0123456789")[1:] == "open" for word in words)
+    is_made = any(word in _MAKES or _MAKES_TOO.fullmatch(word) for word in words)
     if (is_made and not (place == RESULT and has_parent)) or (has_parent and not _COUNTS.isdisjoint(words[-1:])):
         return Cleanup(free, _BY_NAME)
     if place == RESULT or not _LOOKS_UP.isdisjoint(words):

@@ -53,6 +53,7 @@ def readings(facts: Facts, rules: Rules, call: Call) -> list[Roles]:
     handles = untyped_handles(facts, rules, call.function)
     callbacks = callback_uses(parameters, handles)
     given_up = rules.parameters(call.function, (*rule.destroys, *rule.takes))
+    given_up -= {index for index, each in enumerate(parameters) if each.type.points_to(*NUMBERS)}  # still arrays
     extents = extents_of(facts, call)
     taken = frozenset(callbacks) | given_up | out_pointers(facts, rules, call, extents) | receivers(facts, call)
     taken |= handles

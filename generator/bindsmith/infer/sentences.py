@@ -182,7 +182,10 @@ class Sentences:
             yield _because(f"{names[index]} is copied first if the call could destroy it", BY_BODY)
         for vacated in contract.vacates:
             earlier = f"A reference to `{vacated.field.name}`" if vacated.field else "The previous result"
-            yield _because(f"{earlier} becomes a copy before the call overwrites it", vacated.evidence)
+            yield _because(
+                f"{earlier} becomes a copy {'if' if vacated.is_hidden else 'before'} the call overwrites it",
+                vacated.evidence,
+            )
         if contract.gil:
             yield _because(_GIL[contract.gil.gil], contract.gil.evidence)
 

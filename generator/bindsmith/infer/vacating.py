@@ -3,14 +3,14 @@
 A copy would lose the writes made through such a result. So it is a view until that call, and only then becomes a copy.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bindsmith.facts.copies import Weight
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_standard
 from bindsmith.infer.contract import BY_BODY, BY_NAME, Call, Evidence, Source, Vacated
-from bindsmith.infer.cursors import is_cursors_value, is_momentary, moves_on
+from bindsmith.infer.cursors import is_cursors_value, is_mere_value, is_momentary, moves_on
 from bindsmith.infer.rules import Rules
 from bindsmith.model.bodies import Change, Slot
 from bindsmith.model.declarations import Access, Field, Function, Role
@@ -28,6 +28,30 @@ def vacated_by(facts: Facts, rules: Rules, call: Call) -> Iterator[Vacated]:
     if owner is None or function.role is not Role.METHOD or not (own or _is_step(function)):
         return
     methods = facts.classes.public_functions(owner) if _is_step(function) else [function]
+    in_fields = list(_in_fields(facts, rules, function, owner, methods))
+    yield from in_fields
+    if _is_step(function):
+        hidden = (_out_of_sight(facts, owner, getter) for getter in methods if not rules.of(getter).returns)
+        seen = {each.type for each in in_fields}
+        yield from {each.type: each for each in hidden if each and each.type not in seen}.values()
+
+
+def _out_of_sight(facts: Facts, owner: Type, getter: Function) -> Vacated | None:
+    """Behind a pimpl, or in what an iterator points at. A node, which is known by its address, stays where it is."""
+    type_ = _changeable_result(facts, getter)
+    if not type_ or type_ in facts.types.ancestors(owner) or getter.role is not Role.METHOD:
+        return None
+    if not (is_cursors_value(getter) or getter.name in _DEREFERENCES) or not facts.pointers.has_hidden_state(owner):
+        return None
+    if not facts.compiler.layout(type_).complete or facts.compiler.traits(type_).polymorphic:
+        return None
+    is_value = getter.result.is_reference or is_mere_value(facts, getter, type_)
+    return _if_copyable(facts, Vacated(type_, None, BY_NAME, is_replaced=False, is_hidden=True)) if is_value else None
+
+
+def _in_fields(
+    facts: Facts, rules: Rules, function: Function, owner: Type, methods: Sequence[Function]
+) -> Iterator[Vacated]:
     for holder in facts.types.ancestors(owner, public=True):
         for field in () if is_standard(holder) else facts.compiler.layout(holder).fields:
             if field.access is Access.PUBLIC or field.offset is None or field.in_union:

@@ -77,6 +77,8 @@ def is_related(stem: str, name: str) -> bool:
 def is_plural(pointer: Parameter) -> bool:
     """`points` is; `status` is not, nor is the name of an `Options *options`."""
     name, target = letters_in(pointer), pointer.type.target
+    if name == "s" and target.kind is Kind.RECORD:  # as C calls a stream or a state
+        return False
     return name.endswith("s") and not name.endswith(("ss", "us", "pos")) and not _is_named_in_the_plural(target)
 
 

@@ -9,6 +9,7 @@ from bindsmith.infer.roles import has_null_default
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.callbacks import copied_array
 from bindsmith.lower.code import Code, Lower
+from bindsmith.lower.field_arrays import assigned_array
 from bindsmith.lower.fragments import Fragment
 from bindsmith.lower.incoming import address_of
 from bindsmith.lower.literals import cpp_string
@@ -196,6 +197,9 @@ class Arguments:
 
     def _with_room(self, index: int, code: ArgumentCode) -> ArgumentCode:
         argument, value, room = self._arguments[index], self.values[index], f"{local(index)}_room"
+        if argument.is_seized:
+            given = assigned_array(argument.use.parameter.type, value)
+            return replace(code, expression=f"((void){code.expression}, {given})", needs=(*code.needs, cpp.C_LIBRARY))
         if not argument.use.needs_room:
             return code
         element, needs = argument.use.parameter.type.target, (*code.needs, cpp.ARGUMENTS)

@@ -145,7 +145,7 @@ class _Thunk:
             yield f"if ({given}; given && !{holds}(*given)) bs::fail_requirement({said}, {cpp_string(name)});"
 
     def _detachments(self) -> Iterator[str]:
-        for vacated in self._body.vacates:
+        for vacated in (each for each in self._body.vacates if not each.is_hidden):
             if vacated.field and vacated.holder:
                 holder = f"static_cast<{vacated.holder.bare} *>(static_cast<{self._bare} *>(a[0].pointer))"
                 slot = f"reinterpret_cast<char *>({holder}) + {vacated.field.offset}"
@@ -240,7 +240,9 @@ class _Thunk:
         if type_.is_reference or type_.kind is Kind.RECORD or text.startswith("{"):
             convert = f"bs::implicitly<{type_.spelling}>"
             if given and argument.outlives_call and type_.kind is Kind.LVALUE_REFERENCE and type_.target.const:
-                text = f"bs::retained_default<{type_.target.bare}>({self._values[index]}, call, {text})"
+                made = f"bs::Same<{type_.target.bare}>{text}" if text.startswith("{") else f"({text})"
+                make = f"[&]() -> decltype(auto) {{ return {made}; }}"
+                text = f"bs::retained_default<{type_.target.bare}>({self._values[index]}, call, {make})"
             is_converted = not given or argument.use.parameter.proxy
             given, default = given if is_converted else f"{convert}({given})", f"{convert}({text})"
         else:
@@ -253,6 +255,8 @@ class _Thunk:
         if isinstance(target, Construct):
             return self._construct(target, expressions)
         call = self._in_section(expressions, partial(call_expression, body, self._opener, target))
+        for row in (self._lower.declaration(each.type).name for each in body.vacates if each.is_hidden):
+            call = f"[&]() -> decltype(auto) {{ bs::Overwriting step(a[0], {row}); return {call}; }}()"
         checks = list(self._checks_after())
         if body.site.returns_receiver:
             return [f"{call};", *(check("nullptr") for check in checks), "return bs::give_again(a[0].source);"]
@@ -261,7 +265,7 @@ class _Thunk:
         if self._function.result.kind is Kind.RVALUE_REFERENCE and _is_view(body.result):  # an rvalue has no address
             referent = self._function.result.target
             call = f"const_cast<{referent.spelling} &>(static_cast<const {referent.bare} &>({call}))"
-        if any(vacated.field is None for vacated in body.vacates):
+        if any(vacated.field is None and not vacated.is_hidden for vacated in body.vacates):
             is_pointer = self._function.result.kind is Kind.POINTER
             call = f"(previous = {call})" if is_pointer else f"*(previous = __builtin_addressof({call}))"
         outputs = [argument.output for argument in self._arguments if argument.output]

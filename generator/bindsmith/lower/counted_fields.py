@@ -7,6 +7,7 @@ from bindsmith.infer.fields import TERMINATED, FieldLength
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower.arguments import measured
 from bindsmith.lower.code import Lower
+from bindsmith.lower.field_arrays import assigned_array, element_size
 from bindsmith.lower.fragments import Fragment
 from bindsmith.lower.literals import cpp_string
 from bindsmith.model.declarations import Field
@@ -43,28 +44,12 @@ def _length(body: CountedFieldBody) -> str:
     return f"[&] {{ {declared}return bs::Wide({body.length}); }}()"
 
 
-def assigned_array(pointer: Type, value: str) -> str:
-    """What a pointer is given for an array that has been converted."""
-    return f"static_cast<{pointer.bare}>(bs::assigned_array({value}, {_elements(pointer)}))"
-
-
-def _element_size(pointer: Type) -> str:
-    return "1" if pointer.target.kind is Kind.VOID else f"sizeof({pointer.target.bare})"
-
-
-def _elements(pointer: Type) -> str:
-    """Their size, and what C++ may write."""
-    element = pointer.target
-    has_text = element.points_to(Kind.CHAR) and not element.target.const
-    return f"{_element_size(pointer)}, bs::Writes::{'text' if has_text else 'nothing' if element.const else 'elements'}"
-
-
 def counted_pointer_row(owner: Type, pointer: Field, own: FieldLength) -> str:
     assert isinstance(own.length, Field)
     present = f"bs::CountedPointer::Present{{owner->{pointer.name}, bs::Wide(owner->{own.length.name})}}"
     read = f"[](const void *at) {{ auto *owner = static_cast<const {owner.bare} *>(at); return {present}; }}"
     names = cpp_string(pointer.name), cpp_string(own.length.name)
-    values = (*names, _element_size(pointer.type), cpp.boolean(own.is_cursor), cpp.boolean(own.may_be_null), read)
+    values = (*names, element_size(pointer.type), cpp.boolean(own.is_cursor), cpp.boolean(own.may_be_null), read)
     return f"static constexpr bs::CountedPointer {pointer.name}_row{{{', '.join(values)}}};"
 
 

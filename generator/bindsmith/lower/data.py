@@ -1,12 +1,14 @@
 """The thunks that read and write fields and variables."""
 
+from bindsmith.facts.forms import Form, is_standard, native_form
 from bindsmith.facts.members import Datum
-from bindsmith.facts.shapes import NdArray
+from bindsmith.facts.shapes import Container, Keyed, Map, NdArray, Sequence
 from bindsmith.lower import fragments as cpp
 from bindsmith.lower import numeric
 from bindsmith.lower.code import Lower
-from bindsmith.lower.counted_fields import assigned_array, counted_pointer_row
+from bindsmith.lower.counted_fields import counted_pointer_row
 from bindsmith.lower.elements import array_assignment
+from bindsmith.lower.field_arrays import assigned_array
 from bindsmith.lower.fragments import Fragment
 from bindsmith.model.declarations import Field, Variable
 from bindsmith.model.types import Kind
@@ -33,6 +35,8 @@ def accessor_thunk(lower: Lower, body: AccessorBody) -> Fragment:
         target = _member(f"static_cast<{body.owner.bare} *>(a[0].pointer)->", datum)
     if isinstance(body.action, Assignment):
         statements, needs = _assignment(lower, body.action, target, "a[1]", is_setter=True)
+        if body.action.linked:
+            statements[:0], needs = _unlinking(body.action.linked, target), [*needs, cpp.CONTAINERS]
         if body.action.checks_exports:
             statements.insert(0, f"bs::will_resize(__builtin_addressof({target}), sizeof({target}));")
         statements.append("return bs::give_none();")
@@ -46,6 +50,17 @@ def accessor_thunk(lower: Lower, body: AccessorBody) -> Fragment:
         statements, needs = [f"return {value.of(f'{target}.load()' if body.is_atomic else target)};"], list(value.needs)
     name = lower.unique(f"{cpp.word(body.purpose)} {datum.qualified}", f"{owner and owner.name} {datum.qualified}")
     return cpp.thunk(name, datum.declaration, statements, [*needs, *filter(None, [owner])], is_glue=is_glue(body))
+
+
+def _unlinking(container: Container, target: str) -> list[str]:
+    """Ends the link to what was assigned to it last, and those to the elements that Python has added since."""
+    has_iterators = container.kind.each or not container.kind.at or container.kind.data
+    is_walked = isinstance(container, Sequence | Keyed) and is_standard(container.type) and has_iterators
+    places = ("each.first", "each.second") if isinstance(container, Map) else ("each",)
+    parts = zip(places, container.parts, strict=True) if is_walked else ()
+    raw = [place for place, part in parts if part.kind is Kind.POINTER or native_form(part) is Form.STRING_VIEW]
+    each = "".join(f"bs::unlink_bytes(call, &{target}, &{place}, sizeof {place}); " for place in raw)
+    return ["bs::unlink_field(call);", *([f"for (auto &each : {target}) {{ {each}}}"] if raw else [])]
 
 
 def from_fields_thunk(lower: Lower, body: FromFieldsBody) -> Fragment:

@@ -6,6 +6,8 @@ from bindsmith.model.types import Kind, Type
 
 def freeing(function: Function | str, pointer: str) -> str:
     """`pointer` is a variable, whose address goes to a function that takes a `T **` and clears it."""
+    if isinstance(function, str) and "(" in function:
+        return f"[](auto *self) {{ {function}; }}({pointer})"
     if isinstance(function, str) or not function.parameters:
         return f"(void){function if isinstance(function, str) else function.callee}((void *){pointer})"
     taken = function.parameters[0].type

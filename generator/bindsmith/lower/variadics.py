@@ -40,7 +40,9 @@ def _expectations(rest: Rest, values: Sequence[str]) -> Iterator[str]:
         labels.setdefault(order, []).append(f"case {value}:")
     if labels and rest.reads.selector is not None and (selector := values[rest.reads.selector]):
         yield f"if ({selector}.source) switch (static_cast<long long>({selector}.integer)) {{"
-        yield from (f"{' '.join(each)} {expect(order, is_needed=len(order) > 1)} break;" for order, each in labels.items())
+        yield from (
+            f"{' '.join(each)} {expect(order, is_needed=len(order) > 1)} break;" for order, each in labels.items()
+        )
         yield "}"
 
 

@@ -116,12 +116,16 @@ def with_contract(arguments: Sequence[Argument], contract: Contract) -> list[Arg
             found[index] = replace(found[index], python=replace(python, flags=python.flags | flags))
     found = [replace(each, is_endangered=True) if i in contract.endangered else each for i, each in enumerate(found)]
     found = [replace(each, is_installed=True) if i in contract.installed else each for i, each in enumerate(found)]
+    for index in contract.seized:  # room would be a copy that the call must not free
+        found[index] = replace(found[index], use=replace(found[index].use, needs_room=False), is_seized=True)
     # Python may use a buffer while the call waits, so C++ cannot work on a copy of it.
     if contract.gil and contract.gil.gil is Gil.RELEASED:
         found = [
             replace(a, use=replace(a.use, needs_room=False)) if isinstance(a.use.role, Array) else a for a in found
         ]
-    if not any(each.use.needs_room or each.use.is_doubted or isinstance(each.use.role, End) for each in found):
+    if not any(
+        each.use.needs_room or each.use.is_doubted or each.is_seized or isinstance(each.use.role, End) for each in found
+    ):
         found = [_with_counted_bytes(each) for each in found]
     measures = [use.role.measure for use in contract.roles.uses if isinstance(use.role, OutArray)]
     for measure in (*measures, contract.roles.result.length):

@@ -56,6 +56,7 @@ class Argument:
     is_endangered: bool = False  # the call may destroy it, and then needs a copy
     is_visited: bool = False  # a callback that nothing need keep once the call has called it
     is_installed: bool = False  # a struct whose function pointers may be copied into a global
+    is_seized: bool = False  # an array that the library may free or reallocate
     is_never_null: bool = False  # an out-parameter that the call's other results depend on
 
     @property
@@ -255,6 +256,7 @@ class Assignment:
     value: Incoming
     old_value: Outgoing | None  # of a unique_ptr: Python may still name it, so its wrapper takes it over
     checks_exports: bool
+    linked: Container | None = None  # its type, if that is a container of which the links end
 
 
 @dataclass(frozen=True, eq=False)

@@ -116,6 +116,8 @@ def _lifecycle(facts: Facts, type_: Type, trampoline: Trampoline | None) -> Life
         Action.ASSIGN: able.assignable,
     }
     actions = [action for action, is_needed in needed.items() if is_needed and not able.trivial]
+    if Action.DESTRUCT not in actions and may_delete_itself(facts, type_):  # or its end would skip the check for that
+        actions.insert(0, Action.DESTRUCT)
     deletes_trampoline = bool(trampoline) and not (traits.virtual_destructor and able.deletable)
     if able.deletable and (traits.virtual_destructor or able.own_allocation or deletes_trampoline):
         actions.append(Action.DELETE)
@@ -125,6 +127,8 @@ def _lifecycle(facts: Facts, type_: Type, trampoline: Trampoline | None) -> Life
 def with_contents(facts: Facts, classes: Iterable[Class], contracts: Collection[Contract]) -> Iterator[Class]:
     """An origin slows a result down, so a trivially copyable one has it only where some function is seen to want it."""
     copied = {contract.roles.result.type.plain for contract in contracts if contract.roles.result.is_snapshot}
+    # The digest also shows whether a step has overwritten one.
+    copied |= {each.type for contract in contracts for each in contract.vacates if each.is_hidden}
     addressed = {type_ for contract in contracts for _, type_ in contract.addressed}
     for found in classes:
         is_wanted = found.type in copied and (

@@ -5,6 +5,7 @@ from dataclasses import replace
 from bindsmith.facts.forms import ATOMIC, innermost, is_char_array, is_nullable
 from bindsmith.facts.members import Datum
 from bindsmith.facts.passing import Passing
+from bindsmith.infer.contract import Does
 from bindsmith.infer.effects import effect_of_assignment
 from bindsmith.infer.resizing import Resizing
 from bindsmith.model import declarations
@@ -92,7 +93,9 @@ class DataPlanner:
         else:
             value = convert.incoming(type_)
         old_value = convert.outgoing(type_, Passing.TEMPORARY) if value.how in (Take.UNIQUE, *WITH_DELETERS) else None
-        return Assignment(datum, value, old_value, self._resizing.owns_storage(type_))
+        effect = effect_of_assignment(self._facts, datum) if isinstance(datum, declarations.Field) else None
+        linked = self._facts.types.container(type_) if effect and effect.does is Does.STORES else None
+        return Assignment(datum, value, old_value, self._resizing.owns_storage(type_), linked)
 
     def parameter(self, name: str, assignment: Assignment, flags: ParameterFlag) -> PythonParameter:
         """For the new value."""

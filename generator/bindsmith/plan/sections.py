@@ -91,7 +91,7 @@ def _is_plain(argument: Argument) -> bool:
         return False
     if argument.is_endangered or argument.is_installed or argument.use.parameter.proxy:
         return False
-    if argument.use.freed or argument.use.may_be_negative:
+    if argument.use.freed or argument.use.may_be_negative or argument.is_seized:
         return False
     if _is_callable(argument) or isinstance(role, UserData | CCallback):
         return not argument.output

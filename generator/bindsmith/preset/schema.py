@@ -71,8 +71,8 @@ class Rule(Section):
     bytes: tuple[str, ...] = ()
     """The same for `bytes`. They need a length."""
     freed_by: dict[str, str] = Field(default={}, json_schema_extra=_or_one_value)
-    """`return` or an out-pointer: the function that frees it. Text and arrays are copied and freed at once, and Python
-    owns a handle. One value is for the result."""
+    """`return` or an out-pointer: the function that frees it, or C++ that does, in which it is `self`. Text and
+    arrays are copied and freed at once, and Python owns a handle. One value is for the result."""
     fails: str | None = None
     """When the call has failed, and raises the module's `Error`: a C++ condition over `result` and the parameters, such
     as `result < 0`, or `false`. On an enum or a typedef, it is for all the functions that return one."""
@@ -87,7 +87,7 @@ class Rule(Section):
     """Out-parameters, which are made for the call and returned. Python does not pass them, but may pass a matrix or an
     image after the arguments that it must."""
     takes: tuple[str, ...] = ()
-    """Raw pointer parameters that C++ owns after the call."""
+    """Raw pointer parameters that C++ owns after the call. An array stays Python's, and to free it does nothing."""
     destroys: tuple[str, ...] = ()
     """Parameters that the call deletes. Using one afterwards raises."""
     deduce: bool = True

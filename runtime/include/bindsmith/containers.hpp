@@ -159,6 +159,9 @@ template <Size length> Span fixed_span(void *array) { return {array, length}; }
 
 // Before C++ may resize the containers that lie in an object: BufferError while one's buffer is exported.
 void will_resize(const void *object, Size size);
+// Before a setter replaces a container of pointers or views: it no longer keeps what those point at.
+void unlink_field(Call &);
+void unlink_bytes(Call &, const void *container, const void *element, Size size);
 void require(bool precondition, const char *text);  // IndexError
 extern const Type element_count;                    // an int that is not a bool, in `integer`
 

@@ -94,6 +94,25 @@ void *moving(const Value &, Call &);
 // If a wrapper borrows the object at `slot`, which may be null, it owns a copy instead from now on.
 void detach(Class &, const void *slot, bool stays_writable);
 
+// The same where only the outcome shows whether a call overwrites the object. It is copied first, and its wrapper gets
+// that copy if it has changed by the time that this ends.
+struct Wrapper;
+class Overwriting {
+public:
+    Overwriting(const Value &receiver, const Class &);  // of the last that was borrowed from the receiver
+    explicit Overwriting(Wrapper *);
+    Overwriting(const Overwriting &) = delete;
+    ~Overwriting();
+    bool end(bool is_overwritten);  // returns whether the wrapper got the copy
+
+private:
+    Size digest() const;
+
+    Wrapper *wrapper = nullptr;
+    void *copy;
+    Size before;
+};
+
 // The call may destroy what its other arguments hold. If that includes this one, it gets a copy.
 void copy_if_held(Value &, Class &, Call &);
 
@@ -104,10 +123,25 @@ template <class T> T &retained(Value &value, Call &call, T made) {
     return *static_cast<T *>(retain_storage(value, call, new T(static_cast<T &&>(made)), destroy));
 }
 
-// A default argument that something will point to. Only a temporary needs keeping.
-template <class T> const T &retained_default(Value &, Call &, const T &lasting) { return lasting; }
-template <class T> const T &retained_default(Value &value, Call &call, T &&temporary) {
-    return retained<T>(value, call, static_cast<T &&>(temporary));
+// What the default of a `const T &` needs on the heap, if its expression is a `Given`: void for what lasts anyway.
+template <class T, class Given, bool is_derived = __is_base_of(T, Given)> struct DefaultObject { using Type = T; };
+template <class T, class Given> struct DefaultObject<T, Given, true> { using Type = Given; };
+template <class T, class Given> struct DefaultObject<T, Given &, false> {
+    static void *test(const T *);
+    static T *test(...);
+    template <class Made> static Made target(Made *);
+    using Type = decltype(target(test(static_cast<Given *>(nullptr))));
+};
+// A default argument that something will point to. A temporary is made in its place, since it may be unable to move.
+template <class T, class Make> const T &retained_default(Value &value, Call &call, Make make) {
+    using Made = typename DefaultObject<T, decltype(make())>::Type;
+    if constexpr (__is_same(Made, void)) {
+        return make();
+    } else {
+        struct Holder { Made made; };  // which has no operator new of its own
+        auto destroy = [](void *storage) { delete static_cast<Holder *>(storage); };
+        return static_cast<Holder *>(retain_storage(value, call, new Holder{static_cast<Made>(make())}, destroy))->made;
+    }
 }
 
 void assign_char_array(char *to, Size capacity, const Value &text);     // ValueError unless it fits with its NUL

@@ -54,6 +54,41 @@ bool have_common_root(Object *one, Object *other) {
     return found;
 }
 
+// What depends on it needs it where it is.
+bool can_detach(const Wrapper &wrapper) {
+    return wrapper.state() == Wrapper::State::borrowed && !wrapper.dependents() && !wrapper.is_pinned() &&
+           !wrapper.is_lent();
+}
+
+void *copy_of(const Wrapper &wrapper) {
+    return build_in_storage(wrapper.type(),
+                            [&](void *place) { copy_construct(wrapper.type(), place, wrapper.object()); });
+}
+
+void own_copy(Wrapper &wrapper, void *copy, bool stays_writable) {
+    const void *slot = wrapper.object();
+    wrapper.clear_guard();
+    wrapper.move_to(copy);
+    wrapper.own_in_storage();
+    if (!stays_writable) wrapper.set_readonly(true);
+    if (!(wrapper.type().flags & (Class::holds_pointers | Class::hides_state))) return graph->drop_owners(wrapper);
+    for (const Edge &edge : wrapper.owners()) inherit_links(wrapper, edge.target(), slot, false);
+}
+
+// A result borrows from the receiver or from its roots. Only the newest borrowers are looked at, as there may be many.
+Wrapper *last_borrowed(Object *receiver, const Class &type) {
+    Wrapper *found = nullptr;
+    auto search = [&](Object *object) {
+        Wrapper *owner = found ? nullptr : wrapper_of(object);
+        if (!owner) return;
+        int left = 16;
+        for (auto edge = owner->dependents(); edge && !found && left--; ++edge)
+            if (auto *borrower = edge->is_link() ? nullptr : &static_cast<Wrapper &>(edge->source()))
+                if (borrower->record == type.record && !borrower->is_root()) found = borrower;
+    };
+    return search(receiver), for_each_root(receiver, search), found;
+}
+
 }  // namespace
 
 void Digest::bytes(const void *address, Size size) {
@@ -137,16 +172,44 @@ void copy_if_held(Value &value, Class &type, Call &call) {
 
 void detach(Class &type, const void *slot, bool stays_writable) {
     Wrapper *wrapper = slot ? find_wrapper(*type.record, const_cast<void *>(slot)) : nullptr;
-    if (!wrapper || wrapper->state() != Wrapper::State::borrowed || wrapper->record != type.record) return;
-    if (wrapper->dependents() || wrapper->is_pinned() || wrapper->is_lent()) return;  // they need it where it is
+    if (!wrapper || wrapper->record != type.record || !can_detach(*wrapper)) return;
     Ref self(Py_NewRef(wrapper->self));
-    void *copy = build_in_storage(type, [&](void *place) { copy_construct(type, place, slot); });
-    wrapper->clear_guard();
-    wrapper->move_to(copy);
-    wrapper->own_in_storage();
-    if (!stays_writable) wrapper->set_readonly(true);
-    if (!(type.flags & (Class::holds_pointers | Class::hides_state))) return graph->drop_owners(*wrapper);
-    for (const Edge &edge : wrapper->owners()) inherit_links(*wrapper, edge.target(), slot, false);
+    own_copy(*wrapper, copy_of(*wrapper), stays_writable);
+}
+
+Overwriting::Overwriting(const Value &receiver, const Class &type)
+    : Overwriting(last_borrowed(receiver.source, type)) {}
+
+// An element of a container that is in sight has a guard, and follows that container instead.
+Overwriting::Overwriting(Wrapper *last) {
+    if (!last || !can_detach(*last) || last->guard() || !is_usable(*last)) return;
+    if ((last->type().flags & (Class::copyable | Class::polymorphic | Class::indestructible)) != Class::copyable)
+        return;
+    copy = copy_of(*last);
+    Py_INCREF((wrapper = last)->self);
+    before = digest();
+}
+
+Size Overwriting::digest() const {
+    const Class &type = wrapper->type();
+    Digest bytes;
+    return type.digest ? type.digest(wrapper->object()) : (bytes.bytes(wrapper->object(), type.size), bytes.value);
+}
+
+// Where a digest would not see the whole value, it counts as changed.
+Overwriting::~Overwriting() {
+    if (!wrapper) return;
+    regain_runtime();
+    bool is_in_sight = wrapper->type().digest || wrapper->type().flags & Class::trivial;
+    end(!is_in_sight || !wrapper->object() || wrapper->has_lost_memory() || digest() != before);
+}
+
+bool Overwriting::end(bool is_overwritten) {
+    if (!wrapper) return false;
+    Wrapper &last = *std::exchange(wrapper, nullptr);
+    Ref self(last.self);
+    if (is_overwritten && can_detach(last)) return own_copy(last, copy, false), true;
+    return dispose(*last.record, copy, true), false;
 }
 
 }  // namespace bindsmith

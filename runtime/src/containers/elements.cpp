@@ -11,9 +11,9 @@ bool is_counted_by_bytes(const Element &element) {
     return is_raw(element) && element.give && element.size % sizeof(Size) == 0 && element.size <= 3 * sizeof(Size);
 }
 
-const void *link_key(const void *container, const Element &type, const void *element) {
+const void *link_key(const void *container, const void *element, Size size) {
     Size key = reinterpret_cast<Size>(container);
-    for (Size i = 0; i < type.size / sizeof key; ++i) key = key * 0x9E3779B97F4A7C15 + read_as<Size>(element, i);
+    for (Size i = 0; i < size / sizeof key; ++i) key = key * 0x9E3779B97F4A7C15 + read_as<Size>(element, i);
     return reinterpret_cast<const void *>(key);
 }
 
@@ -24,6 +24,14 @@ unsigned count_links(Object *instance, const void *key) {
     while (has(high)) low = std::exchange(high, 2 * high);
     while (high - low > 1) (has((low + high) / 2) ? low : high) = (low + high) / 2;
     return low;
+}
+
+Ref drop_last_link(Object *instance, const void *key) {
+    unsigned count = count_links(instance, key);
+    if (!count) return {};
+    Ref source(Py_NewRef(linked(instance, key, first_container_link + count - 1)));
+    link(instance, Py_None, key, first_container_link + count - 1);
+    return source;
 }
 
 // An owning container has copied its elements out of their Storage, so only what they point at is needed.
@@ -185,25 +193,40 @@ void link_element(Object *instance, const void *container, const Batch &batch, S
     if (source == Py_None) return;
     if (class_of(batch.element)) return share_links(instance, source);
     if (!is_counted_by_bytes(batch.element)) return link_targets(instance, source);
-    const void *key = link_key(container, batch.element, batch[index]);
+    const void *key = link_key(container, batch[index], batch.element.size);
     link(instance, source, key, first_container_link + count_links(instance, key));
 }
 
 Ref unlink_element(Object *instance, const void *container, const Element &type, const void *element) {
-    const void *key = is_counted_by_bytes(type) ? link_key(container, type, element) : nullptr;
-    unsigned count = key ? count_links(instance, key) : 0;
-    if (!count) return {};
-    Ref source(Py_NewRef(linked(instance, key, first_container_link + count - 1)));
-    link(instance, Py_None, key, first_container_link + count - 1);
-    return source;
+    return is_counted_by_bytes(type) ? drop_last_link(instance, link_key(container, element, type.size)) : Ref();
 }
 
 void share_element_link(Object *instance, const void *container, const Element &type, const void *element,
                         Object *copy) {
     Wrapper *wrapper = is_counted_by_bytes(type) ? wrapper_of(copy) : nullptr;
     if (!wrapper || *wrapper->type().cpp != *type.cpp) return;
-    if (Object *source = linked(instance, link_key(container, type, element), first_container_link))
+    if (Object *source = linked(instance, link_key(container, element, type.size), first_container_link))
         add_link(*wrapper, source);
 }
 
 }  // namespace bindsmith::containers
+
+namespace bindsmith {
+
+[[gnu::cold]] void unlink_field(Call &call) {
+    link(call.values[0].source, Py_None, call.values[0].pointer, call.overload->parameters[1].link);
+}
+
+[[gnu::cold]] void unlink_bytes(Call &call, const void *container, const void *element, Size size) {
+    containers::drop_last_link(call.values[0].source, containers::link_key(container, element, size));
+}
+
+[[gnu::cold]] const Node *targets_of_list(const Type *&type, Object *argument) {
+    containers::Storage *storage = containers::common ? containers::storage_of(argument) : nullptr;
+    if (!storage || storage->is_borrowed || (type->load != load_sequence && type->load != load_set)) return nullptr;
+    type = static_cast<const Collection *>(type)->element;
+    if (type && type->load == load_nullable) type = static_cast<const Nullable *>(type)->inner;
+    return type ? storage->keeper : nullptr;
+}
+
+}  // namespace bindsmith

@@ -44,7 +44,8 @@ char *guarded_copy(Storage &storage, const void *original, Size bytes, Size elem
 }
 
 Size first_word_of(const FieldBlock &block) {
-    bool has_one = block.use == FieldBlock::Use::copied || (block.use == FieldBlock::Use::shared && block.bytes >= sizeof(Size));
+    bool has_one =
+        block.use == FieldBlock::Use::copied || (block.use == FieldBlock::Use::shared && block.bytes >= sizeof(Size));
     return has_one ? read_as<Size>(block.address()) : 1;
 }
 

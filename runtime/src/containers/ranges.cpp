@@ -1,5 +1,6 @@
 // Iteration, length and buffers for classes that are no known kind of container.
 #include "containers/protocols.hpp"
+#include "objects/identity.hpp"
 
 namespace bindsmith::containers::range {
 namespace {
@@ -13,6 +14,10 @@ struct WalkIterator {
     void *object;
     Size size;
     bool is_behind;  // it has yet to step past the element that it last gave
+    // An iterator that only goes forward may have all its elements in one place, until two are seen to lie apart.
+    enum class Places : unsigned char { unknown, one, many } places;
+    ClassRecord *last_record;
+    void *last_element;
     Watchpoint cursors[8];
 
     // The iterators' members are not known one by one, so each word counts as a pointer.
@@ -45,15 +50,27 @@ Object *next(Object *self) {
             fail(PyExc_RuntimeError, "%s changed during iteration", range.type.name);
         if (iterator.is_dangling())
             fail(PyExc_ValueError, "this iterator is no longer valid: %s has freed its element", range.type.name);
+        using Places = WalkIterator::Places;
+        std::optional<Overwriting> step;
+        void *last = iterator.places == Places::many ? nullptr : iterator.last_element;
+        if (last) step.emplace(find_wrapper(*iterator.last_record, last));
         bool is_done = range.run([&] {
             if (std::exchange(iterator.is_behind, false)) walker.advance(iterator.walk);
             return walker.done(iterator.walk);
         });
-        if (is_done) return iterator.stop(), nullptr;
+        if (step && iterator.places == Places::one) step->end(true);
+        if (is_done) return step.reset(), iterator.stop(), nullptr;
         Call call(iterator.range);
         Ref item = checked(walker.give(call, iterator.walk, range.is_readonly()));
-        if (walker.looks_ahead) range.run([&] { walker.advance(iterator.walk); });
-        else iterator.is_behind = true;
+        if (walker.looks_ahead) {
+            range.run([&] { walker.advance(iterator.walk); });
+        } else if (iterator.is_behind = true;
+                   Wrapper *given = iterator.places == Places::many ? nullptr : wrapper_of(item)) {
+            bool is_same = given->object() == last;
+            if (last || given->is_root()) iterator.places = is_same ? Places::one : Places::many;
+            iterator.last_record = given->record, iterator.last_element = given->object();
+            if (step && step->end(is_same)) item = checked(walker.give(call, iterator.walk, range.is_readonly()));
+        }
         iterator.watch_cursors();
         return item.release();
     });

@@ -72,13 +72,16 @@ void Rest::expect(std::initializer_list<int> order, int at_least, const char *wh
     fewest = at_least, evidence = why;
 }
 
-static bool is_plain_number(Object *each) { return PyNumber_Check(each) && !PySequence_Check(each) && !wrapper_of(each); }
+static bool is_plain_number(Object *each) {
+    return PyNumber_Check(each) && !PySequence_Check(each) && !wrapper_of(each);
+}
 
 // Formats that are none of printf's still agree on a few letters. A letter may take no argument, or several.
 void Rest::expect_by_letters(const char *format) {
     Object **first = PySequence_Fast_ITEMS(given), **end = first + PyTuple_GET_SIZE(given);
     std::string letters;
-    std::copy_if(format, format + std::strlen(format), std::back_inserter(letters), [](char each) { return Py_ISALPHA(each); });
+    std::copy_if(format, format + std::strlen(format), std::back_inserter(letters),
+                 [](char each) { return Py_ISALPHA(each); });
     if (first == end || ruled_out[most - 1] & text) return;
     if (!evidence) evidence = "the format";
     for (Size i = 0; Py_ssize_t(letters.size()) == end - first && i < letters.size(); ++i) {
@@ -87,7 +90,8 @@ void Rest::expect_by_letters(const char *format) {
         if (letters[i] == 'i') ruled_out[i] |= real | text;
     }
     if (std::count(letters.begin(), letters.end(), 's') > end - first - std::count_if(first, end, is_plain_number))
-        fail(PyExc_TypeError, "each `s` of the format needs text; if it means something else, give the rule `format: []`");
+        fail(PyExc_TypeError,
+             "each `s` of the format needs text; if it means something else, give the rule `format: []`");
 }
 
 void Rest::refuse(Object *object) const {

@@ -24,6 +24,14 @@ ArrayMemory memory_of(const Value &value) {
     return memory;
 }
 
+// C++ may have more than the latest, as in a table of names. The search for pointers tells.
+[[gnu::noinline]] void keep_earlier_text(Object *keeper, Object *text) {
+    Py_ssize_t size = PyBytes_Check(text) ? PyBytes_GET_SIZE(text) : 0;
+    const char *data = PyBytes_Check(text) ? PyBytes_AS_STRING(text)
+                       : PyUnicode_Check(text) ? PyUnicode_AsUTF8AndSize(text, &size) : nullptr;
+    if (data) link_presumed(keeper, {{.pointer = const_cast<char *>(data)}, Size(size), text}, Basis::guess);
+}
+
 // True once for each object. Only the call that made a shared object can have given it pointers to keep.
 [[gnu::cold]] bool is_first_sight_of(const Shared &share) {
     static auto &seen = *new std::set<std::weak_ptr<void>, std::owner_less<>>;
@@ -194,7 +202,13 @@ void Effects::keep(unsigned index, bool succeeded) const {
 void Effects::keep_latest(const Value &other, unsigned index, bool succeeded) const {
     Size slot = (reinterpret_cast<Size>(&overload) / sizeof overload * (max_arity + 1) + index) * 2 + succeeded;
     unsigned number = first_latest_link + slot % (listed_link - first_latest_link);
-    link(other.source, memory_of(arguments[index]).owner, other.pointer, number, Basis::guess);
+    Object *latest = memory_of(arguments[index]).owner;
+    if (overload.parameters[index].flags & Parameter::presumed) {
+        Object *former = linked(other.source, other.pointer, number);
+        if (former == latest) return;
+        if (former) keep_earlier_text(other.source, former);
+    }
+    link(other.source, latest, other.pointer, number, Basis::guess);
 }
 
 // As after `parent->item = item`. Which object that was is not known, so it is each that could hold a pointer.

@@ -94,12 +94,21 @@ void sweep_if_due(Wrapper &keeper) {
 
 }  // namespace
 
-bool link_listed(Object *instance, const Type &type, Object *argument) {
+bool link_listed(Object *instance, const Type &parameter, Object *argument) {
     Wrapper *keeper = instance ? wrapper_of(instance) : nullptr, *target = wrapper_of(argument);
-    if (!keeper || !target || target->sibling() || !keeper->object() || keeper->was_freed() || !lists(*keeper, type)) return false;
+    if (!keeper || !keeper->type().holdings || !keeper->object() || keeper->was_freed()) return false;
+    const Type *type = &parameter;
+    const Node *list = target ? nullptr : targets_of_list(type, argument);
+    if (!(target ? !target->sibling() : list && list->links()) || !lists(*keeper, *type)) return false;
     keeper = root_in_sight_of(*keeper);
-    if (!keeper || !keeper->is_owned() || !lists(*keeper, type)) return false;
-    add_link(*keeper, argument, argument, listed_link);
+    if (!keeper || !keeper->is_owned() || !lists(*keeper, *type)) return false;
+    if (list) {
+        for (auto &[key, edge] : *list->links())
+            if (Wrapper *each = wrapper_of(edge.target()); !each || each->sibling()) return false;
+        for (auto &[key, edge] : *list->links()) add_link(*keeper, edge.target(), edge.target(), listed_link);
+    } else {
+        add_link(*keeper, argument, argument, listed_link);
+    }
     return sweep_if_due(*keeper), true;
 }
 

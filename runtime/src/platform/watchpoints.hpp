@@ -56,7 +56,9 @@ private:
 struct ForeignBlock : Watchpoint {
     static constexpr Size largest_header = 128;
 
-    ForeignBlock(const void *start, Size bytes, Size header) : bytes(bytes), header(header) { set(start, Role::foreign); }
+    ForeignBlock(const void *start, Size bytes, Size header) : bytes(bytes), header(header) {
+        set(start, Role::foreign);
+    }
     ~ForeignBlock() { clear(); }
     bool was_freed() const { return __atomic_load_n(&freed, __ATOMIC_RELAXED); }
 

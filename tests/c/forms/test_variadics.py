@@ -85,10 +85,18 @@ def test_a_va_list_takes_the_values(m):
 
 def test_arguments_that_fit_the_evidence(m):
     out = array("i", [0])
-    assert (m.mean(2, 1, 2.0), m.letter_at(0, "ab", 1), m.tune(2, "a"), m.tune(3, 7, out), out[0]) == (1.5, 98, 97, 7, 7)
+    assert (m.mean(2, 1, 2.0), m.letter_at(0, "ab", 1), m.tune(2, "a"), m.tune(3, 7, out), out[0]) == (
+        1.5,
+        98,
+        97,
+        7,
+        7,
+    )
     assert (m.tune(4), m.tune(5, "a", "b"), m.set_properties("a", 1), m.values_unpack(1, out)) == (0, 2, 1, 1)
     assert m.dial_set(m.DIAL_LEVEL, 5) and m.dial_set(m.DIAL_NAME, "a") and m.dial_set(m.DIAL_PAIRS, m.pair())
-    assert m.dial_set(m.DIAL_NAME, None) and m.dial_set(m.DIAL_NAME, 0) and m.dial_set(m.DIAL_PAIRS, out.buffer_info()[0])
+    assert (
+        m.dial_set(m.DIAL_NAME, None) and m.dial_set(m.DIAL_NAME, 0) and m.dial_set(m.DIAL_PAIRS, out.buffer_info()[0])
+    )
     assert m.dial_set(m.DIAL_OTHER, "a") and m.dial_get(m.DIAL_LEVEL, out) and m.dial_config(2, 1, out)
     assert m.ruled_option(1, 5) and m.ruled_option(2, "a") and m.ruled_option(3)
 

@@ -1,6 +1,7 @@
 import ctypes
 import errno
 import gc
+import io
 import os
 
 import numpy as np
@@ -96,3 +97,37 @@ def test_options_and_initializers(av):
     options = av.av_dict_set(None, "a", "1", 0)
     assert av.av_dict_get(av.av_dict_set(options, "b", "2", 0), "a", None, 0).value == "1"
     assert (av.AV_CHANNEL_LAYOUT_STEREO.nb_channels, av.AV_TIME_BASE_Q.den) == (2, av.AV_TIME_BASE)
+
+
+def read_through_python(av, file, size):
+    def read(buffer):
+        return file.readinto(buffer) or av.AVERROR_EOF
+
+    container, packet, count = av.avformat_alloc_context(), av.av_packet_alloc(), 0
+    container.pb = av.avio_alloc_context(bytearray(size), 0, read, None, None)
+    container, _ = av.avformat_open_input(container, "", None)
+    while av.av_read_frame(container, packet) == 0:
+        count += 1
+        av.av_packet_unref(packet)
+    return count
+
+
+@pytest.mark.parametrize("size", [64, 4096])
+def test_custom_input(av, video, size):
+    with open(video, "rb") as file:
+        data = file.read()
+    assert read_through_python(av, io.BytesIO(data), size) == len(COLOURS)
+    before = allocated_bytes()
+    for _ in range(200):
+        read_through_python(av, io.BytesIO(data), size)
+    assert allocated_bytes() - before < 100_000
+
+
+def test_custom_output(av):
+    file = io.BytesIO()
+    with av.avio_alloc_context(bytearray(4), 1, None, file.write, None) as output:
+        av.avio_write(output, b"more than four")
+        av.avio_flush(output)
+        with pytest.raises(ValueError, match="av_class"):
+            av.avio_close(output)
+    assert file.getvalue() == b"more than four"

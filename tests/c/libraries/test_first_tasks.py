@@ -89,6 +89,11 @@ def test_jansson(library):
     j.json_dumpf(root, file, j.JSON_COMPACT | j.JSON_INDENT(0))
     assert file.getvalue() == '[{"sha":"abc"},{"a":1,"b":0.5},{"sha":"abc"}]'
     assert (j.json_loads("[", 0, error), error.line) == (None, 1)
+    before = j.cxx.total_count()
+    with j.json_loads("[]", 0, error):
+        assert j.cxx.total_count() == before + 1
+    with pytest.raises(TypeError, match="needs text"):
+        j.json_pack("s", 5)
 
 
 LMDB = """\

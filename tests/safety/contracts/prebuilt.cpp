@@ -243,4 +243,29 @@ int Gauge::read() const { return static_cast<Item *>(state)->value; }
 void square(Corner *corners) { std::fill_n(corners, 4, Corner{1}); }
 int corner_of(const int *const *rows, int count, int cols) { return rows[count - 1][cols - 1]; }
 int last_in(const int *const rows[2], int highest) { return rows[1][highest]; }
+int Voucher::complete(int code) { return delete this, code; }
+struct Reader::Impl {
+    bool reuses;
+    int at = 0;
+    Row rows[4];
+    Spot spot;
+    Row &current() { return rows[reuses ? 0 : at]; }
+};
+Reader::Reader(bool reuses) : impl(new Impl{reuses}) { impl->rows[0].text.assign(40, 'a'); }
+Reader::~Reader() = default;
+bool Reader::More() const { return impl->at < 3; }
+void Reader::Next() { ++impl->at, impl->current().text.assign(40, 'a' + impl->at); }
+Row &Reader::Current() { return impl->current(); }
+Spot *Reader::NextSpot() { return ++impl->spot.x, &impl->spot; }
+int Reader::total() const { return impl->rows[0].number + impl->rows[1].number + impl->rows[2].number; }
+using Keys = std::vector<const char *>;
+Index::Index() : state(new Keys) {}
+Index::~Index() { delete static_cast<Keys *>(state); }
+void Index::put(const char *key) { if (*key != '-') static_cast<Keys *>(state)->push_back(key); }
+void Index::set_title(const char *) {}
+std::string Index::joined() const {
+    std::string all;
+    for (const char *key : *static_cast<Keys *>(state)) all += key;
+    return all;
+}
 }

@@ -258,4 +258,40 @@ public:
 };
 int corner_of(const int *const *rows, int count, int cols);
 int last_in(const int *const rows[2], int highest);
+class Voucher {
+    int state = 0;
+public:
+    int complete(int code);  // deletes it
+};
+struct Row { int number = 0; std::string text; };
+struct Spot { int x = 0; };
+class Reader {
+    struct Impl;
+    std::unique_ptr<Impl> impl;
+public:
+    struct iterator {
+        Reader *reader;
+        Row &operator*() const { return reader->Current(); }
+        void operator++() { reader->Next(); }
+        bool operator!=(const iterator &) const { return reader->More(); }
+    };
+    explicit Reader(bool reuses);
+    ~Reader();
+    bool More() const;
+    void Next();
+    Row &Current();
+    Spot *NextSpot();
+    int total() const;
+    iterator begin() { return {this}; }
+    iterator end() { return {this}; }
+};
+class Index {
+    void *state;
+public:
+    Index();
+    ~Index();
+    void put(const char *key);
+    void set_title(const char *title);
+    std::string joined() const;
+};
 }

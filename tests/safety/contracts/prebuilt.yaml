@@ -10,7 +10,6 @@ rules:
   sealed::last_of: {lengths: {pixels: size.area() * channels}}
   sealed::squares: {lengths: {return: highest + 1}}
   sealed::count_up: {outputs: [numbers, total]}
-  sealed::Tags::at: {returns: copy}
   sealed::Crate::add: {keeps: []}
   sealed::Ward::Ward: {keeps: parent}
   sealed::square: {lengths: {corners: "4"}}

@@ -360,16 +360,24 @@ def test_a_loop_over_const_references_keeps_only_the_latest(prebuilt):
     assert prebuilt.remembered() == -49
 
 
-def test_a_loop_over_text_keeps_only_the_latest(prebuilt):
-    engine, first, second = prebuilt.Engine(""), str(10**40), str(10**41)
+def test_a_setter_keeps_only_the_latest_text(prebuilt):
+    index, first, second = prebuilt.Index(), str(10**40), str(10**41)
     before = sys.getrefcount(first)
-    for text in (first, second):
-        engine.label(text)
-        prebuilt.open_log(text)
-    del text
-    assert sys.getrefcount(first) == before
-    assert sys.getrefcount(second) == before + 2
-    assert engine.label() == prebuilt.log_name() == second
+    index.set_title(first)
+    index.set_title(second)
+    assert (sys.getrefcount(first), sys.getrefcount(second)) == (before, before + 1)
+
+
+def test_other_texts_are_kept_while_something_points_at_them(prebuilt):
+    index, engine = prebuilt.Index(), prebuilt.Engine("")
+    engine.label(str(10**41))
+    prebuilt.open_log(str(10**41))
+    for key in range(3):
+        index.put(str(key) * 50)
+    for key in range(10_000):  # enough for the searches that end a guess
+        index.put(f"-{key}" * 1000)
+    assert index.joined() == "0" * 50 + "1" * 50 + "2" * 50
+    assert engine.label() == prebuilt.log_name() == str(10**41)
 
 
 def test_a_guessed_link_does_not_forbid_a_move(prebuilt):
@@ -466,3 +474,68 @@ def test_copy_shares_what_its_original_took_over(prebuilt, counter):
     assert sharer.read() == 5
     del sharer
     assert count() == 0
+
+
+def test_argument_that_the_call_destroys_and_then_reads(prebuilt):
+    tags = prebuilt.Tags()
+    tags.refill(tags.at(0))
+    assert tags.at(0).name == "t" * 40
+
+
+def test_a_container_that_is_replaced_lets_go_of_its_elements(visible, alive):
+    roster, name = visible.Roster(), str(10**40)
+    before = sys.getrefcount(name)
+    for value in range(20):
+        roster.items, roster.numbered = [visible.Item(value)], {0: visible.Item(value)}
+        roster.items.append(visible.Item(-value))
+        roster.numbered[1] = roster.items[0]
+        roster.names = [name, str(value) * 50]
+        roster.names.append(name)
+    roster.items = roster.items
+    assert (alive(), [each.value for each in roster.items], roster.names[1]) == (3, [19, -19], "19" * 50)
+    roster.items, roster.numbered, roster.names = [], {}, []
+    assert (alive(), sys.getrefcount(name)) == (0, before)
+
+
+def test_so_does_a_private_one_that_is_given_a_list(visible):
+    bench = visible.Bench()
+    for _ in range(100):
+        bench.set([visible.Seat(), visible.Seat()])
+    gc.collect()
+    assert visible.Seat.alive == 2
+
+
+def test_a_stored_default_is_made_in_its_place(visible):
+    assert list(visible.Governed().limits()) == [5, 6, 1, 7]
+
+
+def test_an_array_that_the_library_frees(visible):
+    adopter, data = visible.Adopter(), bytearray(b"abc")
+    adopter.adopt(data)
+    adopter.adopt(bytearray(b"d"))
+    del adopter
+    assert data == b"abc"
+
+
+def test_a_plain_object_that_deletes_itself(prebuilt):
+    voucher = prebuilt.Voucher()
+    assert [voucher.complete(1), *(prebuilt.Voucher().complete(code) for code in range(3))] == [1, 0, 1, 2]
+    with pytest.raises(ValueError, match="no longer valid"):
+        voucher.complete(2)
+
+
+def walk(reader):
+    while reader.More():
+        yield reader.Current()
+        reader.Next()
+
+
+@pytest.mark.parametrize("rows_of", [walk, iter])
+def test_a_value_that_a_pimpl_overwrites(prebuilt, rows_of):
+    rows = list(rows_of(prebuilt.Reader(reuses=True)))
+    assert [row.text for row in rows] == [letter * 40 for letter in "abc"]
+    with pytest.raises(TypeError, match="read-only"):
+        rows[0].number = 1
+    for row in list(rows_of(reader := prebuilt.Reader(reuses=False))):
+        row.number = 2
+    assert (reader.total(), [spot.x for spot in [reader.NextSpot() for _ in range(3)]]) == (6, [1, 2, 3])

@@ -5,12 +5,6 @@ import pytest
 GONE = "no longer valid"
 
 
-def test_argument_that_the_call_destroys_and_then_reads(prebuilt):
-    tags = prebuilt.Tags()
-    tags.refill(tags.at(0))
-    assert tags.at(0).name == "t" * 40
-
-
 def test_public_container_whose_pointers_python_keeps_itself(prebuilt, counter):
     count, crate = counter(prebuilt), prebuilt.Crate()
     crate.add(item := prebuilt.Item(1))

@@ -2,6 +2,7 @@
 #pragma once
 #include <coroutine>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <future>
@@ -347,4 +348,36 @@ struct Grid {
     }
 };
 inline std::string setting(const char *key, unsigned n) { return std::string(key) + "=" + std::to_string(n); }
+struct Roster {
+    std::vector<Item *> items;
+    std::vector<std::string_view> names;
+    std::map<int, Item *> numbered;
+};
+struct Seat { static inline int alive = 0; Seat() { ++alive; } ~Seat() { --alive; } };
+class Bench {
+    std::vector<Seat *> seats;
+public:
+    void set(const std::vector<Seat *> &all) { seats = all; }
+};
+struct Policy {
+    explicit Policy(int limit = 3) : limit(limit) {}
+    Policy(const Policy &) = delete;
+    virtual ~Policy() { limit = -1; }
+    virtual int get() const { return limit; }
+    int limit;
+};
+struct Doubled : Policy { int get() const override { return 2 * limit; } };
+inline const Doubled usual_policy;
+struct Governed {
+    const Policy &one, &other, &lasting, &braced;
+    explicit Governed(const Policy &one = Policy(5), const Policy &other = Doubled(), const Policy &lasting = usual_policy,
+                      const Policy &braced = Policy{7})
+        : one(one), other(other), lasting(lasting), braced(braced) {}
+    std::vector<int> limits() const { return {one.get(), other.get(), &lasting == &usual_policy, braced.get()}; }
+};
+struct Adopter {
+    char *data = nullptr;
+    void adopt(char *bytes, std::size_t size) { std::free(data), data = size ? bytes : nullptr; }
+    ~Adopter() { std::free(data); }
+};
 }

@@ -65,7 +65,9 @@ class _Reader:
     def _is_va_arg(self, expression: Cursor) -> bool:
         """Libclang shows it as it does a conversion of the list, but with another type."""
         inner = operands(expression)
-        return len(inner) == 1 and variable_of(inner[0]) in self._lists and "va_list" not in type_of(expression).spelling
+        return (
+            len(inner) == 1 and variable_of(inner[0]) in self._lists and "va_list" not in type_of(expression).spelling
+        )
 
 
 def _may_skip(statement: Cursor) -> bool:
@@ -102,4 +104,8 @@ def _taken_as(type_: ClangType) -> Takes:
     target = type_.get_pointee()
     if target.kind in (TypeKind.FUNCTIONPROTO, TypeKind.FUNCTIONNOPROTO):
         return Takes.FUNCTION
-    return Takes.POINTER if target.kind is TypeKind.VOID or (is_whole(target) and target.get_size() == 1) else Takes.ADDRESS
+    return (
+        Takes.POINTER
+        if target.kind is TypeKind.VOID or (is_whole(target) and target.get_size() == 1)
+        else Takes.ADDRESS
+    )
