@@ -979,6 +979,7 @@ BINDSMITH_THUNK(new_values_std_vector_c10_SymInt) {
 // std::vector<c10::SymInt>::assign(unsigned long, const c10::SymInt &)
 BINDSMITH_THUNK(call_std_vector_c10_SymInt_assign) {
     bs::changing(a[0], sizeof(::std::vector<::c10::SymInt>));
+    bs::copy_if_held(a[2], class_c10_SymInt, call);
     [&](const unsigned long &p0, const ::c10::SymInt &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::SymInt> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), *static_cast<const ::c10::SymInt *>(a[2].pointer));
     return bs::give_none();
 }
