@@ -9,6 +9,7 @@ from bindsmith.frontend.literals import without_literals
 from bindsmith.frontend.origins import Finder, Origins
 from bindsmith.frontend.parser import QUESTION_FILE, Parser
 from bindsmith.frontend.probes import blamed_line
+from bindsmith.frontend.signatures import with_parameter_names
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.declarations import Function
 from bindsmith.model.types import Type
@@ -61,7 +62,10 @@ def resolve_types(
     answers = ask(parser, lines, suggest=suggest)
     if suggest:
         answers = [_with_suggestion(parser, *asked) for asked in zip(spellings, answers, strict=True)]
-    return [answer if isinstance(answer, str) else types.read(answer.type) for answer in answers]
+    return [
+        answer if isinstance(answer, str) else with_parameter_names(types.read(answer.type), answer)
+        for answer in answers
+    ]
 
 
 def _with_suggestion(parser: Parser, spelling: str, answer: Cursor | str) -> Cursor | str:

@@ -348,5 +348,5 @@ class Contract:
     visited: frozenset[int]  # the callbacks that are kept only if the call has not called them
     installed: frozenset[int]  # the structs whose function pointers may be copied into a global
     endangered: frozenset[int]  # const arguments that the call may destroy and then read, so it gets a copy
-    seized: frozenset[int]  # the arrays that the library may free or reallocate
+    seized: frozenset[int]  # the arrays and addresses that the library may free or reallocate
     rest: Rest | None

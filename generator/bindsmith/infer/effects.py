@@ -31,7 +31,7 @@ from bindsmith.infer.observed import Observed
 from bindsmith.infer.ownership import presumed_parents
 from bindsmith.infer.presumed import Presumed
 from bindsmith.infer.rules import Rules
-from bindsmith.infer.seizing import seized_arrays
+from bindsmith.infer.seizing import seized_addresses, seized_arrays
 from bindsmith.infer.setting import Setting
 from bindsmith.infer.threads import gil_of_call
 from bindsmith.infer.vacating import vacated_by
@@ -143,7 +143,7 @@ class _Inference:
             _frozen(self._visited(effects)),
             _frozen(index for index in range(len(self._arguments)) if self._is_installed(index, effects)),
             _frozen(filter(self._is_endangered, read)),
-            _frozen(self._seized),
+            _frozen(self._seized | seized_addresses(self._call, self._setting.roles, frozenset(self._ended))),
             rest_of(self._facts, self._rules, self._call),
         )
 

@@ -95,6 +95,8 @@ class Presumed:
             has_status = self._function.result.kind is Kind.INTEGER
             # One of its own class would keep the one before, and so on.
             may_hold = self._keeper_hides() and argument.value.plain != setting.holder
+            if setting.keeper is Keeper.FIRST_ARGUMENT and self._changed_holder:
+                may_hold = may_hold or self._may_cast_text(argument, self._changed_holder)
             why = BY_HIDDEN_STATE if may_hold and (is_command(self._setting) or (is_raw_text and has_status)) else None
         else:
             why = why_in_a_global(self._setting, argument, is_object=is_object) if is_command(self._setting) else None
@@ -106,6 +108,11 @@ class Presumed:
         if is_by_address and registers(self._function):
             return Effect(Does.STORES, index, BY_FUNCTION_NAME)
         return Effect(Does.STORES, index, why, is_latest=True)
+
+    def _may_cast_text(self, argument: Exposed, holder: Type) -> bool:
+        """C has one `char *` field for the texts that it has copied and those that it only refers to."""
+        is_text = is_c_string(argument.type) and self._facts.compiler.traits(holder.plain).trivially_copyable
+        return is_text and bool(self._facts.pointers.places_for(holder.plain, argument.value.plain))
 
     def _keeper_hides(self) -> bool:
         """An overrider's fields are hidden too."""
@@ -285,7 +292,10 @@ class Presumed:
         if any(part.template == FUNCTION for part in result.parts()) and self._is_given_to_a_maker(argument):
             return True  # it may have captured it
         if result.kind is Kind.POINTER and not self._setting.has_receiver and self._facts.types.is_class(result.target):
-            return self._is_given_to_a_maker(argument) and self._setting.hides(result.target)  # C's kind of factory
+            # C's kind of factory.
+            return self._is_given_to_a_maker(argument) and (
+                self._setting.hides(result.target) or self._may_cast_text(argument, result.target)
+            )
         places_for = self._facts.pointers.places_for
         targets = self._setting.targets(argument) if result.kind is Kind.RECORD else []
         return any(places_for(result, target, constructing=True) for target in targets)

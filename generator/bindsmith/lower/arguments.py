@@ -117,6 +117,8 @@ class Arguments:
             return ArgumentCode(
                 code.of(value), code.needs, (empty, f"if (!{value}.pointer) {value}.pointer = &{local(index)};")
             )
+        if argument.is_seized:
+            return ArgumentCode(code.of(value), (*code.needs, cpp.C_LIBRARY), (f"bs::require_no_buffer({value});",))
         if argument.is_endangered:
             row = self._lower.declaration(type_.target.plain).name
             return ArgumentCode(code.of(value), code.needs, (f"bs::copy_if_held({value}, {row}, call);",))

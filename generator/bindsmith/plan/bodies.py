@@ -56,7 +56,7 @@ class Argument:
     is_endangered: bool = False  # the call may destroy it, and then needs a copy
     is_visited: bool = False  # a callback that nothing need keep once the call has called it
     is_installed: bool = False  # a struct whose function pointers may be copied into a global
-    is_seized: bool = False  # an array that the library may free or reallocate
+    is_seized: bool = False  # an array or an address that the library may free or reallocate
     is_never_null: bool = False  # an out-parameter that the call's other results depend on
 
     @property

@@ -89,6 +89,7 @@ enum class Writes { nothing, elements, text };
 void *assigned_array(Value &, Size element_size, Writes);
 // The count to go with it: `present`, if that was set ahead of the pointer and fits, or else the array's own.
 Size assigned_count(const Value &array, Wide present, bool was_null, unsigned long long maximum);
+void require_no_buffer(const Value &address);  // of a `void *` that the call frees
 
 // A pointer field, and the field that counts its elements.
 struct CountedPointer {

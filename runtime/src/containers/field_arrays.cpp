@@ -104,4 +104,10 @@ void *assigned_array(Value &value, Size element_size, Writes writes) {
     return value.pointer;
 }
 
+void require_no_buffer(const Value &address) {
+    if (address.source && PyMemoryView_Check(address.source))
+        fail(PyExc_ValueError,
+             "the call would free memory that is Python's; if it would not, give the rule `destroys: []`");
+}
+
 }  // namespace bindsmith

@@ -41,7 +41,8 @@ constexpr size_t count = std::size(functions);
 BlockingCall::Function originals[count];  // each is set before its hook is
 
 [[gnu::noinline]] long block(size_t index, long a, long b, long c, long d, long e, long f, long g) {
-    return block_in_library({functions[index].waits, __atomic_load_n(originals + index, __ATOMIC_ACQUIRE), {a, b, c, d, e, f, g}});
+    return block_in_library(
+        {functions[index].waits, __atomic_load_n(originals + index, __ATOMIC_ACQUIRE), {a, b, c, d, e, f, g}});
 }
 template <size_t index> long hook(long a, long b, long c, long d, long e, long f, long g) {
     return block(index, a, b, c, d, e, f, g);
@@ -108,7 +109,8 @@ void *hook_for_blocking(const char *name) {
     using namespace blocking;
     size_t index = index_of(name);
     if (index == count) return nullptr;
-    __atomic_store_n(originals + index, reinterpret_cast<BlockingCall::Function>(dlsym(RTLD_DEFAULT, name)), __ATOMIC_RELEASE);
+    __atomic_store_n(originals + index, reinterpret_cast<BlockingCall::Function>(dlsym(RTLD_DEFAULT, name)),
+                     __ATOMIC_RELEASE);
     return hook_at(index, std::make_index_sequence<count>());
 }
 

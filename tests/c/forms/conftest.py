@@ -10,6 +10,7 @@ libraries: ./libforms.so
 rules:
   bus_free: {destroys: bus}
   combine_with: {variadic: "combine, int"}
+  write_through: {variadic: item_writer}
   ruled_option: {variadic: {long: option == 1, const char *: option == 2, void: option == 3}}
 """
 

@@ -123,3 +123,15 @@ int ruled_option(int option, ...) { return 1; }
 int dial_set(dial_option option, ...) { return 1; }
 int dial_get(dial_option option, ...) { return 1; }
 int dial_config(int option, ...) { return 1; }
+size_t write_through(int option, ...) {
+    char text[] = "abc";
+    WITH_VALUES(option, item_writer write = va_arg(values, item_writer));
+    return write(text, 1, 3);
+}
+
+note *note_referring_to(const char *text) {
+    static note made;
+    return note_add_reference(&made, text), &made;
+}
+void note_add_reference(note *self, const char *text) { self->text = (char *)text; }
+void memory_free(void *memory) { free(memory); }

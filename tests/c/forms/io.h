@@ -28,6 +28,13 @@ pair pair_listed(va_list values);
 int set_properties(const char *first_property, ...) __attribute__((sentinel));
 int values_unpack(int count, ...);
 int ruled_option(int option, ...);
+typedef size_t (*item_writer)(char *buffer, size_t size, size_t nitems);
+size_t write_through(int option, ...); /* takes an item_writer */
+
+typedef struct { char *text; } note;
+note *note_referring_to(const char *text);
+void note_add_reference(note *, const char *text);
+void memory_free(void *memory);
 
 #define DIAL_LONG 0
 #define DIAL_STRINGPOINT 100
