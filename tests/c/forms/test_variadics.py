@@ -139,7 +139,7 @@ def test_a_rule_with_conditions_refuses_all_else(m):
 
 def test_a_rule_gives_types(m):
     assert m.combine_with(6, lambda left, right: left * right, 7) == 42
-    assert m.write_through(0, lambda items: items == b"abc") == 1
+    assert m.write_through(0, lambda items, size, count: items == b"abc") == 1
 
 
 def test_the_handle_keeps_what_it_is_given(m):
