@@ -2,7 +2,7 @@
 
 from bindsmith.facts.copies import Weight
 from bindsmith.facts.facts import Facts
-from bindsmith.infer.contract import Call, Evidence, Source
+from bindsmith.infer.contract import BY_HIDDEN_STATE, Call, Evidence, Source
 from bindsmith.infer.words import words_of
 from bindsmith.model.bodies import Change, Slot
 from bindsmith.model.declarations import Access, Function, Role
@@ -73,12 +73,21 @@ def _by_declarations(facts: Facts, call: Call, target: Type) -> Evidence | None:
     if owner and not function.parameters and facts.copies.weight(target) is not Weight.ANY and _changers(facts, owner):
         if target in (field.type for field in facts.compiler.layout(owner).fields):
             return _BY_FIELD
+    if owner and not (function.const and function.parameters) and _may_hide(facts, owner, target):
+        return BY_HIDDEN_STATE
     if is_momentary(function):
         return Evidence(Source.NAME, "the function's name")
     if function.parameters or function.role is not Role.METHOD or not owner:  # it looks something up
         return None
     step = next(filter(moves_on, facts.classes.functions_with_bases(owner)), None)
     return Evidence(Source.NAME, f"the method `{step.name}`, which makes the class a cursor") if step else None
+
+
+def _may_hide(facts: Facts, owner: Type, target: Type) -> bool:
+    """Whether a pimpl may have a field of that type, which is so light that a needless copy costs little."""
+    is_light = facts.types.is_class(target) and facts.copies.weight(target) is not Weight.ANY
+    has_pimpl = facts.pointers.has_hidden_state(owner) and not facts.compiler.traits(owner).abstract
+    return is_light and has_pimpl and bool(_changers(facts, owner))
 
 
 def is_mere_value(facts: Facts, function: Function, target: Type) -> bool:

@@ -30,18 +30,28 @@ def vacated_by(facts: Facts, rules: Rules, call: Call) -> Iterator[Vacated]:
     methods = facts.classes.public_functions(owner) if _is_step(function) else [function]
     in_fields = list(_in_fields(facts, rules, function, owner, methods))
     yield from in_fields
-    if _is_step(function):
-        hidden = (_out_of_sight(facts, owner, getter) for getter in methods if not rules.of(getter).returns)
+    if _is_step(function) or _may_refill(facts, function, own):
+        getters = (each for each in methods if each == function or is_cursors_value(each) or each.name in _DEREFERENCES)
+        hidden = (_out_of_sight(facts, owner, getter) for getter in getters if not rules.of(getter).returns)
         seen = {each.type for each in in_fields}
         yield from {each.type: each for each in hidden if each and each.type not in seen}.values()
+
+
+def _may_refill(facts: Facts, getter: Function, result: Type | None) -> bool:
+    """As `Row &fetch(int id)` may. To see whether it does takes a copy, so that must be cheap."""
+    is_light = result and facts.copies.weight(result) is not Weight.ANY
+    is_call = getter.result.is_reference and getter.parameters and not getter.const
+    return bool(is_light and is_call and not facts.compiler.slot(getter))
 
 
 def _out_of_sight(facts: Facts, owner: Type, getter: Function) -> Vacated | None:
     """Behind a pimpl, or in what an iterator points at. A node, which is known by its address, stays where it is."""
     type_ = _changeable_result(facts, getter)
+    if getter.result.kind is Kind.LVALUE_REFERENCE and facts.types.changes_in_place(getter.result.target):
+        type_ = None if getter.result.target.const else getter.result.target
     if not type_ or type_ in facts.types.ancestors(owner) or getter.role is not Role.METHOD:
         return None
-    if not (is_cursors_value(getter) or getter.name in _DEREFERENCES) or not facts.pointers.has_hidden_state(owner):
+    if not facts.pointers.has_hidden_state(owner):
         return None
     if not facts.compiler.layout(type_).complete or facts.compiler.traits(type_).polymorphic:
         return None

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bindsmith.facts.forms import ATOMIC, innermost, is_char_array, is_nullable
+from bindsmith.facts.forms import ATOMIC, Form, innermost, is_c_string, is_char_array, is_nullable, native_form
 from bindsmith.facts.members import Datum
 from bindsmith.facts.passing import Passing
 from bindsmith.infer.contract import Does
@@ -95,7 +95,14 @@ class DataPlanner:
         old_value = convert.outgoing(type_, Passing.TEMPORARY) if value.how in (Take.UNIQUE, *WITH_DELETERS) else None
         effect = effect_of_assignment(self._facts, datum) if isinstance(datum, declarations.Field) else None
         linked = self._facts.types.container(type_) if effect and effect.does is Does.STORES else None
-        return Assignment(datum, value, old_value, self._resizing.owns_storage(type_), linked)
+        is_ended = linked and all(map(self._comes_out_unlinked, linked.parts))
+        return Assignment(datum, value, old_value, self._resizing.owns_storage(type_), linked if is_ended else None)
+
+    def _comes_out_unlinked(self, element: Type) -> bool:
+        """Text is copied, and an object has its own wrapper. The copy of any other element needs its owner's links."""
+        is_object = element.kind is Kind.POINTER and self._facts.types.is_class(element.target)
+        is_text = is_c_string(element) or native_form(element) is Form.STRING_VIEW
+        return is_object or is_text or not self._facts.pointers.borrows(element)
 
     def parameter(self, name: str, assignment: Assignment, flags: ParameterFlag) -> PythonParameter:
         """For the new value."""

@@ -134,11 +134,11 @@ void *store(Value &value, Call &call, Size size, Size align, Place place, void (
     if (Object *items = value.source; !containers::storage_of(items))
         set_source(containers::new_storage(value, call, 0), items);
     containers::Storage &storage = *containers::storage_of(value.source);
-    // The block starts with the address of its first element.
-    storage.array = PyMem_Calloc(1, sizeof(char *) + align + (value.size + 1) * size);
+    // The block starts with the address of its first element. To a `delete[]`, the zeros after that count no elements.
+    storage.array = PyMem_Calloc(1, 3 * sizeof(char *) + align + (value.size + 1) * size);
     if (!storage.array) throw std::bad_alloc();
     char *elements = *static_cast<char **>(storage.array) =
-        containers::aligned(static_cast<char **>(storage.array) + 1, align);
+        containers::aligned(static_cast<char **>(storage.array) + 3, align);
     storage.element_size = size;
     storage.destruct_element = destruct;
     for (; storage.count < value.size; ++storage.count)

@@ -249,14 +249,19 @@ struct Reader::Impl {
     int at = 0;
     Row rows[4];
     Spot spot;
+    Tally tally;
+    std::vector<int> row{0};
     Row &current() { return rows[reuses ? 0 : at]; }
 };
 Reader::Reader(bool reuses) : impl(new Impl{reuses}) { impl->rows[0].text.assign(40, 'a'); }
 Reader::~Reader() = default;
 bool Reader::More() const { return impl->at < 3; }
-void Reader::Next() { ++impl->at, impl->current().text.assign(40, 'a' + impl->at); }
+void Reader::Next() { impl->row[0] = ++impl->at, impl->current().text.assign(40, 'a' + impl->at); }
 Row &Reader::Current() { return impl->current(); }
 Spot *Reader::NextSpot() { return ++impl->spot.x, &impl->spot; }
+std::vector<int> &Reader::row() { return impl->row; }
+const Tally &Reader::tally_of(int count) { return recount(count); }
+Tally &Reader::recount(int count) { return impl->tally.count = count, impl->tally; }
 int Reader::total() const { return impl->rows[0].number + impl->rows[1].number + impl->rows[2].number; }
 using Keys = std::vector<const char *>;
 Index::Index() : state(new Keys) {}

@@ -265,6 +265,7 @@ public:
 };
 struct Row { int number = 0; std::string text; };
 struct Spot { int x = 0; };
+struct Tally { int count = 0; std::string label; };
 class Reader {
     struct Impl;
     std::unique_ptr<Impl> impl;
@@ -281,6 +282,9 @@ public:
     void Next();
     Row &Current();
     Spot *NextSpot();
+    std::vector<int> &row();
+    const Tally &tally_of(int count);
+    Tally &recount(int count);
     int total() const;
     iterator begin() { return {this}; }
     iterator end() { return {this}; }

@@ -539,3 +539,28 @@ def test_a_value_that_a_pimpl_overwrites(prebuilt, rows_of):
     for row in list(rows_of(reader := prebuilt.Reader(reuses=False))):
         row.number = 2
     assert (reader.total(), [spot.x for spot in [reader.NextSpot() for _ in range(3)]]) == (6, [1, 2, 3])
+
+
+def test_other_results_that_a_pimpl_overwrites(prebuilt):
+    reader = prebuilt.Reader(reuses=True)
+    assert [list(row) for row in [reader.Next() or reader.row() for _ in range(3)]] == [[1], [2], [3]]
+    for count in (reader.tally_of, reader.recount):
+        assert [each.count for each in [count(number) for number in range(3)]] == [0, 1, 2]
+
+
+def test_the_copy_of_an_element_outlasts_the_replaced_container(visible):
+    roster, caption = visible.Roster(), visible.Caption()
+    caption.text = text = str(10**40)
+    roster.captions = [caption]
+    del caption
+    taken, before = roster.captions.pop(), sys.getrefcount(text)
+    roster.captions = []
+    assert (sys.getrefcount(text), taken.text) == (before, text)
+
+
+def test_an_array_of_objects_that_the_library_deletes(visible, alive):
+    crew = visible.Crew()
+    crew.items = [visible.Item(1), visible.Item(2)]
+    crew.dismiss()
+    del crew
+    assert alive() == 0

@@ -348,7 +348,14 @@ struct Grid {
     }
 };
 inline std::string setting(const char *key, unsigned n) { return std::string(key) + "=" + std::to_string(n); }
+struct Caption { std::string_view text; };
+struct Crew {
+    Item *items = nullptr;
+    std::size_t num_items = 0;
+    void dismiss() { delete[] items, items = nullptr, num_items = 0; }
+};
 struct Roster {
+    std::vector<Caption> captions;
     std::vector<Item *> items;
     std::vector<std::string_view> names;
     std::map<int, Item *> numbered;
