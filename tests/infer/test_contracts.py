@@ -74,7 +74,7 @@ def infer(read_header):
     header = COMMON + "".join(f"namespace {row.namespace} {{ {row.declaration} }}\n" for row in ROWS)
     rules = "".join(f"  {row.namespace}::*f: {row.rule}\n" for row in ROWS if row.rule)
     compiler, project = read_header("contracts", header, f"rules:\n{rules}")
-    facts, rules = gather_facts(project, compiler, frozenset(), lambda groups: ()), Rules(project, compiler)
+    facts, rules = gather_facts(project, compiler, frozenset(), lambda groups: {}), Rules(project, compiler)
     last_in = {found.scope: found for found in compiler.declarations(lambda name: True)}
 
     def infer(row):

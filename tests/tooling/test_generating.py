@@ -5,10 +5,14 @@ import json
 import os
 import signal
 import sys
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from bindsmith.errors import UserError
 from bindsmith.frontend.origins import Origins
+from bindsmith.platform.workers import Workers
 
 SLOW_IMPORTS = ("clang", "jinja2", "pydantic", "yaml", "rich")
 
@@ -207,6 +211,34 @@ def test_more_errors_that_name_no_probe_take_no_more_parses(sandbox):
     assert made.isdisjoint({"H0", "H18"})
 
 
+def test_workers_give_the_output_that_one_core_gives(sandbox):
+    """The header has probes that fail, and a class that must be instantiated before another."""
+    forcing = """\
+import os, sys
+from bindsmith import cli
+from bindsmith.frontend import probes
+probes._BATCH, probes._BYTES_PER_WORKER, probes.available_cores = 10, 1, lambda: int(os.environ["CORES"])
+check, main = probes.ProbeRunner._check, os.getpid()
+probes.ProbeRunner._check = lambda *arguments: print(f"worker {os.getpid() != main}", flush=True) or check(*arguments)
+cli.main()
+"""
+    header = (Path(__file__).parents[1] / "frontend" / "accounting.hpp").read_text()
+    preset, outputs = "module: m\nheaders: m.hpp\nstandard: c++20", []
+    for cores in ("1", "3"):  # a comment gives each its own verdicts
+        sandbox.write({"run.py": forcing, "m.hpp": f"{header}// {cores}", "m.yaml": preset})
+        said = sandbox.run("python", "run.py", "generate", "m.yaml", CORES=cores)
+        assert ("worker True" in said) == (cores == "3")
+        outputs.append({file.name: file.read_text() for file in (sandbox / "generated/m").glob("*.*")})
+    assert "static_assert(sizeof(" in outputs[0]["prelude.hpp"]
+    assert outputs[0] == outputs[1]
+
+
+def test_a_worker_that_dies_is_reported():
+    workers = Workers(os._exit, 2)
+    with closing(workers), pytest.raises(UserError, match="has died"):
+        workers.start(1)()
+
+
 def test_more_entries_and_aliases_keep_no_more_translation_units(sandbox):
     def parses(count):
         aliases = "".join(f"struct S{n} {{}}; using V{n} = std::vector<S{n}>;\n" for n in range(count))
@@ -215,7 +247,7 @@ def test_more_entries_and_aliases_keep_no_more_translation_units(sandbox):
         return count_parses(sandbox, header, f"instantiate:\n{entries}", "parser.Parser.parse_to_keep")
 
     assert parses(2) == parses(8)
-    parses(32)
+    parses(64)
     assert len(list((sandbox / "generated/m").glob("shard_*.cpp"))) == 4
 
 

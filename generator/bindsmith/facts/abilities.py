@@ -1,6 +1,6 @@
 """What can be done with an object: traits first, then a probe of every yes that they may get wrong."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
@@ -31,7 +31,7 @@ class Action(Enum):
 
 
 Trial = tuple[Action, Type]
-Prober = Callable[[Sequence[Sequence[Trial]]], Container[Trial]]  # gives those that do not compile
+Prober = Callable[[Sequence[Sequence[Trial]]], Mapping[Trial, Exception]]  # says why, of those that do not compile
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ class Abilities:
         self._counts = {type_: project.preset.counted[name] for name, type_ in counted.items()}
         self._copyable = set(resolve_keys(project, compiler, project.preset.copyable, "copyable").values())
         self._found: dict[Type, Able] = {}
+        self.failed: dict[Trial, Exception] = {}  # for the classes that `of` has been asked about
         self._frees_twice = FixedPoint(partial(self._step_frees_twice, Action.COPY), False)
         self._assignment_frees_twice = FixedPoint(partial(self._step_frees_twice, Action.ASSIGN), False)
         self.is_open_ended = FixedPoint(self._step_is_open_ended, False)
@@ -109,6 +110,7 @@ class Abilities:
         failed = self._probe(
             [[(action, type_) for action in claims[type_] if self._is_in_doubt(action, type_)] for type_ in new]
         )
+        self.failed |= failed
         for type_ in new:
             able = {action for action in claims[type_] if (action, type_) not in failed}
             self._found[type_] = self._conclude(type_, able) if self._compiler.layout(type_).complete else Able()

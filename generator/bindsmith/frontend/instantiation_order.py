@@ -5,9 +5,8 @@ one. The library's users always have a tree before they have its iterator, but g
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
-from threading import Lock
 
 from bindsmith.frontend.libclang import Error
 
@@ -16,20 +15,22 @@ _CLASS = re.compile(r"in instantiation of template class '(.*)'")
 
 class InstantiationOrder:
     def __init__(self, compiles: Callable[[str], bool]) -> None:
-        self._compiles, self._lock = compiles, Lock()
+        self._compiles = compiles
         self._tried: set[tuple[str, str]] = set()
-        self._first: set[str] = set()
+        self.first = frozenset[str]()
         self.code = ""  # instantiates them; it follows the headers in every question and every shard
 
     def learn_from(self, errors: Sequence[Error]) -> None:
         """Adds to `code` whatever is shown to mend one of them."""
-        with self._lock:
-            for argument, user in (cycle for error in errors for cycle in _cycles(error)):
-                if argument not in self._first and (argument, user) not in self._tried:
-                    self._tried.add((argument, user))
-                    if self._compiles(_instantiation(argument) + _instantiation(user)):
-                        self._first.add(argument)
-                        self.code = "".join(map(_instantiation, sorted(self._first, key=lambda c: (len(c), c))))
+        for argument, user in (cycle for error in errors for cycle in _cycles(error)):
+            if argument not in self.first and (argument, user) not in self._tried:
+                self._tried.add((argument, user))
+                if self._compiles(_instantiation(argument) + _instantiation(user)):
+                    self.extend([argument])
+
+    def extend(self, classes: Iterable[str]) -> None:
+        self.first = self.first.union(classes)
+        self.code = "".join(map(_instantiation, sorted(self.first, key=lambda name: (len(name), name))))
 
 
 def _cycles(error: Error) -> Iterator[tuple[str, str]]:

@@ -141,7 +141,7 @@ class Parser:
         return self._parse(source, with_library=False, suggest=False)
 
     def parse_to_keep(self, source: str, *, suggest: bool = False, with_library: bool = False) -> Unit:
-        """For a unit that may live long. No other thread may be parsing, or its mapping would pass for this unit's."""
+        """For a unit that may live long."""
         if self._precompiled.stat().st_size < _BYTES_WORTH_PAGING_OUT:
             return self._parse(source, with_library=with_library, suggest=suggest)
         self.page_out()

@@ -3,26 +3,29 @@
 import hashlib
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from threading import Lock
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bindsmith.cache import digest, recall, store, watch
 from bindsmith.frontend.libclang import Error
 from bindsmith.frontend.linkage import Linkage
 from bindsmith.frontend.parser import QUESTION_FILE, Parser, errors_for_the_compiler
-from bindsmith.platform.capacity import available_cores
-from bindsmith.platform.memory import is_large, release_free_memory
+from bindsmith.platform.capacity import available_cores, available_memory
 from bindsmith.progress import counted
+
+if TYPE_CHECKING:
+    from bindsmith.platform.workers import Workers
 
 _INSTANTIATED = re.compile(r"in instantiation of [^']*'(.*)'")
 _BATCH = 400  # probes in one parse, at least
 # Each parse instantiates again all that its classes hold. Where that is much, fewer parses keep the time linear.
 _REPEATS_PER_PROBE = 8
-_THREADS = min(4, available_cores())  # libclang runs without the GIL
+_BATCHES_WORTH_WORKERS = 4
+_MOST_WORKERS, _BYTES_PER_WORKER = 8, 1 << 30  # each finds out for itself what links, so more would gain little
 # Clang does not say who called an implicit member function, unless the caller is a template. This makes each thunk one.
 _THUNKS_AS_TEMPLATES = """\
 #undef BINDSMITH_THUNK
@@ -49,6 +52,15 @@ class Verdict(NamedTuple):
 # The pieces that one probe needs, in order, and last the piece that it tests.
 Probe = tuple[Piece, ...]
 Verdicts = dict[Probe, Verdict]
+Batch = list[list[Probe]]
+
+
+class _Checked(NamedTuple):
+    """All that a batch shows, since a worker's memory is its own."""
+
+    verdicts: list[Verdict | None]
+    first_classes: frozenset[str]
+    most_repeated: int
 
 
 def blamed_line(error: Error, file: str) -> int:
@@ -65,36 +77,68 @@ class ProbeRunner:
     def __init__(self, parser: Parser, opening: str, runtime_version: str, linkage: Linkage) -> None:
         """`opening` opens the namespace that the pieces stand in."""
         self._parser, self._opening, self._linkage = parser, opening, linkage
-        self._walking = Lock()  # threads that walk at once would pass the GIL back and forth at each call of libclang
+        self._workers: Workers[Batch, _Checked] | None = None
+        self._order_of_workers = ""
         self._path = parser.folder / "verdicts"
         own_code = watch(sorted(Path(__file__).parent.glob("*.py")))
         self._version = digest(parser.fingerprint, runtime_version, linkage.fingerprint, own_code)
         self._known: dict[str, Verdict | None] = (recall(self._path) or {}).get(self._version, {})
 
-    def failures(self, groups: Sequence[Sequence[Probe]]) -> Verdicts:
-        order = self._parser.order.code
-        keys = {probe: _key(probe, order) for group in groups for probe in group}
-        new = [[probe for probe in group if keys[probe] not in self._known] for group in groups]
-        batches = list(_batches(new, max(_BATCH, self._linkage.most_repeated // _REPEATS_PER_PROBE)))
-        if batches:
+    def failures(self, groups: Iterable[Sequence[Probe]]) -> Verdicts:
+        """Workers check the first groups while the later ones are being made, which may take other probes."""
+        order, taken, keys = self._parser.order.code, [], dict[Probe, str]()
+
+        def unknown(group: Sequence[Probe]) -> list[Probe]:
+            taken.append(group)
+            keys.update((probe, _key(probe, order)) for probe in group)
+            return [probe for probe in group if keys[probe] not in self._known]
+
+        size = max(_BATCH, self._linkage.most_repeated // _REPEATS_PER_PROBE)
+        batches, started = list[Batch](), list[Callable[[], _Checked]]()
+        for batch in _batches(map(unknown, groups), size):
+            batches.append(batch)
+            if self._parser.order.code == order and (workers := self._workers_for(len(batches))):
+                started += map(workers.start, batches[len(started) :])
+        if here := batches[len(started) :]:
             self._parser.page_out()
-        with ThreadPoolExecutor(_THREADS) as pool:
-            for batch, failed in zip(
-                counted("checking the code", batches, len(batches)), pool.map(self._settle, batches), strict=True
-            ):
-                self._known |= {keys[probe]: failed.get(probe) for group in batch for probe in group}
-        if len(batches) > 1 and is_large():
-            release_free_memory()  # each thread has a heap of its own, which the next question may not get
+        results = started + [partial(self._check, batch) for batch in here]
+        for batch, result in zip(counted("checking the code", batches, len(batches)), results, strict=True):
+            if self._parser.order.code != order:
+                break
+            verdicts, first_classes, repeated = result()
+            self._linkage.most_repeated = max(self._linkage.most_repeated, repeated)
+            self._parser.order.extend(first_classes)
+            if self._parser.order.code == order:  # or else the next run must learn the same
+                self._known |= zip((keys[probe] for group in batch for probe in group), verdicts, strict=True)
         if self._parser.order.code != order:
-            for key in set(keys.values()):  # so that the next run learns the same
-                del self._known[key]
-            return self.failures(groups)
+            return self.failures(taken)
         return {probe: verdict for probe, key in keys.items() if (verdict := self._known[key])}
 
     def save(self) -> None:
         store(self._path, {self._version: self._known})
 
-    def _settle(self, groups: list[list[Probe]]) -> Verdicts:
+    def dismiss_workers(self) -> None:
+        if self._workers:
+            self._workers.close()
+        self._workers = None
+
+    def _workers_for(self, batches: int) -> "Workers[Batch, _Checked] | None":
+        if self._order_of_workers != self._parser.order.code:
+            self.dismiss_workers()
+        if not self._workers and batches >= _BATCHES_WORTH_WORKERS:
+            if (count := min(_MOST_WORKERS, available_cores(), available_memory() // _BYTES_PER_WORKER)) > 1:
+                from bindsmith.platform.workers import Workers  # a small library is spared the import
+
+                with suppress(OSError, NotImplementedError):
+                    self._workers, self._order_of_workers = Workers(self._check, count), self._parser.order.code
+        return self._workers
+
+    def _check(self, batch: Batch) -> _Checked:
+        failed = self._settle(batch)
+        verdicts = [failed.get(probe) for group in batch for probe in group]
+        return _Checked(verdicts, self._parser.order.first, self._linkage.most_repeated)
+
+    def _settle(self, groups: Batch) -> Verdicts:
         """A failed instantiation is reported only once, so nothing but a clean parse is proof."""
         failed: Verdicts = {}
         waiting = [groups]
@@ -129,8 +173,7 @@ class ProbeRunner:
         self._parser.order.learn_from(found := errors_for_the_compiler(unit))
         if found:
             return [(blamed_line(error, QUESTION_FILE), _verdict(error)) for error in found]
-        with self._walking:
-            missing = list(self._linkage.missing_in_probes(unit, source))
+        missing = self._linkage.missing_in_probes(unit, source)
         return [
             (line, Verdict(f"it uses {name}, which no library defines", is_undefined=True)) for line, name in missing
         ]
@@ -174,8 +217,8 @@ def _key(probe: Probe, order: str) -> str:
     return hashlib.blake2b("".join([order, *(piece.code for piece in probe)]).encode(), digest_size=12).hexdigest()
 
 
-def _batches(groups: list[list[Probe]], least: int) -> Iterator[list[list[Probe]]]:
-    batch: list[list[Probe]] = []
+def _batches(groups: Iterable[list[Probe]], least: int) -> Iterator[Batch]:
+    batch: Batch = []
     size = 0
     for group in filter(None, groups):
         batch.append(group)

@@ -31,7 +31,8 @@ def supervised(parse: Callable[[], Unit]) -> Unit:
         except Exception as error:
             result.set_exception(error)
 
-    Thread(target=run, daemon=True).start()  # which does not hold up the exit
+    thread = Thread(target=run, daemon=True)  # which does not hold up the exit
+    thread.start()
     gauge, since = 0, time.process_time()
     while wait([result], _POLL_SECONDS).not_done:
         if abs((now := memory_gauge()) - gauge) > _NOISE_BYTES:
@@ -42,4 +43,5 @@ def supervised(parse: Callable[[], Unit]) -> Unit:
                 " in members that are initialized with `{}`",
                 fix="leave the header with those classes out of `headers`, or drop the `{}` from such a member",
             )
+    thread.join()  # a fork may come next
     return result.result()

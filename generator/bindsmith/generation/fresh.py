@@ -2,6 +2,8 @@
 
 import gc
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 
 from bindsmith.generation.cmake import cmake_project
@@ -9,10 +11,12 @@ from bindsmith.generation.fingerprint import fingerprint
 from bindsmith.generation.generated import Generated
 from bindsmith.generation.namesakes import namesakes
 from bindsmith.output import Host
+from bindsmith.platform.capacity import available_cores
 from bindsmith.platform.libraries import defined_symbols, library_files, with_members
 from bindsmith.platform.memory import is_large, release_free_memory
 from bindsmith.preset.load import load_layer
 from bindsmith.preset.locate import Located, locate
+from bindsmith.preset.project import Project
 from bindsmith.progress import status
 from bindsmith.toolchain.lookups import Lookups
 from bindsmith.toolchain.machine import Machine
@@ -27,16 +31,25 @@ def describe_host(located: Located, machine: Machine) -> tuple[Host, list[Path]]
     return Host(view, flags, machine.python.include_dir, defined_symbols(libraries)), with_members(libraries)
 
 
+def _beside_parents(project: Project, work: Callable[[], None]) -> AbstractContextManager[None]:
+    if not project.parents or available_cores() == 1:
+        return nullcontext()
+    from bindsmith.platform.workers import meanwhile
+
+    return meanwhile(work)
+
+
 def regenerate(
     preset: Path, source: bytes, machine: Machine, generate_parent: Callable[[Path], Generated]
 ) -> Generated:
     located = locate(load_layer(preset, source), machine)
     project, recipe = located.project, located.project.recipe
-    parents = tuple(generate_parent(parent.recipe.preset_path) for parent in project.parents)
     host, libraries = describe_host(located, machine)
 
-    from bindsmith.generation.pipeline import render  # slow to import, so a bad preset is refused first
+    from bindsmith.generation.pipeline import precompile, render  # slow to import, so a bad preset is refused first
 
+    with _beside_parents(project, partial(precompile, project, host)):
+        parents = tuple(generate_parent(parent.recipe.preset_path) for parent in project.parents)
     with status(project.preset.module, "reading the headers"):
         output = render(project, host, [parent.output for parent in parents])
     if is_large():  # the plan and the translation units are held by cycles, and would stay through the build

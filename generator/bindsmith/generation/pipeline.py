@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 
 from bindsmith.emit.environment import FragmentRenderer
@@ -13,6 +14,8 @@ from bindsmith.facts.compiler import Compiler
 from bindsmith.facts.facts import Facts
 from bindsmith.facts.types import Types
 from bindsmith.frontend.compiler import ClangCompiler
+from bindsmith.frontend.parser import Parser
+from bindsmith.frontend.runtime_names import clashing_defines
 from bindsmith.generation.probing import Probing
 from bindsmith.infer.holding import guess_holding
 from bindsmith.infer.proposals import Proposals, propose
@@ -39,8 +42,9 @@ def render(project: Project, host: Host, parents: Sequence[Output]) -> Output:
     exports = {cpp: export for parent in parents for cpp, export in parent.exports.items()}
     named = {entry.type.bare for entry in entries if entry.type and not entry.function}
     named |= {cpp for cpp, export in exports.items() if export.named}
-    facts = gather_facts(project, compiler, frozenset(named), partial(probing.failures, lower.trial))
-    plan = Planner(project, facts, rules, partial(probing.failures, lower.fragment), entries, parents).plan()
+    with closing(probing):
+        facts = gather_facts(project, compiler, frozenset(named), partial(probing.failures, lower.trial))
+        plan = Planner(project, facts, rules, partial(probing.failures, lower.fragment), entries, parents).plan()
     probing.save()
     symbols = symbols_of(plan)
     files = {"prelude.hpp": compiler.prelude, "report.json": render_report(symbols)}
@@ -74,9 +78,14 @@ def gather_facts(project: Project, compiler: Compiler, named: frozenset[str], pr
     )
 
 
+def precompile(project: Project, host: Host) -> None:
+    """Leaves the headers in the cache, parsed as `render` first asks for them."""
+    Parser(project, host, render_prelude(project, clashing_defines(project), frozenset()))
+
+
 def propose_lines(project: Project, host: Host) -> Proposals:
     compiler = ClangCompiler(project, host, partial(render_prelude, project))
-    facts = gather_facts(project, compiler, frozenset(), lambda trials: ())
+    facts = gather_facts(project, compiler, frozenset(), lambda trials: {})
     return propose(facts, Rules(project, compiler))
 
 

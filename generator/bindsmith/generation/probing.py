@@ -2,14 +2,15 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from bindsmith.emit.environment import FragmentRenderer, render
+from bindsmith.facts.abilities import Action
 from bindsmith.frontend.compiler import ClangCompiler
 from bindsmith.frontend.probes import Piece, Probe, ProbeRunner, Verdict
 from bindsmith.lower.fragments import Fragment, Section, with_needs
-from bindsmith.model.declarations import Declaration, Function, Role
+from bindsmith.model.declarations import Function, Role
 from bindsmith.plan.bodies import AccessorBody, CallBody
 from bindsmith.plan.skips import Reason, Unbindable, as_skip
 from bindsmith.resources import shipped
@@ -26,41 +27,51 @@ class Probing:
         self._runner = ProbeRunner(compiler.parser, render("cpp/namespace.cpp.j2"), version, compiler.linkage)
 
     def failures(
-        self, lower: Callable[[Part], Fragment], groups: Sequence[Sequence[Part]]
+        self, lower: Callable[[Part], Fragment], groups: Iterable[Sequence[Part]]
     ) -> Mapping[Part, Unbindable]:
         probes: dict[Part, Probe] = {}
         failed: dict[Part, Unbindable] = {}
-        for part in (part for group in groups for part in group):
-            try:
-                needs = with_needs([lower(part)])
-                probes[part] = tuple(Piece(self._code_of(need), need.section is Section.INCLUDES) for need in needs)
-            except Exception as error:
-                failed[part] = as_skip(error)
-        errors = self._runner.failures([[probes[part] for part in group if part in probes] for group in groups])
+
+        def lowered(group: Sequence[Part]) -> list[Probe]:
+            for part in group:
+                try:
+                    needs = with_needs([lower(part)])
+                    probes[part] = tuple(Piece(self._code_of(need), need.section is Section.INCLUDES) for need in needs)
+                except Exception as error:
+                    failed[part] = as_skip(error)
+            return [probes[part] for part in group if part in probes]
+
+        errors = self._runner.failures(map(lowered, groups))
         return failed | {part: _rejection(part, errors[probe]) for part, probe in probes.items() if probe in errors}
 
     def save(self) -> None:
         self._runner.save()
 
+    def close(self) -> None:
+        self._runner.dismiss_workers()
+
 
 def _rejection(part: Hashable, verdict: Verdict) -> Unbindable:
     error = _PLACE.sub("", verdict.error)
-    declared = part.declared if isinstance(part, CallBody) else part.datum if isinstance(part, AccessorBody) else None
     if verdict.is_undefined:
         return Unbindable(Reason.UNDEFINED, error)
-    if declared and _is_at_fault(declared, verdict):
+    if _is_at_fault(part, verdict):
         return Unbindable(Reason.ILL_FORMED, error)
     if _AMBIGUOUS.search(error) and not verdict.instantiating:
         return Unbindable(Reason.AMBIGUOUS, error)
     return Unbindable(Reason.BINDING_REJECTED, f"the code that would bind it does not compile: {error}")
 
 
-def _is_at_fault(declared: Declaration, verdict: Verdict) -> bool:
+def _is_at_fault(part: Hashable, verdict: Verdict) -> bool:
     """The headers have been parsed, so only a template can be: its own instantiation fails, or one in its class."""
     if verdict.is_in_a_class:  # which is known to compile, if what it needs is instantiated before it
         return False
-    if isinstance(declared, Function) and declared.role is Role.CONSTRUCTOR and not declared.parameters:
+    declared = part.declared if isinstance(part, CallBody) else part.datum if isinstance(part, AccessorBody) else None
+    is_default = isinstance(declared, Function) and declared.role is Role.CONSTRUCTOR and not declared.parameters
+    if is_default or (isinstance(part, tuple) and Action.CONSTRUCT in part):
         return bool(verdict.instantiating)  # nothing is converted, so it is a member's or a base's
+    if not declared:
+        return False
     own = rf"(?:^|::){re.escape(declared.name)}(?:<.*>)?$"
     template, is_instantiation, _ = "::".join(declared.scope).partition("<")
     return verdict.error.endswith(f"'{declared.name}': constraints not satisfied") or any(

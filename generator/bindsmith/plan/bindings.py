@@ -23,7 +23,7 @@ from bindsmith.preset.schema import Count
 # What the compiler is asked to try before it goes into a plan.
 Probed = Body | Trampoline | FieldOffset | ProtocolPart | FieldType | EnumValues | NumericKind
 Failures = Mapping[Probed, Unbindable]
-Prober = Callable[[Sequence[Sequence[Probed]]], Failures]  # those likely to fail together share a group
+Prober = Callable[[Iterable[Sequence[Probed]]], Failures]  # those likely to fail together share a group
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from bindsmith.infer.resizing import Resizing
 from bindsmith.model.declarations import Function, Role
 from bindsmith.model.types import Type
 from bindsmith.plan.batching import classes_in, prepare, types_in
-from bindsmith.plan.bindings import Class, Failures, Location, Prober
+from bindsmith.plan.bindings import Candidate, Class, Failures, Location, Prober
 from bindsmith.plan.bodies import Trampoline
 from bindsmith.plan.calls import CallPlanner
 from bindsmith.plan.class_rows import can_be_restored, describe, opaque
@@ -106,14 +106,18 @@ class ClassPlanner:
             for type_, location in located.items()
         }
         drafts = dict.fromkeys(types, Draft())
-        for type_, outline in counted("planning classes", outlines.items(), len(outlines)):
-            with self._ledger.attempt(facts.compiler.name_of(type_)):
-                drafts[type_] = self._draft(outline)
-        facts.compiler.release()  # their bodies have been read, and the largest probes come next
+
+        def drafted() -> Iterator[list[Candidate]]:
+            for type_, outline in counted("planning classes", outlines.items(), len(outlines)):
+                with self._ledger.attempt(facts.compiler.name_of(type_)):
+                    drafts[type_] = self._draft(outline)
+                yield drafts[type_].candidates
+            facts.compiler.release()  # their bodies have been read, and without workers the largest probes come next
+
+        settled = settle(self._probe, self._ledger, drafted())
         failed = self._probe(
             [[*(field.offset for field in draft.fields), *draft.field_types] for draft in drafts.values()]
         )
-        settled = settle(self._probe, self._ledger, [draft.candidates for draft in drafts.values()])
         for type_, working in zip(types, settled, strict=True):
             wave.classes.append(self._assemble(outlines[type_], located[type_], drafts[type_], working, failed))
         return wave

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from bindsmith.facts.abilities import Action
 from bindsmith.facts.forms import is_c_string
 from bindsmith.facts.members import copies_or_moves, needs_no_arguments
 from bindsmith.infer.fields import FieldLength, field_lengths
@@ -49,6 +50,9 @@ class ConstructorPlanner:
             if self._facts.abilities.is_open_ended(self._type):
                 why = "a copy of its class would leave the elements of its flexible array behind"
             raise Unbindable(Reason.NOT_CONSTRUCTIBLE, why)
+        failure = None if function.parameters else self._facts.abilities.failed.get((Action.CONSTRUCT, self._type))
+        if isinstance(failure, Unbindable) and failure.reason is Reason.ILL_FORMED:
+            raise Unbindable(failure.reason, failure.detail)  # a probe that fails costs its batch several parses
         in_place = is_direct and able.made_in_place and not self._trampoline
         is_direct = is_direct and not (self._trampoline and self._trampoline.restores_new)
         is_closed = traits.polymorphic and self._facts.classes.has_virtual_base_with_arguments(self._type)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import tee
 
 from bindsmith.model import declarations
 from bindsmith.model.declarations import Access, Declaration, Role
@@ -16,7 +17,7 @@ from bindsmith.plan.bindings import (
     Prober,
     Property,
 )
-from bindsmith.plan.bodies import Purpose
+from bindsmith.plan.bodies import Body, Purpose
 from bindsmith.plan.flags import OPTIONAL, FunctionFlag, OverloadFlag, ParameterFlag, chosen
 from bindsmith.plan.ledger import Ledger
 from bindsmith.plan.names import Namer, is_operator
@@ -43,12 +44,17 @@ class Settled:
 _ByPurpose = dict[Purpose, list[Settled]]  # all that has one Python name
 
 
-def settle(probe: Prober, ledger: Ledger, groups: Sequence[Sequence[Candidate]]) -> list[list[Settled | None]]:
-    """For each candidate, the first variant that compiles."""
-    settled: list[list[Settled | None]] = [[None] * len(group) for group in groups]
-    waiting, variant = [dict(enumerate(group)) for group in groups], 0
+def settle(probe: Prober, ledger: Ledger, groups: Iterable[Sequence[Candidate]]) -> list[list[Settled | None]]:
+    """For each candidate, the first variant that compiles. The compiler starts on a group as soon as it is given."""
+
+    def bodies(candidates: Iterable[Candidate], variant: int) -> list[Body]:
+        return [overload.body for each in candidates for overload in each.variants[variant]]
+
+    groups, again = tee(groups)
+    failed = probe(bodies(group, 0) for group in groups)
+    waiting, variant = [dict(enumerate(group)) for group in again], 0
+    settled: list[list[Settled | None]] = [[None] * len(group) for group in waiting]
     while any(waiting):
-        failed = probe([[o.body for each in group.values() for o in each.variants[variant]] for group in waiting])
         for group, found in zip(waiting, settled, strict=True):
             for index, candidate in list(group.items()):
                 errors = [failed[overload.body] for overload in candidate.variants[variant] if overload.body in failed]
@@ -60,6 +66,7 @@ def settle(probe: Prober, ledger: Ledger, groups: Sequence[Sequence[Candidate]])
                     ledger.skipped(missed, errors[0])
                 del group[index]
         variant += 1
+        failed = probe(bodies(group.values(), variant) for group in waiting)
     return settled
 
 
