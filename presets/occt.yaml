@@ -39,7 +39,19 @@ rules:
   TopoDS_Shape: {requires: "!self.IsNull()", hash: self.HashCode(IntegerLast())}
   TopoDS_Shape::{ShapeType,Free,Locked,Modified,Checked,Orientable,Closed,Infinite,Convex,EmptyCop*}:
     requires: "!self.IsNull()"
-  TopoDS_Builder::{Add,Remove}: {requires: "!arg1.IsNull()"}
+  # These fill the shapes that they get by mutable reference. Any other function wants one that is not null.
+  "*::Make{Comp*,Container,*Edge,Face*,Shell,Solid,*Vertex,Wire}":
+    nullable: [TopoDS_Shape &, TopoDS_Compound &, TopoDS_CompSolid &, TopoDS_Solid &, TopoDS_Shell &, TopoDS_Face &,
+      TopoDS_Wire &, TopoDS_Edge &, TopoDS_Vertex &]
+  "{BRepTools,BinTools,*_ShapeSet,*_ShapeReader}::Read": &shape {nullable: TopoDS_Shape &}
+  "{*_ReShape::Status,BOPAlgo_Tools::{EdgesToWires,WiresToFaces},BRepAlgoAPI_Section::HasAncestorFaceOn?}": *shape
+  "{HLRBRep_PolyAlgo::{Hide,Show},NCollection_*Map::Find{,1,FromKey}}": *shape
+  ShapeAnalysis_FreeBounds::DispatchWires: {nullable: TopoDS_Compound &}
+  "{BRepLib::ExtendFace,BRepOffset_Tool::EnLargeFace}": {nullable: TopoDS_Face &}
+  "{BRepAdaptor_CompCurve::Edge,BRepCheck*::SelfIntersect*,ChFi2d_*::Result}": &edge {nullable: TopoDS_Edge &}
+  "{BOPTools_AlgoTools::GetEdgeO*,ShapeAnalysis_CheckSmallFace::*Strip*,ShapeFix_*Tool::SplitEdge}": *edge
+  "{TopExp::{CommonVertex,Vertices},ShapeAnalysis::FindBounds,BRepOffset_Tool::EdgeVertices}":
+    nullable: TopoDS_Vertex &
   TopoDS::*: {nullable: TopoDS_Shape} # the casts
 
 counted:

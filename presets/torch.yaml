@@ -47,6 +47,17 @@ instantiate:
   T_TensorTensorDoubleLong_T: std::tuple<torch::Tensor, torch::Tensor, double, int64_t>
   Scalar: c10::Scalar::Scalar(bool) # a template, unlike its constructors from other numbers
   IValueTuple: c10::ivalue::Tuple
+  c10::IValue::IValue($): # from lists and tuples
+    - const std::vector<at::Tensor> &
+    - const std::vector<bool> &
+    - const std::vector<int64_t> &
+    - const std::vector<double> &
+    - const std::vector<std::string> &
+    - const std::tuple<at::Tensor, at::Tensor> &
+    - const std::tuple<at::Tensor, at::Tensor, at::Tensor> &
+    - const std::tuple<c10::IValue, c10::IValue> &
+    - const std::tuple<c10::IValue, c10::IValue, c10::IValue> &
+    - const std::tuple<c10::IValue, c10::IValue, c10::IValue, c10::IValue> &
   OptionalIntArrayRef: c10::OptionalArrayRef<int64_t>
   OptionalSymIntArrayRef: c10::OptionalArrayRef<c10::SymInt>
   c10::ArrayRef<$>:

@@ -319,7 +319,7 @@ def test_every_instantiation_is_constructed_and_read_back(cpp):
     }
     instantiations = load_layer(find_preset("torch")).instantiations()
     assert len(instantiations) >= 150
-    for entry in (each for each in instantiations if each.name != "IValueTuple"):  # which has no constructor
+    for entry in (each for each in instantiations if each.name != "IValueTuple" and "IValue(" not in each.cpp):
         parsed = parse(entry.cpp)
         kind, value = getattr(cpp, entry.name or python_name(*parsed)), sample(leaves, *parsed)
         assert plain(cpp, kind(value)) == plain(cpp, value), entry.cpp
@@ -330,6 +330,27 @@ def test_a_tuple_of_ivalues_is_made_by_its_factory(cpp):
     number, given = cpp.IValue(cpp.IValueTuple.create([3, tensor])).toTuple().elements()
     assert number.toInt() == 3
     assert given.toTensor() is tensor
+
+
+def test_lists_and_tuples_become_ivalues(cpp):
+    tensor = torch.ones(2)
+    kinds = {
+        "TensorList": [[tensor], [tensor] * 2],
+        "IntList": [[1], [1, 0], [1] * 5],
+        "DoubleList": [[1.5, 2]],
+        "BoolList": [[True, False]],
+        "List": [["a", "b"]],
+        "Tuple": [(tensor, tensor), (tensor,) * 3, (tensor, 1), (1.5, "a", None), ([tensor], (tensor, 1), 2, 3)],
+        "String": ["ab"],
+        "Tensor": [tensor, torch.ones(2, 2)],
+    }
+    for kind, values in kinds.items():
+        for value in values:
+            assert getattr(cpp.IValueVector([value])[0], f"is{kind}")(), value
+    assert [each.toInt() for each in cpp.IValueTuple.create([3, 4]).elements()] == [3, 4]
+    assert cpp.IValueTuple.create((tensor, tensor)).size() == 2
+    assert [each.toInt() for each in cpp.IValueVector([3, 4])] == [3, 4]
+    assert [each.toInt() for each in cpp.IValueArrayRef([3, 4])] == [3, 4]
 
 
 def test_boxed_containers(cpp):

@@ -18,14 +18,6 @@ bindsmith_module(torch_cpp
     "shard_05.cpp"
     "shard_06.cpp"
     "shard_07.cpp"
-    "shard_08.cpp"
-    "shard_09.cpp"
-    "shard_10.cpp"
-    "shard_11.cpp"
-    "shard_12.cpp"
-    "shard_13.cpp"
-    "shard_14.cpp"
-    "shard_15.cpp"
 )
 target_include_directories(torch_cpp PUBLIC "${torch_PACKAGE_DIR}/include")
 target_include_directories(torch_cpp PUBLIC "${torch_PACKAGE_DIR}/include/torch/csrc/api/include")

@@ -12,16 +12,8 @@ extern const bindsmith::Shard shard_04;
 extern const bindsmith::Shard shard_05;
 extern const bindsmith::Shard shard_06;
 extern const bindsmith::Shard shard_07;
-extern const bindsmith::Shard shard_08;
-extern const bindsmith::Shard shard_09;
-extern const bindsmith::Shard shard_10;
-extern const bindsmith::Shard shard_11;
-extern const bindsmith::Shard shard_12;
-extern const bindsmith::Shard shard_13;
-extern const bindsmith::Shard shard_14;
-extern const bindsmith::Shard shard_15;
 
-static const bindsmith::Shard *const shards[] = {&shard_00, &shard_01, &shard_02, &shard_03, &shard_04, &shard_05, &shard_06, &shard_07, &shard_08, &shard_09, &shard_10, &shard_11, &shard_12, &shard_13, &shard_14, &shard_15, nullptr};
+static const bindsmith::Shard *const shards[] = {&shard_00, &shard_01, &shard_02, &shard_03, &shard_04, &shard_05, &shard_06, &shard_07, nullptr};
 static const char *const imports[] = {"torch", nullptr};
 static const bindsmith::Module description{"torch_cpp", nullptr, imports, shards, nullptr, true, true};
 

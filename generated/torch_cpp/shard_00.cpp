@@ -6,27 +6,309 @@
 #include <bindsmith/composites.hpp>
 #include <bindsmith/containers.hpp>
 #include <bindsmith/converters.hpp>
+#include <bindsmith/holdings.hpp>
+#include <bindsmith/shared.hpp>
 #include <bindsmith/strings.hpp>
 
 #pragma GCC visibility push(hidden)
 namespace bindsmith_generated {
 namespace bs = ::bindsmith;
 
+extern bs::Class class_c10_ArrayRef_c10_Half;
 extern bs::Class class_c10_ArrayRef_long;
+extern bs::Class class_c10_ArrayRef_short;
+extern bs::Class class_c10_ArrayRef_torch_headeronly_Tag;
 extern bs::Class class_c10_ArrayRef_unsigned_long;
+extern bs::Class class_c10_BFloat16;
 extern bs::Class class_c10_Half;
 extern bs::Class class_c10_OptionalArrayRef_long;
+extern bs::Class class_c10_SingletonTypePtr_c10_Type;
+extern bs::Class class_c10_SmallVector_long_5;
 extern bs::Class class_c10_SymInt;
+extern bs::Class class_c10_Type;
+extern bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type;
+extern bs::Class class_std_optional_bool;
+extern bs::Class class_std_optional_c10_SmallVector_long_5;
 extern bs::Class class_std_optional_c10_SymInt;
 extern bs::Class class_std_optional_std_string;
 extern bs::Class class_std_optional_std_string_view;
 extern bs::Class class_std_tuple_std_vector_at_Tensor_at_Tensor;
+extern bs::Class class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694;
 extern bs::Class class_std_tuple_unsigned_long_unsigned_long;
 extern bs::Class class_std_unordered_set_std_string;
 extern bs::Class class_std_vector_at_Tensor;
+extern bs::Class class_std_vector_c10_BFloat16;
 extern bs::Class class_std_vector_c10_Half;
 extern bs::Class class_std_vector_char;
+extern bs::Class class_std_vector_double;
+extern bs::Class class_std_vector_float;
+extern bs::Class class_std_vector_short;
+extern bs::Class class_std_vector_torch_headeronly_Tag;
 extern bs::Class class_std_vector_unsigned_long;
+extern bs::Enum enum_c10_SymInt_Unchecked;
+
+// c10::SymInt::Unchecked
+static_assert((unsigned long long)::c10::SymInt::Unchecked::UNCHECKED == 0ULL, BINDSMITH_MISREAD);
+
+// std::vector<c10::BFloat16>()
+BINDSMITH_THUNK(new_empty_std_vector_c10_BFloat16) {
+    ::new (place) ::std::vector<::c10::BFloat16>();
+    return nullptr;
+}
+
+static const bs::Layout layout_unsigned_short{"H", sizeof(unsigned short), alignof(unsigned short)};
+
+static const bs::LayoutMember layout_c10_BFloat16_members[] = {
+    {"x", __builtin_offsetof(bs::Same<::c10::BFloat16>, x), "", &layout_unsigned_short, sizeof(unsigned short)},
+    {},
+};
+
+static const bs::Layout layout_c10_BFloat16{nullptr, sizeof(::c10::BFloat16), alignof(::c10::BFloat16), layout_c10_BFloat16_members};
+
+static const bs::Collection any_iterable_std_vector_c10_BFloat16{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.BFloat16]"}, &class_c10_BFloat16, nullptr, &layout_c10_BFloat16, &typeid(::std::vector<::c10::BFloat16>), nullptr, -1, bs::Collection::packed | bs::Collection::any_iterable};
+
+static ::std::vector<::c10::BFloat16> make_std_vector_c10_BFloat16(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<::c10::BFloat16 *>(from.pointer);
+    return ::std::vector<::c10::BFloat16>(data, data + from.size);
+}
+
+// std::vector<c10::BFloat16>(values)
+BINDSMITH_THUNK(new_from_std_vector_c10_BFloat16) {
+    ::new (place) ::std::vector<::c10::BFloat16>(bs::copied<::std::vector<::c10::BFloat16>>(bs::collected(a[1], call, *&any_iterable_std_vector_c10_BFloat16), call, make_std_vector_c10_BFloat16));
+    return nullptr;
+}
+
+// std::vector<c10::BFloat16>(n)
+BINDSMITH_THUNK(new_sized_std_vector_c10_BFloat16) { return bs::resized(bs::construct(a, call, class_std_vector_c10_BFloat16, new ::std::vector<::c10::BFloat16>()), a[1], nullptr); }
+
+static const bs::Unread unread_class_c10_BFloat16{{bs::Kind::other, bs::load_unread, "torch_cpp.BFloat16"}, &class_c10_BFloat16};
+
+// std::vector<c10::BFloat16>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_c10_BFloat16) { return bs::resized(bs::construct(a, call, class_std_vector_c10_BFloat16, new ::std::vector<::c10::BFloat16>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_c10_BFloat16{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.BFloat16]"}, &class_c10_BFloat16, nullptr, &layout_c10_BFloat16, &typeid(::std::vector<::c10::BFloat16>), nullptr, -1, bs::Collection::packed};
+
+// std::vector<c10::BFloat16>(values)
+BINDSMITH_THUNK(new_values_std_vector_c10_BFloat16) {
+    ::new (place) ::std::vector<::c10::BFloat16>(bs::copied<::std::vector<::c10::BFloat16>>(a[1], call, make_std_vector_c10_BFloat16));
+    return nullptr;
+}
+
+// std::vector<c10::BFloat16>::assign(unsigned long, const c10::BFloat16 &)
+BINDSMITH_THUNK(call_std_vector_c10_BFloat16_assign) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::BFloat16>));
+    [&](const unsigned long &p0, const ::c10::BFloat16 &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::BFloat16> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), *static_cast<const ::c10::BFloat16 *>(a[2].pointer));
+    return bs::give_none();
+}
+
+// std::vector<c10::BFloat16>::capacity() const
+BINDSMITH_THUNK(call_std_vector_c10_BFloat16_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::BFloat16> *>(a[0].pointer)->capacity()); }
+
+// std::vector<c10::BFloat16>::max_size() const
+BINDSMITH_THUNK(call_std_vector_c10_BFloat16_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::BFloat16> *>(a[0].pointer)->max_size()); }
+
+// std::vector<c10::BFloat16>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_c10_BFloat16_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::BFloat16>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::BFloat16> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<c10::BFloat16>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_c10_BFloat16_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::BFloat16>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::BFloat16> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_c10_BFloat16{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.BFloat16]"}, &class_c10_BFloat16, nullptr, &layout_c10_BFloat16, &typeid(::std::vector<::c10::BFloat16>), nullptr, -1, bs::Collection::packed | bs::Collection::changes};
+
+// std::vector<c10::BFloat16>::swap(std::vector<c10::BFloat16> &)
+BINDSMITH_THUNK(call_std_vector_c10_BFloat16_swap) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::BFloat16>));
+    ::std::vector<::c10::BFloat16> *v1 = &bs::changed<::std::vector<::c10::BFloat16>>(a[1], call, make_std_vector_c10_BFloat16);
+    [&](::std::vector<::c10::BFloat16> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::BFloat16> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_c10_BFloat16, bs::pointer_to<::std::vector<::c10::BFloat16>>(static_cast<::std::vector<::c10::BFloat16> &&>(*v1))));
+}
+
+static void default_c10_BFloat16(void *place) {
+    ::new (place) ::c10::BFloat16();
+}
+
+static const bs::Element element_c10_BFloat16{
+    .type = &class_c10_BFloat16,
+    .size = sizeof(::c10::BFloat16),
+    .align = alignof(::c10::BFloat16),
+    .cpp = &typeid(::c10::BFloat16),
+    .layout = &layout_c10_BFloat16,
+    .flags = bs::Element::trivial,
+    .make_default = default_c10_BFloat16,
+};
+
+static const bs::Element *const elements_std_vector_c10_BFloat16[] = {
+    &element_c10_BFloat16,
+    nullptr,
+};
+
+static bs::Span span_std_vector_c10_BFloat16(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::BFloat16> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_c10_BFloat16(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<::c10::BFloat16> *>(object);
+    self.push_back(bs::moved(*static_cast<::c10::BFloat16 *>(value)));
+}
+
+static void pop_std_vector_c10_BFloat16(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::BFloat16> *>(object);
+    self.pop_back();
+}
+
+static const bs::Comment comments_3b3c225c[] = {
+    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
+    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
+    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
+    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
+    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
+    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
+    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
+    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
+    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
+    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
+    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
+    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
+    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
+    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
+    {},
+};
+
+static const bs::Container container_std_vector_c10_BFloat16{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_c10_BFloat16,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_c10_BFloat16,
+    .append = append_std_vector_c10_BFloat16,
+    .pop = pop_std_vector_c10_BFloat16,
+};
+
+static const bs::PointingMember pointing_std_vector_c10_BFloat16[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
+// std::optional<bool>()
+BINDSMITH_THUNK(new_empty_std_optional_bool) {
+    ::new (place) ::std::optional<bool>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_bool[] = {
+    &bs::boolean,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_bool{{bs::Kind::optional, bs::load_optional, "bool | None | torch_cpp.BoolOptional"}, parts_std_optional_bool, 1, &typeid(::std::optional<bool>), 0};
+
+static ::std::optional<bool> make_std_optional_bool(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<bool>();
+    return ::std::optional<bool>(std::in_place, static_cast<bool>(from.integer));
+}
+
+// std::optional<bool>(value)
+BINDSMITH_THUNK(new_from_std_optional_bool) {
+    ::new (place) ::std::optional<bool>(make_std_optional_bool(a[1], call));
+    return nullptr;
+}
+
+// std::optional<bool>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_bool_bool) { return bs::give_bool(static_cast<const ::std::optional<bool> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<bool>::has_value() const
+BINDSMITH_THUNK(call_std_optional_bool_has_value) { return bs::give_bool(static_cast<const ::std::optional<bool> *>(a[0].pointer)->has_value()); }
+
+// std::optional<bool>::reset()
+BINDSMITH_THUNK(call_std_optional_bool_reset) {
+    static_cast<::std::optional<bool> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_bool(bs::Call &call, const ::std::optional<bool> &given) {
+    auto &self = const_cast<::std::optional<bool> &>(given);
+    return (self.has_value()) ? bs::give_bool(bs::Taken<bool>::from(*self)) : bs::give_none();
+}
+
+// std::optional<bool>::swap(std::optional<bool> &)
+BINDSMITH_THUNK(call_std_optional_bool_swap) {
+    ::std::optional<bool> v1 = a[1].source ? make_std_optional_bool(a[1], call) : bs::Same<::std::optional<bool>>();
+    [&](::std::optional<bool> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<bool> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_bool(call, static_cast<::std::optional<bool> &&>(v1));
+}
+
+static bs::Object * give_live_std_optional_bool(bs::Call &call, const ::std::optional<bool> &given) {
+    auto &self = const_cast<::std::optional<bool> &>(given);
+    return (self.has_value()) ? bs::give_bool(*self) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_bool(bs::Call &call, const ::std::optional<bool> &given) {
+    auto &self = const_cast<::std::optional<bool> &>(given);
+    return (self.has_value()) ? bs::give_bool(static_cast<const bool &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_bool(bs::Call &call, const ::std::optional<bool> &given) {
+    auto &self = const_cast<::std::optional<bool> &>(given);
+    return (self.has_value()) ? bs::give_bool(static_cast<const bool &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_bool(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<bool> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_bool(call, bs::Taken<::std::optional<bool>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_bool(call, static_cast<const ::std::optional<bool> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_bool(call, static_cast<const ::std::optional<bool> &>(value));
+    return give_live_std_optional_bool(call, value);
+}
+
+static void place_std_optional_bool(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<bool>(make_std_optional_bool(from, call));
+}
+
+static void default_std_optional_bool(void *place) {
+    ::new (place) ::std::optional<bool>();
+}
+
+static const bs::Element element_std_optional_bool{
+    .type = &takes_std_optional_bool,
+    .size = sizeof(::std::optional<bool>),
+    .align = alignof(::std::optional<bool>),
+    .cpp = &typeid(::std::optional<bool>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_bool,
+    .make = place_std_optional_bool,
+    .make_default = default_std_optional_bool,
+};
+
+static const bs::Element *const elements_std_optional_bool[] = {
+    &element_std_optional_bool,
+    nullptr,
+};
+
+static const bs::Comment comments_b678a7e7[] = {
+    {"put", "Assignment operators."},
+    {},
+};
+
+static const bs::Container container_std_optional_bool{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_bool,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
 
 // std::vector<char>()
 BINDSMITH_THUNK(new_empty_std_vector_char) {
@@ -144,27 +426,6 @@ static void resize_std_vector_char(void *object, bs::Size n) {
     self.resize(n);
 }
 
-static const bs::Comment comments_3b3c225c[] = {
-    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
-    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
-    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
-    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
-    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
-    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
-    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
-    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
-    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
-    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
-    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
-    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
-    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
-    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
-    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
-    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
-    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
-    {},
-};
-
 static const bs::Container container_std_vector_char{
     .hooks = bs::sequence_hooks,
     .elements = elements_std_vector_char,
@@ -182,13 +443,277 @@ static const bs::PointingMember pointing_std_vector_char[] = {
     {},
 };
 
-// std::vector<c10::Half>()
-BINDSMITH_THUNK(new_empty_std_vector_c10_Half) {
-    ::new (place) ::std::vector<::c10::Half>();
+// std::vector<double>()
+BINDSMITH_THUNK(new_empty_std_vector_double) {
+    ::new (place) ::std::vector<double>();
     return nullptr;
 }
 
-static const bs::Layout layout_unsigned_short{"H", sizeof(unsigned short), alignof(unsigned short)};
+static const bs::Layout layout_double{"d", sizeof(double), alignof(double)};
+
+static void * presize_std_vector_double(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<double>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_double{sizeof(::std::vector<double>), alignof(::std::vector<double>), presize_std_vector_double, bs::destruct<::std::vector<double>>};
+
+static const bs::Collection any_iterable_std_vector_double{{bs::Kind::other, bs::load_sequence, "Collection[float]"}, &bs::float64, nullptr, &layout_double, &typeid(::std::vector<double>), nullptr, -1, bs::Collection::packed | bs::Collection::any_iterable, &presized_std_vector_double};
+
+static ::std::vector<double> make_std_vector_double(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<double *>(from.pointer);
+    return ::std::vector<double>(data, data + from.size);
+}
+
+// std::vector<double>(values)
+BINDSMITH_THUNK(new_from_std_vector_double) {
+    ::new (place) ::std::vector<double>(bs::copied<::std::vector<double>>(bs::collected(a[1], call, *&any_iterable_std_vector_double), call, make_std_vector_double));
+    return nullptr;
+}
+
+// std::vector<double>(n)
+BINDSMITH_THUNK(new_sized_std_vector_double) { return bs::resized(bs::construct(a, call, class_std_vector_double, new ::std::vector<double>()), a[1], nullptr); }
+
+static const bs::Unread unread_bs_float64{{bs::Kind::other, bs::load_unread, "float"}, &bs::float64};
+
+// std::vector<double>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_double) { return bs::resized(bs::construct(a, call, class_std_vector_double, new ::std::vector<double>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_double{{bs::Kind::other, bs::load_sequence, "Collection[float]"}, &bs::float64, nullptr, &layout_double, &typeid(::std::vector<double>), nullptr, -1, bs::Collection::packed, &presized_std_vector_double};
+
+// std::vector<double>(values)
+BINDSMITH_THUNK(new_values_std_vector_double) {
+    ::new (place) ::std::vector<double>(bs::copied<::std::vector<double>>(a[1], call, make_std_vector_double));
+    return nullptr;
+}
+
+// std::vector<double>::assign(unsigned long, const double &)
+BINDSMITH_THUNK(call_std_vector_double_assign) {
+    bs::changing(a[0], sizeof(::std::vector<double>));
+    [&](const unsigned long &p0, const double &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<double> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), a[2].real);
+    return bs::give_none();
+}
+
+// std::vector<double>::capacity() const
+BINDSMITH_THUNK(call_std_vector_double_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<double> *>(a[0].pointer)->capacity()); }
+
+// std::vector<double>::max_size() const
+BINDSMITH_THUNK(call_std_vector_double_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<double> *>(a[0].pointer)->max_size()); }
+
+// std::vector<double>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_double_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<double>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<double> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<double>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_double_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<double>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<double> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_double{{bs::Kind::other, bs::load_sequence, "Collection[float]"}, &bs::float64, nullptr, &layout_double, &typeid(::std::vector<double>), nullptr, -1, bs::Collection::packed | bs::Collection::changes, &presized_std_vector_double};
+
+// std::vector<double>::swap(std::vector<double> &)
+BINDSMITH_THUNK(call_std_vector_double_swap) {
+    bs::changing(a[0], sizeof(::std::vector<double>));
+    ::std::vector<double> *v1 = &bs::changed<::std::vector<double>>(a[1], call, make_std_vector_double);
+    [&](::std::vector<double> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<double> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_double, bs::pointer_to<::std::vector<double>>(static_cast<::std::vector<double> &&>(*v1))));
+}
+
+static const bs::Element element_double{
+    .type = &bs::float64,
+    .size = sizeof(double),
+    .align = alignof(double),
+    .cpp = &typeid(double),
+    .layout = &layout_double,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_std_vector_double[] = {
+    &element_double,
+    nullptr,
+};
+
+static bs::Span span_std_vector_double(void *object) {
+    auto &self = *static_cast<::std::vector<double> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_double(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<double> *>(object);
+    self.push_back(bs::moved(*static_cast<double *>(value)));
+}
+
+static void pop_std_vector_double(void *object) {
+    auto &self = *static_cast<::std::vector<double> *>(object);
+    self.pop_back();
+}
+
+static void resize_std_vector_double(void *object, bs::Size n) {
+    auto &self = *static_cast<::std::vector<double> *>(object);
+    self.resize(n);
+}
+
+static const bs::Container container_std_vector_double{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_double,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_double,
+    .append = append_std_vector_double,
+    .pop = pop_std_vector_double,
+    .resize = resize_std_vector_double,
+};
+
+static const bs::PointingMember pointing_std_vector_double[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
+// std::vector<float>()
+BINDSMITH_THUNK(new_empty_std_vector_float) {
+    ::new (place) ::std::vector<float>();
+    return nullptr;
+}
+
+static const bs::Layout layout_float{"f", sizeof(float), alignof(float)};
+
+static void * presize_std_vector_float(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<float>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_float{sizeof(::std::vector<float>), alignof(::std::vector<float>), presize_std_vector_float, bs::destruct<::std::vector<float>>};
+
+static const bs::Collection any_iterable_std_vector_float{{bs::Kind::other, bs::load_sequence, "Collection[float]"}, &bs::float32, nullptr, &layout_float, &typeid(::std::vector<float>), nullptr, -1, bs::Collection::packed | bs::Collection::any_iterable, &presized_std_vector_float};
+
+static ::std::vector<float> make_std_vector_float(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<float *>(from.pointer);
+    return ::std::vector<float>(data, data + from.size);
+}
+
+// std::vector<float>(values)
+BINDSMITH_THUNK(new_from_std_vector_float) {
+    ::new (place) ::std::vector<float>(bs::copied<::std::vector<float>>(bs::collected(a[1], call, *&any_iterable_std_vector_float), call, make_std_vector_float));
+    return nullptr;
+}
+
+// std::vector<float>(n)
+BINDSMITH_THUNK(new_sized_std_vector_float) { return bs::resized(bs::construct(a, call, class_std_vector_float, new ::std::vector<float>()), a[1], nullptr); }
+
+static const bs::Unread unread_bs_float32{{bs::Kind::other, bs::load_unread, "float"}, &bs::float32};
+
+// std::vector<float>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_float) { return bs::resized(bs::construct(a, call, class_std_vector_float, new ::std::vector<float>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_float{{bs::Kind::other, bs::load_sequence, "Collection[float]"}, &bs::float32, nullptr, &layout_float, &typeid(::std::vector<float>), nullptr, -1, bs::Collection::packed, &presized_std_vector_float};
+
+// std::vector<float>(values)
+BINDSMITH_THUNK(new_values_std_vector_float) {
+    ::new (place) ::std::vector<float>(bs::copied<::std::vector<float>>(a[1], call, make_std_vector_float));
+    return nullptr;
+}
+
+// std::vector<float>::assign(unsigned long, const float &)
+BINDSMITH_THUNK(call_std_vector_float_assign) {
+    bs::changing(a[0], sizeof(::std::vector<float>));
+    [&](const unsigned long &p0, const float &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<float> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<float>(a[2].real));
+    return bs::give_none();
+}
+
+// std::vector<float>::capacity() const
+BINDSMITH_THUNK(call_std_vector_float_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<float> *>(a[0].pointer)->capacity()); }
+
+// std::vector<float>::max_size() const
+BINDSMITH_THUNK(call_std_vector_float_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<float> *>(a[0].pointer)->max_size()); }
+
+// std::vector<float>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_float_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<float>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<float> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<float>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_float_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<float>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<float> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_float{{bs::Kind::other, bs::load_sequence, "Collection[float]"}, &bs::float32, nullptr, &layout_float, &typeid(::std::vector<float>), nullptr, -1, bs::Collection::packed | bs::Collection::changes, &presized_std_vector_float};
+
+// std::vector<float>::swap(std::vector<float> &)
+BINDSMITH_THUNK(call_std_vector_float_swap) {
+    bs::changing(a[0], sizeof(::std::vector<float>));
+    ::std::vector<float> *v1 = &bs::changed<::std::vector<float>>(a[1], call, make_std_vector_float);
+    [&](::std::vector<float> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<float> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_float, bs::pointer_to<::std::vector<float>>(static_cast<::std::vector<float> &&>(*v1))));
+}
+
+static const bs::Element element_float{
+    .type = &bs::float32,
+    .size = sizeof(float),
+    .align = alignof(float),
+    .cpp = &typeid(float),
+    .layout = &layout_float,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_std_vector_float[] = {
+    &element_float,
+    nullptr,
+};
+
+static bs::Span span_std_vector_float(void *object) {
+    auto &self = *static_cast<::std::vector<float> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_float(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<float> *>(object);
+    self.push_back(bs::moved(*static_cast<float *>(value)));
+}
+
+static void pop_std_vector_float(void *object) {
+    auto &self = *static_cast<::std::vector<float> *>(object);
+    self.pop_back();
+}
+
+static void resize_std_vector_float(void *object, bs::Size n) {
+    auto &self = *static_cast<::std::vector<float> *>(object);
+    self.resize(n);
+}
+
+static const bs::Container container_std_vector_float{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_float,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_float,
+    .append = append_std_vector_float,
+    .pop = pop_std_vector_float,
+    .resize = resize_std_vector_float,
+};
+
+static const bs::PointingMember pointing_std_vector_float[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
+// c10::ArrayRef<c10::Half>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_c10_Half) {
+    ::new (place) ::c10::ArrayRef<::c10::Half>();
+    return nullptr;
+}
 
 static const bs::LayoutMember layout_c10_Half_members[] = {
     {"x", __builtin_offsetof(bs::Same<::c10::Half>, x), "", &layout_unsigned_short, sizeof(unsigned short)},
@@ -196,6 +721,126 @@ static const bs::LayoutMember layout_c10_Half_members[] = {
 };
 
 static const bs::Layout layout_c10_Half{nullptr, sizeof(::c10::Half), alignof(::c10::Half), layout_c10_Half_members};
+
+static const bs::Collection any_iterable_c10_ArrayRef_c10_Half{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.Half] | torch_cpp.Half"}, &class_c10_Half, nullptr, &layout_c10_Half, nullptr, &typeid(::c10::Half), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static ::c10::ArrayRef<::c10::Half> make_c10_ArrayRef_c10_Half(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<::c10::Half *>(from.pointer);
+    return ::c10::ArrayRef<::c10::Half>(data, from.size);
+}
+
+// c10::ArrayRef<c10::Half>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_Half) {
+    ::new (place) ::c10::ArrayRef<::c10::Half>(make_c10_ArrayRef_c10_Half(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_c10_Half), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_c10_Half{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.Half] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any] | torch_cpp.Half"}, &class_c10_Half, nullptr, &layout_c10_Half, nullptr, &typeid(::c10::Half), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<c10::Half>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_Half) {
+    ::new (place) ::c10::ArrayRef<::c10::Half>(::c10::ArrayRef<::c10::Half>(static_cast<::c10::Half *>(a[1].pointer), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<c10::Half>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_c10_Half) {
+    ::new (place) ::c10::ArrayRef<::c10::Half>(::c10::ArrayRef<::c10::Half>(static_cast<::c10::Half *>(a[1].pointer), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+static const bs::CallableType callable_of_1{{bs::Kind::callable, bs::load_callable, "a callable"}, 1};
+
+struct python_std_function_bool_const_c10_Half {
+    bs::Callable callable;
+    bool operator()(const ::c10::Half & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Call &call = callback.call();
+        bs::Object *arguments[] = {bs::give_copy(call, class_c10_Half, bs::address_of(p0))};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<c10::Half>::allMatch(const std::function<bool(const c10::Half &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Half_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const ::c10::Half &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Half> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::c10::Half &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::c10::Half &)>>() : ::std::function<::bindsmith::Same<bool(const ::c10::Half &)>>(python_std_function_bool_const_c10_Half{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_c10_Half{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.Half] | torch_cpp.Half"}, &class_c10_Half, nullptr, &layout_c10_Half, nullptr, &typeid(::c10::Half), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<::c10::Half> make_c10_HeaderOnlyArrayRef_c10_Half(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<::c10::Half *>(from.pointer);
+    return ::c10::HeaderOnlyArrayRef<::c10::Half>(data, from.size);
+}
+
+// c10::ArrayRef<c10::Half>::equals(c10::HeaderOnlyArrayRef<c10::Half>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Half_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<::c10::Half> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_c10_Half(a[1], call))); }
+
+// c10::ArrayRef<c10::Half>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Half_slice_e21055) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::Half> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_c10_Half, bs::pointer_to<::c10::ArrayRef<::c10::Half>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Half> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<c10::Half>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Half_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::Half> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_c10_Half, bs::pointer_to<::c10::ArrayRef<::c10::Half>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Half> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<c10::Half>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Half_vec) { return bs::give_moved(call, class_std_vector_c10_Half, bs::pointer_to<::std::vector<::c10::Half>>(static_cast<const ::c10::ArrayRef<::c10::Half> *>(a[0].pointer)->vec())); }
+
+static void default_c10_Half(void *place) {
+    ::new (place) ::c10::Half();
+}
+
+static const bs::Element element_c10_Half{
+    .type = &class_c10_Half,
+    .size = sizeof(::c10::Half),
+    .align = alignof(::c10::Half),
+    .cpp = &typeid(::c10::Half),
+    .layout = &layout_c10_Half,
+    .flags = bs::Element::trivial,
+    .make_default = default_c10_Half,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_c10_Half[] = {
+    &element_c10_Half,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_c10_Half(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<::c10::Half> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Comment comments_5e19ea1f[] = {
+    {"size", "size - Get the array size."},
+    {"empty", "empty - Check if the array is empty."},
+    {"at", "Vector compatibility\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"front", "front - Get the first element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"back", "back - Get the last element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"cbegin", "These are actually the same as iterator, since ArrayRef only\ngives you const iterators."},
+    {},
+};
+
+static const bs::Container container_c10_ArrayRef_c10_Half{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_c10_Half,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_c10_Half,
+};
+
+// std::vector<c10::Half>()
+BINDSMITH_THUNK(new_empty_std_vector_c10_Half) {
+    ::new (place) ::std::vector<::c10::Half>();
+    return nullptr;
+}
 
 static const bs::Collection any_iterable_std_vector_c10_Half{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.Half]"}, &class_c10_Half, nullptr, &layout_c10_Half, &typeid(::std::vector<::c10::Half>), nullptr, -1, bs::Collection::packed | bs::Collection::any_iterable};
 
@@ -263,20 +908,6 @@ BINDSMITH_THUNK(call_std_vector_c10_Half_swap) {
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_c10_Half, bs::pointer_to<::std::vector<::c10::Half>>(static_cast<::std::vector<::c10::Half> &&>(*v1))));
 }
 
-static void default_c10_Half(void *place) {
-    ::new (place) ::c10::Half();
-}
-
-static const bs::Element element_c10_Half{
-    .type = &class_c10_Half,
-    .size = sizeof(::c10::Half),
-    .align = alignof(::c10::Half),
-    .cpp = &typeid(::c10::Half),
-    .layout = &layout_c10_Half,
-    .flags = bs::Element::trivial,
-    .make_default = default_c10_Half,
-};
-
 static const bs::Element *const elements_std_vector_c10_Half[] = {
     &element_c10_Half,
     nullptr,
@@ -313,13 +944,144 @@ static const bs::PointingMember pointing_std_vector_c10_Half[] = {
     {},
 };
 
+// std::optional<c10::SmallVector<long, 5>>()
+BINDSMITH_THUNK(new_empty_std_optional_c10_SmallVector_long_5) {
+    ::new (place) ::std::optional<::c10::SmallVector<long, 5>>();
+    return nullptr;
+}
+
+static const bs::Layout layout_long{"l", sizeof(long), alignof(long)};
+
+static void * presize_c10_SmallVector_long_5(void *place, bs::Size n) {
+    auto &self = *::new (place) ::c10::SmallVector<long, 5>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_c10_SmallVector_long_5{sizeof(::c10::SmallVector<long, 5>), alignof(::c10::SmallVector<long, 5>), presize_c10_SmallVector_long_5, bs::destruct<::c10::SmallVector<long, 5>>};
+
+static const bs::Collection takes_c10_SmallVector_long_5{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int64, nullptr, &layout_long, &typeid(::c10::SmallVector<long, 5>), nullptr, -1, bs::Collection::packed, &presized_c10_SmallVector_long_5};
+
+static ::c10::SmallVector<long, 5> make_c10_SmallVector_long_5(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<long *>(from.pointer);
+    return ::c10::SmallVector<long, 5>(data, data + from.size);
+}
+
+static const bs::Type *const parts_std_optional_c10_SmallVector_long_5[] = {
+    &takes_c10_SmallVector_long_5,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_SmallVector_long_5{{bs::Kind::optional, bs::load_optional, "Collection[int] | None | torch_cpp.LongSmallVector5Optional"}, parts_std_optional_c10_SmallVector_long_5, 1, &typeid(::std::optional<::c10::SmallVector<long, 5>>), 0};
+
+static ::std::optional<::c10::SmallVector<long, 5>> make_std_optional_c10_SmallVector_long_5(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::SmallVector<long, 5>>();
+    return ::std::optional<::c10::SmallVector<long, 5>>(std::in_place, bs::copied<::c10::SmallVector<long, 5>>(from, call, make_c10_SmallVector_long_5));
+}
+
+// std::optional<c10::SmallVector<long, 5>>(value)
+BINDSMITH_THUNK(new_from_std_optional_c10_SmallVector_long_5) {
+    ::new (place) ::std::optional<::c10::SmallVector<long, 5>>(make_std_optional_c10_SmallVector_long_5(a[1], call));
+    return nullptr;
+}
+
+// std::optional<c10::SmallVector<long, 5>>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_c10_SmallVector_long_5_bool) { return bs::give_bool(static_cast<const ::std::optional<::c10::SmallVector<long, 5>> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<c10::SmallVector<long, 5>>::has_value() const
+BINDSMITH_THUNK(call_std_optional_c10_SmallVector_long_5_has_value) { return bs::give_bool(static_cast<const ::std::optional<::c10::SmallVector<long, 5>> *>(a[0].pointer)->has_value()); }
+
+// std::optional<c10::SmallVector<long, 5>>::reset()
+BINDSMITH_THUNK(call_std_optional_c10_SmallVector_long_5_reset) {
+    static_cast<::std::optional<::c10::SmallVector<long, 5>> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_SmallVector_long_5(bs::Call &call, const ::std::optional<::c10::SmallVector<long, 5>> &given) {
+    auto &self = const_cast<::std::optional<::c10::SmallVector<long, 5>> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_c10_SmallVector_long_5, bs::pointer_to<::c10::SmallVector<long, 5>>(bs::Taken<::c10::SmallVector<long, 5>>::from(*self))) : bs::give_none();
+}
+
+// std::optional<c10::SmallVector<long, 5>>::swap(std::optional<c10::SmallVector<long, 5>> &)
+BINDSMITH_THUNK(call_std_optional_c10_SmallVector_long_5_swap) {
+    ::std::optional<::c10::SmallVector<long, 5>> v1 = a[1].source ? make_std_optional_c10_SmallVector_long_5(a[1], call) : bs::Same<::std::optional<::c10::SmallVector<long, 5>>>();
+    [&](::std::optional<::c10::SmallVector<long, 5>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::c10::SmallVector<long, 5>> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_c10_SmallVector_long_5(call, static_cast<::std::optional<::c10::SmallVector<long, 5>> &&>(v1));
+}
+
+static bs::Size state_std_optional_c10_SmallVector_long_5(const void *holder) {
+    auto &self = *static_cast<const ::std::optional<::c10::SmallVector<long, 5>> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_std_optional_c10_SmallVector_long_5(bs::Call &call, const ::std::optional<::c10::SmallVector<long, 5>> &given) {
+    auto &self = const_cast<::std::optional<::c10::SmallVector<long, 5>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_SmallVector_long_5);
+    return (self.has_value()) ? bs::give_borrowed(call, class_c10_SmallVector_long_5, bs::pointer_to<::c10::SmallVector<long, 5>>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_SmallVector_long_5(bs::Call &call, const ::std::optional<::c10::SmallVector<long, 5>> &given) {
+    auto &self = const_cast<::std::optional<::c10::SmallVector<long, 5>> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_SmallVector_long_5, bs::pointer_to<::c10::SmallVector<long, 5>>(static_cast<const ::c10::SmallVector<long, 5> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_SmallVector_long_5(bs::Call &call, const ::std::optional<::c10::SmallVector<long, 5>> &given) {
+    auto &self = const_cast<::std::optional<::c10::SmallVector<long, 5>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_SmallVector_long_5);
+    return (self.has_value()) ? bs::give_readonly(call, class_c10_SmallVector_long_5, bs::pointer_to<::c10::SmallVector<long, 5>>(static_cast<const ::c10::SmallVector<long, 5> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_SmallVector_long_5(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::SmallVector<long, 5>> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_SmallVector_long_5(call, bs::Taken<::std::optional<::c10::SmallVector<long, 5>>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_SmallVector_long_5(call, static_cast<const ::std::optional<::c10::SmallVector<long, 5>> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_SmallVector_long_5(call, static_cast<const ::std::optional<::c10::SmallVector<long, 5>> &>(value));
+    return give_live_std_optional_c10_SmallVector_long_5(call, value);
+}
+
+static void place_std_optional_c10_SmallVector_long_5(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::SmallVector<long, 5>>(make_std_optional_c10_SmallVector_long_5(from, call));
+}
+
+static void default_std_optional_c10_SmallVector_long_5(void *place) {
+    ::new (place) ::std::optional<::c10::SmallVector<long, 5>>();
+}
+
+static void move_std_optional_c10_SmallVector_long_5(void *place, void *from) {
+    bs::move<::std::optional<::c10::SmallVector<long, 5>>>(place, from);
+}
+
+static const bs::Element element_std_optional_c10_SmallVector_long_5{
+    .type = &takes_std_optional_c10_SmallVector_long_5,
+    .size = sizeof(::std::optional<::c10::SmallVector<long, 5>>),
+    .align = alignof(::std::optional<::c10::SmallVector<long, 5>>),
+    .cpp = &typeid(::std::optional<::c10::SmallVector<long, 5>>),
+    .flags = 0,
+    .give = give_element_std_optional_c10_SmallVector_long_5,
+    .make = place_std_optional_c10_SmallVector_long_5,
+    .make_default = default_std_optional_c10_SmallVector_long_5,
+    .move = move_std_optional_c10_SmallVector_long_5,
+    .destruct = bs::destruct_all<::std::optional<::c10::SmallVector<long, 5>>>,
+};
+
+static const bs::Element *const elements_std_optional_c10_SmallVector_long_5[] = {
+    &element_std_optional_c10_SmallVector_long_5,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_c10_SmallVector_long_5{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_c10_SmallVector_long_5,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
 // c10::OptionalArrayRef<long>()
 BINDSMITH_THUNK(new_empty_c10_OptionalArrayRef_long) {
     ::new (place) ::c10::OptionalArrayRef<long>();
     return nullptr;
 }
-
-static const bs::Layout layout_long{"l", sizeof(long), alignof(long)};
 
 static const bs::Collection takes_c10_ArrayRef_long{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int64, nullptr, &layout_long, nullptr, &typeid(long), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
 
@@ -437,6 +1199,110 @@ static const bs::Container container_c10_OptionalArrayRef_long{
     .comments = comments_80d6ce6e,
 };
 
+// c10::ArrayRef<short>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_short) {
+    ::new (place) ::c10::ArrayRef<short>();
+    return nullptr;
+}
+
+static const bs::Layout layout_short{"h", sizeof(short), alignof(short)};
+
+static const bs::Collection any_iterable_c10_ArrayRef_short{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int16, nullptr, &layout_short, nullptr, &typeid(short), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static ::c10::ArrayRef<short> make_c10_ArrayRef_short(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<short *>(from.pointer);
+    return ::c10::ArrayRef<short>(data, from.size);
+}
+
+// c10::ArrayRef<short>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_short) {
+    ::new (place) ::c10::ArrayRef<short>(make_c10_ArrayRef_short(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_short), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_short{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int16, nullptr, &layout_short, nullptr, &typeid(short), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<short>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_short) {
+    ::new (place) ::c10::ArrayRef<short>(::c10::ArrayRef<short>(static_cast<short *>(a[1].pointer), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<short>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_short) {
+    ::new (place) ::c10::ArrayRef<short>(::c10::ArrayRef<short>(static_cast<short *>(a[1].pointer), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+struct python_std_function_bool_const_short {
+    bs::Callable callable;
+    bool operator()(const short & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Object *arguments[] = {bs::give_signed(p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<short>::allMatch(const std::function<bool(const short &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_short_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const short &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<short> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const short &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const short &)>>() : ::std::function<::bindsmith::Same<bool(const short &)>>(python_std_function_bool_const_short{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_short{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int16, nullptr, &layout_short, nullptr, &typeid(short), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<short> make_c10_HeaderOnlyArrayRef_short(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<short *>(from.pointer);
+    return ::c10::HeaderOnlyArrayRef<short>(data, from.size);
+}
+
+// c10::ArrayRef<short>::equals(c10::HeaderOnlyArrayRef<short>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_short_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<short> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_short(a[1], call))); }
+
+// c10::ArrayRef<short>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_short_slice_e741ac) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<short> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_short, bs::pointer_to<::c10::ArrayRef<short>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<short> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<short>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_short_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<short> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_short, bs::pointer_to<::c10::ArrayRef<short>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<short> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<short>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_short_vec) { return bs::give_moved(call, class_std_vector_short, bs::pointer_to<::std::vector<short>>(static_cast<const ::c10::ArrayRef<short> *>(a[0].pointer)->vec())); }
+
+static const bs::Element element_short{
+    .type = &bs::int16,
+    .size = sizeof(short),
+    .align = alignof(short),
+    .cpp = &typeid(short),
+    .layout = &layout_short,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_short[] = {
+    &element_short,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_short(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<short> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_short{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_short,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_short,
+};
+
 // std::optional<std::string>()
 BINDSMITH_THUNK(new_empty_std_optional_std_string) {
     ::new (place) ::std::optional<::std::string>();
@@ -536,11 +1402,6 @@ static const bs::Element element_std_optional_std_string{
 static const bs::Element *const elements_std_optional_std_string[] = {
     &element_std_optional_std_string,
     nullptr,
-};
-
-static const bs::Comment comments_b678a7e7[] = {
-    {"put", "Assignment operators."},
-    {},
 };
 
 static const bs::Container container_std_optional_std_string{
@@ -945,9 +1806,9 @@ static const bs::Container container_std_optional_c10_SymInt{
     .comments = comments_b678a7e7,
 };
 
-// std::tuple<std::vector<at::Tensor>, at::Tensor>()
-BINDSMITH_THUNK(new_empty_std_tuple_std_vector_at_Tensor_at_Tensor) {
-    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>();
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>()
+BINDSMITH_THUNK(new_empty_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_8b5f5b) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>();
     return nullptr;
 }
 
@@ -965,37 +1826,40 @@ static ::std::vector<::at::Tensor> make_std_vector_at_Tensor(bs::Value &from, bs
     return self;
 }
 
-// std::tuple<std::vector<at::Tensor>, at::Tensor>(value0, value1)
-BINDSMITH_THUNK(new_parts_std_tuple_std_vector_at_Tensor_at_Tensor) {
-    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>(::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>(bs::copied<::std::vector<::at::Tensor>>(a[1], call, make_std_vector_at_Tensor), (*static_cast<::at::Tensor *>(a[2].pointer))));
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>(value0, value1, value2, value3, value4)
+BINDSMITH_THUNK(new_parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_1980a4) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(bs::copied<::std::vector<::at::Tensor>>(a[1], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(a[2], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(a[3], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(a[4], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(a[5], call, make_std_vector_at_Tensor)));
     return nullptr;
 }
 
-static const bs::Type *const parts_std_tuple_std_vector_at_Tensor_at_Tensor[] = {
+static const bs::Type *const parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a5ffd4[] = {
     &takes_std_vector_at_Tensor,
-    &caster_at_Tensor,
+    &takes_std_vector_at_Tensor,
+    &takes_std_vector_at_Tensor,
+    &takes_std_vector_at_Tensor,
+    &takes_std_vector_at_Tensor,
     nullptr,
 };
 
-static const bs::Composite takes_std_tuple_std_vector_at_Tensor_at_Tensor{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], torch.Tensor] | torch_cpp.T_TensorVectorTensor_T"}, parts_std_tuple_std_vector_at_Tensor_at_Tensor, 2, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>), 0};
+static const bs::Composite takes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_71d36b{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T"}, parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a5ffd4, 5, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), 0};
 
-static ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> make_std_tuple_std_vector_at_Tensor_at_Tensor(bs::Value &from, bs::Call &call) {
-    return ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>(bs::copied<::std::vector<::at::Tensor>>(from.items[0], call, make_std_vector_at_Tensor), (*static_cast<::at::Tensor *>(from.items[1].pointer)));
+static ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_61df7a(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(bs::copied<::std::vector<::at::Tensor>>(from.items[0], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(from.items[1], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(from.items[2], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(from.items[3], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(from.items[4], call, make_std_vector_at_Tensor));
 }
 
-// std::tuple<std::vector<at::Tensor>, at::Tensor>(value)
-BINDSMITH_THUNK(new_from_std_tuple_std_vector_at_Tensor_at_Tensor) {
-    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>(bs::copied<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>>(a[1], call, make_std_tuple_std_vector_at_Tensor_at_Tensor));
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>(value)
+BINDSMITH_THUNK(new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_a1b5df) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(bs::copied<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_61df7a));
     return nullptr;
 }
 
-static const bs::Composite changes_std_tuple_std_vector_at_Tensor_at_Tensor{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], torch.Tensor] | torch_cpp.T_TensorVectorTensor_T"}, parts_std_tuple_std_vector_at_Tensor_at_Tensor, 2, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>), bs::Composite::changes};
+static const bs::Composite changes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_3eb09b{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T"}, parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a5ffd4, 5, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), bs::Composite::changes};
 
-// std::tuple<std::vector<at::Tensor>, at::Tensor>::swap(std::tuple<std::vector<at::Tensor>, at::Tensor> &)
-BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_at_Tensor_swap) {
-    ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> *v1 = &bs::changed<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>>(a[1], call, make_std_tuple_std_vector_at_Tensor_at_Tensor);
-    [&](::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> *>(a[0].pointer)->swap(p0); }(*v1);
-    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_vector_at_Tensor_at_Tensor, bs::pointer_to<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>>(static_cast<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> &&>(*v1))));
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>::swap(std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>> &)
+BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_167400) {
+    ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *v1 = &bs::changed<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_61df7a);
+    [&](::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694, bs::pointer_to<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &&>(*v1))));
 }
 
 static bs::Object * give_std_vector_at_Tensor(bs::Call &call, const ::std::vector<::at::Tensor> &given) {
@@ -1039,6 +1903,85 @@ static const bs::Element element_std_vector_at_Tensor{
     .move = move_std_vector_at_Tensor,
     .destruct = bs::destruct_all<::std::vector<::at::Tensor>>,
 };
+
+static const bs::Element *const elements_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_68fa79[] = {
+    &element_std_vector_at_Tensor,
+    &element_std_vector_at_Tensor,
+    &element_std_vector_at_Tensor,
+    &element_std_vector_at_Tensor,
+    &element_std_vector_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_d9d6d3(void *object) {
+    auto &self = *static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(object);
+    return {nullptr, 5};
+}
+
+static bs::Reached at_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_v_d50e7c(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<0>(self), place);
+        case 1: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<1>(self), place);
+        case 2: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<2>(self), place);
+        case 3: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<3>(self), place);
+        default: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<4>(self), place);
+    }
+}
+
+static const bs::Comment comments_0c9a0ec2[] = {
+    {"put", "tuple assignment"},
+    {},
+};
+
+static const bs::Container container_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_f6af6c{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_68fa79,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_0c9a0ec2,
+    .span = span_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_d9d6d3,
+    .at = at_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_v_d50e7c,
+};
+
+// std::tuple<std::vector<at::Tensor>, at::Tensor>()
+BINDSMITH_THUNK(new_empty_std_tuple_std_vector_at_Tensor_at_Tensor) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>();
+    return nullptr;
+}
+
+// std::tuple<std::vector<at::Tensor>, at::Tensor>(value0, value1)
+BINDSMITH_THUNK(new_parts_std_tuple_std_vector_at_Tensor_at_Tensor) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>(::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>(bs::copied<::std::vector<::at::Tensor>>(a[1], call, make_std_vector_at_Tensor), (*static_cast<::at::Tensor *>(a[2].pointer))));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_std_vector_at_Tensor_at_Tensor[] = {
+    &takes_std_vector_at_Tensor,
+    &caster_at_Tensor,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_std_vector_at_Tensor_at_Tensor{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], torch.Tensor] | torch_cpp.T_TensorVectorTensor_T"}, parts_std_tuple_std_vector_at_Tensor_at_Tensor, 2, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>), 0};
+
+static ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> make_std_tuple_std_vector_at_Tensor_at_Tensor(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>(bs::copied<::std::vector<::at::Tensor>>(from.items[0], call, make_std_vector_at_Tensor), (*static_cast<::at::Tensor *>(from.items[1].pointer)));
+}
+
+// std::tuple<std::vector<at::Tensor>, at::Tensor>(value)
+BINDSMITH_THUNK(new_from_std_tuple_std_vector_at_Tensor_at_Tensor) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>(bs::copied<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>>(a[1], call, make_std_tuple_std_vector_at_Tensor_at_Tensor));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_tuple_std_vector_at_Tensor_at_Tensor{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], torch.Tensor] | torch_cpp.T_TensorVectorTensor_T"}, parts_std_tuple_std_vector_at_Tensor_at_Tensor, 2, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>), bs::Composite::changes};
+
+// std::tuple<std::vector<at::Tensor>, at::Tensor>::swap(std::tuple<std::vector<at::Tensor>, at::Tensor> &)
+BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_at_Tensor_swap) {
+    ::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> *v1 = &bs::changed<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>>(a[1], call, make_std_tuple_std_vector_at_Tensor_at_Tensor);
+    [&](::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_vector_at_Tensor_at_Tensor, bs::pointer_to<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor>>(static_cast<::std::tuple<::std::vector<::at::Tensor>, ::at::Tensor> &&>(*v1))));
+}
 
 static bs::Object * give_element_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
     auto &value = *static_cast<::at::Tensor *>(element);
@@ -1186,6 +2129,206 @@ static const bs::Container container_std_tuple_unsigned_long_unsigned_long{
     .at = at_std_tuple_unsigned_long_unsigned_long,
 };
 
+// c10::ArrayRef<torch::headeronly::Tag>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_torch_headeronly_Tag) {
+    ::new (place) ::c10::ArrayRef<::torch::headeronly::Tag>();
+    return nullptr;
+}
+
+static const bs::Type caster_torch_headeronly_Tag{bs::Kind::by_caster, bs::Converter<::torch::headeronly::Tag>::load, "torch.Tag"};
+
+static const bs::Layout layout_torch_headeronly_Tag{"i", sizeof(::torch::headeronly::Tag), alignof(::torch::headeronly::Tag)};
+
+static const bs::Collection any_iterable_c10_ArrayRef_torch_headeronly_Tag{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tag] | torch.Tag"}, &caster_torch_headeronly_Tag, nullptr, &layout_torch_headeronly_Tag, nullptr, &typeid(::torch::headeronly::Tag), -1, bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static void place_torch_headeronly_Tag(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::torch::headeronly::Tag((*static_cast<::torch::headeronly::Tag *>(from.pointer)));
+}
+
+static ::c10::ArrayRef<::torch::headeronly::Tag> make_c10_ArrayRef_torch_headeronly_Tag(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::torch::headeronly::Tag>(from, call, place_torch_headeronly_Tag);
+    return ::c10::ArrayRef<::torch::headeronly::Tag>(data, from.size);
+}
+
+// c10::ArrayRef<torch::headeronly::Tag>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_torch_headeronly_Tag) {
+    ::new (place) ::c10::ArrayRef<::torch::headeronly::Tag>(make_c10_ArrayRef_torch_headeronly_Tag(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_torch_headeronly_Tag), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_torch_headeronly_Tag{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tag] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &caster_torch_headeronly_Tag, nullptr, &layout_torch_headeronly_Tag, nullptr, &typeid(::torch::headeronly::Tag), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<torch::headeronly::Tag>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_torch_headeronly_Tag) {
+    ::new (place) ::c10::ArrayRef<::torch::headeronly::Tag>(::c10::ArrayRef<::torch::headeronly::Tag>(bs::stored<::torch::headeronly::Tag>(a[1], call, place_torch_headeronly_Tag), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<torch::headeronly::Tag>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_torch_headeronly_Tag) {
+    ::new (place) ::c10::ArrayRef<::torch::headeronly::Tag>(::c10::ArrayRef<::torch::headeronly::Tag>(bs::stored<::torch::headeronly::Tag>(a[1], call, place_torch_headeronly_Tag), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+struct python_std_function_bool_const_torch_headeronly_Tag {
+    bs::Callable callable;
+    bool operator()(const ::torch::headeronly::Tag & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Call &call = callback.call();
+        bs::Object *arguments[] = {bs::Converter<::torch::headeronly::Tag>::give(p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<torch::headeronly::Tag>::allMatch(const std::function<bool(const torch::headeronly::Tag &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_torch_headeronly_Tag_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const ::torch::headeronly::Tag &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::torch::headeronly::Tag &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::torch::headeronly::Tag &)>>() : ::std::function<::bindsmith::Same<bool(const ::torch::headeronly::Tag &)>>(python_std_function_bool_const_torch_headeronly_Tag{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_torch_headeronly_Tag{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tag] | torch.Tag"}, &caster_torch_headeronly_Tag, nullptr, &layout_torch_headeronly_Tag, nullptr, &typeid(::torch::headeronly::Tag), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<::torch::headeronly::Tag> make_c10_HeaderOnlyArrayRef_torch_headeronly_Tag(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::torch::headeronly::Tag>(from, call, place_torch_headeronly_Tag);
+    return ::c10::HeaderOnlyArrayRef<::torch::headeronly::Tag>(data, from.size);
+}
+
+// c10::ArrayRef<torch::headeronly::Tag>::equals(c10::HeaderOnlyArrayRef<torch::headeronly::Tag>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_torch_headeronly_Tag_equals) { return bs::give_bool([&](::c10::HeaderOnlyArrayRef<::torch::headeronly::Tag> &&p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)->equals(static_cast<decltype(p0)>(p0)); }(make_c10_HeaderOnlyArrayRef_torch_headeronly_Tag(a[1], call))); }
+
+// c10::ArrayRef<torch::headeronly::Tag>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_torch_headeronly_Tag_slice_21ecc1) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_torch_headeronly_Tag, bs::pointer_to<::c10::ArrayRef<::torch::headeronly::Tag>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<torch::headeronly::Tag>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_torch_headeronly_Tag_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_torch_headeronly_Tag, bs::pointer_to<::c10::ArrayRef<::torch::headeronly::Tag>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<torch::headeronly::Tag>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_torch_headeronly_Tag_vec) { return bs::give_moved(call, class_std_vector_torch_headeronly_Tag, bs::pointer_to<::std::vector<::torch::headeronly::Tag>>(static_cast<const ::c10::ArrayRef<::torch::headeronly::Tag> *>(a[0].pointer)->vec())); }
+
+static bs::Object * give_element_torch_headeronly_Tag(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::torch::headeronly::Tag *>(element);
+    if (giving == bs::Giving::moved) return bs::Converter<::torch::headeronly::Tag>::give(bs::Taken<::torch::headeronly::Tag>::from(value));
+    if (giving == bs::Giving::copy) return bs::Converter<::torch::headeronly::Tag>::give(static_cast<const ::torch::headeronly::Tag &>(value));
+    if (giving == bs::Giving::readonly) return bs::Converter<::torch::headeronly::Tag>::give(static_cast<const ::torch::headeronly::Tag &>(value));
+    return bs::freeze(bs::Converter<::torch::headeronly::Tag>::give(value));
+}
+
+static void default_torch_headeronly_Tag(void *place) {
+    ::new (place) ::torch::headeronly::Tag();
+}
+
+static const bs::Element element_torch_headeronly_Tag{
+    .type = &caster_torch_headeronly_Tag,
+    .size = sizeof(::torch::headeronly::Tag),
+    .align = alignof(::torch::headeronly::Tag),
+    .cpp = &typeid(::torch::headeronly::Tag),
+    .layout = &layout_torch_headeronly_Tag,
+    .flags = bs::Element::trivial,
+    .give = give_element_torch_headeronly_Tag,
+    .make = place_torch_headeronly_Tag,
+    .make_default = default_torch_headeronly_Tag,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_torch_headeronly_Tag[] = {
+    &element_torch_headeronly_Tag,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_torch_headeronly_Tag(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<::torch::headeronly::Tag> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_torch_headeronly_Tag{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_torch_headeronly_Tag,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_torch_headeronly_Tag,
+};
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr()
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f73967) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>();
+    return nullptr;
+}
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr(decltype(nullptr))
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_d4eb57) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(nullptr);
+    return nullptr;
+}
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr(std::shared_ptr<c10::Type>)
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f16640) {
+    [&](::std::shared_ptr<::c10::Type> &&p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(static_cast<decltype(p0)>(p0)); }(::std::shared_ptr<::c10::Type>(bs::shared<::c10::Type>(a[1])));
+    return nullptr;
+}
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr(c10::SingletonTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f64f54) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::SingletonOrSharedTypePtr(const c10::Type::SingletonOrSharedTypePtr<c10::Type> &)
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_7ea958) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::operator bool() const
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_bool) { return bs::give_bool(static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator bool()); }
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::operator==(decltype(nullptr)) const
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_eq) { return bs::give_bool(static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator==(nullptr)); }
+
+// c10::operator==(const c10::Type::SingletonOrSharedTypePtr<c10::Type> &, const c10::Type::SingletonOrSharedTypePtr<c10::Type> &)
+BINDSMITH_THUNK(call_c10_eq_84e3ac) { return bs::give_bool(operator==((*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer))); }
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::hash() const
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_hash) { return bs::give_unsigned(::std::hash<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>()((*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)))); }
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::operator!=(decltype(nullptr)) const
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne) { return bs::give_bool(static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator!=(nullptr)); }
+
+// c10::operator!=(const c10::Type::SingletonOrSharedTypePtr<c10::Type> &, const c10::Type::SingletonOrSharedTypePtr<c10::Type> &)
+BINDSMITH_THUNK(call_c10_ne_ab28ae) { return bs::give_bool(operator!=((*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer))); }
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::operator->() const
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_access) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator->()); }
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::get() const
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_get) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->get()); }
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>::operator=(const c10::Type::SingletonOrSharedTypePtr<c10::Type> &)
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_put) {
+    static_cast<::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator=(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+static bool walk_c10_Type_SingletonOrSharedTypePtr_c10_Type(const void *object, bs::Inspector &inspect) {
+    if (sizeof(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>) != 16) return false;  // the offsets are for another compiler
+    auto *self = static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(object);
+    inspect.share(static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(self));
+    return true;
+}
+
+static const bs::Holdings holdings_c10_Type_SingletonOrSharedTypePtr_c10_Type{walk_c10_Type_SingletonOrSharedTypePtr_c10_Type};
+
+static const bs::PointingMember pointing_c10_Type_SingletonOrSharedTypePtr_c10_Type[] = {
+    {0, bs::PointingMember::share},
+    {},
+};
+
 // c10::ArrayRef<unsigned long>()
 BINDSMITH_THUNK(new_empty_c10_ArrayRef_unsigned_long) {
     ::new (place) ::c10::ArrayRef<unsigned long>();
@@ -1218,8 +2361,6 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_unsigned_long) {
     ::new (place) ::c10::ArrayRef<unsigned long>(::c10::ArrayRef<unsigned long>(static_cast<unsigned long *>(a[1].pointer), bs::range_size(a[1], a[2])));
     return nullptr;
 }
-
-static const bs::CallableType callable_of_1{{bs::Kind::callable, bs::load_callable, "a callable"}, 1};
 
 struct python_std_function_bool_const_unsigned_long {
     bs::Callable callable;
@@ -1272,16 +2413,6 @@ static bs::Span span_c10_ArrayRef_unsigned_long(void *object) {
     return {self.data(), bs::Size(self.size())};
 }
 
-static const bs::Comment comments_5e19ea1f[] = {
-    {"size", "size - Get the array size."},
-    {"empty", "empty - Check if the array is empty."},
-    {"at", "Vector compatibility\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"front", "front - Get the first element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"back", "back - Get the last element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"cbegin", "These are actually the same as iterator, since ArrayRef only\ngives you const iterators."},
-    {},
-};
-
 static const bs::Container container_c10_ArrayRef_unsigned_long{
     .hooks = bs::sequence_hooks,
     .elements = elements_c10_ArrayRef_unsigned_long,
@@ -1291,61 +2422,230 @@ static const bs::Container container_c10_ArrayRef_unsigned_long{
     .span = span_c10_ArrayRef_unsigned_long,
 };
 
+alignas(void *) static const bs::Parameter parameters_014ac1b51e[] = {{&class_c10_ArrayRef_short}, {&takes_c10_HeaderOnlyArrayRef_short}};
+alignas(void *) static const bs::Parameter parameters_0672929586[] = {{&class_std_vector_c10_BFloat16, bs::Parameter::changes}, {&changes_std_vector_c10_BFloat16, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_07adae8906[] = {{}, {&any_iterable_std_unordered_set_std_string}};
+alignas(void *) static const bs::Parameter parameters_0801488235[] = {{&class_std_optional_bool}};
 alignas(void *) static const bs::Parameter parameters_0ae68bfd17[] = {{&class_c10_OptionalArrayRef_long}};
+alignas(void *) static const bs::Parameter parameters_0e46e4712f[] = {{&class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694, bs::Parameter::changes}, {&changes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_3eb09b, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_1111034bd2[] = {{}, {&takes_std_vector_float}};
+alignas(void *) static const bs::Parameter parameters_12b59dd4f9[] = {{&class_c10_ArrayRef_short, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_178c9e1c80[] = {{}, {&any_iterable_std_vector_float}};
+alignas(void *) static const bs::Parameter parameters_17cfe43d30[] = {{&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_194140d3bb[] = {{&class_std_vector_c10_Half}};
+alignas(void *) static const bs::Parameter parameters_1b0b3ef50a[] = {{}, {&any_iterable_std_vector_c10_BFloat16}};
+alignas(void *) static const bs::Parameter parameters_1b84de74d0[] = {{}, {&bs::element_count}, {&unread_bs_float64}};
+alignas(void *) static const bs::Parameter parameters_20ff09966c[] = {{}, {&reads_short, bs::Parameter::kept}, {&reads_short, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_228feb12c3[] = {{}, {&reads_torch_headeronly_Tag, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_22e234542d[] = {{&class_std_vector_double, bs::Parameter::changes}, {&bs::uint64}, {&bs::float64}};
 alignas(void *) static const bs::Parameter parameters_237a67df69[] = {{}, {&takes_std_vector_c10_Half}};
+alignas(void *) static const bs::Parameter parameters_2893869393[] = {{}, {&reads_torch_headeronly_Tag, bs::Parameter::kept}, {&reads_torch_headeronly_Tag, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_2c08785621[] = {{&class_std_vector_c10_BFloat16}};
+alignas(void *) static const bs::Parameter parameters_2cd9b74a3f[] = {{&class_c10_ArrayRef_torch_headeronly_Tag}};
 alignas(void *) static const bs::Parameter parameters_2e5bd790be[] = {{}, {&takes_std_optional_std_string_view, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_2f146efbc6[] = {{&class_std_unordered_set_std_string, bs::Parameter::changes}, {&bs::float32}};
 alignas(void *) static const bs::Parameter parameters_30f699817a[] = {{&class_c10_ArrayRef_unsigned_long}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_3219a7c2fa[] = {{&class_c10_ArrayRef_torch_headeronly_Tag}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_334645371f[] = {{&class_std_vector_char, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_33a492e2e2[] = {{&class_std_vector_char, bs::Parameter::changes}, {&changes_std_vector_char, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_382e1265d4[] = {{&class_std_optional_c10_SmallVector_long_5, bs::Parameter::changes}, {&takes_std_optional_c10_SmallVector_long_5, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_39637d015c[] = {{&class_std_tuple_std_vector_at_Tensor_at_Tensor, bs::Parameter::changes}, {&changes_std_tuple_std_vector_at_Tensor_at_Tensor, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_39e83d2098[] = {{&class_std_vector_float, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_3a86d2f327[] = {{&class_std_vector_char}};
+alignas(void *) static const bs::Parameter parameters_3f9ad97564[] = {{&class_std_optional_bool, bs::Parameter::changes}, {&takes_std_optional_bool, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_410b2539d6[] = {{&class_std_tuple_unsigned_long_unsigned_long, bs::Parameter::changes}, {&changes_std_tuple_unsigned_long_unsigned_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_439fc4f372[] = {{&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_43ad8bf2fd[] = {{}, {&class_c10_SingletonTypePtr_c10_Type, bs::Parameter::shares_links}};
+alignas(void *) static const bs::Parameter parameters_4746d9fccb[] = {{&class_c10_ArrayRef_c10_Half, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_47c0601807[] = {{&class_std_vector_float}};
 alignas(void *) static const bs::Parameter parameters_492b16b3de[] = {{}, {&takes_std_tuple_std_vector_at_Tensor_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_4cee5e283e[] = {{&class_std_optional_std_string_view, bs::Parameter::changes}, {&takes_std_optional_std_string_view, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_4d1e3c8141[] = {{}, {&takes_std_vector_char}};
+alignas(void *) static const bs::Parameter parameters_4f3d43ea86[] = {{&class_std_optional_bool, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_51ade4f488[] = {{}, {&any_iterable_std_vector_c10_Half}};
+alignas(void *) static const bs::Parameter parameters_555ae561f1[] = {{&class_c10_ArrayRef_torch_headeronly_Tag, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_55a6e50388[] = {{&class_std_vector_double, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_5a049df8d4[] = {{}, {&takes_std_vector_at_Tensor}, {&caster_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_5d17c1b3c8[] = {{&class_std_vector_c10_Half, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_67a92a45dd[] = {{&class_std_vector_double, bs::Parameter::changes}, {&changes_std_vector_double, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_68d4db3d1a[] = {{}, {&bs::element_count}, {&unread_class_c10_Half}};
 alignas(void *) static const bs::Parameter parameters_6ca1204b16[] = {{&class_c10_OptionalArrayRef_long, bs::Parameter::changes | bs::Parameter::lends}, {&takes_c10_OptionalArrayRef_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_6d9c165174[] = {{&class_c10_Type_SingletonOrSharedTypePtr_c10_Type, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_6ed2a9fdad[] = {{&class_std_vector_double}};
 alignas(void *) static const bs::Parameter parameters_7164ec70a7[] = {{}, {&reads_unsigned_long, bs::Parameter::kept}, {&reads_unsigned_long, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_73456a7d38[] = {{&class_std_vector_c10_Half, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_737e7edc59[] = {{}, {&takes_std_optional_bool}};
 alignas(void *) static const bs::Parameter parameters_73ffb8a08e[] = {{&class_std_optional_std_string_view}};
+alignas(void *) static const bs::Parameter parameters_7448f26b49[] = {{}, {&takes_std_vector_c10_BFloat16}};
 alignas(void *) static const bs::Parameter parameters_77ccb43ad5[] = {{&class_std_optional_std_string}};
+alignas(void *) static const bs::Parameter parameters_77d5c7da84[] = {{}, {&takes_std_optional_c10_SmallVector_long_5}};
 alignas(void *) static const bs::Parameter parameters_77dcee5fdf[] = {{&class_std_optional_std_string_view, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_7cb0e715bf[] = {{&class_std_unordered_set_std_string}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_7e1d8b9434[] = {{}, {&bs::none}};
+alignas(void *) static const bs::Parameter parameters_7f39ac87d7[] = {{}, {&class_c10_Type}};
+alignas(void *) static const bs::Parameter parameters_7f9c7472c7[] = {{}, {&reads_short, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_7fdae4819f[] = {{&class_std_vector_float, bs::Parameter::changes}, {&changes_std_vector_float, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_81afae79e8[] = {{&class_c10_ArrayRef_torch_headeronly_Tag}, {&takes_c10_HeaderOnlyArrayRef_torch_headeronly_Tag}};
 alignas(void *) static const bs::Parameter parameters_81bbcbece9[] = {{&class_std_vector_c10_Half, bs::Parameter::changes}, {&bs::uint64}, {&class_c10_Half, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_87088814b9[] = {{&class_std_vector_c10_BFloat16, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_8789a4d892[] = {{&class_std_optional_std_string, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_89b5788322[] = {{&class_c10_ArrayRef_unsigned_long, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_89c113070f[] = {{&class_std_vector_float, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_8a5447810f[] = {{&class_std_optional_c10_SymInt, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_8cd72d7375[] = {{}, {&takes_std_vector_double}};
+alignas(void *) static const bs::Parameter parameters_8e16a4ce90[] = {{&class_c10_ArrayRef_c10_Half}};
+alignas(void *) static const bs::Parameter parameters_969c43a676[] = {{}, {&reads_c10_Half, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_971b4fa0d9[] = {{}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_9b0bf6ee67[] = {{&class_c10_ArrayRef_c10_Half, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_9d074857fa[] = {{}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_9fb84e626d[] = {{&class_std_vector_c10_BFloat16, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_a0de63da74[] = {{}, {&any_iterable_std_vector_char}};
+alignas(void *) static const bs::Parameter parameters_a1663cf8cf[] = {{}, {&any_iterable_c10_ArrayRef_torch_headeronly_Tag, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_a518685439[] = {{&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}, {&bs::none}};
+alignas(void *) static const bs::Parameter parameters_a793eb4520[] = {{&class_c10_ArrayRef_c10_Half}, {&takes_c10_HeaderOnlyArrayRef_c10_Half}};
+alignas(void *) static const bs::Parameter parameters_a834450824[] = {{&class_c10_Type_SingletonOrSharedTypePtr_c10_Type, bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_a8b277964d[] = {{&class_c10_ArrayRef_short}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_a99b728187[] = {{}, {&bs::element_count}, {&unread_bs_float32}};
+alignas(void *) static const bs::Parameter parameters_a9d0231fff[] = {{&class_c10_ArrayRef_short, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_b0237f4c21[] = {{&class_std_unordered_set_std_string}, {&bs::string}};
+alignas(void *) static const bs::Parameter parameters_b215664a50[] = {{}, {&takes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_71d36b}};
 alignas(void *) static const bs::Parameter parameters_bb99206b9c[] = {{&class_c10_ArrayRef_unsigned_long}};
 alignas(void *) static const bs::Parameter parameters_bfb42b2d12[] = {{&class_c10_OptionalArrayRef_long, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_c3ca92aef2[] = {{}, {&reads_c10_Half, bs::Parameter::kept}, {&reads_c10_Half, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_cc61f1bf2e[] = {{&class_std_vector_double, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_d444334e86[] = {{}, {&bs::element_count}, {&unread_bs_character}};
+alignas(void *) static const bs::Parameter parameters_d694989cb2[] = {{&class_c10_ArrayRef_torch_headeronly_Tag, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_d74be2f3bd[] = {{&class_std_unordered_set_std_string, bs::Parameter::changes}, {&changes_std_unordered_set_std_string, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_d8b0f0c1dc[] = {{}, {&takes_std_optional_std_string}};
 alignas(void *) static const bs::Parameter parameters_dacce705a2[] = {{&class_std_unordered_set_std_string}};
 alignas(void *) static const bs::Parameter parameters_db2767e4ec[] = {{}, {&takes_c10_OptionalArrayRef_long, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_db627086a6[] = {{}, {&takes_std_tuple_unsigned_long_unsigned_long}};
+alignas(void *) static const bs::Parameter parameters_e137dcfe78[] = {{&class_c10_ArrayRef_c10_Half}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_e2abde4e91[] = {{&class_std_vector_c10_Half, bs::Parameter::changes}, {&changes_std_vector_c10_Half, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_e2b0a6fce4[] = {{}, {&reads_unsigned_long, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_e88111d504[] = {{&class_std_vector_float, bs::Parameter::changes}, {&bs::uint64}, {&bs::float32}};
 alignas(void *) static const bs::Parameter parameters_eb648f0919[] = {{}, {&any_iterable_c10_ArrayRef_unsigned_long, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_ecfa18331e[] = {{&class_std_vector_c10_BFloat16, bs::Parameter::changes}, {&bs::uint64}, {&class_c10_BFloat16, bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_eff21fe0a9[] = {{&class_std_vector_char, bs::Parameter::changes}, {&bs::uint64}, {&bs::character}};
 alignas(void *) static const bs::Parameter parameters_f0002e62e0[] = {{&class_std_vector_char, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_f19372ac5c[] = {{&class_std_optional_c10_SymInt, bs::Parameter::changes}, {&takes_std_optional_c10_SymInt, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_f24425df61[] = {{&class_std_optional_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_f34b0721ed[] = {{}, {&takes_std_optional_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
+alignas(void *) static const bs::Parameter parameters_f49ade03a4[] = {{}, {&any_iterable_std_vector_double}};
+alignas(void *) static const bs::Parameter parameters_f4da2868ee[] = {{&class_c10_ArrayRef_short}};
 alignas(void *) static const bs::Parameter parameters_f4ed2ed3c7[] = {{&class_c10_ArrayRef_unsigned_long, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_f66fca953b[] = {{&class_std_optional_std_string, bs::Parameter::changes}, {&takes_std_optional_std_string, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_f681894461[] = {{&class_c10_ArrayRef_unsigned_long}, {&takes_c10_HeaderOnlyArrayRef_unsigned_long}};
 alignas(void *) static const bs::Parameter parameters_f79928d2fa[] = {{&class_std_unordered_set_std_string, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_f9013bee9a[] = {{}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_fa1c4d996e[] = {{}, {&any_iterable_c10_ArrayRef_short, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_fbbcf2638f[] = {{&class_std_optional_c10_SmallVector_long_5}};
+alignas(void *) static const bs::Parameter parameters_fce8661ba9[] = {{}, {&any_iterable_c10_ArrayRef_c10_Half, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_fd8461b06b[] = {{}, {&bs::element_count}, {&unread_class_c10_BFloat16}};
+alignas(void *) static const bs::Parameter parameters_fe6b069572[] = {{&class_std_optional_c10_SmallVector_long_5, bs::Parameter::changes}};
+
+// c10::SymInt::Unchecked
+static const bs::Enumerator enumerators_enum_c10_SymInt_Unchecked[] = {
+    {"UNCHECKED", 0ULL},
+    {}};
+bs::Enum enum_c10_SymInt_Unchecked{
+    {bs::Kind::enumeration, bs::load_enum, "SymInt.Unchecked"},
+    "SymInt.Unchecked",
+    nullptr,
+    &typeid(::c10::SymInt::Unchecked), sizeof(::c10::SymInt::Unchecked),
+    0,
+    enumerators_enum_c10_SymInt_Unchecked};
+
+// std::vector<c10::BFloat16>
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_BFloat16_init[] = {
+    {new_empty_std_vector_c10_BFloat16, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_c10_BFloat16},
+    {new_from_std_vector_c10_BFloat16, parameters_1b0b3ef50a, 1, 1, 0, "values", &class_std_vector_c10_BFloat16},
+    {new_sized_std_vector_c10_BFloat16, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_c10_BFloat16, parameters_fd8461b06b, 2, 2, 0, "n value"},
+    {new_values_std_vector_c10_BFloat16, parameters_7448f26b49, 1, 0, bs::Overload::variadic, "values", &class_std_vector_c10_BFloat16},
+};
+static const bs::Function constructors_class_std_vector_c10_BFloat16{"__init__", nullptr, bs::fastcall, 5, 0, "BFloat16Vector(*args, **kwargs)\n--\n\nBFloat16Vector() -> None\nBFloat16Vector(values: Collection[BFloat16]) -> None\nBFloat16Vector(n: int) -> None\nBFloat16Vector(n: int, value: BFloat16) -> None\nBFloat16Vector(*values: BFloat16) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_c10_BFloat16_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_BFloat16_assign[] = {{call_std_vector_c10_BFloat16_assign, parameters_ecfa18331e, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_BFloat16_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: BFloat16) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_BFloat16_capacity[] = {{call_std_vector_c10_BFloat16_capacity, parameters_2c08785621, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_BFloat16_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_BFloat16_max_size[] = {{call_std_vector_c10_BFloat16_max_size, parameters_2c08785621, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_BFloat16_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_BFloat16_reserve[] = {{call_std_vector_c10_BFloat16_reserve, parameters_9fb84e626d, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_BFloat16_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_BFloat16_shrink_to_fit[] = {{call_std_vector_c10_BFloat16_shrink_to_fit, parameters_87088814b9, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_BFloat16_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_BFloat16_swap[] = {{call_std_vector_c10_BFloat16_swap, parameters_0672929586, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_BFloat16_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[BFloat16] = ...) -> BFloat16Vector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_c10_BFloat16[] = {
+    &function_class_std_vector_c10_BFloat16_assign,
+    &function_class_std_vector_c10_BFloat16_capacity,
+    &function_class_std_vector_c10_BFloat16_max_size,
+    &function_class_std_vector_c10_BFloat16_reserve,
+    &function_class_std_vector_c10_BFloat16_shrink_to_fit,
+    &function_class_std_vector_c10_BFloat16_swap,
+    nullptr};
+bs::Class class_std_vector_c10_BFloat16{
+    {bs::Kind::object, bs::load_object, "BFloat16Vector"},
+    "BFloat16Vector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<::c10::BFloat16>), sizeof(::std::vector<::c10::BFloat16>), alignof(::std::vector<::c10::BFloat16>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::vector<::c10::BFloat16>>, bs::copy<::std::vector<::c10::BFloat16>>, bs::move<::std::vector<::c10::BFloat16>>, bs::assign<::std::vector<::c10::BFloat16>>},
+    nullptr,
+    &constructors_class_std_vector_c10_BFloat16,
+    functions_class_std_vector_c10_BFloat16,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_c10_BFloat16,
+    nullptr,
+    sizeof(::std::vector<::c10::BFloat16>) == 24 ? pointing_std_vector_c10_BFloat16 : nullptr};
+
+// std::optional<bool>
+alignas(void *) static bs::Overload overloads_class_std_optional_bool_init[] = {
+    {new_empty_std_optional_bool, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_bool},
+    {new_from_std_optional_bool, parameters_737e7edc59, 1, 1, 0, "value", &class_std_optional_bool},
+};
+static const bs::Function constructors_class_std_optional_bool{"__init__", nullptr, bs::fastcall, 2, 0, "BoolOptional(*args, **kwargs)\n--\n\nBoolOptional() -> None\nBoolOptional(value: bool | None | BoolOptional) -> None", overloads_class_std_optional_bool_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_bool_bool[] = {{call_std_optional_bool_bool, parameters_0801488235, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_bool_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_bool_has_value[] = {{call_std_optional_bool_has_value, parameters_0801488235, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_bool_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_bool_reset[] = {{call_std_optional_bool_reset, parameters_4f3d43ea86, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_bool_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_bool_swap[] = {{call_std_optional_bool_swap, parameters_3f9ad97564, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_bool_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: bool | None | BoolOptional = ...) -> bool | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_bool[] = {
+    &function_class_std_optional_bool_bool,
+    &function_class_std_optional_bool_has_value,
+    &function_class_std_optional_bool_reset,
+    &function_class_std_optional_bool_swap,
+    nullptr};
+bs::Class class_std_optional_bool{
+    {bs::Kind::object, bs::load_object, "BoolOptional"},
+    "BoolOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<bool>), sizeof(::std::optional<bool>), alignof(::std::optional<bool>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_std_optional_bool,
+    functions_class_std_optional_bool,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_bool};
 
 // std::vector<char>
 alignas(void *) static bs::Overload overloads_class_std_vector_char_init[] = {
@@ -1398,6 +2698,151 @@ bs::Class class_std_vector_char{
     nullptr,
     sizeof(::std::vector<char>) == 24 ? pointing_std_vector_char : nullptr};
 
+// std::vector<double>
+alignas(void *) static bs::Overload overloads_class_std_vector_double_init[] = {
+    {new_empty_std_vector_double, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_double},
+    {new_from_std_vector_double, parameters_f49ade03a4, 1, 1, 0, "values", &class_std_vector_double},
+    {new_sized_std_vector_double, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_double, parameters_1b84de74d0, 2, 2, 0, "n value"},
+    {new_values_std_vector_double, parameters_8cd72d7375, 1, 0, bs::Overload::variadic, "values", &class_std_vector_double},
+};
+static const bs::Function constructors_class_std_vector_double{"__init__", nullptr, bs::fastcall, 5, 0, "DoubleVector(*args, **kwargs)\n--\n\nDoubleVector() -> None\nDoubleVector(values: Collection[float]) -> None\nDoubleVector(n: int) -> None\nDoubleVector(n: int, value: float) -> None\nDoubleVector(*values: float) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_double_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_double_assign[] = {{call_std_vector_double_assign, parameters_22e234542d, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_double_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: float) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_double_capacity[] = {{call_std_vector_double_capacity, parameters_6ed2a9fdad, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_double_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_double_max_size[] = {{call_std_vector_double_max_size, parameters_6ed2a9fdad, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_double_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_double_reserve[] = {{call_std_vector_double_reserve, parameters_55a6e50388, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_double_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_double_shrink_to_fit[] = {{call_std_vector_double_shrink_to_fit, parameters_cc61f1bf2e, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_double_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_double_swap[] = {{call_std_vector_double_swap, parameters_67a92a45dd, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_double_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[float] = ...) -> DoubleVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_double[] = {
+    &function_class_std_vector_double_assign,
+    &function_class_std_vector_double_capacity,
+    &function_class_std_vector_double_max_size,
+    &function_class_std_vector_double_reserve,
+    &function_class_std_vector_double_shrink_to_fit,
+    &function_class_std_vector_double_swap,
+    nullptr};
+bs::Class class_std_vector_double{
+    {bs::Kind::object, bs::load_object, "DoubleVector"},
+    "DoubleVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<double>), sizeof(::std::vector<double>), alignof(::std::vector<double>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::vector<double>>, bs::copy<::std::vector<double>>, bs::move<::std::vector<double>>, bs::assign<::std::vector<double>>},
+    nullptr,
+    &constructors_class_std_vector_double,
+    functions_class_std_vector_double,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_double,
+    nullptr,
+    sizeof(::std::vector<double>) == 24 ? pointing_std_vector_double : nullptr};
+
+// std::vector<float>
+alignas(void *) static bs::Overload overloads_class_std_vector_float_init[] = {
+    {new_empty_std_vector_float, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_float},
+    {new_from_std_vector_float, parameters_178c9e1c80, 1, 1, 0, "values", &class_std_vector_float},
+    {new_sized_std_vector_float, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_float, parameters_a99b728187, 2, 2, 0, "n value"},
+    {new_values_std_vector_float, parameters_1111034bd2, 1, 0, bs::Overload::variadic, "values", &class_std_vector_float},
+};
+static const bs::Function constructors_class_std_vector_float{"__init__", nullptr, bs::fastcall, 5, 0, "FloatVector(*args, **kwargs)\n--\n\nFloatVector() -> None\nFloatVector(values: Collection[float]) -> None\nFloatVector(n: int) -> None\nFloatVector(n: int, value: float) -> None\nFloatVector(*values: float) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_float_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_float_assign[] = {{call_std_vector_float_assign, parameters_e88111d504, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_float_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: float) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_float_capacity[] = {{call_std_vector_float_capacity, parameters_47c0601807, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_float_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_float_max_size[] = {{call_std_vector_float_max_size, parameters_47c0601807, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_float_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_float_reserve[] = {{call_std_vector_float_reserve, parameters_39e83d2098, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_float_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_float_shrink_to_fit[] = {{call_std_vector_float_shrink_to_fit, parameters_89c113070f, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_float_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_float_swap[] = {{call_std_vector_float_swap, parameters_7fdae4819f, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_float_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[float] = ...) -> FloatVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_float[] = {
+    &function_class_std_vector_float_assign,
+    &function_class_std_vector_float_capacity,
+    &function_class_std_vector_float_max_size,
+    &function_class_std_vector_float_reserve,
+    &function_class_std_vector_float_shrink_to_fit,
+    &function_class_std_vector_float_swap,
+    nullptr};
+bs::Class class_std_vector_float{
+    {bs::Kind::object, bs::load_object, "FloatVector"},
+    "FloatVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<float>), sizeof(::std::vector<float>), alignof(::std::vector<float>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::vector<float>>, bs::copy<::std::vector<float>>, bs::move<::std::vector<float>>, bs::assign<::std::vector<float>>},
+    nullptr,
+    &constructors_class_std_vector_float,
+    functions_class_std_vector_float,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_float,
+    nullptr,
+    sizeof(::std::vector<float>) == 24 ? pointing_std_vector_float : nullptr};
+
+// c10::ArrayRef<c10::Half>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Half_init[] = {
+    {new_empty_c10_ArrayRef_c10_Half, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_c10_Half},
+    {new_from_c10_ArrayRef_c10_Half, parameters_fce8661ba9, 1, 1, 0, "values", &class_c10_ArrayRef_c10_Half},
+    {new_counted_c10_ArrayRef_c10_Half, parameters_969c43a676, 2, 2, 0, "data length", &class_c10_ArrayRef_c10_Half},
+    {new_ranged_c10_ArrayRef_c10_Half, parameters_c3ca92aef2, 2, 2, 0, "begin end", &class_c10_ArrayRef_c10_Half},
+};
+static const bs::Function constructors_class_c10_ArrayRef_c10_Half{"__init__", nullptr, bs::fastcall, 4, 0, "HalfArrayRef(*args, **kwargs)\n--\n\nHalfArrayRef() -> None\nHalfArrayRef(values: Collection[Half] | Half) -> None\nHalfArrayRef(data: Collection[Half] | typing_extensions.Buffer | cxx.Pointer[Any] | Half, length: int) -> None\nHalfArrayRef(begin: Collection[Half] | typing_extensions.Buffer | cxx.Pointer[Any] | Half, end: Collection[Half] | typing_extensions.Buffer | cxx.Pointer[Any] | Half) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_c10_Half_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Half_allMatch[] = {{call_c10_ArrayRef_c10_Half_allMatch, parameters_e137dcfe78, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Half_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[Half], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Half_equals[] = {{call_c10_ArrayRef_c10_Half_equals, parameters_a793eb4520, 1, 1, bs::Overload::is_direct, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Half_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[Half] | Half) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Half_slice[] = {
+    {call_c10_ArrayRef_c10_Half_slice_e21055, parameters_4746d9fccb, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_Half_slice, parameters_9b0bf6ee67, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Half_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> HalfArrayRef\nslice(N: int, M: int) -> HalfArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Half_vec[] = {{call_c10_ArrayRef_c10_Half_vec, parameters_8e16a4ce90, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Half_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> HalfVector")
+static const bs::Function *const functions_class_c10_ArrayRef_c10_Half[] = {
+    &function_class_c10_ArrayRef_c10_Half_allMatch,
+    &function_class_c10_ArrayRef_c10_Half_equals,
+    &function_class_c10_ArrayRef_c10_Half_slice,
+    &function_class_c10_ArrayRef_c10_Half_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_c10_Half{
+    {bs::Kind::object, bs::load_object, "HalfArrayRef"},
+    "HalfArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<::c10::Half>), sizeof(::c10::ArrayRef<::c10::Half>), alignof(::c10::ArrayRef<::c10::Half>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_c10_Half,
+    functions_class_c10_ArrayRef_c10_Half,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_c10_Half};
+
 // std::vector<c10::Half>
 alignas(void *) static bs::Overload overloads_class_std_vector_c10_Half_init[] = {
     {new_empty_std_vector_c10_Half, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_c10_Half},
@@ -1449,6 +2894,44 @@ bs::Class class_std_vector_c10_Half{
     nullptr,
     sizeof(::std::vector<::c10::Half>) == 24 ? pointing_std_vector_c10_Half : nullptr};
 
+// std::optional<c10::SmallVector<long, 5>>
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_long_5_init[] = {
+    {new_empty_std_optional_c10_SmallVector_long_5, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_SmallVector_long_5},
+    {new_from_std_optional_c10_SmallVector_long_5, parameters_77d5c7da84, 1, 1, 0, "value", &class_std_optional_c10_SmallVector_long_5},
+};
+static const bs::Function constructors_class_std_optional_c10_SmallVector_long_5{"__init__", nullptr, bs::fastcall, 2, 0, "LongSmallVector5Optional(*args, **kwargs)\n--\n\nLongSmallVector5Optional() -> None\nLongSmallVector5Optional(value: Collection[int] | None | LongSmallVector5Optional) -> None", overloads_class_std_optional_c10_SmallVector_long_5_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_long_5_bool[] = {{call_std_optional_c10_SmallVector_long_5_bool, parameters_fbbcf2638f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_long_5_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_long_5_has_value[] = {{call_std_optional_c10_SmallVector_long_5_has_value, parameters_fbbcf2638f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_long_5_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_long_5_reset[] = {{call_std_optional_c10_SmallVector_long_5_reset, parameters_fe6b069572, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_long_5_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_SmallVector_long_5_swap[] = {{call_std_optional_c10_SmallVector_long_5_swap, parameters_382e1265d4, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_c10_SmallVector_long_5_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: Collection[int] | None | LongSmallVector5Optional = ...) -> LongSmallVector5 | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_c10_SmallVector_long_5[] = {
+    &function_class_std_optional_c10_SmallVector_long_5_bool,
+    &function_class_std_optional_c10_SmallVector_long_5_has_value,
+    &function_class_std_optional_c10_SmallVector_long_5_reset,
+    &function_class_std_optional_c10_SmallVector_long_5_swap,
+    nullptr};
+bs::Class class_std_optional_c10_SmallVector_long_5{
+    {bs::Kind::object, bs::load_object, "LongSmallVector5Optional"},
+    "LongSmallVector5Optional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::c10::SmallVector<long, 5>>), sizeof(::std::optional<::c10::SmallVector<long, 5>>), alignof(::std::optional<::c10::SmallVector<long, 5>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::optional<::c10::SmallVector<long, 5>>>, bs::copy<::std::optional<::c10::SmallVector<long, 5>>>, bs::move<::std::optional<::c10::SmallVector<long, 5>>>, bs::assign<::std::optional<::c10::SmallVector<long, 5>>>},
+    nullptr,
+    &constructors_class_std_optional_c10_SmallVector_long_5,
+    functions_class_std_optional_c10_SmallVector_long_5,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_c10_SmallVector_long_5};
+
 // c10::OptionalArrayRef<long>
 alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_long_init[] = {
     {new_empty_c10_OptionalArrayRef_long, parameters_f43abb3290, 0, 0, 0, "", &class_c10_OptionalArrayRef_long},
@@ -1486,6 +2969,49 @@ bs::Class class_c10_OptionalArrayRef_long{
     nullptr,
     nullptr,
     nullptr, nullptr, nullptr, &container_c10_OptionalArrayRef_long};
+
+// c10::ArrayRef<short>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_short_init[] = {
+    {new_empty_c10_ArrayRef_short, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_short},
+    {new_from_c10_ArrayRef_short, parameters_fa1c4d996e, 1, 1, 0, "values", &class_c10_ArrayRef_short},
+    {new_counted_c10_ArrayRef_short, parameters_7f9c7472c7, 2, 2, 0, "data length", &class_c10_ArrayRef_short},
+    {new_ranged_c10_ArrayRef_short, parameters_20ff09966c, 2, 2, 0, "begin end", &class_c10_ArrayRef_short},
+};
+static const bs::Function constructors_class_c10_ArrayRef_short{"__init__", nullptr, bs::fastcall, 4, 0, "ShortArrayRef(*args, **kwargs)\n--\n\nShortArrayRef() -> None\nShortArrayRef(values: Collection[int] | int) -> None\nShortArrayRef(data: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any], length: int) -> None\nShortArrayRef(begin: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any], end: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_short_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_short_allMatch[] = {{call_c10_ArrayRef_short_allMatch, parameters_a8b277964d, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_short_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[int], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_short_equals[] = {{call_c10_ArrayRef_short_equals, parameters_014ac1b51e, 1, 1, bs::Overload::is_direct, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_short_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_short_slice[] = {
+    {call_c10_ArrayRef_short_slice_e741ac, parameters_12b59dd4f9, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_short_slice, parameters_a9d0231fff, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_short_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> ShortArrayRef\nslice(N: int, M: int) -> ShortArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_short_vec[] = {{call_c10_ArrayRef_short_vec, parameters_f4da2868ee, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_short_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> ShortVector")
+static const bs::Function *const functions_class_c10_ArrayRef_short[] = {
+    &function_class_c10_ArrayRef_short_allMatch,
+    &function_class_c10_ArrayRef_short_equals,
+    &function_class_c10_ArrayRef_short_slice,
+    &function_class_c10_ArrayRef_short_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_short{
+    {bs::Kind::object, bs::load_object, "ShortArrayRef"},
+    "ShortArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<short>), sizeof(::c10::ArrayRef<short>), alignof(::c10::ArrayRef<short>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_short,
+    functions_class_c10_ArrayRef_short,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_short};
 
 // std::optional<std::string>
 alignas(void *) static bs::Overload overloads_class_std_optional_std_string_init[] = {
@@ -1668,6 +3194,33 @@ bs::Class class_std_optional_c10_SymInt{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_c10_SymInt};
 
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_b46ea8[] = {
+    {new_empty_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_8b5f5b, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694},
+    {new_parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_1980a4, parameters_f9013bee9a, 5, 5, 0, "value0 value1 value2 value3 value4", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694},
+    {new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_a1b5df, parameters_b215664a50, 1, 1, 0, "value", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694},
+};
+static const bs::Function constructors_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_93c9f2{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T(*args, **kwargs)\n--\n\nT_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T() -> None\nT_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T(value0: Sequence[torch.Tensor], value1: Sequence[torch.Tensor], value2: Sequence[torch.Tensor], value3: Sequence[torch.Tensor], value4: Sequence[torch.Tensor]) -> None\nT_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T(value: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T) -> None", overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_b46ea8};
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a580b9[] = {{call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_167400, parameters_0e46e4712f, 1, 0, 0, "in_"}};
+BINDSMITH_FUNCTION(class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a580b9, "swap", 0,
+    "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T = ...) -> T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T\n\ntuple swap")
+static const bs::Function *const functions_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_93c9f2[] = {
+    &function_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_a580b9,
+    nullptr};
+bs::Class class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694{
+    {bs::Kind::object, bs::load_object, "T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T"},
+    "T_TensorVectorTensorVectorTensorVectorTensorVectorTensorVector_T",
+    "Primary class template, tuple",
+    &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), sizeof(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), alignof(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>, bs::copy<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>, bs::move<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>, bs::assign<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>},
+    nullptr,
+    &constructors_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_93c9f2,
+    functions_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_93c9f2,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_f6af6c};
+
 // std::tuple<std::vector<at::Tensor>, at::Tensor>
 alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_at_Tensor_init[] = {
     {new_empty_std_tuple_std_vector_at_Tensor_at_Tensor, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_std_vector_at_Tensor_at_Tensor},
@@ -1722,6 +3275,113 @@ bs::Class class_std_tuple_unsigned_long_unsigned_long{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_tuple_unsigned_long_unsigned_long};
 
+// c10::ArrayRef<torch::headeronly::Tag>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_torch_headeronly_Tag_init[] = {
+    {new_empty_c10_ArrayRef_torch_headeronly_Tag, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_torch_headeronly_Tag},
+    {new_from_c10_ArrayRef_torch_headeronly_Tag, parameters_a1663cf8cf, 1, 1, 0, "values", &class_c10_ArrayRef_torch_headeronly_Tag},
+    {new_counted_c10_ArrayRef_torch_headeronly_Tag, parameters_228feb12c3, 2, 2, 0, "data length", &class_c10_ArrayRef_torch_headeronly_Tag},
+    {new_ranged_c10_ArrayRef_torch_headeronly_Tag, parameters_2893869393, 2, 2, 0, "begin end", &class_c10_ArrayRef_torch_headeronly_Tag},
+};
+static const bs::Function constructors_class_c10_ArrayRef_torch_headeronly_Tag{"__init__", nullptr, bs::fastcall, 4, 0, "TagArrayRef(*args, **kwargs)\n--\n\nTagArrayRef() -> None\nTagArrayRef(values: Collection[torch.Tag] | torch.Tag) -> None\nTagArrayRef(data: Collection[torch.Tag] | typing_extensions.Buffer | cxx.Pointer[Any], length: int) -> None\nTagArrayRef(begin: Collection[torch.Tag] | typing_extensions.Buffer | cxx.Pointer[Any], end: Collection[torch.Tag] | typing_extensions.Buffer | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_torch_headeronly_Tag_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_torch_headeronly_Tag_allMatch[] = {{call_c10_ArrayRef_torch_headeronly_Tag_allMatch, parameters_3219a7c2fa, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_torch_headeronly_Tag_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[torch.Tag], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_torch_headeronly_Tag_equals[] = {{call_c10_ArrayRef_torch_headeronly_Tag_equals, parameters_81afae79e8, 1, 1, 0, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_torch_headeronly_Tag_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[torch.Tag] | torch.Tag) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_torch_headeronly_Tag_slice[] = {
+    {call_c10_ArrayRef_torch_headeronly_Tag_slice_21ecc1, parameters_d694989cb2, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_torch_headeronly_Tag_slice, parameters_555ae561f1, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_torch_headeronly_Tag_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> TagArrayRef\nslice(N: int, M: int) -> TagArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_torch_headeronly_Tag_vec[] = {{call_c10_ArrayRef_torch_headeronly_Tag_vec, parameters_2cd9b74a3f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_torch_headeronly_Tag_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> TagVector")
+static const bs::Function *const functions_class_c10_ArrayRef_torch_headeronly_Tag[] = {
+    &function_class_c10_ArrayRef_torch_headeronly_Tag_allMatch,
+    &function_class_c10_ArrayRef_torch_headeronly_Tag_equals,
+    &function_class_c10_ArrayRef_torch_headeronly_Tag_slice,
+    &function_class_c10_ArrayRef_torch_headeronly_Tag_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_torch_headeronly_Tag{
+    {bs::Kind::object, bs::load_object, "TagArrayRef"},
+    "TagArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<::torch::headeronly::Tag>), sizeof(::c10::ArrayRef<::torch::headeronly::Tag>), alignof(::c10::ArrayRef<::torch::headeronly::Tag>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_torch_headeronly_Tag,
+    functions_class_c10_ArrayRef_torch_headeronly_Tag,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_torch_headeronly_Tag};
+
+// c10::Type::SingletonOrSharedTypePtr<c10::Type>
+alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_init[] = {
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f73967, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_d4eb57, parameters_7e1d8b9434, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "arg1", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f16640, parameters_7f39ac87d7, 1, 1, bs::Overload::implicit, "x", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_f64f54, parameters_43ad8bf2fd, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "p", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_SingletonOrS_7ea958, parameters_9d074857fa, 1, 1, bs::Overload::is_direct, "arg1", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type},
+};
+static const bs::Function constructors_class_c10_Type_SingletonOrSharedTypePtr_c10_Type{"__init__", nullptr, bs::fastcall, 5, 0, "TypeTypeSingletonOrSharedTypePtr(*args, **kwargs)\n--\n\nTypeTypeSingletonOrSharedTypePtr() -> None\nTypeTypeSingletonOrSharedTypePtr(arg1: None) -> None\nTypeTypeSingletonOrSharedTypePtr(x: Type) -> None\nTypeTypeSingletonOrSharedTypePtr(p: TypeSingletonTypePtr) -> None\nTypeTypeSingletonOrSharedTypePtr(arg1: TypeTypeSingletonOrSharedTypePtr) -> None\n\nimplicit", overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_init};
+alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_bool[] = {{call_c10_Type_SingletonOrSharedTypePtr_c10_Type_bool, parameters_17cfe43d30, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_eq[] = {
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_eq, parameters_a518685439, 1, 1, bs::Overload::is_direct, "arg1"},
+    {call_c10_eq_84e3ac, parameters_439fc4f372, 1, 1, bs::Overload::is_direct, "y"},
+};
+BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_eq, "__eq__", bs::Function::is_operator,
+    "__eq__($self, /, *args, **kwargs)\n--\n\n__eq__(arg1: None) -> bool\n__eq__(y: TypeTypeSingletonOrSharedTypePtr) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_hash[] = {{call_c10_Type_SingletonOrSharedTypePtr_c10_Type_hash, parameters_17cfe43d30, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_hash, "__hash__", 0,
+    "__hash__($self, /)\n--\n\n__hash__() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne[] = {
+    {call_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne, parameters_a518685439, 1, 1, bs::Overload::is_direct, "arg1"},
+    {call_c10_ne_ab28ae, parameters_439fc4f372, 1, 1, bs::Overload::is_direct, "y"},
+};
+BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne, "__ne__", bs::Function::is_operator,
+    "__ne__($self, /, *args, **kwargs)\n--\n\n__ne__(arg1: None) -> bool\n__ne__(y: TypeTypeSingletonOrSharedTypePtr) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_access[] = {{call_c10_Type_SingletonOrSharedTypePtr_c10_Type_access, parameters_a834450824, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_access, "access", 0,
+    "access($self, /)\n--\n\naccess() -> Type | None")
+alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_get[] = {{call_c10_Type_SingletonOrSharedTypePtr_c10_Type_get, parameters_a834450824, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_get, "get", 0,
+    "get($self, /)\n--\n\nget() -> Type | None")
+alignas(void *) static bs::Overload overloads_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_put[] = {{call_c10_Type_SingletonOrSharedTypePtr_c10_Type_put, parameters_6d9c165174, 1, 1, bs::Overload::is_direct, "arg1"}};
+BINDSMITH_FUNCTION(class_c10_Type_SingletonOrSharedTypePtr_c10_Type_put, "put", 0,
+    "put($self, /, arg1)\n--\n\nput(arg1: TypeTypeSingletonOrSharedTypePtr) -> TypeTypeSingletonOrSharedTypePtr")
+static const bs::Function *const functions_class_c10_Type_SingletonOrSharedTypePtr_c10_Type[] = {
+    &function_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_bool,
+    &function_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_eq,
+    &function_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_hash,
+    &function_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne,
+    &function_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_access,
+    &function_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_get,
+    &function_class_c10_Type_SingletonOrSharedTypePtr_c10_Type_put,
+    nullptr};
+bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type{
+    {bs::Kind::object, bs::load_object, "TypeTypeSingletonOrSharedTypePtr"},
+    "TypeTypeSingletonOrSharedTypePtr",
+    nullptr,
+    &typeid(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>), sizeof(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>), alignof(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>),
+    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable,
+    {bs::destruct<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>, bs::copy<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>, nullptr, bs::assign<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>},
+    nullptr,
+    &constructors_class_c10_Type_SingletonOrSharedTypePtr_c10_Type,
+    functions_class_c10_Type_SingletonOrSharedTypePtr_c10_Type,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, nullptr,
+    &holdings_c10_Type_SingletonOrSharedTypePtr_c10_Type,
+    sizeof(::c10::Type::SingletonOrSharedTypePtr<::c10::Type>) == 16 ? pointing_c10_Type_SingletonOrSharedTypePtr_c10_Type : nullptr,
+    nullptr,
+    nullptr,
+    &class_c10_Type};
+
 // c10::ArrayRef<unsigned long>
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_unsigned_long_init[] = {
     {new_empty_c10_ArrayRef_unsigned_long, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_unsigned_long},
@@ -1766,18 +3426,29 @@ bs::Class class_c10_ArrayRef_unsigned_long{
     nullptr, nullptr, nullptr, &container_c10_ArrayRef_unsigned_long};
 
 static bs::Class *const classes[] = {
+    &class_std_vector_c10_BFloat16,
+    &class_std_optional_bool,
     &class_std_vector_char,
+    &class_std_vector_double,
+    &class_std_vector_float,
+    &class_c10_ArrayRef_c10_Half,
     &class_std_vector_c10_Half,
+    &class_std_optional_c10_SmallVector_long_5,
     &class_c10_OptionalArrayRef_long,
+    &class_c10_ArrayRef_short,
     &class_std_optional_std_string,
     &class_std_unordered_set_std_string,
     &class_std_optional_std_string_view,
     &class_std_optional_c10_SymInt,
+    &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_07a694,
     &class_std_tuple_std_vector_at_Tensor_at_Tensor,
     &class_std_tuple_unsigned_long_unsigned_long,
+    &class_c10_ArrayRef_torch_headeronly_Tag,
+    &class_c10_Type_SingletonOrSharedTypePtr_c10_Type,
     &class_c10_ArrayRef_unsigned_long,
     nullptr};
 static bs::Enum *const enums[] = {
+    &enum_c10_SymInt_Unchecked,
     nullptr};
 static const bs::Scope scopes[] = {
     {}};

@@ -7,28 +7,49 @@
 #include <bindsmith/containers.hpp>
 #include <bindsmith/converters.hpp>
 #include <bindsmith/strings.hpp>
+#include <sstream>
 
 #pragma GCC visibility push(hidden)
 namespace bindsmith_generated {
 namespace bs = ::bindsmith;
 
+extern bs::Class class_c10_ArrayRef_std_vector_long;
 extern bs::Class class_c10_ArrayRef_unsigned_char;
+extern bs::Class class_c10_IValue;
+extern bs::Class class_c10_List_c10_complex_double;
 extern bs::Class class_c10_List_std_optional_at_Tensor;
 extern bs::Class class_c10_SymInt;
 extern bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type;
+extern bs::Class class_c10_intrusive_ptr_target;
 extern bs::Class class_std_array_bool_2;
 extern bs::Class class_std_optional_c10_ScalarType;
+extern bs::Class class_std_optional_std_vector_unsigned_long;
+extern bs::Class class_std_pair_std_string_c10_IValue;
 extern bs::Class class_std_pair_std_string_view_std_string_view;
 extern bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_9ad176;
 extern bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_838dd9;
+extern bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0;
+extern bs::Class class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a;
 extern bs::Class class_std_tuple_std_string_unsigned_long_unsigned_long;
+extern bs::Class class_std_unordered_map_std_string_bool;
+extern bs::Class class_std_vector_at_Tensor;
+extern bs::Class class_std_vector_c10_complex_double;
+extern bs::Class class_std_vector_c10_complex_float;
 extern bs::Class class_std_vector_long;
 extern bs::Class class_std_vector_std_optional_at_Tensor;
 extern bs::Class class_std_vector_std_vector_long;
 extern bs::Class class_std_vector_unsigned_char;
+extern bs::Class class_std_vector_unsigned_long;
+extern bs::Enum enum_c10_SymInt_Unchecked;
 
 // std::array<bool, 2>::_M_elems
 static_assert(bs::is_same<decltype(::std::array<bool, 2>::_M_elems), ::bindsmith::Same<bool[2]>>, BINDSMITH_MISREAD);
+
+// std::pair<std::string, c10::IValue>::first
+static_assert(bs::is_same<decltype(::std::pair<::std::string, ::c10::IValue>::first), ::std::string>, BINDSMITH_MISREAD);
+
+// std::pair<std::string, c10::IValue>::second
+static_assert(bs::is_same<decltype(::std::pair<::std::string, ::c10::IValue>::second), ::c10::IValue>, BINDSMITH_MISREAD);
 
 // std::pair<std::string_view, std::string_view>::first
 static_assert(bs::is_same<decltype(::std::pair<::std::string_view, ::std::string_view>::first), ::std::string_view>, BINDSMITH_MISREAD);
@@ -149,6 +170,327 @@ static const bs::Container container_std_array_bool_2{
     .span = span_std_array_bool_2,
 };
 
+static ::c10::complex<double> make_c10_complex_double(bs::Value &from, bs::Call &call) {
+    return ::c10::complex<double>(double(from.real), double(bs::imaginary(from)));
+}
+
+static const bs::Layout layout_c10_complex_double{"Zd", sizeof(::c10::complex<double>), alignof(::c10::complex<double>)};
+
+static const bs::Collection takes_c10_ArrayRef_c10_complex_double{{bs::Kind::other, bs::load_sequence, "Collection[complex] | complex"}, &bs::complex_number, nullptr, &layout_c10_complex_double, nullptr, &typeid(::c10::complex<double>), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::ArrayRef<::c10::complex<double>> make_c10_ArrayRef_c10_complex_double(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<::c10::complex<double> *>(from.pointer);
+    return ::c10::ArrayRef<::c10::complex<double>>(data, from.size);
+}
+
+// c10::List<c10::complex<double>>::List(c10::ArrayRef<c10::complex<double>>)
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_List) {
+    ::new (place) ::c10::List<::c10::complex<double>>(make_c10_ArrayRef_c10_complex_double(a[1], call));
+    return nullptr;
+}
+
+// c10::List<c10::complex<double>>()
+BINDSMITH_THUNK(new_empty_c10_List_c10_complex_double) {
+    ::new (place) ::c10::List<::c10::complex<double>>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_List_c10_complex_double{{bs::Kind::other, bs::load_sequence, "Collection[complex]"}, &bs::complex_number, nullptr, nullptr, &typeid(::c10::List<::c10::complex<double>>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::c10::List<::c10::complex<double>> make_c10_List_c10_complex_double(bs::Value &from, bs::Call &call) {
+    ::c10::List<::c10::complex<double>> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::complex<double> value = make_c10_complex_double(from.items[i], call);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::List<c10::complex<double>>(values)
+BINDSMITH_THUNK(new_from_c10_List_c10_complex_double) {
+    ::new (place) ::c10::List<::c10::complex<double>>(bs::copied<::c10::List<::c10::complex<double>>>(bs::collected(a[1], call, *&any_iterable_c10_List_c10_complex_double), call, make_c10_List_c10_complex_double));
+    return nullptr;
+}
+
+static const bs::Collection takes_c10_List_c10_complex_double{{bs::Kind::other, bs::load_sequence, "Collection[complex]"}, &bs::complex_number, nullptr, nullptr, &typeid(::c10::List<::c10::complex<double>>), nullptr, -1, 0};
+
+// c10::List<c10::complex<double>>(values)
+BINDSMITH_THUNK(new_values_c10_List_c10_complex_double) {
+    ::new (place) ::c10::List<::c10::complex<double>>(bs::copied<::c10::List<::c10::complex<double>>>(a[1], call, make_c10_List_c10_complex_double));
+    return nullptr;
+}
+
+// c10::List<c10::complex<double>>::copy() const
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_copy) { return bs::give_moved(call, class_c10_List_c10_complex_double, bs::pointer_to<::c10::List<::c10::complex<double>>>(static_cast<const ::c10::List<::c10::complex<double>> *>(a[0].pointer)->copy())); }
+
+// c10::List<c10::complex<double>>::elementType() const
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_elementType) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(static_cast<const ::c10::List<::c10::complex<double>> *>(a[0].pointer)->elementType());
+    return nullptr;
+}
+
+static bs::Object * give_c10_complex_double(bs::Call &call, const ::c10::complex<double> &self) {
+    return bs::give_complex(self.real(), self.imag());
+}
+
+// c10::List<c10::complex<double>>::extract(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_extract) { return give_c10_complex_double(call, [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::List<::c10::complex<double>> *>(a[0].pointer)->extract(p0); }(static_cast<unsigned long>(a[1].integer))); }
+
+// c10::List<c10::complex<double>>::is(const c10::List<c10::complex<double>> &) const
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_is) { return bs::give_bool([&](const ::c10::List<::c10::complex<double>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::List<::c10::complex<double>> *>(a[0].pointer)->is(p0); }(static_cast<const ::c10::List<::c10::complex<double>> &>(bs::in_place<::c10::List<::c10::complex<double>>>(a[1], call, make_c10_List_c10_complex_double)))); }
+
+// c10::List<c10::complex<double>>::reserve(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_reserve) {
+    static_cast<const ::c10::List<::c10::complex<double>> *>(a[0].pointer)->reserve(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::List<c10::complex<double>>::set(unsigned long, const c10::complex<double> &) const
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_set) {
+    [&](const unsigned long &p0, const ::c10::complex<double> &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::List<::c10::complex<double>> *>(a[0].pointer)->set(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<const ::c10::complex<double> &>(make_c10_complex_double(a[2], call)));
+    return bs::give_none();
+}
+
+// c10::List<c10::complex<double>>::unsafeSetElementType(c10::Type::SingletonOrSharedTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_unsafeSetElementType) {
+    bs::changing(a[0], sizeof(::c10::List<::c10::complex<double>>));
+    [&](const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::List<::c10::complex<double>> *>(a[0].pointer)->unsafeSetElementType(p0); }(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
+    return bs::give_none();
+}
+
+// c10::List<c10::complex<double>>::use_count() const
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_use_count) { return bs::give_unsigned(static_cast<const ::c10::List<::c10::complex<double>> *>(a[0].pointer)->use_count()); }
+
+// c10::List<c10::complex<double>>::vec() const
+BINDSMITH_THUNK(call_c10_List_c10_complex_double_vec) { return bs::give_moved(call, class_std_vector_c10_complex_double, bs::pointer_to<::std::vector<::c10::complex<double>>>(static_cast<const ::c10::List<::c10::complex<double>> *>(a[0].pointer)->vec())); }
+
+static const bs::Element element_c10_complex_double{
+    .type = &bs::complex_number,
+    .size = sizeof(::c10::complex<double>),
+    .align = alignof(::c10::complex<double>),
+    .cpp = &typeid(::c10::complex<double>),
+    .layout = &layout_c10_complex_double,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_c10_List_c10_complex_double[] = {
+    &element_c10_complex_double,
+    nullptr,
+};
+
+static bs::Span span_c10_List_c10_complex_double(void *object) {
+    auto &self = *static_cast<::c10::List<::c10::complex<double>> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static bs::Reached at_c10_List_c10_complex_double(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::c10::List<::c10::complex<double>> *>(object);
+    return bs::Finder<::c10::complex<double>>::of(::c10::complex<double>(self.get(i)), place);
+}
+
+static void set_c10_List_c10_complex_double(void *object, bs::Size i, void *value) {
+    auto &self = *static_cast<::c10::List<::c10::complex<double>> *>(object);
+    self.set(i, bs::moved(*static_cast<::c10::complex<double> *>(value)));
+}
+
+static void append_c10_List_c10_complex_double(void *object, void *value) {
+    auto &self = *static_cast<::c10::List<::c10::complex<double>> *>(object);
+    self.push_back(bs::moved(*static_cast<::c10::complex<double> *>(value)));
+}
+
+static void pop_c10_List_c10_complex_double(void *object) {
+    auto &self = *static_cast<::c10::List<::c10::complex<double>> *>(object);
+    self.pop_back();
+}
+
+static const bs::Comment comments_06d4a9ab[] = {
+    {"size", "Returns the number of elements in the container"},
+    {"empty", "Checks if the container has no elements."},
+    {"get", "Returns a reference to the element at specified location pos, with bounds checking.\nIf pos is not within the range of the container, an exception of type std::out_of_range is thrown.\n\nYou cannot store the reference, but you can read it and assign new values to it:\n\n  List<int64_t> list = ...;\n  list[2] = 5;\n  int64_t v = list[1];"},
+    {"begin", "Returns an iterator to the first element of the container.\nIf the container is empty, the returned iterator will be equal to end()."},
+    {"end", "Returns an iterator to the element following the last element of the container.\nThis element acts as a placeholder; attempting to access it results in undefined behavior."},
+    {"append", "Appends the given list to the end of the container. Uses at most one memory allocation.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"push_back", "Appends the given element value to the end of the container.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"insert", "Inserts value before pos.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"clear", "Erases all elements from the container. After this call, size() returns zero.\nInvalidates any references, pointers, or iterators referring to contained elements. Any past-the-end iterators are also invalidated."},
+    {"pop_back", "Removes the last element of the container.\nCalling pop_back on an empty container is undefined.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"resize", "Resizes the container to contain count elements.\nIf the current size is less than count, additional default-inserted elements are appended.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"erase", "Removes the element at pos.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {},
+};
+
+static const bs::Container container_c10_List_c10_complex_double{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_List_c10_complex_double,
+    .flags = 0,
+    .methods = "size empty index count get at front back begin end cbegin cend put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_06d4a9ab,
+    .span = span_c10_List_c10_complex_double,
+    .at = at_c10_List_c10_complex_double,
+    .set = set_c10_List_c10_complex_double,
+    .append = append_c10_List_c10_complex_double,
+    .pop = pop_c10_List_c10_complex_double,
+};
+
+// std::vector<c10::complex<float>>()
+BINDSMITH_THUNK(new_empty_std_vector_c10_complex_float) {
+    ::new (place) ::std::vector<::c10::complex<float>>();
+    return nullptr;
+}
+
+static ::c10::complex<float> make_c10_complex_float(bs::Value &from, bs::Call &call) {
+    return ::c10::complex<float>(float(from.real), float(bs::imaginary(from)));
+}
+
+static const bs::Layout layout_c10_complex_float{"Zf", sizeof(::c10::complex<float>), alignof(::c10::complex<float>)};
+
+static void * presize_std_vector_c10_complex_float(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<::c10::complex<float>>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_c10_complex_float{sizeof(::std::vector<::c10::complex<float>>), alignof(::std::vector<::c10::complex<float>>), presize_std_vector_c10_complex_float, bs::destruct<::std::vector<::c10::complex<float>>>};
+
+static const bs::Collection any_iterable_std_vector_c10_complex_float{{bs::Kind::other, bs::load_sequence, "Collection[complex]"}, &bs::complex_number, nullptr, &layout_c10_complex_float, &typeid(::std::vector<::c10::complex<float>>), nullptr, -1, bs::Collection::packed | bs::Collection::any_iterable, &presized_std_vector_c10_complex_float};
+
+static ::std::vector<::c10::complex<float>> make_std_vector_c10_complex_float(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<::c10::complex<float> *>(from.pointer);
+    return ::std::vector<::c10::complex<float>>(data, data + from.size);
+}
+
+// std::vector<c10::complex<float>>(values)
+BINDSMITH_THUNK(new_from_std_vector_c10_complex_float) {
+    ::new (place) ::std::vector<::c10::complex<float>>(bs::copied<::std::vector<::c10::complex<float>>>(bs::collected(a[1], call, *&any_iterable_std_vector_c10_complex_float), call, make_std_vector_c10_complex_float));
+    return nullptr;
+}
+
+// std::vector<c10::complex<float>>(n)
+BINDSMITH_THUNK(new_sized_std_vector_c10_complex_float) { return bs::resized(bs::construct(a, call, class_std_vector_c10_complex_float, new ::std::vector<::c10::complex<float>>()), a[1], nullptr); }
+
+static const bs::Unread unread_bs_complex_number{{bs::Kind::other, bs::load_unread, "complex"}, &bs::complex_number};
+
+// std::vector<c10::complex<float>>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_c10_complex_float) { return bs::resized(bs::construct(a, call, class_std_vector_c10_complex_float, new ::std::vector<::c10::complex<float>>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_c10_complex_float{{bs::Kind::other, bs::load_sequence, "Collection[complex]"}, &bs::complex_number, nullptr, &layout_c10_complex_float, &typeid(::std::vector<::c10::complex<float>>), nullptr, -1, bs::Collection::packed, &presized_std_vector_c10_complex_float};
+
+// std::vector<c10::complex<float>>(values)
+BINDSMITH_THUNK(new_values_std_vector_c10_complex_float) {
+    ::new (place) ::std::vector<::c10::complex<float>>(bs::copied<::std::vector<::c10::complex<float>>>(a[1], call, make_std_vector_c10_complex_float));
+    return nullptr;
+}
+
+// std::vector<c10::complex<float>>::assign(unsigned long, const c10::complex<float> &)
+BINDSMITH_THUNK(call_std_vector_c10_complex_float_assign) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::complex<float>>));
+    [&](const unsigned long &p0, const ::c10::complex<float> &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::complex<float>> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<const ::c10::complex<float> &>(make_c10_complex_float(a[2], call)));
+    return bs::give_none();
+}
+
+// std::vector<c10::complex<float>>::capacity() const
+BINDSMITH_THUNK(call_std_vector_c10_complex_float_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::complex<float>> *>(a[0].pointer)->capacity()); }
+
+// std::vector<c10::complex<float>>::max_size() const
+BINDSMITH_THUNK(call_std_vector_c10_complex_float_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::complex<float>> *>(a[0].pointer)->max_size()); }
+
+// std::vector<c10::complex<float>>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_c10_complex_float_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::complex<float>>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::complex<float>> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<c10::complex<float>>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_c10_complex_float_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::complex<float>>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::complex<float>> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_c10_complex_float{{bs::Kind::other, bs::load_sequence, "Collection[complex]"}, &bs::complex_number, nullptr, &layout_c10_complex_float, &typeid(::std::vector<::c10::complex<float>>), nullptr, -1, bs::Collection::packed | bs::Collection::changes, &presized_std_vector_c10_complex_float};
+
+// std::vector<c10::complex<float>>::swap(std::vector<c10::complex<float>> &)
+BINDSMITH_THUNK(call_std_vector_c10_complex_float_swap) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::complex<float>>));
+    ::std::vector<::c10::complex<float>> *v1 = &bs::changed<::std::vector<::c10::complex<float>>>(a[1], call, make_std_vector_c10_complex_float);
+    [&](::std::vector<::c10::complex<float>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::complex<float>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_c10_complex_float, bs::pointer_to<::std::vector<::c10::complex<float>>>(static_cast<::std::vector<::c10::complex<float>> &&>(*v1))));
+}
+
+static const bs::Element element_c10_complex_float{
+    .type = &bs::complex_number,
+    .size = sizeof(::c10::complex<float>),
+    .align = alignof(::c10::complex<float>),
+    .cpp = &typeid(::c10::complex<float>),
+    .layout = &layout_c10_complex_float,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_std_vector_c10_complex_float[] = {
+    &element_c10_complex_float,
+    nullptr,
+};
+
+static bs::Span span_std_vector_c10_complex_float(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::complex<float>> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_c10_complex_float(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<::c10::complex<float>> *>(object);
+    self.push_back(bs::moved(*static_cast<::c10::complex<float> *>(value)));
+}
+
+static void pop_std_vector_c10_complex_float(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::complex<float>> *>(object);
+    self.pop_back();
+}
+
+static void resize_std_vector_c10_complex_float(void *object, bs::Size n) {
+    auto &self = *static_cast<::std::vector<::c10::complex<float>> *>(object);
+    self.resize(n);
+}
+
+static const bs::Comment comments_3b3c225c[] = {
+    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
+    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
+    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
+    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
+    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
+    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
+    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
+    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
+    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
+    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
+    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
+    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
+    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
+    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
+    {},
+};
+
+static const bs::Container container_std_vector_c10_complex_float{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_c10_complex_float,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_c10_complex_float,
+    .append = append_std_vector_c10_complex_float,
+    .pop = pop_std_vector_c10_complex_float,
+    .resize = resize_std_vector_c10_complex_float,
+};
+
+static const bs::PointingMember pointing_std_vector_c10_complex_float[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 static const bs::Layout layout_long{"l", sizeof(long), alignof(long)};
 
 static const bs::Element element_long{
@@ -201,9 +543,9 @@ static const bs::PointingMember pointing_std_vector_long[] = {
     {},
 };
 
-// std::vector<std::vector<long>>()
-BINDSMITH_THUNK(new_empty_std_vector_std_vector_long) {
-    ::new (place) ::std::vector<::std::vector<long>>();
+// c10::ArrayRef<std::vector<long>>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_std_vector_long) {
+    ::new (place) ::c10::ArrayRef<::std::vector<long>>();
     return nullptr;
 }
 
@@ -220,6 +562,150 @@ static const bs::Collection takes_std_vector_long{{bs::Kind::other, bs::load_seq
 static ::std::vector<long> make_std_vector_long(bs::Value &from, bs::Call &call) {
     auto *data = static_cast<long *>(from.pointer);
     return ::std::vector<long>(data, data + from.size);
+}
+
+static const bs::Collection any_iterable_c10_ArrayRef_std_vector_long{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int]] | Collection[int]"}, &takes_std_vector_long, nullptr, nullptr, nullptr, &typeid(::std::vector<long>), -1, bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static void place_std_vector_long(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::vector<long>(bs::copied<::std::vector<long>>(from, call, make_std_vector_long));
+}
+
+static ::c10::ArrayRef<::std::vector<long>> make_c10_ArrayRef_std_vector_long(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::std::vector<long>>(from, call, place_std_vector_long);
+    return ::c10::ArrayRef<::std::vector<long>>(data, from.size);
+}
+
+// c10::ArrayRef<std::vector<long>>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_std_vector_long) {
+    ::new (place) ::c10::ArrayRef<::std::vector<long>>(make_c10_ArrayRef_std_vector_long(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_std_vector_long), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_std_vector_long{{bs::Kind::other, bs::load_sequence, "Collection[Collection[int]] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_vector_long, nullptr, nullptr, nullptr, &typeid(::std::vector<long>), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<std::vector<long>>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_vector_long) {
+    ::new (place) ::c10::ArrayRef<::std::vector<long>>(::c10::ArrayRef<::std::vector<long>>(bs::stored<::std::vector<long>>(a[1], call, place_std_vector_long), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<std::vector<long>>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_std_vector_long) {
+    ::new (place) ::c10::ArrayRef<::std::vector<long>>(::c10::ArrayRef<::std::vector<long>>(bs::stored<::std::vector<long>>(a[1], call, place_std_vector_long), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+static const bs::CallableType callable_of_1{{bs::Kind::callable, bs::load_callable, "a callable"}, 1};
+
+static bs::Object * give_std_vector_long(bs::Call &call, const ::std::vector<long> &given) {
+    auto &self = const_cast<::std::vector<long> &>(given);
+    return bs::give_numbers(layout_long, self.data(), self.size());
+}
+
+struct python_std_function_bool_const_std_vector_long {
+    bs::Callable callable;
+    bool operator()(const ::std::vector<long> & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Call &call = callback.call();
+        bs::Object *arguments[] = {give_std_vector_long(call, p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<std::vector<long>>::allMatch(const std::function<bool(const std::vector<long> &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_vector_long_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const ::std::vector<long> &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::std::vector<long> &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::std::vector<long> &)>>() : ::std::function<::bindsmith::Same<bool(const ::std::vector<long> &)>>(python_std_function_bool_const_std_vector_long{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_std_vector_long{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int]] | Collection[int]"}, &takes_std_vector_long, nullptr, nullptr, nullptr, &typeid(::std::vector<long>), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<::std::vector<long>> make_c10_HeaderOnlyArrayRef_std_vector_long(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::std::vector<long>>(from, call, place_std_vector_long);
+    return ::c10::HeaderOnlyArrayRef<::std::vector<long>>(data, from.size);
+}
+
+// c10::ArrayRef<std::vector<long>>::equals(c10::HeaderOnlyArrayRef<std::vector<long>>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_vector_long_equals) { return bs::give_bool([&](::c10::HeaderOnlyArrayRef<::std::vector<long>> &&p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)->equals(static_cast<decltype(p0)>(p0)); }(make_c10_HeaderOnlyArrayRef_std_vector_long(a[1], call))); }
+
+// c10::ArrayRef<std::vector<long>>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_vector_long_slice_4bd100) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_std_vector_long, bs::pointer_to<::c10::ArrayRef<::std::vector<long>>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<std::vector<long>>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_vector_long_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_std_vector_long, bs::pointer_to<::c10::ArrayRef<::std::vector<long>>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<std::vector<long>>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_vector_long_vec) { return bs::give_moved(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(static_cast<const ::c10::ArrayRef<::std::vector<long>> *>(a[0].pointer)->vec())); }
+
+static bs::Object * give_element_std_vector_long(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::vector<long> *>(element);
+    if (giving == bs::Giving::moved) return give_std_vector_long(call, bs::Taken<::std::vector<long>>::from(value));
+    if (giving == bs::Giving::copy) return give_std_vector_long(call, static_cast<const ::std::vector<long> &>(value));
+    if (giving == bs::Giving::readonly) return bs::give_readonly(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(static_cast<const ::std::vector<long> &>(value)));
+    return bs::give_borrowed(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(value));
+}
+
+static void default_std_vector_long(void *place) {
+    ::new (place) ::std::vector<long>();
+}
+
+static void move_std_vector_long(void *place, void *from) {
+    bs::move<::std::vector<long>>(place, from);
+}
+
+static const bs::Element element_std_vector_long{
+    .type = &takes_std_vector_long,
+    .size = sizeof(::std::vector<long>),
+    .align = alignof(::std::vector<long>),
+    .cpp = &typeid(::std::vector<long>),
+    .flags = 0,
+    .give = give_element_std_vector_long,
+    .make = place_std_vector_long,
+    .make_default = default_std_vector_long,
+    .move = move_std_vector_long,
+    .destruct = bs::destruct_all<::std::vector<long>>,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_std_vector_long[] = {
+    &element_std_vector_long,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_std_vector_long(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<::std::vector<long>> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Comment comments_5e19ea1f[] = {
+    {"size", "size - Get the array size."},
+    {"empty", "empty - Check if the array is empty."},
+    {"at", "Vector compatibility\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"front", "front - Get the first element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"back", "back - Get the last element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"cbegin", "These are actually the same as iterator, since ArrayRef only\ngives you const iterators."},
+    {},
+};
+
+static const bs::Container container_c10_ArrayRef_std_vector_long{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_std_vector_long,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_std_vector_long,
+};
+
+// std::vector<std::vector<long>>()
+BINDSMITH_THUNK(new_empty_std_vector_std_vector_long) {
+    ::new (place) ::std::vector<::std::vector<long>>();
+    return nullptr;
 }
 
 static const bs::Collection any_iterable_std_vector_std_vector_long{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int]]"}, &takes_std_vector_long, nullptr, nullptr, &typeid(::std::vector<::std::vector<long>>), nullptr, -1, bs::Collection::any_iterable};
@@ -293,44 +779,6 @@ BINDSMITH_THUNK(call_std_vector_std_vector_long_swap) {
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(static_cast<::std::vector<::std::vector<long>> &&>(*v1))));
 }
 
-static bs::Object * give_std_vector_long(bs::Call &call, const ::std::vector<long> &given) {
-    auto &self = const_cast<::std::vector<long> &>(given);
-    return bs::give_numbers(layout_long, self.data(), self.size());
-}
-
-static bs::Object * give_element_std_vector_long(bs::Call &call, void *element, bs::Giving giving) {
-    auto &value = *static_cast<::std::vector<long> *>(element);
-    if (giving == bs::Giving::moved) return give_std_vector_long(call, bs::Taken<::std::vector<long>>::from(value));
-    if (giving == bs::Giving::copy) return give_std_vector_long(call, static_cast<const ::std::vector<long> &>(value));
-    if (giving == bs::Giving::readonly) return bs::give_readonly(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(static_cast<const ::std::vector<long> &>(value)));
-    return bs::give_borrowed(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(value));
-}
-
-static void place_std_vector_long(void *place, bs::Value &from, bs::Call &call) {
-    ::new (place) ::std::vector<long>(bs::copied<::std::vector<long>>(from, call, make_std_vector_long));
-}
-
-static void default_std_vector_long(void *place) {
-    ::new (place) ::std::vector<long>();
-}
-
-static void move_std_vector_long(void *place, void *from) {
-    bs::move<::std::vector<long>>(place, from);
-}
-
-static const bs::Element element_std_vector_long{
-    .type = &takes_std_vector_long,
-    .size = sizeof(::std::vector<long>),
-    .align = alignof(::std::vector<long>),
-    .cpp = &typeid(::std::vector<long>),
-    .flags = 0,
-    .give = give_element_std_vector_long,
-    .make = place_std_vector_long,
-    .make_default = default_std_vector_long,
-    .move = move_std_vector_long,
-    .destruct = bs::destruct_all<::std::vector<long>>,
-};
-
 static const bs::Element *const elements_std_vector_std_vector_long[] = {
     &element_std_vector_long,
     nullptr,
@@ -350,27 +798,6 @@ static void pop_std_vector_std_vector_long(void *object) {
     auto &self = *static_cast<::std::vector<::std::vector<long>> *>(object);
     self.pop_back();
 }
-
-static const bs::Comment comments_3b3c225c[] = {
-    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
-    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
-    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
-    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
-    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
-    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
-    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
-    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
-    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
-    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
-    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
-    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
-    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
-    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
-    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
-    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
-    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
-    {},
-};
 
 static const bs::Container container_std_vector_std_vector_long{
     .hooks = bs::sequence_hooks,
@@ -498,6 +925,287 @@ static const bs::Container container_std_optional_c10_ScalarType{
     .comments = comments_b678a7e7,
 };
 
+// std::unordered_map<std::string, bool>()
+BINDSMITH_THUNK(new_empty_std_unordered_map_std_string_bool) {
+    ::new (place) ::std::unordered_map<::std::string, bool>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_std_unordered_map_std_string_bool{{bs::Kind::other, bs::load_mapping, "Mapping[str | bytes, bool]"}, &bs::string, &bs::boolean, nullptr, &typeid(::std::unordered_map<::std::string, bool>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::unordered_map<::std::string, bool> make_std_unordered_map_std_string_bool(bs::Value &from, bs::Call &call) {
+    ::std::unordered_map<::std::string, bool> self;
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::string key = bs::to_string(from.items[2 * i]);
+        bool value = static_cast<bool>(from.items[2 * i + 1].integer);
+        self.emplace(bs::moved(key), bs::moved(value));
+    }
+    return self;
+}
+
+// std::unordered_map<std::string, bool>(values)
+BINDSMITH_THUNK(new_from_std_unordered_map_std_string_bool) {
+    ::new (place) ::std::unordered_map<::std::string, bool>(bs::copied<::std::unordered_map<::std::string, bool>>(bs::collected(a[1], call, *&any_iterable_std_unordered_map_std_string_bool), call, make_std_unordered_map_std_string_bool));
+    return nullptr;
+}
+
+// std::unordered_map<std::string, bool>::bucket(const std::string &) const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_bucket) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, bool> *>(a[0].pointer)->bucket(static_cast<const ::std::string &>(bs::to_string(a[1])))); }
+
+// std::unordered_map<std::string, bool>::bucket_count() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_bucket_count) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, bool> *>(a[0].pointer)->bucket_count()); }
+
+// std::unordered_map<std::string, bool>::bucket_size(unsigned long) const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_bucket_size) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) < self.bucket_count(); }(*static_cast<::std::unordered_map<::std::string, bool> *>(a[0].pointer)), "bucket_size() needs n < bucket_count()");
+    return bs::give_unsigned([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::std::unordered_map<::std::string, bool> *>(a[0].pointer)->bucket_size(p0); }(static_cast<unsigned long>(a[1].integer)));
+}
+
+// std::unordered_map<std::string, bool>::load_factor() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, bool> *>(a[0].pointer)->load_factor()); }
+
+// std::unordered_map<std::string, bool>::max_bucket_count() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_max_bucket_count) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, bool> *>(a[0].pointer)->max_bucket_count()); }
+
+// std::unordered_map<std::string, bool>::max_load_factor() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_max_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, bool> *>(a[0].pointer)->max_load_factor()); }
+
+// std::unordered_map<std::string, bool>::max_load_factor(float)
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_max_load_factor_133808) {
+    bs::changing(a[0], sizeof(::std::unordered_map<::std::string, bool>));
+    [&](const float &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_map<::std::string, bool> *>(a[0].pointer)->max_load_factor(p0); }(static_cast<float>(a[1].real));
+    return bs::give_none();
+}
+
+// std::unordered_map<std::string, bool>::max_size() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_max_size) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, bool> *>(a[0].pointer)->max_size()); }
+
+// std::unordered_map<std::string, bool>::rehash(unsigned long)
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_rehash) {
+    bs::changing(a[0], sizeof(::std::unordered_map<::std::string, bool>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_map<::std::string, bool> *>(a[0].pointer)->rehash(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::unordered_map<std::string, bool>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_reserve) {
+    bs::changing(a[0], sizeof(::std::unordered_map<::std::string, bool>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_map<::std::string, bool> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_unordered_map_std_string_bool{{bs::Kind::other, bs::load_mapping, "Mapping[str | bytes, bool]"}, &bs::string, &bs::boolean, nullptr, &typeid(::std::unordered_map<::std::string, bool>), nullptr, -1, bs::Collection::changes};
+
+// std::unordered_map<std::string, bool>::swap(std::unordered_map<std::string, bool> &)
+BINDSMITH_THUNK(call_std_unordered_map_std_string_bool_swap) {
+    bs::changing(a[0], sizeof(::std::unordered_map<::std::string, bool>));
+    ::std::unordered_map<::std::string, bool> *v1 = &bs::changed<::std::unordered_map<::std::string, bool>>(a[1], call, make_std_unordered_map_std_string_bool);
+    [&](::std::unordered_map<::std::string, bool> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_map<::std::string, bool> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_unordered_map_std_string_bool, bs::pointer_to<::std::unordered_map<::std::string, bool>>(static_cast<::std::unordered_map<::std::string, bool> &&>(*v1))));
+}
+
+static bs::Object * give_element_std_string(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::string *>(element);
+    return bs::give_string(value);
+}
+
+static void place_std_string(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::string(bs::to_string(from));
+}
+
+static void default_std_string(void *place) {
+    ::new (place) ::std::string();
+}
+
+static void move_std_string(void *place, void *from) {
+    bs::move<::std::string>(place, from);
+}
+
+static const bs::Element element_std_string{
+    .type = &bs::string,
+    .size = sizeof(::std::string),
+    .align = alignof(::std::string),
+    .cpp = &typeid(::std::string),
+    .flags = 0,
+    .give = give_element_std_string,
+    .make = place_std_string,
+    .make_default = default_std_string,
+    .move = move_std_string,
+    .destruct = bs::destruct_all<::std::string>,
+};
+
+static const bs::Element *const elements_std_unordered_map_std_string_bool[] = {
+    &element_std_string,
+    &element_bool,
+    nullptr,
+};
+
+static bs::Span span_std_unordered_map_std_string_bool(void *object) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, bool> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static void each_std_unordered_map_std_string_bool(void *object, bs::Visitor &visit) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, bool> *>(object);
+    for (auto &&entry : self) {
+        if (!visit(bs::pointer_to<::std::string>(entry.first), bs::pointer_to<bool>(entry.second))) return;
+    }
+}
+
+static bs::Size count_std_unordered_map_std_string_bool(void *object, void *key) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, bool> *>(object);
+    return self.count((*static_cast<const bs::Same<::std::string> *>(key)));
+}
+
+static bs::Reached find_std_unordered_map_std_string_bool(void *object, void *key, void *place) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, bool> *>(object);
+    return bs::Finder<bool>::of(self.at((*static_cast<const bs::Same<::std::string> *>(key))), place);
+}
+
+static void add_std_unordered_map_std_string_bool(void *object, void *key, void *value) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, bool> *>(object);
+    self.emplace(bs::moved(*static_cast<::std::string *>(key)), bs::moved(*static_cast<bool *>(value)));
+}
+
+static void remove_std_unordered_map_std_string_bool(void *object, void *key) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, bool> *>(object);
+    (void)self.erase((*static_cast<const bs::Same<::std::string> *>(key)));
+}
+
+static void clear_std_unordered_map_std_string_bool(void *object) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, bool> *>(object);
+    self.clear();
+}
+
+static const bs::Comment comments_66576c95[] = {
+    {"size", "Returns the size of the unordered_map."},
+    {"empty", "Returns true if the unordered_map is empty."},
+    {"count", "Finds the number of elements.\n__x: Key to count.\nReturns:  Number of elements with specified key.\n\nThis function only makes sense for unordered_multimap; for\nunordered_map the result will either be 0 (not present) or 1\n(present)."},
+    {"contains", "Finds whether an element with the given key exists.\n__x: Key of elements to be located.\nReturns:  True if there is any element with the specified key."},
+    {"erase", "Erases an element from an unordered_map.\n__position: An iterator pointing to the element to be erased.\nReturns: An iterator pointing to the element immediately following\n        __position prior to the element being erased. If no such\n        element exists, end() is returned.\n\nThis function erases an element, pointed to by the given iterator,\nfrom an unordered_map.\nNote that this function only erases the element, and that if the\nelement is itself a pointer, the pointed-to memory is not touched in\nany way.  Managing the pointer is the user's responsibility."},
+    {"clear", "Erases all elements in an unordered_map.\nNote that this function only erases the elements, and that if the\nelements themselves are pointers, the pointed-to memory is not touched\nin any way.  Managing the pointer is the user's responsibility."},
+    {"at", "Access to unordered_map data.\n__k: The key for which data should be retrieved.\nReturns:  A reference to the data whose key is equal to __k, if\n         such a data is present in the unordered_map.\nThrows:  std::out_of_range  If no such data is present."},
+    {"insert", "Re-insert an extracted node."},
+    {},
+};
+
+static const bs::Container container_std_unordered_map_std_string_bool{
+    .hooks = bs::map_hooks,
+    .elements = elements_std_unordered_map_std_string_bool,
+    .flags = 0,
+    .methods = "size empty count contains erase clear at put insert get pop popitem setdefault update keys values items",
+    .comments = comments_66576c95,
+    .span = span_std_unordered_map_std_string_bool,
+    .each = each_std_unordered_map_std_string_bool,
+    .count = count_std_unordered_map_std_string_bool,
+    .find = find_std_unordered_map_std_string_bool,
+    .add = add_std_unordered_map_std_string_bool,
+    .remove = remove_std_unordered_map_std_string_bool,
+    .clear = clear_std_unordered_map_std_string_bool,
+};
+
+static const bs::PointingMember pointing_std_unordered_map_std_string_bool[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
+// std::pair<std::string, c10::IValue>()
+BINDSMITH_THUNK(new_empty_std_pair_std_string_c10_IValue) {
+    ::new (place) ::std::pair<::std::string, ::c10::IValue>();
+    return nullptr;
+}
+
+// std::pair<std::string, c10::IValue>(value0, value1)
+BINDSMITH_THUNK(new_parts_std_pair_std_string_c10_IValue) {
+    ::new (place) ::std::pair<::std::string, ::c10::IValue>(::std::pair<::std::string, ::c10::IValue>(bs::to_string(a[1]), *static_cast<const ::c10::IValue *>(a[2].pointer)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_pair_std_string_c10_IValue[] = {
+    &bs::string,
+    &class_c10_IValue,
+    nullptr,
+};
+
+static const bs::Composite takes_std_pair_std_string_c10_IValue{{bs::Kind::other, bs::load_tuple, "tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair"}, parts_std_pair_std_string_c10_IValue, 2, &typeid(::std::pair<::std::string, ::c10::IValue>), bs::Composite::holds};
+
+static ::std::pair<::std::string, ::c10::IValue> make_std_pair_std_string_c10_IValue(bs::Value &from, bs::Call &call) {
+    return ::std::pair<::std::string, ::c10::IValue>(bs::to_string(from.items[0]), *static_cast<const ::c10::IValue *>(from.items[1].pointer));
+}
+
+// std::pair<std::string, c10::IValue>(value)
+BINDSMITH_THUNK(new_from_std_pair_std_string_c10_IValue) {
+    ::new (place) ::std::pair<::std::string, ::c10::IValue>(bs::copied<::std::pair<::std::string, ::c10::IValue>>(a[1], call, make_std_pair_std_string_c10_IValue));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_pair_std_string_c10_IValue{{bs::Kind::other, bs::load_tuple, "tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair"}, parts_std_pair_std_string_c10_IValue, 2, &typeid(::std::pair<::std::string, ::c10::IValue>), bs::Composite::holds | bs::Composite::changes};
+
+// std::pair<std::string, c10::IValue>::swap(std::pair<std::string, c10::IValue> &)
+BINDSMITH_THUNK(call_std_pair_std_string_c10_IValue_swap) {
+    ::std::pair<::std::string, ::c10::IValue> *v1 = &bs::changed<::std::pair<::std::string, ::c10::IValue>>(a[1], call, make_std_pair_std_string_c10_IValue);
+    [&](::std::pair<::std::string, ::c10::IValue> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::pair<::std::string, ::c10::IValue> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(static_cast<::std::pair<::std::string, ::c10::IValue> &&>(*v1))));
+}
+
+// std::pair<std::string, c10::IValue>::first
+BINDSMITH_THUNK(get_std_pair_std_string_c10_IValue_first) { return bs::give_string(static_cast<::std::pair<::std::string, ::c10::IValue> *>(a[0].pointer)->first); }
+
+// std::pair<std::string, c10::IValue>::first
+BINDSMITH_THUNK(set_std_pair_std_string_c10_IValue_first) {
+    static_cast<::std::pair<::std::string, ::c10::IValue> *>(a[0].pointer)->first = bs::to_string(a[1]);
+    return bs::give_none();
+}
+
+static void default_c10_IValue(void *place) {
+    ::new (place) ::c10::IValue();
+}
+
+static const bs::Element element_c10_IValue{
+    .type = &class_c10_IValue,
+    .size = sizeof(::c10::IValue),
+    .align = alignof(::c10::IValue),
+    .cpp = &typeid(::c10::IValue),
+    .flags = bs::Element::holds,
+    .make_default = default_c10_IValue,
+    .move = bs::safe_move<::c10::IValue>(),
+};
+
+static const bs::Element *const elements_std_pair_std_string_c10_IValue[] = {
+    &element_std_string,
+    &element_c10_IValue,
+    nullptr,
+};
+
+static bs::Span span_std_pair_std_string_c10_IValue(void *object) {
+    auto &self = *static_cast<::std::pair<::std::string, ::c10::IValue> *>(object);
+    return {nullptr, 2};
+}
+
+static bs::Reached at_std_pair_std_string_c10_IValue(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::pair<::std::string, ::c10::IValue> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::std::string>::of(std::get<0>(self), place);
+        default: return bs::Finder<::c10::IValue>::of(std::get<1>(self), place);
+    }
+}
+
+static const bs::Comment comments_caf3a0de[] = {
+    {"put", "Move assignment operator"},
+    {},
+};
+
+static const bs::Container container_std_pair_std_string_c10_IValue{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_pair_std_string_c10_IValue,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_caf3a0de,
+    .names = "first second",
+    .span = span_std_pair_std_string_c10_IValue,
+    .at = at_std_pair_std_string_c10_IValue,
+};
+
 // std::pair<std::string_view, std::string_view>()
 BINDSMITH_THUNK(new_empty_std_pair_std_string_view_std_string_view) {
     ::new (place) ::std::pair<::std::string_view, ::std::string_view>();
@@ -598,11 +1306,6 @@ static bs::Reached at_std_pair_std_string_view_std_string_view(void *object, bs:
     }
 }
 
-static const bs::Comment comments_caf3a0de[] = {
-    {"put", "Move assignment operator"},
-    {},
-};
-
 static const bs::Container container_std_pair_std_string_view_std_string_view{
     .hooks = bs::sequence_hooks,
     .elements = elements_std_pair_std_string_view_std_string_view,
@@ -612,6 +1315,851 @@ static const bs::Container container_std_pair_std_string_view_std_string_view{
     .names = "first second",
     .span = span_std_pair_std_string_view_std_string_view,
     .at = at_std_pair_std_string_view_std_string_view,
+};
+
+// c10::SymInt::SymInt()
+BINDSMITH_THUNK(call_c10_SymInt_SymInt_7e8009) {
+    ::new (place) ::c10::SymInt();
+    return nullptr;
+}
+
+// c10::SymInt::SymInt(c10::SymInt::Unchecked, long)
+BINDSMITH_THUNK(call_c10_SymInt_SymInt_07a920) {
+    ::new (place) ::c10::SymInt(static_cast<::c10::SymInt::Unchecked>(a[1].integer), static_cast<long>(a[2].integer));
+    return nullptr;
+}
+
+// c10::SymInt::SymInt(long)
+BINDSMITH_THUNK(call_c10_SymInt_SymInt) {
+    ::new (place) ::c10::SymInt(static_cast<long>(a[1].integer));
+    return nullptr;
+}
+
+// c10::SymInt::SymInt(const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_SymInt_SymInt_62f2b4) {
+    ::new (place) ::c10::SymInt(*static_cast<const ::c10::SymInt *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::operator+(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_add_b8df3e) {
+    ::new (place) ::c10::SymInt(::c10::operator+((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator+(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_add) {
+    ::new (place) ::c10::SymInt(::c10::operator+((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator+(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_add_0bba13) {
+    ::new (place) ::c10::SymInt(::c10::operator+((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator+(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_add_2182a5) {
+    ::new (place) ::c10::SymInt(::c10::operator+((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::SymInt::operator+(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_add) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator+(*static_cast<const ::c10::SymInt *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::operator==(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_eq_e6744c) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+
+// c10::operator==(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_eq_550d76) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
+
+// c10::operator==(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_eq_d09b41) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+
+// c10::operator==(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_eq_c968ff) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+
+// c10::operator==(const c10::SymInt &, double)
+BINDSMITH_THUNK(call_c10_eq_058ca4) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator==(const c10::SymInt &, float)
+BINDSMITH_THUNK(call_c10_eq_ed3050) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::SymInt::operator==(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_eq) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator==(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
+
+// c10::operator>=(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_ge_554982) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+
+// c10::operator>=(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_ge) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
+
+// c10::operator>=(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_ge_db2e85) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+
+// c10::operator>=(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_ge_0fad38) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+
+// c10::operator>=(const c10::SymInt &, double)
+BINDSMITH_THUNK(call_c10_ge_bb72bb) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator>=(const c10::SymInt &, float)
+BINDSMITH_THUNK(call_c10_ge_59d242) { return bs::give_bool(::c10::operator>=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::SymInt::operator>=(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_ge) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator>=(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
+
+// c10::operator>(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_gt_6b93cf) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+
+// c10::operator>(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_gt) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
+
+// c10::operator>(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_gt_b915ad) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+
+// c10::operator>(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_gt_56d0e4) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+
+// c10::operator>(const c10::SymInt &, double)
+BINDSMITH_THUNK(call_c10_gt_2559b5) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator>(const c10::SymInt &, float)
+BINDSMITH_THUNK(call_c10_gt_1a7fc4) { return bs::give_bool(::c10::operator>((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::SymInt::operator>(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_gt) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator>(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
+
+// c10::SymInt::operator+=(const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_SymInt_iadd) {
+    static_cast<::c10::SymInt *>(a[0].pointer)->operator+=(*static_cast<const ::c10::SymInt *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+// c10::SymInt::operator*=(const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_SymInt_imul) {
+    static_cast<::c10::SymInt *>(a[0].pointer)->operator*=(*static_cast<const ::c10::SymInt *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+// c10::SymInt::operator/=(const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_SymInt_itruediv) {
+    static_cast<::c10::SymInt *>(a[0].pointer)->operator/=(*static_cast<const ::c10::SymInt *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+// c10::operator<=(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_le_854085) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+
+// c10::operator<=(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_le) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
+
+// c10::operator<=(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_le_b0569f) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+
+// c10::operator<=(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_le_2a3725) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+
+// c10::operator<=(const c10::SymInt &, double)
+BINDSMITH_THUNK(call_c10_le_a0bc86) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator<=(const c10::SymInt &, float)
+BINDSMITH_THUNK(call_c10_le_12d547) { return bs::give_bool(::c10::operator<=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::SymInt::operator<=(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_le) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator<=(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
+
+// c10::operator<(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_lt_2a7ccb) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+
+// c10::operator<(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_lt) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
+
+// c10::operator<(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_lt_18ac7a) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+
+// c10::operator<(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_lt_fe10f7) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+
+// c10::operator<(const c10::SymInt &, double)
+BINDSMITH_THUNK(call_c10_lt_45fe99) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator<(const c10::SymInt &, float)
+BINDSMITH_THUNK(call_c10_lt_2e44c1) { return bs::give_bool(::c10::operator<((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::SymInt::operator<(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_lt) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator<(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
+
+// c10::operator%(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_mod_a3b97b) {
+    ::new (place) ::c10::SymInt(::c10::operator%((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator%(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_mod) {
+    ::new (place) ::c10::SymInt(::c10::operator%((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator%(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_mod_b1e53c) {
+    ::new (place) ::c10::SymInt(::c10::operator%((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator%(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_mod_fd296b) {
+    ::new (place) ::c10::SymInt(::c10::operator%((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::SymInt::operator%(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_mod) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator%(*static_cast<const ::c10::SymInt *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::operator*(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_mul_f9b133) {
+    ::new (place) ::c10::SymInt(::c10::operator*((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator*(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_mul) {
+    ::new (place) ::c10::SymInt(::c10::operator*((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator*(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_mul_561e00) {
+    ::new (place) ::c10::SymInt(::c10::operator*((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator*(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_mul_292262) {
+    ::new (place) ::c10::SymInt(::c10::operator*((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::SymInt::operator*(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_mul) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator*(*static_cast<const ::c10::SymInt *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::operator!=(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_ne_5cfde6) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer))); }
+
+// c10::operator!=(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_ne_6c550c) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer))); }
+
+// c10::operator!=(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_ne_68a642) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer))); }
+
+// c10::operator!=(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_ne_d73419) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer))); }
+
+// c10::operator!=(const c10::SymInt &, double)
+BINDSMITH_THUNK(call_c10_ne_0edfc1) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator!=(const c10::SymInt &, float)
+BINDSMITH_THUNK(call_c10_ne_1c0adb) { return bs::give_bool(::c10::operator!=((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::SymInt::operator!=(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_ne) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator!=(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
+
+// c10::operator-(const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_neg) {
+    ::new (place) ::c10::SymInt(::c10::operator-((*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator+(int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_radd_09e2bb) {
+    ::new (place) ::c10::SymInt(::c10::operator+(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator+(long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_radd) {
+    ::new (place) ::c10::SymInt(::c10::operator+(static_cast<long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator+(unsigned int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_radd_beeb63) {
+    ::new (place) ::c10::SymInt(::c10::operator+(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator+(unsigned long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_radd_4ea3a7) {
+    ::new (place) ::c10::SymInt(::c10::operator+(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator%(int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rmod_c0c403) {
+    ::new (place) ::c10::SymInt(::c10::operator%(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator%(long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rmod) {
+    ::new (place) ::c10::SymInt(::c10::operator%(static_cast<long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator%(unsigned int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rmod_51cb72) {
+    ::new (place) ::c10::SymInt(::c10::operator%(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator%(unsigned long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rmod_89be7d) {
+    ::new (place) ::c10::SymInt(::c10::operator%(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator*(int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rmul_e0443b) {
+    ::new (place) ::c10::SymInt(::c10::operator*(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator*(long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rmul) {
+    ::new (place) ::c10::SymInt(::c10::operator*(static_cast<long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator*(unsigned int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rmul_736b79) {
+    ::new (place) ::c10::SymInt(::c10::operator*(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator*(unsigned long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rmul_ea9f16) {
+    ::new (place) ::c10::SymInt(::c10::operator*(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator-(int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rsub_7cc2b5) {
+    ::new (place) ::c10::SymInt(::c10::operator-(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator-(long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rsub) {
+    ::new (place) ::c10::SymInt(::c10::operator-(static_cast<long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator-(unsigned int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rsub_f77787) {
+    ::new (place) ::c10::SymInt(::c10::operator-(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator-(unsigned long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rsub_425733) {
+    ::new (place) ::c10::SymInt(::c10::operator-(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator/(int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rtruediv_f7ee53) {
+    ::new (place) ::c10::SymInt(::c10::operator/(static_cast<int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator/(long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rtruediv) {
+    ::new (place) ::c10::SymInt(::c10::operator/(static_cast<long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator/(unsigned int, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rtruediv_cc7ec3) {
+    ::new (place) ::c10::SymInt(::c10::operator/(static_cast<unsigned int>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator/(unsigned long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_rtruediv_bdc66f) {
+    ::new (place) ::c10::SymInt(::c10::operator/(static_cast<unsigned long>(a[1].integer), (*static_cast<const ::c10::SymInt *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator<<(std::basic_ostream<char> &, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_str_9baba8) { return bs::give_string([&] { ::std::ostringstream out; ::c10::operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::SymInt *>(a[0].pointer))); return out.str(); }()); }
+
+// c10::operator-(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_sub_1aa27b) {
+    ::new (place) ::c10::SymInt(::c10::operator-((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator-(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_sub) {
+    ::new (place) ::c10::SymInt(::c10::operator-((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator-(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_sub_e859f7) {
+    ::new (place) ::c10::SymInt(::c10::operator-((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator-(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_sub_62aeae) {
+    ::new (place) ::c10::SymInt(::c10::operator-((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::SymInt::operator-(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_sub) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator-(*static_cast<const ::c10::SymInt *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::operator/(const c10::SymInt &, int)
+BINDSMITH_THUNK(call_c10_truediv_9a13f5) {
+    ::new (place) ::c10::SymInt(::c10::operator/((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator/(const c10::SymInt &, long)
+BINDSMITH_THUNK(call_c10_truediv) {
+    ::new (place) ::c10::SymInt(::c10::operator/((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator/(const c10::SymInt &, unsigned int)
+BINDSMITH_THUNK(call_c10_truediv_4062d3) {
+    ::new (place) ::c10::SymInt(::c10::operator/((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator/(const c10::SymInt &, unsigned long)
+BINDSMITH_THUNK(call_c10_truediv_fe475b) {
+    ::new (place) ::c10::SymInt(::c10::operator/((*static_cast<const ::c10::SymInt *>(a[0].pointer)), static_cast<unsigned long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::SymInt::operator/(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_truediv) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::SymInt *>(a[0].pointer)->operator/(*static_cast<const ::c10::SymInt *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::SymInt::as_int_unchecked() const
+BINDSMITH_THUNK(call_c10_SymInt_as_int_unchecked) { return bs::give_signed(static_cast<const ::c10::SymInt *>(a[0].pointer)->as_int_unchecked()); }
+
+// c10::SymInt::check_range(long)
+BINDSMITH_THUNK(call_c10_SymInt_check_range) { return bs::give_bool(::c10::SymInt::check_range(static_cast<long>(a[1].integer))); }
+
+// c10::SymInt::clone() const
+BINDSMITH_GLUE_THUNK(call_c10_SymInt_clone) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::SymInt *>(a[0].pointer)->clone());
+    return nullptr;
+}
+
+// c10::SymInt::expect_int() const
+BINDSMITH_THUNK(call_c10_SymInt_expect_int) { return bs::give_signed(static_cast<const ::c10::SymInt *>(a[0].pointer)->expect_int()); }
+
+// c10::SymInt::guard_int(const char *, long) const
+BINDSMITH_GLUE_THUNK(call_c10_SymInt_guard_int) { return bs::give_signed(static_cast<const ::c10::SymInt *>(a[0].pointer)->guard_int(a[1].text, static_cast<long>(a[2].integer))); }
+
+// c10::SymInt::has_hint() const
+BINDSMITH_GLUE_THUNK(call_c10_SymInt_has_hint) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->has_hint()); }
+
+// c10::SymInt::is_heap_allocated() const
+BINDSMITH_THUNK(call_c10_SymInt_is_heap_allocated) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->is_heap_allocated()); }
+
+// c10::SymInt::is_same(const c10::SymInt &) const
+BINDSMITH_GLUE_THUNK(call_c10_SymInt_is_same) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->is_same(*static_cast<const ::c10::SymInt *>(a[1].pointer))); }
+
+// c10::SymInt::is_symbolic() const
+BINDSMITH_THUNK(call_c10_SymInt_is_symbolic) { return bs::give_bool(static_cast<const ::c10::SymInt *>(a[0].pointer)->is_symbolic()); }
+
+// c10::SymInt::max(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_max) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::SymInt *>(a[0].pointer)->max(*static_cast<const ::c10::SymInt *>(a[1].pointer)));
+    return nullptr;
+}
+
+static bs::Object * give_temporary_std_optional_long(bs::Call &call, const ::std::optional<long> &given) {
+    auto &self = const_cast<::std::optional<long> &>(given);
+    return (self.has_value()) ? bs::give_signed(bs::Taken<long>::from(*self)) : bs::give_none();
+}
+
+// c10::SymInt::maybe_as_int() const
+BINDSMITH_THUNK(call_c10_SymInt_maybe_as_int) { return give_temporary_std_optional_long(call, static_cast<const ::c10::SymInt *>(a[0].pointer)->maybe_as_int()); }
+
+// c10::SymInt::min(const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_SymInt_min) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::SymInt *>(a[0].pointer)->min(*static_cast<const ::c10::SymInt *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::SymInt::min_representable_int()
+BINDSMITH_THUNK(call_c10_SymInt_min_representable_int) { return bs::give_signed(::c10::SymInt::min_representable_int()); }
+
+// c10::SymInt::operator=(const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_SymInt_put) {
+    static_cast<::c10::SymInt *>(a[0].pointer)->operator=(*static_cast<const ::c10::SymInt *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+// c10::SymInt::release_()
+BINDSMITH_THUNK(call_c10_SymInt_release) {
+    static_cast<::c10::SymInt *>(a[0].pointer)->release_();
+    return bs::give_none();
+}
+
+// c10::SymInt::unsafe_set_data(unsigned long)
+BINDSMITH_THUNK(call_c10_SymInt_unsafe_set_data) {
+    static_cast<::c10::SymInt *>(a[0].pointer)->unsafe_set_data(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::tuple<std::optional<bool>, std::optional<c10::MemoryFormat>, std::optional<c10::Device>, std::optional<c10::ScalarType>, std::optional<c10::Layout>, std::optional<bool>>()
+BINDSMITH_THUNK(new_empty_std_tuple_std_optional_bool_std_optional_c10_Memor_ef4e8e) {
+    ::new (place) ::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_bool[] = {
+    &bs::boolean,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_bool{{bs::Kind::optional, bs::load_optional, "bool | None | torch_cpp.BoolOptional"}, parts_std_optional_bool, 1, &typeid(::std::optional<bool>), 0};
+
+static ::std::optional<bool> make_std_optional_bool(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<bool>();
+    return ::std::optional<bool>(std::in_place, static_cast<bool>(from.integer));
+}
+
+static const bs::Type caster_c10_MemoryFormat{bs::Kind::by_caster, bs::Converter<::c10::MemoryFormat>::load, "torch.memory_format"};
+
+static const bs::Type *const parts_std_optional_c10_MemoryFormat[] = {
+    &caster_c10_MemoryFormat,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_MemoryFormat{{bs::Kind::optional, bs::load_optional, "torch.memory_format | None | torch_cpp.MemoryFormatOptional"}, parts_std_optional_c10_MemoryFormat, 1, &typeid(::std::optional<::c10::MemoryFormat>), 0};
+
+static ::std::optional<::c10::MemoryFormat> make_std_optional_c10_MemoryFormat(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::MemoryFormat>();
+    return ::std::optional<::c10::MemoryFormat>(std::in_place, (*static_cast<::c10::MemoryFormat *>(from.pointer)));
+}
+
+static const bs::Type caster_c10_Device{bs::Kind::by_caster, bs::Converter<::c10::Device>::load, "torch.device"};
+
+static const bs::Type *const parts_std_optional_c10_Device[] = {
+    &caster_c10_Device,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_Device{{bs::Kind::optional, bs::load_optional, "torch.device | None | torch_cpp.DeviceOptional"}, parts_std_optional_c10_Device, 1, &typeid(::std::optional<::c10::Device>), 0};
+
+static ::std::optional<::c10::Device> make_std_optional_c10_Device(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::Device>();
+    return ::std::optional<::c10::Device>(std::in_place, (*static_cast<::c10::Device *>(from.pointer)));
+}
+
+static const bs::Type caster_c10_Layout{bs::Kind::by_caster, bs::Converter<::c10::Layout>::load, "torch.layout"};
+
+static const bs::Type *const parts_std_optional_c10_Layout[] = {
+    &caster_c10_Layout,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_Layout{{bs::Kind::optional, bs::load_optional, "torch.layout | None | torch_cpp.LayoutOptional"}, parts_std_optional_c10_Layout, 1, &typeid(::std::optional<::c10::Layout>), 0};
+
+static ::std::optional<::c10::Layout> make_std_optional_c10_Layout(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::Layout>();
+    return ::std::optional<::c10::Layout>(std::in_place, (*static_cast<::c10::Layout *>(from.pointer)));
+}
+
+// std::tuple<std::optional<bool>, std::optional<c10::MemoryFormat>, std::optional<c10::Device>, std::optional<c10::ScalarType>, std::optional<c10::Layout>, std::optional<bool>>(value0, value1, value2, value3, value4, value5)
+BINDSMITH_THUNK(new_parts_std_tuple_std_optional_bool_std_optional_c10_Memor_46d4d7) {
+    ::new (place) ::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>(::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>(make_std_optional_bool(a[1], call), make_std_optional_c10_MemoryFormat(a[2], call), make_std_optional_c10_Device(a[3], call), make_std_optional_c10_ScalarType(a[4], call), make_std_optional_c10_Layout(a[5], call), make_std_optional_bool(a[6], call)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_5abf95[] = {
+    &takes_std_optional_bool,
+    &takes_std_optional_c10_MemoryFormat,
+    &takes_std_optional_c10_Device,
+    &takes_std_optional_c10_ScalarType,
+    &takes_std_optional_c10_Layout,
+    &takes_std_optional_bool,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_7f22fb{{bs::Kind::other, bs::load_tuple, "tuple[bool | None | torch_cpp.BoolOptional, torch.memory_format | None | torch_cpp.MemoryFormatOptional, torch.device | None | torch_cpp.DeviceOptional, torch.dtype | None | torch_cpp.ScalarTypeOptional, torch.layout | None | torch_cpp.LayoutOptional, bool | None | torch_cpp.BoolOptional] | torch_cpp.T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T"}, parts_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_5abf95, 6, &typeid(::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>), 0};
+
+static ::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> make_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_e2e10e(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>(make_std_optional_bool(from.items[0], call), make_std_optional_c10_MemoryFormat(from.items[1], call), make_std_optional_c10_Device(from.items[2], call), make_std_optional_c10_ScalarType(from.items[3], call), make_std_optional_c10_Layout(from.items[4], call), make_std_optional_bool(from.items[5], call));
+}
+
+// std::tuple<std::optional<bool>, std::optional<c10::MemoryFormat>, std::optional<c10::Device>, std::optional<c10::ScalarType>, std::optional<c10::Layout>, std::optional<bool>>(value)
+BINDSMITH_THUNK(new_from_std_tuple_std_optional_bool_std_optional_c10_Memory_ee80e8) {
+    ::new (place) ::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>(bs::copied<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>>(a[1], call, make_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_e2e10e));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_tuple_std_optional_bool_std_optional_c10_MemoryF_497e63{{bs::Kind::other, bs::load_tuple, "tuple[bool | None | torch_cpp.BoolOptional, torch.memory_format | None | torch_cpp.MemoryFormatOptional, torch.device | None | torch_cpp.DeviceOptional, torch.dtype | None | torch_cpp.ScalarTypeOptional, torch.layout | None | torch_cpp.LayoutOptional, bool | None | torch_cpp.BoolOptional] | torch_cpp.T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T"}, parts_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_5abf95, 6, &typeid(::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>), bs::Composite::changes};
+
+// std::tuple<std::optional<bool>, std::optional<c10::MemoryFormat>, std::optional<c10::Device>, std::optional<c10::ScalarType>, std::optional<c10::Layout>, std::optional<bool>>::swap(std::tuple<std::optional<bool>, std::optional<c10::MemoryFormat>, std::optional<c10::Device>, std::optional<c10::ScalarType>, std::optional<c10::Layout>, std::optional<bool>> &)
+BINDSMITH_THUNK(call_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_09e831) {
+    ::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> *v1 = &bs::changed<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>>(a[1], call, make_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_e2e10e);
+    [&](::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a, bs::pointer_to<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>>(static_cast<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> &&>(*v1))));
+}
+
+static bs::Object * give_live_std_optional_bool(bs::Call &call, const ::std::optional<bool> &given) {
+    auto &self = const_cast<::std::optional<bool> &>(given);
+    return (self.has_value()) ? bs::give_bool(*self) : bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_bool(bs::Call &call, const ::std::optional<bool> &given) {
+    auto &self = const_cast<::std::optional<bool> &>(given);
+    return (self.has_value()) ? bs::give_bool(bs::Taken<bool>::from(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_bool(bs::Call &call, const ::std::optional<bool> &given) {
+    auto &self = const_cast<::std::optional<bool> &>(given);
+    return (self.has_value()) ? bs::give_bool(static_cast<const bool &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_bool(bs::Call &call, const ::std::optional<bool> &given) {
+    auto &self = const_cast<::std::optional<bool> &>(given);
+    return (self.has_value()) ? bs::give_bool(static_cast<const bool &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_bool(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<bool> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_bool(call, bs::Taken<::std::optional<bool>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_bool(call, static_cast<const ::std::optional<bool> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_bool(call, static_cast<const ::std::optional<bool> &>(value));
+    return give_live_std_optional_bool(call, value);
+}
+
+static void place_std_optional_bool(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<bool>(make_std_optional_bool(from, call));
+}
+
+static void default_std_optional_bool(void *place) {
+    ::new (place) ::std::optional<bool>();
+}
+
+static const bs::Element element_std_optional_bool{
+    .type = &takes_std_optional_bool,
+    .size = sizeof(::std::optional<bool>),
+    .align = alignof(::std::optional<bool>),
+    .cpp = &typeid(::std::optional<bool>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_bool,
+    .make = place_std_optional_bool,
+    .make_default = default_std_optional_bool,
+};
+
+static bs::Object * give_live_std_optional_c10_MemoryFormat(bs::Call &call, const ::std::optional<::c10::MemoryFormat> &given) {
+    auto &self = const_cast<::std::optional<::c10::MemoryFormat> &>(given);
+    return (self.has_value()) ? bs::freeze(bs::Converter<::c10::MemoryFormat>::give(*self)) : bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_MemoryFormat(bs::Call &call, const ::std::optional<::c10::MemoryFormat> &given) {
+    auto &self = const_cast<::std::optional<::c10::MemoryFormat> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::MemoryFormat>::give(bs::Taken<::c10::MemoryFormat>::from(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_MemoryFormat(bs::Call &call, const ::std::optional<::c10::MemoryFormat> &given) {
+    auto &self = const_cast<::std::optional<::c10::MemoryFormat> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::MemoryFormat>::give(static_cast<const ::c10::MemoryFormat &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_MemoryFormat(bs::Call &call, const ::std::optional<::c10::MemoryFormat> &given) {
+    auto &self = const_cast<::std::optional<::c10::MemoryFormat> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::MemoryFormat>::give(static_cast<const ::c10::MemoryFormat &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_MemoryFormat(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::MemoryFormat> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_MemoryFormat(call, bs::Taken<::std::optional<::c10::MemoryFormat>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_MemoryFormat(call, static_cast<const ::std::optional<::c10::MemoryFormat> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_MemoryFormat(call, static_cast<const ::std::optional<::c10::MemoryFormat> &>(value));
+    return give_live_std_optional_c10_MemoryFormat(call, value);
+}
+
+static void place_std_optional_c10_MemoryFormat(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::MemoryFormat>(make_std_optional_c10_MemoryFormat(from, call));
+}
+
+static void default_std_optional_c10_MemoryFormat(void *place) {
+    ::new (place) ::std::optional<::c10::MemoryFormat>();
+}
+
+static const bs::Element element_std_optional_c10_MemoryFormat{
+    .type = &takes_std_optional_c10_MemoryFormat,
+    .size = sizeof(::std::optional<::c10::MemoryFormat>),
+    .align = alignof(::std::optional<::c10::MemoryFormat>),
+    .cpp = &typeid(::std::optional<::c10::MemoryFormat>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_c10_MemoryFormat,
+    .make = place_std_optional_c10_MemoryFormat,
+    .make_default = default_std_optional_c10_MemoryFormat,
+};
+
+static bs::Object * give_live_std_optional_c10_Device(bs::Call &call, const ::std::optional<::c10::Device> &given) {
+    auto &self = const_cast<::std::optional<::c10::Device> &>(given);
+    return (self.has_value()) ? bs::freeze(bs::Converter<::c10::Device>::give(*self)) : bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_Device(bs::Call &call, const ::std::optional<::c10::Device> &given) {
+    auto &self = const_cast<::std::optional<::c10::Device> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::Device>::give(bs::Taken<::c10::Device>::from(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_Device(bs::Call &call, const ::std::optional<::c10::Device> &given) {
+    auto &self = const_cast<::std::optional<::c10::Device> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::Device>::give(static_cast<const ::c10::Device &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_Device(bs::Call &call, const ::std::optional<::c10::Device> &given) {
+    auto &self = const_cast<::std::optional<::c10::Device> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::Device>::give(static_cast<const ::c10::Device &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_Device(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::Device> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_Device(call, bs::Taken<::std::optional<::c10::Device>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_Device(call, static_cast<const ::std::optional<::c10::Device> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_Device(call, static_cast<const ::std::optional<::c10::Device> &>(value));
+    return give_live_std_optional_c10_Device(call, value);
+}
+
+static void place_std_optional_c10_Device(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::Device>(make_std_optional_c10_Device(from, call));
+}
+
+static void default_std_optional_c10_Device(void *place) {
+    ::new (place) ::std::optional<::c10::Device>();
+}
+
+static const bs::Element element_std_optional_c10_Device{
+    .type = &takes_std_optional_c10_Device,
+    .size = sizeof(::std::optional<::c10::Device>),
+    .align = alignof(::std::optional<::c10::Device>),
+    .cpp = &typeid(::std::optional<::c10::Device>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_c10_Device,
+    .make = place_std_optional_c10_Device,
+    .make_default = default_std_optional_c10_Device,
+};
+
+static bs::Object * give_live_std_optional_c10_Layout(bs::Call &call, const ::std::optional<::c10::Layout> &given) {
+    auto &self = const_cast<::std::optional<::c10::Layout> &>(given);
+    return (self.has_value()) ? bs::freeze(bs::Converter<::c10::Layout>::give(*self)) : bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_Layout(bs::Call &call, const ::std::optional<::c10::Layout> &given) {
+    auto &self = const_cast<::std::optional<::c10::Layout> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::Layout>::give(bs::Taken<::c10::Layout>::from(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_Layout(bs::Call &call, const ::std::optional<::c10::Layout> &given) {
+    auto &self = const_cast<::std::optional<::c10::Layout> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::Layout>::give(static_cast<const ::c10::Layout &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_Layout(bs::Call &call, const ::std::optional<::c10::Layout> &given) {
+    auto &self = const_cast<::std::optional<::c10::Layout> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::Layout>::give(static_cast<const ::c10::Layout &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_Layout(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::Layout> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_Layout(call, bs::Taken<::std::optional<::c10::Layout>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_Layout(call, static_cast<const ::std::optional<::c10::Layout> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_Layout(call, static_cast<const ::std::optional<::c10::Layout> &>(value));
+    return give_live_std_optional_c10_Layout(call, value);
+}
+
+static void place_std_optional_c10_Layout(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::Layout>(make_std_optional_c10_Layout(from, call));
+}
+
+static void default_std_optional_c10_Layout(void *place) {
+    ::new (place) ::std::optional<::c10::Layout>();
+}
+
+static const bs::Element element_std_optional_c10_Layout{
+    .type = &takes_std_optional_c10_Layout,
+    .size = sizeof(::std::optional<::c10::Layout>),
+    .align = alignof(::std::optional<::c10::Layout>),
+    .cpp = &typeid(::std::optional<::c10::Layout>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_c10_Layout,
+    .make = place_std_optional_c10_Layout,
+    .make_default = default_std_optional_c10_Layout,
+};
+
+static const bs::Element *const elements_std_tuple_std_optional_bool_std_optional_c10_Memory_9f4d14[] = {
+    &element_std_optional_bool,
+    &element_std_optional_c10_MemoryFormat,
+    &element_std_optional_c10_Device,
+    &element_std_optional_c10_ScalarType,
+    &element_std_optional_c10_Layout,
+    &element_std_optional_bool,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_37f186(void *object) {
+    auto &self = *static_cast<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> *>(object);
+    return {nullptr, 6};
+}
+
+static bs::Reached at_std_tuple_std_optional_bool_std_optional_c10_MemoryFormat_acef51(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::std::optional<bool>>::of(std::get<0>(self), place);
+        case 1: return bs::Finder<::std::optional<::c10::MemoryFormat>>::of(std::get<1>(self), place);
+        case 2: return bs::Finder<::std::optional<::c10::Device>>::of(std::get<2>(self), place);
+        case 3: return bs::Finder<::std::optional<::c10::ScalarType>>::of(std::get<3>(self), place);
+        case 4: return bs::Finder<::std::optional<::c10::Layout>>::of(std::get<4>(self), place);
+        default: return bs::Finder<::std::optional<bool>>::of(std::get<5>(self), place);
+    }
+}
+
+static const bs::Comment comments_0c9a0ec2[] = {
+    {"put", "tuple assignment"},
+    {},
+};
+
+static const bs::Container container_std_tuple_std_optional_bool_std_optional_c10_Memor_f16817{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_std_optional_bool_std_optional_c10_Memory_9f4d14,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_0c9a0ec2,
+    .span = span_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_37f186,
+    .at = at_std_tuple_std_optional_bool_std_optional_c10_MemoryFormat_acef51,
 };
 
 // std::tuple<std::string, unsigned long, unsigned long>()
@@ -654,36 +2202,6 @@ BINDSMITH_THUNK(call_std_tuple_std_string_unsigned_long_unsigned_long_swap) {
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_string_unsigned_long_unsigned_long, bs::pointer_to<::std::tuple<::std::string, unsigned long, unsigned long>>(static_cast<::std::tuple<::std::string, unsigned long, unsigned long> &&>(*v1))));
 }
 
-static bs::Object * give_element_std_string(bs::Call &call, void *element, bs::Giving giving) {
-    auto &value = *static_cast<::std::string *>(element);
-    return bs::give_string(value);
-}
-
-static void place_std_string(void *place, bs::Value &from, bs::Call &call) {
-    ::new (place) ::std::string(bs::to_string(from));
-}
-
-static void default_std_string(void *place) {
-    ::new (place) ::std::string();
-}
-
-static void move_std_string(void *place, void *from) {
-    bs::move<::std::string>(place, from);
-}
-
-static const bs::Element element_std_string{
-    .type = &bs::string,
-    .size = sizeof(::std::string),
-    .align = alignof(::std::string),
-    .cpp = &typeid(::std::string),
-    .flags = 0,
-    .give = give_element_std_string,
-    .make = place_std_string,
-    .make_default = default_std_string,
-    .move = move_std_string,
-    .destruct = bs::destruct_all<::std::string>,
-};
-
 static const bs::Layout layout_unsigned_long{"L", sizeof(unsigned long), alignof(unsigned long)};
 
 static const bs::Element element_unsigned_long{
@@ -715,11 +2233,6 @@ static bs::Reached at_std_tuple_std_string_unsigned_long_unsigned_long(void *obj
         default: return bs::Finder<unsigned long>::of(std::get<2>(self), place);
     }
 }
-
-static const bs::Comment comments_0c9a0ec2[] = {
-    {"put", "tuple assignment"},
-    {},
-};
 
 static const bs::Container container_std_tuple_std_string_unsigned_long_unsigned_long{
     .hooks = bs::sequence_hooks,
@@ -952,6 +2465,134 @@ static const bs::Container container_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_
     .at = at_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Tens_843d01,
 };
 
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, std::vector<at::Tensor>>()
+BINDSMITH_THUNK(new_empty_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_69b469) {
+    ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>();
+    return nullptr;
+}
+
+static const bs::Collection takes_std_vector_at_Tensor{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Tensor]"}, &caster_at_Tensor, nullptr, nullptr, &typeid(::std::vector<::at::Tensor>), nullptr, -1, 0};
+
+static ::std::vector<::at::Tensor> make_std_vector_at_Tensor(bs::Value &from, bs::Call &call) {
+    ::std::vector<::at::Tensor> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::at::Tensor value = (*static_cast<::at::Tensor *>(from.items[i].pointer));
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, std::vector<at::Tensor>>(value0, value1, value2, value3)
+BINDSMITH_THUNK(new_parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_478899) {
+    ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>((*static_cast<::at::Tensor *>(a[1].pointer)), (*static_cast<::at::Tensor *>(a[2].pointer)), (*static_cast<::at::Tensor *>(a[3].pointer)), bs::copied<::std::vector<::at::Tensor>>(a[4], call, make_std_vector_at_Tensor)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_7c9091[] = {
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    &takes_std_vector_at_Tensor,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_645ec5{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, Sequence[torch.Tensor]] | torch_cpp.T_TensorTensorTensorTensorVector_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_7c9091, 4, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>), 0};
+
+static ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> make_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_42d989(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>((*static_cast<::at::Tensor *>(from.items[0].pointer)), (*static_cast<::at::Tensor *>(from.items[1].pointer)), (*static_cast<::at::Tensor *>(from.items[2].pointer)), bs::copied<::std::vector<::at::Tensor>>(from.items[3], call, make_std_vector_at_Tensor));
+}
+
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, std::vector<at::Tensor>>(value)
+BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_95a041) {
+    ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>(bs::copied<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_42d989));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_a_d5429f{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, Sequence[torch.Tensor]] | torch_cpp.T_TensorTensorTensorTensorVector_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_7c9091, 4, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>), bs::Composite::changes};
+
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, std::vector<at::Tensor>>::swap(std::tuple<at::Tensor, at::Tensor, at::Tensor, std::vector<at::Tensor>> &)
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_0288e2) {
+    ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_42d989);
+    [&](::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> &&>(*v1))));
+}
+
+static bs::Object * give_std_vector_at_Tensor(bs::Call &call, const ::std::vector<::at::Tensor> &given) {
+    auto &self = const_cast<::std::vector<::at::Tensor> &>(given);
+    bs::Gathered items(self.size());
+    for (bs::Size i = 0, n = self.size(); i < n; ++i) {
+        items.add(bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(self[i])));
+    }
+    return items.sequence();
+}
+
+static bs::Object * give_element_std_vector_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::vector<::at::Tensor> *>(element);
+    if (giving == bs::Giving::moved) return give_std_vector_at_Tensor(call, bs::Taken<::std::vector<::at::Tensor>>::from(value));
+    if (giving == bs::Giving::copy) return give_std_vector_at_Tensor(call, static_cast<const ::std::vector<::at::Tensor> &>(value));
+    if (giving == bs::Giving::readonly) return bs::give_readonly(call, class_std_vector_at_Tensor, bs::pointer_to<::std::vector<::at::Tensor>>(static_cast<const ::std::vector<::at::Tensor> &>(value)));
+    return bs::give_borrowed(call, class_std_vector_at_Tensor, bs::pointer_to<::std::vector<::at::Tensor>>(value));
+}
+
+static void place_std_vector_at_Tensor(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::vector<::at::Tensor>(bs::copied<::std::vector<::at::Tensor>>(from, call, make_std_vector_at_Tensor));
+}
+
+static void default_std_vector_at_Tensor(void *place) {
+    ::new (place) ::std::vector<::at::Tensor>();
+}
+
+static void move_std_vector_at_Tensor(void *place, void *from) {
+    bs::move<::std::vector<::at::Tensor>>(place, from);
+}
+
+static const bs::Element element_std_vector_at_Tensor{
+    .type = &takes_std_vector_at_Tensor,
+    .size = sizeof(::std::vector<::at::Tensor>),
+    .align = alignof(::std::vector<::at::Tensor>),
+    .cpp = &typeid(::std::vector<::at::Tensor>),
+    .flags = 0,
+    .give = give_element_std_vector_at_Tensor,
+    .make = place_std_vector_at_Tensor,
+    .make_default = default_std_vector_at_Tensor,
+    .move = move_std_vector_at_Tensor,
+    .destruct = bs::destruct_all<::std::vector<::at::Tensor>>,
+};
+
+static const bs::Element *const elements_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_5dbbba[] = {
+    &element_at_Tensor,
+    &element_at_Tensor,
+    &element_at_Tensor,
+    &element_std_vector_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_cb43f5(void *object) {
+    auto &self = *static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> *>(object);
+    return {nullptr, 4};
+}
+
+static bs::Reached at_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_Ten_9ba21a(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::at::Tensor>::of(std::get<0>(self), place);
+        case 1: return bs::Finder<::at::Tensor>::of(std::get<1>(self), place);
+        case 2: return bs::Finder<::at::Tensor>::of(std::get<2>(self), place);
+        default: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<3>(self), place);
+    }
+}
+
+static const bs::Container container_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_78df29{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_5dbbba,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_0c9a0ec2,
+    .span = span_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_cb43f5,
+    .at = at_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_Ten_9ba21a,
+};
+
 static const bs::Type *const parts_std_optional_at_Tensor[] = {
     &caster_at_Tensor,
     nullptr,
@@ -1132,22 +2773,6 @@ static void pop_c10_List_std_optional_at_Tensor(void *object) {
     self.pop_back();
 }
 
-static const bs::Comment comments_06d4a9ab[] = {
-    {"size", "Returns the number of elements in the container"},
-    {"empty", "Checks if the container has no elements."},
-    {"get", "Returns a reference to the element at specified location pos, with bounds checking.\nIf pos is not within the range of the container, an exception of type std::out_of_range is thrown.\n\nYou cannot store the reference, but you can read it and assign new values to it:\n\n  List<int64_t> list = ...;\n  list[2] = 5;\n  int64_t v = list[1];"},
-    {"begin", "Returns an iterator to the first element of the container.\nIf the container is empty, the returned iterator will be equal to end()."},
-    {"end", "Returns an iterator to the element following the last element of the container.\nThis element acts as a placeholder; attempting to access it results in undefined behavior."},
-    {"append", "Appends the given list to the end of the container. Uses at most one memory allocation.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
-    {"push_back", "Appends the given element value to the end of the container.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
-    {"insert", "Inserts value before pos.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
-    {"clear", "Erases all elements from the container. After this call, size() returns zero.\nInvalidates any references, pointers, or iterators referring to contained elements. Any past-the-end iterators are also invalidated."},
-    {"pop_back", "Removes the last element of the container.\nCalling pop_back on an empty container is undefined.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
-    {"resize", "Resizes the container to contain count elements.\nIf the current size is less than count, additional default-inserted elements are appended.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
-    {"erase", "Removes the element at pos.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
-    {},
-};
-
 static const bs::Container container_c10_List_std_optional_at_Tensor{
     .hooks = bs::sequence_hooks,
     .elements = elements_c10_List_std_optional_at_Tensor,
@@ -1195,8 +2820,6 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_unsigned_char) {
     ::new (place) ::c10::ArrayRef<unsigned char>(::c10::ArrayRef<unsigned char>(static_cast<unsigned char *>(a[1].pointer), bs::range_size(a[1], a[2])));
     return nullptr;
 }
-
-static const bs::CallableType callable_of_1{{bs::Kind::callable, bs::load_callable, "a callable"}, 1};
 
 struct python_std_function_bool_const_unsigned_char {
     bs::Callable callable;
@@ -1258,16 +2881,6 @@ static bs::Span span_c10_ArrayRef_unsigned_char(void *object) {
     return {self.data(), bs::Size(self.size())};
 }
 
-static const bs::Comment comments_5e19ea1f[] = {
-    {"size", "size - Get the array size."},
-    {"empty", "empty - Check if the array is empty."},
-    {"at", "Vector compatibility\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"front", "front - Get the first element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"back", "back - Get the last element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"cbegin", "These are actually the same as iterator, since ArrayRef only\ngives you const iterators."},
-    {},
-};
-
 static const bs::Container container_c10_ArrayRef_unsigned_char{
     .hooks = bs::sequence_hooks,
     .elements = elements_c10_ArrayRef_unsigned_char,
@@ -1277,58 +2890,325 @@ static const bs::Container container_c10_ArrayRef_unsigned_char{
     .span = span_c10_ArrayRef_unsigned_char,
 };
 
+// std::optional<std::vector<unsigned long>>()
+BINDSMITH_THUNK(new_empty_std_optional_std_vector_unsigned_long) {
+    ::new (place) ::std::optional<::std::vector<unsigned long>>();
+    return nullptr;
+}
+
+static void * presize_std_vector_unsigned_long(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<unsigned long>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_unsigned_long{sizeof(::std::vector<unsigned long>), alignof(::std::vector<unsigned long>), presize_std_vector_unsigned_long, bs::destruct<::std::vector<unsigned long>>};
+
+static const bs::Collection takes_std_vector_unsigned_long{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::uint64, nullptr, &layout_unsigned_long, &typeid(::std::vector<unsigned long>), nullptr, -1, bs::Collection::packed, &presized_std_vector_unsigned_long};
+
+static ::std::vector<unsigned long> make_std_vector_unsigned_long(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<unsigned long *>(from.pointer);
+    return ::std::vector<unsigned long>(data, data + from.size);
+}
+
+static const bs::Type *const parts_std_optional_std_vector_unsigned_long[] = {
+    &takes_std_vector_unsigned_long,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_std_vector_unsigned_long{{bs::Kind::optional, bs::load_optional, "Collection[int] | None | torch_cpp.ULongVectorOptional"}, parts_std_optional_std_vector_unsigned_long, 1, &typeid(::std::optional<::std::vector<unsigned long>>), 0};
+
+static ::std::optional<::std::vector<unsigned long>> make_std_optional_std_vector_unsigned_long(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::std::vector<unsigned long>>();
+    return ::std::optional<::std::vector<unsigned long>>(std::in_place, bs::copied<::std::vector<unsigned long>>(from, call, make_std_vector_unsigned_long));
+}
+
+// std::optional<std::vector<unsigned long>>(value)
+BINDSMITH_THUNK(new_from_std_optional_std_vector_unsigned_long) {
+    ::new (place) ::std::optional<::std::vector<unsigned long>>(make_std_optional_std_vector_unsigned_long(a[1], call));
+    return nullptr;
+}
+
+// std::optional<std::vector<unsigned long>>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_std_vector_unsigned_long_bool) { return bs::give_bool(static_cast<const ::std::optional<::std::vector<unsigned long>> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<std::vector<unsigned long>>::has_value() const
+BINDSMITH_THUNK(call_std_optional_std_vector_unsigned_long_has_value) { return bs::give_bool(static_cast<const ::std::optional<::std::vector<unsigned long>> *>(a[0].pointer)->has_value()); }
+
+// std::optional<std::vector<unsigned long>>::reset()
+BINDSMITH_THUNK(call_std_optional_std_vector_unsigned_long_reset) {
+    static_cast<::std::optional<::std::vector<unsigned long>> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_std_vector_unsigned_long(bs::Call &call, const ::std::optional<::std::vector<unsigned long>> &given) {
+    auto &self = const_cast<::std::optional<::std::vector<unsigned long>> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_std_vector_unsigned_long, bs::pointer_to<::std::vector<unsigned long>>(bs::Taken<::std::vector<unsigned long>>::from(*self))) : bs::give_none();
+}
+
+// std::optional<std::vector<unsigned long>>::swap(std::optional<std::vector<unsigned long>> &)
+BINDSMITH_THUNK(call_std_optional_std_vector_unsigned_long_swap) {
+    ::std::optional<::std::vector<unsigned long>> v1 = a[1].source ? make_std_optional_std_vector_unsigned_long(a[1], call) : bs::Same<::std::optional<::std::vector<unsigned long>>>();
+    [&](::std::optional<::std::vector<unsigned long>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::std::vector<unsigned long>> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_std_vector_unsigned_long(call, static_cast<::std::optional<::std::vector<unsigned long>> &&>(v1));
+}
+
+static bs::Size state_std_optional_std_vector_unsigned_long(const void *holder) {
+    auto &self = *static_cast<const ::std::optional<::std::vector<unsigned long>> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_std_optional_std_vector_unsigned_long(bs::Call &call, const ::std::optional<::std::vector<unsigned long>> &given) {
+    auto &self = const_cast<::std::optional<::std::vector<unsigned long>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_std_vector_unsigned_long);
+    return (self.has_value()) ? bs::give_borrowed(call, class_std_vector_unsigned_long, bs::pointer_to<::std::vector<unsigned long>>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_std_vector_unsigned_long(bs::Call &call, const ::std::optional<::std::vector<unsigned long>> &given) {
+    auto &self = const_cast<::std::optional<::std::vector<unsigned long>> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_std_vector_unsigned_long, bs::pointer_to<::std::vector<unsigned long>>(static_cast<const ::std::vector<unsigned long> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_std_vector_unsigned_long(bs::Call &call, const ::std::optional<::std::vector<unsigned long>> &given) {
+    auto &self = const_cast<::std::optional<::std::vector<unsigned long>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_std_vector_unsigned_long);
+    return (self.has_value()) ? bs::give_readonly(call, class_std_vector_unsigned_long, bs::pointer_to<::std::vector<unsigned long>>(static_cast<const ::std::vector<unsigned long> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_std_vector_unsigned_long(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::std::vector<unsigned long>> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_std_vector_unsigned_long(call, bs::Taken<::std::optional<::std::vector<unsigned long>>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_std_vector_unsigned_long(call, static_cast<const ::std::optional<::std::vector<unsigned long>> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_std_vector_unsigned_long(call, static_cast<const ::std::optional<::std::vector<unsigned long>> &>(value));
+    return give_live_std_optional_std_vector_unsigned_long(call, value);
+}
+
+static void place_std_optional_std_vector_unsigned_long(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::std::vector<unsigned long>>(make_std_optional_std_vector_unsigned_long(from, call));
+}
+
+static void default_std_optional_std_vector_unsigned_long(void *place) {
+    ::new (place) ::std::optional<::std::vector<unsigned long>>();
+}
+
+static void move_std_optional_std_vector_unsigned_long(void *place, void *from) {
+    bs::move<::std::optional<::std::vector<unsigned long>>>(place, from);
+}
+
+static const bs::Element element_std_optional_std_vector_unsigned_long{
+    .type = &takes_std_optional_std_vector_unsigned_long,
+    .size = sizeof(::std::optional<::std::vector<unsigned long>>),
+    .align = alignof(::std::optional<::std::vector<unsigned long>>),
+    .cpp = &typeid(::std::optional<::std::vector<unsigned long>>),
+    .flags = 0,
+    .give = give_element_std_optional_std_vector_unsigned_long,
+    .make = place_std_optional_std_vector_unsigned_long,
+    .make_default = default_std_optional_std_vector_unsigned_long,
+    .move = move_std_optional_std_vector_unsigned_long,
+    .destruct = bs::destruct_all<::std::optional<::std::vector<unsigned long>>>,
+};
+
+static const bs::Element *const elements_std_optional_std_vector_unsigned_long[] = {
+    &element_std_optional_std_vector_unsigned_long,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_std_vector_unsigned_long{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_std_vector_unsigned_long,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// c10::intrusive_ptr_target
+struct Python_c10_intrusive_ptr_target final : ::c10::intrusive_ptr_target, bs::Overrider {
+    using Bound = ::c10::intrusive_ptr_target;
+    using Self = Python_c10_intrusive_ptr_target;
+    template <class... Arguments>
+    explicit Python_c10_intrusive_ptr_target(Arguments &&...arguments)
+        : Bound(static_cast<Arguments &&>(arguments)...), bs::Overrider(bs::Tag<Self>()) {}
+
+    BINDSMITH_GLUE void release_resources() override {
+        try {
+            static bs::Virtual method{"release_resources"};
+            if (bs::Callback callback{*this, method}) {
+                callback.invoke(nullptr, 0, nullptr);
+                return;
+            }
+        } catch (...) {
+            bs::rethrow_or_defer();
+        }
+        return bs::original<void(const void *)>(*this, static_cast<void (Self::*)()>(&Self::release_resources))(this);
+    }
+
+    BINDSMITH_GLUE void incref_pyobject() const noexcept override {
+        try {
+            static bs::Virtual method{"incref_pyobject"};
+            if (bs::Callback callback{*this, method}) {
+                callback.invoke(nullptr, 0, nullptr);
+                return;
+            }
+        } catch (...) {
+            bs::defer_exception();
+        }
+        return bs::original<void(const void *)>(*this, static_cast<void (Self::*)() const>(&Self::incref_pyobject))(this);
+    }
+
+    BINDSMITH_GLUE void decref_pyobject() const noexcept override {
+        try {
+            static bs::Virtual method{"decref_pyobject"};
+            if (bs::Callback callback{*this, method}) {
+                callback.invoke(nullptr, 0, nullptr);
+                return;
+            }
+        } catch (...) {
+            bs::defer_exception();
+        }
+        return bs::original<void(const void *)>(*this, static_cast<void (Self::*)() const>(&Self::decref_pyobject))(this);
+    }
+
+    BINDSMITH_GLUE bool try_incref_pyobject() const noexcept override {
+        try {
+            static bs::Virtual method{"try_incref_pyobject"};
+            if (bs::Callback callback{*this, method}) {
+                bs::Value *values = &callback.invoke(nullptr, 0, &bs::boolean);
+                return static_cast<bool>(values[0].integer);
+            }
+        } catch (...) {
+            bs::defer_exception();
+        }
+        return bs::original<bool(const void *)>(*this, static_cast<bool (Self::*)() const>(&Self::try_incref_pyobject))(this);
+    }
+};
+static_assert(!__is_abstract(Python_c10_intrusive_ptr_target));
+
+// c10::intrusive_ptr_target::intrusive_ptr_target()
+BINDSMITH_THUNK(call_c10_intrusive_ptr_target_intrusive_ptr_target) {
+    auto *made = [](auto *self) { if (self) { c10::raw::intrusive_ptr::incref(self); } return self; }(new Python_c10_intrusive_ptr_target());
+    return bs::construct(a, call, class_c10_intrusive_ptr_target, static_cast<::c10::intrusive_ptr_target *>(made), made);
+}
+
+// c10::intrusive_ptr_target::intrusive_ptr_target(c10::intrusive_ptr_target &&)
+BINDSMITH_THUNK(call_c10_intrusive_ptr_target_intrusive_ptr_target_6dbbaa) {
+    auto *made = [&](::c10::intrusive_ptr_target &&p0) -> decltype(auto) { bs::NativeSection section(call); return [](auto *self) { if (self) { c10::raw::intrusive_ptr::incref(self); } return self; }(new Python_c10_intrusive_ptr_target(static_cast<decltype(p0)>(p0))); }(static_cast<::c10::intrusive_ptr_target &&>(*static_cast<::c10::intrusive_ptr_target *>(bs::moving(a[1], call))));
+    return bs::construct(a, call, class_c10_intrusive_ptr_target, static_cast<::c10::intrusive_ptr_target *>(made), made);
+}
+
+alignas(void *) static const bs::Parameter parameters_0534b25bbf[] = {{&class_std_optional_std_vector_unsigned_long}};
 alignas(void *) static const bs::Parameter parameters_075e319310[] = {{}, {&reads_unsigned_char, bs::Parameter::kept}, {&reads_unsigned_char, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_07eaaeaaa9[] = {{&class_std_array_bool_2, bs::Parameter::changes}, {&takes_bool_2}};
+alignas(void *) static const bs::Parameter parameters_0edcf6ea22[] = {{&class_std_vector_c10_complex_float, bs::Parameter::changes}, {&bs::uint64}, {&bs::complex_number}};
 alignas(void *) static const bs::Parameter parameters_10d6dd8f4d[] = {{&class_c10_ArrayRef_unsigned_char}, {&takes_c10_HeaderOnlyArrayRef_unsigned_char}};
 alignas(void *) static const bs::Parameter parameters_11359b2883[] = {{}, {&takes_std_optional_c10_ScalarType}};
 alignas(void *) static const bs::Parameter parameters_115802a9c6[] = {{&class_std_pair_std_string_view_std_string_view, bs::Parameter::changes}, {&bs::string, bs::Parameter::kept, 923940391u}};
+alignas(void *) static const bs::Parameter parameters_12076776b7[] = {{&class_std_vector_c10_complex_float, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_16f5bf0b24[] = {{&class_std_optional_c10_ScalarType, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_174b7180f8[] = {{&class_std_array_bool_2, bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_1844b1b0c7[] = {{}, {&any_iterable_std_vector_c10_complex_float}};
 alignas(void *) static const bs::Parameter parameters_1b67932178[] = {{&class_std_pair_std_string_view_std_string_view, bs::Parameter::changes | bs::Parameter::lends}, {&changes_std_pair_std_string_view_std_string_view, bs::Parameter::lends | bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_1e60822a4c[] = {{}, {&takes_std_optional_bool}, {&takes_std_optional_c10_MemoryFormat}, {&takes_std_optional_c10_Device}, {&takes_std_optional_c10_ScalarType}, {&takes_std_optional_c10_Layout}, {&takes_std_optional_bool}};
+alignas(void *) static const bs::Parameter parameters_23d5c7c67a[] = {{&class_c10_SymInt}, {&bs::c_string}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_25fe4662de[] = {{&class_c10_List_std_optional_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_261f247b67[] = {{}, {&any_iterable_std_array_bool_2}};
 alignas(void *) static const bs::Parameter parameters_27b13eb166[] = {{&class_c10_List_std_optional_at_Tensor}, {&takes_c10_List_std_optional_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_288934f954[] = {{}, {&any_iterable_std_unordered_map_std_string_bool}};
+alignas(void *) static const bs::Parameter parameters_28bd34e247[] = {{&class_std_vector_c10_complex_float, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_2c827ca4ca[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_a_d5429f, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_3057f61ac9[] = {{}, {&takes_std_array_bool_2}};
 alignas(void *) static const bs::Parameter parameters_322a25468b[] = {{&class_std_pair_std_string_view_std_string_view}};
+alignas(void *) static const bs::Parameter parameters_36359f5b10[] = {{&class_c10_ArrayRef_std_vector_long}};
 alignas(void *) static const bs::Parameter parameters_36ec0aa2e5[] = {{&class_std_vector_std_vector_long, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_3a7515b037[] = {{}, {&takes_c10_List_std_optional_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_3d6d39ac95[] = {{}, {&takes_std_pair_std_string_c10_IValue, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_3de419c22c[] = {{&class_std_unordered_map_std_string_bool, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_3f830bad74[] = {{&class_c10_List_c10_complex_double}, {&takes_c10_List_c10_complex_double}};
 alignas(void *) static const bs::Parameter parameters_411da95a47[] = {{&class_c10_List_std_optional_at_Tensor}, {&bs::uint64}, {&takes_std_optional_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_44dde3c39f[] = {{}, {&takes_std_optional_std_vector_unsigned_long}};
+alignas(void *) static const bs::Parameter parameters_466a5ba55c[] = {{&class_std_optional_std_vector_unsigned_long, bs::Parameter::changes}, {&takes_std_optional_std_vector_unsigned_long, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_4c300beb5c[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_838dd9, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c1_648fe7, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_4e3094c412[] = {{&class_c10_ArrayRef_unsigned_char, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_4f1bfbd8ff[] = {{}, {&reads_std_vector_long, bs::Parameter::kept}, {&reads_std_vector_long, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_4f20980846[] = {{&class_std_vector_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_5129e1ade0[] = {{&class_std_unordered_map_std_string_bool, bs::Parameter::changes}, {&bs::float32}};
+alignas(void *) static const bs::Parameter parameters_583fb99718[] = {{&class_std_unordered_map_std_string_bool}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_5d582bb429[] = {{&class_std_vector_c10_complex_float, bs::Parameter::changes}, {&changes_std_vector_c10_complex_float, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_5ee384076f[] = {{&class_c10_List_c10_complex_double}, {&bs::uint64}, {&bs::complex_number}};
+alignas(void *) static const bs::Parameter parameters_5ffa709be6[] = {{&class_std_pair_std_string_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_60a309aab4[] = {{&class_std_optional_std_vector_unsigned_long, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_616f9b0c88[] = {{&class_c10_SymInt}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_6216b61aaf[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_6a1209d9f3[] = {{}, {&enum_c10_SymInt_Unchecked}, {&bs::int64}};
+alignas(void *) static const bs::Parameter parameters_6be82caddc[] = {{}, {&bs::element_count}, {&unread_bs_complex_number}};
 alignas(void *) static const bs::Parameter parameters_6e26a2728b[] = {{&class_std_array_bool_2}};
+alignas(void *) static const bs::Parameter parameters_6fc026378e[] = {{&class_c10_ArrayRef_std_vector_long}, {&takes_c10_HeaderOnlyArrayRef_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_7021c352de[] = {{&class_c10_List_c10_complex_double}};
 alignas(void *) static const bs::Parameter parameters_724fdf8c12[] = {{}, {&takes_std_vector_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_72f1e9c786[] = {{}, {&takes_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_7f22fb}};
 alignas(void *) static const bs::Parameter parameters_7450c05f23[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_c7119c}};
 alignas(void *) static const bs::Parameter parameters_750bee9513[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_9ad176, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_974113, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_76ec64ab28[] = {{&class_c10_SymInt, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_81f0af3c6c[] = {{}, {&class_c10_intrusive_ptr_target, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_85af7f5624[] = {{}, {&reads_unsigned_char, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_87c76a19b2[] = {{}, {&any_iterable_c10_List_c10_complex_double}};
 alignas(void *) static const bs::Parameter parameters_896340c73c[] = {{&class_std_pair_std_string_view_std_string_view, bs::Parameter::changes}, {&bs::string, bs::Parameter::kept, 356144274u}};
 alignas(void *) static const bs::Parameter parameters_898f3787af[] = {{}, {&any_iterable_c10_List_std_optional_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_8ae600166f[] = {{&class_std_unordered_map_std_string_bool}};
+alignas(void *) static const bs::Parameter parameters_8c207bc2b5[] = {{}, {&bs::string}, {&class_c10_IValue, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_8e2206f94b[] = {{&class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a, bs::Parameter::changes}, {&changes_std_tuple_std_optional_bool_std_optional_c10_MemoryF_497e63, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_91e7af7f7a[] = {{}, {&any_iterable_c10_ArrayRef_std_vector_long, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_924e82691d[] = {{}, {&takes_c10_ArrayRef_std_optional_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_9816855aff[] = {{&class_c10_List_c10_complex_double, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_981ce050d0[] = {{&class_std_vector_std_vector_long, bs::Parameter::changes}, {&bs::uint64}, {&takes_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_990010c46b[] = {{}, {&takes_c10_List_c10_complex_double}};
 alignas(void *) static const bs::Parameter parameters_a1d009e876[] = {{&class_std_array_bool_2, bs::Parameter::changes}, {&changes_std_array_bool_2, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_a3c593e485[] = {{&class_c10_ArrayRef_std_vector_long, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_a510e9680f[] = {{&class_std_tuple_std_string_unsigned_long_unsigned_long, bs::Parameter::changes}, {&changes_std_tuple_std_string_unsigned_long_unsigned_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_a57356b818[] = {{&class_c10_SymInt, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_a6292493fd[] = {{&class_std_pair_std_string_c10_IValue, bs::Parameter::changes | bs::Parameter::lends}, {&changes_std_pair_std_string_c10_IValue, bs::Parameter::lends | bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_a857d6c277[] = {{}, {&takes_std_pair_std_string_view_std_string_view, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_a9c25a6dbc[] = {{&class_c10_SymInt}, {&bs::uint32}};
+alignas(void *) static const bs::Parameter parameters_acaf9f711f[] = {{}, {&takes_c10_ArrayRef_c10_complex_double}};
 alignas(void *) static const bs::Parameter parameters_b08b3f0493[] = {{&class_c10_List_std_optional_at_Tensor, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_b0d27bcb40[] = {{}, {&bs::element_count}, {&unread_takes_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_b1276b2f04[] = {{&class_std_unordered_map_std_string_bool}, {&bs::string}};
 alignas(void *) static const bs::Parameter parameters_b23236e5bb[] = {{&class_std_vector_std_vector_long, bs::Parameter::changes}, {&changes_std_vector_std_vector_long, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_b25050387c[] = {{&class_c10_ArrayRef_unsigned_char}};
+alignas(void *) static const bs::Parameter parameters_b8e40e2127[] = {{}, {&takes_std_vector_c10_complex_float}};
+alignas(void *) static const bs::Parameter parameters_ba83efe753[] = {{&class_std_vector_c10_complex_float}};
+alignas(void *) static const bs::Parameter parameters_bdac1c15f4[] = {{&class_std_pair_std_string_c10_IValue, bs::Parameter::changes}, {&bs::string}};
 alignas(void *) static const bs::Parameter parameters_be577b7a79[] = {{&class_std_optional_c10_ScalarType, bs::Parameter::changes}, {&takes_std_optional_c10_ScalarType, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_c0fe42a22e[] = {{&class_c10_ArrayRef_unsigned_char}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_c10d287d29[] = {{}, {&any_iterable_std_vector_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_c12583cbbe[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&takes_std_vector_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_c53d879bee[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&class_c10_SymInt}, {&class_c10_SymInt}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_c67f7b4d32[] = {{&class_c10_SymInt}, {&bs::int64}};
+alignas(void *) static const bs::Parameter parameters_c7ffab0eeb[] = {{&class_c10_ArrayRef_std_vector_long, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_c86bc4b377[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_ff1e76}};
+alignas(void *) static const bs::Parameter parameters_c88187b1bd[] = {{&class_c10_SymInt}, {&bs::int32}};
 alignas(void *) static const bs::Parameter parameters_c8e640e026[] = {{}, {&bs::string}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_cd325ee9b6[] = {{&class_c10_List_c10_complex_double}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_cd3f202b2d[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_645ec5}};
+alignas(void *) static const bs::Parameter parameters_cde8dec74a[] = {{&class_c10_SymInt}, {&bs::float32}};
+alignas(void *) static const bs::Parameter parameters_cff57a1055[] = {{&class_c10_SymInt}, {&bs::float64}};
+alignas(void *) static const bs::Parameter parameters_d11b4ad846[] = {{}, {&class_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_d206d25b27[] = {{&class_c10_SymInt, bs::Parameter::changes}, {&class_c10_SymInt, bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_d357e3016b[] = {{&class_std_vector_std_vector_long, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_dd0ad3fa07[] = {{&class_c10_SymInt}, {&class_c10_SymInt, bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_e0e562cccd[] = {{}, {&bs::string, bs::Parameter::kept}, {&bs::string, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_e14ccf73a8[] = {{}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_e741bdd3a9[] = {{&class_c10_ArrayRef_unsigned_char, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_e791044edd[] = {{}, {&reads_std_vector_long, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_e8c1720c6c[] = {{}, {&any_iterable_c10_ArrayRef_unsigned_char, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_eef9f07c56[] = {{&class_c10_ArrayRef_std_vector_long}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_f04b628760[] = {{&class_std_optional_c10_ScalarType}};
 alignas(void *) static const bs::Parameter parameters_f0cd1caa5c[] = {{&class_std_array_bool_2, bs::Parameter::changes}, {&bs::boolean}};
 alignas(void *) static const bs::Parameter parameters_f393d4486c[] = {{&class_c10_List_std_optional_at_Tensor}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
 alignas(void *) static const bs::Parameter parameters_f690ec3ff5[] = {{}, {&takes_std_tuple_std_string_unsigned_long_unsigned_long}};
+alignas(void *) static const bs::Parameter parameters_f72df2a1e1[] = {{&class_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_f99188069b[] = {{&class_std_unordered_map_std_string_bool, bs::Parameter::changes}, {&changes_std_unordered_map_std_string_bool, bs::Parameter::output}};
 
 // std::array<bool, 2>
 alignas(void *) static bs::Overload overloads_class_std_array_bool_2_init[] = {
@@ -1373,6 +3253,117 @@ bs::Class class_std_array_bool_2{
     properties_class_std_array_bool_2,
     nullptr, nullptr, nullptr, &container_std_array_bool_2};
 
+// c10::List<c10::complex<double>>
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_init[] = {
+    {call_c10_List_c10_complex_double_List, parameters_acaf9f711f, 1, 1, bs::Overload::is_direct, "initial_values", &class_c10_List_c10_complex_double},
+    {new_empty_c10_List_c10_complex_double, parameters_f43abb3290, 0, 0, 0, "", &class_c10_List_c10_complex_double},
+    {new_from_c10_List_c10_complex_double, parameters_87c76a19b2, 1, 1, 0, "values", &class_c10_List_c10_complex_double},
+    {new_values_c10_List_c10_complex_double, parameters_990010c46b, 1, 0, bs::Overload::variadic, "values", &class_c10_List_c10_complex_double},
+};
+static const bs::Function constructors_class_c10_List_c10_complex_double{"__init__", nullptr, bs::fastcall, 4, 0, "DoubleComplexList(*args, **kwargs)\n--\n\nDoubleComplexList(initial_values: Collection[complex] | complex) -> None\nDoubleComplexList() -> None\nDoubleComplexList(values: Collection[complex]) -> None\nDoubleComplexList(*values: complex) -> None\n\nConstructs an empty list.", overloads_class_c10_List_c10_complex_double_init};
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_copy[] = {{call_c10_List_c10_complex_double_copy, parameters_7021c352de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_c10_complex_double_copy, "copy", 0,
+    "copy($self, /)\n--\n\ncopy() -> DoubleComplexList\n\nCreate a new List pointing to a deep copy of the same data.\nThe List returned is a new list with separate storage.\nChanges in it are not reflected in the original list or vice versa.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_elementType[] = {{call_c10_List_c10_complex_double_elementType, parameters_7021c352de, 0, 0, bs::Overload::is_direct, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_List_c10_complex_double_elementType, "elementType", 0,
+    "elementType($self, /)\n--\n\nelementType() -> TypeTypeSingletonOrSharedTypePtr")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_extract[] = {{call_c10_List_c10_complex_double_extract, parameters_cd325ee9b6, 1, 1, 0, "pos"}};
+BINDSMITH_FUNCTION(class_c10_List_c10_complex_double_extract, "extract", 0,
+    "extract($self, /, pos)\n--\n\nextract(pos: int) -> complex\n\nMoves out the element at the specified location pos and returns it, with bounds checking.\nIf pos is not within the range of the container, an exception of type std::out_of_range is thrown.\nThe list contains an invalid element at position pos afterwards. Any operations\non it before re-setting it are invalid.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_is[] = {{call_c10_List_c10_complex_double_is, parameters_3f830bad74, 1, 1, 0, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_List_c10_complex_double_is, "is_", 0,
+    "is_($self, /, rhs)\n--\n\nis_(rhs: Collection[complex]) -> bool\n\nIdentity comparison. Returns true if and only if `rhs` represents the same\nList object as `this`.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_reserve[] = {{call_c10_List_c10_complex_double_reserve, parameters_cd325ee9b6, 1, 1, bs::Overload::is_direct | bs::Overload::may_allocate, "new_cap"}};
+BINDSMITH_FUNCTION(class_c10_List_c10_complex_double_reserve, "reserve", 0,
+    "reserve($self, /, new_cap)\n--\n\nreserve(new_cap: int) -> None\n\nIncrease the capacity of the vector to a value that's greater or equal to new_cap.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_set[] = {{call_c10_List_c10_complex_double_set, parameters_5ee384076f, 2, 2, 0, "pos value"}};
+BINDSMITH_FUNCTION(class_c10_List_c10_complex_double_set, "set", 0,
+    "set($self, /, pos, value)\n--\n\nset(pos: int, value: complex) -> None\n\nAssigns a new value to the element at location pos.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_unsafeSetElementType[] = {{call_c10_List_c10_complex_double_unsafeSetElementType, parameters_9816855aff, 1, 1, 0, "t"}};
+BINDSMITH_FUNCTION(class_c10_List_c10_complex_double_unsafeSetElementType, "unsafeSetElementType", 0,
+    "unsafeSetElementType($self, /, t)\n--\n\nunsafeSetElementType(t: TypeTypeSingletonOrSharedTypePtr) -> None\n\nSee [unsafe set type] for why this exists.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_use_count[] = {{call_c10_List_c10_complex_double_use_count, parameters_7021c352de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_c10_complex_double_use_count, "use_count", 0,
+    "use_count($self, /)\n--\n\nuse_count() -> int\n\nReturns the number of Lists currently pointing to this same list.\nIf this is the only instance pointing to this list, returns 1.\n\nTODO Test use_count")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_complex_double_vec[] = {{call_c10_List_c10_complex_double_vec, parameters_7021c352de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_c10_complex_double_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> DoubleComplexVector")
+static const bs::Function *const functions_class_c10_List_c10_complex_double[] = {
+    &function_class_c10_List_c10_complex_double_copy,
+    &function_class_c10_List_c10_complex_double_elementType,
+    &function_class_c10_List_c10_complex_double_extract,
+    &function_class_c10_List_c10_complex_double_is,
+    &function_class_c10_List_c10_complex_double_reserve,
+    &function_class_c10_List_c10_complex_double_set,
+    &function_class_c10_List_c10_complex_double_unsafeSetElementType,
+    &function_class_c10_List_c10_complex_double_use_count,
+    &function_class_c10_List_c10_complex_double_vec,
+    nullptr};
+bs::Class class_c10_List_c10_complex_double{
+    {bs::Kind::object, bs::load_object, "DoubleComplexList"},
+    "DoubleComplexList",
+    "An object of this class stores a list of values of type T.\n\nThis is a pointer type. After a copy, both Lists\nwill share the same storage:\n\n> List<int> a;\n> List<int> b = a;\n> b.push_back(\"three\");\n> ASSERT(\"three\" == a.get(0));\n\nWe use this class in the PyTorch kernel API instead of\nstd::vector<T>, because that allows us to do optimizations\nand switch out the underlying list implementation without\nbreaking backwards compatibility for the kernel API.",
+    &typeid(::c10::List<::c10::complex<double>>), sizeof(::c10::List<::c10::complex<double>>), alignof(::c10::List<::c10::complex<double>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::final,
+    {bs::destruct<::c10::List<::c10::complex<double>>>, bs::copy<::c10::List<::c10::complex<double>>>, bs::move<::c10::List<::c10::complex<double>>>, bs::assign<::c10::List<::c10::complex<double>>>},
+    nullptr,
+    &constructors_class_c10_List_c10_complex_double,
+    functions_class_c10_List_c10_complex_double,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_List_c10_complex_double};
+
+// std::vector<c10::complex<float>>
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_complex_float_init[] = {
+    {new_empty_std_vector_c10_complex_float, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_c10_complex_float},
+    {new_from_std_vector_c10_complex_float, parameters_1844b1b0c7, 1, 1, 0, "values", &class_std_vector_c10_complex_float},
+    {new_sized_std_vector_c10_complex_float, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_c10_complex_float, parameters_6be82caddc, 2, 2, 0, "n value"},
+    {new_values_std_vector_c10_complex_float, parameters_b8e40e2127, 1, 0, bs::Overload::variadic, "values", &class_std_vector_c10_complex_float},
+};
+static const bs::Function constructors_class_std_vector_c10_complex_float{"__init__", nullptr, bs::fastcall, 5, 0, "FloatComplexVector(*args, **kwargs)\n--\n\nFloatComplexVector() -> None\nFloatComplexVector(values: Collection[complex]) -> None\nFloatComplexVector(n: int) -> None\nFloatComplexVector(n: int, value: complex) -> None\nFloatComplexVector(*values: complex) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_c10_complex_float_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_complex_float_assign[] = {{call_std_vector_c10_complex_float_assign, parameters_0edcf6ea22, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_complex_float_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: complex) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_complex_float_capacity[] = {{call_std_vector_c10_complex_float_capacity, parameters_ba83efe753, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_complex_float_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_complex_float_max_size[] = {{call_std_vector_c10_complex_float_max_size, parameters_ba83efe753, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_complex_float_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_complex_float_reserve[] = {{call_std_vector_c10_complex_float_reserve, parameters_28bd34e247, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_complex_float_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_complex_float_shrink_to_fit[] = {{call_std_vector_c10_complex_float_shrink_to_fit, parameters_12076776b7, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_complex_float_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_complex_float_swap[] = {{call_std_vector_c10_complex_float_swap, parameters_5d582bb429, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_complex_float_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[complex] = ...) -> FloatComplexVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_c10_complex_float[] = {
+    &function_class_std_vector_c10_complex_float_assign,
+    &function_class_std_vector_c10_complex_float_capacity,
+    &function_class_std_vector_c10_complex_float_max_size,
+    &function_class_std_vector_c10_complex_float_reserve,
+    &function_class_std_vector_c10_complex_float_shrink_to_fit,
+    &function_class_std_vector_c10_complex_float_swap,
+    nullptr};
+bs::Class class_std_vector_c10_complex_float{
+    {bs::Kind::object, bs::load_object, "FloatComplexVector"},
+    "FloatComplexVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<::c10::complex<float>>), sizeof(::std::vector<::c10::complex<float>>), alignof(::std::vector<::c10::complex<float>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::vector<::c10::complex<float>>>, bs::copy<::std::vector<::c10::complex<float>>>, bs::move<::std::vector<::c10::complex<float>>>, bs::assign<::std::vector<::c10::complex<float>>>},
+    nullptr,
+    &constructors_class_std_vector_c10_complex_float,
+    functions_class_std_vector_c10_complex_float,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_c10_complex_float,
+    nullptr,
+    sizeof(::std::vector<::c10::complex<float>>) == 24 ? pointing_std_vector_c10_complex_float : nullptr};
+
 // std::vector<long>
 bs::Class class_std_vector_long{
     {bs::Kind::object, bs::load_object, "LongVector"},
@@ -1389,6 +3380,49 @@ bs::Class class_std_vector_long{
     nullptr, nullptr, nullptr, &container_std_vector_long,
     nullptr,
     sizeof(::std::vector<long>) == 24 ? pointing_std_vector_long : nullptr};
+
+// c10::ArrayRef<std::vector<long>>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_vector_long_init[] = {
+    {new_empty_c10_ArrayRef_std_vector_long, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_std_vector_long},
+    {new_from_c10_ArrayRef_std_vector_long, parameters_91e7af7f7a, 1, 1, 0, "values", &class_c10_ArrayRef_std_vector_long},
+    {new_counted_c10_ArrayRef_std_vector_long, parameters_e791044edd, 2, 2, 0, "data length", &class_c10_ArrayRef_std_vector_long},
+    {new_ranged_c10_ArrayRef_std_vector_long, parameters_4f1bfbd8ff, 2, 2, 0, "begin end", &class_c10_ArrayRef_std_vector_long},
+};
+static const bs::Function constructors_class_c10_ArrayRef_std_vector_long{"__init__", nullptr, bs::fastcall, 4, 0, "LongVectorArrayRef(*args, **kwargs)\n--\n\nLongVectorArrayRef() -> None\nLongVectorArrayRef(values: Sequence[Collection[int]] | Collection[int]) -> None\nLongVectorArrayRef(data: Collection[Collection[int]] | cxx.Pointer[Any], length: int) -> None\nLongVectorArrayRef(begin: Collection[Collection[int]] | cxx.Pointer[Any], end: Collection[Collection[int]] | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_std_vector_long_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_vector_long_allMatch[] = {{call_c10_ArrayRef_std_vector_long_allMatch, parameters_eef9f07c56, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_vector_long_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[list[int]], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_vector_long_equals[] = {{call_c10_ArrayRef_std_vector_long_equals, parameters_6fc026378e, 1, 1, 0, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_vector_long_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[Collection[int]] | Collection[int]) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_vector_long_slice[] = {
+    {call_c10_ArrayRef_std_vector_long_slice_4bd100, parameters_a3c593e485, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_vector_long_slice, parameters_c7ffab0eeb, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_vector_long_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> LongVectorArrayRef\nslice(N: int, M: int) -> LongVectorArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_vector_long_vec[] = {{call_c10_ArrayRef_std_vector_long_vec, parameters_36359f5b10, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_vector_long_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> LongVectorVector")
+static const bs::Function *const functions_class_c10_ArrayRef_std_vector_long[] = {
+    &function_class_c10_ArrayRef_std_vector_long_allMatch,
+    &function_class_c10_ArrayRef_std_vector_long_equals,
+    &function_class_c10_ArrayRef_std_vector_long_slice,
+    &function_class_c10_ArrayRef_std_vector_long_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_std_vector_long{
+    {bs::Kind::object, bs::load_object, "LongVectorArrayRef"},
+    "LongVectorArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<::std::vector<long>>), sizeof(::c10::ArrayRef<::std::vector<long>>), alignof(::c10::ArrayRef<::std::vector<long>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_std_vector_long,
+    functions_class_c10_ArrayRef_std_vector_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_std_vector_long};
 
 // std::vector<std::vector<long>>
 alignas(void *) static bs::Overload overloads_class_std_vector_std_vector_long_init[] = {
@@ -1479,6 +3513,110 @@ bs::Class class_std_optional_c10_ScalarType{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_c10_ScalarType};
 
+// std::unordered_map<std::string, bool>
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_init[] = {
+    {new_empty_std_unordered_map_std_string_bool, parameters_f43abb3290, 0, 0, 0, "", &class_std_unordered_map_std_string_bool},
+    {new_from_std_unordered_map_std_string_bool, parameters_288934f954, 1, 1, 0, "values", &class_std_unordered_map_std_string_bool},
+};
+static const bs::Function constructors_class_std_unordered_map_std_string_bool{"__init__", nullptr, bs::fastcall, 2, 0, "StringBoolUnorderedMap(*args, **kwargs)\n--\n\nStringBoolUnorderedMap() -> None\nStringBoolUnorderedMap(values: Mapping[str | bytes, bool]) -> None\n\nDefault constructor.", overloads_class_std_unordered_map_std_string_bool_init};
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_bucket[] = {{call_std_unordered_map_std_string_bool_bucket, parameters_b1276b2f04, 1, 1, bs::Overload::is_direct, "key"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_bucket, "bucket", 0,
+    "bucket($self, /, key)\n--\n\nbucket(key: str | bytes) -> int\n\nReturns the bucket index of a given element.\n__key: A key instance.\nReturns:  The key bucket index.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_bucket_count[] = {{call_std_unordered_map_std_string_bool_bucket_count, parameters_8ae600166f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_bucket_count, "bucket_count", 0,
+    "bucket_count($self, /)\n--\n\nbucket_count() -> int\n\nReturns the number of buckets of the unordered_map.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_bucket_size[] = {{call_std_unordered_map_std_string_bool_bucket_size, parameters_583fb99718, 1, 1, 0, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_bucket_size, "bucket_size", 0,
+    "bucket_size($self, /, n)\n--\n\nbucket_size(n: int) -> int\n\nReturns the number of elements in a given bucket.\n__n: A bucket index.\nReturns:  The number of elements in the bucket.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_load_factor[] = {{call_std_unordered_map_std_string_bool_load_factor, parameters_8ae600166f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_load_factor, "load_factor", 0,
+    "load_factor($self, /)\n--\n\nload_factor() -> float\n\nReturns the average number of elements per bucket.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_max_bucket_count[] = {{call_std_unordered_map_std_string_bool_max_bucket_count, parameters_8ae600166f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_max_bucket_count, "max_bucket_count", 0,
+    "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_map.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_max_load_factor[] = {
+    {call_std_unordered_map_std_string_bool_max_load_factor, parameters_8ae600166f, 0, 0, bs::Overload::is_direct, ""},
+    {call_std_unordered_map_std_string_bool_max_load_factor_133808, parameters_5129e1ade0, 1, 1, 0, "z"},
+};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_max_load_factor, "max_load_factor", 0,
+    "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_map tries to keep the\nload factor less than or equal to.\n\nChange the unordered_map maximum load factor.\n__z: The new maximum load factor.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_max_size[] = {{call_std_unordered_map_std_string_bool_max_size, parameters_8ae600166f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the maximum size of the unordered_map.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_rehash[] = {{call_std_unordered_map_std_string_bool_rehash, parameters_3de419c22c, 1, 1, 0, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_rehash, "rehash", 0,
+    "rehash($self, /, n)\n--\n\nrehash(n: int) -> None\n\nMay rehash the unordered_map.\n__n: The new number of buckets.\n\nRehash will occur only if the new number of buckets respect the\nunordered_map maximum load factor.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_reserve[] = {{call_std_unordered_map_std_string_bool_reserve, parameters_3de419c22c, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nPrepare the unordered_map for a specified number of\n        elements.\n__n: Number of elements required.\n\nSame as rehash(ceil(n / max_load_factor())).")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_bool_swap[] = {{call_std_unordered_map_std_string_bool_swap, parameters_f99188069b, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_bool_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Mapping[str | bytes, bool] = ...) -> StringBoolUnorderedMap\n\nSwaps data with another unordered_map.\n__x: An unordered_map of the same element and allocator\ntypes.\n\nThis exchanges the elements between two unordered_map in constant\ntime.\nNote that the global std::swap() function is specialized such that\nstd::swap(m1,m2) will feed to this function.")
+static const bs::Function *const functions_class_std_unordered_map_std_string_bool[] = {
+    &function_class_std_unordered_map_std_string_bool_bucket,
+    &function_class_std_unordered_map_std_string_bool_bucket_count,
+    &function_class_std_unordered_map_std_string_bool_bucket_size,
+    &function_class_std_unordered_map_std_string_bool_load_factor,
+    &function_class_std_unordered_map_std_string_bool_max_bucket_count,
+    &function_class_std_unordered_map_std_string_bool_max_load_factor,
+    &function_class_std_unordered_map_std_string_bool_max_size,
+    &function_class_std_unordered_map_std_string_bool_rehash,
+    &function_class_std_unordered_map_std_string_bool_reserve,
+    &function_class_std_unordered_map_std_string_bool_swap,
+    nullptr};
+bs::Class class_std_unordered_map_std_string_bool{
+    {bs::Kind::object, bs::load_object, "StringBoolUnorderedMap"},
+    "StringBoolUnorderedMap",
+    "A standard container composed of unique keys (containing\n at most one of each key value) that associates values of another type\n with the keys.\n\n _Key: Type of key objects.\n _Tp: Type of mapped objects.\n _Hash: Hashing function object type, defaults to hash<_Value>.\n _Pred: Predicate function object type, defaults\n                  to equal_to<_Value>.\n _Alloc: Allocator type, defaults to\n                  std::allocator<std::pair<const _Key, _Tp>>.\n\n Meets the requirements of a container, and\n unordered associative container\n\nThe resulting value type of the container is std::pair<const _Key, _Tp>.\n\n Base is _Hashtable, dispatched at compile time via template\n alias __umap_hashtable.",
+    &typeid(::std::unordered_map<::std::string, bool>), sizeof(::std::unordered_map<::std::string, bool>), alignof(::std::unordered_map<::std::string, bool>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::unordered_map<::std::string, bool>>, bs::copy<::std::unordered_map<::std::string, bool>>, bs::move<::std::unordered_map<::std::string, bool>>, bs::assign<::std::unordered_map<::std::string, bool>>},
+    nullptr,
+    &constructors_class_std_unordered_map_std_string_bool,
+    functions_class_std_unordered_map_std_string_bool,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_bool,
+    nullptr,
+    sizeof(::std::unordered_map<::std::string, bool>) == 56 ? pointing_std_unordered_map_std_string_bool : nullptr};
+
+// std::pair<std::string, c10::IValue>
+alignas(void *) static bs::Overload overloads_class_std_pair_std_string_c10_IValue_init[] = {
+    {new_empty_std_pair_std_string_c10_IValue, parameters_f43abb3290, 0, 0, 0, "", &class_std_pair_std_string_c10_IValue},
+    {new_parts_std_pair_std_string_c10_IValue, parameters_8c207bc2b5, 2, 2, 0, "value0 value1", &class_std_pair_std_string_c10_IValue},
+    {new_from_std_pair_std_string_c10_IValue, parameters_3d6d39ac95, 1, 1, 0, "value", &class_std_pair_std_string_c10_IValue},
+};
+static const bs::Function constructors_class_std_pair_std_string_c10_IValue{"__init__", nullptr, bs::fastcall, 3, 0, "StringIValuePair(*args, **kwargs)\n--\n\nStringIValuePair() -> None\nStringIValuePair(value0: str | bytes, value1: IValue) -> None\nStringIValuePair(value: tuple[str | bytes, IValue] | StringIValuePair) -> None\n\nDefault constructor", overloads_class_std_pair_std_string_c10_IValue_init};
+alignas(void *) static bs::Overload overloads_class_std_pair_std_string_c10_IValue_swap[] = {{call_std_pair_std_string_c10_IValue_swap, parameters_a6292493fd, 1, 0, 0, "p"}};
+BINDSMITH_FUNCTION(class_std_pair_std_string_c10_IValue_swap, "swap", 0,
+    "swap($self, /, p=...)\n--\n\nswap(p: tuple[str | bytes, IValue] | StringIValuePair = ...) -> StringIValuePair\n\nSwap the first members and then the second members.")
+static const bs::Function *const functions_class_std_pair_std_string_c10_IValue[] = {
+    &function_class_std_pair_std_string_c10_IValue_swap,
+    nullptr};
+alignas(void *) static bs::Overload overloads_class_std_pair_std_string_c10_IValue_first[] = {
+    {get_std_pair_std_string_c10_IValue_first, parameters_5ffa709be6, 0, 0, 0, ""},
+    {set_std_pair_std_string_c10_IValue_first, parameters_bdac1c15f4, 1, 1, 0, "value"},
+};
+alignas(void *) static const bs::Property properties_class_std_pair_std_string_c10_IValue[] = {
+    {"first", &overloads_class_std_pair_std_string_c10_IValue_first[0], nullptr, &overloads_class_std_pair_std_string_c10_IValue_first[1], bs::Property::shown, "The first member", __builtin_offsetof(::std::pair<::std::string, ::c10::IValue>, first)},
+    {}};
+alignas(void *) static const bs::Field fields_class_std_pair_std_string_c10_IValue[] = {
+    {"second", &class_c10_IValue, __builtin_offsetof(::std::pair<::std::string, ::c10::IValue>, second), false, "The second member"},
+    {}};
+bs::Class class_std_pair_std_string_c10_IValue{
+    {bs::Kind::object, bs::load_object, "StringIValuePair"},
+    "StringIValuePair",
+    "Struct holding two objects of arbitrary type.\n\n_T1: Type of first object.\n_T2: Type of second object.\n\n<https://gcc.gnu.org/onlinedocs/libstdc++/manual/utilities.html>",
+    &typeid(::std::pair<::std::string, ::c10::IValue>), sizeof(::std::pair<::std::string, ::c10::IValue>), alignof(::std::pair<::std::string, ::c10::IValue>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers,
+    {bs::destruct<::std::pair<::std::string, ::c10::IValue>>, bs::copy<::std::pair<::std::string, ::c10::IValue>>, bs::move<::std::pair<::std::string, ::c10::IValue>>, bs::assign<::std::pair<::std::string, ::c10::IValue>>},
+    nullptr,
+    &constructors_class_std_pair_std_string_c10_IValue,
+    functions_class_std_pair_std_string_c10_IValue,
+    fields_class_std_pair_std_string_c10_IValue,
+    properties_class_std_pair_std_string_c10_IValue,
+    nullptr, nullptr, nullptr, &container_std_pair_std_string_c10_IValue};
+
 // std::pair<std::string_view, std::string_view>
 alignas(void *) static bs::Overload overloads_class_std_pair_std_string_view_std_string_view_init[] = {
     {new_empty_std_pair_std_string_view_std_string_view, parameters_f43abb3290, 0, 0, 0, "", &class_std_pair_std_string_view_std_string_view},
@@ -1517,6 +3655,308 @@ bs::Class class_std_pair_std_string_view_std_string_view{
     nullptr,
     properties_class_std_pair_std_string_view_std_string_view,
     nullptr, nullptr, nullptr, &container_std_pair_std_string_view_std_string_view};
+
+// c10::SymInt
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_init[] = {
+    {call_c10_SymInt_SymInt_7e8009, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, "", &class_c10_SymInt},
+    {call_c10_SymInt_SymInt_07a920, parameters_6a1209d9f3, 2, 2, bs::Overload::is_direct | bs::Overload::takes_tuple, "arg1 d", &class_c10_SymInt},
+    {call_c10_SymInt_SymInt, parameters_e14ccf73a8, 1, 1, bs::Overload::implicit | bs::Overload::is_direct | bs::Overload::takes_tuple, "d", &class_c10_SymInt},
+    {call_c10_SymInt_SymInt_62f2b4, parameters_d11b4ad846, 1, 1, bs::Overload::is_direct, "s", &class_c10_SymInt},
+};
+static const bs::Function constructors_class_c10_SymInt{"__init__", nullptr, bs::fastcall, 4, 0, "SymInt(*args, **kwargs)\n--\n\nSymInt() -> None\nSymInt(arg1: SymInt.Unchecked, d: int) -> None\nSymInt(d: int) -> None\nSymInt(s: SymInt) -> None\n\nunchecked c-tor accepting raw `data_`\nOne appropriate use for this is when you are constructing a symint\nin a situation where you know it is non-negative (or, if it is negative,\nthe negative value is -1; i.e., not user controlled)\n\nimplicit", overloads_class_c10_SymInt_init};
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_add[] = {
+    {call_c10_add_b8df3e, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_add, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_add_0bba13, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_add_2182a5, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_SymInt_add, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "sci", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_add, "__add__", bs::Function::is_operator,
+    "__add__($self, /, *args, **kwargs)\n--\n\n__add__(b: int) -> SymInt\n__add__(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_eq[] = {
+    {call_c10_eq_e6744c, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_eq_550d76, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_eq_d09b41, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_eq_c968ff, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_eq_058ca4, parameters_cff57a1055, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_eq_ed3050, parameters_cde8dec74a, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_SymInt_eq, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "o"},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_eq, "__eq__", bs::Function::is_operator,
+    "__eq__($self, /, *args, **kwargs)\n--\n\n__eq__(b: int) -> bool\n__eq__(b: float) -> bool\n__eq__(o: SymInt) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_ge[] = {
+    {call_c10_ge_554982, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ge, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ge_db2e85, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ge_0fad38, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ge_bb72bb, parameters_cff57a1055, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ge_59d242, parameters_cde8dec74a, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_SymInt_ge, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "o"},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_ge, "__ge__", bs::Function::is_operator,
+    "__ge__($self, /, *args, **kwargs)\n--\n\n__ge__(b: int) -> bool\n__ge__(b: float) -> bool\n__ge__(o: SymInt) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_gt[] = {
+    {call_c10_gt_6b93cf, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_gt, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_gt_b915ad, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_gt_56d0e4, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_gt_2559b5, parameters_cff57a1055, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_gt_1a7fc4, parameters_cde8dec74a, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_SymInt_gt, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "o"},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_gt, "__gt__", bs::Function::is_operator,
+    "__gt__($self, /, *args, **kwargs)\n--\n\n__gt__(b: int) -> bool\n__gt__(b: float) -> bool\n__gt__(o: SymInt) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_iadd[] = {{call_c10_SymInt_iadd, parameters_d206d25b27, 1, 1, bs::Overload::is_direct, "sci"}};
+BINDSMITH_FUNCTION(class_c10_SymInt_iadd, "__iadd__", bs::Function::is_operator,
+    "__iadd__($self, /, sci)\n--\n\n__iadd__(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_imul[] = {{call_c10_SymInt_imul, parameters_d206d25b27, 1, 1, bs::Overload::is_direct, "sci"}};
+BINDSMITH_FUNCTION(class_c10_SymInt_imul, "__imul__", bs::Function::is_operator,
+    "__imul__($self, /, sci)\n--\n\n__imul__(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_itruediv[] = {{call_c10_SymInt_itruediv, parameters_d206d25b27, 1, 1, bs::Overload::is_direct, "sci"}};
+BINDSMITH_FUNCTION(class_c10_SymInt_itruediv, "__itruediv__", bs::Function::is_operator,
+    "__itruediv__($self, /, sci)\n--\n\n__itruediv__(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_le[] = {
+    {call_c10_le_854085, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_le, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_le_b0569f, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_le_2a3725, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_le_a0bc86, parameters_cff57a1055, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_le_12d547, parameters_cde8dec74a, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_SymInt_le, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "o"},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_le, "__le__", bs::Function::is_operator,
+    "__le__($self, /, *args, **kwargs)\n--\n\n__le__(b: int) -> bool\n__le__(b: float) -> bool\n__le__(o: SymInt) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_lt[] = {
+    {call_c10_lt_2a7ccb, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_lt, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_lt_18ac7a, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_lt_fe10f7, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_lt_45fe99, parameters_cff57a1055, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_lt_2e44c1, parameters_cde8dec74a, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_SymInt_lt, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "o"},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_lt, "__lt__", bs::Function::is_operator,
+    "__lt__($self, /, *args, **kwargs)\n--\n\n__lt__(b: int) -> bool\n__lt__(b: float) -> bool\n__lt__(o: SymInt) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_mod[] = {
+    {call_c10_mod_a3b97b, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_mod, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_mod_b1e53c, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_mod_fd296b, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_SymInt_mod, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "sci", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_mod, "__mod__", bs::Function::is_operator,
+    "__mod__($self, /, *args, **kwargs)\n--\n\n__mod__(b: int) -> SymInt\n__mod__(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_mul[] = {
+    {call_c10_mul_f9b133, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_mul, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_mul_561e00, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_mul_292262, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_SymInt_mul, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "sci", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_mul, "__mul__", bs::Function::is_operator,
+    "__mul__($self, /, *args, **kwargs)\n--\n\n__mul__(b: int) -> SymInt\n__mul__(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_ne[] = {
+    {call_c10_ne_5cfde6, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ne_6c550c, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ne_68a642, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ne_d73419, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ne_0edfc1, parameters_cff57a1055, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_ne_1c0adb, parameters_cde8dec74a, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_SymInt_ne, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "o"},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_ne, "__ne__", bs::Function::is_operator,
+    "__ne__($self, /, *args, **kwargs)\n--\n\n__ne__(b: int) -> bool\n__ne__(b: float) -> bool\n__ne__(o: SymInt) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_neg[] = {{call_c10_neg, parameters_f72df2a1e1, 0, 0, bs::Overload::is_direct, "", &class_c10_SymInt}};
+BINDSMITH_FUNCTION(class_c10_SymInt_neg, "__neg__", 0,
+    "__neg__($self, /)\n--\n\n__neg__() -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_radd[] = {
+    {call_c10_radd_09e2bb, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_radd, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_radd_beeb63, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_radd_4ea3a7, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_radd, "__radd__", bs::Function::is_operator,
+    "__radd__($self, /, a)\n--\n\n__radd__(a: int) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_rmod[] = {
+    {call_c10_rmod_c0c403, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rmod, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rmod_51cb72, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rmod_89be7d, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_rmod, "__rmod__", bs::Function::is_operator,
+    "__rmod__($self, /, a)\n--\n\n__rmod__(a: int) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_rmul[] = {
+    {call_c10_rmul_e0443b, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rmul, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rmul_736b79, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rmul_ea9f16, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_rmul, "__rmul__", bs::Function::is_operator,
+    "__rmul__($self, /, a)\n--\n\n__rmul__(a: int) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_rsub[] = {
+    {call_c10_rsub_7cc2b5, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rsub, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rsub_f77787, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rsub_425733, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_rsub, "__rsub__", bs::Function::is_operator,
+    "__rsub__($self, /, a)\n--\n\n__rsub__(a: int) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_rtruediv[] = {
+    {call_c10_rtruediv_f7ee53, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rtruediv, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rtruediv_cc7ec3, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+    {call_c10_rtruediv_bdc66f, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "a", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_rtruediv, "__rtruediv__", bs::Function::is_operator,
+    "__rtruediv__($self, /, a)\n--\n\n__rtruediv__(a: int) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_str[] = {{call_c10_str_9baba8, parameters_f72df2a1e1, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SymInt_str, "__str__", 0,
+    "__str__($self, /)\n--\n\n__str__() -> str")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_sub[] = {
+    {call_c10_sub_1aa27b, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_sub, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_sub_e859f7, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_sub_62aeae, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_SymInt_sub, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "sci", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_sub, "__sub__", bs::Function::is_operator,
+    "__sub__($self, /, *args, **kwargs)\n--\n\n__sub__(b: int) -> SymInt\n__sub__(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_truediv[] = {
+    {call_c10_truediv_9a13f5, parameters_c88187b1bd, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_truediv, parameters_c67f7b4d32, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_truediv_4062d3, parameters_a9c25a6dbc, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_truediv_fe475b, parameters_616f9b0c88, 1, 1, bs::Overload::is_direct, "b", &class_c10_SymInt},
+    {call_c10_SymInt_truediv, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "sci", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_SymInt_truediv, "__truediv__", bs::Function::is_operator,
+    "__truediv__($self, /, *args, **kwargs)\n--\n\n__truediv__(b: int) -> SymInt\n__truediv__(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_as_int_unchecked[] = {{call_c10_SymInt_as_int_unchecked, parameters_f72df2a1e1, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SymInt_as_int_unchecked, "as_int_unchecked", 0,
+    "as_int_unchecked($self, /)\n--\n\nas_int_unchecked() -> int\n\nDon't use this.  Prefer maybe_as_int instead")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_check_range[] = {{call_c10_SymInt_check_range, parameters_e14ccf73a8, 1, 1, bs::Overload::is_direct, "i"}};
+BINDSMITH_FUNCTION(class_c10_SymInt_check_range, "check_range", bs::Function::is_static,
+    "check_range(i)\n--\n\ncheck_range(i: int) -> bool\n\nReturn whether the integer is directly coercible to a SymInt\nwithout requiring heap allocation.  You don't need to use this\nto check if you can pass an integer to SymInt; this is guaranteed\nto work (it just might heap allocate!)")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_clone[] = {{call_c10_SymInt_clone, parameters_f72df2a1e1, 0, 0, bs::Overload::is_direct, "", &class_c10_SymInt}};
+BINDSMITH_FUNCTION(class_c10_SymInt_clone, "clone", 0,
+    "clone($self, /)\n--\n\nclone() -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_expect_int[] = {{call_c10_SymInt_expect_int, parameters_f72df2a1e1, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SymInt_expect_int, "expect_int", 0,
+    "expect_int($self, /)\n--\n\nexpect_int() -> int\n\nRequire the int to be non-symbolic, and if it is symbolic raise an\nerror.  This is safe to use for C++ code that doesn't work for symbolic\nshapes, and you don't have time to fix it immediately, as if we\ntry to trigger the path in C++ you'll appropriately get an error")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_guard_int[] = {{call_c10_SymInt_guard_int, parameters_23d5c7c67a, 2, 2, bs::Overload::is_direct, "file line"}};
+BINDSMITH_FUNCTION(class_c10_SymInt_guard_int, "guard_int", 0,
+    "guard_int($self, /, file, line)\n--\n\nguard_int(file: str | bytes, line: int) -> int\n\nInsert a guard for the int to be its concrete value, and then return\nthat value.  This operation always works, even if the int is symbolic,\nso long as we know what the underlying value is (e.g., this won't work\nif you call it on the size of nonzero output).  Don't blindly put this\neverywhere; you can cause overspecialization of PyTorch programs with\nthis method.\n\nIt should be called as guard_int(__FILE__, __LINE__).  The file and line\nnumber can be used to diagnose overspecialization.")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_has_hint[] = {{call_c10_SymInt_has_hint, parameters_f72df2a1e1, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SymInt_has_hint, "has_hint", 0,
+    "has_hint($self, /)\n--\n\nhas_hint() -> bool\n\nTest if we have a hint for this int (e.g., guard_int would work).\nMost of the time this is true; it is only false when you have\nan unbacked SymInt.")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_is_heap_allocated[] = {{call_c10_SymInt_is_heap_allocated, parameters_f72df2a1e1, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SymInt_is_heap_allocated, "is_heap_allocated", 0,
+    "is_heap_allocated($self, /)\n--\n\nis_heap_allocated() -> bool\n\nN.B. It's important to keep this definition in the header\nas we expect if checks to be folded for mobile builds\nwhere `is_heap_allocated` is always false and optimize dead code paths")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_is_same[] = {{call_c10_SymInt_is_same, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "other"}};
+BINDSMITH_FUNCTION(class_c10_SymInt_is_same, "is_same", 0,
+    "is_same($self, /, other)\n--\n\nis_same(other: SymInt) -> bool\n\nIf both are symbolic, this checks if\nthey share the same node.\nIf both are not symbolic this just checks normal equality.")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_is_symbolic[] = {{call_c10_SymInt_is_symbolic, parameters_f72df2a1e1, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SymInt_is_symbolic, "is_symbolic", 0,
+    "is_symbolic($self, /)\n--\n\nis_symbolic() -> bool\n\nDistinguish actual symbolic values from constants stored on the heap")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_max[] = {{call_c10_SymInt_max, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "sci", &class_c10_SymInt}};
+BINDSMITH_FUNCTION(class_c10_SymInt_max, "max", 0,
+    "max($self, /, sci)\n--\n\nmax(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_maybe_as_int[] = {{call_c10_SymInt_maybe_as_int, parameters_f72df2a1e1, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SymInt_maybe_as_int, "maybe_as_int", 0,
+    "maybe_as_int($self, /)\n--\n\nmaybe_as_int() -> int | None")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_min[] = {{call_c10_SymInt_min, parameters_dd0ad3fa07, 1, 1, bs::Overload::is_direct, "sci", &class_c10_SymInt}};
+BINDSMITH_FUNCTION(class_c10_SymInt_min, "min", 0,
+    "min($self, /, sci)\n--\n\nmin(sci: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_min_representable_int[] = {{call_c10_SymInt_min_representable_int, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SymInt_min_representable_int, "min_representable_int", bs::Function::is_static,
+    "min_representable_int()\n--\n\nmin_representable_int() -> int\n\nReturn the min representable integer as a SymInt without\nheap allocation.  For quantities that count bytes (or larger),\nthis is still much larger than you need, so you may consider\nusing this as a more efficient version of MIN_INT")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_put[] = {{call_c10_SymInt_put, parameters_d206d25b27, 1, 1, bs::Overload::is_direct, "s"}};
+BINDSMITH_FUNCTION(class_c10_SymInt_put, "put", 0,
+    "put($self, /, s)\n--\n\nput(s: SymInt) -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_release[] = {{call_c10_SymInt_release, parameters_a57356b818, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_c10_SymInt_release, "release_", 0,
+    "release_($self, /)\n--\n\nrelease_() -> None")
+alignas(void *) static bs::Overload overloads_class_c10_SymInt_unsafe_set_data[] = {{call_c10_SymInt_unsafe_set_data, parameters_76ec64ab28, 1, 1, bs::Overload::is_direct, "nbytes"}};
+BINDSMITH_FUNCTION(class_c10_SymInt_unsafe_set_data, "unsafe_set_data", 0,
+    "unsafe_set_data($self, /, nbytes)\n--\n\nunsafe_set_data(nbytes: int) -> None")
+static const bs::Function *const functions_class_c10_SymInt[] = {
+    &function_class_c10_SymInt_add,
+    &function_class_c10_SymInt_eq,
+    &function_class_c10_SymInt_ge,
+    &function_class_c10_SymInt_gt,
+    &function_class_c10_SymInt_iadd,
+    &function_class_c10_SymInt_imul,
+    &function_class_c10_SymInt_itruediv,
+    &function_class_c10_SymInt_le,
+    &function_class_c10_SymInt_lt,
+    &function_class_c10_SymInt_mod,
+    &function_class_c10_SymInt_mul,
+    &function_class_c10_SymInt_ne,
+    &function_class_c10_SymInt_neg,
+    &function_class_c10_SymInt_radd,
+    &function_class_c10_SymInt_rmod,
+    &function_class_c10_SymInt_rmul,
+    &function_class_c10_SymInt_rsub,
+    &function_class_c10_SymInt_rtruediv,
+    &function_class_c10_SymInt_str,
+    &function_class_c10_SymInt_sub,
+    &function_class_c10_SymInt_truediv,
+    &function_class_c10_SymInt_as_int_unchecked,
+    &function_class_c10_SymInt_check_range,
+    &function_class_c10_SymInt_clone,
+    &function_class_c10_SymInt_expect_int,
+    &function_class_c10_SymInt_guard_int,
+    &function_class_c10_SymInt_has_hint,
+    &function_class_c10_SymInt_is_heap_allocated,
+    &function_class_c10_SymInt_is_same,
+    &function_class_c10_SymInt_is_symbolic,
+    &function_class_c10_SymInt_max,
+    &function_class_c10_SymInt_maybe_as_int,
+    &function_class_c10_SymInt_min,
+    &function_class_c10_SymInt_min_representable_int,
+    &function_class_c10_SymInt_put,
+    &function_class_c10_SymInt_release,
+    &function_class_c10_SymInt_unsafe_set_data,
+    nullptr};
+bs::Class class_c10_SymInt{
+    {bs::Kind::object, bs::load_object, "SymInt"},
+    "SymInt",
+    "SymInt represents either a regular int64_t, or a symbolic integer\n(represented in a type erased way as SymNode).  The intention is for SymInt\nto represent symbolic sizes that arise when doing shape computation in\noperator kernels. This allows for tracing through programs without baking in\nconcrete sizes into kernel calls.\n\nSymInt has an API equivalent to int64_t.  In particular, it is a value type.\nInternally, SymInt is represented in a clever packed way, so that it only\noccupies one word of space; but morally, it is a union between an int64_t\nand an intrusive pointer to SymNodeImpl.\n\nInvariant: the referenced SymNodeImpl is guaranteed to be a SymNode where\nis_int() returns true",
+    &typeid(::c10::SymInt), sizeof(::c10::SymInt), alignof(::c10::SymInt),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::may_delete_itself,
+    {bs::destruct<::c10::SymInt>, bs::copy<::c10::SymInt>, nullptr, bs::assign<::c10::SymInt>},
+    nullptr,
+    &constructors_class_c10_SymInt,
+    functions_class_c10_SymInt,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, nullptr};
+
+// std::tuple<std::optional<bool>, std::optional<c10::MemoryFormat>, std::optional<c10::Device>, std::optional<c10::ScalarType>, std::optional<c10::Layout>, std::optional<bool>>
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_e6b67f[] = {
+    {new_empty_std_tuple_std_optional_bool_std_optional_c10_Memor_ef4e8e, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a},
+    {new_parts_std_tuple_std_optional_bool_std_optional_c10_Memor_46d4d7, parameters_1e60822a4c, 6, 6, 0, "value0 value1 value2 value3 value4 value5", &class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a},
+    {new_from_std_tuple_std_optional_bool_std_optional_c10_Memory_ee80e8, parameters_72f1e9c786, 1, 1, 0, "value", &class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a},
+};
+static const bs::Function constructors_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_b395de{"__init__", nullptr, bs::fastcall, 3, 0, "T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T(*args, **kwargs)\n--\n\nT_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T() -> None\nT_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T(value0: bool | None | BoolOptional, value1: torch.memory_format | None | MemoryFormatOptional, value2: torch.device | None | DeviceOptional, value3: torch.dtype | None | ScalarTypeOptional, value4: torch.layout | None | LayoutOptional, value5: bool | None | BoolOptional) -> None\nT_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T(value: tuple[bool | None | BoolOptional, torch.memory_format | None | MemoryFormatOptional, torch.device | None | DeviceOptional, torch.dtype | None | ScalarTypeOptional, torch.layout | None | LayoutOptional, bool | None | BoolOptional] | T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T) -> None", overloads_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_e6b67f};
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_e96b34[] = {{call_std_tuple_std_optional_bool_std_optional_c10_MemoryForm_09e831, parameters_8e2206f94b, 1, 0, 0, "in_"}};
+BINDSMITH_FUNCTION(class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_e96b34, "swap", 0,
+    "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[bool | None | BoolOptional, torch.memory_format | None | MemoryFormatOptional, torch.device | None | DeviceOptional, torch.dtype | None | ScalarTypeOptional, torch.layout | None | LayoutOptional, bool | None | BoolOptional] | T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T = ...) -> T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T\n\ntuple swap")
+static const bs::Function *const functions_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_b395de[] = {
+    &function_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_e96b34,
+    nullptr};
+bs::Class class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a{
+    {bs::Kind::object, bs::load_object, "T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T"},
+    "T_BoolOptionalMemoryFormatOptionalDeviceOptionalScalarTypeOptionalLayoutOptionalBoolOptional_T",
+    "Primary class template, tuple",
+    &typeid(::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>), sizeof(::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>), alignof(::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>),
+    bs::Class::assignable | bs::Class::copyable,
+    {nullptr, bs::copy<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>>, bs::move<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>>, bs::assign<::std::tuple<::std::optional<bool>, ::std::optional<::c10::MemoryFormat>, ::std::optional<::c10::Device>, ::std::optional<::c10::ScalarType>, ::std::optional<::c10::Layout>, ::std::optional<bool>>>},
+    nullptr,
+    &constructors_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_b395de,
+    functions_class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_b395de,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_std_optional_bool_std_optional_c10_Memor_f16817};
 
 // std::tuple<std::string, unsigned long, unsigned long>
 alignas(void *) static bs::Overload overloads_class_std_tuple_std_string_unsigned_long_unsigned_long_init[] = {
@@ -1598,6 +4038,33 @@ bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_9ad176{
     nullptr,
     nullptr,
     nullptr, nullptr, nullptr, &container_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_b49928};
+
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, std::vector<at::Tensor>>
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_47702a[] = {
+    {new_empty_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_69b469, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0},
+    {new_parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_478899, parameters_c12583cbbe, 4, 4, 0, "value0 value1 value2 value3", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0},
+    {new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_95a041, parameters_cd3f202b2d, 1, 1, 0, "value", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0},
+};
+static const bs::Function constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_89850a{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorTensorTensorVector_T(*args, **kwargs)\n--\n\nT_TensorTensorTensorTensorVector_T() -> None\nT_TensorTensorTensorTensorVector_T(value0: torch.Tensor, value1: torch.Tensor, value2: torch.Tensor, value3: Sequence[torch.Tensor]) -> None\nT_TensorTensorTensorTensorVector_T(value: tuple[torch.Tensor, torch.Tensor, torch.Tensor, Sequence[torch.Tensor]] | T_TensorTensorTensorTensorVector_T) -> None", overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_47702a};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_793404[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_T_0288e2, parameters_2c827ca4ca, 1, 0, 0, "in_"}};
+BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_793404, "swap", 0,
+    "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, torch.Tensor, torch.Tensor, Sequence[torch.Tensor]] | T_TensorTensorTensorTensorVector_T = ...) -> T_TensorTensorTensorTensorVector_T\n\ntuple swap")
+static const bs::Function *const functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_89850a[] = {
+    &function_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_793404,
+    nullptr};
+bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0{
+    {bs::Kind::object, bs::load_object, "T_TensorTensorTensorTensorVector_T"},
+    "T_TensorTensorTensorTensorVector_T",
+    "Primary class template, tuple",
+    &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>), sizeof(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>), alignof(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>>, bs::copy<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>>, bs::move<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>>, bs::assign<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::std::vector<::at::Tensor>>>},
+    nullptr,
+    &constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_89850a,
+    functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_89850a,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_78df29};
 
 // c10::List<std::optional<at::Tensor>>
 alignas(void *) static bs::Overload overloads_class_c10_List_std_optional_at_Tensor_init[] = {
@@ -1702,17 +4169,85 @@ bs::Class class_c10_ArrayRef_unsigned_char{
     nullptr,
     nullptr, nullptr, nullptr, &container_c10_ArrayRef_unsigned_char};
 
+// std::optional<std::vector<unsigned long>>
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_unsigned_long_init[] = {
+    {new_empty_std_optional_std_vector_unsigned_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_std_vector_unsigned_long},
+    {new_from_std_optional_std_vector_unsigned_long, parameters_44dde3c39f, 1, 1, 0, "value", &class_std_optional_std_vector_unsigned_long},
+};
+static const bs::Function constructors_class_std_optional_std_vector_unsigned_long{"__init__", nullptr, bs::fastcall, 2, 0, "ULongVectorOptional(*args, **kwargs)\n--\n\nULongVectorOptional() -> None\nULongVectorOptional(value: Collection[int] | None | ULongVectorOptional) -> None", overloads_class_std_optional_std_vector_unsigned_long_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_unsigned_long_bool[] = {{call_std_optional_std_vector_unsigned_long_bool, parameters_0534b25bbf, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_std_vector_unsigned_long_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_unsigned_long_has_value[] = {{call_std_optional_std_vector_unsigned_long_has_value, parameters_0534b25bbf, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_std_vector_unsigned_long_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_unsigned_long_reset[] = {{call_std_optional_std_vector_unsigned_long_reset, parameters_60a309aab4, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_std_vector_unsigned_long_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_unsigned_long_swap[] = {{call_std_optional_std_vector_unsigned_long_swap, parameters_466a5ba55c, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_std_vector_unsigned_long_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: Collection[int] | None | ULongVectorOptional = ...) -> ULongVector | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_std_vector_unsigned_long[] = {
+    &function_class_std_optional_std_vector_unsigned_long_bool,
+    &function_class_std_optional_std_vector_unsigned_long_has_value,
+    &function_class_std_optional_std_vector_unsigned_long_reset,
+    &function_class_std_optional_std_vector_unsigned_long_swap,
+    nullptr};
+bs::Class class_std_optional_std_vector_unsigned_long{
+    {bs::Kind::object, bs::load_object, "ULongVectorOptional"},
+    "ULongVectorOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::std::vector<unsigned long>>), sizeof(::std::optional<::std::vector<unsigned long>>), alignof(::std::optional<::std::vector<unsigned long>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::optional<::std::vector<unsigned long>>>, bs::copy<::std::optional<::std::vector<unsigned long>>>, bs::move<::std::optional<::std::vector<unsigned long>>>, bs::assign<::std::optional<::std::vector<unsigned long>>>},
+    nullptr,
+    &constructors_class_std_optional_std_vector_unsigned_long,
+    functions_class_std_optional_std_vector_unsigned_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_std_vector_unsigned_long};
+
+// c10::intrusive_ptr_target
+alignas(void *) static bs::Overload overloads_class_c10_intrusive_ptr_target_init[] = {
+    {call_c10_intrusive_ptr_target_intrusive_ptr_target, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_intrusive_ptr_target_intrusive_ptr_target_6dbbaa, parameters_81f0af3c6c, 1, 1, 0, "arg1"},
+};
+static const bs::Function constructors_class_c10_intrusive_ptr_target{"__init__", nullptr, bs::fastcall, 2, 0, "intrusive_ptr_target(*args, **kwargs)\n--\n\nintrusive_ptr_target() -> None\nintrusive_ptr_target(arg1: intrusive_ptr_target) -> None\n\nintrusive_ptr_target supports copy and move: but refcount and weakcount\ndon't participate (since they are intrinsic properties of the memory\nlocation)", overloads_class_c10_intrusive_ptr_target_init};
+bs::Class class_c10_intrusive_ptr_target{
+    {bs::Kind::object, bs::load_object, "intrusive_ptr_target"},
+    "intrusive_ptr_target",
+    nullptr,
+    &typeid(::c10::intrusive_ptr_target), sizeof(::c10::intrusive_ptr_target), alignof(::c10::intrusive_ptr_target),
+    bs::Class::polymorphic | bs::Class::virtual_destructor,
+    {nullptr, nullptr, nullptr, nullptr, bs::destroy_either<::c10::intrusive_ptr_target, Python_c10_intrusive_ptr_target, false>, [](void *object) { auto *self = static_cast<::c10::intrusive_ptr_target *>(object); c10::raw::intrusive_ptr::incref(self); }, [](void *object) { auto *self = static_cast<::c10::intrusive_ptr_target *>(object); c10::raw::intrusive_ptr::decref(self); }},
+    nullptr,
+    &constructors_class_c10_intrusive_ptr_target,
+    nullptr,
+    nullptr,
+    nullptr,
+    &typeid(Python_c10_intrusive_ptr_target), nullptr, nullptr, nullptr};
+
 static bs::Class *const classes[] = {
     &class_std_array_bool_2,
+    &class_c10_List_c10_complex_double,
+    &class_std_vector_c10_complex_float,
     &class_std_vector_long,
+    &class_c10_ArrayRef_std_vector_long,
     &class_std_vector_std_vector_long,
     &class_std_optional_c10_ScalarType,
+    &class_std_unordered_map_std_string_bool,
+    &class_std_pair_std_string_c10_IValue,
     &class_std_pair_std_string_view_std_string_view,
+    &class_c10_SymInt,
+    &class_std_tuple_std_optional_bool_std_optional_c10_MemoryFor_a9ea9a,
     &class_std_tuple_std_string_unsigned_long_unsigned_long,
     &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_838dd9,
     &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_9ad176,
+    &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_std_vector_at_68c3c0,
     &class_c10_List_std_optional_at_Tensor,
     &class_c10_ArrayRef_unsigned_char,
+    &class_std_optional_std_vector_unsigned_long,
+    &class_c10_intrusive_ptr_target,
     nullptr};
 static bs::Enum *const enums[] = {
     nullptr};

@@ -7,31 +7,127 @@
 #include <bindsmith/containers.hpp>
 #include <bindsmith/converters.hpp>
 #include <bindsmith/strings.hpp>
+#include <sstream>
 
 #pragma GCC visibility push(hidden)
 namespace bindsmith_generated {
 namespace bs = ::bindsmith;
 
+extern bs::Class class_c10_ArrayRef_at_Tensor;
 extern bs::Class class_c10_ArrayRef_bool;
+extern bs::Class class_c10_ArrayRef_c10_IValue;
+extern bs::Class class_c10_ArrayRef_c10_SymInt;
+extern bs::Class class_c10_ArrayRef_long;
 extern bs::Class class_c10_ArrayRef_std_optional_long;
+extern bs::Class class_c10_ArrayRef_std_pair_std_string_c10_IValue;
+extern bs::Class class_c10_ArrayRef_std_string;
+extern bs::Class class_c10_IListRef_at_Tensor;
 extern bs::Class class_c10_IValue;
+extern bs::Class class_c10_IValue_Payload;
+extern bs::Class class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa;
+extern bs::Class class_c10_List_at_Tensor;
+extern bs::Class class_c10_List_bool;
+extern bs::Class class_c10_List_c10_SymInt;
+extern bs::Class class_c10_List_c10_complex_double;
+extern bs::Class class_c10_List_double;
+extern bs::Class class_c10_List_long;
+extern bs::Class class_c10_List_std_optional_at_Tensor;
+extern bs::Class class_c10_Scalar;
+extern bs::Class class_c10_SmallVector_long_5;
 extern bs::Class class_c10_SymInt;
+extern bs::Class class_c10_Type;
+extern bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type;
+extern bs::Class class_c10_ivalue_Tuple;
 extern bs::Class class_ska_flat_hash_map_std_string_c10_IValue;
+extern bs::Class class_std_function_std_optional_std_string_const_c10_Type;
+extern bs::Class class_std_optional_c10_ArrayRef_long;
+extern bs::Class class_std_optional_c10_Device;
+extern bs::Class class_std_optional_c10_DeviceType;
+extern bs::Class class_std_optional_unsigned_long;
 extern bs::Class class_std_pair_std_string_c10_IValue;
 extern bs::Class class_std_pair_unsigned_long_unsigned_long;
 extern bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_14654d;
+extern bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418;
 extern bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_4b5e14;
+extern bs::Class class_std_tuple_at_Tensor_at_Tensor_double_long;
 extern bs::Class class_std_tuple_double_double;
 extern bs::Class class_std_tuple_long_long_long;
+extern bs::Class class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6;
+extern bs::Class class_std_variant_std_vector_long_std_vector_std_vector_long;
+extern bs::Class class_std_vector_at_Tensor;
 extern bs::Class class_std_vector_bool;
+extern bs::Class class_std_vector_c10_SymInt;
+extern bs::Class class_std_vector_c10_complex_double;
+extern bs::Class class_std_vector_const_char_ptr;
+extern bs::Class class_std_vector_double;
+extern bs::Class class_std_vector_long;
+extern bs::Class class_std_vector_std_optional_at_Tensor;
+extern bs::Class class_std_vector_std_optional_c10_SymInt;
 extern bs::Class class_std_vector_std_optional_long;
 extern bs::Class class_std_vector_std_pair_std_string_c10_IValue;
+extern bs::Class class_std_vector_std_string;
+extern bs::Class class_std_vector_std_vector_long;
+extern bs::Enum enum_c10_DeviceType;
+extern bs::Enum enum_c10_QScheme;
+extern bs::Enum enum_c10_TypeKind;
+
+// c10::IValue::payload
+static_assert(bs::is_same<decltype(::c10::IValue::payload), ::c10::IValue::Payload>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::type
+static_assert(bs::is_same<decltype(::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>::type), ::c10::DeviceType>, BINDSMITH_MISREAD);
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::index
+static_assert(bs::is_same<decltype(::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>::index), signed char>, BINDSMITH_MISREAD);
 
 // std::pair<unsigned long, unsigned long>::first
 static_assert(bs::is_same<decltype(::std::pair<unsigned long, unsigned long>::first), unsigned long>, BINDSMITH_MISREAD);
 
 // std::pair<unsigned long, unsigned long>::second
 static_assert(bs::is_same<decltype(::std::pair<unsigned long, unsigned long>::second), unsigned long>, BINDSMITH_MISREAD);
+
+// c10::TypeKind
+static_assert((unsigned long long)::c10::TypeKind::AnyType == 0ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::EnumType == 1ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AnyEnumType == 2ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::TensorType == 3ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::StorageType == 4ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::TupleType == 5ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::ListType == 6ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::DictType == 7ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::NumberType == 8ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::FloatType == 9ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::ComplexType == 10ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::FutureType == 11ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AwaitType == 12ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::RRefType == 13ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::IntType == 14ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::NoneType == 15ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::StringType == 16ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::GeneratorType == 17ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::QuantizerType == 18ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::BoolType == 19ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::OptionalType == 20ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::VarType == 21ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::DeviceObjType == 22ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::StreamObjType == 23ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::FunctionType == 24ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::ClassType == 25ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::PyObjectType == 26ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::CapsuleType == 27ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::InterfaceType == 28ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::QSchemeType == 29ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::ScalarTypeType == 30ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::LayoutType == 31ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::MemoryFormatType == 32ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AnyListType == 33ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AnyTupleType == 34ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::AnyClassType == 35ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::SymIntType == 36ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::SymFloatType == 37ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::SymBoolType == 38ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::UnionType == 39ULL, BINDSMITH_MISREAD);
+static_assert((unsigned long long)::c10::TypeKind::DynamicType == 40ULL, BINDSMITH_MISREAD);
 
 // c10::ArrayRef<bool>()
 BINDSMITH_THUNK(new_empty_c10_ArrayRef_bool) {
@@ -147,6 +243,1561 @@ static const bs::Container container_c10_ArrayRef_bool{
     .methods = "size empty index count get at front back begin end cbegin cend data",
     .comments = comments_5e19ea1f,
     .span = span_c10_ArrayRef_bool,
+};
+
+// std::vector<const char *>()
+BINDSMITH_THUNK(new_empty_std_vector_const_char_ptr) {
+    ::new (place) ::std::vector<const char *>();
+    return nullptr;
+}
+
+static const bs::Nullable nullable_const_char_ptr{{bs::Kind::other, bs::load_nullable, "const char * or None"}, &bs::c_string};
+
+static const bs::Collection any_iterable_std_vector_const_char_ptr{{bs::Kind::other, bs::load_sequence, "Sequence[str | bytes | None]"}, &nullable_const_char_ptr, nullptr, nullptr, &typeid(::std::vector<const char *>), nullptr, -1, bs::Collection::holds | bs::Collection::any_iterable};
+
+static ::std::vector<const char *> make_std_vector_const_char_ptr(bs::Value &from, bs::Call &call) {
+    ::std::vector<const char *> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        const char * value = from.items[i].text;
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+static const bs::Unread unread_any_iterable_std_vector_const_char_ptr{{bs::Kind::other, bs::load_unread, "Sequence[str | bytes | None]"}, &any_iterable_std_vector_const_char_ptr};
+
+// std::vector<const char *>(values)
+BINDSMITH_THUNK(new_from_std_vector_const_char_ptr) { return bs::extended(bs::construct(a, call, class_std_vector_const_char_ptr, new ::std::vector<const char *>()), a[1].source); }
+
+// std::vector<const char *>(n)
+BINDSMITH_THUNK(new_sized_std_vector_const_char_ptr) { return bs::resized(bs::construct(a, call, class_std_vector_const_char_ptr, new ::std::vector<const char *>()), a[1], nullptr); }
+
+static const bs::Unread unread_nullable_const_char_ptr{{bs::Kind::other, bs::load_unread, "str | bytes | None"}, &nullable_const_char_ptr};
+
+// std::vector<const char *>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_const_char_ptr) { return bs::resized(bs::construct(a, call, class_std_vector_const_char_ptr, new ::std::vector<const char *>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_const_char_ptr{{bs::Kind::other, bs::load_sequence, "Sequence[str | bytes | None]"}, &nullable_const_char_ptr, nullptr, nullptr, &typeid(::std::vector<const char *>), nullptr, -1, bs::Collection::holds};
+
+static const bs::Unread unread_takes_std_vector_const_char_ptr{{bs::Kind::other, bs::load_unread, "Sequence[str | bytes | None]"}, &takes_std_vector_const_char_ptr};
+
+// std::vector<const char *>(values)
+BINDSMITH_THUNK(new_values_std_vector_const_char_ptr) { return bs::extended(bs::construct(a, call, class_std_vector_const_char_ptr, new ::std::vector<const char *>()), a[1].source); }
+
+// std::vector<const char *>::assign(unsigned long, const char *const &)
+BINDSMITH_THUNK(call_std_vector_const_char_assign) {
+    bs::changing(a[0], sizeof(::std::vector<const char *>));
+    [&](const unsigned long &p0, const char *const &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<const char *> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), a[2].text);
+    return bs::give_none();
+}
+
+// std::vector<const char *>::capacity() const
+BINDSMITH_THUNK(call_std_vector_const_char_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<const char *> *>(a[0].pointer)->capacity()); }
+
+// std::vector<const char *>::max_size() const
+BINDSMITH_THUNK(call_std_vector_const_char_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<const char *> *>(a[0].pointer)->max_size()); }
+
+// std::vector<const char *>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_const_char_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<const char *>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<const char *> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<const char *>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_const_char_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<const char *>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<const char *> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static bs::Object * give_element_const_char_ptr(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<const char * *>(element);
+    return bs::give_c_string(value);
+}
+
+static void place_const_char_ptr(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) const char *(from.text);
+}
+
+static void default_const_char_ptr(void *place) {
+    ::new (place) const char *();
+}
+
+static const bs::Element element_const_char_ptr{
+    .type = &nullable_const_char_ptr,
+    .size = sizeof(const char *),
+    .align = alignof(const char *),
+    .cpp = &typeid(const char *),
+    .flags = bs::Element::trivial | bs::Element::holds,
+    .give = give_element_const_char_ptr,
+    .make = place_const_char_ptr,
+    .make_default = default_const_char_ptr,
+};
+
+static const bs::Element *const elements_std_vector_const_char_ptr[] = {
+    &element_const_char_ptr,
+    nullptr,
+};
+
+static bs::Span span_std_vector_const_char_ptr(void *object) {
+    auto &self = *static_cast<::std::vector<const char *> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_const_char_ptr(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<const char *> *>(object);
+    self.push_back(bs::moved(*static_cast<const char * *>(value)));
+}
+
+static void pop_std_vector_const_char_ptr(void *object) {
+    auto &self = *static_cast<::std::vector<const char *> *>(object);
+    self.pop_back();
+}
+
+static const bs::Comment comments_3b3c225c[] = {
+    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
+    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
+    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
+    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
+    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
+    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
+    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
+    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
+    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
+    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
+    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
+    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
+    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
+    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
+    {},
+};
+
+static const bs::Container container_std_vector_const_char_ptr{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_const_char_ptr,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_const_char_ptr,
+    .append = append_std_vector_const_char_ptr,
+    .pop = pop_std_vector_const_char_ptr,
+};
+
+static const bs::PointingMember pointing_std_vector_const_char_ptr[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
+// std::optional<c10::Device>()
+BINDSMITH_THUNK(new_empty_std_optional_c10_Device) {
+    ::new (place) ::std::optional<::c10::Device>();
+    return nullptr;
+}
+
+static const bs::Type caster_c10_Device{bs::Kind::by_caster, bs::Converter<::c10::Device>::load, "torch.device"};
+
+static const bs::Type *const parts_std_optional_c10_Device[] = {
+    &caster_c10_Device,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_Device{{bs::Kind::optional, bs::load_optional, "torch.device | None | torch_cpp.DeviceOptional"}, parts_std_optional_c10_Device, 1, &typeid(::std::optional<::c10::Device>), 0};
+
+static ::std::optional<::c10::Device> make_std_optional_c10_Device(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::Device>();
+    return ::std::optional<::c10::Device>(std::in_place, (*static_cast<::c10::Device *>(from.pointer)));
+}
+
+// std::optional<c10::Device>(value)
+BINDSMITH_THUNK(new_from_std_optional_c10_Device) {
+    ::new (place) ::std::optional<::c10::Device>(make_std_optional_c10_Device(a[1], call));
+    return nullptr;
+}
+
+// std::optional<c10::Device>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_c10_Device_bool) { return bs::give_bool(static_cast<const ::std::optional<::c10::Device> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<c10::Device>::has_value() const
+BINDSMITH_THUNK(call_std_optional_c10_Device_has_value) { return bs::give_bool(static_cast<const ::std::optional<::c10::Device> *>(a[0].pointer)->has_value()); }
+
+// std::optional<c10::Device>::reset()
+BINDSMITH_THUNK(call_std_optional_c10_Device_reset) {
+    static_cast<::std::optional<::c10::Device> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_Device(bs::Call &call, const ::std::optional<::c10::Device> &given) {
+    auto &self = const_cast<::std::optional<::c10::Device> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::Device>::give(bs::Taken<::c10::Device>::from(*self)) : bs::give_none();
+}
+
+// std::optional<c10::Device>::swap(std::optional<c10::Device> &)
+BINDSMITH_THUNK(call_std_optional_c10_Device_swap) {
+    ::std::optional<::c10::Device> v1 = a[1].source ? make_std_optional_c10_Device(a[1], call) : bs::Same<::std::optional<::c10::Device>>();
+    [&](::std::optional<::c10::Device> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::c10::Device> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_c10_Device(call, static_cast<::std::optional<::c10::Device> &&>(v1));
+}
+
+static bs::Object * give_live_std_optional_c10_Device(bs::Call &call, const ::std::optional<::c10::Device> &given) {
+    auto &self = const_cast<::std::optional<::c10::Device> &>(given);
+    return (self.has_value()) ? bs::freeze(bs::Converter<::c10::Device>::give(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_Device(bs::Call &call, const ::std::optional<::c10::Device> &given) {
+    auto &self = const_cast<::std::optional<::c10::Device> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::Device>::give(static_cast<const ::c10::Device &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_Device(bs::Call &call, const ::std::optional<::c10::Device> &given) {
+    auto &self = const_cast<::std::optional<::c10::Device> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::Device>::give(static_cast<const ::c10::Device &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_Device(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::Device> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_Device(call, bs::Taken<::std::optional<::c10::Device>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_Device(call, static_cast<const ::std::optional<::c10::Device> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_Device(call, static_cast<const ::std::optional<::c10::Device> &>(value));
+    return give_live_std_optional_c10_Device(call, value);
+}
+
+static void place_std_optional_c10_Device(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::Device>(make_std_optional_c10_Device(from, call));
+}
+
+static void default_std_optional_c10_Device(void *place) {
+    ::new (place) ::std::optional<::c10::Device>();
+}
+
+static const bs::Element element_std_optional_c10_Device{
+    .type = &takes_std_optional_c10_Device,
+    .size = sizeof(::std::optional<::c10::Device>),
+    .align = alignof(::std::optional<::c10::Device>),
+    .cpp = &typeid(::std::optional<::c10::Device>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_c10_Device,
+    .make = place_std_optional_c10_Device,
+    .make_default = default_std_optional_c10_Device,
+};
+
+static const bs::Element *const elements_std_optional_c10_Device[] = {
+    &element_std_optional_c10_Device,
+    nullptr,
+};
+
+static const bs::Comment comments_b678a7e7[] = {
+    {"put", "Assignment operators."},
+    {},
+};
+
+static const bs::Container container_std_optional_c10_Device{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_c10_Device,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// std::optional<c10::DeviceType>()
+BINDSMITH_THUNK(new_empty_std_optional_c10_DeviceType) {
+    ::new (place) ::std::optional<::c10::DeviceType>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_c10_DeviceType[] = {
+    &enum_c10_DeviceType,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_DeviceType{{bs::Kind::optional, bs::load_optional, "torch_cpp.DeviceType | None | torch_cpp.DeviceTypeOptional"}, parts_std_optional_c10_DeviceType, 1, &typeid(::std::optional<::c10::DeviceType>), 0};
+
+static ::std::optional<::c10::DeviceType> make_std_optional_c10_DeviceType(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::DeviceType>();
+    return ::std::optional<::c10::DeviceType>(std::in_place, static_cast<::c10::DeviceType>(from.integer));
+}
+
+// std::optional<c10::DeviceType>(value)
+BINDSMITH_THUNK(new_from_std_optional_c10_DeviceType) {
+    ::new (place) ::std::optional<::c10::DeviceType>(make_std_optional_c10_DeviceType(a[1], call));
+    return nullptr;
+}
+
+// std::optional<c10::DeviceType>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_c10_DeviceType_bool) { return bs::give_bool(static_cast<const ::std::optional<::c10::DeviceType> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<c10::DeviceType>::has_value() const
+BINDSMITH_THUNK(call_std_optional_c10_DeviceType_has_value) { return bs::give_bool(static_cast<const ::std::optional<::c10::DeviceType> *>(a[0].pointer)->has_value()); }
+
+// std::optional<c10::DeviceType>::reset()
+BINDSMITH_THUNK(call_std_optional_c10_DeviceType_reset) {
+    static_cast<::std::optional<::c10::DeviceType> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_DeviceType(bs::Call &call, const ::std::optional<::c10::DeviceType> &given) {
+    auto &self = const_cast<::std::optional<::c10::DeviceType> &>(given);
+    return (self.has_value()) ? bs::give_enum(enum_c10_DeviceType, static_cast<unsigned long long>(bs::Taken<::c10::DeviceType>::from(*self))) : bs::give_none();
+}
+
+// std::optional<c10::DeviceType>::swap(std::optional<c10::DeviceType> &)
+BINDSMITH_THUNK(call_std_optional_c10_DeviceType_swap) {
+    ::std::optional<::c10::DeviceType> v1 = a[1].source ? make_std_optional_c10_DeviceType(a[1], call) : bs::Same<::std::optional<::c10::DeviceType>>();
+    [&](::std::optional<::c10::DeviceType> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::c10::DeviceType> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_c10_DeviceType(call, static_cast<::std::optional<::c10::DeviceType> &&>(v1));
+}
+
+static bs::Object * give_live_std_optional_c10_DeviceType(bs::Call &call, const ::std::optional<::c10::DeviceType> &given) {
+    auto &self = const_cast<::std::optional<::c10::DeviceType> &>(given);
+    return (self.has_value()) ? bs::give_enum(enum_c10_DeviceType, static_cast<unsigned long long>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_DeviceType(bs::Call &call, const ::std::optional<::c10::DeviceType> &given) {
+    auto &self = const_cast<::std::optional<::c10::DeviceType> &>(given);
+    return (self.has_value()) ? bs::give_enum(enum_c10_DeviceType, static_cast<unsigned long long>(static_cast<const ::c10::DeviceType &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_DeviceType(bs::Call &call, const ::std::optional<::c10::DeviceType> &given) {
+    auto &self = const_cast<::std::optional<::c10::DeviceType> &>(given);
+    return (self.has_value()) ? bs::give_enum(enum_c10_DeviceType, static_cast<unsigned long long>(static_cast<const ::c10::DeviceType &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_DeviceType(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::DeviceType> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_DeviceType(call, bs::Taken<::std::optional<::c10::DeviceType>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_DeviceType(call, static_cast<const ::std::optional<::c10::DeviceType> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_DeviceType(call, static_cast<const ::std::optional<::c10::DeviceType> &>(value));
+    return give_live_std_optional_c10_DeviceType(call, value);
+}
+
+static void place_std_optional_c10_DeviceType(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::DeviceType>(make_std_optional_c10_DeviceType(from, call));
+}
+
+static void default_std_optional_c10_DeviceType(void *place) {
+    ::new (place) ::std::optional<::c10::DeviceType>();
+}
+
+static const bs::Element element_std_optional_c10_DeviceType{
+    .type = &takes_std_optional_c10_DeviceType,
+    .size = sizeof(::std::optional<::c10::DeviceType>),
+    .align = alignof(::std::optional<::c10::DeviceType>),
+    .cpp = &typeid(::std::optional<::c10::DeviceType>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_c10_DeviceType,
+    .make = place_std_optional_c10_DeviceType,
+    .make_default = default_std_optional_c10_DeviceType,
+};
+
+static const bs::Element *const elements_std_optional_c10_DeviceType[] = {
+    &element_std_optional_c10_DeviceType,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_c10_DeviceType{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_c10_DeviceType,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// c10::IValue::IValue()
+BINDSMITH_THUNK(call_c10_IValue_IValue_74963d) {
+    ::new (place) ::c10::IValue();
+    return nullptr;
+}
+
+// c10::IValue::IValue(bool)
+BINDSMITH_THUNK(call_c10_IValue_IValue_eb0073) {
+    ::new (place) ::c10::IValue(static_cast<bool>(a[1].integer));
+    return nullptr;
+}
+
+// c10::IValue::IValue(c10::QScheme)
+BINDSMITH_THUNK(call_c10_IValue_IValue_a87e0b) {
+    ::new (place) ::c10::IValue(static_cast<::c10::QScheme>(a[1].integer));
+    return nullptr;
+}
+
+// c10::IValue::IValue(int)
+BINDSMITH_THUNK(call_c10_IValue_IValue_fded84) {
+    ::new (place) ::c10::IValue(static_cast<int>(a[1].integer));
+    return nullptr;
+}
+
+// c10::IValue::IValue(long)
+BINDSMITH_THUNK(call_c10_IValue_IValue_cdb03b) {
+    ::new (place) ::c10::IValue(static_cast<long>(a[1].integer));
+    return nullptr;
+}
+
+// c10::IValue::IValue(unsigned long)
+BINDSMITH_THUNK(call_c10_IValue_IValue_71c08f) {
+    ::new (place) ::c10::IValue(static_cast<unsigned long>(a[1].integer));
+    return nullptr;
+}
+
+// c10::IValue::IValue(double)
+BINDSMITH_THUNK(call_c10_IValue_IValue_ca1031) {
+    ::new (place) ::c10::IValue(a[1].real);
+    return nullptr;
+}
+
+// c10::IValue::IValue(std::string)
+BINDSMITH_THUNK(call_c10_IValue_IValue_21ecfa) {
+    ::new (place) ::c10::IValue(bs::to_string(a[1]));
+    return nullptr;
+}
+
+// c10::IValue::IValue(const char *)
+BINDSMITH_THUNK(call_c10_IValue_IValue_3a28a4) {
+    ::new (place) ::c10::IValue(a[1].text);
+    return nullptr;
+}
+
+static const bs::Type caster_at_Tensor{bs::Kind::by_caster, bs::Converter<::at::Tensor>::load, "torch.Tensor"};
+
+// c10::IValue::IValue(at::TensorBase)
+BINDSMITH_THUNK(call_c10_IValue_IValue_d5975b) {
+    [&](const ::at::TensorBase &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(bs::implicitly<::at::TensorBase>(static_cast<const ::at::Tensor &>((*static_cast<::at::Tensor *>(a[1].pointer)))));
+    return nullptr;
+}
+
+static const bs::Type caster_c10_Storage{bs::Kind::by_caster, bs::Converter<::c10::Storage>::load, "torch.UntypedStorage"};
+
+// c10::IValue::IValue(c10::Storage)
+BINDSMITH_THUNK(call_c10_IValue_IValue_22c3cf) {
+    ::new (place) ::c10::IValue((*static_cast<::c10::Storage *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::IValue::IValue(c10::Device)
+BINDSMITH_THUNK(call_c10_IValue_IValue_f544f4) {
+    ::new (place) ::c10::IValue((*static_cast<::c10::Device *>(a[1].pointer)));
+    return nullptr;
+}
+
+static const bs::Type caster_c10_Stream{bs::Kind::by_caster, bs::Converter<::c10::Stream>::load, "torch.Stream"};
+
+// c10::IValue::IValue(c10::Stream)
+BINDSMITH_THUNK(call_c10_IValue_IValue_9cbdda) {
+    ::new (place) ::c10::IValue((*static_cast<::c10::Stream *>(a[1].pointer)));
+    return nullptr;
+}
+
+static const bs::Type caster_c10_ScalarType{bs::Kind::by_caster, bs::Converter<::c10::ScalarType>::load, "torch.dtype"};
+
+// c10::IValue::IValue(c10::ScalarType)
+BINDSMITH_THUNK(call_c10_IValue_IValue_5da759) {
+    ::new (place) ::c10::IValue((*static_cast<::c10::ScalarType *>(a[1].pointer)));
+    return nullptr;
+}
+
+static const bs::Type caster_c10_Layout{bs::Kind::by_caster, bs::Converter<::c10::Layout>::load, "torch.layout"};
+
+// c10::IValue::IValue(c10::Layout)
+BINDSMITH_THUNK(call_c10_IValue_IValue_664ebf) {
+    ::new (place) ::c10::IValue((*static_cast<::c10::Layout *>(a[1].pointer)));
+    return nullptr;
+}
+
+static const bs::Type caster_c10_MemoryFormat{bs::Kind::by_caster, bs::Converter<::c10::MemoryFormat>::load, "torch.memory_format"};
+
+// c10::IValue::IValue(c10::MemoryFormat)
+BINDSMITH_THUNK(call_c10_IValue_IValue_12c80e) {
+    ::new (place) ::c10::IValue((*static_cast<::c10::MemoryFormat *>(a[1].pointer)));
+    return nullptr;
+}
+
+static const bs::Type caster_at_Generator{bs::Kind::by_caster, bs::Converter<::at::Generator>::load, "torch.Generator"};
+
+// c10::IValue::IValue(at::Generator)
+BINDSMITH_THUNK(call_c10_IValue_IValue_3f75f4) {
+    ::new (place) ::c10::IValue((*static_cast<::at::Generator *>(a[1].pointer)));
+    return nullptr;
+}
+
+static const bs::Nullable nullable_c10_ivalue_Tuple_ptr{{bs::Kind::other, bs::load_nullable, "c10::ivalue::Tuple * or None"}, &class_c10_ivalue_Tuple};
+
+static ::c10::intrusive_ptr<::c10::ivalue::Tuple> make_c10_intrusive_ptr_c10_ivalue_Tuple(bs::Value &from, bs::Call &call) {
+    bs::require_count(from);
+    auto *value = static_cast<::c10::ivalue::Tuple *>(from.pointer);
+    return value ? ::c10::intrusive_ptr<::c10::ivalue::Tuple>::reclaim_copy(value) : ::c10::intrusive_ptr<::c10::ivalue::Tuple>();
+}
+
+// c10::IValue::IValue(c10::intrusive_ptr<c10::ivalue::Tuple>)
+BINDSMITH_THUNK(call_c10_IValue_IValue_40e5c3) {
+    ::new (place) ::c10::IValue(make_c10_intrusive_ptr_c10_ivalue_Tuple(a[1], call));
+    return nullptr;
+}
+
+// c10::IValue::IValue(const c10::IValue &)
+BINDSMITH_THUNK(call_c10_IValue_IValue) {
+    ::new (place) ::c10::IValue(*static_cast<const ::c10::IValue *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::IValue::IValue(const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_ad6eb8) {
+    ::new (place) ::c10::IValue(*static_cast<const ::c10::SymInt *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::IValue::IValue(const c10::Scalar &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_c2bfc6) {
+    ::new (place) ::c10::IValue(*static_cast<const ::c10::Scalar *>(a[1].pointer));
+    return nullptr;
+}
+
+static ::std::nullopt_t make_std_nullopt_t(bs::Value &from, bs::Call &call) {
+    return std::nullopt;
+}
+
+// c10::IValue::IValue(std::nullopt_t)
+BINDSMITH_THUNK(call_c10_IValue_IValue_ef1e57) {
+    [&](::std::nullopt_t &&p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(static_cast<decltype(p0)>(p0)); }(make_std_nullopt_t(a[1], call));
+    return nullptr;
+}
+
+static const bs::Collection takes_std_vector_bool{{bs::Kind::other, bs::load_sequence, "Collection[bool]"}, &bs::boolean, nullptr, nullptr, &typeid(::std::vector<bool>), nullptr, -1, 0};
+
+static ::std::vector<bool> make_std_vector_bool(bs::Value &from, bs::Call &call) {
+    ::std::vector<bool> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        bool value = static_cast<bool>(from.items[i].integer);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::IValue::IValue(const std::vector<bool> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_e2f2c3) {
+    [&](const ::std::vector<bool> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::vector<bool> &>(bs::in_place<::std::vector<bool>>(a[1], call, make_std_vector_bool)));
+    return nullptr;
+}
+
+static const bs::Layout layout_long{"l", sizeof(long), alignof(long)};
+
+static void * presize_std_vector_long(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<long>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_long{sizeof(::std::vector<long>), alignof(::std::vector<long>), presize_std_vector_long, bs::destruct<::std::vector<long>>};
+
+static const bs::Collection takes_std_vector_long{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int64, nullptr, &layout_long, &typeid(::std::vector<long>), nullptr, -1, bs::Collection::packed, &presized_std_vector_long};
+
+static ::std::vector<long> make_std_vector_long(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<long *>(from.pointer);
+    return ::std::vector<long>(data, data + from.size);
+}
+
+// c10::IValue::IValue(const std::vector<long> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_f29b62) {
+    [&](const ::std::vector<long> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::vector<long> &>(bs::in_place<::std::vector<long>>(a[1], call, make_std_vector_long)));
+    return nullptr;
+}
+
+static const bs::Layout layout_double{"d", sizeof(double), alignof(double)};
+
+static void * presize_std_vector_double(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<double>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_double{sizeof(::std::vector<double>), alignof(::std::vector<double>), presize_std_vector_double, bs::destruct<::std::vector<double>>};
+
+static const bs::Collection takes_std_vector_double{{bs::Kind::other, bs::load_sequence, "Collection[float]"}, &bs::float64, nullptr, &layout_double, &typeid(::std::vector<double>), nullptr, -1, bs::Collection::packed, &presized_std_vector_double};
+
+static ::std::vector<double> make_std_vector_double(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<double *>(from.pointer);
+    return ::std::vector<double>(data, data + from.size);
+}
+
+// c10::IValue::IValue(const std::vector<double> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_7ac43e) {
+    [&](const ::std::vector<double> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::vector<double> &>(bs::in_place<::std::vector<double>>(a[1], call, make_std_vector_double)));
+    return nullptr;
+}
+
+static const bs::Collection takes_std_vector_std_string{{bs::Kind::other, bs::load_sequence, "Sequence[str | bytes]"}, &bs::string, nullptr, nullptr, &typeid(::std::vector<::std::string>), nullptr, -1, 0};
+
+static ::std::vector<::std::string> make_std_vector_std_string(bs::Value &from, bs::Call &call) {
+    ::std::vector<::std::string> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::string value = bs::to_string(from.items[i]);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::IValue::IValue(const std::vector<std::string> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_7a3193) {
+    [&](const ::std::vector<::std::string> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::vector<::std::string> &>(bs::in_place<::std::vector<::std::string>>(a[1], call, make_std_vector_std_string)));
+    return nullptr;
+}
+
+static const bs::Collection takes_std_vector_at_Tensor{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Tensor]"}, &caster_at_Tensor, nullptr, nullptr, &typeid(::std::vector<::at::Tensor>), nullptr, -1, 0};
+
+static ::std::vector<::at::Tensor> make_std_vector_at_Tensor(bs::Value &from, bs::Call &call) {
+    ::std::vector<::at::Tensor> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::at::Tensor value = (*static_cast<::at::Tensor *>(from.items[i].pointer));
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::IValue::IValue(const std::vector<at::Tensor> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_a52ed4) {
+    [&](const ::std::vector<::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::vector<::at::Tensor> &>(bs::in_place<::std::vector<::at::Tensor>>(a[1], call, make_std_vector_at_Tensor)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_at_Tensor_at_Tensor[] = {
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_at_Tensor_at_Tensor{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor]"}, parts_std_tuple_at_Tensor_at_Tensor, 2, &typeid(::std::tuple<::at::Tensor, ::at::Tensor>), 0};
+
+static ::std::tuple<::at::Tensor, ::at::Tensor> make_std_tuple_at_Tensor_at_Tensor(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::at::Tensor, ::at::Tensor>((*static_cast<::at::Tensor *>(from.items[0].pointer)), (*static_cast<::at::Tensor *>(from.items[1].pointer)));
+}
+
+// c10::IValue::IValue(const std::tuple<at::Tensor, at::Tensor> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_9b2750) {
+    [&](const ::std::tuple<::at::Tensor, ::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::tuple<::at::Tensor, ::at::Tensor> &>(bs::in_place<::std::tuple<::at::Tensor, ::at::Tensor>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_at_Tensor_at_Tensor_at_Tensor[] = {
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_at_Tensor_at_Tensor_at_Tensor{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor]"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor, 3, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor>), 0};
+
+static ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor> make_std_tuple_at_Tensor_at_Tensor_at_Tensor(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor>((*static_cast<::at::Tensor *>(from.items[0].pointer)), (*static_cast<::at::Tensor *>(from.items[1].pointer)), (*static_cast<::at::Tensor *>(from.items[2].pointer)));
+}
+
+// c10::IValue::IValue(const std::tuple<at::Tensor, at::Tensor, at::Tensor> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_38c1c4) {
+    [&](const ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor> &>(bs::in_place<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_c10_IValue_c10_IValue[] = {
+    &class_c10_IValue,
+    &class_c10_IValue,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_c10_IValue_c10_IValue{{bs::Kind::other, bs::load_tuple, "tuple[torch_cpp.IValue, torch_cpp.IValue]"}, parts_std_tuple_c10_IValue_c10_IValue, 2, &typeid(::std::tuple<::c10::IValue, ::c10::IValue>), bs::Composite::holds};
+
+static ::std::tuple<::c10::IValue, ::c10::IValue> make_std_tuple_c10_IValue_c10_IValue(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::c10::IValue, ::c10::IValue>(*static_cast<const ::c10::IValue *>(from.items[0].pointer), *static_cast<const ::c10::IValue *>(from.items[1].pointer));
+}
+
+// c10::IValue::IValue(const std::tuple<c10::IValue, c10::IValue> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_1abb2f) {
+    [&](const ::std::tuple<::c10::IValue, ::c10::IValue> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::tuple<::c10::IValue, ::c10::IValue> &>(bs::in_place<::std::tuple<::c10::IValue, ::c10::IValue>>(a[1], call, make_std_tuple_c10_IValue_c10_IValue)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_c10_IValue_c10_IValue_c10_IValue[] = {
+    &class_c10_IValue,
+    &class_c10_IValue,
+    &class_c10_IValue,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_c10_IValue_c10_IValue_c10_IValue{{bs::Kind::other, bs::load_tuple, "tuple[torch_cpp.IValue, torch_cpp.IValue, torch_cpp.IValue]"}, parts_std_tuple_c10_IValue_c10_IValue_c10_IValue, 3, &typeid(::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue>), bs::Composite::holds};
+
+static ::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue> make_std_tuple_c10_IValue_c10_IValue_c10_IValue(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue>(*static_cast<const ::c10::IValue *>(from.items[0].pointer), *static_cast<const ::c10::IValue *>(from.items[1].pointer), *static_cast<const ::c10::IValue *>(from.items[2].pointer));
+}
+
+// c10::IValue::IValue(const std::tuple<c10::IValue, c10::IValue, c10::IValue> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_4d8a29) {
+    [&](const ::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue> &>(bs::in_place<::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue>>(a[1], call, make_std_tuple_c10_IValue_c10_IValue_c10_IValue)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_c10_IValue_c10_IValue_c10_IValue_c10_IValue[] = {
+    &class_c10_IValue,
+    &class_c10_IValue,
+    &class_c10_IValue,
+    &class_c10_IValue,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_c10_IValue_c10_IValue_c10_IValue_c10_IValue{{bs::Kind::other, bs::load_tuple, "tuple[torch_cpp.IValue, torch_cpp.IValue, torch_cpp.IValue, torch_cpp.IValue]"}, parts_std_tuple_c10_IValue_c10_IValue_c10_IValue_c10_IValue, 4, &typeid(::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue, ::c10::IValue>), bs::Composite::holds};
+
+static ::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue, ::c10::IValue> make_std_tuple_c10_IValue_c10_IValue_c10_IValue_c10_IValue(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue, ::c10::IValue>(*static_cast<const ::c10::IValue *>(from.items[0].pointer), *static_cast<const ::c10::IValue *>(from.items[1].pointer), *static_cast<const ::c10::IValue *>(from.items[2].pointer), *static_cast<const ::c10::IValue *>(from.items[3].pointer));
+}
+
+// c10::IValue::IValue(const std::tuple<c10::IValue, c10::IValue, c10::IValue, c10::IValue> &)
+BINDSMITH_THUNK(call_c10_IValue_IValue_2cedc9) {
+    [&](const ::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue, ::c10::IValue> &p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::IValue(p0); }(static_cast<const ::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue, ::c10::IValue> &>(bs::in_place<::std::tuple<::c10::IValue, ::c10::IValue, ::c10::IValue, ::c10::IValue>>(a[1], call, make_std_tuple_c10_IValue_c10_IValue_c10_IValue_c10_IValue)));
+    return nullptr;
+}
+
+// c10::operator==(const c10::IValue &, const c10::IValue &)
+BINDSMITH_THUNK(call_c10_eq) { return bs::give_bool(operator==((*static_cast<const ::c10::IValue *>(a[0].pointer)), *static_cast<const ::c10::IValue *>(a[1].pointer))); }
+
+// c10::operator!=(const c10::IValue &, const c10::IValue &)
+BINDSMITH_THUNK(call_c10_ne) { return bs::give_bool(operator!=((*static_cast<const ::c10::IValue *>(a[0].pointer)), *static_cast<const ::c10::IValue *>(a[1].pointer))); }
+
+// c10::operator<<(std::basic_ostream<char> &, const c10::IValue &)
+BINDSMITH_THUNK(call_c10_str_b09b77) { return bs::give_string([&] { ::std::ostringstream out; operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::IValue *>(a[0].pointer))); return out.str(); }()); }
+
+// c10::IValue::deepcopy(std::optional<c10::Device>) const
+BINDSMITH_THUNK(call_c10_IValue_deepcopy) {
+    ::new (place) ::c10::IValue(static_cast<const ::c10::IValue *>(a[0].pointer)->deepcopy(a[1].source ? bs::implicitly<::std::optional<::c10::Device>>(make_std_optional_c10_Device(a[1], call)) : bs::implicitly<::std::optional<::c10::Device>>(::std::nullopt)));
+    return nullptr;
+}
+
+static const bs::Collection changes_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_H_eb8fa0{{bs::Kind::other, bs::load_mapping, "Mapping[torch_cpp.IValue, torch_cpp.IValue]"}, &class_c10_IValue, &class_c10_IValue, nullptr, &typeid(::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues>), nullptr, -1, bs::Collection::holds | bs::Collection::changes};
+
+static ::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues> make_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_Hash_b6ee86(bs::Value &from, bs::Call &call) {
+    ::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues> self;
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::IValue key = *static_cast<const ::c10::IValue *>(from.items[2 * i].pointer);
+        ::c10::IValue value = *static_cast<const ::c10::IValue *>(from.items[2 * i + 1].pointer);
+        self.emplace(bs::moved(key), bs::moved(value));
+    }
+    return self;
+}
+
+static bs::Object * take_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_Hash_bb2639(bs::Call &call, const ::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues> &given) {
+    auto &self = const_cast<::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues> &>(given);
+    bs::Gathered items(2 * (self.size()));
+    for (auto &&entry : self) {
+        items.add(bs::give_copy(call, class_c10_IValue, bs::address_of(static_cast<const ::c10::IValue &>(entry.first))));
+        items.add(bs::give_moved(call, class_c10_IValue, bs::address_of(bs::Taken<::c10::IValue>::from(entry.second))));
+    }
+    return items.dict();
+}
+
+// c10::IValue::deepcopy(std::unordered_map<c10::IValue, c10::IValue, c10::IValue::HashIdentityIValue, c10::IValue::CompIdentityIValues> &, std::optional<c10::Device>) const
+BINDSMITH_THUNK(call_c10_IValue_deepcopy_fcf0ad) {
+    ::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues> *v1 = &bs::changed<::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues>>(a[1], call, make_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_Hash_b6ee86);
+    bs::Object *result = bs::give_owned(call, class_c10_IValue, new ::c10::IValue([&](::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues> &p0, ::std::optional<::c10::Device> &&p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->deepcopy(p0, static_cast<decltype(p1)>(p1)); }(*v1, a[2].source ? bs::implicitly<::std::optional<::c10::Device>>(make_std_optional_c10_Device(a[2], call)) : bs::implicitly<::std::optional<::c10::Device>>(::std::nullopt))));
+    return bs::give_all(result, (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : take_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_Hash_bb2639(call, static_cast<::std::unordered_map<::c10::IValue, ::c10::IValue, ::c10::IValue::HashIdentityIValue, ::c10::IValue::CompIdentityIValues> &&>(*v1))));
+}
+
+// c10::IValue::dump() const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_dump) {
+    static_cast<const ::c10::IValue *>(a[0].pointer)->dump();
+    return bs::give_none();
+}
+
+// c10::IValue::equals(const c10::IValue &) const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_equals) {
+    ::new (place) ::c10::IValue(static_cast<const ::c10::IValue *>(a[0].pointer)->equals(*static_cast<const ::c10::IValue *>(a[1].pointer)));
+    return nullptr;
+}
+
+static const bs::Collection changes_std_unordered_set_c10_IValue_c10_IValue_HashAliasedI_fec714{{bs::Kind::other, bs::load_set, "Collection[torch_cpp.IValue]"}, &class_c10_IValue, nullptr, nullptr, &typeid(::std::unordered_set<::c10::IValue, ::c10::IValue::HashAliasedIValue, ::c10::IValue::CompAliasedIValues>), nullptr, -1, bs::Collection::holds | bs::Collection::changes};
+
+static ::std::unordered_set<::c10::IValue, ::c10::IValue::HashAliasedIValue, ::c10::IValue::CompAliasedIValues> make_std_unordered_set_c10_IValue_c10_IValue_HashAliasedIVal_8040da(bs::Value &from, bs::Call &call) {
+    ::std::unordered_set<::c10::IValue, ::c10::IValue::HashAliasedIValue, ::c10::IValue::CompAliasedIValues> self;
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::IValue key = *static_cast<const ::c10::IValue *>(from.items[i].pointer);
+        self.insert(bs::moved(key));
+    }
+    return self;
+}
+
+static bs::Object * give_std_unordered_set_c10_IValue_c10_IValue_HashAliasedIVal_4cbf26(bs::Call &call, const ::std::unordered_set<::c10::IValue, ::c10::IValue::HashAliasedIValue, ::c10::IValue::CompAliasedIValues> &given) {
+    auto &self = const_cast<::std::unordered_set<::c10::IValue, ::c10::IValue::HashAliasedIValue, ::c10::IValue::CompAliasedIValues> &>(given);
+    bs::Gathered items(self.size());
+    for (auto &&entry : self) {
+        items.add(bs::give_copy(call, class_c10_IValue, bs::address_of(static_cast<const ::c10::IValue &>(entry))));
+    }
+    return items.set();
+}
+
+// c10::IValue::getSubValues(std::unordered_set<c10::IValue, c10::IValue::HashAliasedIValue, c10::IValue::CompAliasedIValues> &) const
+BINDSMITH_THUNK(call_c10_IValue_getSubValues) {
+    ::std::unordered_set<::c10::IValue, ::c10::IValue::HashAliasedIValue, ::c10::IValue::CompAliasedIValues> *v1 = &bs::changed<::std::unordered_set<::c10::IValue, ::c10::IValue::HashAliasedIValue, ::c10::IValue::CompAliasedIValues>>(a[1], call, make_std_unordered_set_c10_IValue_c10_IValue_HashAliasedIVal_8040da);
+    [&](::std::unordered_set<::c10::IValue, ::c10::IValue::HashAliasedIValue, ::c10::IValue::CompAliasedIValues> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->getSubValues(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : give_std_unordered_set_c10_IValue_c10_IValue_HashAliasedIVal_4cbf26(call, static_cast<::std::unordered_set<::c10::IValue, ::c10::IValue::HashAliasedIValue, ::c10::IValue::CompAliasedIValues> &&>(*v1)));
+}
+
+// c10::IValue::hash() const
+BINDSMITH_THUNK(call_c10_IValue_hash) {
+    ::new (place) ::c10::IValue(static_cast<const ::c10::IValue *>(a[0].pointer)->hash());
+    return nullptr;
+}
+
+// c10::IValue::hash(const c10::IValue &)
+BINDSMITH_GLUE_THUNK(call_c10_IValue_hash_d07919) { return bs::give_unsigned(::c10::IValue::hash(*static_cast<const ::c10::IValue *>(a[1].pointer))); }
+
+// c10::IValue::internalToPointer() const
+BINDSMITH_THUNK(call_c10_IValue_internalToPointer) { return bs::give_address(static_cast<const ::c10::IValue *>(a[0].pointer)->internalToPointer()); }
+
+// c10::IValue::isAliasOf(const c10::IValue &) const
+BINDSMITH_THUNK(call_c10_IValue_isAliasOf) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isAliasOf(*static_cast<const ::c10::IValue *>(a[1].pointer))); }
+
+// c10::IValue::isAwait() const
+BINDSMITH_THUNK(call_c10_IValue_isAwait) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isAwait()); }
+
+// c10::IValue::isBlob() const
+BINDSMITH_THUNK(call_c10_IValue_isBlob) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isBlob()); }
+
+// c10::IValue::isBool() const
+BINDSMITH_THUNK(call_c10_IValue_isBool) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isBool()); }
+
+// c10::IValue::isBoolList() const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_isBoolList) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isBoolList()); }
+
+// c10::IValue::isCapsule() const
+BINDSMITH_THUNK(call_c10_IValue_isCapsule) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isCapsule()); }
+
+// c10::IValue::isComplexDouble() const
+BINDSMITH_THUNK(call_c10_IValue_isComplexDouble) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isComplexDouble()); }
+
+// c10::IValue::isComplexDoubleList() const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_isComplexDoubleList) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isComplexDoubleList()); }
+
+// c10::IValue::isCustomClass() const
+BINDSMITH_THUNK(call_c10_IValue_isCustomClass) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isCustomClass()); }
+
+// c10::IValue::isDevice() const
+BINDSMITH_THUNK(call_c10_IValue_isDevice) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isDevice()); }
+
+// c10::IValue::isDouble() const
+BINDSMITH_THUNK(call_c10_IValue_isDouble) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isDouble()); }
+
+// c10::IValue::isDoubleList() const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_isDoubleList) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isDoubleList()); }
+
+// c10::IValue::isEnum() const
+BINDSMITH_THUNK(call_c10_IValue_isEnum) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isEnum()); }
+
+// c10::IValue::isFuture() const
+BINDSMITH_THUNK(call_c10_IValue_isFuture) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isFuture()); }
+
+// c10::IValue::isGenerator() const
+BINDSMITH_THUNK(call_c10_IValue_isGenerator) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isGenerator()); }
+
+// c10::IValue::isGenericDict() const
+BINDSMITH_THUNK(call_c10_IValue_isGenericDict) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isGenericDict()); }
+
+// c10::IValue::isInt() const
+BINDSMITH_THUNK(call_c10_IValue_isInt) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isInt()); }
+
+// c10::IValue::isIntList() const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_isIntList) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isIntList()); }
+
+// c10::IValue::isIntrusivePtr() const
+BINDSMITH_THUNK(call_c10_IValue_isIntrusivePtr) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isIntrusivePtr()); }
+
+// c10::IValue::isIntrusivePtrLegacyBehavior() const
+BINDSMITH_THUNK(call_c10_IValue_isIntrusivePtrLegacyBehavior) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isIntrusivePtrLegacyBehavior()); }
+
+// c10::IValue::isList() const
+BINDSMITH_THUNK(call_c10_IValue_isList) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isList()); }
+
+// c10::IValue::isModule() const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_isModule) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isModule()); }
+
+// c10::IValue::isNone() const
+BINDSMITH_THUNK(call_c10_IValue_isNone) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isNone()); }
+
+// c10::IValue::isObject() const
+BINDSMITH_THUNK(call_c10_IValue_isObject) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isObject()); }
+
+// c10::IValue::isOptionalTensorList() const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_isOptionalTensorList) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isOptionalTensorList()); }
+
+// c10::IValue::isPtrType() const
+BINDSMITH_THUNK(call_c10_IValue_isPtrType) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isPtrType()); }
+
+// c10::IValue::isPyObject() const
+BINDSMITH_THUNK(call_c10_IValue_isPyObject) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isPyObject()); }
+
+// c10::IValue::isQuantizer() const
+BINDSMITH_THUNK(call_c10_IValue_isQuantizer) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isQuantizer()); }
+
+// c10::IValue::isRRef() const
+BINDSMITH_THUNK(call_c10_IValue_isRRef) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isRRef()); }
+
+// c10::IValue::isSameIdentity(const c10::IValue &) const
+BINDSMITH_THUNK(call_c10_IValue_isSameIdentity) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isSameIdentity(*static_cast<const ::c10::IValue *>(a[1].pointer))); }
+
+// c10::IValue::isScalar() const
+BINDSMITH_THUNK(call_c10_IValue_isScalar) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isScalar()); }
+
+// c10::IValue::isStorage() const
+BINDSMITH_THUNK(call_c10_IValue_isStorage) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isStorage()); }
+
+// c10::IValue::isStream() const
+BINDSMITH_THUNK(call_c10_IValue_isStream) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isStream()); }
+
+// c10::IValue::isString() const
+BINDSMITH_THUNK(call_c10_IValue_isString) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isString()); }
+
+// c10::IValue::isSymBool() const
+BINDSMITH_THUNK(call_c10_IValue_isSymBool) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isSymBool()); }
+
+// c10::IValue::isSymFloat() const
+BINDSMITH_THUNK(call_c10_IValue_isSymFloat) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isSymFloat()); }
+
+// c10::IValue::isSymInt() const
+BINDSMITH_THUNK(call_c10_IValue_isSymInt) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isSymInt()); }
+
+// c10::IValue::isSymIntList() const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_isSymIntList) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isSymIntList()); }
+
+// c10::IValue::isTensor() const
+BINDSMITH_THUNK(call_c10_IValue_isTensor) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isTensor()); }
+
+// c10::IValue::isTensorList() const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_isTensorList) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isTensorList()); }
+
+// c10::IValue::isTuple() const
+BINDSMITH_THUNK(call_c10_IValue_isTuple) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isTuple()); }
+
+// c10::IValue::isUnsigned() const
+BINDSMITH_THUNK(call_c10_IValue_isUnsigned) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->isUnsigned()); }
+
+// c10::IValue::is(const c10::IValue &) const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_is) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->is(*static_cast<const ::c10::IValue *>(a[1].pointer))); }
+
+// c10::IValue::overlaps(const c10::IValue &) const
+BINDSMITH_GLUE_THUNK(call_c10_IValue_overlaps) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->overlaps(*static_cast<const ::c10::IValue *>(a[1].pointer))); }
+
+// c10::IValue::operator=(const c10::IValue &) &
+BINDSMITH_THUNK(call_c10_IValue_put_795a10) {
+    static_cast<::c10::IValue *>(a[0].pointer)->operator=(*static_cast<const ::c10::IValue *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+// c10::IValue::swap(c10::IValue &)
+BINDSMITH_THUNK(call_c10_IValue_swap) {
+    static_cast<::c10::IValue *>(a[0].pointer)->swap((*static_cast<::c10::IValue *>(a[1].pointer)));
+    return bs::give_none();
+}
+
+// c10::IValue::tagKind() const
+BINDSMITH_THUNK(call_c10_IValue_tagKind) { return bs::give_string(static_cast<const ::c10::IValue *>(a[0].pointer)->tagKind()); }
+
+// c10::IValue::toBool() const
+BINDSMITH_THUNK(call_c10_IValue_toBool) { return bs::give_bool(static_cast<const ::c10::IValue *>(a[0].pointer)->toBool()); }
+
+// c10::IValue::toBoolList() const &
+BINDSMITH_THUNK(call_c10_IValue_toBoolList_2b1a5c) { return bs::give_moved(call, class_c10_List_bool, bs::pointer_to<::c10::List<bool>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toBoolList())); }
+
+// c10::IValue::toBoolList() &&
+BINDSMITH_THUNK(call_c10_IValue_toBoolList) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::give_moved(call, class_c10_List_bool, bs::pointer_to<::c10::List<bool>>(static_cast<decltype(copy) &&>(copy).toBoolList()));
+}
+
+static bs::Object * give_c10_complex_double(bs::Call &call, const ::c10::complex<double> &self) {
+    return bs::give_complex(self.real(), self.imag());
+}
+
+// c10::IValue::toComplexDouble() const
+BINDSMITH_THUNK(call_c10_IValue_toComplexDouble) { return give_c10_complex_double(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->toComplexDouble(); }()); }
+
+// c10::IValue::toComplexDoubleList() const &
+BINDSMITH_THUNK(call_c10_IValue_toComplexDoubleList_2134ec) { return bs::give_moved(call, class_c10_List_c10_complex_double, bs::pointer_to<::c10::List<::c10::complex<double>>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toComplexDoubleList())); }
+
+// c10::IValue::toComplexDoubleList() &&
+BINDSMITH_THUNK(call_c10_IValue_toComplexDoubleList) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::give_moved(call, class_c10_List_c10_complex_double, bs::pointer_to<::c10::List<::c10::complex<double>>>(static_cast<decltype(copy) &&>(copy).toComplexDoubleList()));
+}
+
+// c10::IValue::toComplexDoubleVector() const
+BINDSMITH_THUNK(call_c10_IValue_toComplexDoubleVector) { return bs::give_moved(call, class_std_vector_c10_complex_double, bs::pointer_to<::std::vector<::c10::complex<double>>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toComplexDoubleVector())); }
+
+// c10::IValue::toDevice() const
+BINDSMITH_THUNK(call_c10_IValue_toDevice) { return bs::Converter<::c10::Device>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toDevice()); }
+
+// c10::IValue::toDimVector() const
+BINDSMITH_THUNK(call_c10_IValue_toDimVector) { return bs::give_moved(call, class_c10_SmallVector_long_5, bs::pointer_to<::c10::SmallVector<long, 5>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toDimVector())); }
+
+// c10::IValue::toDouble() const
+BINDSMITH_THUNK(call_c10_IValue_toDouble) { return bs::give_real(static_cast<const ::c10::IValue *>(a[0].pointer)->toDouble()); }
+
+// c10::IValue::toDoubleList() const &
+BINDSMITH_THUNK(call_c10_IValue_toDoubleList_65dc97) { return bs::give_moved(call, class_c10_List_double, bs::pointer_to<::c10::List<double>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toDoubleList())); }
+
+// c10::IValue::toDoubleList() &&
+BINDSMITH_THUNK(call_c10_IValue_toDoubleList) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::give_moved(call, class_c10_List_double, bs::pointer_to<::c10::List<double>>(static_cast<decltype(copy) &&>(copy).toDoubleList()));
+}
+
+// c10::IValue::toDoubleVector() const
+BINDSMITH_THUNK(call_c10_IValue_toDoubleVector) { return bs::give_moved(call, class_std_vector_double, bs::pointer_to<::std::vector<double>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toDoubleVector())); }
+
+// c10::IValue::toGenerator() const &
+BINDSMITH_THUNK(call_c10_IValue_toGenerator_882814) { return bs::Converter<::at::Generator>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toGenerator()); }
+
+// c10::IValue::toGenerator() &&
+BINDSMITH_THUNK(call_c10_IValue_toGenerator) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::Converter<::at::Generator>::give(static_cast<decltype(copy) &&>(copy).toGenerator());
+}
+
+static bs::Object * take_c10_Dict_c10_IValue_c10_IValue(bs::Call &call, const ::c10::Dict<::c10::IValue, ::c10::IValue> &given) {
+    auto &self = const_cast<::c10::Dict<::c10::IValue, ::c10::IValue> &>(given);
+    bs::Gathered items(2 * (self.size()));
+    for (auto &&entry : self) {
+        items.add(bs::give_copy(call, class_c10_IValue, bs::address_of(static_cast<const ::c10::IValue &>(entry.key()))));
+        items.add(bs::give_moved(call, class_c10_IValue, bs::address_of(bs::Taken<::c10::IValue>::from(entry.value()))));
+    }
+    return items.dict();
+}
+
+// c10::IValue::toGenericDict() const &
+BINDSMITH_THUNK(call_c10_IValue_toGenericDict_562348) { return take_c10_Dict_c10_IValue_c10_IValue(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->toGenericDict(); }()); }
+
+// c10::IValue::toGenericDict() &&
+BINDSMITH_THUNK(call_c10_IValue_toGenericDict) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return take_c10_Dict_c10_IValue_c10_IValue(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<decltype(copy) &&>(copy).toGenericDict(); }());
+}
+
+// c10::IValue::toIValue()
+BINDSMITH_THUNK(call_c10_IValue_toIValue_71ca40) { return bs::give_borrowed(call, class_c10_IValue, __builtin_addressof(static_cast<::c10::IValue *>(a[0].pointer)->toIValue())); }
+
+// c10::IValue::toIValue() const
+BINDSMITH_THUNK(call_c10_IValue_toIValue) { return bs::give_readonly(call, class_c10_IValue, __builtin_addressof(static_cast<const ::c10::IValue *>(a[0].pointer)->toIValue())); }
+
+// c10::IValue::toInt() const
+BINDSMITH_THUNK(call_c10_IValue_toInt) { return bs::give_signed(static_cast<const ::c10::IValue *>(a[0].pointer)->toInt()); }
+
+// c10::IValue::toIntList() const &
+BINDSMITH_THUNK(call_c10_IValue_toIntList_c2d24d) { return bs::give_moved(call, class_c10_List_long, bs::pointer_to<::c10::List<long>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toIntList())); }
+
+// c10::IValue::toIntList() &&
+BINDSMITH_THUNK(call_c10_IValue_toIntList) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::give_moved(call, class_c10_List_long, bs::pointer_to<::c10::List<long>>(static_cast<decltype(copy) &&>(copy).toIntList()));
+}
+
+static bs::Object * give_std_vector_long(bs::Call &call, const ::std::vector<long> &given) {
+    auto &self = const_cast<::std::vector<long> &>(given);
+    return bs::give_numbers(layout_long, self.data(), self.size());
+}
+
+// c10::IValue::toIntVector() const
+BINDSMITH_THUNK(call_c10_IValue_toIntVector) { return give_std_vector_long(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->toIntVector(); }()); }
+
+// c10::IValue::toLayout() const
+BINDSMITH_THUNK(call_c10_IValue_toLayout) { return bs::Converter<::c10::Layout>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toLayout()); }
+
+static bs::Object * take_c10_List_c10_IValue(bs::Call &call, const ::c10::List<::c10::IValue> &given) {
+    auto &self = const_cast<::c10::List<::c10::IValue> &>(given);
+    bs::Gathered items(self.size());
+    for (bs::Size i = 0, n = self.size(); i < n; ++i) {
+        items.add(bs::give_moved(call, class_c10_IValue, bs::address_of(bs::Taken<::c10::IValue>::from(::c10::IValue(self.get(i))))));
+    }
+    return items.sequence();
+}
+
+// c10::IValue::toList() const &
+BINDSMITH_THUNK(call_c10_IValue_toList_e15434) { return take_c10_List_c10_IValue(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->toList(); }()); }
+
+// c10::IValue::toList() &&
+BINDSMITH_THUNK(call_c10_IValue_toList) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return take_c10_List_c10_IValue(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<decltype(copy) &&>(copy).toList(); }());
+}
+
+// c10::IValue::toListRef() const
+BINDSMITH_THUNK(call_c10_IValue_toListRef) { return bs::give_moved(call, class_c10_ArrayRef_c10_IValue, bs::pointer_to<::c10::ArrayRef<::c10::IValue>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toListRef())); }
+
+// c10::IValue::toMemoryFormat() const
+BINDSMITH_THUNK(call_c10_IValue_toMemoryFormat) { return bs::Converter<::c10::MemoryFormat>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toMemoryFormat()); }
+
+// c10::IValue::toNone() const
+BINDSMITH_THUNK(call_c10_IValue_toNone) { return bs::give_string(static_cast<const ::c10::IValue *>(a[0].pointer)->toNone()); }
+
+static bs::Object * give_temporary_std_optional_std_reference_wrapper_const_std_ae9443(bs::Call &call, const ::std::optional<::std::reference_wrapper<const ::std::string>> &given) {
+    auto &self = const_cast<::std::optional<::std::reference_wrapper<const ::std::string>> &>(given);
+    return (self.has_value()) ? bs::give_string((bs::Taken<::std::reference_wrapper<const ::std::string>>::from(*self)).get()) : bs::give_none();
+}
+
+// c10::IValue::toOptionalStringRef() const
+BINDSMITH_THUNK(call_c10_IValue_toOptionalStringRef) { return give_temporary_std_optional_std_reference_wrapper_const_std_ae9443(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->toOptionalStringRef(); }()); }
+
+// c10::IValue::toOptionalTensorList() const &
+BINDSMITH_THUNK(call_c10_IValue_toOptionalTensorList_27b9c3) { return bs::give_moved(call, class_c10_List_std_optional_at_Tensor, bs::pointer_to<::c10::List<::std::optional<::at::Tensor>>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toOptionalTensorList())); }
+
+// c10::IValue::toOptionalTensorList() &&
+BINDSMITH_THUNK(call_c10_IValue_toOptionalTensorList) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::give_moved(call, class_c10_List_std_optional_at_Tensor, bs::pointer_to<::c10::List<::std::optional<::at::Tensor>>>(static_cast<decltype(copy) &&>(copy).toOptionalTensorList()));
+}
+
+// c10::IValue::toOptionalTensorVector() const
+BINDSMITH_THUNK(call_c10_IValue_toOptionalTensorVector) { return bs::give_moved(call, class_std_vector_std_optional_at_Tensor, bs::pointer_to<::std::vector<::std::optional<::at::Tensor>>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toOptionalTensorVector())); }
+
+// c10::IValue::toQScheme() const
+BINDSMITH_THUNK(call_c10_IValue_toQScheme) { return bs::give_enum(enum_c10_QScheme, static_cast<unsigned long long>(static_cast<const ::c10::IValue *>(a[0].pointer)->toQScheme())); }
+
+// c10::IValue::toScalar() const
+BINDSMITH_THUNK(call_c10_IValue_toScalar) {
+    ::new (place) ::c10::Scalar(static_cast<const ::c10::IValue *>(a[0].pointer)->toScalar());
+    return nullptr;
+}
+
+// c10::IValue::toScalarType() const
+BINDSMITH_THUNK(call_c10_IValue_toScalarType) { return bs::Converter<::c10::ScalarType>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toScalarType()); }
+
+// c10::IValue::toStorage() const &
+BINDSMITH_THUNK(call_c10_IValue_toStorage_5a7ebb) { return bs::Converter<::c10::Storage>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toStorage()); }
+
+// c10::IValue::toStorage() &&
+BINDSMITH_THUNK(call_c10_IValue_toStorage) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::Converter<::c10::Storage>::give(static_cast<decltype(copy) &&>(copy).toStorage());
+}
+
+// c10::IValue::toStream() const &
+BINDSMITH_THUNK(call_c10_IValue_toStream_132798) { return bs::Converter<::c10::Stream>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toStream()); }
+
+// c10::IValue::toStream() &&
+BINDSMITH_THUNK(call_c10_IValue_toStream) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::Converter<::c10::Stream>::give(static_cast<decltype(copy) &&>(copy).toStream());
+}
+
+// c10::IValue::toStringRef() const
+BINDSMITH_THUNK(call_c10_IValue_toStringRef) { return bs::give_string(static_cast<const ::c10::IValue *>(a[0].pointer)->toStringRef()); }
+
+// c10::IValue::toStringView() const
+BINDSMITH_THUNK(call_c10_IValue_toStringView) { return bs::give_text(static_cast<const ::c10::IValue *>(a[0].pointer)->toStringView()); }
+
+// c10::IValue::toSymInt() const &
+BINDSMITH_THUNK(call_c10_IValue_toSymInt_4a8211) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::IValue *>(a[0].pointer)->toSymInt());
+    return nullptr;
+}
+
+// c10::IValue::toSymInt() &&
+BINDSMITH_THUNK(call_c10_IValue_toSymInt) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    ::new (place) ::c10::SymInt(static_cast<decltype(copy) &&>(copy).toSymInt());
+    return nullptr;
+}
+
+// c10::IValue::toSymIntList() const &
+BINDSMITH_THUNK(call_c10_IValue_toSymIntList_0a93b9) { return bs::give_moved(call, class_c10_List_c10_SymInt, bs::pointer_to<::c10::List<::c10::SymInt>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toSymIntList())); }
+
+// c10::IValue::toSymIntList() &&
+BINDSMITH_THUNK(call_c10_IValue_toSymIntList) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::give_moved(call, class_c10_List_c10_SymInt, bs::pointer_to<::c10::List<::c10::SymInt>>(static_cast<decltype(copy) &&>(copy).toSymIntList()));
+}
+
+// c10::IValue::toSymIntVector() const
+BINDSMITH_THUNK(call_c10_IValue_toSymIntVector) { return bs::give_moved(call, class_std_vector_c10_SymInt, bs::pointer_to<::std::vector<::c10::SymInt>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toSymIntVector())); }
+
+// c10::IValue::toTensor() &
+BINDSMITH_THUNK(call_c10_IValue_toTensor_18062a) { return bs::Converter<::at::Tensor>::view(call, static_cast<::c10::IValue *>(a[0].pointer)->toTensor()); }
+
+// c10::IValue::toTensor() const &
+BINDSMITH_THUNK(call_c10_IValue_toTensor_22cdcc) { return bs::Converter<::at::Tensor>::give(static_cast<const ::c10::IValue *>(a[0].pointer)->toTensor()); }
+
+// c10::IValue::toTensorList() const &
+BINDSMITH_THUNK(call_c10_IValue_toTensorList_1b99d6) { return bs::give_moved(call, class_c10_List_at_Tensor, bs::pointer_to<::c10::List<::at::Tensor>>(static_cast<const ::c10::IValue *>(a[0].pointer)->toTensorList())); }
+
+// c10::IValue::toTensorList() &&
+BINDSMITH_THUNK(call_c10_IValue_toTensorList) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return bs::give_moved(call, class_c10_List_at_Tensor, bs::pointer_to<::c10::List<::at::Tensor>>(static_cast<decltype(copy) &&>(copy).toTensorList()));
+}
+
+static bs::Object * give_std_vector_at_Tensor(bs::Call &call, const ::std::vector<::at::Tensor> &given) {
+    auto &self = const_cast<::std::vector<::at::Tensor> &>(given);
+    bs::Gathered items(self.size());
+    for (bs::Size i = 0, n = self.size(); i < n; ++i) {
+        items.add(bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(self[i])));
+    }
+    return items.sequence();
+}
+
+// c10::IValue::toTensorVector() const
+BINDSMITH_THUNK(call_c10_IValue_toTensorVector) { return give_std_vector_at_Tensor(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->toTensorVector(); }()); }
+
+static bs::Object * give_c10_intrusive_ptr_c10_ivalue_Tuple(bs::Call &call, const ::c10::intrusive_ptr<::c10::ivalue::Tuple> &self) {
+    return bs::give_borrowed(call, class_c10_ivalue_Tuple, (self.get()));
+}
+
+// c10::IValue::toTuple() const &
+BINDSMITH_THUNK(call_c10_IValue_toTuple_aec5a8) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->toTuple(); }()); }
+
+// c10::IValue::toTuple() &&
+BINDSMITH_THUNK(call_c10_IValue_toTuple) {
+    ::c10::IValue copy(*static_cast<::c10::IValue *>(a[0].pointer));
+    return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<decltype(copy) &&>(copy).toTuple(); }());
+}
+
+// c10::IValue::toTupleRef() const
+BINDSMITH_THUNK(call_c10_IValue_toTupleRef) { return bs::give_borrowed(call, class_c10_ivalue_Tuple, __builtin_addressof(static_cast<const ::c10::IValue *>(a[0].pointer)->toTupleRef())); }
+
+// c10::IValue::toUInt() const
+BINDSMITH_THUNK(call_c10_IValue_toUInt) { return bs::give_unsigned(static_cast<const ::c10::IValue *>(a[0].pointer)->toUInt()); }
+
+// c10::IValue::uninitialized()
+BINDSMITH_THUNK(call_c10_IValue_uninitialized) {
+    ::new (place) ::c10::IValue(::c10::IValue::uninitialized());
+    return nullptr;
+}
+
+// c10::IValue::use_count() const
+BINDSMITH_THUNK(call_c10_IValue_use_count) { return bs::give_unsigned(static_cast<const ::c10::IValue *>(a[0].pointer)->use_count()); }
+
+struct python_std_function_bool_const_c10_IValue {
+    bs::Callable callable;
+    bool operator()(const ::c10::IValue & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Call &call = callback.call();
+        bs::Object *arguments[] = {bs::give_readonly(call, class_c10_IValue, __builtin_addressof(p0))};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::IValue::visit(const std::function<bool(const c10::IValue &)> &) const
+BINDSMITH_THUNK(call_c10_IValue_visit) {
+    [&](const ::std::function<::bindsmith::Same<bool(const ::c10::IValue &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IValue *>(a[0].pointer)->visit(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::c10::IValue &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::c10::IValue &)>>() : ::std::function<::bindsmith::Same<bool(const ::c10::IValue &)>>(python_std_function_bool_const_c10_IValue{bs::Callable(a[1])}))));
+    return bs::give_none();
+}
+
+// c10::IValue::payload
+BINDSMITH_GLUE_THUNK(get_c10_IValue_payload) { return bs::give_borrowed(call, class_c10_IValue_Payload, __builtin_addressof(static_cast<::c10::IValue *>(a[0].pointer)->payload)); }
+
+// c10::IValue::payload
+BINDSMITH_GLUE_THUNK(get_const_c10_IValue_payload) { return bs::give_readonly(call, class_c10_IValue_Payload, __builtin_addressof(static_cast<::c10::IValue *>(a[0].pointer)->payload)); }
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::as_device_type()
+BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_9b998a) {
+    ::new (place) ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>();
+    return nullptr;
+}
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::as_device_type(const c10::IValue::Payload::TriviallyCopyablePayload::as_device_type &)
+BINDSMITH_THUNK(call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_469802) {
+    ::new (place) ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>(*static_cast<const ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type
+BINDSMITH_THUNK(from_fields_c10_IValue_Payload_TriviallyCopyablePayload_as_d_f6de21) {
+    ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> made{};
+    if (a[1].source) made.type = static_cast<::c10::DeviceType>(a[1].integer);
+    if (a[2].source) made.index = static_cast<signed char>(a[2].integer);
+    ::new (place) ::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>(static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> &&>(made));
+    return nullptr;
+}
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::type
+BINDSMITH_GLUE_THUNK(get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_101323) { return bs::give_enum(enum_c10_DeviceType, static_cast<unsigned long long>(static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->type)); }
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::type
+BINDSMITH_GLUE_THUNK(set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_ba2bc0) {
+    static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->type = static_cast<::c10::DeviceType>(a[1].integer);
+    return bs::give_none();
+}
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::index
+BINDSMITH_GLUE_THUNK(get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_e14b9a) { return bs::give_signed(static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->index); }
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type::index
+BINDSMITH_GLUE_THUNK(set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_6be97f) {
+    static_cast<::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)> *>(a[0].pointer)->index = static_cast<signed char>(a[1].integer);
+    return bs::give_none();
+}
+
+// std::optional<c10::ArrayRef<long>>()
+BINDSMITH_THUNK(new_empty_std_optional_c10_ArrayRef_long) {
+    ::new (place) ::std::optional<::c10::ArrayRef<long>>();
+    return nullptr;
+}
+
+static const bs::Collection takes_c10_ArrayRef_long{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int64, nullptr, &layout_long, nullptr, &typeid(long), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::ArrayRef<long> make_c10_ArrayRef_long(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<long *>(from.pointer);
+    return ::c10::ArrayRef<long>(data, from.size);
+}
+
+static const bs::Type *const parts_std_optional_c10_ArrayRef_long[] = {
+    &takes_c10_ArrayRef_long,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_ArrayRef_long{{bs::Kind::optional, bs::load_optional, "Collection[int] | int | None | torch_cpp.LongArrayRefOptional"}, parts_std_optional_c10_ArrayRef_long, 1, &typeid(::std::optional<::c10::ArrayRef<long>>), bs::Composite::holds};
+
+static ::std::optional<::c10::ArrayRef<long>> make_std_optional_c10_ArrayRef_long(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::ArrayRef<long>>();
+    return ::std::optional<::c10::ArrayRef<long>>(std::in_place, make_c10_ArrayRef_long(from, call));
+}
+
+// std::optional<c10::ArrayRef<long>>(value)
+BINDSMITH_THUNK(new_from_std_optional_c10_ArrayRef_long) {
+    ::new (place) ::std::optional<::c10::ArrayRef<long>>(make_std_optional_c10_ArrayRef_long(a[1], call));
+    return nullptr;
+}
+
+// std::optional<c10::ArrayRef<long>>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_c10_ArrayRef_long_bool) { return bs::give_bool(static_cast<const ::std::optional<::c10::ArrayRef<long>> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<c10::ArrayRef<long>>::has_value() const
+BINDSMITH_THUNK(call_std_optional_c10_ArrayRef_long_has_value) { return bs::give_bool(static_cast<const ::std::optional<::c10::ArrayRef<long>> *>(a[0].pointer)->has_value()); }
+
+// std::optional<c10::ArrayRef<long>>::reset()
+BINDSMITH_THUNK(call_std_optional_c10_ArrayRef_long_reset) {
+    static_cast<::std::optional<::c10::ArrayRef<long>> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_ArrayRef_long(bs::Call &call, const ::std::optional<::c10::ArrayRef<long>> &given) {
+    auto &self = const_cast<::std::optional<::c10::ArrayRef<long>> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_c10_ArrayRef_long, bs::pointer_to<::c10::ArrayRef<long>>(bs::Taken<::c10::ArrayRef<long>>::from(*self))) : bs::give_none();
+}
+
+// std::optional<c10::ArrayRef<long>>::swap(std::optional<c10::ArrayRef<long>> &)
+BINDSMITH_THUNK(call_std_optional_c10_ArrayRef_long_swap) {
+    ::std::optional<::c10::ArrayRef<long>> v1 = a[1].source ? make_std_optional_c10_ArrayRef_long(a[1], call) : bs::Same<::std::optional<::c10::ArrayRef<long>>>();
+    [&](::std::optional<::c10::ArrayRef<long>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::c10::ArrayRef<long>> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_c10_ArrayRef_long(call, static_cast<::std::optional<::c10::ArrayRef<long>> &&>(v1));
+}
+
+static bs::Size state_std_optional_c10_ArrayRef_long(const void *holder) {
+    auto &self = *static_cast<const ::std::optional<::c10::ArrayRef<long>> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_std_optional_c10_ArrayRef_long(bs::Call &call, const ::std::optional<::c10::ArrayRef<long>> &given) {
+    auto &self = const_cast<::std::optional<::c10::ArrayRef<long>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_ArrayRef_long);
+    return (self.has_value()) ? bs::give_borrowed(call, class_c10_ArrayRef_long, bs::pointer_to<::c10::ArrayRef<long>>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_ArrayRef_long(bs::Call &call, const ::std::optional<::c10::ArrayRef<long>> &given) {
+    auto &self = const_cast<::std::optional<::c10::ArrayRef<long>> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_ArrayRef_long, bs::pointer_to<::c10::ArrayRef<long>>(static_cast<const ::c10::ArrayRef<long> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_ArrayRef_long(bs::Call &call, const ::std::optional<::c10::ArrayRef<long>> &given) {
+    auto &self = const_cast<::std::optional<::c10::ArrayRef<long>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_ArrayRef_long);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_ArrayRef_long, bs::pointer_to<::c10::ArrayRef<long>>(static_cast<const ::c10::ArrayRef<long> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_ArrayRef_long(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::ArrayRef<long>> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_ArrayRef_long(call, bs::Taken<::std::optional<::c10::ArrayRef<long>>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_ArrayRef_long(call, static_cast<const ::std::optional<::c10::ArrayRef<long>> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_ArrayRef_long(call, static_cast<const ::std::optional<::c10::ArrayRef<long>> &>(value));
+    return give_live_std_optional_c10_ArrayRef_long(call, value);
+}
+
+static void place_std_optional_c10_ArrayRef_long(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::ArrayRef<long>>(make_std_optional_c10_ArrayRef_long(from, call));
+}
+
+static void default_std_optional_c10_ArrayRef_long(void *place) {
+    ::new (place) ::std::optional<::c10::ArrayRef<long>>();
+}
+
+static const bs::Element element_std_optional_c10_ArrayRef_long{
+    .type = &takes_std_optional_c10_ArrayRef_long,
+    .size = sizeof(::std::optional<::c10::ArrayRef<long>>),
+    .align = alignof(::std::optional<::c10::ArrayRef<long>>),
+    .cpp = &typeid(::std::optional<::c10::ArrayRef<long>>),
+    .flags = bs::Element::trivial | bs::Element::holds,
+    .give = give_element_std_optional_c10_ArrayRef_long,
+    .make = place_std_optional_c10_ArrayRef_long,
+    .make_default = default_std_optional_c10_ArrayRef_long,
+};
+
+static const bs::Element *const elements_std_optional_c10_ArrayRef_long[] = {
+    &element_std_optional_c10_ArrayRef_long,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_c10_ArrayRef_long{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_c10_ArrayRef_long,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// c10::List<long>::List(c10::ArrayRef<long>)
+BINDSMITH_THUNK(call_c10_List_long_List) {
+    ::new (place) ::c10::List<long>(make_c10_ArrayRef_long(a[1], call));
+    return nullptr;
+}
+
+// c10::List<long>()
+BINDSMITH_THUNK(new_empty_c10_List_long) {
+    ::new (place) ::c10::List<long>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_List_long{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int64, nullptr, nullptr, &typeid(::c10::List<long>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::c10::List<long> make_c10_List_long(bs::Value &from, bs::Call &call) {
+    ::c10::List<long> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        long value = static_cast<long>(from.items[i].integer);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::List<long>(values)
+BINDSMITH_THUNK(new_from_c10_List_long) {
+    ::new (place) ::c10::List<long>(bs::copied<::c10::List<long>>(bs::collected(a[1], call, *&any_iterable_c10_List_long), call, make_c10_List_long));
+    return nullptr;
+}
+
+static const bs::Collection takes_c10_List_long{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int64, nullptr, nullptr, &typeid(::c10::List<long>), nullptr, -1, 0};
+
+// c10::List<long>(values)
+BINDSMITH_THUNK(new_values_c10_List_long) {
+    ::new (place) ::c10::List<long>(bs::copied<::c10::List<long>>(a[1], call, make_c10_List_long));
+    return nullptr;
+}
+
+// c10::List<long>::copy() const
+BINDSMITH_THUNK(call_c10_List_long_copy) { return bs::give_moved(call, class_c10_List_long, bs::pointer_to<::c10::List<long>>(static_cast<const ::c10::List<long> *>(a[0].pointer)->copy())); }
+
+// c10::List<long>::elementType() const
+BINDSMITH_THUNK(call_c10_List_long_elementType) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(static_cast<const ::c10::List<long> *>(a[0].pointer)->elementType());
+    return nullptr;
+}
+
+// c10::List<long>::extract(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_long_extract) { return bs::give_signed(static_cast<const ::c10::List<long> *>(a[0].pointer)->extract(static_cast<unsigned long>(a[1].integer))); }
+
+// c10::List<long>::is(const c10::List<long> &) const
+BINDSMITH_THUNK(call_c10_List_long_is) { return bs::give_bool([&](const ::c10::List<long> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::List<long> *>(a[0].pointer)->is(p0); }(static_cast<const ::c10::List<long> &>(bs::in_place<::c10::List<long>>(a[1], call, make_c10_List_long)))); }
+
+// c10::List<long>::reserve(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_long_reserve) {
+    static_cast<const ::c10::List<long> *>(a[0].pointer)->reserve(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::List<long>::set(unsigned long, const long &) const
+BINDSMITH_THUNK(call_c10_List_long_set) {
+    static_cast<const ::c10::List<long> *>(a[0].pointer)->set(static_cast<unsigned long>(a[1].integer), static_cast<long>(a[2].integer));
+    return bs::give_none();
+}
+
+// c10::List<long>::unsafeSetElementType(c10::Type::SingletonOrSharedTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_List_long_unsafeSetElementType) {
+    bs::changing(a[0], sizeof(::c10::List<long>));
+    [&](const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::List<long> *>(a[0].pointer)->unsafeSetElementType(p0); }(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
+    return bs::give_none();
+}
+
+// c10::List<long>::use_count() const
+BINDSMITH_THUNK(call_c10_List_long_use_count) { return bs::give_unsigned(static_cast<const ::c10::List<long> *>(a[0].pointer)->use_count()); }
+
+// c10::List<long>::vec() const
+BINDSMITH_THUNK(call_c10_List_long_vec) { return give_std_vector_long(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::List<long> *>(a[0].pointer)->vec(); }()); }
+
+static const bs::Element element_long{
+    .type = &bs::int64,
+    .size = sizeof(long),
+    .align = alignof(long),
+    .cpp = &typeid(long),
+    .layout = &layout_long,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_c10_List_long[] = {
+    &element_long,
+    nullptr,
+};
+
+static bs::Span span_c10_List_long(void *object) {
+    auto &self = *static_cast<::c10::List<long> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static bs::Reached at_c10_List_long(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::c10::List<long> *>(object);
+    return bs::Finder<long>::of(long(self.get(i)), place);
+}
+
+static void set_c10_List_long(void *object, bs::Size i, void *value) {
+    auto &self = *static_cast<::c10::List<long> *>(object);
+    self.set(i, bs::moved(*static_cast<long *>(value)));
+}
+
+static void append_c10_List_long(void *object, void *value) {
+    auto &self = *static_cast<::c10::List<long> *>(object);
+    self.push_back(bs::moved(*static_cast<long *>(value)));
+}
+
+static void pop_c10_List_long(void *object) {
+    auto &self = *static_cast<::c10::List<long> *>(object);
+    self.pop_back();
+}
+
+static const bs::Comment comments_06d4a9ab[] = {
+    {"size", "Returns the number of elements in the container"},
+    {"empty", "Checks if the container has no elements."},
+    {"get", "Returns a reference to the element at specified location pos, with bounds checking.\nIf pos is not within the range of the container, an exception of type std::out_of_range is thrown.\n\nYou cannot store the reference, but you can read it and assign new values to it:\n\n  List<int64_t> list = ...;\n  list[2] = 5;\n  int64_t v = list[1];"},
+    {"begin", "Returns an iterator to the first element of the container.\nIf the container is empty, the returned iterator will be equal to end()."},
+    {"end", "Returns an iterator to the element following the last element of the container.\nThis element acts as a placeholder; attempting to access it results in undefined behavior."},
+    {"append", "Appends the given list to the end of the container. Uses at most one memory allocation.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"push_back", "Appends the given element value to the end of the container.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"insert", "Inserts value before pos.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"clear", "Erases all elements from the container. After this call, size() returns zero.\nInvalidates any references, pointers, or iterators referring to contained elements. Any past-the-end iterators are also invalidated."},
+    {"pop_back", "Removes the last element of the container.\nCalling pop_back on an empty container is undefined.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"resize", "Resizes the container to contain count elements.\nIf the current size is less than count, additional default-inserted elements are appended.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"erase", "Removes the element at pos.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {},
+};
+
+static const bs::Container container_c10_List_long{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_List_long,
+    .flags = 0,
+    .methods = "size empty index count get at front back begin end cbegin cend put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_06d4a9ab,
+    .span = span_c10_List_long,
+    .at = at_c10_List_long,
+    .set = set_c10_List_long,
+    .append = append_c10_List_long,
+    .pop = pop_c10_List_long,
 };
 
 // c10::ArrayRef<std::optional<long>>()
@@ -302,6 +1953,265 @@ static const bs::Container container_c10_ArrayRef_std_optional_long{
     .span = span_c10_ArrayRef_std_optional_long,
 };
 
+// std::variant<std::vector<long>, std::vector<std::vector<long>>>()
+BINDSMITH_THUNK(new_empty_std_variant_std_vector_long_std_vector_std_vector_24b16f) {
+    ::new (place) ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>();
+    return nullptr;
+}
+
+static const bs::Collection takes_std_vector_std_vector_long{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int]]"}, &takes_std_vector_long, nullptr, nullptr, &typeid(::std::vector<::std::vector<long>>), nullptr, -1, 0};
+
+static ::std::vector<::std::vector<long>> make_std_vector_std_vector_long(bs::Value &from, bs::Call &call) {
+    ::std::vector<::std::vector<long>> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::vector<long> value = bs::copied<::std::vector<long>>(from.items[i], call, make_std_vector_long);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+static const bs::Type *const parts_std_variant_std_vector_long_std_vector_std_vector_long[] = {
+    &takes_std_vector_long,
+    &takes_std_vector_std_vector_long,
+    nullptr,
+};
+
+static const bs::Composite takes_std_variant_std_vector_long_std_vector_std_vector_long{{bs::Kind::other, bs::load_variant, "Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant"}, parts_std_variant_std_vector_long_std_vector_std_vector_long, 2, &typeid(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>), 0};
+
+static ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> make_std_variant_std_vector_long_std_vector_std_vector_long(bs::Value &from, bs::Call &call) {
+    switch (from.size) {
+        case 0: return ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>(std::in_place_index<0>, bs::copied<::std::vector<long>>(from.items[0], call, make_std_vector_long));
+        default: return ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>(std::in_place_index<1>, bs::copied<::std::vector<::std::vector<long>>>(from.items[0], call, make_std_vector_std_vector_long));
+    }
+}
+
+// std::variant<std::vector<long>, std::vector<std::vector<long>>>(value)
+BINDSMITH_THUNK(new_from_std_variant_std_vector_long_std_vector_std_vector_l_741303) {
+    ::new (place) ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>(make_std_variant_std_vector_long_std_vector_std_vector_long(a[1], call));
+    return nullptr;
+}
+
+// std::variant<std::vector<long>, std::vector<std::vector<long>>>::index() const
+BINDSMITH_THUNK(call_std_variant_std_vector_long_std_vector_std_vector_long_bb814b) { return bs::give_unsigned(static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(a[0].pointer)->index()); }
+
+static bs::Object * give_temporary_std_variant_std_vector_long_std_vector_std_ve_acccab(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
+    auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
+    switch (self.index()) {
+        case 0: return give_std_vector_long(call, bs::Taken<::std::vector<long>>::from(std::get<0>(self)));
+        default: return bs::give_moved(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(bs::Taken<::std::vector<::std::vector<long>>>::from(std::get<1>(self))));
+    }
+}
+
+// std::variant<std::vector<long>, std::vector<std::vector<long>>>::swap(std::variant<std::vector<long>, std::vector<std::vector<long>>> &)
+BINDSMITH_THUNK(call_std_variant_std_vector_long_std_vector_std_vector_long_42037e) {
+    ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> v1 = a[1].source ? make_std_variant_std_vector_long_std_vector_std_vector_long(a[1], call) : bs::Same<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>();
+    [&](::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_variant_std_vector_long_std_vector_std_ve_acccab(call, static_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &&>(v1));
+}
+
+// std::variant<std::vector<long>, std::vector<std::vector<long>>>::valueless_by_exception() const
+BINDSMITH_THUNK(call_std_variant_std_vector_long_std_vector_std_vector_long_37fc78) { return bs::give_bool(static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(a[0].pointer)->valueless_by_exception()); }
+
+static bs::Size state_std_variant_std_vector_long_std_vector_std_vector_long(const void *holder) {
+    auto &self = *static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(holder);
+    return self.index();
+}
+
+static bs::Object * give_live_std_variant_std_vector_long_std_vector_std_vector_09a9d8(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
+    auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
+    bs::Watch watch(call, &self, state_std_variant_std_vector_long_std_vector_std_vector_long);
+    switch (self.index()) {
+        case 0: return bs::give_borrowed(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(std::get<0>(self)));
+        default: return bs::give_borrowed(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(std::get<1>(self)));
+    }
+}
+
+static bs::Object * give_copy_std_variant_std_vector_long_std_vector_std_vector_8672e3(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
+    auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
+    switch (self.index()) {
+        case 0: return give_std_vector_long(call, static_cast<const ::std::vector<long> &>(std::get<0>(self)));
+        default: return bs::give_copy(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(static_cast<const ::std::vector<::std::vector<long>> &>(std::get<1>(self))));
+    }
+}
+
+static bs::Object * give_readonly_std_variant_std_vector_long_std_vector_std_vec_522ac3(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
+    auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
+    bs::Watch watch(call, &self, state_std_variant_std_vector_long_std_vector_std_vector_long);
+    switch (self.index()) {
+        case 0: return bs::give_readonly(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(static_cast<const ::std::vector<long> &>(std::get<0>(self))));
+        default: return bs::give_readonly(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(static_cast<const ::std::vector<::std::vector<long>> &>(std::get<1>(self))));
+    }
+}
+
+static bs::Object * give_element_std_variant_std_vector_long_std_vector_std_vect_9925e7(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_variant_std_vector_long_std_vector_std_ve_acccab(call, bs::Taken<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_variant_std_vector_long_std_vector_std_vector_8672e3(call, static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_variant_std_vector_long_std_vector_std_vec_522ac3(call, static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(value));
+    return give_live_std_variant_std_vector_long_std_vector_std_vector_09a9d8(call, value);
+}
+
+static void place_std_variant_std_vector_long_std_vector_std_vector_long(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>(make_std_variant_std_vector_long_std_vector_std_vector_long(from, call));
+}
+
+static void default_std_variant_std_vector_long_std_vector_std_vector_lo_e60e10(void *place) {
+    ::new (place) ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>();
+}
+
+static void move_std_variant_std_vector_long_std_vector_std_vector_long(void *place, void *from) {
+    bs::move<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>(place, from);
+}
+
+static const bs::Element element_std_variant_std_vector_long_std_vector_std_vector_lo_e24134{
+    .type = &takes_std_variant_std_vector_long_std_vector_std_vector_long,
+    .size = sizeof(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>),
+    .align = alignof(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>),
+    .cpp = &typeid(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>),
+    .flags = 0,
+    .give = give_element_std_variant_std_vector_long_std_vector_std_vect_9925e7,
+    .make = place_std_variant_std_vector_long_std_vector_std_vector_long,
+    .make_default = default_std_variant_std_vector_long_std_vector_std_vector_lo_e60e10,
+    .move = move_std_variant_std_vector_long_std_vector_std_vector_long,
+    .destruct = bs::destruct_all<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>,
+};
+
+static const bs::Element *const elements_std_variant_std_vector_long_std_vector_std_vector_l_2a6d3e[] = {
+    &element_std_variant_std_vector_long_std_vector_std_vector_lo_e24134,
+    nullptr,
+};
+
+static const bs::Container container_std_variant_std_vector_long_std_vector_std_vector_5bd691{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_variant_std_vector_long_std_vector_std_vector_l_2a6d3e,
+    .flags = 0,
+    .methods = "get value put",
+};
+
+// c10::ArrayRef<std::string>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_std_string) {
+    ::new (place) ::c10::ArrayRef<::std::string>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_ArrayRef_std_string{{bs::Kind::other, bs::load_sequence, "Sequence[str | bytes] | str | bytes"}, &bs::string, nullptr, nullptr, nullptr, &typeid(::std::string), -1, bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static void place_std_string(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::string(bs::to_string(from));
+}
+
+static ::c10::ArrayRef<::std::string> make_c10_ArrayRef_std_string(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::std::string>(from, call, place_std_string);
+    return ::c10::ArrayRef<::std::string>(data, from.size);
+}
+
+// c10::ArrayRef<std::string>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_std_string) {
+    ::new (place) ::c10::ArrayRef<::std::string>(make_c10_ArrayRef_std_string(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_std_string), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_std_string{{bs::Kind::other, bs::load_sequence, "Collection[str | bytes] | torch_cpp.cxx.Pointer[Any]"}, &bs::string, nullptr, nullptr, nullptr, &typeid(::std::string), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<std::string>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_string) {
+    ::new (place) ::c10::ArrayRef<::std::string>(::c10::ArrayRef<::std::string>(bs::stored<::std::string>(a[1], call, place_std_string), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<std::string>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_std_string) {
+    ::new (place) ::c10::ArrayRef<::std::string>(::c10::ArrayRef<::std::string>(bs::stored<::std::string>(a[1], call, place_std_string), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+struct python_std_function_bool_const_std_string {
+    bs::Callable callable;
+    bool operator()(const ::std::string & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Object *arguments[] = {bs::give_string(p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<std::string>::allMatch(const std::function<bool(const std::string &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_string_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const ::std::string &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::string> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::std::string &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::std::string &)>>() : ::std::function<::bindsmith::Same<bool(const ::std::string &)>>(python_std_function_bool_const_std_string{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_std_string{{bs::Kind::other, bs::load_sequence, "Sequence[str | bytes] | str | bytes"}, &bs::string, nullptr, nullptr, nullptr, &typeid(::std::string), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<::std::string> make_c10_HeaderOnlyArrayRef_std_string(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::std::string>(from, call, place_std_string);
+    return ::c10::HeaderOnlyArrayRef<::std::string>(data, from.size);
+}
+
+// c10::ArrayRef<std::string>::equals(c10::HeaderOnlyArrayRef<std::string>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_string_equals) { return bs::give_bool([&](::c10::HeaderOnlyArrayRef<::std::string> &&p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::string> *>(a[0].pointer)->equals(static_cast<decltype(p0)>(p0)); }(make_c10_HeaderOnlyArrayRef_std_string(a[1], call))); }
+
+// c10::ArrayRef<std::string>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_string_slice_a97f88) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::string> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_std_string, bs::pointer_to<::c10::ArrayRef<::std::string>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::string> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<std::string>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_string_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::string> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_std_string, bs::pointer_to<::c10::ArrayRef<::std::string>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::string> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<std::string>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_string_vec) { return bs::give_moved(call, class_std_vector_std_string, bs::pointer_to<::std::vector<::std::string>>(static_cast<const ::c10::ArrayRef<::std::string> *>(a[0].pointer)->vec())); }
+
+static bs::Object * give_element_std_string(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::string *>(element);
+    return bs::give_string(value);
+}
+
+static void default_std_string(void *place) {
+    ::new (place) ::std::string();
+}
+
+static void move_std_string(void *place, void *from) {
+    bs::move<::std::string>(place, from);
+}
+
+static const bs::Element element_std_string{
+    .type = &bs::string,
+    .size = sizeof(::std::string),
+    .align = alignof(::std::string),
+    .cpp = &typeid(::std::string),
+    .flags = 0,
+    .give = give_element_std_string,
+    .make = place_std_string,
+    .make_default = default_std_string,
+    .move = move_std_string,
+    .destruct = bs::destruct_all<::std::string>,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_std_string[] = {
+    &element_std_string,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_std_string(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<::std::string> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_std_string{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_std_string,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_std_string,
+};
+
 // ska::flat_hash_map<std::string, c10::IValue>()
 BINDSMITH_THUNK(new_empty_ska_flat_hash_map_std_string_c10_IValue) {
     ::new (place) ::ska::flat_hash_map<::std::string, ::c10::IValue>();
@@ -371,36 +2281,6 @@ BINDSMITH_THUNK(call_ska_flat_hash_map_std_string_c10_IValue_shrink_to_fit) {
     [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::ska::flat_hash_map<::std::string, ::c10::IValue> *>(a[0].pointer)->shrink_to_fit(); }();
     return bs::give_none();
 }
-
-static bs::Object * give_element_std_string(bs::Call &call, void *element, bs::Giving giving) {
-    auto &value = *static_cast<::std::string *>(element);
-    return bs::give_string(value);
-}
-
-static void place_std_string(void *place, bs::Value &from, bs::Call &call) {
-    ::new (place) ::std::string(bs::to_string(from));
-}
-
-static void default_std_string(void *place) {
-    ::new (place) ::std::string();
-}
-
-static void move_std_string(void *place, void *from) {
-    bs::move<::std::string>(place, from);
-}
-
-static const bs::Element element_std_string{
-    .type = &bs::string,
-    .size = sizeof(::std::string),
-    .align = alignof(::std::string),
-    .cpp = &typeid(::std::string),
-    .flags = 0,
-    .give = give_element_std_string,
-    .make = place_std_string,
-    .make_default = default_std_string,
-    .move = move_std_string,
-    .destruct = bs::destruct_all<::std::string>,
-};
 
 static void default_c10_IValue(void *place) {
     ::new (place) ::c10::IValue();
@@ -479,9 +2359,9 @@ static const bs::Container container_ska_flat_hash_map_std_string_c10_IValue{
     .clear = clear_ska_flat_hash_map_std_string_c10_IValue,
 };
 
-// std::vector<std::pair<std::string, c10::IValue>>()
-BINDSMITH_THUNK(new_empty_std_vector_std_pair_std_string_c10_IValue) {
-    ::new (place) ::std::vector<::std::pair<::std::string, ::c10::IValue>>();
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_std_pair_std_string_c10_IValue) {
+    ::new (place) ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>();
     return nullptr;
 }
 
@@ -495,6 +2375,133 @@ static const bs::Composite takes_std_pair_std_string_c10_IValue{{bs::Kind::other
 
 static ::std::pair<::std::string, ::c10::IValue> make_std_pair_std_string_c10_IValue(bs::Value &from, bs::Call &call) {
     return ::std::pair<::std::string, ::c10::IValue>(bs::to_string(from.items[0]), *static_cast<const ::c10::IValue *>(from.items[1].pointer));
+}
+
+static const bs::Collection any_iterable_c10_ArrayRef_std_pair_std_string_c10_IValue{{bs::Kind::other, bs::load_sequence, "Sequence[tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair] | tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair"}, &takes_std_pair_std_string_c10_IValue, nullptr, nullptr, nullptr, &typeid(::std::pair<::std::string, ::c10::IValue>), -1, bs::Collection::holds | bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static void place_std_pair_std_string_c10_IValue(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::pair<::std::string, ::c10::IValue>(bs::copied<::std::pair<::std::string, ::c10::IValue>>(from, call, make_std_pair_std_string_c10_IValue));
+}
+
+static ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> make_c10_ArrayRef_std_pair_std_string_c10_IValue(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::std::pair<::std::string, ::c10::IValue>>(from, call, place_std_pair_std_string_c10_IValue);
+    return ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>(data, from.size);
+}
+
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_std_pair_std_string_c10_IValue) {
+    ::new (place) ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>(make_c10_ArrayRef_std_pair_std_string_c10_IValue(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_std_pair_std_string_c10_IValue), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_std_pair_std_string_c10_IValue{{bs::Kind::other, bs::load_sequence, "Collection[tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_pair_std_string_c10_IValue, nullptr, nullptr, nullptr, &typeid(::std::pair<::std::string, ::c10::IValue>), -1, bs::Collection::holds | bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_pair_std_string_c10_IValue) {
+    ::new (place) ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>(::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>(bs::stored<::std::pair<::std::string, ::c10::IValue>>(a[1], call, place_std_pair_std_string_c10_IValue), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_std_pair_std_string_c10_IValue) {
+    ::new (place) ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>(::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>(bs::stored<::std::pair<::std::string, ::c10::IValue>>(a[1], call, place_std_pair_std_string_c10_IValue), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+struct python_std_function_bool_const_std_pair_std_string_c10_IValu_0e5e70 {
+    bs::Callable callable;
+    bool operator()(const ::std::pair<::std::string, ::c10::IValue> & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Call &call = callback.call();
+        bs::Object *arguments[] = {bs::give_readonly(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(p0))};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>::allMatch(const std::function<bool(const std::pair<std::string, c10::IValue> &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_pair_std_string_c10_IValue_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const ::std::pair<::std::string, ::c10::IValue> &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::std::pair<::std::string, ::c10::IValue> &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::std::pair<::std::string, ::c10::IValue> &)>>() : ::std::function<::bindsmith::Same<bool(const ::std::pair<::std::string, ::c10::IValue> &)>>(python_std_function_bool_const_std_pair_std_string_c10_IValu_0e5e70{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_std_pair_std_string_c10_IValue{{bs::Kind::other, bs::load_sequence, "Sequence[tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair] | tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair"}, &takes_std_pair_std_string_c10_IValue, nullptr, nullptr, nullptr, &typeid(::std::pair<::std::string, ::c10::IValue>), -1, bs::Collection::holds | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<::std::pair<::std::string, ::c10::IValue>> make_c10_HeaderOnlyArrayRef_std_pair_std_string_c10_IValue(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::std::pair<::std::string, ::c10::IValue>>(from, call, place_std_pair_std_string_c10_IValue);
+    return ::c10::HeaderOnlyArrayRef<::std::pair<::std::string, ::c10::IValue>>(data, from.size);
+}
+
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>::equals(c10::HeaderOnlyArrayRef<std::pair<std::string, c10::IValue>>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_pair_std_string_c10_IValue_equals) { return bs::give_bool([&](::c10::HeaderOnlyArrayRef<::std::pair<::std::string, ::c10::IValue>> &&p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)->equals(static_cast<decltype(p0)>(p0)); }(make_c10_HeaderOnlyArrayRef_std_pair_std_string_c10_IValue(a[1], call))); }
+
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_pair_std_string_c10_IValue_slice_7d127e) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::pointer_to<::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_pair_std_string_c10_IValue_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::pointer_to<::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_pair_std_string_c10_IValue_vec) { return bs::give_moved(call, class_std_vector_std_pair_std_string_c10_IValue, bs::pointer_to<::std::vector<::std::pair<::std::string, ::c10::IValue>>>(static_cast<const ::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(a[0].pointer)->vec())); }
+
+static bs::Object * give_element_std_pair_std_string_c10_IValue(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::pair<::std::string, ::c10::IValue> *>(element);
+    if (giving == bs::Giving::moved) return bs::give_moved(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(bs::Taken<::std::pair<::std::string, ::c10::IValue>>::from(value)));
+    if (giving == bs::Giving::copy) return bs::give_copy(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(static_cast<const ::std::pair<::std::string, ::c10::IValue> &>(value)));
+    if (giving == bs::Giving::readonly) return bs::give_readonly(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(static_cast<const ::std::pair<::std::string, ::c10::IValue> &>(value)));
+    return bs::give_borrowed(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(value));
+}
+
+static void default_std_pair_std_string_c10_IValue(void *place) {
+    ::new (place) ::std::pair<::std::string, ::c10::IValue>();
+}
+
+static void move_std_pair_std_string_c10_IValue(void *place, void *from) {
+    bs::move<::std::pair<::std::string, ::c10::IValue>>(place, from);
+}
+
+static const bs::Element element_std_pair_std_string_c10_IValue{
+    .type = &takes_std_pair_std_string_c10_IValue,
+    .size = sizeof(::std::pair<::std::string, ::c10::IValue>),
+    .align = alignof(::std::pair<::std::string, ::c10::IValue>),
+    .cpp = &typeid(::std::pair<::std::string, ::c10::IValue>),
+    .flags = bs::Element::holds,
+    .give = give_element_std_pair_std_string_c10_IValue,
+    .make = place_std_pair_std_string_c10_IValue,
+    .make_default = default_std_pair_std_string_c10_IValue,
+    .move = move_std_pair_std_string_c10_IValue,
+    .destruct = bs::destruct_all<::std::pair<::std::string, ::c10::IValue>>,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_std_pair_std_string_c10_IValue[] = {
+    &element_std_pair_std_string_c10_IValue,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_std_pair_std_string_c10_IValue(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_std_pair_std_string_c10_IValue{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_std_pair_std_string_c10_IValue,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_std_pair_std_string_c10_IValue,
+};
+
+// std::vector<std::pair<std::string, c10::IValue>>()
+BINDSMITH_THUNK(new_empty_std_vector_std_pair_std_string_c10_IValue) {
+    ::new (place) ::std::vector<::std::pair<::std::string, ::c10::IValue>>();
+    return nullptr;
 }
 
 static const bs::Collection any_iterable_std_vector_std_pair_std_string_c10_IValue{{bs::Kind::other, bs::load_sequence, "Sequence[tuple[str | bytes, torch_cpp.IValue] | torch_cpp.StringIValuePair]"}, &takes_std_pair_std_string_c10_IValue, nullptr, nullptr, &typeid(::std::vector<::std::pair<::std::string, ::c10::IValue>>), nullptr, -1, bs::Collection::holds | bs::Collection::any_iterable};
@@ -556,39 +2563,6 @@ BINDSMITH_THUNK(call_std_vector_std_pair_std_string_c10_IValue_shrink_to_fit) {
     return bs::give_none();
 }
 
-static bs::Object * give_element_std_pair_std_string_c10_IValue(bs::Call &call, void *element, bs::Giving giving) {
-    auto &value = *static_cast<::std::pair<::std::string, ::c10::IValue> *>(element);
-    if (giving == bs::Giving::moved) return bs::give_moved(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(bs::Taken<::std::pair<::std::string, ::c10::IValue>>::from(value)));
-    if (giving == bs::Giving::copy) return bs::give_copy(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(static_cast<const ::std::pair<::std::string, ::c10::IValue> &>(value)));
-    if (giving == bs::Giving::readonly) return bs::give_readonly(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(static_cast<const ::std::pair<::std::string, ::c10::IValue> &>(value)));
-    return bs::give_borrowed(call, class_std_pair_std_string_c10_IValue, bs::pointer_to<::std::pair<::std::string, ::c10::IValue>>(value));
-}
-
-static void place_std_pair_std_string_c10_IValue(void *place, bs::Value &from, bs::Call &call) {
-    ::new (place) ::std::pair<::std::string, ::c10::IValue>(bs::copied<::std::pair<::std::string, ::c10::IValue>>(from, call, make_std_pair_std_string_c10_IValue));
-}
-
-static void default_std_pair_std_string_c10_IValue(void *place) {
-    ::new (place) ::std::pair<::std::string, ::c10::IValue>();
-}
-
-static void move_std_pair_std_string_c10_IValue(void *place, void *from) {
-    bs::move<::std::pair<::std::string, ::c10::IValue>>(place, from);
-}
-
-static const bs::Element element_std_pair_std_string_c10_IValue{
-    .type = &takes_std_pair_std_string_c10_IValue,
-    .size = sizeof(::std::pair<::std::string, ::c10::IValue>),
-    .align = alignof(::std::pair<::std::string, ::c10::IValue>),
-    .cpp = &typeid(::std::pair<::std::string, ::c10::IValue>),
-    .flags = bs::Element::holds,
-    .give = give_element_std_pair_std_string_c10_IValue,
-    .make = place_std_pair_std_string_c10_IValue,
-    .make_default = default_std_pair_std_string_c10_IValue,
-    .move = move_std_pair_std_string_c10_IValue,
-    .destruct = bs::destruct_all<::std::pair<::std::string, ::c10::IValue>>,
-};
-
 static const bs::Element *const elements_std_vector_std_pair_std_string_c10_IValue[] = {
     &element_std_pair_std_string_c10_IValue,
     nullptr,
@@ -609,27 +2583,6 @@ static void pop_std_vector_std_pair_std_string_c10_IValue(void *object) {
     self.pop_back();
 }
 
-static const bs::Comment comments_3b3c225c[] = {
-    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
-    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
-    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
-    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
-    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
-    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
-    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
-    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
-    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
-    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
-    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
-    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
-    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
-    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
-    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
-    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
-    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
-    {},
-};
-
 static const bs::Container container_std_vector_std_pair_std_string_c10_IValue{
     .hooks = bs::sequence_hooks,
     .elements = elements_std_vector_std_pair_std_string_c10_IValue,
@@ -642,6 +2595,311 @@ static const bs::Container container_std_vector_std_pair_std_string_c10_IValue{
 };
 
 static const bs::PointingMember pointing_std_vector_std_pair_std_string_c10_IValue[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
+static bs::Object * give_temporary_std_optional_std_string(bs::Call &call, const ::std::optional<::std::string> &given) {
+    auto &self = const_cast<::std::optional<::std::string> &>(given);
+    return (self.has_value()) ? bs::give_string(bs::Taken<::std::string>::from(*self)) : bs::give_none();
+}
+
+// std::function<std::optional<std::string>(const c10::Type &)>::operator()(const c10::Type &) const
+BINDSMITH_THUNK(call_std_function_std_optional_std_string_const_c10_Type_cal_4d1bf1) { return give_temporary_std_optional_std_string(call, static_cast<const ::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>> *>(a[0].pointer)->operator()(*static_cast<const ::c10::Type *>(a[1].pointer))); }
+
+// c10::ArrayRef<c10::SymInt>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_c10_SymInt) {
+    ::new (place) ::c10::ArrayRef<::c10::SymInt>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_ArrayRef_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt] | torch_cpp.SymInt"}, &class_c10_SymInt, nullptr, nullptr, nullptr, &typeid(::c10::SymInt), -1, bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static void place_c10_SymInt(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::c10::SymInt(*static_cast<const ::c10::SymInt *>(from.pointer));
+}
+
+static ::c10::ArrayRef<::c10::SymInt> make_c10_ArrayRef_c10_SymInt(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::c10::SymInt>(from, call, place_c10_SymInt);
+    return ::c10::ArrayRef<::c10::SymInt>(data, from.size);
+}
+
+// c10::ArrayRef<c10::SymInt>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_SymInt) {
+    ::new (place) ::c10::ArrayRef<::c10::SymInt>(make_c10_ArrayRef_c10_SymInt(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_c10_SymInt), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.SymInt] | torch_cpp.cxx.Pointer[Any] | torch_cpp.SymInt"}, &class_c10_SymInt, nullptr, nullptr, nullptr, &typeid(::c10::SymInt), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<c10::SymInt>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_SymInt) {
+    ::new (place) ::c10::ArrayRef<::c10::SymInt>(::c10::ArrayRef<::c10::SymInt>(bs::stored<::c10::SymInt>(a[1], call, place_c10_SymInt), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<c10::SymInt>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_c10_SymInt) {
+    ::new (place) ::c10::ArrayRef<::c10::SymInt>(::c10::ArrayRef<::c10::SymInt>(bs::stored<::c10::SymInt>(a[1], call, place_c10_SymInt), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+struct python_std_function_bool_const_c10_SymInt {
+    bs::Callable callable;
+    bool operator()(const ::c10::SymInt & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Call &call = callback.call();
+        bs::Object *arguments[] = {bs::give_readonly(call, class_c10_SymInt, __builtin_addressof(p0))};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<c10::SymInt>::allMatch(const std::function<bool(const c10::SymInt &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_SymInt_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const ::c10::SymInt &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::c10::SymInt &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::c10::SymInt &)>>() : ::std::function<::bindsmith::Same<bool(const ::c10::SymInt &)>>(python_std_function_bool_const_c10_SymInt{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt] | torch_cpp.SymInt"}, &class_c10_SymInt, nullptr, nullptr, nullptr, &typeid(::c10::SymInt), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<::c10::SymInt> make_c10_HeaderOnlyArrayRef_c10_SymInt(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::c10::SymInt>(from, call, place_c10_SymInt);
+    return ::c10::HeaderOnlyArrayRef<::c10::SymInt>(data, from.size);
+}
+
+// c10::ArrayRef<c10::SymInt>::equals(c10::HeaderOnlyArrayRef<c10::SymInt>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_SymInt_equals) { return bs::give_bool([&](::c10::HeaderOnlyArrayRef<::c10::SymInt> &&p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)->equals(static_cast<decltype(p0)>(p0)); }(make_c10_HeaderOnlyArrayRef_c10_SymInt(a[1], call))); }
+
+// c10::ArrayRef<c10::SymInt>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_SymInt_slice_5e294b) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<c10::SymInt>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_SymInt_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<c10::SymInt>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_SymInt_vec) { return bs::give_moved(call, class_std_vector_c10_SymInt, bs::pointer_to<::std::vector<::c10::SymInt>>(static_cast<const ::c10::ArrayRef<::c10::SymInt> *>(a[0].pointer)->vec())); }
+
+static void default_c10_SymInt(void *place) {
+    ::new (place) ::c10::SymInt();
+}
+
+static const bs::Element element_c10_SymInt{
+    .type = &class_c10_SymInt,
+    .size = sizeof(::c10::SymInt),
+    .align = alignof(::c10::SymInt),
+    .cpp = &typeid(::c10::SymInt),
+    .flags = 0,
+    .make_default = default_c10_SymInt,
+    .move = bs::safe_move<::c10::SymInt>(),
+};
+
+static const bs::Element *const elements_c10_ArrayRef_c10_SymInt[] = {
+    &element_c10_SymInt,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_c10_SymInt(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<::c10::SymInt> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_c10_SymInt{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_c10_SymInt,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_c10_SymInt,
+};
+
+// std::vector<std::optional<c10::SymInt>>()
+BINDSMITH_THUNK(new_empty_std_vector_std_optional_c10_SymInt) {
+    ::new (place) ::std::vector<::std::optional<::c10::SymInt>>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_c10_SymInt[] = {
+    &class_c10_SymInt,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_SymInt{{bs::Kind::optional, bs::load_optional, "torch_cpp.SymInt | None | torch_cpp.SymIntOptional"}, parts_std_optional_c10_SymInt, 1, &typeid(::std::optional<::c10::SymInt>), 0};
+
+static ::std::optional<::c10::SymInt> make_std_optional_c10_SymInt(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::SymInt>();
+    return ::std::optional<::c10::SymInt>(std::in_place, *static_cast<const ::c10::SymInt *>(from.pointer));
+}
+
+static const bs::Collection any_iterable_std_vector_std_optional_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt | None | torch_cpp.SymIntOptional]"}, &takes_std_optional_c10_SymInt, nullptr, nullptr, &typeid(::std::vector<::std::optional<::c10::SymInt>>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::vector<::std::optional<::c10::SymInt>> make_std_vector_std_optional_c10_SymInt(bs::Value &from, bs::Call &call) {
+    ::std::vector<::std::optional<::c10::SymInt>> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::optional<::c10::SymInt> value = make_std_optional_c10_SymInt(from.items[i], call);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// std::vector<std::optional<c10::SymInt>>(values)
+BINDSMITH_THUNK(new_from_std_vector_std_optional_c10_SymInt) {
+    ::new (place) ::std::vector<::std::optional<::c10::SymInt>>(bs::copied<::std::vector<::std::optional<::c10::SymInt>>>(bs::collected(a[1], call, *&any_iterable_std_vector_std_optional_c10_SymInt), call, make_std_vector_std_optional_c10_SymInt));
+    return nullptr;
+}
+
+// std::vector<std::optional<c10::SymInt>>(n)
+BINDSMITH_THUNK(new_sized_std_vector_std_optional_c10_SymInt) { return bs::resized(bs::construct(a, call, class_std_vector_std_optional_c10_SymInt, new ::std::vector<::std::optional<::c10::SymInt>>()), a[1], nullptr); }
+
+static const bs::Unread unread_takes_std_optional_c10_SymInt{{bs::Kind::other, bs::load_unread, "torch_cpp.SymInt | None | torch_cpp.SymIntOptional"}, &takes_std_optional_c10_SymInt};
+
+// std::vector<std::optional<c10::SymInt>>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_std_optional_c10_SymInt) { return bs::resized(bs::construct(a, call, class_std_vector_std_optional_c10_SymInt, new ::std::vector<::std::optional<::c10::SymInt>>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_std_optional_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt | None | torch_cpp.SymIntOptional]"}, &takes_std_optional_c10_SymInt, nullptr, nullptr, &typeid(::std::vector<::std::optional<::c10::SymInt>>), nullptr, -1, 0};
+
+// std::vector<std::optional<c10::SymInt>>(values)
+BINDSMITH_THUNK(new_values_std_vector_std_optional_c10_SymInt) {
+    ::new (place) ::std::vector<::std::optional<::c10::SymInt>>(bs::copied<::std::vector<::std::optional<::c10::SymInt>>>(a[1], call, make_std_vector_std_optional_c10_SymInt));
+    return nullptr;
+}
+
+// std::vector<std::optional<c10::SymInt>>::assign(unsigned long, const std::optional<c10::SymInt> &)
+BINDSMITH_THUNK(call_std_vector_std_optional_c10_SymInt_assign) {
+    bs::changing(a[0], sizeof(::std::vector<::std::optional<::c10::SymInt>>));
+    [&](const unsigned long &p0, const ::std::optional<::c10::SymInt> &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::optional<::c10::SymInt>> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<const ::std::optional<::c10::SymInt> &>(make_std_optional_c10_SymInt(a[2], call)));
+    return bs::give_none();
+}
+
+// std::vector<std::optional<c10::SymInt>>::capacity() const
+BINDSMITH_THUNK(call_std_vector_std_optional_c10_SymInt_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<::std::optional<::c10::SymInt>> *>(a[0].pointer)->capacity()); }
+
+// std::vector<std::optional<c10::SymInt>>::max_size() const
+BINDSMITH_THUNK(call_std_vector_std_optional_c10_SymInt_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<::std::optional<::c10::SymInt>> *>(a[0].pointer)->max_size()); }
+
+// std::vector<std::optional<c10::SymInt>>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_std_optional_c10_SymInt_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<::std::optional<::c10::SymInt>>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::optional<::c10::SymInt>> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<std::optional<c10::SymInt>>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_std_optional_c10_SymInt_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<::std::optional<::c10::SymInt>>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::optional<::c10::SymInt>> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_std_optional_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt | None | torch_cpp.SymIntOptional]"}, &takes_std_optional_c10_SymInt, nullptr, nullptr, &typeid(::std::vector<::std::optional<::c10::SymInt>>), nullptr, -1, bs::Collection::changes};
+
+// std::vector<std::optional<c10::SymInt>>::swap(std::vector<std::optional<c10::SymInt>> &)
+BINDSMITH_THUNK(call_std_vector_std_optional_c10_SymInt_swap) {
+    bs::changing(a[0], sizeof(::std::vector<::std::optional<::c10::SymInt>>));
+    ::std::vector<::std::optional<::c10::SymInt>> *v1 = &bs::changed<::std::vector<::std::optional<::c10::SymInt>>>(a[1], call, make_std_vector_std_optional_c10_SymInt);
+    [&](::std::vector<::std::optional<::c10::SymInt>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::optional<::c10::SymInt>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_std_optional_c10_SymInt, bs::pointer_to<::std::vector<::std::optional<::c10::SymInt>>>(static_cast<::std::vector<::std::optional<::c10::SymInt>> &&>(*v1))));
+}
+
+static bs::Size state_std_optional_c10_SymInt(const void *holder) {
+    auto &self = *static_cast<const ::std::optional<::c10::SymInt> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_std_optional_c10_SymInt(bs::Call &call, const ::std::optional<::c10::SymInt> &given) {
+    auto &self = const_cast<::std::optional<::c10::SymInt> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_SymInt);
+    return (self.has_value()) ? bs::give_borrowed(call, class_c10_SymInt, __builtin_addressof(*self)) : bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_SymInt(bs::Call &call, const ::std::optional<::c10::SymInt> &given) {
+    auto &self = const_cast<::std::optional<::c10::SymInt> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_c10_SymInt, bs::address_of(bs::Taken<::c10::SymInt>::from(*self))) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_SymInt(bs::Call &call, const ::std::optional<::c10::SymInt> &given) {
+    auto &self = const_cast<::std::optional<::c10::SymInt> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_SymInt, bs::address_of(static_cast<const ::c10::SymInt &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_SymInt(bs::Call &call, const ::std::optional<::c10::SymInt> &given) {
+    auto &self = const_cast<::std::optional<::c10::SymInt> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_SymInt);
+    return (self.has_value()) ? bs::give_readonly(call, class_c10_SymInt, __builtin_addressof(static_cast<const ::c10::SymInt &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_SymInt(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::SymInt> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_SymInt(call, bs::Taken<::std::optional<::c10::SymInt>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_SymInt(call, static_cast<const ::std::optional<::c10::SymInt> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_SymInt(call, static_cast<const ::std::optional<::c10::SymInt> &>(value));
+    return give_live_std_optional_c10_SymInt(call, value);
+}
+
+static void place_std_optional_c10_SymInt(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::SymInt>(make_std_optional_c10_SymInt(from, call));
+}
+
+static void default_std_optional_c10_SymInt(void *place) {
+    ::new (place) ::std::optional<::c10::SymInt>();
+}
+
+static void move_std_optional_c10_SymInt(void *place, void *from) {
+    bs::move<::std::optional<::c10::SymInt>>(place, from);
+}
+
+static const bs::Element element_std_optional_c10_SymInt{
+    .type = &takes_std_optional_c10_SymInt,
+    .size = sizeof(::std::optional<::c10::SymInt>),
+    .align = alignof(::std::optional<::c10::SymInt>),
+    .cpp = &typeid(::std::optional<::c10::SymInt>),
+    .flags = 0,
+    .give = give_element_std_optional_c10_SymInt,
+    .make = place_std_optional_c10_SymInt,
+    .make_default = default_std_optional_c10_SymInt,
+    .move = move_std_optional_c10_SymInt,
+    .destruct = bs::destruct_all<::std::optional<::c10::SymInt>>,
+};
+
+static const bs::Element *const elements_std_vector_std_optional_c10_SymInt[] = {
+    &element_std_optional_c10_SymInt,
+    nullptr,
+};
+
+static bs::Span span_std_vector_std_optional_c10_SymInt(void *object) {
+    auto &self = *static_cast<::std::vector<::std::optional<::c10::SymInt>> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_std_optional_c10_SymInt(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<::std::optional<::c10::SymInt>> *>(object);
+    self.push_back(bs::moved(*static_cast<::std::optional<::c10::SymInt> *>(value)));
+}
+
+static void pop_std_vector_std_optional_c10_SymInt(void *object) {
+    auto &self = *static_cast<::std::vector<::std::optional<::c10::SymInt>> *>(object);
+    self.pop_back();
+}
+
+static const bs::Container container_std_vector_std_optional_c10_SymInt{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_std_optional_c10_SymInt,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_std_optional_c10_SymInt,
+    .append = append_std_vector_std_optional_c10_SymInt,
+    .pop = pop_std_vector_std_optional_c10_SymInt,
+};
+
+static const bs::PointingMember pointing_std_vector_std_optional_c10_SymInt[] = {
     {0, bs::PointingMember::block},
     {},
 };
@@ -684,8 +2942,6 @@ BINDSMITH_THUNK(call_std_tuple_double_double_swap) {
     [&](::std::tuple<double, double> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<double, double> *>(a[0].pointer)->swap(p0); }(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_double_double, bs::pointer_to<::std::tuple<double, double>>(static_cast<::std::tuple<double, double> &&>(*v1))));
 }
-
-static const bs::Layout layout_double{"d", sizeof(double), alignof(double)};
 
 static const bs::Element element_double{
     .type = &bs::float64,
@@ -770,17 +3026,6 @@ BINDSMITH_THUNK(call_std_tuple_long_long_long_swap) {
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_long_long_long, bs::pointer_to<::std::tuple<long, long, long>>(static_cast<::std::tuple<long, long, long> &&>(*v1))));
 }
 
-static const bs::Layout layout_long{"l", sizeof(long), alignof(long)};
-
-static const bs::Element element_long{
-    .type = &bs::int64,
-    .size = sizeof(long),
-    .align = alignof(long),
-    .cpp = &typeid(long),
-    .layout = &layout_long,
-    .flags = bs::Element::trivial,
-};
-
 static const bs::Element *const elements_std_tuple_long_long_long[] = {
     &element_long,
     &element_long,
@@ -817,13 +3062,118 @@ static const bs::Container container_std_tuple_long_long_long{
     .at = at_std_tuple_long_long_long,
 };
 
+// std::tuple<at::Tensor, at::Tensor, double, long>()
+BINDSMITH_THUNK(new_empty_std_tuple_at_Tensor_at_Tensor_double_long) {
+    ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, double, long>();
+    return nullptr;
+}
+
+// std::tuple<at::Tensor, at::Tensor, double, long>(value0, value1, value2, value3)
+BINDSMITH_THUNK(new_parts_std_tuple_at_Tensor_at_Tensor_double_long) {
+    ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, double, long>(::std::tuple<::at::Tensor, ::at::Tensor, double, long>((*static_cast<::at::Tensor *>(a[1].pointer)), (*static_cast<::at::Tensor *>(a[2].pointer)), a[3].real, static_cast<long>(a[4].integer)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_at_Tensor_at_Tensor_double_long[] = {
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    &bs::float64,
+    &bs::int64,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_at_Tensor_at_Tensor_double_long{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, float, int] | torch_cpp.T_TensorTensorDoubleLong_T"}, parts_std_tuple_at_Tensor_at_Tensor_double_long, 4, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, double, long>), 0};
+
+static ::std::tuple<::at::Tensor, ::at::Tensor, double, long> make_std_tuple_at_Tensor_at_Tensor_double_long(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::at::Tensor, ::at::Tensor, double, long>((*static_cast<::at::Tensor *>(from.items[0].pointer)), (*static_cast<::at::Tensor *>(from.items[1].pointer)), from.items[2].real, static_cast<long>(from.items[3].integer));
+}
+
+// std::tuple<at::Tensor, at::Tensor, double, long>(value)
+BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_at_Tensor_double_long) {
+    ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, double, long>(bs::copied<::std::tuple<::at::Tensor, ::at::Tensor, double, long>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_double_long));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_tuple_at_Tensor_at_Tensor_double_long{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, float, int] | torch_cpp.T_TensorTensorDoubleLong_T"}, parts_std_tuple_at_Tensor_at_Tensor_double_long, 4, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, double, long>), bs::Composite::changes};
+
+// std::tuple<at::Tensor, at::Tensor, double, long>::swap(std::tuple<at::Tensor, at::Tensor, double, long> &)
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_double_long_swap) {
+    ::std::tuple<::at::Tensor, ::at::Tensor, double, long> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::at::Tensor, double, long>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_double_long);
+    [&](::std::tuple<::at::Tensor, ::at::Tensor, double, long> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::at::Tensor, ::at::Tensor, double, long> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_double_long, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, double, long>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, double, long> &&>(*v1))));
+}
+
+static bs::Object * give_element_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::at::Tensor *>(element);
+    if (giving == bs::Giving::moved) return bs::Converter<::at::Tensor>::give(bs::Taken<::at::Tensor>::from(value));
+    if (giving == bs::Giving::copy) return bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(value));
+    if (giving == bs::Giving::readonly) return bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(value));
+    return bs::freeze(bs::Converter<::at::Tensor>::give(value));
+}
+
+static void place_at_Tensor(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::at::Tensor((*static_cast<::at::Tensor *>(from.pointer)));
+}
+
+static void default_at_Tensor(void *place) {
+    ::new (place) ::at::Tensor();
+}
+
+static void move_at_Tensor(void *place, void *from) {
+    bs::move<::at::Tensor>(place, from);
+}
+
+static const bs::Element element_at_Tensor{
+    .type = &caster_at_Tensor,
+    .size = sizeof(::at::Tensor),
+    .align = alignof(::at::Tensor),
+    .cpp = &typeid(::at::Tensor),
+    .flags = 0,
+    .give = give_element_at_Tensor,
+    .make = place_at_Tensor,
+    .make_default = default_at_Tensor,
+    .move = move_at_Tensor,
+    .destruct = bs::destruct_all<::at::Tensor>,
+};
+
+static const bs::Element *const elements_std_tuple_at_Tensor_at_Tensor_double_long[] = {
+    &element_at_Tensor,
+    &element_at_Tensor,
+    &element_double,
+    &element_long,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_at_Tensor_at_Tensor_double_long(void *object) {
+    auto &self = *static_cast<::std::tuple<::at::Tensor, ::at::Tensor, double, long> *>(object);
+    return {nullptr, 4};
+}
+
+static bs::Reached at_std_tuple_at_Tensor_at_Tensor_double_long(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<::at::Tensor, ::at::Tensor, double, long> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::at::Tensor>::of(std::get<0>(self), place);
+        case 1: return bs::Finder<::at::Tensor>::of(std::get<1>(self), place);
+        case 2: return bs::Finder<double>::of(std::get<2>(self), place);
+        default: return bs::Finder<long>::of(std::get<3>(self), place);
+    }
+}
+
+static const bs::Container container_std_tuple_at_Tensor_at_Tensor_double_long{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_at_Tensor_at_Tensor_double_long,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_0c9a0ec2,
+    .span = span_std_tuple_at_Tensor_at_Tensor_double_long,
+    .at = at_std_tuple_at_Tensor_at_Tensor_double_long,
+};
+
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, c10::SymInt, c10::SymInt>()
 BINDSMITH_THUNK(new_empty_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a736df) {
     ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt>();
     return nullptr;
 }
-
-static const bs::Type caster_at_Tensor{bs::Kind::by_caster, bs::Converter<::at::Tensor>::load, "torch.Tensor"};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, c10::SymInt, c10::SymInt>(value0, value1, value2, value3, value4, value5)
 BINDSMITH_THUNK(new_parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_805d35) {
@@ -861,53 +3211,6 @@ BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_S_f4e
     [&](::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt> *>(a[0].pointer)->swap(p0); }(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_4b5e14, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::c10::SymInt, ::c10::SymInt> &&>(*v1))));
 }
-
-static bs::Object * give_element_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
-    auto &value = *static_cast<::at::Tensor *>(element);
-    if (giving == bs::Giving::moved) return bs::Converter<::at::Tensor>::give(bs::Taken<::at::Tensor>::from(value));
-    if (giving == bs::Giving::copy) return bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(value));
-    if (giving == bs::Giving::readonly) return bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(value));
-    return bs::freeze(bs::Converter<::at::Tensor>::give(value));
-}
-
-static void place_at_Tensor(void *place, bs::Value &from, bs::Call &call) {
-    ::new (place) ::at::Tensor((*static_cast<::at::Tensor *>(from.pointer)));
-}
-
-static void default_at_Tensor(void *place) {
-    ::new (place) ::at::Tensor();
-}
-
-static void move_at_Tensor(void *place, void *from) {
-    bs::move<::at::Tensor>(place, from);
-}
-
-static const bs::Element element_at_Tensor{
-    .type = &caster_at_Tensor,
-    .size = sizeof(::at::Tensor),
-    .align = alignof(::at::Tensor),
-    .cpp = &typeid(::at::Tensor),
-    .flags = 0,
-    .give = give_element_at_Tensor,
-    .make = place_at_Tensor,
-    .make_default = default_at_Tensor,
-    .move = move_at_Tensor,
-    .destruct = bs::destruct_all<::at::Tensor>,
-};
-
-static void default_c10_SymInt(void *place) {
-    ::new (place) ::c10::SymInt();
-}
-
-static const bs::Element element_c10_SymInt{
-    .type = &class_c10_SymInt,
-    .size = sizeof(::c10::SymInt),
-    .align = alignof(::c10::SymInt),
-    .cpp = &typeid(::c10::SymInt),
-    .flags = 0,
-    .make_default = default_c10_SymInt,
-    .move = bs::safe_move<::c10::SymInt>(),
-};
 
 static const bs::Element *const elements_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c_17eb4e[] = {
     &element_at_Tensor,
@@ -1026,6 +3329,511 @@ static const bs::Container container_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_
     .at = at_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Tens_407b23,
 };
 
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor>()
+BINDSMITH_THUNK(new_empty_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_2693cd) {
+    ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>();
+    return nullptr;
+}
+
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor>(value0, value1, value2, value3, value4)
+BINDSMITH_THUNK(new_parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_179bbe) {
+    ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>((*static_cast<::at::Tensor *>(a[1].pointer)), (*static_cast<::at::Tensor *>(a[2].pointer)), (*static_cast<::at::Tensor *>(a[3].pointer)), (*static_cast<::at::Tensor *>(a[4].pointer)), (*static_cast<::at::Tensor *>(a[5].pointer))));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_d5a7e0[] = {
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    &caster_at_Tensor,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_c0d78b{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | torch_cpp.T_TensorTensorTensorTensorTensor_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_d5a7e0, 5, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>), 0};
+
+static ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> make_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_08b32e(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>((*static_cast<::at::Tensor *>(from.items[0].pointer)), (*static_cast<::at::Tensor *>(from.items[1].pointer)), (*static_cast<::at::Tensor *>(from.items[2].pointer)), (*static_cast<::at::Tensor *>(from.items[3].pointer)), (*static_cast<::at::Tensor *>(from.items[4].pointer)));
+}
+
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor>(value)
+BINDSMITH_THUNK(new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_e01a18) {
+    ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>(bs::copied<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_08b32e));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_d84a32{{bs::Kind::other, bs::load_tuple, "tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | torch_cpp.T_TensorTensorTensorTensorTensor_T"}, parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_d5a7e0, 5, &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>), bs::Composite::changes};
+
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor>::swap(std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor> &)
+BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_95bbde) {
+    ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *v1 = &bs::changed<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(a[1], call, make_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_08b32e);
+    [&](::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> &&>(*v1))));
+}
+
+static const bs::Element *const elements_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_259823[] = {
+    &element_at_Tensor,
+    &element_at_Tensor,
+    &element_at_Tensor,
+    &element_at_Tensor,
+    &element_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_97fc86(void *object) {
+    auto &self = *static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *>(object);
+    return {nullptr, 5};
+}
+
+static bs::Reached at_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Tens_e5f717(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::at::Tensor>::of(std::get<0>(self), place);
+        case 1: return bs::Finder<::at::Tensor>::of(std::get<1>(self), place);
+        case 2: return bs::Finder<::at::Tensor>::of(std::get<2>(self), place);
+        case 3: return bs::Finder<::at::Tensor>::of(std::get<3>(self), place);
+        default: return bs::Finder<::at::Tensor>::of(std::get<4>(self), place);
+    }
+}
+
+static const bs::Container container_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_b0175a{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_259823,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_0c9a0ec2,
+    .span = span_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_97fc86,
+    .at = at_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Tens_e5f717,
+};
+
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>()
+BINDSMITH_THUNK(new_empty_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_ea0ebf) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>();
+    return nullptr;
+}
+
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>(value0, value1, value2, value3)
+BINDSMITH_THUNK(new_parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_2e0c79) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(bs::copied<::std::vector<::at::Tensor>>(a[1], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(a[2], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(a[3], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(a[4], call, make_std_vector_at_Tensor)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_374277[] = {
+    &takes_std_vector_at_Tensor,
+    &takes_std_vector_at_Tensor,
+    &takes_std_vector_at_Tensor,
+    &takes_std_vector_at_Tensor,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_fbe2a7{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorVectorTensorVectorTensorVectorTensorVector_T"}, parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_374277, 4, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), 0};
+
+static ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_314151(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(bs::copied<::std::vector<::at::Tensor>>(from.items[0], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(from.items[1], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(from.items[2], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(from.items[3], call, make_std_vector_at_Tensor));
+}
+
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>(value)
+BINDSMITH_THUNK(new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_ba2231) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(bs::copied<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_314151));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_e066d0{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorVectorTensorVectorTensorVectorTensorVector_T"}, parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_374277, 4, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), bs::Composite::changes};
+
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>::swap(std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>> &)
+BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_b31d8b) {
+    ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *v1 = &bs::changed<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_314151);
+    [&](::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6, bs::pointer_to<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &&>(*v1))));
+}
+
+static bs::Object * give_element_std_vector_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::vector<::at::Tensor> *>(element);
+    if (giving == bs::Giving::moved) return give_std_vector_at_Tensor(call, bs::Taken<::std::vector<::at::Tensor>>::from(value));
+    if (giving == bs::Giving::copy) return give_std_vector_at_Tensor(call, static_cast<const ::std::vector<::at::Tensor> &>(value));
+    if (giving == bs::Giving::readonly) return bs::give_readonly(call, class_std_vector_at_Tensor, bs::pointer_to<::std::vector<::at::Tensor>>(static_cast<const ::std::vector<::at::Tensor> &>(value)));
+    return bs::give_borrowed(call, class_std_vector_at_Tensor, bs::pointer_to<::std::vector<::at::Tensor>>(value));
+}
+
+static void place_std_vector_at_Tensor(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::vector<::at::Tensor>(bs::copied<::std::vector<::at::Tensor>>(from, call, make_std_vector_at_Tensor));
+}
+
+static void default_std_vector_at_Tensor(void *place) {
+    ::new (place) ::std::vector<::at::Tensor>();
+}
+
+static void move_std_vector_at_Tensor(void *place, void *from) {
+    bs::move<::std::vector<::at::Tensor>>(place, from);
+}
+
+static const bs::Element element_std_vector_at_Tensor{
+    .type = &takes_std_vector_at_Tensor,
+    .size = sizeof(::std::vector<::at::Tensor>),
+    .align = alignof(::std::vector<::at::Tensor>),
+    .cpp = &typeid(::std::vector<::at::Tensor>),
+    .flags = 0,
+    .give = give_element_std_vector_at_Tensor,
+    .make = place_std_vector_at_Tensor,
+    .make_default = default_std_vector_at_Tensor,
+    .move = move_std_vector_at_Tensor,
+    .destruct = bs::destruct_all<::std::vector<::at::Tensor>>,
+};
+
+static const bs::Element *const elements_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_daf856[] = {
+    &element_std_vector_at_Tensor,
+    &element_std_vector_at_Tensor,
+    &element_std_vector_at_Tensor,
+    &element_std_vector_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_1cf6aa(void *object) {
+    auto &self = *static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(object);
+    return {nullptr, 4};
+}
+
+static bs::Reached at_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_v_90df16(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<0>(self), place);
+        case 1: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<1>(self), place);
+        case 2: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<2>(self), place);
+        default: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<3>(self), place);
+    }
+}
+
+static const bs::Container container_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_b774c4{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_daf856,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_0c9a0ec2,
+    .span = span_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_1cf6aa,
+    .at = at_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_v_90df16,
+};
+
+// c10::IListRef<at::Tensor>()
+BINDSMITH_THUNK(new_empty_c10_IListRef_at_Tensor) {
+    ::new (place) ::c10::IListRef<::at::Tensor>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_IListRef_at_Tensor{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Tensor]"}, &caster_at_Tensor, nullptr, nullptr, nullptr, &typeid(::at::Tensor), -1, bs::Collection::borrows | bs::Collection::any_iterable};
+
+static ::c10::IListRef<::at::Tensor> make_c10_IListRef_at_Tensor(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::at::Tensor>(from, call, place_at_Tensor);
+    return ::c10::IListRef<::at::Tensor>(typename ::c10::IListRef<::at::Tensor>::unboxed_type(data, from.size));
+}
+
+// c10::IListRef<at::Tensor>(values)
+BINDSMITH_THUNK(new_from_c10_IListRef_at_Tensor) {
+    ::new (place) ::c10::IListRef<::at::Tensor>(make_c10_IListRef_at_Tensor(bs::collected(a[1], call, *&any_iterable_c10_IListRef_at_Tensor), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_at_Tensor{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tensor] | torch_cpp.cxx.Pointer[Any]"}, &caster_at_Tensor, nullptr, nullptr, nullptr, &typeid(::at::Tensor), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::IListRef<at::Tensor>(data, length)
+BINDSMITH_THUNK(new_counted_c10_IListRef_at_Tensor) {
+    ::new (place) ::c10::IListRef<::at::Tensor>(::c10::IListRef<::at::Tensor>(typename ::c10::IListRef<::at::Tensor>::unboxed_type(bs::stored<::at::Tensor>(a[1], call, place_at_Tensor), bs::checked_count(a[1], a[2]))));
+    return nullptr;
+}
+
+// c10::IListRef<at::Tensor>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_IListRef_at_Tensor) {
+    ::new (place) ::c10::IListRef<::at::Tensor>(::c10::IListRef<::at::Tensor>(typename ::c10::IListRef<::at::Tensor>::unboxed_type(bs::stored<::at::Tensor>(a[1], call, place_at_Tensor), bs::range_size(a[1], a[2]))));
+    return nullptr;
+}
+
+// c10::IListRef<at::Tensor>::isBoxed() const
+BINDSMITH_THUNK(call_c10_IListRef_at_Tensor_isBoxed) { return bs::give_bool(static_cast<const ::c10::IListRef<::at::Tensor> *>(a[0].pointer)->isBoxed()); }
+
+// c10::IListRef<at::Tensor>::isMaterialized() const
+BINDSMITH_THUNK(call_c10_IListRef_at_Tensor_isMaterialized) { return bs::give_bool(static_cast<const ::c10::IListRef<::at::Tensor> *>(a[0].pointer)->isMaterialized()); }
+
+// c10::IListRef<at::Tensor>::isNone() const
+BINDSMITH_THUNK(call_c10_IListRef_at_Tensor_isNone) { return bs::give_bool(static_cast<const ::c10::IListRef<::at::Tensor> *>(a[0].pointer)->isNone()); }
+
+// c10::IListRef<at::Tensor>::isUnboxed() const
+BINDSMITH_THUNK(call_c10_IListRef_at_Tensor_isUnboxed) { return bs::give_bool(static_cast<const ::c10::IListRef<::at::Tensor> *>(a[0].pointer)->isUnboxed()); }
+
+static bs::Object * give_std_vector_std_reference_wrapper_const_at_Tensor(bs::Call &call, const ::std::vector<::std::reference_wrapper<const ::at::Tensor>> &given) {
+    auto &self = const_cast<::std::vector<::std::reference_wrapper<const ::at::Tensor>> &>(given);
+    bs::Gathered items(self.size());
+    for (bs::Size i = 0, n = self.size(); i < n; ++i) {
+        items.add(bs::Converter<::at::Tensor>::give((static_cast<const ::std::reference_wrapper<const ::at::Tensor> &>(self[i])).get()));
+    }
+    return items.sequence();
+}
+
+// c10::IListRef<at::Tensor>::materialize() const
+BINDSMITH_THUNK(call_c10_IListRef_at_Tensor_materialize) { return give_std_vector_std_reference_wrapper_const_at_Tensor(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IListRef<::at::Tensor> *>(a[0].pointer)->materialize(); }()); }
+
+// c10::IListRef<at::Tensor>::toBoxed() const
+BINDSMITH_THUNK(call_c10_IListRef_at_Tensor_toBoxed) { return bs::give_readonly(call, class_c10_List_at_Tensor, bs::pointer_to<::c10::List<::at::Tensor>>(static_cast<const ::c10::IListRef<::at::Tensor> *>(a[0].pointer)->toBoxed())); }
+
+// c10::IListRef<at::Tensor>::toMaterialized() const
+BINDSMITH_THUNK(call_c10_IListRef_at_Tensor_toMaterialized) { return give_std_vector_std_reference_wrapper_const_at_Tensor(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::IListRef<::at::Tensor> *>(a[0].pointer)->toMaterialized(); }()); }
+
+// c10::IListRef<at::Tensor>::toUnboxed() const
+BINDSMITH_THUNK(call_c10_IListRef_at_Tensor_toUnboxed) { return bs::give_copy(call, class_c10_ArrayRef_at_Tensor, bs::pointer_to<::c10::ArrayRef<::at::Tensor>>(static_cast<const ::c10::IListRef<::at::Tensor> *>(a[0].pointer)->toUnboxed())); }
+
+static const bs::Element *const elements_c10_IListRef_at_Tensor[] = {
+    &element_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_c10_IListRef_at_Tensor(void *object) {
+    auto &self = *static_cast<::c10::IListRef<::at::Tensor> *>(object);
+    return {nullptr, bs::Size(self.isNone() ? 0 : self.size())};
+}
+
+static bs::Reached at_c10_IListRef_at_Tensor(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::c10::IListRef<::at::Tensor> *>(object);
+    return bs::Reached{bs::Finder<::at::Tensor>::of(::at::Tensor(*std::next(self.begin(), i)), place).element, true};
+}
+
+static const bs::Container container_c10_IListRef_at_Tensor{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_IListRef_at_Tensor,
+    .flags = bs::Container::view | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend",
+    .span = span_c10_IListRef_at_Tensor,
+    .at = at_c10_IListRef_at_Tensor,
+};
+
+static const bs::Collection takes_c10_ArrayRef_at_Tensor{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Tensor] | torch.Tensor"}, &caster_at_Tensor, nullptr, nullptr, nullptr, &typeid(::at::Tensor), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::ArrayRef<::at::Tensor> make_c10_ArrayRef_at_Tensor(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::at::Tensor>(from, call, place_at_Tensor);
+    return ::c10::ArrayRef<::at::Tensor>(data, from.size);
+}
+
+// c10::List<at::Tensor>::List(c10::ArrayRef<at::Tensor>)
+BINDSMITH_THUNK(call_c10_List_at_Tensor_List) {
+    [&](::c10::ArrayRef<::at::Tensor> &&p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::List<::at::Tensor>(static_cast<decltype(p0)>(p0)); }(make_c10_ArrayRef_at_Tensor(a[1], call));
+    return nullptr;
+}
+
+// c10::List<at::Tensor>()
+BINDSMITH_THUNK(new_empty_c10_List_at_Tensor) {
+    ::new (place) ::c10::List<::at::Tensor>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_List_at_Tensor{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Tensor]"}, &caster_at_Tensor, nullptr, nullptr, &typeid(::c10::List<::at::Tensor>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::c10::List<::at::Tensor> make_c10_List_at_Tensor(bs::Value &from, bs::Call &call) {
+    ::c10::List<::at::Tensor> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::at::Tensor value = (*static_cast<::at::Tensor *>(from.items[i].pointer));
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::List<at::Tensor>(values)
+BINDSMITH_THUNK(new_from_c10_List_at_Tensor) {
+    ::new (place) ::c10::List<::at::Tensor>(bs::copied<::c10::List<::at::Tensor>>(bs::collected(a[1], call, *&any_iterable_c10_List_at_Tensor), call, make_c10_List_at_Tensor));
+    return nullptr;
+}
+
+static const bs::Collection takes_c10_List_at_Tensor{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Tensor]"}, &caster_at_Tensor, nullptr, nullptr, &typeid(::c10::List<::at::Tensor>), nullptr, -1, 0};
+
+// c10::List<at::Tensor>(values)
+BINDSMITH_THUNK(new_values_c10_List_at_Tensor) {
+    ::new (place) ::c10::List<::at::Tensor>(bs::copied<::c10::List<::at::Tensor>>(a[1], call, make_c10_List_at_Tensor));
+    return nullptr;
+}
+
+// c10::List<at::Tensor>::copy() const
+BINDSMITH_THUNK(call_c10_List_at_Tensor_copy) { return bs::give_moved(call, class_c10_List_at_Tensor, bs::pointer_to<::c10::List<::at::Tensor>>(static_cast<const ::c10::List<::at::Tensor> *>(a[0].pointer)->copy())); }
+
+// c10::List<at::Tensor>::elementType() const
+BINDSMITH_THUNK(call_c10_List_at_Tensor_elementType) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(static_cast<const ::c10::List<::at::Tensor> *>(a[0].pointer)->elementType());
+    return nullptr;
+}
+
+// c10::List<at::Tensor>::extract(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_at_Tensor_extract) { return bs::Converter<::at::Tensor>::give(static_cast<const ::c10::List<::at::Tensor> *>(a[0].pointer)->extract(static_cast<unsigned long>(a[1].integer))); }
+
+// c10::List<at::Tensor>::is(const c10::List<at::Tensor> &) const
+BINDSMITH_THUNK(call_c10_List_at_Tensor_is) { return bs::give_bool([&](const ::c10::List<::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::List<::at::Tensor> *>(a[0].pointer)->is(p0); }(static_cast<const ::c10::List<::at::Tensor> &>(bs::in_place<::c10::List<::at::Tensor>>(a[1], call, make_c10_List_at_Tensor)))); }
+
+// c10::List<at::Tensor>::reserve(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_at_Tensor_reserve) {
+    static_cast<const ::c10::List<::at::Tensor> *>(a[0].pointer)->reserve(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::List<at::Tensor>::set(unsigned long, const at::Tensor &) const
+BINDSMITH_THUNK(call_c10_List_at_Tensor_set) {
+    static_cast<const ::c10::List<::at::Tensor> *>(a[0].pointer)->set(static_cast<unsigned long>(a[1].integer), static_cast<const ::at::Tensor &>((*static_cast<::at::Tensor *>(a[2].pointer))));
+    return bs::give_none();
+}
+
+// c10::List<at::Tensor>::unsafeSetElementType(c10::Type::SingletonOrSharedTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_List_at_Tensor_unsafeSetElementType) {
+    bs::changing(a[0], sizeof(::c10::List<::at::Tensor>));
+    [&](const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::List<::at::Tensor> *>(a[0].pointer)->unsafeSetElementType(p0); }(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
+    return bs::give_none();
+}
+
+// c10::List<at::Tensor>::use_count() const
+BINDSMITH_THUNK(call_c10_List_at_Tensor_use_count) { return bs::give_unsigned(static_cast<const ::c10::List<::at::Tensor> *>(a[0].pointer)->use_count()); }
+
+// c10::List<at::Tensor>::vec() const
+BINDSMITH_THUNK(call_c10_List_at_Tensor_vec) { return give_std_vector_at_Tensor(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::List<::at::Tensor> *>(a[0].pointer)->vec(); }()); }
+
+static const bs::Element *const elements_c10_List_at_Tensor[] = {
+    &element_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_c10_List_at_Tensor(void *object) {
+    auto &self = *static_cast<::c10::List<::at::Tensor> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static bs::Reached at_c10_List_at_Tensor(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::c10::List<::at::Tensor> *>(object);
+    return bs::Finder<::at::Tensor>::of(::at::Tensor(self.get(i)), place);
+}
+
+static void set_c10_List_at_Tensor(void *object, bs::Size i, void *value) {
+    auto &self = *static_cast<::c10::List<::at::Tensor> *>(object);
+    self.set(i, bs::moved(*static_cast<::at::Tensor *>(value)));
+}
+
+static void append_c10_List_at_Tensor(void *object, void *value) {
+    auto &self = *static_cast<::c10::List<::at::Tensor> *>(object);
+    self.push_back(bs::moved(*static_cast<::at::Tensor *>(value)));
+}
+
+static void pop_c10_List_at_Tensor(void *object) {
+    auto &self = *static_cast<::c10::List<::at::Tensor> *>(object);
+    self.pop_back();
+}
+
+static const bs::Container container_c10_List_at_Tensor{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_List_at_Tensor,
+    .flags = 0,
+    .methods = "size empty index count get at front back begin end cbegin cend put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_06d4a9ab,
+    .span = span_c10_List_at_Tensor,
+    .at = at_c10_List_at_Tensor,
+    .set = set_c10_List_at_Tensor,
+    .append = append_c10_List_at_Tensor,
+    .pop = pop_c10_List_at_Tensor,
+};
+
+// std::optional<unsigned long>()
+BINDSMITH_THUNK(new_empty_std_optional_unsigned_long) {
+    ::new (place) ::std::optional<unsigned long>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_unsigned_long[] = {
+    &bs::uint64,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_unsigned_long{{bs::Kind::optional, bs::load_optional, "int | None | torch_cpp.ULongOptional"}, parts_std_optional_unsigned_long, 1, &typeid(::std::optional<unsigned long>), 0};
+
+static ::std::optional<unsigned long> make_std_optional_unsigned_long(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<unsigned long>();
+    return ::std::optional<unsigned long>(std::in_place, static_cast<unsigned long>(from.integer));
+}
+
+// std::optional<unsigned long>(value)
+BINDSMITH_THUNK(new_from_std_optional_unsigned_long) {
+    ::new (place) ::std::optional<unsigned long>(make_std_optional_unsigned_long(a[1], call));
+    return nullptr;
+}
+
+// std::optional<unsigned long>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_unsigned_long_bool) { return bs::give_bool(static_cast<const ::std::optional<unsigned long> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<unsigned long>::has_value() const
+BINDSMITH_THUNK(call_std_optional_unsigned_long_has_value) { return bs::give_bool(static_cast<const ::std::optional<unsigned long> *>(a[0].pointer)->has_value()); }
+
+// std::optional<unsigned long>::reset()
+BINDSMITH_THUNK(call_std_optional_unsigned_long_reset) {
+    static_cast<::std::optional<unsigned long> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_unsigned_long(bs::Call &call, const ::std::optional<unsigned long> &given) {
+    auto &self = const_cast<::std::optional<unsigned long> &>(given);
+    return (self.has_value()) ? bs::give_unsigned(bs::Taken<unsigned long>::from(*self)) : bs::give_none();
+}
+
+// std::optional<unsigned long>::swap(std::optional<unsigned long> &)
+BINDSMITH_THUNK(call_std_optional_unsigned_long_swap) {
+    ::std::optional<unsigned long> v1 = a[1].source ? make_std_optional_unsigned_long(a[1], call) : bs::Same<::std::optional<unsigned long>>();
+    [&](::std::optional<unsigned long> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<unsigned long> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_unsigned_long(call, static_cast<::std::optional<unsigned long> &&>(v1));
+}
+
+static bs::Object * give_live_std_optional_unsigned_long(bs::Call &call, const ::std::optional<unsigned long> &given) {
+    auto &self = const_cast<::std::optional<unsigned long> &>(given);
+    return (self.has_value()) ? bs::give_unsigned(*self) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_unsigned_long(bs::Call &call, const ::std::optional<unsigned long> &given) {
+    auto &self = const_cast<::std::optional<unsigned long> &>(given);
+    return (self.has_value()) ? bs::give_unsigned(static_cast<const unsigned long &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_unsigned_long(bs::Call &call, const ::std::optional<unsigned long> &given) {
+    auto &self = const_cast<::std::optional<unsigned long> &>(given);
+    return (self.has_value()) ? bs::give_unsigned(static_cast<const unsigned long &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_unsigned_long(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<unsigned long> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_unsigned_long(call, bs::Taken<::std::optional<unsigned long>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_unsigned_long(call, static_cast<const ::std::optional<unsigned long> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_unsigned_long(call, static_cast<const ::std::optional<unsigned long> &>(value));
+    return give_live_std_optional_unsigned_long(call, value);
+}
+
+static void place_std_optional_unsigned_long(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<unsigned long>(make_std_optional_unsigned_long(from, call));
+}
+
+static void default_std_optional_unsigned_long(void *place) {
+    ::new (place) ::std::optional<unsigned long>();
+}
+
+static const bs::Element element_std_optional_unsigned_long{
+    .type = &takes_std_optional_unsigned_long,
+    .size = sizeof(::std::optional<unsigned long>),
+    .align = alignof(::std::optional<unsigned long>),
+    .cpp = &typeid(::std::optional<unsigned long>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_unsigned_long,
+    .make = place_std_optional_unsigned_long,
+    .make_default = default_std_optional_unsigned_long,
+};
+
+static const bs::Element *const elements_std_optional_unsigned_long[] = {
+    &element_std_optional_unsigned_long,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_unsigned_long{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_unsigned_long,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
 // std::pair<unsigned long, unsigned long>()
 BINDSMITH_THUNK(new_empty_std_pair_unsigned_long_unsigned_long) {
     ::new (place) ::std::pair<unsigned long, unsigned long>();
@@ -1111,52 +3919,244 @@ static const bs::Container container_std_pair_unsigned_long_unsigned_long{
     .at = at_std_pair_unsigned_long_unsigned_long,
 };
 
+alignas(void *) static const bs::Parameter parameters_02ab67a058[] = {{&class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa, bs::Parameter::changes}, {&enum_c10_DeviceType}};
+alignas(void *) static const bs::Parameter parameters_02d4e33458[] = {{&class_c10_IValue, bs::Parameter::lends}, {&takes_std_optional_c10_Device, bs::Parameter::has_default}};
 alignas(void *) static const bs::Parameter parameters_06f4331157[] = {{}, {&bs::float64}, {&bs::float64}};
+alignas(void *) static const bs::Parameter parameters_07ff310a58[] = {{}, {&any_iterable_c10_ArrayRef_std_string, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_089d8c6a90[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&bs::float64}, {&bs::int64}};
+alignas(void *) static const bs::Parameter parameters_09441fbbbb[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_c0d78b}};
+alignas(void *) static const bs::Parameter parameters_098fe7b2d1[] = {{}, {&caster_c10_Device}};
+alignas(void *) static const bs::Parameter parameters_0a30cb61b2[] = {{&class_c10_IValue, bs::Parameter::changes}, {&class_c10_IValue, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_11b79b1e7e[] = {{&class_c10_ArrayRef_std_optional_long, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_13153dd071[] = {{&class_std_vector_std_optional_c10_SymInt, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_13e8925524[] = {{}, {&any_iterable_c10_ArrayRef_std_optional_long, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_143e28340b[] = {{}, {&bs::element_count}, {&unread_nullable_const_char_ptr}};
+alignas(void *) static const bs::Parameter parameters_15d233c358[] = {{}, {&takes_std_vector_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_1b481c91c4[] = {{&class_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_1c15404296[] = {{}, {&any_iterable_c10_List_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_21eb3a54cd[] = {{}, {&reads_c10_SymInt, bs::Parameter::kept}, {&reads_c10_SymInt, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_23253ac288[] = {{}, {&any_iterable_c10_IListRef_at_Tensor, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_2541129eb4[] = {{&class_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_25694f25c7[] = {{}, {&bs::int64}, {&bs::int64}, {&bs::int64}};
+alignas(void *) static const bs::Parameter parameters_260101d9a5[] = {{&class_c10_IValue, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_27145c6ff4[] = {{}, {&reads_std_optional_long, bs::Parameter::kept}, {&reads_std_optional_long, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_2975bd7599[] = {{}, {&takes_std_optional_c10_ArrayRef_long, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_2c00cf03bf[] = {{&class_c10_ArrayRef_bool, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_2d69267614[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_14654d, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_0b8c19, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_2de4b79247[] = {{&class_std_vector_std_pair_std_string_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_2f395b48c6[] = {{}, {&takes_c10_List_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_31292f16d7[] = {{&class_c10_ArrayRef_c10_SymInt, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_31b5e2cc84[] = {{&class_c10_List_at_Tensor}, {&takes_c10_List_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_31f5cc83fb[] = {{}, {&class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa}};
+alignas(void *) static const bs::Parameter parameters_32c0d9c5db[] = {{}, {&reads_at_Tensor, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_32eb9a1335[] = {{&class_c10_IValue, bs::Parameter::lends}, {&changes_std_unordered_set_c10_IValue_c10_IValue_HashAliasedI_fec714, bs::Parameter::lends | bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_3474cd9cee[] = {{&class_c10_ArrayRef_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_361175b5c1[] = {{}, {&takes_std_vector_std_string}};
 alignas(void *) static const bs::Parameter parameters_361cb30801[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_f19a0d}};
+alignas(void *) static const bs::Parameter parameters_37e6b29092[] = {{&class_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_384f9f2826[] = {{&class_c10_IValue, bs::Parameter::changes | bs::Parameter::kept_by_result | bs::Parameter::links_to_result}};
 alignas(void *) static const bs::Parameter parameters_3a664cd41c[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_ba2955}};
+alignas(void *) static const bs::Parameter parameters_3c3f74b621[] = {{&class_std_optional_c10_Device, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_3d60a969f0[] = {{}, {&bs::boolean}};
+alignas(void *) static const bs::Parameter parameters_40444f1126[] = {{&class_std_optional_c10_DeviceType, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_408e10ba92[] = {{&class_c10_IListRef_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_425f3bda11[] = {{&class_c10_List_at_Tensor, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+alignas(void *) static const bs::Parameter parameters_4908e8c4d7[] = {{&class_c10_ArrayRef_std_string}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_4a0b9f5365[] = {{&class_ska_flat_hash_map_std_string_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_4a35d45a23[] = {{}, {&takes_std_tuple_double_double}};
 alignas(void *) static const bs::Parameter parameters_4b5c53b186[] = {{&class_c10_ArrayRef_bool}};
+alignas(void *) static const bs::Parameter parameters_4baad66605[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_5019c586bd[] = {{}, {&bs::c_string}};
+alignas(void *) static const bs::Parameter parameters_5187256c0b[] = {{&class_c10_ArrayRef_c10_SymInt, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_52d54a2cb3[] = {{}, {&bs::string}};
+alignas(void *) static const bs::Parameter parameters_52fb44521c[] = {{}, {&caster_c10_Stream}};
+alignas(void *) static const bs::Parameter parameters_53a15f556d[] = {{&class_c10_IValue, bs::Parameter::lends}, {&changes_std_unordered_map_c10_IValue_c10_IValue_c10_IValue_H_eb8fa0, bs::Parameter::lends | bs::Parameter::output}, {&takes_std_optional_c10_Device, bs::Parameter::has_default}};
+alignas(void *) static const bs::Parameter parameters_564f109013[] = {{&class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa, bs::Parameter::changes}, {&bs::int8}};
+alignas(void *) static const bs::Parameter parameters_566a984df6[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_570367bf6d[] = {{}, {&takes_std_tuple_long_long_long}};
+alignas(void *) static const bs::Parameter parameters_5abd95f195[] = {{}, {&takes_std_vector_long}};
 alignas(void *) static const bs::Parameter parameters_5b3d7188e3[] = {{}, {&any_iterable_ska_flat_hash_map_std_string_c10_IValue, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_5bf907af63[] = {{}, {&reads_std_optional_long, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_5c8149487d[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&class_c10_SymInt}, {&class_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_5caa7a2ae0[] = {{}, {&caster_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_5eb31793bb[] = {{&class_c10_ArrayRef_std_pair_std_string_c10_IValue}, {&takes_c10_HeaderOnlyArrayRef_std_pair_std_string_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_5ec999da52[] = {{}, {&takes_std_vector_bool}};
 alignas(void *) static const bs::Parameter parameters_5f0cf18732[] = {{&class_c10_ArrayRef_bool}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_61108d78ca[] = {{&class_std_vector_std_optional_c10_SymInt, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_61a5e873ee[] = {{&class_std_tuple_at_Tensor_at_Tensor_double_long, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_double_long, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_61ae7368ed[] = {{&class_std_vector_std_pair_std_string_c10_IValue, bs::Parameter::changes}, {&bs::uint64}, {&takes_std_pair_std_string_c10_IValue, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_6409f2c23c[] = {{}, {&takes_c10_ArrayRef_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_679680a840[] = {{&class_c10_IValue, bs::Parameter::changes | bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_687e5c0457[] = {{&class_std_optional_c10_DeviceType, bs::Parameter::changes}, {&takes_std_optional_c10_DeviceType, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_68a0286b71[] = {{&class_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_6ed373a61f[] = {{}, {&class_c10_ivalue_Tuple}};
 alignas(void *) static const bs::Parameter parameters_72c343bf12[] = {{&class_std_tuple_long_long_long, bs::Parameter::changes}, {&changes_std_tuple_long_long_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_72f4debec9[] = {{&class_c10_List_long}, {&bs::uint64}, {&bs::int64}};
+alignas(void *) static const bs::Parameter parameters_75b341571b[] = {{&class_c10_List_long}};
+alignas(void *) static const bs::Parameter parameters_76a40dc780[] = {{}, {&reads_std_string, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_7770c7356b[] = {{}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_795fcbb201[] = {{&class_c10_List_long, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+alignas(void *) static const bs::Parameter parameters_7a1d8830d1[] = {{}, {&class_c10_Scalar, bs::Parameter::kept | bs::Parameter::shares_links | bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_7c4c0f63ad[] = {{}, {&takes_std_variant_std_vector_long_std_vector_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_7cadc75681[] = {{}, {&takes_c10_ArrayRef_long}};
 alignas(void *) static const bs::Parameter parameters_7cf68da5bf[] = {{}, {&unread_any_iterable_std_vector_std_pair_std_string_c10_IValu_4d524e}};
 alignas(void *) static const bs::Parameter parameters_7e054ee369[] = {{&class_c10_ArrayRef_std_optional_long}, {&takes_c10_HeaderOnlyArrayRef_std_optional_long}};
+alignas(void *) static const bs::Parameter parameters_7e1d8b9434[] = {{}, {&bs::none}};
+alignas(void *) static const bs::Parameter parameters_7ebd44ce59[] = {{&class_c10_ArrayRef_std_string, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_7ecc2d530e[] = {{}, {&any_iterable_c10_ArrayRef_std_pair_std_string_c10_IValue, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_7f12e2f358[] = {{&class_std_optional_c10_Device, bs::Parameter::changes}, {&takes_std_optional_c10_Device, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_7f583b26cd[] = {{&class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa}};
+alignas(void *) static const bs::Parameter parameters_816ce70c8e[] = {{}, {&class_c10_IValue, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_8219194078[] = {{}, {&takes_std_tuple_c10_IValue_c10_IValue, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_8287cec47c[] = {{}, {&enum_c10_QScheme}};
+alignas(void *) static const bs::Parameter parameters_829de20e9c[] = {{}, {&takes_std_optional_c10_DeviceType}};
 alignas(void *) static const bs::Parameter parameters_82a4af9119[] = {{&class_std_vector_std_pair_std_string_c10_IValue, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_83a28f1455[] = {{}, {&bs::element_count}, {&unread_takes_std_optional_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_84b51219be[] = {{&class_std_variant_std_vector_long_std_vector_std_vector_long, bs::Parameter::changes}, {&takes_std_variant_std_vector_long_std_vector_std_vector_long, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_868c0a2d35[] = {{&class_std_pair_unsigned_long_unsigned_long, bs::Parameter::changes}, {&changes_std_pair_unsigned_long_unsigned_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_86a6378ec7[] = {{}, {&reads_at_Tensor, bs::Parameter::kept}, {&reads_at_Tensor, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_894b88073b[] = {{&class_std_tuple_double_double, bs::Parameter::changes}, {&changes_std_tuple_double_double, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_8a9385a41c[] = {{}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_8b3e0ec905[] = {{}, {&caster_c10_Storage}};
+alignas(void *) static const bs::Parameter parameters_8cd72d7375[] = {{}, {&takes_std_vector_double}};
+alignas(void *) static const bs::Parameter parameters_90b999cb53[] = {{&class_c10_IValue, bs::Parameter::changes | bs::Parameter::links_to_others}, {&class_c10_IValue, bs::Parameter::changes | bs::Parameter::shares_links | bs::Parameter::other_keeper}};
 alignas(void *) static const bs::Parameter parameters_9149178852[] = {{&class_c10_ArrayRef_std_optional_long}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_923bf0c11f[] = {{}, {&takes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_fbe2a7}};
 alignas(void *) static const bs::Parameter parameters_93cd45bd45[] = {{}, {&any_iterable_c10_ArrayRef_bool, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_955f50aea5[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_4b5e14, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c1_055ab1, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_9564872c9a[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_d84a32, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_9599c4317f[] = {{&class_std_optional_c10_ArrayRef_long, bs::Parameter::changes | bs::Parameter::lends}, {&takes_std_optional_c10_ArrayRef_long, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_971b4fa0d9[] = {{}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_977a281937[] = {{}, {&reads_std_pair_std_string_c10_IValue, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_989dff00d2[] = {{}, {&takes_std_tuple_c10_IValue_c10_IValue_c10_IValue_c10_IValue, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_9ee878ceaa[] = {{&class_std_optional_unsigned_long, bs::Parameter::changes}, {&takes_std_optional_unsigned_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_a0b0d4f2ec[] = {{&class_c10_ArrayRef_std_string, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_a207846a70[] = {{}, {&caster_c10_Layout}};
+alignas(void *) static const bs::Parameter parameters_a31c617427[] = {{&class_std_vector_const_char_ptr}};
+alignas(void *) static const bs::Parameter parameters_a4986529c7[] = {{&class_std_optional_unsigned_long}};
+alignas(void *) static const bs::Parameter parameters_a57475aa45[] = {{&class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6, bs::Parameter::changes}, {&changes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_e066d0, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_a5c0f9ab44[] = {{}, {&reads_bool, bs::Parameter::kept}, {&reads_bool, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_a5c7a85f50[] = {{}, {&unread_takes_std_vector_std_pair_std_string_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_a5ef7d1ce5[] = {{}, {&unread_any_iterable_std_vector_const_char_ptr}};
 alignas(void *) static const bs::Parameter parameters_a9e2c5a021[] = {{&class_c10_ArrayRef_std_optional_long}};
 alignas(void *) static const bs::Parameter parameters_aa5b9451b6[] = {{&class_c10_ArrayRef_std_optional_long, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_aab44ed70b[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_ab6aedfcaa[] = {{}, {&enum_c10_DeviceType, bs::Parameter::has_default}, {&bs::int8, bs::Parameter::has_default}};
+alignas(void *) static const bs::Parameter parameters_abff09cd5a[] = {{}, {&takes_c10_List_long}};
+alignas(void *) static const bs::Parameter parameters_ac35066880[] = {{&class_std_optional_c10_ArrayRef_long}};
+alignas(void *) static const bs::Parameter parameters_ac455bc280[] = {{}, {&takes_std_optional_c10_Device}};
+alignas(void *) static const bs::Parameter parameters_af4b82e891[] = {{}, {&class_c10_SymInt, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_b516586002[] = {{}, {&unread_takes_std_vector_const_char_ptr}};
+alignas(void *) static const bs::Parameter parameters_b56cdbd201[] = {{&class_c10_IValue, bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_b6e29f9822[] = {{&class_c10_ArrayRef_std_string}};
+alignas(void *) static const bs::Parameter parameters_b79be99083[] = {{&class_c10_List_at_Tensor}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_ba545f0789[] = {{&class_ska_flat_hash_map_std_string_c10_IValue, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_ba7b785da4[] = {{}, {&caster_c10_MemoryFormat}};
+alignas(void *) static const bs::Parameter parameters_bc55a5d335[] = {{&class_std_function_std_optional_std_string_const_c10_Type}, {&class_c10_Type, bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_bdfeb205d9[] = {{&class_c10_ArrayRef_bool, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_bf79c9d4e5[] = {{}, {&bs::int32}};
 alignas(void *) static const bs::Parameter parameters_c01f5b134c[] = {{}, {&takes_std_pair_unsigned_long_unsigned_long}};
+alignas(void *) static const bs::Parameter parameters_c1cf8d2970[] = {{}, {&takes_std_optional_unsigned_long}};
+alignas(void *) static const bs::Parameter parameters_c2724c8df7[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_c68a5ef9bc[] = {{}, {&takes_std_tuple_c10_IValue_c10_IValue_c10_IValue, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_c776336335[] = {{&class_ska_flat_hash_map_std_string_c10_IValue, bs::Parameter::changes}, {&bs::float32}};
+alignas(void *) static const bs::Parameter parameters_c84b1fcbe4[] = {{}, {&reads_c10_SymInt, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_c8bcb2292f[] = {{}, {&caster_at_Generator}};
+alignas(void *) static const bs::Parameter parameters_c9f45c4129[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_double_long}};
+alignas(void *) static const bs::Parameter parameters_ca98e4c321[] = {{&class_std_variant_std_vector_long_std_vector_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_cc8e4076e3[] = {{}, {&bs::float64}};
+alignas(void *) static const bs::Parameter parameters_ccb81d6620[] = {{}, {&class_c10_IValue, bs::Parameter::shares_links | bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_ce8e57227f[] = {{&class_std_vector_const_char_ptr, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_cf65719eb6[] = {{&class_c10_ArrayRef_c10_SymInt}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_d0b0beafcb[] = {{&class_c10_List_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_d178b8813b[] = {{&class_std_vector_std_optional_c10_SymInt, bs::Parameter::changes}, {&bs::uint64}, {&takes_std_optional_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_d20124e2f5[] = {{&class_ska_flat_hash_map_std_string_c10_IValue, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_d5480ce2a0[] = {{&class_c10_ArrayRef_c10_SymInt}, {&takes_c10_HeaderOnlyArrayRef_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_d6c3e938f6[] = {{&class_c10_IValue}, {&class_c10_IValue, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_d95e5d486f[] = {{&class_std_optional_c10_Device}};
+alignas(void *) static const bs::Parameter parameters_dab19d7b45[] = {{&class_std_vector_std_optional_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_daebf20031[] = {{}, {&any_iterable_c10_ArrayRef_c10_SymInt, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_dbccb7ed4d[] = {{&class_c10_List_at_Tensor}, {&bs::uint64}, {&caster_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_dc6b54e7f1[] = {{&class_c10_List_long}, {&takes_c10_List_long}};
+alignas(void *) static const bs::Parameter parameters_de39bd6c12[] = {{}, {&any_iterable_std_vector_std_optional_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_de79c318ce[] = {{&class_c10_IValue, bs::Parameter::kept_by_result | bs::Parameter::links_to_result}};
+alignas(void *) static const bs::Parameter parameters_e03a8f7b06[] = {{&class_c10_List_long}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_e14ccf73a8[] = {{}, {&bs::int64}};
+alignas(void *) static const bs::Parameter parameters_e19b0a64e3[] = {{&class_c10_IValue, bs::Parameter::lends}, {&class_c10_IValue, bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_e1ca00e5b5[] = {{&class_c10_IValue}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_e1e0006706[] = {{&class_c10_ArrayRef_std_string}, {&takes_c10_HeaderOnlyArrayRef_std_string}};
+alignas(void *) static const bs::Parameter parameters_e3ad9a3384[] = {{&class_std_vector_const_char_ptr, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_e4367ea226[] = {{}, {&reads_std_pair_std_string_c10_IValue, bs::Parameter::kept}, {&reads_std_pair_std_string_c10_IValue, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_e949c459ab[] = {{}, {&reads_bool, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_e9c9b92cf1[] = {{}, {&caster_c10_ScalarType}};
+alignas(void *) static const bs::Parameter parameters_eb1dc0dcfe[] = {{}, {&reads_std_string, bs::Parameter::kept}, {&reads_std_string, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_ebf0bc0c2a[] = {{&class_ska_flat_hash_map_std_string_c10_IValue}, {&bs::string}};
 alignas(void *) static const bs::Parameter parameters_ee45ea71cd[] = {{&class_c10_ArrayRef_bool}, {&takes_c10_HeaderOnlyArrayRef_bool}};
+alignas(void *) static const bs::Parameter parameters_eeb13dafc5[] = {{}, {&takes_std_vector_std_optional_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_ef5ca887d4[] = {{&class_std_vector_std_optional_c10_SymInt, bs::Parameter::changes}, {&changes_std_vector_std_optional_c10_SymInt, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
+alignas(void *) static const bs::Parameter parameters_f57497d2ab[] = {{}, {&any_iterable_c10_List_long}};
 alignas(void *) static const bs::Parameter parameters_f5ea04c855[] = {{&class_std_vector_std_pair_std_string_c10_IValue, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_f8a650a6b4[] = {{&class_c10_ArrayRef_std_pair_std_string_c10_IValue}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_fa6a86154e[] = {{&class_std_vector_const_char_ptr, bs::Parameter::changes}, {&bs::uint64}, {&bs::c_string, bs::Parameter::kept | bs::Parameter::presumed}};
+alignas(void *) static const bs::Parameter parameters_fb1836c6af[] = {{&class_std_optional_c10_ArrayRef_long, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_fcec780c61[] = {{&class_c10_IListRef_at_Tensor, bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_fe363921b2[] = {{&class_std_optional_unsigned_long, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_fe9d727d59[] = {{}, {&bs::element_count}, {&unread_takes_std_pair_std_string_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_febc01a923[] = {{&class_std_optional_c10_DeviceType}};
+
+// c10::TypeKind
+static const bs::Enumerator enumerators_enum_c10_TypeKind[] = {
+    {"AnyType", 0ULL},
+    {"EnumType", 1ULL},
+    {"AnyEnumType", 2ULL},
+    {"TensorType", 3ULL},
+    {"StorageType", 4ULL},
+    {"TupleType", 5ULL},
+    {"ListType", 6ULL},
+    {"DictType", 7ULL},
+    {"NumberType", 8ULL},
+    {"FloatType", 9ULL},
+    {"ComplexType", 10ULL},
+    {"FutureType", 11ULL},
+    {"AwaitType", 12ULL},
+    {"RRefType", 13ULL},
+    {"IntType", 14ULL},
+    {"NoneType", 15ULL},
+    {"StringType", 16ULL},
+    {"GeneratorType", 17ULL},
+    {"QuantizerType", 18ULL},
+    {"BoolType", 19ULL},
+    {"OptionalType", 20ULL},
+    {"VarType", 21ULL},
+    {"DeviceObjType", 22ULL},
+    {"StreamObjType", 23ULL},
+    {"FunctionType", 24ULL},
+    {"ClassType", 25ULL},
+    {"PyObjectType", 26ULL},
+    {"CapsuleType", 27ULL},
+    {"InterfaceType", 28ULL},
+    {"QSchemeType", 29ULL},
+    {"ScalarTypeType", 30ULL},
+    {"LayoutType", 31ULL},
+    {"MemoryFormatType", 32ULL},
+    {"AnyListType", 33ULL},
+    {"AnyTupleType", 34ULL},
+    {"AnyClassType", 35ULL},
+    {"SymIntType", 36ULL},
+    {"SymFloatType", 37ULL},
+    {"SymBoolType", 38ULL},
+    {"UnionType", 39ULL},
+    {"DynamicType", 40ULL},
+    {}};
+bs::Enum enum_c10_TypeKind{
+    {bs::Kind::enumeration, bs::load_enum, "TypeKind"},
+    "TypeKind",
+    nullptr,
+    &typeid(::c10::TypeKind), sizeof(::c10::TypeKind),
+    bs::Enum::scoped | bs::Enum::is_signed,
+    enumerators_enum_c10_TypeKind};
 
 // c10::ArrayRef<bool>
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_bool_init[] = {
@@ -1201,6 +4201,769 @@ bs::Class class_c10_ArrayRef_bool{
     nullptr,
     nullptr, nullptr, nullptr, &container_c10_ArrayRef_bool};
 
+// std::vector<const char *>
+alignas(void *) static bs::Overload overloads_class_std_vector_const_char_ptr_init[] = {
+    {new_empty_std_vector_const_char_ptr, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_const_char_ptr},
+    {new_from_std_vector_const_char_ptr, parameters_a5ef7d1ce5, 1, 1, 0, "values"},
+    {new_sized_std_vector_const_char_ptr, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_const_char_ptr, parameters_143e28340b, 2, 2, 0, "n value"},
+    {new_values_std_vector_const_char_ptr, parameters_b516586002, 1, 0, bs::Overload::variadic, "values"},
+};
+static const bs::Function constructors_class_std_vector_const_char_ptr{"__init__", nullptr, bs::fastcall, 5, 0, "CharPointerVector(*args, **kwargs)\n--\n\nCharPointerVector() -> None\nCharPointerVector(values: Sequence[str | bytes | None]) -> None\nCharPointerVector(n: int) -> None\nCharPointerVector(n: int, value: str | bytes | None) -> None\nCharPointerVector(*values: str | bytes | None) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_const_char_ptr_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_const_char_ptr_assign[] = {{call_std_vector_const_char_assign, parameters_fa6a86154e, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_const_char_ptr_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: str | bytes) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_const_char_ptr_capacity[] = {{call_std_vector_const_char_capacity, parameters_a31c617427, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_const_char_ptr_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_const_char_ptr_max_size[] = {{call_std_vector_const_char_max_size, parameters_a31c617427, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_const_char_ptr_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_const_char_ptr_reserve[] = {{call_std_vector_const_char_reserve, parameters_ce8e57227f, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_const_char_ptr_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_const_char_ptr_shrink_to_fit[] = {{call_std_vector_const_char_shrink_to_fit, parameters_e3ad9a3384, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_const_char_ptr_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+static const bs::Function *const functions_class_std_vector_const_char_ptr[] = {
+    &function_class_std_vector_const_char_ptr_assign,
+    &function_class_std_vector_const_char_ptr_capacity,
+    &function_class_std_vector_const_char_ptr_max_size,
+    &function_class_std_vector_const_char_ptr_reserve,
+    &function_class_std_vector_const_char_ptr_shrink_to_fit,
+    nullptr};
+bs::Class class_std_vector_const_char_ptr{
+    {bs::Kind::object, bs::load_object, "CharPointerVector"},
+    "CharPointerVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<const char *>), sizeof(::std::vector<const char *>), alignof(::std::vector<const char *>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers,
+    {bs::destruct<::std::vector<const char *>>, bs::copy<::std::vector<const char *>>, bs::move<::std::vector<const char *>>, bs::assign<::std::vector<const char *>>},
+    nullptr,
+    &constructors_class_std_vector_const_char_ptr,
+    functions_class_std_vector_const_char_ptr,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_const_char_ptr,
+    nullptr,
+    sizeof(::std::vector<const char *>) == 24 ? pointing_std_vector_const_char_ptr : nullptr};
+
+// std::optional<c10::Device>
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_init[] = {
+    {new_empty_std_optional_c10_Device, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_Device},
+    {new_from_std_optional_c10_Device, parameters_ac455bc280, 1, 1, 0, "value", &class_std_optional_c10_Device},
+};
+static const bs::Function constructors_class_std_optional_c10_Device{"__init__", nullptr, bs::fastcall, 2, 0, "DeviceOptional(*args, **kwargs)\n--\n\nDeviceOptional() -> None\nDeviceOptional(value: torch.device | None | DeviceOptional) -> None", overloads_class_std_optional_c10_Device_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_bool[] = {{call_std_optional_c10_Device_bool, parameters_d95e5d486f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_Device_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_has_value[] = {{call_std_optional_c10_Device_has_value, parameters_d95e5d486f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_Device_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_reset[] = {{call_std_optional_c10_Device_reset, parameters_3c3f74b621, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_Device_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Device_swap[] = {{call_std_optional_c10_Device_swap, parameters_7f12e2f358, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_c10_Device_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: torch.device | None | DeviceOptional = ...) -> torch.device | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_c10_Device[] = {
+    &function_class_std_optional_c10_Device_bool,
+    &function_class_std_optional_c10_Device_has_value,
+    &function_class_std_optional_c10_Device_reset,
+    &function_class_std_optional_c10_Device_swap,
+    nullptr};
+bs::Class class_std_optional_c10_Device{
+    {bs::Kind::object, bs::load_object, "DeviceOptional"},
+    "DeviceOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::c10::Device>), sizeof(::std::optional<::c10::Device>), alignof(::std::optional<::c10::Device>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_std_optional_c10_Device,
+    functions_class_std_optional_c10_Device,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_c10_Device};
+
+// std::optional<c10::DeviceType>
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DeviceType_init[] = {
+    {new_empty_std_optional_c10_DeviceType, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_DeviceType},
+    {new_from_std_optional_c10_DeviceType, parameters_829de20e9c, 1, 1, 0, "value", &class_std_optional_c10_DeviceType},
+};
+static const bs::Function constructors_class_std_optional_c10_DeviceType{"__init__", nullptr, bs::fastcall, 2, 0, "DeviceTypeOptional(*args, **kwargs)\n--\n\nDeviceTypeOptional() -> None\nDeviceTypeOptional(value: DeviceType | None | DeviceTypeOptional) -> None", overloads_class_std_optional_c10_DeviceType_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DeviceType_bool[] = {{call_std_optional_c10_DeviceType_bool, parameters_febc01a923, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_DeviceType_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DeviceType_has_value[] = {{call_std_optional_c10_DeviceType_has_value, parameters_febc01a923, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_DeviceType_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DeviceType_reset[] = {{call_std_optional_c10_DeviceType_reset, parameters_40444f1126, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_DeviceType_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DeviceType_swap[] = {{call_std_optional_c10_DeviceType_swap, parameters_687e5c0457, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_c10_DeviceType_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: DeviceType | None | DeviceTypeOptional = ...) -> DeviceType | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_c10_DeviceType[] = {
+    &function_class_std_optional_c10_DeviceType_bool,
+    &function_class_std_optional_c10_DeviceType_has_value,
+    &function_class_std_optional_c10_DeviceType_reset,
+    &function_class_std_optional_c10_DeviceType_swap,
+    nullptr};
+bs::Class class_std_optional_c10_DeviceType{
+    {bs::Kind::object, bs::load_object, "DeviceTypeOptional"},
+    "DeviceTypeOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::c10::DeviceType>), sizeof(::std::optional<::c10::DeviceType>), alignof(::std::optional<::c10::DeviceType>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_std_optional_c10_DeviceType,
+    functions_class_std_optional_c10_DeviceType,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_c10_DeviceType};
+
+// c10::IValue
+alignas(void *) static bs::Overload overloads_class_c10_IValue_init[] = {
+    {call_c10_IValue_IValue_74963d, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, "", &class_c10_IValue},
+    {call_c10_IValue_IValue_eb0073, parameters_3d60a969f0, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "b", &class_c10_IValue},
+    {call_c10_IValue_IValue_a87e0b, parameters_8287cec47c, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "qscheme", &class_c10_IValue},
+    {call_c10_IValue_IValue_fded84, parameters_bf79c9d4e5, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "i", &class_c10_IValue},
+    {call_c10_IValue_IValue_cdb03b, parameters_e14ccf73a8, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "i", &class_c10_IValue},
+    {call_c10_IValue_IValue_71c08f, parameters_7770c7356b, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "u", &class_c10_IValue},
+    {call_c10_IValue_IValue_ca1031, parameters_cc8e4076e3, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "d", &class_c10_IValue},
+    {call_c10_IValue_IValue_21ecfa, parameters_52d54a2cb3, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue_3a28a4, parameters_5019c586bd, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue_d5975b, parameters_5caa7a2ae0, 1, 1, bs::Overload::implicit, "t", &class_c10_IValue},
+    {call_c10_IValue_IValue_22c3cf, parameters_8b3e0ec905, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "s", &class_c10_IValue},
+    {call_c10_IValue_IValue_f544f4, parameters_098fe7b2d1, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "d", &class_c10_IValue},
+    {call_c10_IValue_IValue_9cbdda, parameters_52fb44521c, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "s", &class_c10_IValue},
+    {call_c10_IValue_IValue_5da759, parameters_e9c9b92cf1, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "t", &class_c10_IValue},
+    {call_c10_IValue_IValue_664ebf, parameters_a207846a70, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "l", &class_c10_IValue},
+    {call_c10_IValue_IValue_12c80e, parameters_ba7b785da4, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "m", &class_c10_IValue},
+    {call_c10_IValue_IValue_3f75f4, parameters_c8bcb2292f, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "g", &class_c10_IValue},
+    {call_c10_IValue_IValue_40e5c3, parameters_6ed373a61f, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue, parameters_ccb81d6620, 1, 1, bs::Overload::is_direct, "rhs", &class_c10_IValue},
+    {call_c10_IValue_IValue_ad6eb8, parameters_af4b82e891, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "i", &class_c10_IValue},
+    {call_c10_IValue_IValue_c2bfc6, parameters_7a1d8830d1, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "s", &class_c10_IValue},
+    {call_c10_IValue_IValue_ef1e57, parameters_7e1d8b9434, 1, 1, bs::Overload::implicit, "arg1", &class_c10_IValue},
+    {call_c10_IValue_IValue_e2f2c3, parameters_5ec999da52, 1, 1, bs::Overload::implicit, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue_f29b62, parameters_5abd95f195, 1, 1, bs::Overload::implicit, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue_7ac43e, parameters_8cd72d7375, 1, 1, bs::Overload::implicit, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue_7a3193, parameters_361175b5c1, 1, 1, bs::Overload::implicit, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue_a52ed4, parameters_15d233c358, 1, 1, bs::Overload::implicit, "v", &class_c10_IValue},
+    {call_c10_IValue_IValue_9b2750, parameters_566a984df6, 1, 1, bs::Overload::implicit, "t", &class_c10_IValue},
+    {call_c10_IValue_IValue_38c1c4, parameters_c2724c8df7, 1, 1, bs::Overload::implicit, "t", &class_c10_IValue},
+    {call_c10_IValue_IValue_1abb2f, parameters_8219194078, 1, 1, bs::Overload::implicit, "t", &class_c10_IValue},
+    {call_c10_IValue_IValue_4d8a29, parameters_c68a5ef9bc, 1, 1, bs::Overload::implicit, "t", &class_c10_IValue},
+    {call_c10_IValue_IValue_2cedc9, parameters_989dff00d2, 1, 1, bs::Overload::implicit, "t", &class_c10_IValue},
+};
+static const bs::Function constructors_class_c10_IValue{"__init__", nullptr, bs::fastcall, 32, 0, "IValue(*args, **kwargs)\n--\n\nIValue() -> None\nIValue(b: bool) -> None\nIValue(qscheme: QScheme) -> None\nIValue(i: int) -> None\nIValue(u: int) -> None\nIValue(d: float) -> None\nIValue(v: str | bytes) -> None\nIValue(t: torch.Tensor) -> None\nIValue(s: torch.UntypedStorage) -> None\nIValue(d: torch.device) -> None\nIValue(s: torch.Stream) -> None\nIValue(t: torch.dtype) -> None\nIValue(l: torch.layout) -> None\nIValue(m: torch.memory_format) -> None\nIValue(g: torch.Generator) -> None\nIValue(v: IValueTuple) -> None\nIValue(rhs: IValue) -> None\nIValue(i: SymInt) -> None\nIValue(s: Scalar) -> None\nIValue(arg1: None) -> None\nIValue(v: Collection[bool]) -> None\nIValue(v: Collection[int]) -> None\nIValue(v: Collection[float]) -> None\nIValue(v: Sequence[str | bytes]) -> None\nIValue(v: Sequence[torch.Tensor]) -> None\nIValue(t: tuple[torch.Tensor, torch.Tensor]) -> None\nIValue(t: tuple[torch.Tensor, torch.Tensor, torch.Tensor]) -> None\nIValue(t: tuple[IValue, IValue]) -> None\nIValue(t: tuple[IValue, IValue, IValue]) -> None\nIValue(t: tuple[IValue, IValue, IValue, IValue]) -> None\n\nNone\n\nBool\n\nQScheme\n\nallow you to pass literals (3, 4) without ambiguity\n\nInt\n\nUnsigned\n\nDouble\n\nAccessors for subtypes are arranged together below\nWhile some of these accessors could be generated through templates,\nwe prefer to write them manually for clarity\n\nDevice\n\nStream\n\nScalarType\n\nLayout\n\nMemoryFormat\n\nGenerator\n\nTuple\n\nScalar, which gets encoded as either an Int, a Double or a ComplexDouble", overloads_class_c10_IValue_init};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_eq[] = {{call_c10_eq, parameters_d6c3e938f6, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_IValue_eq, "__eq__", bs::Function::is_operator,
+    "__eq__($self, /, rhs)\n--\n\n__eq__(rhs: IValue) -> bool\n\nThis implements the same semantics as `bool(lhs == rhs)` in Python. which\nis the same as `equals()` except for Tensor types.")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_ne[] = {{call_c10_ne, parameters_d6c3e938f6, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_IValue_ne, "__ne__", bs::Function::is_operator,
+    "__ne__($self, /, rhs)\n--\n\n__ne__(rhs: IValue) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_str[] = {{call_c10_str_b09b77, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_str, "__str__", 0,
+    "__str__($self, /)\n--\n\n__str__() -> str\n\nComputes an \"informal\" string representation of an IValue. This should be\nused for debugging, or servicing `print()`-like functions.\nThis is different from `repr()` in that there is no expectation that we can\nexactly reconstruct an IValue from the output; feel free to use a\nconcise/pretty form")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_deepcopy[] = {
+    {call_c10_IValue_deepcopy, parameters_02d4e33458, 1, 0, bs::Overload::is_direct, "device", &class_c10_IValue},
+    {call_c10_IValue_deepcopy_fcf0ad, parameters_53a15f556d, 2, 0, 0, "memo device"},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_deepcopy, "deepcopy", 0,
+    "deepcopy($self, /, *args, **kwargs)\n--\n\ndeepcopy(device: torch.device | None | DeviceOptional = None) -> IValue\ndeepcopy(memo: Mapping[IValue, IValue] = ..., device: torch.device | None | DeviceOptional = None) -> tuple[IValue, dict[IValue, IValue]]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_dump[] = {{call_c10_IValue_dump, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_dump, "dump", 0,
+    "dump($self, /)\n--\n\ndump() -> None")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_equals[] = {{call_c10_IValue_equals, parameters_e19b0a64e3, 1, 1, bs::Overload::is_direct, "rhs", &class_c10_IValue}};
+BINDSMITH_FUNCTION(class_c10_IValue_equals, "equals", 0,
+    "equals($self, /, rhs)\n--\n\nequals(rhs: IValue) -> IValue\n\nEquality comparison. The semantics are the same as Python's `==`:\n1. Numerical types are compared by value.\n2. Tensors compute element-wise equality, returning a BoolTensor (see:\n`torch.eq()`)\n3. Strings are compared by value.\n4. Sequence types (list, tuple) are compared lexicographically by\n   comparing their elements. Different sequence types never compare equal.\n5. Mappings (dict) must have equal (key, value) pairs.\n6. If not listed above, the default behavior for is to test identity\nequality (e.g. pointer equality).\n\nWhy does this return an IValue instead of a bool? Because in PyTorch,\n`tensor1 == tensor2` returns a `BoolTensor`, not a bool.\n\nNOTE: we (like Python) assume that identity equality implies value equality\nfor efficiency.\nTODO: need to support customizing equality")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_getSubValues[] = {{call_c10_IValue_getSubValues, parameters_32eb9a1335, 1, 0, 0, "subValues"}};
+BINDSMITH_FUNCTION(class_c10_IValue_getSubValues, "getSubValues", 0,
+    "getSubValues($self, /, subValues=...)\n--\n\ngetSubValues(subValues: Collection[IValue] = ...) -> set[IValue]\n\nInserts all subvalues of this in subValues.")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_hash[] = {
+    {call_c10_IValue_hash, parameters_b56cdbd201, 0, 0, bs::Overload::is_direct, "", &class_c10_IValue},
+    {call_c10_IValue_hash_d07919, parameters_816ce70c8e, 1, 1, bs::Overload::is_direct, "iv"},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_hash, "hash", bs::Function::static_or_method,
+    "hash(*args, **kwargs)\n--\n\nhash() -> IValue\nhash(iv: IValue) -> int\n\nHashing for IValues. Returns an IValue-boxed int.\n\nSome notes:\n- Like eager, Tensors are hashed by looking at the pointer. This is not\n  strictly correct because two value-equal tensors with different tensor\n  pointers will hash differently, but we choose to reproduce the eager\n  semantics.\n- Hashing is not defined on all built-in IValue types (e.g. list and\n  dict), following Python. Calling `hash()` on these types will throw.\n\nThis is defined because `c10::hash` dispatches to a function of this\nsignature. See the member function `hash()`.")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_internalToPointer[] = {{call_c10_IValue_internalToPointer, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_internalToPointer, "internalToPointer", 0,
+    "internalToPointer($self, /)\n--\n\ninternalToPointer() -> Any\n\n@private [doxygen private]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isAliasOf[] = {{call_c10_IValue_isAliasOf, parameters_d6c3e938f6, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_IValue_isAliasOf, "isAliasOf", 0,
+    "isAliasOf($self, /, rhs)\n--\n\nisAliasOf(rhs: IValue) -> bool\n\n@private [doxygen private]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isAwait[] = {{call_c10_IValue_isAwait, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isAwait, "isAwait", 0,
+    "isAwait($self, /)\n--\n\nisAwait() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isBlob[] = {{call_c10_IValue_isBlob, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isBlob, "isBlob", 0,
+    "isBlob($self, /)\n--\n\nisBlob() -> bool\n\n@private [doxygen private]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isBool[] = {{call_c10_IValue_isBool, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isBool, "isBool", 0,
+    "isBool($self, /)\n--\n\nisBool() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isBoolList[] = {{call_c10_IValue_isBoolList, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isBoolList, "isBoolList", 0,
+    "isBoolList($self, /)\n--\n\nisBoolList() -> bool\n\nBoolList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isCapsule[] = {{call_c10_IValue_isCapsule, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isCapsule, "isCapsule", 0,
+    "isCapsule($self, /)\n--\n\nisCapsule() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isComplexDouble[] = {{call_c10_IValue_isComplexDouble, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isComplexDouble, "isComplexDouble", 0,
+    "isComplexDouble($self, /)\n--\n\nisComplexDouble() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isComplexDoubleList[] = {{call_c10_IValue_isComplexDoubleList, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isComplexDoubleList, "isComplexDoubleList", 0,
+    "isComplexDoubleList($self, /)\n--\n\nisComplexDoubleList() -> bool\n\nComplexDoubleList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isCustomClass[] = {{call_c10_IValue_isCustomClass, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isCustomClass, "isCustomClass", 0,
+    "isCustomClass($self, /)\n--\n\nisCustomClass() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isDevice[] = {{call_c10_IValue_isDevice, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isDevice, "isDevice", 0,
+    "isDevice($self, /)\n--\n\nisDevice() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isDouble[] = {{call_c10_IValue_isDouble, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isDouble, "isDouble", 0,
+    "isDouble($self, /)\n--\n\nisDouble() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isDoubleList[] = {{call_c10_IValue_isDoubleList, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isDoubleList, "isDoubleList", 0,
+    "isDoubleList($self, /)\n--\n\nisDoubleList() -> bool\n\nDoubleList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isEnum[] = {{call_c10_IValue_isEnum, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isEnum, "isEnum", 0,
+    "isEnum($self, /)\n--\n\nisEnum() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isFuture[] = {{call_c10_IValue_isFuture, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isFuture, "isFuture", 0,
+    "isFuture($self, /)\n--\n\nisFuture() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isGenerator[] = {{call_c10_IValue_isGenerator, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isGenerator, "isGenerator", 0,
+    "isGenerator($self, /)\n--\n\nisGenerator() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isGenericDict[] = {{call_c10_IValue_isGenericDict, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isGenericDict, "isGenericDict", 0,
+    "isGenericDict($self, /)\n--\n\nisGenericDict() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isInt[] = {{call_c10_IValue_isInt, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isInt, "isInt", 0,
+    "isInt($self, /)\n--\n\nisInt() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isIntList[] = {{call_c10_IValue_isIntList, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isIntList, "isIntList", 0,
+    "isIntList($self, /)\n--\n\nisIntList() -> bool\n\nIntList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isIntrusivePtr[] = {{call_c10_IValue_isIntrusivePtr, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isIntrusivePtr, "isIntrusivePtr", 0,
+    "isIntrusivePtr($self, /)\n--\n\nisIntrusivePtr() -> bool\n\nDon't edit this just to add results for new tags; edit\nisIntrusivePtrConstexpr above.")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isIntrusivePtrLegacyBehavior[] = {{call_c10_IValue_isIntrusivePtrLegacyBehavior, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isIntrusivePtrLegacyBehavior, "isIntrusivePtrLegacyBehavior", 0,
+    "isIntrusivePtrLegacyBehavior($self, /)\n--\n\nisIntrusivePtrLegacyBehavior() -> bool\n\nStorage and Generator were treated specially when\nis_intrusive_ptr was stored as explicit state. This getter\npreserves the old behavior for use with WeakIValue for now.")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isList[] = {{call_c10_IValue_isList, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isList, "isList", 0,
+    "isList($self, /)\n--\n\nisList() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isModule[] = {{call_c10_IValue_isModule, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isModule, "isModule", 0,
+    "isModule($self, /)\n--\n\nisModule() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isNone[] = {{call_c10_IValue_isNone, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isNone, "isNone", 0,
+    "isNone($self, /)\n--\n\nisNone() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isObject[] = {{call_c10_IValue_isObject, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isObject, "isObject", 0,
+    "isObject($self, /)\n--\n\nisObject() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isOptionalTensorList[] = {{call_c10_IValue_isOptionalTensorList, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isOptionalTensorList, "isOptionalTensorList", 0,
+    "isOptionalTensorList($self, /)\n--\n\nisOptionalTensorList() -> bool\n\nOptionalTensorList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isPtrType[] = {{call_c10_IValue_isPtrType, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isPtrType, "isPtrType", 0,
+    "isPtrType($self, /)\n--\n\nisPtrType() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isPyObject[] = {{call_c10_IValue_isPyObject, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isPyObject, "isPyObject", 0,
+    "isPyObject($self, /)\n--\n\nisPyObject() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isQuantizer[] = {{call_c10_IValue_isQuantizer, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isQuantizer, "isQuantizer", 0,
+    "isQuantizer($self, /)\n--\n\nisQuantizer() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isRRef[] = {{call_c10_IValue_isRRef, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isRRef, "isRRef", 0,
+    "isRRef($self, /)\n--\n\nisRRef() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isSameIdentity[] = {{call_c10_IValue_isSameIdentity, parameters_d6c3e938f6, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_IValue_isSameIdentity, "isSameIdentity", 0,
+    "isSameIdentity($self, /, rhs)\n--\n\nisSameIdentity(rhs: IValue) -> bool\n\n@private [doxygen private]\nthis is a shallow comparison of two IValues to test the object identity")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isScalar[] = {{call_c10_IValue_isScalar, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isScalar, "isScalar", 0,
+    "isScalar($self, /)\n--\n\nisScalar() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isStorage[] = {{call_c10_IValue_isStorage, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isStorage, "isStorage", 0,
+    "isStorage($self, /)\n--\n\nisStorage() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isStream[] = {{call_c10_IValue_isStream, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isStream, "isStream", 0,
+    "isStream($self, /)\n--\n\nisStream() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isString[] = {{call_c10_IValue_isString, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isString, "isString", 0,
+    "isString($self, /)\n--\n\nisString() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isSymBool[] = {{call_c10_IValue_isSymBool, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isSymBool, "isSymBool", 0,
+    "isSymBool($self, /)\n--\n\nisSymBool() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isSymFloat[] = {{call_c10_IValue_isSymFloat, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isSymFloat, "isSymFloat", 0,
+    "isSymFloat($self, /)\n--\n\nisSymFloat() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isSymInt[] = {{call_c10_IValue_isSymInt, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isSymInt, "isSymInt", 0,
+    "isSymInt($self, /)\n--\n\nisSymInt() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isSymIntList[] = {{call_c10_IValue_isSymIntList, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isSymIntList, "isSymIntList", 0,
+    "isSymIntList($self, /)\n--\n\nisSymIntList() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isTensor[] = {{call_c10_IValue_isTensor, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isTensor, "isTensor", 0,
+    "isTensor($self, /)\n--\n\nisTensor() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isTensorList[] = {{call_c10_IValue_isTensorList, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isTensorList, "isTensorList", 0,
+    "isTensorList($self, /)\n--\n\nisTensorList() -> bool\n\nTensorList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isTuple[] = {{call_c10_IValue_isTuple, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isTuple, "isTuple", 0,
+    "isTuple($self, /)\n--\n\nisTuple() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_isUnsigned[] = {{call_c10_IValue_isUnsigned, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_isUnsigned, "isUnsigned", 0,
+    "isUnsigned($self, /)\n--\n\nisUnsigned() -> bool\n\nSee Note [Meaning of HAS_u]\nIValue type model closely follows that of c10::Scalar\nWhere all integers are upcast to 64-bit representation, and `as_int` is used as default\nrepresentation unless value could not be represented as signed int")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_is[] = {{call_c10_IValue_is, parameters_d6c3e938f6, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_IValue_is, "is_", 0,
+    "is_($self, /, rhs)\n--\n\nis_(rhs: IValue) -> bool\n\nIdentity comparison. Checks if `this` is the same object as `rhs`. The\nsemantics are the same as Python's `is` operator.\n\nNOTE: Like in Python, this operation is poorly defined for primitive types\nlike numbers and strings. Prefer to use `==` unless you really want to\ncheck identity equality.")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_overlaps[] = {{call_c10_IValue_overlaps, parameters_d6c3e938f6, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_IValue_overlaps, "overlaps", 0,
+    "overlaps($self, /, rhs)\n--\n\noverlaps(rhs: IValue) -> bool\n\nChecks if this and rhs has a subvalues in common.\n[t1,t2] and [t2, t3] returns true.")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_put[] = {{call_c10_IValue_put_795a10, parameters_0a30cb61b2, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_IValue_put, "put", 0,
+    "put($self, /, rhs)\n--\n\nput(rhs: IValue) -> IValue")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_swap[] = {{call_c10_IValue_swap, parameters_90b999cb53, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_IValue_swap, "swap", 0,
+    "swap($self, /, rhs)\n--\n\nswap(rhs: IValue) -> None\n\n@private [doxygen private]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_tagKind[] = {{call_c10_IValue_tagKind, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_tagKind, "tagKind", 0,
+    "tagKind($self, /)\n--\n\ntagKind() -> str\n\nfor debugging")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toBool[] = {{call_c10_IValue_toBool, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toBool, "toBool", 0,
+    "toBool($self, /)\n--\n\ntoBool() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toBoolList[] = {
+    {call_c10_IValue_toBoolList_2b1a5c, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toBoolList, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toBoolList, "toBoolList", 0,
+    "toBoolList($self, /)\n--\n\ntoBoolList() -> BoolList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toComplexDouble[] = {{call_c10_IValue_toComplexDouble, parameters_2541129eb4, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toComplexDouble, "toComplexDouble", 0,
+    "toComplexDouble($self, /)\n--\n\ntoComplexDouble() -> complex")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toComplexDoubleList[] = {
+    {call_c10_IValue_toComplexDoubleList_2134ec, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toComplexDoubleList, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toComplexDoubleList, "toComplexDoubleList", 0,
+    "toComplexDoubleList($self, /)\n--\n\ntoComplexDoubleList() -> DoubleComplexList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toComplexDoubleVector[] = {{call_c10_IValue_toComplexDoubleVector, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toComplexDoubleVector, "toComplexDoubleVector", 0,
+    "toComplexDoubleVector($self, /)\n--\n\ntoComplexDoubleVector() -> DoubleComplexVector")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toDevice[] = {{call_c10_IValue_toDevice, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toDevice, "toDevice", 0,
+    "toDevice($self, /)\n--\n\ntoDevice() -> torch.device")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toDimVector[] = {{call_c10_IValue_toDimVector, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toDimVector, "toDimVector", 0,
+    "toDimVector($self, /)\n--\n\ntoDimVector() -> LongSmallVector5")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toDouble[] = {{call_c10_IValue_toDouble, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toDouble, "toDouble", 0,
+    "toDouble($self, /)\n--\n\ntoDouble() -> float")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toDoubleList[] = {
+    {call_c10_IValue_toDoubleList_65dc97, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toDoubleList, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toDoubleList, "toDoubleList", 0,
+    "toDoubleList($self, /)\n--\n\ntoDoubleList() -> DoubleList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toDoubleVector[] = {{call_c10_IValue_toDoubleVector, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toDoubleVector, "toDoubleVector", 0,
+    "toDoubleVector($self, /)\n--\n\ntoDoubleVector() -> DoubleVector")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toGenerator[] = {
+    {call_c10_IValue_toGenerator_882814, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toGenerator, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toGenerator, "toGenerator", 0,
+    "toGenerator($self, /)\n--\n\ntoGenerator() -> torch.Generator")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toGenericDict[] = {
+    {call_c10_IValue_toGenericDict_562348, parameters_b56cdbd201, 0, 0, 0, ""},
+    {call_c10_IValue_toGenericDict, parameters_679680a840, 0, 0, 0, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toGenericDict, "toGenericDict", 0,
+    "toGenericDict($self, /)\n--\n\ntoGenericDict() -> dict[IValue, IValue]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toIValue[] = {
+    {call_c10_IValue_toIValue_71ca40, parameters_679680a840, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toIValue, parameters_b56cdbd201, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toIValue, "toIValue", 0,
+    "toIValue($self, /)\n--\n\ntoIValue() -> IValue")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toInt[] = {{call_c10_IValue_toInt, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toInt, "toInt", 0,
+    "toInt($self, /)\n--\n\ntoInt() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toIntList[] = {
+    {call_c10_IValue_toIntList_c2d24d, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toIntList, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toIntList, "toIntList", 0,
+    "toIntList($self, /)\n--\n\ntoIntList() -> LongList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toIntVector[] = {{call_c10_IValue_toIntVector, parameters_2541129eb4, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toIntVector, "toIntVector", 0,
+    "toIntVector($self, /)\n--\n\ntoIntVector() -> list[int]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toLayout[] = {{call_c10_IValue_toLayout, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toLayout, "toLayout", 0,
+    "toLayout($self, /)\n--\n\ntoLayout() -> torch.layout")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toList[] = {
+    {call_c10_IValue_toList_e15434, parameters_b56cdbd201, 0, 0, 0, ""},
+    {call_c10_IValue_toList, parameters_679680a840, 0, 0, 0, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toList, "toList", 0,
+    "toList($self, /)\n--\n\ntoList() -> list[IValue]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toListRef[] = {{call_c10_IValue_toListRef, parameters_b56cdbd201, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toListRef, "toListRef", 0,
+    "toListRef($self, /)\n--\n\ntoListRef() -> IValueArrayRef")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toMemoryFormat[] = {{call_c10_IValue_toMemoryFormat, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toMemoryFormat, "toMemoryFormat", 0,
+    "toMemoryFormat($self, /)\n--\n\ntoMemoryFormat() -> torch.memory_format")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toNone[] = {{call_c10_IValue_toNone, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toNone, "toNone", 0,
+    "toNone($self, /)\n--\n\ntoNone() -> str")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toOptionalStringRef[] = {{call_c10_IValue_toOptionalStringRef, parameters_2541129eb4, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toOptionalStringRef, "toOptionalStringRef", 0,
+    "toOptionalStringRef($self, /)\n--\n\ntoOptionalStringRef() -> str | None")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toOptionalTensorList[] = {
+    {call_c10_IValue_toOptionalTensorList_27b9c3, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toOptionalTensorList, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toOptionalTensorList, "toOptionalTensorList", 0,
+    "toOptionalTensorList($self, /)\n--\n\ntoOptionalTensorList() -> TensorOptionalList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toOptionalTensorVector[] = {{call_c10_IValue_toOptionalTensorVector, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toOptionalTensorVector, "toOptionalTensorVector", 0,
+    "toOptionalTensorVector($self, /)\n--\n\ntoOptionalTensorVector() -> TensorOptionalVector")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toQScheme[] = {{call_c10_IValue_toQScheme, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toQScheme, "toQScheme", 0,
+    "toQScheme($self, /)\n--\n\ntoQScheme() -> QScheme")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toScalar[] = {{call_c10_IValue_toScalar, parameters_b56cdbd201, 0, 0, bs::Overload::is_direct, "", &class_c10_Scalar}};
+BINDSMITH_FUNCTION(class_c10_IValue_toScalar, "toScalar", 0,
+    "toScalar($self, /)\n--\n\ntoScalar() -> Scalar")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toScalarType[] = {{call_c10_IValue_toScalarType, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toScalarType, "toScalarType", 0,
+    "toScalarType($self, /)\n--\n\ntoScalarType() -> torch.dtype")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toStorage[] = {
+    {call_c10_IValue_toStorage_5a7ebb, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toStorage, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toStorage, "toStorage", 0,
+    "toStorage($self, /)\n--\n\ntoStorage() -> torch.UntypedStorage")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toStream[] = {
+    {call_c10_IValue_toStream_132798, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toStream, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toStream, "toStream", 0,
+    "toStream($self, /)\n--\n\ntoStream() -> torch.Stream")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toStringRef[] = {{call_c10_IValue_toStringRef, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toStringRef, "toStringRef", 0,
+    "toStringRef($self, /)\n--\n\ntoStringRef() -> str")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toStringView[] = {{call_c10_IValue_toStringView, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toStringView, "toStringView", 0,
+    "toStringView($self, /)\n--\n\ntoStringView() -> str")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toSymInt[] = {
+    {call_c10_IValue_toSymInt_4a8211, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, "", &class_c10_SymInt},
+    {call_c10_IValue_toSymInt, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, "", &class_c10_SymInt},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toSymInt, "toSymInt", 0,
+    "toSymInt($self, /)\n--\n\ntoSymInt() -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toSymIntList[] = {
+    {call_c10_IValue_toSymIntList_0a93b9, parameters_de79c318ce, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toSymIntList, parameters_384f9f2826, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toSymIntList, "toSymIntList", 0,
+    "toSymIntList($self, /)\n--\n\ntoSymIntList() -> SymIntList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toSymIntVector[] = {{call_c10_IValue_toSymIntVector, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toSymIntVector, "toSymIntVector", 0,
+    "toSymIntVector($self, /)\n--\n\ntoSymIntVector() -> SymIntVector")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toTensor[] = {
+    {call_c10_IValue_toTensor_18062a, parameters_679680a840, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toTensor_22cdcc, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toTensor, "toTensor", 0,
+    "toTensor($self, /)\n--\n\ntoTensor() -> torch.Tensor")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toTensorList[] = {
+    {call_c10_IValue_toTensorList_1b99d6, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""},
+    {call_c10_IValue_toTensorList, parameters_260101d9a5, 0, 0, bs::Overload::is_direct, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toTensorList, "toTensorList", 0,
+    "toTensorList($self, /)\n--\n\ntoTensorList() -> TensorList")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toTensorVector[] = {{call_c10_IValue_toTensorVector, parameters_2541129eb4, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toTensorVector, "toTensorVector", 0,
+    "toTensorVector($self, /)\n--\n\ntoTensorVector() -> list[torch.Tensor]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toTuple[] = {
+    {call_c10_IValue_toTuple_aec5a8, parameters_2541129eb4, 0, 0, 0, ""},
+    {call_c10_IValue_toTuple, parameters_260101d9a5, 0, 0, 0, ""},
+};
+BINDSMITH_FUNCTION(class_c10_IValue_toTuple, "toTuple", 0,
+    "toTuple($self, /)\n--\n\ntoTuple() -> IValueTuple | None")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toTupleRef[] = {{call_c10_IValue_toTupleRef, parameters_b56cdbd201, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toTupleRef, "toTupleRef", 0,
+    "toTupleRef($self, /)\n--\n\ntoTupleRef() -> IValueTuple")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_toUInt[] = {{call_c10_IValue_toUInt, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_toUInt, "toUInt", 0,
+    "toUInt($self, /)\n--\n\ntoUInt() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_uninitialized[] = {{call_c10_IValue_uninitialized, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, "", &class_c10_IValue}};
+BINDSMITH_FUNCTION(class_c10_IValue_uninitialized, "uninitialized", bs::Function::is_static,
+    "uninitialized()\n--\n\nuninitialized() -> IValue")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_use_count[] = {{call_c10_IValue_use_count, parameters_2541129eb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IValue_use_count, "use_count", 0,
+    "use_count($self, /)\n--\n\nuse_count() -> int\n\n@private [doxygen private]")
+alignas(void *) static bs::Overload overloads_class_c10_IValue_visit[] = {{call_c10_IValue_visit, parameters_e1ca00e5b5, 1, 1, bs::Overload::is_nearly_direct, "visitor"}};
+BINDSMITH_FUNCTION(class_c10_IValue_visit, "visit", 0,
+    "visit($self, /, visitor)\n--\n\nvisit(visitor: Callable[[IValue], bool]) -> None\n\nApply visitor to every subvalue.\nTODO: There are several places that recurse over IValue. This is fragile.\nThis visitor should be used to recurse over ivalues.")
+static const bs::Function *const functions_class_c10_IValue[] = {
+    &function_class_c10_IValue_eq,
+    &function_class_c10_IValue_ne,
+    &function_class_c10_IValue_str,
+    &function_class_c10_IValue_deepcopy,
+    &function_class_c10_IValue_dump,
+    &function_class_c10_IValue_equals,
+    &function_class_c10_IValue_getSubValues,
+    &function_class_c10_IValue_hash,
+    &function_class_c10_IValue_internalToPointer,
+    &function_class_c10_IValue_isAliasOf,
+    &function_class_c10_IValue_isAwait,
+    &function_class_c10_IValue_isBlob,
+    &function_class_c10_IValue_isBool,
+    &function_class_c10_IValue_isBoolList,
+    &function_class_c10_IValue_isCapsule,
+    &function_class_c10_IValue_isComplexDouble,
+    &function_class_c10_IValue_isComplexDoubleList,
+    &function_class_c10_IValue_isCustomClass,
+    &function_class_c10_IValue_isDevice,
+    &function_class_c10_IValue_isDouble,
+    &function_class_c10_IValue_isDoubleList,
+    &function_class_c10_IValue_isEnum,
+    &function_class_c10_IValue_isFuture,
+    &function_class_c10_IValue_isGenerator,
+    &function_class_c10_IValue_isGenericDict,
+    &function_class_c10_IValue_isInt,
+    &function_class_c10_IValue_isIntList,
+    &function_class_c10_IValue_isIntrusivePtr,
+    &function_class_c10_IValue_isIntrusivePtrLegacyBehavior,
+    &function_class_c10_IValue_isList,
+    &function_class_c10_IValue_isModule,
+    &function_class_c10_IValue_isNone,
+    &function_class_c10_IValue_isObject,
+    &function_class_c10_IValue_isOptionalTensorList,
+    &function_class_c10_IValue_isPtrType,
+    &function_class_c10_IValue_isPyObject,
+    &function_class_c10_IValue_isQuantizer,
+    &function_class_c10_IValue_isRRef,
+    &function_class_c10_IValue_isSameIdentity,
+    &function_class_c10_IValue_isScalar,
+    &function_class_c10_IValue_isStorage,
+    &function_class_c10_IValue_isStream,
+    &function_class_c10_IValue_isString,
+    &function_class_c10_IValue_isSymBool,
+    &function_class_c10_IValue_isSymFloat,
+    &function_class_c10_IValue_isSymInt,
+    &function_class_c10_IValue_isSymIntList,
+    &function_class_c10_IValue_isTensor,
+    &function_class_c10_IValue_isTensorList,
+    &function_class_c10_IValue_isTuple,
+    &function_class_c10_IValue_isUnsigned,
+    &function_class_c10_IValue_is,
+    &function_class_c10_IValue_overlaps,
+    &function_class_c10_IValue_put,
+    &function_class_c10_IValue_swap,
+    &function_class_c10_IValue_tagKind,
+    &function_class_c10_IValue_toBool,
+    &function_class_c10_IValue_toBoolList,
+    &function_class_c10_IValue_toComplexDouble,
+    &function_class_c10_IValue_toComplexDoubleList,
+    &function_class_c10_IValue_toComplexDoubleVector,
+    &function_class_c10_IValue_toDevice,
+    &function_class_c10_IValue_toDimVector,
+    &function_class_c10_IValue_toDouble,
+    &function_class_c10_IValue_toDoubleList,
+    &function_class_c10_IValue_toDoubleVector,
+    &function_class_c10_IValue_toGenerator,
+    &function_class_c10_IValue_toGenericDict,
+    &function_class_c10_IValue_toIValue,
+    &function_class_c10_IValue_toInt,
+    &function_class_c10_IValue_toIntList,
+    &function_class_c10_IValue_toIntVector,
+    &function_class_c10_IValue_toLayout,
+    &function_class_c10_IValue_toList,
+    &function_class_c10_IValue_toListRef,
+    &function_class_c10_IValue_toMemoryFormat,
+    &function_class_c10_IValue_toNone,
+    &function_class_c10_IValue_toOptionalStringRef,
+    &function_class_c10_IValue_toOptionalTensorList,
+    &function_class_c10_IValue_toOptionalTensorVector,
+    &function_class_c10_IValue_toQScheme,
+    &function_class_c10_IValue_toScalar,
+    &function_class_c10_IValue_toScalarType,
+    &function_class_c10_IValue_toStorage,
+    &function_class_c10_IValue_toStream,
+    &function_class_c10_IValue_toStringRef,
+    &function_class_c10_IValue_toStringView,
+    &function_class_c10_IValue_toSymInt,
+    &function_class_c10_IValue_toSymIntList,
+    &function_class_c10_IValue_toSymIntVector,
+    &function_class_c10_IValue_toTensor,
+    &function_class_c10_IValue_toTensorList,
+    &function_class_c10_IValue_toTensorVector,
+    &function_class_c10_IValue_toTuple,
+    &function_class_c10_IValue_toTupleRef,
+    &function_class_c10_IValue_toUInt,
+    &function_class_c10_IValue_uninitialized,
+    &function_class_c10_IValue_use_count,
+    &function_class_c10_IValue_visit,
+    nullptr};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_payload[] = {
+    {get_c10_IValue_payload, parameters_b56cdbd201, 0, 0, bs::Overload::returns_part, ""},
+    {get_const_c10_IValue_payload, parameters_b56cdbd201, 0, 0, bs::Overload::returns_part, ""},
+};
+alignas(void *) static const bs::Property properties_class_c10_IValue[] = {
+    {"payload", &overloads_class_c10_IValue_payload[0], &overloads_class_c10_IValue_payload[1], nullptr, bs::Property::shown, nullptr, __builtin_offsetof(::c10::IValue, payload)},
+    {}};
+bs::Class class_c10_IValue{
+    {bs::Kind::object, bs::load_object, "IValue"},
+    "IValue",
+    "IValue (Interpreter Value) is a tagged union over the types\nsupported by the TorchScript interpreter. IValues contain their\nvalues as an `IValue::Payload`, which holds primitive types\n(`int64_t`, `bool`, `double`, `Device`) and `Tensor` as values,\nand all other types as a `c10::intrusive_ptr`. In order to\noptimize performance of the destructor and related operations by\nmaking the `Tensor` and `c10::intrusive_ptr` paths generate the\nsame code, we represent a null `c10::intrusive_ptr` as\n`UndefinedTensorImpl::singleton()`, *not* `nullptr`.\n\nIValues are used as inputs to and outputs from the TorchScript interpreter.\nTo retrieve the value contained within an IValue, use the `.toX()` methods,\nwhere `X` is the type you are trying to get. Note that neither the `.toX()`\nmethods nor the templated `.to<T>` functions do any kind of casting, they\nonly unwrap the contained value. For example:\n\n\\rst\n.. code-block:: cpp\n\n  // Make the IValue\n  torch::IValue my_ivalue(26);\n  std::cout << my_ivalue << \"\\n\";\n\n  // Unwrap the IValue\n  int64_t my_int = my_ivalue.toInt();\n  std::cout << my_int << \"\\n\";\n\n  // This will throw an error!\n  // `my_ivalue` is tagged as an int and cannot be used as another type\n  torch::Tensor my_tensor = my_ivalue.toTensor();\n\\endrst",
+    &typeid(::c10::IValue), sizeof(::c10::IValue), alignof(::c10::IValue),
+    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable | bs::Class::destructor_may_delete | bs::Class::final | bs::Class::holds_pointers | bs::Class::may_delete_itself,
+    {bs::destruct<::c10::IValue>, bs::copy<::c10::IValue>, nullptr, bs::assign<::c10::IValue>},
+    nullptr,
+    &constructors_class_c10_IValue,
+    functions_class_c10_IValue,
+    nullptr,
+    properties_class_c10_IValue,
+    nullptr, nullptr, nullptr, nullptr};
+
+// c10::IValue::Payload::TriviallyCopyablePayload::as_device_type
+alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_1af5d6[] = {
+    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_9b998a, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, "", &class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa},
+    {call_c10_IValue_Payload_TriviallyCopyablePayload_as_device_t_469802, parameters_31f5cc83fb, 1, 1, bs::Overload::is_direct, "other", &class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa},
+    {from_fields_c10_IValue_Payload_TriviallyCopyablePayload_as_d_f6de21, parameters_ab6aedfcaa, 2, 0, bs::Overload::takes_tuple | bs::Overload::takes_all, "type index", &class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa},
+};
+static const bs::Function constructors_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_0c83d8{"__init__", nullptr, bs::fastcall, 3, 0, "as_device_type(*args, **kwargs)\n--\n\nas_device_type() -> None\nas_device_type(other: IValue.Payload.TriviallyCopyablePayload.as_device_type) -> None\nas_device_type(type: DeviceType = ..., index: int = ...) -> None", overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_1af5d6};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_194196[] = {
+    {get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_101323, parameters_7f583b26cd, 0, 0, 0, ""},
+    {set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_ba2bc0, parameters_02ab67a058, 1, 1, 0, "value"},
+};
+alignas(void *) static bs::Overload overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_8dbfa0[] = {
+    {get_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_e14b9a, parameters_7f583b26cd, 0, 0, 0, ""},
+    {set_c10_IValue_Payload_TriviallyCopyablePayload_as_device_ty_6be97f, parameters_564f109013, 1, 1, 0, "value"},
+};
+alignas(void *) static const bs::Property properties_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_0c83d8[] = {
+    {"type", &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_194196[0], nullptr, &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_194196[1], bs::Property::shown, nullptr},
+    {"index", &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_8dbfa0[0], nullptr, &overloads_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_8dbfa0[1], bs::Property::shown, nullptr},
+    {}};
+bs::Class class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa{
+    {bs::Kind::object, bs::load_object, "IValue.Payload.TriviallyCopyablePayload.as_device_type"},
+    "IValue.Payload.TriviallyCopyablePayload.as_device_type",
+    nullptr,
+    &typeid(::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>), sizeof(::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>), alignof(::bindsmith::Same<__typeof__(::c10::IValue::Payload::TriviallyCopyablePayload::as_device)>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_0c83d8,
+    nullptr,
+    nullptr,
+    properties_class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_0c83d8,
+    nullptr, nullptr, nullptr, nullptr};
+
+// std::optional<c10::ArrayRef<long>>
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_long_init[] = {
+    {new_empty_std_optional_c10_ArrayRef_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_ArrayRef_long},
+    {new_from_std_optional_c10_ArrayRef_long, parameters_2975bd7599, 1, 1, 0, "value", &class_std_optional_c10_ArrayRef_long},
+};
+static const bs::Function constructors_class_std_optional_c10_ArrayRef_long{"__init__", nullptr, bs::fastcall, 2, 0, "LongArrayRefOptional(*args, **kwargs)\n--\n\nLongArrayRefOptional() -> None\nLongArrayRefOptional(value: Collection[int] | int | None | LongArrayRefOptional) -> None", overloads_class_std_optional_c10_ArrayRef_long_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_long_bool[] = {{call_std_optional_c10_ArrayRef_long_bool, parameters_ac35066880, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_long_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_long_has_value[] = {{call_std_optional_c10_ArrayRef_long_has_value, parameters_ac35066880, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_long_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_long_reset[] = {{call_std_optional_c10_ArrayRef_long_reset, parameters_fb1836c6af, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_long_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_long_swap[] = {{call_std_optional_c10_ArrayRef_long_swap, parameters_9599c4317f, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_long_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: Collection[int] | int | None | LongArrayRefOptional = ...) -> LongArrayRef | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_c10_ArrayRef_long[] = {
+    &function_class_std_optional_c10_ArrayRef_long_bool,
+    &function_class_std_optional_c10_ArrayRef_long_has_value,
+    &function_class_std_optional_c10_ArrayRef_long_reset,
+    &function_class_std_optional_c10_ArrayRef_long_swap,
+    nullptr};
+bs::Class class_std_optional_c10_ArrayRef_long{
+    {bs::Kind::object, bs::load_object, "LongArrayRefOptional"},
+    "LongArrayRefOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::c10::ArrayRef<long>>), sizeof(::std::optional<::c10::ArrayRef<long>>), alignof(::std::optional<::c10::ArrayRef<long>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_std_optional_c10_ArrayRef_long,
+    functions_class_std_optional_c10_ArrayRef_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_c10_ArrayRef_long};
+
+// c10::List<long>
+alignas(void *) static bs::Overload overloads_class_c10_List_long_init[] = {
+    {call_c10_List_long_List, parameters_7cadc75681, 1, 1, bs::Overload::is_direct, "initial_values", &class_c10_List_long},
+    {new_empty_c10_List_long, parameters_f43abb3290, 0, 0, 0, "", &class_c10_List_long},
+    {new_from_c10_List_long, parameters_f57497d2ab, 1, 1, 0, "values", &class_c10_List_long},
+    {new_values_c10_List_long, parameters_abff09cd5a, 1, 0, bs::Overload::variadic, "values", &class_c10_List_long},
+};
+static const bs::Function constructors_class_c10_List_long{"__init__", nullptr, bs::fastcall, 4, 0, "LongList(*args, **kwargs)\n--\n\nLongList(initial_values: Collection[int] | int) -> None\nLongList() -> None\nLongList(values: Collection[int]) -> None\nLongList(*values: int) -> None\n\nConstructs an empty list.", overloads_class_c10_List_long_init};
+alignas(void *) static bs::Overload overloads_class_c10_List_long_copy[] = {{call_c10_List_long_copy, parameters_75b341571b, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_long_copy, "copy", 0,
+    "copy($self, /)\n--\n\ncopy() -> LongList\n\nCreate a new List pointing to a deep copy of the same data.\nThe List returned is a new list with separate storage.\nChanges in it are not reflected in the original list or vice versa.")
+alignas(void *) static bs::Overload overloads_class_c10_List_long_elementType[] = {{call_c10_List_long_elementType, parameters_75b341571b, 0, 0, bs::Overload::is_direct, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_List_long_elementType, "elementType", 0,
+    "elementType($self, /)\n--\n\nelementType() -> TypeTypeSingletonOrSharedTypePtr")
+alignas(void *) static bs::Overload overloads_class_c10_List_long_extract[] = {{call_c10_List_long_extract, parameters_e03a8f7b06, 1, 1, bs::Overload::is_direct, "pos"}};
+BINDSMITH_FUNCTION(class_c10_List_long_extract, "extract", 0,
+    "extract($self, /, pos)\n--\n\nextract(pos: int) -> int\n\nMoves out the element at the specified location pos and returns it, with bounds checking.\nIf pos is not within the range of the container, an exception of type std::out_of_range is thrown.\nThe list contains an invalid element at position pos afterwards. Any operations\non it before re-setting it are invalid.")
+alignas(void *) static bs::Overload overloads_class_c10_List_long_is[] = {{call_c10_List_long_is, parameters_dc6b54e7f1, 1, 1, 0, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_List_long_is, "is_", 0,
+    "is_($self, /, rhs)\n--\n\nis_(rhs: Collection[int]) -> bool\n\nIdentity comparison. Returns true if and only if `rhs` represents the same\nList object as `this`.")
+alignas(void *) static bs::Overload overloads_class_c10_List_long_reserve[] = {{call_c10_List_long_reserve, parameters_e03a8f7b06, 1, 1, bs::Overload::is_direct | bs::Overload::may_allocate, "new_cap"}};
+BINDSMITH_FUNCTION(class_c10_List_long_reserve, "reserve", 0,
+    "reserve($self, /, new_cap)\n--\n\nreserve(new_cap: int) -> None\n\nIncrease the capacity of the vector to a value that's greater or equal to new_cap.")
+alignas(void *) static bs::Overload overloads_class_c10_List_long_set[] = {{call_c10_List_long_set, parameters_72f4debec9, 2, 2, bs::Overload::is_direct, "pos value"}};
+BINDSMITH_FUNCTION(class_c10_List_long_set, "set", 0,
+    "set($self, /, pos, value)\n--\n\nset(pos: int, value: int) -> None\n\nAssigns a new value to the element at location pos.")
+alignas(void *) static bs::Overload overloads_class_c10_List_long_unsafeSetElementType[] = {{call_c10_List_long_unsafeSetElementType, parameters_795fcbb201, 1, 1, 0, "t"}};
+BINDSMITH_FUNCTION(class_c10_List_long_unsafeSetElementType, "unsafeSetElementType", 0,
+    "unsafeSetElementType($self, /, t)\n--\n\nunsafeSetElementType(t: TypeTypeSingletonOrSharedTypePtr) -> None\n\nSee [unsafe set type] for why this exists.")
+alignas(void *) static bs::Overload overloads_class_c10_List_long_use_count[] = {{call_c10_List_long_use_count, parameters_75b341571b, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_long_use_count, "use_count", 0,
+    "use_count($self, /)\n--\n\nuse_count() -> int\n\nReturns the number of Lists currently pointing to this same list.\nIf this is the only instance pointing to this list, returns 1.\n\nTODO Test use_count")
+alignas(void *) static bs::Overload overloads_class_c10_List_long_vec[] = {{call_c10_List_long_vec, parameters_75b341571b, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_List_long_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> list[int]")
+static const bs::Function *const functions_class_c10_List_long[] = {
+    &function_class_c10_List_long_copy,
+    &function_class_c10_List_long_elementType,
+    &function_class_c10_List_long_extract,
+    &function_class_c10_List_long_is,
+    &function_class_c10_List_long_reserve,
+    &function_class_c10_List_long_set,
+    &function_class_c10_List_long_unsafeSetElementType,
+    &function_class_c10_List_long_use_count,
+    &function_class_c10_List_long_vec,
+    nullptr};
+bs::Class class_c10_List_long{
+    {bs::Kind::object, bs::load_object, "LongList"},
+    "LongList",
+    "An object of this class stores a list of values of type T.\n\nThis is a pointer type. After a copy, both Lists\nwill share the same storage:\n\n> List<int> a;\n> List<int> b = a;\n> b.push_back(\"three\");\n> ASSERT(\"three\" == a.get(0));\n\nWe use this class in the PyTorch kernel API instead of\nstd::vector<T>, because that allows us to do optimizations\nand switch out the underlying list implementation without\nbreaking backwards compatibility for the kernel API.",
+    &typeid(::c10::List<long>), sizeof(::c10::List<long>), alignof(::c10::List<long>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::final,
+    {bs::destruct<::c10::List<long>>, bs::copy<::c10::List<long>>, bs::move<::c10::List<long>>, bs::assign<::c10::List<long>>},
+    nullptr,
+    &constructors_class_c10_List_long,
+    functions_class_c10_List_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_List_long};
+
 // c10::ArrayRef<std::optional<long>>
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_optional_long_init[] = {
     {new_empty_c10_ArrayRef_std_optional_long, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_std_optional_long},
@@ -1243,6 +5006,83 @@ bs::Class class_c10_ArrayRef_std_optional_long{
     nullptr,
     nullptr,
     nullptr, nullptr, nullptr, &container_c10_ArrayRef_std_optional_long};
+
+// std::variant<std::vector<long>, std::vector<std::vector<long>>>
+alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_f969e0[] = {
+    {new_empty_std_variant_std_vector_long_std_vector_std_vector_24b16f, parameters_f43abb3290, 0, 0, 0, "", &class_std_variant_std_vector_long_std_vector_std_vector_long},
+    {new_from_std_variant_std_vector_long_std_vector_std_vector_l_741303, parameters_7c4c0f63ad, 1, 1, 0, "value", &class_std_variant_std_vector_long_std_vector_std_vector_long},
+};
+static const bs::Function constructors_class_std_variant_std_vector_long_std_vector_std_vector_long{"__init__", nullptr, bs::fastcall, 2, 0, "LongVectorLongVectorVectorVariant(*args, **kwargs)\n--\n\nLongVectorLongVectorVectorVariant() -> None\nLongVectorLongVectorVectorVariant(value: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> None", overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_f969e0};
+alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_aece8a[] = {{call_std_variant_std_vector_long_std_vector_std_vector_long_bb814b, parameters_ca98e4c321, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_variant_std_vector_long_std_vector_std_vector_long_aece8a, "index", 0,
+    "index($self, /)\n--\n\nindex() -> int")
+alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_1613bd[] = {{call_std_variant_std_vector_long_std_vector_std_vector_long_42037e, parameters_84b51219be, 1, 0, 0, "rhs"}};
+BINDSMITH_FUNCTION(class_std_variant_std_vector_long_std_vector_std_vector_long_1613bd, "swap", 0,
+    "swap($self, /, rhs=...)\n--\n\nswap(rhs: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant = ...) -> list[int] | LongVectorVector")
+alignas(void *) static bs::Overload overloads_class_std_variant_std_vector_long_std_vector_std_vector_long_363877[] = {{call_std_variant_std_vector_long_std_vector_std_vector_long_37fc78, parameters_ca98e4c321, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_variant_std_vector_long_std_vector_std_vector_long_363877, "valueless_by_exception", 0,
+    "valueless_by_exception($self, /)\n--\n\nvalueless_by_exception() -> bool")
+static const bs::Function *const functions_class_std_variant_std_vector_long_std_vector_std_vector_long[] = {
+    &function_class_std_variant_std_vector_long_std_vector_std_vector_long_aece8a,
+    &function_class_std_variant_std_vector_long_std_vector_std_vector_long_1613bd,
+    &function_class_std_variant_std_vector_long_std_vector_std_vector_long_363877,
+    nullptr};
+bs::Class class_std_variant_std_vector_long_std_vector_std_vector_long{
+    {bs::Kind::object, bs::load_object, "LongVectorLongVectorVectorVariant"},
+    "LongVectorLongVectorVectorVariant",
+    nullptr,
+    &typeid(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>), sizeof(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>), alignof(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>, bs::copy<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>, bs::move<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>, bs::assign<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>},
+    nullptr,
+    &constructors_class_std_variant_std_vector_long_std_vector_std_vector_long,
+    functions_class_std_variant_std_vector_long_std_vector_std_vector_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_variant_std_vector_long_std_vector_std_vector_5bd691};
+
+// c10::ArrayRef<std::string>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_string_init[] = {
+    {new_empty_c10_ArrayRef_std_string, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_std_string},
+    {new_from_c10_ArrayRef_std_string, parameters_07ff310a58, 1, 1, 0, "values", &class_c10_ArrayRef_std_string},
+    {new_counted_c10_ArrayRef_std_string, parameters_76a40dc780, 2, 2, 0, "data length", &class_c10_ArrayRef_std_string},
+    {new_ranged_c10_ArrayRef_std_string, parameters_eb1dc0dcfe, 2, 2, 0, "begin end", &class_c10_ArrayRef_std_string},
+};
+static const bs::Function constructors_class_c10_ArrayRef_std_string{"__init__", nullptr, bs::fastcall, 4, 0, "StringArrayRef(*args, **kwargs)\n--\n\nStringArrayRef() -> None\nStringArrayRef(values: Sequence[str | bytes] | str | bytes) -> None\nStringArrayRef(data: Collection[str | bytes] | cxx.Pointer[Any], length: int) -> None\nStringArrayRef(begin: Collection[str | bytes] | cxx.Pointer[Any], end: Collection[str | bytes] | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_std_string_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_string_allMatch[] = {{call_c10_ArrayRef_std_string_allMatch, parameters_4908e8c4d7, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_string_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[str], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_string_equals[] = {{call_c10_ArrayRef_std_string_equals, parameters_e1e0006706, 1, 1, 0, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_string_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[str | bytes] | str | bytes) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_string_slice[] = {
+    {call_c10_ArrayRef_std_string_slice_a97f88, parameters_7ebd44ce59, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_string_slice, parameters_a0b0d4f2ec, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_string_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> StringArrayRef\nslice(N: int, M: int) -> StringArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_string_vec[] = {{call_c10_ArrayRef_std_string_vec, parameters_b6e29f9822, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_string_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> StringVector")
+static const bs::Function *const functions_class_c10_ArrayRef_std_string[] = {
+    &function_class_c10_ArrayRef_std_string_allMatch,
+    &function_class_c10_ArrayRef_std_string_equals,
+    &function_class_c10_ArrayRef_std_string_slice,
+    &function_class_c10_ArrayRef_std_string_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_std_string{
+    {bs::Kind::object, bs::load_object, "StringArrayRef"},
+    "StringArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<::std::string>), sizeof(::c10::ArrayRef<::std::string>), alignof(::c10::ArrayRef<::std::string>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_std_string,
+    functions_class_c10_ArrayRef_std_string,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_std_string};
 
 // ska::flat_hash_map<std::string, c10::IValue>
 alignas(void *) static bs::Overload overloads_class_ska_flat_hash_map_std_string_c10_IValue_init[] = {
@@ -1305,6 +5145,49 @@ bs::Class class_ska_flat_hash_map_std_string_c10_IValue{
     nullptr,
     nullptr, nullptr, nullptr, &container_ska_flat_hash_map_std_string_c10_IValue};
 
+// c10::ArrayRef<std::pair<std::string, c10::IValue>>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_pair_std_string_c10_IValue_init[] = {
+    {new_empty_c10_ArrayRef_std_pair_std_string_c10_IValue, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_std_pair_std_string_c10_IValue},
+    {new_from_c10_ArrayRef_std_pair_std_string_c10_IValue, parameters_7ecc2d530e, 1, 1, 0, "values", &class_c10_ArrayRef_std_pair_std_string_c10_IValue},
+    {new_counted_c10_ArrayRef_std_pair_std_string_c10_IValue, parameters_977a281937, 2, 2, 0, "data length", &class_c10_ArrayRef_std_pair_std_string_c10_IValue},
+    {new_ranged_c10_ArrayRef_std_pair_std_string_c10_IValue, parameters_e4367ea226, 2, 2, 0, "begin end", &class_c10_ArrayRef_std_pair_std_string_c10_IValue},
+};
+static const bs::Function constructors_class_c10_ArrayRef_std_pair_std_string_c10_IValue{"__init__", nullptr, bs::fastcall, 4, 0, "StringIValuePairArrayRef(*args, **kwargs)\n--\n\nStringIValuePairArrayRef() -> None\nStringIValuePairArrayRef(values: Sequence[tuple[str | bytes, IValue] | StringIValuePair] | tuple[str | bytes, IValue] | StringIValuePair) -> None\nStringIValuePairArrayRef(data: Collection[tuple[str | bytes, IValue] | StringIValuePair] | cxx.Pointer[Any], length: int) -> None\nStringIValuePairArrayRef(begin: Collection[tuple[str | bytes, IValue] | StringIValuePair] | cxx.Pointer[Any], end: Collection[tuple[str | bytes, IValue] | StringIValuePair] | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_std_pair_std_string_c10_IValue_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_pair_std_string_c10_IValue_allMatch[] = {{call_c10_ArrayRef_std_pair_std_string_c10_IValue_allMatch, parameters_f8a650a6b4, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_pair_std_string_c10_IValue_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[StringIValuePair], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_pair_std_string_c10_IValue_equals[] = {{call_c10_ArrayRef_std_pair_std_string_c10_IValue_equals, parameters_5eb31793bb, 1, 1, 0, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_pair_std_string_c10_IValue_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[tuple[str | bytes, IValue] | StringIValuePair] | tuple[str | bytes, IValue] | StringIValuePair) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_pair_std_string_c10_IValue_slice[] = {
+    {call_c10_ArrayRef_std_pair_std_string_c10_IValue_slice_7d127e, parameters_37e6b29092, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_pair_std_string_c10_IValue_slice, parameters_68a0286b71, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_pair_std_string_c10_IValue_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> StringIValuePairArrayRef\nslice(N: int, M: int) -> StringIValuePairArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_pair_std_string_c10_IValue_vec[] = {{call_c10_ArrayRef_std_pair_std_string_c10_IValue_vec, parameters_1b481c91c4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_pair_std_string_c10_IValue_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> StringIValuePairVector")
+static const bs::Function *const functions_class_c10_ArrayRef_std_pair_std_string_c10_IValue[] = {
+    &function_class_c10_ArrayRef_std_pair_std_string_c10_IValue_allMatch,
+    &function_class_c10_ArrayRef_std_pair_std_string_c10_IValue_equals,
+    &function_class_c10_ArrayRef_std_pair_std_string_c10_IValue_slice,
+    &function_class_c10_ArrayRef_std_pair_std_string_c10_IValue_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_std_pair_std_string_c10_IValue{
+    {bs::Kind::object, bs::load_object, "StringIValuePairArrayRef"},
+    "StringIValuePairArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>), sizeof(::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>), alignof(::c10::ArrayRef<::std::pair<::std::string, ::c10::IValue>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_std_pair_std_string_c10_IValue,
+    functions_class_c10_ArrayRef_std_pair_std_string_c10_IValue,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_std_pair_std_string_c10_IValue};
+
 // std::vector<std::pair<std::string, c10::IValue>>
 alignas(void *) static bs::Overload overloads_class_std_vector_std_pair_std_string_c10_IValue_init[] = {
     {new_empty_std_vector_std_pair_std_string_c10_IValue, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_std_pair_std_string_c10_IValue},
@@ -1351,6 +5234,121 @@ bs::Class class_std_vector_std_pair_std_string_c10_IValue{
     nullptr, nullptr, nullptr, &container_std_vector_std_pair_std_string_c10_IValue,
     nullptr,
     sizeof(::std::vector<::std::pair<::std::string, ::c10::IValue>>) == 24 ? pointing_std_vector_std_pair_std_string_c10_IValue : nullptr};
+
+// std::function<std::optional<std::string>(const c10::Type &)>
+alignas(void *) static bs::Overload overloads_class_std_function_std_optional_std_string_const_c10_Type_ca_b06370[] = {{call_std_function_std_optional_std_string_const_c10_Type_cal_4d1bf1, parameters_bc55a5d335, 1, 1, bs::Overload::is_direct, "args"}};
+BINDSMITH_FUNCTION(class_std_function_std_optional_std_string_const_c10_Type_ca_b06370, "__call__", 0,
+    "__call__($self, /, args)\n--\n\n__call__(args: Type) -> str | None\n\nInvokes the function targeted by `*this`.\nReturns: the result of the target.\nThrows: `bad_function_call` when `!(bool)*this`\n\nThe function call operator invokes the target function object\nstored by `this`.")
+static const bs::Function *const functions_class_std_function_std_optional_std_string_const_c10_Type[] = {
+    &function_class_std_function_std_optional_std_string_const_c10_Type_ca_b06370,
+    nullptr};
+bs::Class class_std_function_std_optional_std_string_const_c10_Type{
+    {bs::Kind::object, bs::load_object, "StringOptionalTypeFunction"},
+    "StringOptionalTypeFunction",
+    nullptr,
+    &typeid(::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>), sizeof(::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>), alignof(::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::hides_state | bs::Class::holds_pointers | bs::Class::unnamed,
+    {bs::destruct<::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>>, bs::copy<::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>>, nullptr, bs::assign<::std::function<::bindsmith::Same<::std::optional<::std::string>(const ::c10::Type &)>>>},
+    nullptr,
+    nullptr,
+    functions_class_std_function_std_optional_std_string_const_c10_Type,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, nullptr};
+
+// c10::ArrayRef<c10::SymInt>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_SymInt_init[] = {
+    {new_empty_c10_ArrayRef_c10_SymInt, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_c10_SymInt},
+    {new_from_c10_ArrayRef_c10_SymInt, parameters_daebf20031, 1, 1, 0, "values", &class_c10_ArrayRef_c10_SymInt},
+    {new_counted_c10_ArrayRef_c10_SymInt, parameters_c84b1fcbe4, 2, 2, 0, "data length", &class_c10_ArrayRef_c10_SymInt},
+    {new_ranged_c10_ArrayRef_c10_SymInt, parameters_21eb3a54cd, 2, 2, 0, "begin end", &class_c10_ArrayRef_c10_SymInt},
+};
+static const bs::Function constructors_class_c10_ArrayRef_c10_SymInt{"__init__", nullptr, bs::fastcall, 4, 0, "SymIntArrayRef(*args, **kwargs)\n--\n\nSymIntArrayRef() -> None\nSymIntArrayRef(values: Sequence[SymInt] | SymInt) -> None\nSymIntArrayRef(data: Collection[SymInt] | cxx.Pointer[Any] | SymInt, length: int) -> None\nSymIntArrayRef(begin: Collection[SymInt] | cxx.Pointer[Any] | SymInt, end: Collection[SymInt] | cxx.Pointer[Any] | SymInt) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_c10_SymInt_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_SymInt_allMatch[] = {{call_c10_ArrayRef_c10_SymInt_allMatch, parameters_cf65719eb6, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_SymInt_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[SymInt], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_SymInt_equals[] = {{call_c10_ArrayRef_c10_SymInt_equals, parameters_d5480ce2a0, 1, 1, 0, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_SymInt_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[SymInt] | SymInt) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_SymInt_slice[] = {
+    {call_c10_ArrayRef_c10_SymInt_slice_5e294b, parameters_31292f16d7, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_SymInt_slice, parameters_5187256c0b, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_SymInt_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> SymIntArrayRef\nslice(N: int, M: int) -> SymIntArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_SymInt_vec[] = {{call_c10_ArrayRef_c10_SymInt_vec, parameters_3474cd9cee, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_SymInt_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> SymIntVector")
+static const bs::Function *const functions_class_c10_ArrayRef_c10_SymInt[] = {
+    &function_class_c10_ArrayRef_c10_SymInt_allMatch,
+    &function_class_c10_ArrayRef_c10_SymInt_equals,
+    &function_class_c10_ArrayRef_c10_SymInt_slice,
+    &function_class_c10_ArrayRef_c10_SymInt_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_c10_SymInt{
+    {bs::Kind::object, bs::load_object, "SymIntArrayRef"},
+    "SymIntArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<::c10::SymInt>), sizeof(::c10::ArrayRef<::c10::SymInt>), alignof(::c10::ArrayRef<::c10::SymInt>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_c10_SymInt,
+    functions_class_c10_ArrayRef_c10_SymInt,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_c10_SymInt};
+
+// std::vector<std::optional<c10::SymInt>>
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_c10_SymInt_init[] = {
+    {new_empty_std_vector_std_optional_c10_SymInt, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_std_optional_c10_SymInt},
+    {new_from_std_vector_std_optional_c10_SymInt, parameters_de39bd6c12, 1, 1, 0, "values", &class_std_vector_std_optional_c10_SymInt},
+    {new_sized_std_vector_std_optional_c10_SymInt, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_std_optional_c10_SymInt, parameters_83a28f1455, 2, 2, 0, "n value"},
+    {new_values_std_vector_std_optional_c10_SymInt, parameters_eeb13dafc5, 1, 0, bs::Overload::variadic, "values", &class_std_vector_std_optional_c10_SymInt},
+};
+static const bs::Function constructors_class_std_vector_std_optional_c10_SymInt{"__init__", nullptr, bs::fastcall, 5, 0, "SymIntOptionalVector(*args, **kwargs)\n--\n\nSymIntOptionalVector() -> None\nSymIntOptionalVector(values: Sequence[SymInt | None | SymIntOptional]) -> None\nSymIntOptionalVector(n: int) -> None\nSymIntOptionalVector(n: int, value: SymInt | None | SymIntOptional) -> None\nSymIntOptionalVector(*values: SymInt | None | SymIntOptional) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_std_optional_c10_SymInt_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_c10_SymInt_assign[] = {{call_std_vector_std_optional_c10_SymInt_assign, parameters_d178b8813b, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_c10_SymInt_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: SymInt | None | SymIntOptional) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_c10_SymInt_capacity[] = {{call_std_vector_std_optional_c10_SymInt_capacity, parameters_dab19d7b45, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_c10_SymInt_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_c10_SymInt_max_size[] = {{call_std_vector_std_optional_c10_SymInt_max_size, parameters_dab19d7b45, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_c10_SymInt_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_c10_SymInt_reserve[] = {{call_std_vector_std_optional_c10_SymInt_reserve, parameters_61108d78ca, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_c10_SymInt_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_c10_SymInt_shrink_to_fit[] = {{call_std_vector_std_optional_c10_SymInt_shrink_to_fit, parameters_13153dd071, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_c10_SymInt_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_c10_SymInt_swap[] = {{call_std_vector_std_optional_c10_SymInt_swap, parameters_ef5ca887d4, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_c10_SymInt_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Sequence[SymInt | None | SymIntOptional] = ...) -> SymIntOptionalVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_std_optional_c10_SymInt[] = {
+    &function_class_std_vector_std_optional_c10_SymInt_assign,
+    &function_class_std_vector_std_optional_c10_SymInt_capacity,
+    &function_class_std_vector_std_optional_c10_SymInt_max_size,
+    &function_class_std_vector_std_optional_c10_SymInt_reserve,
+    &function_class_std_vector_std_optional_c10_SymInt_shrink_to_fit,
+    &function_class_std_vector_std_optional_c10_SymInt_swap,
+    nullptr};
+bs::Class class_std_vector_std_optional_c10_SymInt{
+    {bs::Kind::object, bs::load_object, "SymIntOptionalVector"},
+    "SymIntOptionalVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<::std::optional<::c10::SymInt>>), sizeof(::std::vector<::std::optional<::c10::SymInt>>), alignof(::std::vector<::std::optional<::c10::SymInt>>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::vector<::std::optional<::c10::SymInt>>>, bs::copy<::std::vector<::std::optional<::c10::SymInt>>>, bs::move<::std::vector<::std::optional<::c10::SymInt>>>, bs::assign<::std::vector<::std::optional<::c10::SymInt>>>},
+    nullptr,
+    &constructors_class_std_vector_std_optional_c10_SymInt,
+    functions_class_std_vector_std_optional_c10_SymInt,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_std_optional_c10_SymInt,
+    nullptr,
+    sizeof(::std::vector<::std::optional<::c10::SymInt>>) == 24 ? pointing_std_vector_std_optional_c10_SymInt : nullptr};
 
 // std::tuple<double, double>
 alignas(void *) static bs::Overload overloads_class_std_tuple_double_double_init[] = {
@@ -1406,6 +5404,33 @@ bs::Class class_std_tuple_long_long_long{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_tuple_long_long_long};
 
+// std::tuple<at::Tensor, at::Tensor, double, long>
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_double_long_init[] = {
+    {new_empty_std_tuple_at_Tensor_at_Tensor_double_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_at_Tensor_at_Tensor_double_long},
+    {new_parts_std_tuple_at_Tensor_at_Tensor_double_long, parameters_089d8c6a90, 4, 4, 0, "value0 value1 value2 value3", &class_std_tuple_at_Tensor_at_Tensor_double_long},
+    {new_from_std_tuple_at_Tensor_at_Tensor_double_long, parameters_c9f45c4129, 1, 1, 0, "value", &class_std_tuple_at_Tensor_at_Tensor_double_long},
+};
+static const bs::Function constructors_class_std_tuple_at_Tensor_at_Tensor_double_long{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorDoubleLong_T(*args, **kwargs)\n--\n\nT_TensorTensorDoubleLong_T() -> None\nT_TensorTensorDoubleLong_T(value0: torch.Tensor, value1: torch.Tensor, value2: float, value3: int) -> None\nT_TensorTensorDoubleLong_T(value: tuple[torch.Tensor, torch.Tensor, float, int] | T_TensorTensorDoubleLong_T) -> None", overloads_class_std_tuple_at_Tensor_at_Tensor_double_long_init};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_double_long_swap[] = {{call_std_tuple_at_Tensor_at_Tensor_double_long_swap, parameters_61a5e873ee, 1, 0, 0, "in_"}};
+BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_at_Tensor_double_long_swap, "swap", 0,
+    "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, torch.Tensor, float, int] | T_TensorTensorDoubleLong_T = ...) -> T_TensorTensorDoubleLong_T\n\ntuple swap")
+static const bs::Function *const functions_class_std_tuple_at_Tensor_at_Tensor_double_long[] = {
+    &function_class_std_tuple_at_Tensor_at_Tensor_double_long_swap,
+    nullptr};
+bs::Class class_std_tuple_at_Tensor_at_Tensor_double_long{
+    {bs::Kind::object, bs::load_object, "T_TensorTensorDoubleLong_T"},
+    "T_TensorTensorDoubleLong_T",
+    "Primary class template, tuple",
+    &typeid(::std::tuple<::at::Tensor, ::at::Tensor, double, long>), sizeof(::std::tuple<::at::Tensor, ::at::Tensor, double, long>), alignof(::std::tuple<::at::Tensor, ::at::Tensor, double, long>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::tuple<::at::Tensor, ::at::Tensor, double, long>>, bs::copy<::std::tuple<::at::Tensor, ::at::Tensor, double, long>>, bs::move<::std::tuple<::at::Tensor, ::at::Tensor, double, long>>, bs::assign<::std::tuple<::at::Tensor, ::at::Tensor, double, long>>},
+    nullptr,
+    &constructors_class_std_tuple_at_Tensor_at_Tensor_double_long,
+    functions_class_std_tuple_at_Tensor_at_Tensor_double_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_at_Tensor_at_Tensor_double_long};
+
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, c10::SymInt, c10::SymInt>
 alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_3393dd[] = {
     {new_empty_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a736df, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_4b5e14},
@@ -1460,6 +5485,214 @@ bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_14654d{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_3b34d8};
 
+// std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor, at::Tensor>
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_6427cb[] = {
+    {new_empty_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_2693cd, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418},
+    {new_parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_179bbe, parameters_4baad66605, 5, 5, 0, "value0 value1 value2 value3 value4", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418},
+    {new_from_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_a_e01a18, parameters_09441fbbbb, 1, 1, 0, "value", &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418},
+};
+static const bs::Function constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_63c1d5{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorTensorTensorTensorTensor_T(*args, **kwargs)\n--\n\nT_TensorTensorTensorTensorTensor_T() -> None\nT_TensorTensorTensorTensorTensor_T(value0: torch.Tensor, value1: torch.Tensor, value2: torch.Tensor, value3: torch.Tensor, value4: torch.Tensor) -> None\nT_TensorTensorTensorTensorTensor_T(value: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorTensor_T) -> None", overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_6427cb};
+alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eb1442[] = {{call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_Te_95bbde, parameters_9564872c9a, 1, 0, 0, "in_"}};
+BINDSMITH_FUNCTION(class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eb1442, "swap", 0,
+    "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor] | T_TensorTensorTensorTensorTensor_T = ...) -> T_TensorTensorTensorTensorTensor_T\n\ntuple swap")
+static const bs::Function *const functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_63c1d5[] = {
+    &function_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eb1442,
+    nullptr};
+bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418{
+    {bs::Kind::object, bs::load_object, "T_TensorTensorTensorTensorTensor_T"},
+    "T_TensorTensorTensorTensorTensor_T",
+    "Primary class template, tuple",
+    &typeid(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>), sizeof(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>), alignof(::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>, bs::copy<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>, bs::move<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>, bs::assign<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>},
+    nullptr,
+    &constructors_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_63c1d5,
+    functions_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_63c1d5,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_b0175a};
+
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_3cf4d4[] = {
+    {new_empty_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_ea0ebf, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6},
+    {new_parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_2e0c79, parameters_8a9385a41c, 4, 4, 0, "value0 value1 value2 value3", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6},
+    {new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_ba2231, parameters_923bf0c11f, 1, 1, 0, "value", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6},
+};
+static const bs::Function constructors_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_f69294{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorVectorTensorVectorTensorVectorTensorVector_T(*args, **kwargs)\n--\n\nT_TensorVectorTensorVectorTensorVectorTensorVector_T() -> None\nT_TensorVectorTensorVectorTensorVectorTensorVector_T(value0: Sequence[torch.Tensor], value1: Sequence[torch.Tensor], value2: Sequence[torch.Tensor], value3: Sequence[torch.Tensor]) -> None\nT_TensorVectorTensorVectorTensorVectorTensorVector_T(value: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVectorTensorVector_T) -> None", overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_3cf4d4};
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_69eb54[] = {{call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_b31d8b, parameters_a57475aa45, 1, 0, 0, "in_"}};
+BINDSMITH_FUNCTION(class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_69eb54, "swap", 0,
+    "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVectorTensorVector_T = ...) -> T_TensorVectorTensorVectorTensorVectorTensorVector_T\n\ntuple swap")
+static const bs::Function *const functions_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_f69294[] = {
+    &function_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_69eb54,
+    nullptr};
+bs::Class class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6{
+    {bs::Kind::object, bs::load_object, "T_TensorVectorTensorVectorTensorVectorTensorVector_T"},
+    "T_TensorVectorTensorVectorTensorVectorTensorVector_T",
+    "Primary class template, tuple",
+    &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), sizeof(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), alignof(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>, bs::copy<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>, bs::move<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>, bs::assign<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>},
+    nullptr,
+    &constructors_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_f69294,
+    functions_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_f69294,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_b774c4};
+
+// c10::IListRef<at::Tensor>
+alignas(void *) static bs::Overload overloads_class_c10_IListRef_at_Tensor_init[] = {
+    {new_empty_c10_IListRef_at_Tensor, parameters_f43abb3290, 0, 0, 0, "", &class_c10_IListRef_at_Tensor},
+    {new_from_c10_IListRef_at_Tensor, parameters_23253ac288, 1, 1, 0, "values", &class_c10_IListRef_at_Tensor},
+    {new_counted_c10_IListRef_at_Tensor, parameters_32c0d9c5db, 2, 2, 0, "data length", &class_c10_IListRef_at_Tensor},
+    {new_ranged_c10_IListRef_at_Tensor, parameters_86a6378ec7, 2, 2, 0, "begin end", &class_c10_IListRef_at_Tensor},
+};
+static const bs::Function constructors_class_c10_IListRef_at_Tensor{"__init__", nullptr, bs::fastcall, 4, 0, "TensorIListRef(*args, **kwargs)\n--\n\nTensorIListRef() -> None\nTensorIListRef(values: Sequence[torch.Tensor]) -> None\nTensorIListRef(data: Collection[torch.Tensor] | cxx.Pointer[Any], length: int) -> None\nTensorIListRef(begin: Collection[torch.Tensor] | cxx.Pointer[Any], end: Collection[torch.Tensor] | cxx.Pointer[Any]) -> None", overloads_class_c10_IListRef_at_Tensor_init};
+alignas(void *) static bs::Overload overloads_class_c10_IListRef_at_Tensor_isBoxed[] = {{call_c10_IListRef_at_Tensor_isBoxed, parameters_408e10ba92, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IListRef_at_Tensor_isBoxed, "isBoxed", 0,
+    "isBoxed($self, /)\n--\n\nisBoxed() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IListRef_at_Tensor_isMaterialized[] = {{call_c10_IListRef_at_Tensor_isMaterialized, parameters_408e10ba92, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IListRef_at_Tensor_isMaterialized, "isMaterialized", 0,
+    "isMaterialized($self, /)\n--\n\nisMaterialized() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IListRef_at_Tensor_isNone[] = {{call_c10_IListRef_at_Tensor_isNone, parameters_408e10ba92, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IListRef_at_Tensor_isNone, "isNone", 0,
+    "isNone($self, /)\n--\n\nisNone() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IListRef_at_Tensor_isUnboxed[] = {{call_c10_IListRef_at_Tensor_isUnboxed, parameters_408e10ba92, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IListRef_at_Tensor_isUnboxed, "isUnboxed", 0,
+    "isUnboxed($self, /)\n--\n\nisUnboxed() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_IListRef_at_Tensor_materialize[] = {{call_c10_IListRef_at_Tensor_materialize, parameters_408e10ba92, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_IListRef_at_Tensor_materialize, "materialize", 0,
+    "materialize($self, /)\n--\n\nmaterialize() -> list[torch.Tensor]\n\nMaterializes the `IListRef` into a `std::vector`.\n\nThis should be used when one wishes to either:\n\n  - iterate over the list more than once: each `IListRefIterator`\n    member function call has to go through a switch, introducing\n    non-negligible overhead\n\n  - randomly access an arbitrary element using `operator[]`:\n    same reason as above")
+alignas(void *) static bs::Overload overloads_class_c10_IListRef_at_Tensor_toBoxed[] = {{call_c10_IListRef_at_Tensor_toBoxed, parameters_fcec780c61, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IListRef_at_Tensor_toBoxed, "toBoxed", 0,
+    "toBoxed($self, /)\n--\n\ntoBoxed() -> TensorList")
+alignas(void *) static bs::Overload overloads_class_c10_IListRef_at_Tensor_toMaterialized[] = {{call_c10_IListRef_at_Tensor_toMaterialized, parameters_408e10ba92, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_IListRef_at_Tensor_toMaterialized, "toMaterialized", 0,
+    "toMaterialized($self, /)\n--\n\ntoMaterialized() -> list[torch.Tensor]")
+alignas(void *) static bs::Overload overloads_class_c10_IListRef_at_Tensor_toUnboxed[] = {{call_c10_IListRef_at_Tensor_toUnboxed, parameters_fcec780c61, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_IListRef_at_Tensor_toUnboxed, "toUnboxed", 0,
+    "toUnboxed($self, /)\n--\n\ntoUnboxed() -> TensorArrayRef")
+static const bs::Function *const functions_class_c10_IListRef_at_Tensor[] = {
+    &function_class_c10_IListRef_at_Tensor_isBoxed,
+    &function_class_c10_IListRef_at_Tensor_isMaterialized,
+    &function_class_c10_IListRef_at_Tensor_isNone,
+    &function_class_c10_IListRef_at_Tensor_isUnboxed,
+    &function_class_c10_IListRef_at_Tensor_materialize,
+    &function_class_c10_IListRef_at_Tensor_toBoxed,
+    &function_class_c10_IListRef_at_Tensor_toMaterialized,
+    &function_class_c10_IListRef_at_Tensor_toUnboxed,
+    nullptr};
+bs::Class class_c10_IListRef_at_Tensor{
+    {bs::Kind::object, bs::load_object, "TensorIListRef"},
+    "TensorIListRef",
+    "See [Note: IListRef]",
+    &typeid(::c10::IListRef<::at::Tensor>), sizeof(::c10::IListRef<::at::Tensor>), alignof(::c10::IListRef<::at::Tensor>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_IListRef_at_Tensor,
+    functions_class_c10_IListRef_at_Tensor,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_IListRef_at_Tensor};
+
+// c10::List<at::Tensor>
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_init[] = {
+    {call_c10_List_at_Tensor_List, parameters_6409f2c23c, 1, 1, 0, "initial_values", &class_c10_List_at_Tensor},
+    {new_empty_c10_List_at_Tensor, parameters_f43abb3290, 0, 0, 0, "", &class_c10_List_at_Tensor},
+    {new_from_c10_List_at_Tensor, parameters_1c15404296, 1, 1, 0, "values", &class_c10_List_at_Tensor},
+    {new_values_c10_List_at_Tensor, parameters_2f395b48c6, 1, 0, bs::Overload::variadic, "values", &class_c10_List_at_Tensor},
+};
+static const bs::Function constructors_class_c10_List_at_Tensor{"__init__", nullptr, bs::fastcall, 4, 0, "TensorList(*args, **kwargs)\n--\n\nTensorList(initial_values: Sequence[torch.Tensor] | torch.Tensor) -> None\nTensorList() -> None\nTensorList(values: Sequence[torch.Tensor]) -> None\nTensorList(*values: torch.Tensor) -> None\n\nConstructs an empty list.", overloads_class_c10_List_at_Tensor_init};
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_copy[] = {{call_c10_List_at_Tensor_copy, parameters_d0b0beafcb, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_at_Tensor_copy, "copy", 0,
+    "copy($self, /)\n--\n\ncopy() -> TensorList\n\nCreate a new List pointing to a deep copy of the same data.\nThe List returned is a new list with separate storage.\nChanges in it are not reflected in the original list or vice versa.")
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_elementType[] = {{call_c10_List_at_Tensor_elementType, parameters_d0b0beafcb, 0, 0, bs::Overload::is_direct, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_List_at_Tensor_elementType, "elementType", 0,
+    "elementType($self, /)\n--\n\nelementType() -> TypeTypeSingletonOrSharedTypePtr")
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_extract[] = {{call_c10_List_at_Tensor_extract, parameters_b79be99083, 1, 1, bs::Overload::is_direct, "pos"}};
+BINDSMITH_FUNCTION(class_c10_List_at_Tensor_extract, "extract", 0,
+    "extract($self, /, pos)\n--\n\nextract(pos: int) -> torch.Tensor\n\nMoves out the element at the specified location pos and returns it, with bounds checking.\nIf pos is not within the range of the container, an exception of type std::out_of_range is thrown.\nThe list contains an invalid element at position pos afterwards. Any operations\non it before re-setting it are invalid.")
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_is[] = {{call_c10_List_at_Tensor_is, parameters_31b5e2cc84, 1, 1, 0, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_List_at_Tensor_is, "is_", 0,
+    "is_($self, /, rhs)\n--\n\nis_(rhs: Sequence[torch.Tensor]) -> bool\n\nIdentity comparison. Returns true if and only if `rhs` represents the same\nList object as `this`.")
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_reserve[] = {{call_c10_List_at_Tensor_reserve, parameters_b79be99083, 1, 1, bs::Overload::is_direct | bs::Overload::may_allocate, "new_cap"}};
+BINDSMITH_FUNCTION(class_c10_List_at_Tensor_reserve, "reserve", 0,
+    "reserve($self, /, new_cap)\n--\n\nreserve(new_cap: int) -> None\n\nIncrease the capacity of the vector to a value that's greater or equal to new_cap.")
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_set[] = {{call_c10_List_at_Tensor_set, parameters_dbccb7ed4d, 2, 2, bs::Overload::is_direct, "pos value"}};
+BINDSMITH_FUNCTION(class_c10_List_at_Tensor_set, "set", 0,
+    "set($self, /, pos, value)\n--\n\nset(pos: int, value: torch.Tensor) -> None\n\nAssigns a new value to the element at location pos.")
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_unsafeSetElementType[] = {{call_c10_List_at_Tensor_unsafeSetElementType, parameters_425f3bda11, 1, 1, 0, "t"}};
+BINDSMITH_FUNCTION(class_c10_List_at_Tensor_unsafeSetElementType, "unsafeSetElementType", 0,
+    "unsafeSetElementType($self, /, t)\n--\n\nunsafeSetElementType(t: TypeTypeSingletonOrSharedTypePtr) -> None\n\nSee [unsafe set type] for why this exists.")
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_use_count[] = {{call_c10_List_at_Tensor_use_count, parameters_d0b0beafcb, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_at_Tensor_use_count, "use_count", 0,
+    "use_count($self, /)\n--\n\nuse_count() -> int\n\nReturns the number of Lists currently pointing to this same list.\nIf this is the only instance pointing to this list, returns 1.\n\nTODO Test use_count")
+alignas(void *) static bs::Overload overloads_class_c10_List_at_Tensor_vec[] = {{call_c10_List_at_Tensor_vec, parameters_d0b0beafcb, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_List_at_Tensor_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> list[torch.Tensor]")
+static const bs::Function *const functions_class_c10_List_at_Tensor[] = {
+    &function_class_c10_List_at_Tensor_copy,
+    &function_class_c10_List_at_Tensor_elementType,
+    &function_class_c10_List_at_Tensor_extract,
+    &function_class_c10_List_at_Tensor_is,
+    &function_class_c10_List_at_Tensor_reserve,
+    &function_class_c10_List_at_Tensor_set,
+    &function_class_c10_List_at_Tensor_unsafeSetElementType,
+    &function_class_c10_List_at_Tensor_use_count,
+    &function_class_c10_List_at_Tensor_vec,
+    nullptr};
+bs::Class class_c10_List_at_Tensor{
+    {bs::Kind::object, bs::load_object, "TensorList"},
+    "TensorList",
+    "An object of this class stores a list of values of type T.\n\nThis is a pointer type. After a copy, both Lists\nwill share the same storage:\n\n> List<int> a;\n> List<int> b = a;\n> b.push_back(\"three\");\n> ASSERT(\"three\" == a.get(0));\n\nWe use this class in the PyTorch kernel API instead of\nstd::vector<T>, because that allows us to do optimizations\nand switch out the underlying list implementation without\nbreaking backwards compatibility for the kernel API.",
+    &typeid(::c10::List<::at::Tensor>), sizeof(::c10::List<::at::Tensor>), alignof(::c10::List<::at::Tensor>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::final,
+    {bs::destruct<::c10::List<::at::Tensor>>, bs::copy<::c10::List<::at::Tensor>>, bs::move<::c10::List<::at::Tensor>>, bs::assign<::c10::List<::at::Tensor>>},
+    nullptr,
+    &constructors_class_c10_List_at_Tensor,
+    functions_class_c10_List_at_Tensor,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_List_at_Tensor};
+
+// std::optional<unsigned long>
+alignas(void *) static bs::Overload overloads_class_std_optional_unsigned_long_init[] = {
+    {new_empty_std_optional_unsigned_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_unsigned_long},
+    {new_from_std_optional_unsigned_long, parameters_c1cf8d2970, 1, 1, 0, "value", &class_std_optional_unsigned_long},
+};
+static const bs::Function constructors_class_std_optional_unsigned_long{"__init__", nullptr, bs::fastcall, 2, 0, "ULongOptional(*args, **kwargs)\n--\n\nULongOptional() -> None\nULongOptional(value: int | None | ULongOptional) -> None", overloads_class_std_optional_unsigned_long_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_unsigned_long_bool[] = {{call_std_optional_unsigned_long_bool, parameters_a4986529c7, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_unsigned_long_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_unsigned_long_has_value[] = {{call_std_optional_unsigned_long_has_value, parameters_a4986529c7, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_unsigned_long_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_unsigned_long_reset[] = {{call_std_optional_unsigned_long_reset, parameters_fe363921b2, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_unsigned_long_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_unsigned_long_swap[] = {{call_std_optional_unsigned_long_swap, parameters_9ee878ceaa, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_unsigned_long_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: int | None | ULongOptional = ...) -> int | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_unsigned_long[] = {
+    &function_class_std_optional_unsigned_long_bool,
+    &function_class_std_optional_unsigned_long_has_value,
+    &function_class_std_optional_unsigned_long_reset,
+    &function_class_std_optional_unsigned_long_swap,
+    nullptr};
+bs::Class class_std_optional_unsigned_long{
+    {bs::Kind::object, bs::load_object, "ULongOptional"},
+    "ULongOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<unsigned long>), sizeof(::std::optional<unsigned long>), alignof(::std::optional<unsigned long>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_std_optional_unsigned_long,
+    functions_class_std_optional_unsigned_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_unsigned_long};
+
 // std::pair<unsigned long, unsigned long>
 alignas(void *) static bs::Overload overloads_class_std_pair_unsigned_long_unsigned_long_init[] = {
     {new_empty_std_pair_unsigned_long_unsigned_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_pair_unsigned_long_unsigned_long},
@@ -1493,16 +5726,36 @@ bs::Class class_std_pair_unsigned_long_unsigned_long{
 
 static bs::Class *const classes[] = {
     &class_c10_ArrayRef_bool,
+    &class_std_vector_const_char_ptr,
+    &class_std_optional_c10_Device,
+    &class_std_optional_c10_DeviceType,
+    &class_c10_IValue,
+    &class_c10_IValue_Payload_TriviallyCopyablePayload_as_device_9674aa,
+    &class_std_optional_c10_ArrayRef_long,
+    &class_c10_List_long,
     &class_c10_ArrayRef_std_optional_long,
+    &class_std_variant_std_vector_long_std_vector_std_vector_long,
+    &class_c10_ArrayRef_std_string,
     &class_ska_flat_hash_map_std_string_c10_IValue,
+    &class_c10_ArrayRef_std_pair_std_string_c10_IValue,
     &class_std_vector_std_pair_std_string_c10_IValue,
+    &class_std_function_std_optional_std_string_const_c10_Type,
+    &class_c10_ArrayRef_c10_SymInt,
+    &class_std_vector_std_optional_c10_SymInt,
     &class_std_tuple_double_double,
     &class_std_tuple_long_long_long,
+    &class_std_tuple_at_Tensor_at_Tensor_double_long,
     &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_c10_4b5e14,
     &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_14654d,
+    &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_at_T_eee418,
+    &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_d311f6,
+    &class_c10_IListRef_at_Tensor,
+    &class_c10_List_at_Tensor,
+    &class_std_optional_unsigned_long,
     &class_std_pair_unsigned_long_unsigned_long,
     nullptr};
 static bs::Enum *const enums[] = {
+    &enum_c10_TypeKind,
     nullptr};
 static const bs::Scope scopes[] = {
     {}};

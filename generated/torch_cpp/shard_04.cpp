@@ -6,6 +6,8 @@
 #include <bindsmith/composites.hpp>
 #include <bindsmith/containers.hpp>
 #include <bindsmith/converters.hpp>
+#include <bindsmith/holdings.hpp>
+#include <bindsmith/shared.hpp>
 #include <bindsmith/strings.hpp>
 
 #pragma GCC visibility push(hidden)
@@ -15,26 +17,40 @@ namespace bs = ::bindsmith;
 extern bs::Class class_c10_ArrayRef_c10_IValue;
 extern bs::Class class_c10_ArrayRef_c10_complex_double;
 extern bs::Class class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_29de00;
+extern bs::Class class_c10_BFloat16_from_bits_t;
 extern bs::Class class_c10_Half_from_bits_t;
 extern bs::Class class_c10_IValue;
+extern bs::Class class_c10_List_bool;
+extern bs::Class class_c10_List_c10_SymInt;
 extern bs::Class class_c10_SmallVector_c10_SymInt_5;
 extern bs::Class class_c10_SymInt;
+extern bs::Class class_c10_TupleType;
+extern bs::Class class_c10_Type;
+extern bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type;
 extern bs::Class class_std_array_bool_4;
 extern bs::Class class_std_optional_c10_Stream;
 extern bs::Class class_std_optional_signed_char;
+extern bs::Class class_std_optional_std_pair_const_char_ptr_const_char_ptr;
 extern bs::Class class_std_optional_std_vector_c10_SymInt;
+extern bs::Class class_std_pair_const_char_ptr_const_char_ptr;
 extern bs::Class class_std_tuple_double_long;
+extern bs::Class class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b;
 extern bs::Class class_std_unordered_map_std_string_std_string;
+extern bs::Class class_std_unordered_map_std_string_unsigned_long;
 extern bs::Class class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor;
+extern bs::Class class_std_vector_at_Tensor;
+extern bs::Class class_std_vector_bool;
 extern bs::Class class_std_vector_c10_IValue;
 extern bs::Class class_std_vector_c10_SymInt;
 extern bs::Class class_std_vector_c10_complex_double;
 extern bs::Class class_std_vector_long;
 extern bs::Class class_std_vector_std_string;
+extern bs::Class class_std_vector_std_string_view;
 extern bs::Class class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7;
 extern bs::Class class_std_vector_std_vector_long;
 extern bs::Class class_std_vector_torch_headeronly_Tag;
 extern bs::Enum enum_c10_DeviceType;
+extern bs::Enum enum_c10_TypeKind;
 
 // std::array<bool, 4>::_M_elems
 static_assert(bs::is_same<decltype(::std::array<bool, 4>::_M_elems), ::bindsmith::Same<bool[4]>>, BINDSMITH_MISREAD);
@@ -62,6 +78,18 @@ static_assert((unsigned long long)::c10::DeviceType::IPU == 18ULL, BINDSMITH_MIS
 static_assert((unsigned long long)::c10::DeviceType::MTIA == 19ULL, BINDSMITH_MISREAD);
 static_assert((unsigned long long)::c10::DeviceType::PrivateUse1 == 20ULL, BINDSMITH_MISREAD);
 static_assert((unsigned long long)::c10::DeviceType::COMPILE_TIME_MAX_DEVICE_TYPES == 21ULL, BINDSMITH_MISREAD);
+
+// c10::BFloat16::from_bits_t::from_bits_t()
+BINDSMITH_THUNK(call_c10_BFloat16_from_bits_t_from_bits_t) {
+    ::new (place) ::c10::BFloat16::from_bits_t();
+    return nullptr;
+}
+
+// c10::BFloat16::from_bits_t::from_bits_t(const c10::BFloat16::from_bits_t &)
+BINDSMITH_THUNK(call_c10_BFloat16_from_bits_t_from_bits_t_6a433d) {
+    ::new (place) ::c10::BFloat16::from_bits_t(*static_cast<const ::c10::BFloat16::from_bits_t *>(a[1].pointer));
+    return nullptr;
+}
 
 // std::array<bool, 4>()
 BINDSMITH_THUNK(new_empty_std_array_bool_4) {
@@ -176,6 +204,150 @@ static const bs::Container container_std_array_bool_4{
     .span = span_std_array_bool_4,
 };
 
+static const bs::Collection takes_c10_ArrayRef_bool{{bs::Kind::other, bs::load_sequence, "Collection[bool] | bool"}, &bs::boolean, nullptr, &layout_bool, nullptr, &typeid(bool), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::ArrayRef<bool> make_c10_ArrayRef_bool(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<bool *>(from.pointer);
+    return ::c10::ArrayRef<bool>(data, from.size);
+}
+
+// c10::List<bool>::List(c10::ArrayRef<bool>)
+BINDSMITH_THUNK(call_c10_List_bool_List) {
+    ::new (place) ::c10::List<bool>(make_c10_ArrayRef_bool(a[1], call));
+    return nullptr;
+}
+
+// c10::List<bool>()
+BINDSMITH_THUNK(new_empty_c10_List_bool) {
+    ::new (place) ::c10::List<bool>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_List_bool{{bs::Kind::other, bs::load_sequence, "Collection[bool]"}, &bs::boolean, nullptr, nullptr, &typeid(::c10::List<bool>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::c10::List<bool> make_c10_List_bool(bs::Value &from, bs::Call &call) {
+    ::c10::List<bool> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        bool value = static_cast<bool>(from.items[i].integer);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::List<bool>(values)
+BINDSMITH_THUNK(new_from_c10_List_bool) {
+    ::new (place) ::c10::List<bool>(bs::copied<::c10::List<bool>>(bs::collected(a[1], call, *&any_iterable_c10_List_bool), call, make_c10_List_bool));
+    return nullptr;
+}
+
+static const bs::Collection takes_c10_List_bool{{bs::Kind::other, bs::load_sequence, "Collection[bool]"}, &bs::boolean, nullptr, nullptr, &typeid(::c10::List<bool>), nullptr, -1, 0};
+
+// c10::List<bool>(values)
+BINDSMITH_THUNK(new_values_c10_List_bool) {
+    ::new (place) ::c10::List<bool>(bs::copied<::c10::List<bool>>(a[1], call, make_c10_List_bool));
+    return nullptr;
+}
+
+// c10::List<bool>::copy() const
+BINDSMITH_THUNK(call_c10_List_bool_copy) { return bs::give_moved(call, class_c10_List_bool, bs::pointer_to<::c10::List<bool>>(static_cast<const ::c10::List<bool> *>(a[0].pointer)->copy())); }
+
+// c10::List<bool>::elementType() const
+BINDSMITH_THUNK(call_c10_List_bool_elementType) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(static_cast<const ::c10::List<bool> *>(a[0].pointer)->elementType());
+    return nullptr;
+}
+
+// c10::List<bool>::extract(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_bool_extract) { return bs::give_bool(static_cast<const ::c10::List<bool> *>(a[0].pointer)->extract(static_cast<unsigned long>(a[1].integer))); }
+
+// c10::List<bool>::is(const c10::List<bool> &) const
+BINDSMITH_THUNK(call_c10_List_bool_is) { return bs::give_bool([&](const ::c10::List<bool> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::List<bool> *>(a[0].pointer)->is(p0); }(static_cast<const ::c10::List<bool> &>(bs::in_place<::c10::List<bool>>(a[1], call, make_c10_List_bool)))); }
+
+// c10::List<bool>::reserve(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_bool_reserve) {
+    static_cast<const ::c10::List<bool> *>(a[0].pointer)->reserve(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::List<bool>::set(unsigned long, const bool &) const
+BINDSMITH_THUNK(call_c10_List_bool_set) {
+    static_cast<const ::c10::List<bool> *>(a[0].pointer)->set(static_cast<unsigned long>(a[1].integer), static_cast<bool>(a[2].integer));
+    return bs::give_none();
+}
+
+// c10::List<bool>::unsafeSetElementType(c10::Type::SingletonOrSharedTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_List_bool_unsafeSetElementType) {
+    bs::changing(a[0], sizeof(::c10::List<bool>));
+    [&](const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::List<bool> *>(a[0].pointer)->unsafeSetElementType(p0); }(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
+    return bs::give_none();
+}
+
+// c10::List<bool>::use_count() const
+BINDSMITH_THUNK(call_c10_List_bool_use_count) { return bs::give_unsigned(static_cast<const ::c10::List<bool> *>(a[0].pointer)->use_count()); }
+
+// c10::List<bool>::vec() const
+BINDSMITH_THUNK(call_c10_List_bool_vec) { return bs::give_moved(call, class_std_vector_bool, bs::pointer_to<::std::vector<bool>>(static_cast<const ::c10::List<bool> *>(a[0].pointer)->vec())); }
+
+static const bs::Element *const elements_c10_List_bool[] = {
+    &element_bool,
+    nullptr,
+};
+
+static bs::Span span_c10_List_bool(void *object) {
+    auto &self = *static_cast<::c10::List<bool> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static bs::Reached at_c10_List_bool(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::c10::List<bool> *>(object);
+    return bs::Finder<bool>::of(bool(self.get(i)), place);
+}
+
+static void set_c10_List_bool(void *object, bs::Size i, void *value) {
+    auto &self = *static_cast<::c10::List<bool> *>(object);
+    self.set(i, bs::moved(*static_cast<bool *>(value)));
+}
+
+static void append_c10_List_bool(void *object, void *value) {
+    auto &self = *static_cast<::c10::List<bool> *>(object);
+    self.push_back(bs::moved(*static_cast<bool *>(value)));
+}
+
+static void pop_c10_List_bool(void *object) {
+    auto &self = *static_cast<::c10::List<bool> *>(object);
+    self.pop_back();
+}
+
+static const bs::Comment comments_06d4a9ab[] = {
+    {"size", "Returns the number of elements in the container"},
+    {"empty", "Checks if the container has no elements."},
+    {"get", "Returns a reference to the element at specified location pos, with bounds checking.\nIf pos is not within the range of the container, an exception of type std::out_of_range is thrown.\n\nYou cannot store the reference, but you can read it and assign new values to it:\n\n  List<int64_t> list = ...;\n  list[2] = 5;\n  int64_t v = list[1];"},
+    {"begin", "Returns an iterator to the first element of the container.\nIf the container is empty, the returned iterator will be equal to end()."},
+    {"end", "Returns an iterator to the element following the last element of the container.\nThis element acts as a placeholder; attempting to access it results in undefined behavior."},
+    {"append", "Appends the given list to the end of the container. Uses at most one memory allocation.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"push_back", "Appends the given element value to the end of the container.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"insert", "Inserts value before pos.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"clear", "Erases all elements from the container. After this call, size() returns zero.\nInvalidates any references, pointers, or iterators referring to contained elements. Any past-the-end iterators are also invalidated."},
+    {"pop_back", "Removes the last element of the container.\nCalling pop_back on an empty container is undefined.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"resize", "Resizes the container to contain count elements.\nIf the current size is less than count, additional default-inserted elements are appended.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {"erase", "Removes the element at pos.\nMay invalidate any references, pointers, or iterators referring to contained elements. Any past-the-end iterators may also be invalidated."},
+    {},
+};
+
+static const bs::Container container_c10_List_bool{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_List_bool,
+    .flags = 0,
+    .methods = "size empty index count get at front back begin end cbegin cend put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_06d4a9ab,
+    .span = span_c10_List_bool,
+    .at = at_c10_List_bool,
+    .set = set_c10_List_bool,
+    .append = append_c10_List_bool,
+    .pop = pop_c10_List_bool,
+};
+
 // std::optional<signed char>()
 BINDSMITH_THUNK(new_empty_std_optional_signed_char) {
     ::new (place) ::std::optional<signed char>();
@@ -279,6 +451,136 @@ static const bs::Comment comments_b678a7e7[] = {
 static const bs::Container container_std_optional_signed_char{
     .hooks = bs::value_hooks,
     .elements = elements_std_optional_signed_char,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// std::optional<std::pair<const char *, const char *>>()
+BINDSMITH_THUNK(new_empty_std_optional_std_pair_const_char_ptr_const_char_pt_dce578) {
+    ::new (place) ::std::optional<::std::pair<const char *, const char *>>();
+    return nullptr;
+}
+
+static const bs::Nullable nullable_const_char_ptr{{bs::Kind::other, bs::load_nullable, "const char * or None"}, &bs::c_string};
+
+static const bs::Type *const parts_std_pair_const_char_ptr_const_char_ptr[] = {
+    &nullable_const_char_ptr,
+    &nullable_const_char_ptr,
+    nullptr,
+};
+
+static const bs::Composite takes_std_pair_const_char_ptr_const_char_ptr{{bs::Kind::other, bs::load_tuple, "tuple[str | bytes | None, str | bytes | None] | torch_cpp.CharPointerCharPointerPair"}, parts_std_pair_const_char_ptr_const_char_ptr, 2, &typeid(::std::pair<const char *, const char *>), bs::Composite::holds};
+
+static ::std::pair<const char *, const char *> make_std_pair_const_char_ptr_const_char_ptr(bs::Value &from, bs::Call &call) {
+    return ::std::pair<const char *, const char *>(from.items[0].text, from.items[1].text);
+}
+
+static const bs::Type *const parts_std_optional_std_pair_const_char_ptr_const_char_ptr[] = {
+    &takes_std_pair_const_char_ptr_const_char_ptr,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_std_pair_const_char_ptr_const_char_ptr{{bs::Kind::optional, bs::load_optional, "tuple[str | bytes | None, str | bytes | None] | torch_cpp.CharPointerCharPointerPair | None | torch_cpp.CharPointerCharPointerPairOptional"}, parts_std_optional_std_pair_const_char_ptr_const_char_ptr, 1, &typeid(::std::optional<::std::pair<const char *, const char *>>), bs::Composite::holds};
+
+static ::std::optional<::std::pair<const char *, const char *>> make_std_optional_std_pair_const_char_ptr_const_char_ptr(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::std::pair<const char *, const char *>>();
+    return ::std::optional<::std::pair<const char *, const char *>>(std::in_place, bs::copied<::std::pair<const char *, const char *>>(from, call, make_std_pair_const_char_ptr_const_char_ptr));
+}
+
+// std::optional<std::pair<const char *, const char *>>(value)
+BINDSMITH_THUNK(new_from_std_optional_std_pair_const_char_ptr_const_char_ptr) {
+    ::new (place) ::std::optional<::std::pair<const char *, const char *>>(make_std_optional_std_pair_const_char_ptr_const_char_ptr(a[1], call));
+    return nullptr;
+}
+
+// std::optional<std::pair<const char *, const char *>>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_std_pair_const_char_const_char_bool) { return bs::give_bool(static_cast<const ::std::optional<::std::pair<const char *, const char *>> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<std::pair<const char *, const char *>>::has_value() const
+BINDSMITH_THUNK(call_std_optional_std_pair_const_char_const_char_has_value) { return bs::give_bool(static_cast<const ::std::optional<::std::pair<const char *, const char *>> *>(a[0].pointer)->has_value()); }
+
+// std::optional<std::pair<const char *, const char *>>::reset()
+BINDSMITH_THUNK(call_std_optional_std_pair_const_char_const_char_reset) {
+    static_cast<::std::optional<::std::pair<const char *, const char *>> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_std_pair_const_char_ptr_const_ch_748c9c(bs::Call &call, const ::std::optional<::std::pair<const char *, const char *>> &given) {
+    auto &self = const_cast<::std::optional<::std::pair<const char *, const char *>> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_std_pair_const_char_ptr_const_char_ptr, bs::pointer_to<::std::pair<const char *, const char *>>(bs::Taken<::std::pair<const char *, const char *>>::from(*self))) : bs::give_none();
+}
+
+// std::optional<std::pair<const char *, const char *>>::swap(std::optional<std::pair<const char *, const char *>> &)
+BINDSMITH_THUNK(call_std_optional_std_pair_const_char_const_char_swap) {
+    ::std::optional<::std::pair<const char *, const char *>> v1 = a[1].source ? make_std_optional_std_pair_const_char_ptr_const_char_ptr(a[1], call) : bs::Same<::std::optional<::std::pair<const char *, const char *>>>();
+    [&](::std::optional<::std::pair<const char *, const char *>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::std::pair<const char *, const char *>> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_std_pair_const_char_ptr_const_ch_748c9c(call, static_cast<::std::optional<::std::pair<const char *, const char *>> &&>(v1));
+}
+
+static bs::Size state_std_optional_std_pair_const_char_ptr_const_char_ptr(const void *holder) {
+    auto &self = *static_cast<const ::std::optional<::std::pair<const char *, const char *>> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_std_optional_std_pair_const_char_ptr_const_char_pt_905aae(bs::Call &call, const ::std::optional<::std::pair<const char *, const char *>> &given) {
+    auto &self = const_cast<::std::optional<::std::pair<const char *, const char *>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_std_pair_const_char_ptr_const_char_ptr);
+    return (self.has_value()) ? bs::give_borrowed(call, class_std_pair_const_char_ptr_const_char_ptr, bs::pointer_to<::std::pair<const char *, const char *>>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_std_pair_const_char_ptr_const_char_pt_3af536(bs::Call &call, const ::std::optional<::std::pair<const char *, const char *>> &given) {
+    auto &self = const_cast<::std::optional<::std::pair<const char *, const char *>> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_std_pair_const_char_ptr_const_char_ptr, bs::pointer_to<::std::pair<const char *, const char *>>(static_cast<const ::std::pair<const char *, const char *> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_std_pair_const_char_ptr_const_cha_4ea68a(bs::Call &call, const ::std::optional<::std::pair<const char *, const char *>> &given) {
+    auto &self = const_cast<::std::optional<::std::pair<const char *, const char *>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_std_pair_const_char_ptr_const_char_ptr);
+    return (self.has_value()) ? bs::give_readonly(call, class_std_pair_const_char_ptr_const_char_ptr, bs::pointer_to<::std::pair<const char *, const char *>>(static_cast<const ::std::pair<const char *, const char *> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_std_pair_const_char_ptr_const_char_2b3268(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::std::pair<const char *, const char *>> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_std_pair_const_char_ptr_const_ch_748c9c(call, bs::Taken<::std::optional<::std::pair<const char *, const char *>>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_std_pair_const_char_ptr_const_char_pt_3af536(call, static_cast<const ::std::optional<::std::pair<const char *, const char *>> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_std_pair_const_char_ptr_const_cha_4ea68a(call, static_cast<const ::std::optional<::std::pair<const char *, const char *>> &>(value));
+    return give_live_std_optional_std_pair_const_char_ptr_const_char_pt_905aae(call, value);
+}
+
+static void place_std_optional_std_pair_const_char_ptr_const_char_ptr(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::std::pair<const char *, const char *>>(make_std_optional_std_pair_const_char_ptr_const_char_ptr(from, call));
+}
+
+static void default_std_optional_std_pair_const_char_ptr_const_char_ptr(void *place) {
+    ::new (place) ::std::optional<::std::pair<const char *, const char *>>();
+}
+
+static void move_std_optional_std_pair_const_char_ptr_const_char_ptr(void *place, void *from) {
+    bs::move<::std::optional<::std::pair<const char *, const char *>>>(place, from);
+}
+
+static const bs::Element element_std_optional_std_pair_const_char_ptr_const_char_ptr{
+    .type = &takes_std_optional_std_pair_const_char_ptr_const_char_ptr,
+    .size = sizeof(::std::optional<::std::pair<const char *, const char *>>),
+    .align = alignof(::std::optional<::std::pair<const char *, const char *>>),
+    .cpp = &typeid(::std::optional<::std::pair<const char *, const char *>>),
+    .flags = bs::Element::holds,
+    .give = give_element_std_optional_std_pair_const_char_ptr_const_char_2b3268,
+    .make = place_std_optional_std_pair_const_char_ptr_const_char_ptr,
+    .make_default = default_std_optional_std_pair_const_char_ptr_const_char_ptr,
+    .move = move_std_optional_std_pair_const_char_ptr_const_char_ptr,
+    .destruct = bs::destruct_all<::std::optional<::std::pair<const char *, const char *>>>,
+};
+
+static const bs::Element *const elements_std_optional_std_pair_const_char_ptr_const_char_ptr[] = {
+    &element_std_optional_std_pair_const_char_ptr_const_char_ptr,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_std_pair_const_char_ptr_const_char_pt_6fc183{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_std_pair_const_char_ptr_const_char_ptr,
     .flags = 0,
     .methods = "get value put",
     .comments = comments_b678a7e7,
@@ -1037,6 +1339,159 @@ static const bs::PointingMember pointing_std_unordered_map_std_string_std_string
     {},
 };
 
+// std::unordered_map<std::string, unsigned long>()
+BINDSMITH_THUNK(new_empty_std_unordered_map_std_string_unsigned_long) {
+    ::new (place) ::std::unordered_map<::std::string, unsigned long>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_std_unordered_map_std_string_unsigned_long{{bs::Kind::other, bs::load_mapping, "Mapping[str | bytes, int]"}, &bs::string, &bs::uint64, nullptr, &typeid(::std::unordered_map<::std::string, unsigned long>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::unordered_map<::std::string, unsigned long> make_std_unordered_map_std_string_unsigned_long(bs::Value &from, bs::Call &call) {
+    ::std::unordered_map<::std::string, unsigned long> self;
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::string key = bs::to_string(from.items[2 * i]);
+        unsigned long value = static_cast<unsigned long>(from.items[2 * i + 1].integer);
+        self.emplace(bs::moved(key), bs::moved(value));
+    }
+    return self;
+}
+
+// std::unordered_map<std::string, unsigned long>(values)
+BINDSMITH_THUNK(new_from_std_unordered_map_std_string_unsigned_long) {
+    ::new (place) ::std::unordered_map<::std::string, unsigned long>(bs::copied<::std::unordered_map<::std::string, unsigned long>>(bs::collected(a[1], call, *&any_iterable_std_unordered_map_std_string_unsigned_long), call, make_std_unordered_map_std_string_unsigned_long));
+    return nullptr;
+}
+
+// std::unordered_map<std::string, unsigned long>::bucket(const std::string &) const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_bucket) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->bucket(static_cast<const ::std::string &>(bs::to_string(a[1])))); }
+
+// std::unordered_map<std::string, unsigned long>::bucket_count() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_bucket_count) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->bucket_count()); }
+
+// std::unordered_map<std::string, unsigned long>::bucket_size(unsigned long) const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_bucket_size) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) < self.bucket_count(); }(*static_cast<::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)), "bucket_size() needs n < bucket_count()");
+    return bs::give_unsigned([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->bucket_size(p0); }(static_cast<unsigned long>(a[1].integer)));
+}
+
+// std::unordered_map<std::string, unsigned long>::load_factor() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_load_factor) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->load_factor()); }
+
+// std::unordered_map<std::string, unsigned long>::max_bucket_count() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_bucket_c_583bcd) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->max_bucket_count()); }
+
+// std::unordered_map<std::string, unsigned long>::max_load_factor() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_load_fac_04c7ba) { return bs::give_real(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->max_load_factor()); }
+
+// std::unordered_map<std::string, unsigned long>::max_load_factor(float)
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_load_fac_e54e23) {
+    bs::changing(a[0], sizeof(::std::unordered_map<::std::string, unsigned long>));
+    [&](const float &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->max_load_factor(p0); }(static_cast<float>(a[1].real));
+    return bs::give_none();
+}
+
+// std::unordered_map<std::string, unsigned long>::max_size() const
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_max_size) { return bs::give_unsigned(static_cast<const ::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->max_size()); }
+
+// std::unordered_map<std::string, unsigned long>::rehash(unsigned long)
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_rehash) {
+    bs::changing(a[0], sizeof(::std::unordered_map<::std::string, unsigned long>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->rehash(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::unordered_map<std::string, unsigned long>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_reserve) {
+    bs::changing(a[0], sizeof(::std::unordered_map<::std::string, unsigned long>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_unordered_map_std_string_unsigned_long{{bs::Kind::other, bs::load_mapping, "Mapping[str | bytes, int]"}, &bs::string, &bs::uint64, nullptr, &typeid(::std::unordered_map<::std::string, unsigned long>), nullptr, -1, bs::Collection::changes};
+
+// std::unordered_map<std::string, unsigned long>::swap(std::unordered_map<std::string, unsigned long> &)
+BINDSMITH_THUNK(call_std_unordered_map_std_string_unsigned_long_swap) {
+    bs::changing(a[0], sizeof(::std::unordered_map<::std::string, unsigned long>));
+    ::std::unordered_map<::std::string, unsigned long> *v1 = &bs::changed<::std::unordered_map<::std::string, unsigned long>>(a[1], call, make_std_unordered_map_std_string_unsigned_long);
+    [&](::std::unordered_map<::std::string, unsigned long> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_map<::std::string, unsigned long> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_unordered_map_std_string_unsigned_long, bs::pointer_to<::std::unordered_map<::std::string, unsigned long>>(static_cast<::std::unordered_map<::std::string, unsigned long> &&>(*v1))));
+}
+
+static const bs::Layout layout_unsigned_long{"L", sizeof(unsigned long), alignof(unsigned long)};
+
+static const bs::Element element_unsigned_long{
+    .type = &bs::uint64,
+    .size = sizeof(unsigned long),
+    .align = alignof(unsigned long),
+    .cpp = &typeid(unsigned long),
+    .layout = &layout_unsigned_long,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_std_unordered_map_std_string_unsigned_long[] = {
+    &element_std_string,
+    &element_unsigned_long,
+    nullptr,
+};
+
+static bs::Span span_std_unordered_map_std_string_unsigned_long(void *object) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, unsigned long> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static void each_std_unordered_map_std_string_unsigned_long(void *object, bs::Visitor &visit) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, unsigned long> *>(object);
+    for (auto &&entry : self) {
+        if (!visit(bs::pointer_to<::std::string>(entry.first), bs::pointer_to<unsigned long>(entry.second))) return;
+    }
+}
+
+static bs::Size count_std_unordered_map_std_string_unsigned_long(void *object, void *key) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, unsigned long> *>(object);
+    return self.count((*static_cast<const bs::Same<::std::string> *>(key)));
+}
+
+static bs::Reached find_std_unordered_map_std_string_unsigned_long(void *object, void *key, void *place) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, unsigned long> *>(object);
+    return bs::Finder<unsigned long>::of(self.at((*static_cast<const bs::Same<::std::string> *>(key))), place);
+}
+
+static void add_std_unordered_map_std_string_unsigned_long(void *object, void *key, void *value) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, unsigned long> *>(object);
+    self.emplace(bs::moved(*static_cast<::std::string *>(key)), bs::moved(*static_cast<unsigned long *>(value)));
+}
+
+static void remove_std_unordered_map_std_string_unsigned_long(void *object, void *key) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, unsigned long> *>(object);
+    (void)self.erase((*static_cast<const bs::Same<::std::string> *>(key)));
+}
+
+static void clear_std_unordered_map_std_string_unsigned_long(void *object) {
+    auto &self = *static_cast<::std::unordered_map<::std::string, unsigned long> *>(object);
+    self.clear();
+}
+
+static const bs::Container container_std_unordered_map_std_string_unsigned_long{
+    .hooks = bs::map_hooks,
+    .elements = elements_std_unordered_map_std_string_unsigned_long,
+    .flags = 0,
+    .methods = "size empty count contains erase clear at put insert get pop popitem setdefault update keys values items",
+    .comments = comments_66576c95,
+    .span = span_std_unordered_map_std_string_unsigned_long,
+    .each = each_std_unordered_map_std_string_unsigned_long,
+    .count = count_std_unordered_map_std_string_unsigned_long,
+    .find = find_std_unordered_map_std_string_unsigned_long,
+    .add = add_std_unordered_map_std_string_unsigned_long,
+    .remove = remove_std_unordered_map_std_string_unsigned_long,
+    .clear = clear_std_unordered_map_std_string_unsigned_long,
+};
+
+static const bs::PointingMember pointing_std_unordered_map_std_string_unsigned_long[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::vector<std::string>()
 BINDSMITH_THUNK(new_empty_std_vector_std_string) {
     ::new (place) ::std::vector<::std::string>();
@@ -1169,6 +1624,155 @@ static const bs::Container container_std_vector_std_string{
 static const bs::PointingMember pointing_std_vector_std_string[] = {
     {0, bs::PointingMember::block},
     {},
+};
+
+static const bs::Collection takes_c10_ArrayRef_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt] | torch_cpp.SymInt"}, &class_c10_SymInt, nullptr, nullptr, nullptr, &typeid(::c10::SymInt), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static void place_c10_SymInt(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::c10::SymInt(*static_cast<const ::c10::SymInt *>(from.pointer));
+}
+
+static ::c10::ArrayRef<::c10::SymInt> make_c10_ArrayRef_c10_SymInt(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::c10::SymInt>(from, call, place_c10_SymInt);
+    return ::c10::ArrayRef<::c10::SymInt>(data, from.size);
+}
+
+// c10::List<c10::SymInt>::List(c10::ArrayRef<c10::SymInt>)
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_List) {
+    [&](::c10::ArrayRef<::c10::SymInt> &&p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::List<::c10::SymInt>(static_cast<decltype(p0)>(p0)); }(make_c10_ArrayRef_c10_SymInt(a[1], call));
+    return nullptr;
+}
+
+// c10::List<c10::SymInt>()
+BINDSMITH_THUNK(new_empty_c10_List_c10_SymInt) {
+    ::new (place) ::c10::List<::c10::SymInt>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_List_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt]"}, &class_c10_SymInt, nullptr, nullptr, &typeid(::c10::List<::c10::SymInt>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::c10::List<::c10::SymInt> make_c10_List_c10_SymInt(bs::Value &from, bs::Call &call) {
+    ::c10::List<::c10::SymInt> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::SymInt value = *static_cast<const ::c10::SymInt *>(from.items[i].pointer);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::List<c10::SymInt>(values)
+BINDSMITH_THUNK(new_from_c10_List_c10_SymInt) {
+    ::new (place) ::c10::List<::c10::SymInt>(bs::copied<::c10::List<::c10::SymInt>>(bs::collected(a[1], call, *&any_iterable_c10_List_c10_SymInt), call, make_c10_List_c10_SymInt));
+    return nullptr;
+}
+
+static const bs::Collection takes_c10_List_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt]"}, &class_c10_SymInt, nullptr, nullptr, &typeid(::c10::List<::c10::SymInt>), nullptr, -1, 0};
+
+// c10::List<c10::SymInt>(values)
+BINDSMITH_THUNK(new_values_c10_List_c10_SymInt) {
+    ::new (place) ::c10::List<::c10::SymInt>(bs::copied<::c10::List<::c10::SymInt>>(a[1], call, make_c10_List_c10_SymInt));
+    return nullptr;
+}
+
+// c10::List<c10::SymInt>::copy() const
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_copy) { return bs::give_moved(call, class_c10_List_c10_SymInt, bs::pointer_to<::c10::List<::c10::SymInt>>(static_cast<const ::c10::List<::c10::SymInt> *>(a[0].pointer)->copy())); }
+
+// c10::List<c10::SymInt>::elementType() const
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_elementType) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(static_cast<const ::c10::List<::c10::SymInt> *>(a[0].pointer)->elementType());
+    return nullptr;
+}
+
+// c10::List<c10::SymInt>::extract(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_extract) {
+    ::new (place) ::c10::SymInt(static_cast<const ::c10::List<::c10::SymInt> *>(a[0].pointer)->extract(static_cast<unsigned long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::List<c10::SymInt>::is(const c10::List<c10::SymInt> &) const
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_is) { return bs::give_bool([&](const ::c10::List<::c10::SymInt> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::List<::c10::SymInt> *>(a[0].pointer)->is(p0); }(static_cast<const ::c10::List<::c10::SymInt> &>(bs::in_place<::c10::List<::c10::SymInt>>(a[1], call, make_c10_List_c10_SymInt)))); }
+
+// c10::List<c10::SymInt>::reserve(unsigned long) const
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_reserve) {
+    static_cast<const ::c10::List<::c10::SymInt> *>(a[0].pointer)->reserve(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::List<c10::SymInt>::set(unsigned long, const c10::SymInt &) const
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_set) {
+    static_cast<const ::c10::List<::c10::SymInt> *>(a[0].pointer)->set(static_cast<unsigned long>(a[1].integer), *static_cast<const ::c10::SymInt *>(a[2].pointer));
+    return bs::give_none();
+}
+
+// c10::List<c10::SymInt>::unsafeSetElementType(c10::Type::SingletonOrSharedTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_unsafeSetElementType) {
+    bs::changing(a[0], sizeof(::c10::List<::c10::SymInt>));
+    [&](const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::List<::c10::SymInt> *>(a[0].pointer)->unsafeSetElementType(p0); }(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
+    return bs::give_none();
+}
+
+// c10::List<c10::SymInt>::use_count() const
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_use_count) { return bs::give_unsigned(static_cast<const ::c10::List<::c10::SymInt> *>(a[0].pointer)->use_count()); }
+
+// c10::List<c10::SymInt>::vec() const
+BINDSMITH_THUNK(call_c10_List_c10_SymInt_vec) { return bs::give_moved(call, class_std_vector_c10_SymInt, bs::pointer_to<::std::vector<::c10::SymInt>>(static_cast<const ::c10::List<::c10::SymInt> *>(a[0].pointer)->vec())); }
+
+static void default_c10_SymInt(void *place) {
+    ::new (place) ::c10::SymInt();
+}
+
+static const bs::Element element_c10_SymInt{
+    .type = &class_c10_SymInt,
+    .size = sizeof(::c10::SymInt),
+    .align = alignof(::c10::SymInt),
+    .cpp = &typeid(::c10::SymInt),
+    .flags = 0,
+    .make_default = default_c10_SymInt,
+    .move = bs::safe_move<::c10::SymInt>(),
+};
+
+static const bs::Element *const elements_c10_List_c10_SymInt[] = {
+    &element_c10_SymInt,
+    nullptr,
+};
+
+static bs::Span span_c10_List_c10_SymInt(void *object) {
+    auto &self = *static_cast<::c10::List<::c10::SymInt> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static bs::Reached at_c10_List_c10_SymInt(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::c10::List<::c10::SymInt> *>(object);
+    return bs::Finder<::c10::SymInt>::of(::c10::SymInt(self.get(i)), place);
+}
+
+static void set_c10_List_c10_SymInt(void *object, bs::Size i, void *value) {
+    auto &self = *static_cast<::c10::List<::c10::SymInt> *>(object);
+    self.set(i, bs::moved(*static_cast<::c10::SymInt *>(value)));
+}
+
+static void append_c10_List_c10_SymInt(void *object, void *value) {
+    auto &self = *static_cast<::c10::List<::c10::SymInt> *>(object);
+    self.push_back(bs::moved(*static_cast<::c10::SymInt *>(value)));
+}
+
+static void pop_c10_List_c10_SymInt(void *object) {
+    auto &self = *static_cast<::c10::List<::c10::SymInt> *>(object);
+    self.pop_back();
+}
+
+static const bs::Container container_c10_List_c10_SymInt{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_List_c10_SymInt,
+    .flags = 0,
+    .methods = "size empty index count get at front back begin end cbegin cend put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_06d4a9ab,
+    .span = span_c10_List_c10_SymInt,
+    .at = at_c10_List_c10_SymInt,
+    .set = set_c10_List_c10_SymInt,
+    .append = append_c10_List_c10_SymInt,
+    .pop = pop_c10_List_c10_SymInt,
 };
 
 // std::variant<c10::SmallVector<c10::SymInt, 5>, at::Tensor>()
@@ -1530,6 +2134,136 @@ static const bs::Container container_std_tuple_double_long{
     .at = at_std_tuple_double_long,
 };
 
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>()
+BINDSMITH_THUNK(new_empty_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_d72b85) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>();
+    return nullptr;
+}
+
+static const bs::Collection takes_std_vector_at_Tensor{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Tensor]"}, &caster_at_Tensor, nullptr, nullptr, &typeid(::std::vector<::at::Tensor>), nullptr, -1, 0};
+
+static ::std::vector<::at::Tensor> make_std_vector_at_Tensor(bs::Value &from, bs::Call &call) {
+    ::std::vector<::at::Tensor> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::at::Tensor value = (*static_cast<::at::Tensor *>(from.items[i].pointer));
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>(value0, value1, value2)
+BINDSMITH_THUNK(new_parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_80ac7d) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(bs::copied<::std::vector<::at::Tensor>>(a[1], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(a[2], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(a[3], call, make_std_vector_at_Tensor)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_c523e6[] = {
+    &takes_std_vector_at_Tensor,
+    &takes_std_vector_at_Tensor,
+    &takes_std_vector_at_Tensor,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_f1b27f{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorVectorTensorVectorTensorVector_T"}, parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_c523e6, 3, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), 0};
+
+static ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_632ab7(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(bs::copied<::std::vector<::at::Tensor>>(from.items[0], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(from.items[1], call, make_std_vector_at_Tensor), bs::copied<::std::vector<::at::Tensor>>(from.items[2], call, make_std_vector_at_Tensor));
+}
+
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>(value)
+BINDSMITH_THUNK(new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_63761f) {
+    ::new (place) ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>(bs::copied<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_632ab7));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_00fb57{{bs::Kind::other, bs::load_tuple, "tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | torch_cpp.T_TensorVectorTensorVectorTensorVector_T"}, parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_c523e6, 3, &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), bs::Composite::changes};
+
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>::swap(std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>> &)
+BINDSMITH_THUNK(call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_8e3d0f) {
+    ::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *v1 = &bs::changed<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(a[1], call, make_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_632ab7);
+    [&](::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b, bs::pointer_to<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>(static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> &&>(*v1))));
+}
+
+static bs::Object * give_std_vector_at_Tensor(bs::Call &call, const ::std::vector<::at::Tensor> &given) {
+    auto &self = const_cast<::std::vector<::at::Tensor> &>(given);
+    bs::Gathered items(self.size());
+    for (bs::Size i = 0, n = self.size(); i < n; ++i) {
+        items.add(bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(self[i])));
+    }
+    return items.sequence();
+}
+
+static bs::Object * give_element_std_vector_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::vector<::at::Tensor> *>(element);
+    if (giving == bs::Giving::moved) return give_std_vector_at_Tensor(call, bs::Taken<::std::vector<::at::Tensor>>::from(value));
+    if (giving == bs::Giving::copy) return give_std_vector_at_Tensor(call, static_cast<const ::std::vector<::at::Tensor> &>(value));
+    if (giving == bs::Giving::readonly) return bs::give_readonly(call, class_std_vector_at_Tensor, bs::pointer_to<::std::vector<::at::Tensor>>(static_cast<const ::std::vector<::at::Tensor> &>(value)));
+    return bs::give_borrowed(call, class_std_vector_at_Tensor, bs::pointer_to<::std::vector<::at::Tensor>>(value));
+}
+
+static void place_std_vector_at_Tensor(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::vector<::at::Tensor>(bs::copied<::std::vector<::at::Tensor>>(from, call, make_std_vector_at_Tensor));
+}
+
+static void default_std_vector_at_Tensor(void *place) {
+    ::new (place) ::std::vector<::at::Tensor>();
+}
+
+static void move_std_vector_at_Tensor(void *place, void *from) {
+    bs::move<::std::vector<::at::Tensor>>(place, from);
+}
+
+static const bs::Element element_std_vector_at_Tensor{
+    .type = &takes_std_vector_at_Tensor,
+    .size = sizeof(::std::vector<::at::Tensor>),
+    .align = alignof(::std::vector<::at::Tensor>),
+    .cpp = &typeid(::std::vector<::at::Tensor>),
+    .flags = 0,
+    .give = give_element_std_vector_at_Tensor,
+    .make = place_std_vector_at_Tensor,
+    .make_default = default_std_vector_at_Tensor,
+    .move = move_std_vector_at_Tensor,
+    .destruct = bs::destruct_all<::std::vector<::at::Tensor>>,
+};
+
+static const bs::Element *const elements_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_7ceed0[] = {
+    &element_std_vector_at_Tensor,
+    &element_std_vector_at_Tensor,
+    &element_std_vector_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_9737ce(void *object) {
+    auto &self = *static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(object);
+    return {nullptr, 3};
+}
+
+static bs::Reached at_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_v_2e8c01(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<0>(self), place);
+        case 1: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<1>(self), place);
+        default: return bs::Finder<::std::vector<::at::Tensor>>::of(std::get<2>(self), place);
+    }
+}
+
+static const bs::Comment comments_0c9a0ec2[] = {
+    {"put", "tuple assignment"},
+    {},
+};
+
+static const bs::Container container_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_d8bd1a{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_7ceed0,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_0c9a0ec2,
+    .span = span_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_9737ce,
+    .at = at_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_v_2e8c01,
+};
+
 // std::vector<torch::headeronly::Tag>()
 BINDSMITH_THUNK(new_empty_std_vector_torch_headeronly_Tag) {
     ::new (place) ::std::vector<::torch::headeronly::Tag>();
@@ -1670,40 +2404,173 @@ static const bs::PointingMember pointing_std_vector_torch_headeronly_Tag[] = {
     {},
 };
 
+// c10::TupleType::TupleType(const c10::TupleType &)
+BINDSMITH_THUNK(call_c10_TupleType_TupleType) {
+    ::new (place) ::c10::TupleType(*static_cast<const ::c10::TupleType *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::TupleType::annotation_str() const
+BINDSMITH_THUNK(call_c10_TupleType_annotation_str) { return bs::give_string(static_cast<const ::c10::TupleType *>(a[0].pointer)->annotation_str()); }
+
+// c10::TupleType::containedType(unsigned long) const
+BINDSMITH_GLUE_THUNK(call_c10_TupleType_containedType) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(static_cast<const ::c10::TupleType *>(a[0].pointer)->containedType(static_cast<unsigned long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::TupleType::containedTypeSize() const
+BINDSMITH_GLUE_THUNK(call_c10_TupleType_containedTypeSize) { return bs::give_unsigned(static_cast<const ::c10::TupleType *>(a[0].pointer)->containedTypeSize()); }
+
+static bs::Object * give_c10_ArrayRef_c10_Type_SingletonOrSharedTypePtr_c10_Type(bs::Call &call, const ::c10::ArrayRef<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> &given) {
+    auto &self = const_cast<::c10::ArrayRef<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> &>(given);
+    bs::Gathered items(self.size());
+    for (bs::Size i = 0, n = self.size(); i < n; ++i) {
+        items.add(bs::give_copy(call, class_c10_Type_SingletonOrSharedTypePtr_c10_Type, bs::address_of(static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> &>(self[i]))));
+    }
+    return items.sequence();
+}
+
+// c10::TupleType::containedTypes() const
+BINDSMITH_THUNK(call_c10_TupleType_containedTypes) { return give_c10_ArrayRef_c10_Type_SingletonOrSharedTypePtr_c10_Type(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::TupleType *>(a[0].pointer)->containedTypes(); }()); }
+
+// c10::TupleType::create()
+BINDSMITH_THUNK(call_c10_TupleType_create_227565) { return bs::give_shared(call, class_c10_TupleType, ::c10::TupleType::create()); }
+
+static const bs::Collection takes_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.TypeTypeSingletonOrSharedTypePtr]"}, &class_c10_Type_SingletonOrSharedTypePtr_c10_Type, nullptr, nullptr, &typeid(::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>), nullptr, -1, 0};
+
+static ::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> make_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type(bs::Value &from, bs::Call &call) {
+    ::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> value = *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(from.items[i].pointer);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::TupleType::create(std::vector<c10::Type::SingletonOrSharedTypePtr<c10::Type>>)
+BINDSMITH_THUNK(call_c10_TupleType_create) { return bs::give_shared(call, class_c10_TupleType, [&](::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> &&p0) -> decltype(auto) { bs::NativeSection section(call); return ::c10::TupleType::create(static_cast<decltype(p0)>(p0)); }(bs::copied<::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>>(a[1], call, make_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type))); }
+
+// c10::TupleType::createWithContained(std::vector<c10::Type::SingletonOrSharedTypePtr<c10::Type>>) const
+BINDSMITH_THUNK(call_c10_TupleType_createWithContained) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>([&](::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> &&p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::TupleType *>(a[0].pointer)->createWithContained(static_cast<decltype(p0)>(p0)); }(bs::copied<::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>>(a[1], call, make_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type)));
+    return nullptr;
+}
+
+// c10::TupleType::elements() const
+BINDSMITH_THUNK(call_c10_TupleType_elements) { return give_c10_ArrayRef_c10_Type_SingletonOrSharedTypePtr_c10_Type(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::TupleType *>(a[0].pointer)->elements(); }()); }
+
+// c10::TupleType::hasFreeVariables() const
+BINDSMITH_GLUE_THUNK(call_c10_TupleType_hasFreeVariables) { return bs::give_bool(static_cast<const ::c10::TupleType *>(a[0].pointer)->hasFreeVariables()); }
+
+// c10::TupleType::isUnionType() const
+BINDSMITH_GLUE_THUNK(call_c10_TupleType_isUnionType) { return bs::give_bool(static_cast<const ::c10::TupleType *>(a[0].pointer)->isUnionType()); }
+
+// c10::TupleType::is_module() const
+BINDSMITH_GLUE_THUNK(call_c10_TupleType_is_module) { return bs::give_bool(static_cast<const ::c10::TupleType *>(a[0].pointer)->is_module()); }
+
+// c10::TupleType::kind() const
+BINDSMITH_THUNK(call_c10_TupleType_kind) { return bs::give_enum(enum_c10_TypeKind, static_cast<unsigned long long>(static_cast<const ::c10::TupleType *>(a[0].pointer)->kind())); }
+
+static bs::Object * give_temporary_std_optional_std_vector_std_string_view(bs::Call &call, const ::std::optional<::std::vector<::std::string_view>> &given) {
+    auto &self = const_cast<::std::optional<::std::vector<::std::string_view>> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_std_vector_std_string_view, bs::pointer_to<::std::vector<::std::string_view>>(bs::Taken<::std::vector<::std::string_view>>::from(*self))) : bs::give_none();
+}
+
+// c10::TupleType::names() const
+BINDSMITH_THUNK(call_c10_TupleType_names) { return give_temporary_std_optional_std_vector_std_string_view(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::TupleType *>(a[0].pointer)->names(); }()); }
+
+// c10::TupleType::repr_str() const
+BINDSMITH_THUNK(call_c10_TupleType_repr_str) { return bs::give_string(static_cast<const ::c10::TupleType *>(a[0].pointer)->repr_str()); }
+
+// c10::TupleType::requires_grad() const
+BINDSMITH_GLUE_THUNK(call_c10_TupleType_requires_grad) { return bs::give_bool(static_cast<const ::c10::TupleType *>(a[0].pointer)->requires_grad()); }
+
+// c10::TupleType::str() const
+BINDSMITH_THUNK(call_c10_TupleType_str) { return bs::give_string(static_cast<const ::c10::TupleType *>(a[0].pointer)->str()); }
+
+// c10::TupleType::withContained(std::vector<c10::Type::SingletonOrSharedTypePtr<c10::Type>>)
+BINDSMITH_THUNK(call_c10_TupleType_withContained) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>([&](::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>> &&p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::TupleType *>(a[0].pointer)->withContained(static_cast<decltype(p0)>(p0)); }(bs::copied<::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>>(a[1], call, make_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type)));
+    return nullptr;
+}
+
+// c10::TupleType::Kind
+BINDSMITH_GLUE_THUNK(get_c10_TupleType_Kind) { return bs::give_enum(enum_c10_TypeKind, static_cast<unsigned long long>(::c10::TupleType::Kind)); }
+
+static bool walk_c10_TupleType(const void *object, bs::Inspector &inspect) {
+    if (sizeof(::c10::TupleType) != 208) return false;  // the offsets are for another compiler
+    auto *self = static_cast<const ::c10::TupleType *>(object);
+    for (auto &each0 : bs::value_at<::std::vector<::c10::Type::SingletonOrSharedTypePtr<::c10::Type>>>(bs::field_at(static_cast<const ::c10::TupleType *>(self), 160))) {
+        inspect.share(__builtin_addressof(each0));
+    }
+    return true;
+}
+
+static const bs::Holdings holdings_c10_TupleType{walk_c10_TupleType};
+
+static const bs::PointingMember pointing_c10_TupleType[] = {
+    {160, bs::PointingMember::block},
+    {192, bs::PointingMember::share},
+    {},
+};
+
 alignas(void *) static const bs::Parameter parameters_0061556f77[] = {{&class_std_unordered_map_std_string_std_string, bs::Parameter::changes}, {&changes_std_unordered_map_std_string_std_string, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_059021462e[] = {{&class_std_unordered_map_std_string_unsigned_long}, {&bs::string}};
 alignas(void *) static const bs::Parameter parameters_064000bae8[] = {{&class_c10_ArrayRef_c10_complex_double, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_06b70d634f[] = {{}, {&reads_c10_complex_double, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_10595fa25a[] = {{&class_c10_ArrayRef_c10_IValue, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_1172fe4682[] = {{}, {&any_iterable_std_unordered_map_std_string_std_string}};
 alignas(void *) static const bs::Parameter parameters_121f657e23[] = {{&class_std_array_bool_4, bs::Parameter::changes}, {&changes_std_array_bool_4, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_19b955ee8f[] = {{&class_std_optional_signed_char, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_1b6dc2d8a2[] = {{&class_c10_TupleType, bs::Parameter::links_to_result}, {&takes_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_1eba323e9f[] = {{}, {&takes_std_optional_signed_char}};
+alignas(void *) static const bs::Parameter parameters_202a85d395[] = {{&class_c10_List_c10_SymInt, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_22f6018175[] = {{&class_std_unordered_map_std_string_std_string, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_35a08a3241[] = {{&class_std_vector_torch_headeronly_Tag, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_361175b5c1[] = {{}, {&takes_std_vector_std_string}};
+alignas(void *) static const bs::Parameter parameters_3ad0721665[] = {{}, {&takes_c10_ArrayRef_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_3b06a15199[] = {{&class_c10_ArrayRef_c10_IValue}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_3c071e38ef[] = {{}, {&takes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_f1b27f}};
+alignas(void *) static const bs::Parameter parameters_3c842f58bb[] = {{&class_c10_List_bool}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_3d62a80077[] = {{}, {&bs::element_count}, {&unread_bs_string}};
+alignas(void *) static const bs::Parameter parameters_3ee6e3f388[] = {{&class_c10_List_bool, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_43a106d5aa[] = {{&class_std_vector_torch_headeronly_Tag, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_45c7d710d9[] = {{&class_std_unordered_map_std_string_std_string}};
+alignas(void *) static const bs::Parameter parameters_4669eadf51[] = {{}, {&takes_c10_List_bool}};
+alignas(void *) static const bs::Parameter parameters_4b52df9dee[] = {{&class_std_optional_std_pair_const_char_ptr_const_char_ptr}};
+alignas(void *) static const bs::Parameter parameters_50b87a9e47[] = {{&class_c10_List_bool}, {&bs::uint64}, {&bs::boolean}};
 alignas(void *) static const bs::Parameter parameters_5329b4eaed[] = {{&class_std_unordered_map_std_string_std_string}, {&bs::string}};
 alignas(void *) static const bs::Parameter parameters_5463ce694c[] = {{&class_std_vector_std_string, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_58390bef70[] = {{&class_std_optional_std_vector_c10_SymInt, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_5aad6ae3a2[] = {{}, {&any_iterable_std_array_bool_4}};
 alignas(void *) static const bs::Parameter parameters_5ab8867c4f[] = {{&class_std_vector_std_string}};
 alignas(void *) static const bs::Parameter parameters_5b17dd9e48[] = {{&class_std_vector_std_string, bs::Parameter::changes}, {&changes_std_vector_std_string, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_5c4309c36e[] = {{}, {&any_iterable_c10_List_bool}};
 alignas(void *) static const bs::Parameter parameters_5d2f69d259[] = {{}, {&takes_std_tuple_double_long}};
 alignas(void *) static const bs::Parameter parameters_5d7a271e47[] = {{}, {&any_iterable_std_vector_torch_headeronly_Tag}};
 alignas(void *) static const bs::Parameter parameters_5f679a26a0[] = {{}, {&any_iterable_c10_ArrayRef_std_variant_std_vector_long_std_ve_2cc91f, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_6013ff8fa8[] = {{&class_c10_List_c10_SymInt}, {&bs::uint64}, {&class_c10_SymInt, bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_60ab29388a[] = {{&class_std_optional_std_vector_c10_SymInt, bs::Parameter::changes}, {&takes_std_optional_std_vector_c10_SymInt, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_633a6e46e7[] = {{&class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b, bs::Parameter::changes}, {&changes_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_00fb57, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_6635255bae[] = {{&class_std_array_bool_4, bs::Parameter::changes}, {&bs::boolean}};
 alignas(void *) static const bs::Parameter parameters_6a9b371078[] = {{&class_std_optional_c10_Stream}};
 alignas(void *) static const bs::Parameter parameters_6d20f57502[] = {{}, {&takes_std_array_bool_4}};
+alignas(void *) static const bs::Parameter parameters_6fabe57676[] = {{&class_c10_TupleType, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_704cf05c54[] = {{}, {&reads_c10_complex_double, bs::Parameter::kept}, {&reads_c10_complex_double, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_713a568fa7[] = {{&class_std_unordered_map_std_string_unsigned_long, bs::Parameter::changes}, {&changes_std_unordered_map_std_string_unsigned_long, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_7251278533[] = {{}, {&any_iterable_c10_ArrayRef_c10_IValue, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_781d304714[] = {{&class_c10_ArrayRef_c10_complex_double}};
+alignas(void *) static const bs::Parameter parameters_79bbc7020d[] = {{&class_c10_List_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_7c753103ff[] = {{&class_std_unordered_map_std_string_std_string, bs::Parameter::changes}, {&bs::float32}};
+alignas(void *) static const bs::Parameter parameters_7fcfe873e5[] = {{}, {&takes_std_optional_std_pair_const_char_ptr_const_char_ptr, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_809b5ea88d[] = {{&class_std_unordered_map_std_string_unsigned_long}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_8173f61fd1[] = {{&class_c10_TupleType}};
 alignas(void *) static const bs::Parameter parameters_82752d40b5[] = {{&class_c10_ArrayRef_c10_complex_double}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_87b5ea4708[] = {{}, {&takes_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_89820e7242[] = {{}, {&reads_std_variant_std_vector_long_std_vector_std_vector_long, bs::Parameter::kept}, {&reads_std_variant_std_vector_long_std_vector_std_vector_long, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_89b31dcaa8[] = {{&class_c10_TupleType, bs::Parameter::may_be_deleted}};
 alignas(void *) static const bs::Parameter parameters_9019f2e0e7[] = {{&class_std_array_bool_4}};
 alignas(void *) static const bs::Parameter parameters_921de3865b[] = {{&class_std_array_bool_4, bs::Parameter::changes}, {&takes_bool_4}};
 alignas(void *) static const bs::Parameter parameters_93af55d798[] = {{&class_std_optional_std_vector_c10_SymInt}};
@@ -1713,30 +2580,48 @@ alignas(void *) static const bs::Parameter parameters_95df5dadd0[] = {{&class_c1
 alignas(void *) static const bs::Parameter parameters_976173ea4d[] = {{&class_std_optional_signed_char, bs::Parameter::changes}, {&takes_std_optional_signed_char, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_979d665950[] = {{}, {&any_iterable_std_vector_std_string}};
 alignas(void *) static const bs::Parameter parameters_987d698143[] = {{&class_std_tuple_double_long, bs::Parameter::changes}, {&changes_std_tuple_double_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_99d05b298f[] = {{}, {&any_iterable_std_unordered_map_std_string_unsigned_long}};
 alignas(void *) static const bs::Parameter parameters_9c0d333834[] = {{}, {&bs::float64}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_9d80e32b43[] = {{&class_std_optional_c10_Stream, bs::Parameter::changes}, {&takes_std_optional_c10_Stream, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_9d910020a5[] = {{&class_std_vector_torch_headeronly_Tag, bs::Parameter::changes}, {&bs::uint64}, {&caster_torch_headeronly_Tag}};
+alignas(void *) static const bs::Parameter parameters_9da8007ab4[] = {{&class_c10_List_bool}, {&takes_c10_List_bool}};
 alignas(void *) static const bs::Parameter parameters_a2e622af8b[] = {{&class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_29de00}, {&takes_c10_HeaderOnlyArrayRef_std_variant_std_vector_long_std_ca90bc}};
 alignas(void *) static const bs::Parameter parameters_a42c5ac1e0[] = {{&class_c10_ArrayRef_c10_IValue, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_a4404a59a1[] = {{}, {&reads_c10_IValue, bs::Parameter::kept}, {&reads_c10_IValue, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_a93bbae1b3[] = {{&class_std_vector_torch_headeronly_Tag}};
+alignas(void *) static const bs::Parameter parameters_a968d9f5e2[] = {{}, {&class_c10_TupleType, bs::Parameter::shares_links | bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_aa4b8abbc6[] = {{&class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_29de00}};
+alignas(void *) static const bs::Parameter parameters_aacc752cb4[] = {{&class_c10_List_bool}};
+alignas(void *) static const bs::Parameter parameters_ac49088b3a[] = {{&class_c10_TupleType, bs::Parameter::changes}, {&takes_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_ad1766eb78[] = {{&class_std_optional_signed_char}};
 alignas(void *) static const bs::Parameter parameters_ae434784e8[] = {{}, {&bs::element_count}, {&unread_caster_torch_headeronly_Tag}};
 alignas(void *) static const bs::Parameter parameters_af167efe24[] = {{&class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor, bs::Parameter::changes}, {&takes_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_b22c69e1dc[] = {{}, {&class_c10_BFloat16_from_bits_t}};
+alignas(void *) static const bs::Parameter parameters_b3621ba071[] = {{}, {&takes_c10_List_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_bb25e9b56d[] = {{&class_c10_List_c10_SymInt}, {&takes_c10_List_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_bbd508bb9f[] = {{&class_std_vector_std_string, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_bdca100074[] = {{&class_std_unordered_map_std_string_std_string}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_c0d744c1db[] = {{&class_std_optional_c10_Stream, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_c83c0e7de4[] = {{&class_std_unordered_map_std_string_unsigned_long, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_c869a6de1a[] = {{}, {&any_iterable_c10_List_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_c88009e34d[] = {{&class_c10_ArrayRef_c10_IValue, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_cb162068c0[] = {{&class_std_array_bool_4, bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_ce332a80df[] = {{}, {&takes_c10_ArrayRef_bool}};
+alignas(void *) static const bs::Parameter parameters_ce637756ec[] = {{&class_std_optional_std_pair_const_char_ptr_const_char_ptr, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_cfa36c2c77[] = {{&class_c10_ArrayRef_c10_IValue}, {&takes_c10_HeaderOnlyArrayRef_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_d2d5b18398[] = {{&class_c10_List_c10_SymInt}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_d4d08b1de3[] = {{&class_std_vector_std_string, bs::Parameter::changes}, {&bs::uint64}, {&bs::string}};
 alignas(void *) static const bs::Parameter parameters_d5a16cc3f2[] = {{&class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_29de00}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_db193a5855[] = {{&class_std_unordered_map_std_string_unsigned_long, bs::Parameter::changes}, {&bs::float32}};
+alignas(void *) static const bs::Parameter parameters_db22d095d2[] = {{}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_de494763b5[] = {{&class_std_unordered_map_std_string_unsigned_long}};
 alignas(void *) static const bs::Parameter parameters_e0cfa0a757[] = {{&class_std_vector_torch_headeronly_Tag, bs::Parameter::changes}, {&changes_std_vector_torch_headeronly_Tag, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_e23eb02881[] = {{}, {&reads_std_variant_std_vector_long_std_vector_std_vector_long, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_e70e0628d4[] = {{&class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_ea210c498f[] = {{&class_std_optional_std_pair_const_char_ptr_const_char_ptr, bs::Parameter::changes | bs::Parameter::lends}, {&takes_std_optional_std_pair_const_char_ptr_const_char_ptr, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_ee447d49a9[] = {{}, {&any_iterable_c10_ArrayRef_c10_complex_double, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_f0ca8c1740[] = {{&class_c10_TupleType}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
 alignas(void *) static const bs::Parameter parameters_f788d1d8ce[] = {{&class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_29de00, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_f817e76cae[] = {{}, {&takes_std_vector_torch_headeronly_Tag}};
@@ -1778,6 +2663,26 @@ bs::Enum enum_c10_DeviceType{
     &typeid(::c10::DeviceType), sizeof(::c10::DeviceType),
     bs::Enum::scoped | bs::Enum::is_signed,
     enumerators_enum_c10_DeviceType};
+
+// c10::BFloat16::from_bits_t
+alignas(void *) static bs::Overload overloads_class_c10_BFloat16_from_bits_t_init[] = {
+    {call_c10_BFloat16_from_bits_t_from_bits_t, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, "", &class_c10_BFloat16_from_bits_t},
+    {call_c10_BFloat16_from_bits_t_from_bits_t_6a433d, parameters_b22c69e1dc, 1, 1, bs::Overload::is_direct, "other", &class_c10_BFloat16_from_bits_t},
+};
+static const bs::Function constructors_class_c10_BFloat16_from_bits_t{"__init__", nullptr, bs::fastcall, 2, 0, "from_bits_t(*args, **kwargs)\n--\n\nfrom_bits_t() -> None\nfrom_bits_t(other: BFloat16.from_bits_t) -> None", overloads_class_c10_BFloat16_from_bits_t_init};
+bs::Class class_c10_BFloat16_from_bits_t{
+    {bs::Kind::object, bs::load_object, "BFloat16.from_bits_t"},
+    "BFloat16.from_bits_t",
+    nullptr,
+    &typeid(::c10::BFloat16::from_bits_t), sizeof(::c10::BFloat16::from_bits_t), alignof(::c10::BFloat16::from_bits_t),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_BFloat16_from_bits_t,
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, nullptr};
 
 // std::array<bool, 4>
 alignas(void *) static bs::Overload overloads_class_std_array_bool_4_init[] = {
@@ -1822,6 +2727,66 @@ bs::Class class_std_array_bool_4{
     properties_class_std_array_bool_4,
     nullptr, nullptr, nullptr, &container_std_array_bool_4};
 
+// c10::List<bool>
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_init[] = {
+    {call_c10_List_bool_List, parameters_ce332a80df, 1, 1, bs::Overload::is_direct, "initial_values", &class_c10_List_bool},
+    {new_empty_c10_List_bool, parameters_f43abb3290, 0, 0, 0, "", &class_c10_List_bool},
+    {new_from_c10_List_bool, parameters_5c4309c36e, 1, 1, 0, "values", &class_c10_List_bool},
+    {new_values_c10_List_bool, parameters_4669eadf51, 1, 0, bs::Overload::variadic, "values", &class_c10_List_bool},
+};
+static const bs::Function constructors_class_c10_List_bool{"__init__", nullptr, bs::fastcall, 4, 0, "BoolList(*args, **kwargs)\n--\n\nBoolList(initial_values: Collection[bool] | bool) -> None\nBoolList() -> None\nBoolList(values: Collection[bool]) -> None\nBoolList(*values: bool) -> None\n\nConstructs an empty list.", overloads_class_c10_List_bool_init};
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_copy[] = {{call_c10_List_bool_copy, parameters_aacc752cb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_bool_copy, "copy", 0,
+    "copy($self, /)\n--\n\ncopy() -> BoolList\n\nCreate a new List pointing to a deep copy of the same data.\nThe List returned is a new list with separate storage.\nChanges in it are not reflected in the original list or vice versa.")
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_elementType[] = {{call_c10_List_bool_elementType, parameters_aacc752cb4, 0, 0, bs::Overload::is_direct, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_List_bool_elementType, "elementType", 0,
+    "elementType($self, /)\n--\n\nelementType() -> TypeTypeSingletonOrSharedTypePtr")
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_extract[] = {{call_c10_List_bool_extract, parameters_3c842f58bb, 1, 1, bs::Overload::is_direct, "pos"}};
+BINDSMITH_FUNCTION(class_c10_List_bool_extract, "extract", 0,
+    "extract($self, /, pos)\n--\n\nextract(pos: int) -> bool\n\nMoves out the element at the specified location pos and returns it, with bounds checking.\nIf pos is not within the range of the container, an exception of type std::out_of_range is thrown.\nThe list contains an invalid element at position pos afterwards. Any operations\non it before re-setting it are invalid.")
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_is[] = {{call_c10_List_bool_is, parameters_9da8007ab4, 1, 1, 0, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_List_bool_is, "is_", 0,
+    "is_($self, /, rhs)\n--\n\nis_(rhs: Collection[bool]) -> bool\n\nIdentity comparison. Returns true if and only if `rhs` represents the same\nList object as `this`.")
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_reserve[] = {{call_c10_List_bool_reserve, parameters_3c842f58bb, 1, 1, bs::Overload::is_direct | bs::Overload::may_allocate, "new_cap"}};
+BINDSMITH_FUNCTION(class_c10_List_bool_reserve, "reserve", 0,
+    "reserve($self, /, new_cap)\n--\n\nreserve(new_cap: int) -> None\n\nIncrease the capacity of the vector to a value that's greater or equal to new_cap.")
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_set[] = {{call_c10_List_bool_set, parameters_50b87a9e47, 2, 2, bs::Overload::is_direct, "pos value"}};
+BINDSMITH_FUNCTION(class_c10_List_bool_set, "set", 0,
+    "set($self, /, pos, value)\n--\n\nset(pos: int, value: bool) -> None\n\nAssigns a new value to the element at location pos.")
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_unsafeSetElementType[] = {{call_c10_List_bool_unsafeSetElementType, parameters_3ee6e3f388, 1, 1, 0, "t"}};
+BINDSMITH_FUNCTION(class_c10_List_bool_unsafeSetElementType, "unsafeSetElementType", 0,
+    "unsafeSetElementType($self, /, t)\n--\n\nunsafeSetElementType(t: TypeTypeSingletonOrSharedTypePtr) -> None\n\nSee [unsafe set type] for why this exists.")
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_use_count[] = {{call_c10_List_bool_use_count, parameters_aacc752cb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_bool_use_count, "use_count", 0,
+    "use_count($self, /)\n--\n\nuse_count() -> int\n\nReturns the number of Lists currently pointing to this same list.\nIf this is the only instance pointing to this list, returns 1.\n\nTODO Test use_count")
+alignas(void *) static bs::Overload overloads_class_c10_List_bool_vec[] = {{call_c10_List_bool_vec, parameters_aacc752cb4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_bool_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> BoolVector")
+static const bs::Function *const functions_class_c10_List_bool[] = {
+    &function_class_c10_List_bool_copy,
+    &function_class_c10_List_bool_elementType,
+    &function_class_c10_List_bool_extract,
+    &function_class_c10_List_bool_is,
+    &function_class_c10_List_bool_reserve,
+    &function_class_c10_List_bool_set,
+    &function_class_c10_List_bool_unsafeSetElementType,
+    &function_class_c10_List_bool_use_count,
+    &function_class_c10_List_bool_vec,
+    nullptr};
+bs::Class class_c10_List_bool{
+    {bs::Kind::object, bs::load_object, "BoolList"},
+    "BoolList",
+    "An object of this class stores a list of values of type T.\n\nThis is a pointer type. After a copy, both Lists\nwill share the same storage:\n\n> List<int> a;\n> List<int> b = a;\n> b.push_back(\"three\");\n> ASSERT(\"three\" == a.get(0));\n\nWe use this class in the PyTorch kernel API instead of\nstd::vector<T>, because that allows us to do optimizations\nand switch out the underlying list implementation without\nbreaking backwards compatibility for the kernel API.",
+    &typeid(::c10::List<bool>), sizeof(::c10::List<bool>), alignof(::c10::List<bool>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::final,
+    {bs::destruct<::c10::List<bool>>, bs::copy<::c10::List<bool>>, bs::move<::c10::List<bool>>, bs::assign<::c10::List<bool>>},
+    nullptr,
+    &constructors_class_c10_List_bool,
+    functions_class_c10_List_bool,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_List_bool};
+
 // std::optional<signed char>
 alignas(void *) static bs::Overload overloads_class_std_optional_signed_char_init[] = {
     {new_empty_std_optional_signed_char, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_signed_char},
@@ -1859,6 +2824,44 @@ bs::Class class_std_optional_signed_char{
     nullptr,
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_signed_char};
+
+// std::optional<std::pair<const char *, const char *>>
+alignas(void *) static bs::Overload overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_in_08a3e3[] = {
+    {new_empty_std_optional_std_pair_const_char_ptr_const_char_pt_dce578, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_std_pair_const_char_ptr_const_char_ptr},
+    {new_from_std_optional_std_pair_const_char_ptr_const_char_ptr, parameters_7fcfe873e5, 1, 1, 0, "value", &class_std_optional_std_pair_const_char_ptr_const_char_ptr},
+};
+static const bs::Function constructors_class_std_optional_std_pair_const_char_ptr_const_char_ptr{"__init__", nullptr, bs::fastcall, 2, 0, "CharPointerCharPointerPairOptional(*args, **kwargs)\n--\n\nCharPointerCharPointerPairOptional() -> None\nCharPointerCharPointerPairOptional(value: tuple[str | bytes | None, str | bytes | None] | CharPointerCharPointerPair | None | CharPointerCharPointerPairOptional) -> None", overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_in_08a3e3};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_bo_a82002[] = {{call_std_optional_std_pair_const_char_const_char_bool, parameters_4b52df9dee, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_std_pair_const_char_ptr_const_char_ptr_bo_a82002, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_ha_4269be[] = {{call_std_optional_std_pair_const_char_const_char_has_value, parameters_4b52df9dee, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_std_pair_const_char_ptr_const_char_ptr_ha_4269be, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_re_a6a0d3[] = {{call_std_optional_std_pair_const_char_const_char_reset, parameters_ce637756ec, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_std_pair_const_char_ptr_const_char_ptr_re_a6a0d3, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_std_pair_const_char_ptr_const_char_ptr_sw_794661[] = {{call_std_optional_std_pair_const_char_const_char_swap, parameters_ea210c498f, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_std_pair_const_char_ptr_const_char_ptr_sw_794661, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: tuple[str | bytes | None, str | bytes | None] | CharPointerCharPointerPair | None | CharPointerCharPointerPairOptional = ...) -> CharPointerCharPointerPair | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_std_pair_const_char_ptr_const_char_ptr[] = {
+    &function_class_std_optional_std_pair_const_char_ptr_const_char_ptr_bo_a82002,
+    &function_class_std_optional_std_pair_const_char_ptr_const_char_ptr_ha_4269be,
+    &function_class_std_optional_std_pair_const_char_ptr_const_char_ptr_re_a6a0d3,
+    &function_class_std_optional_std_pair_const_char_ptr_const_char_ptr_sw_794661,
+    nullptr};
+bs::Class class_std_optional_std_pair_const_char_ptr_const_char_ptr{
+    {bs::Kind::object, bs::load_object, "CharPointerCharPointerPairOptional"},
+    "CharPointerCharPointerPairOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::std::pair<const char *, const char *>>), sizeof(::std::optional<::std::pair<const char *, const char *>>), alignof(::std::optional<::std::pair<const char *, const char *>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers,
+    {nullptr, bs::copy<::std::optional<::std::pair<const char *, const char *>>>, bs::move<::std::optional<::std::pair<const char *, const char *>>>, bs::assign<::std::optional<::std::pair<const char *, const char *>>>},
+    nullptr,
+    &constructors_class_std_optional_std_pair_const_char_ptr_const_char_ptr,
+    functions_class_std_optional_std_pair_const_char_ptr_const_char_ptr,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_std_pair_const_char_ptr_const_char_pt_6fc183};
 
 // c10::ArrayRef<c10::complex<double>>
 alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_complex_double_init[] = {
@@ -2114,6 +3117,73 @@ bs::Class class_std_unordered_map_std_string_std_string{
     nullptr,
     sizeof(::std::unordered_map<::std::string, ::std::string>) == 56 ? pointing_std_unordered_map_std_string_std_string : nullptr};
 
+// std::unordered_map<std::string, unsigned long>
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_init[] = {
+    {new_empty_std_unordered_map_std_string_unsigned_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_unordered_map_std_string_unsigned_long},
+    {new_from_std_unordered_map_std_string_unsigned_long, parameters_99d05b298f, 1, 1, 0, "values", &class_std_unordered_map_std_string_unsigned_long},
+};
+static const bs::Function constructors_class_std_unordered_map_std_string_unsigned_long{"__init__", nullptr, bs::fastcall, 2, 0, "StringULongUnorderedMap(*args, **kwargs)\n--\n\nStringULongUnorderedMap() -> None\nStringULongUnorderedMap(values: Mapping[str | bytes, int]) -> None\n\nDefault constructor.", overloads_class_std_unordered_map_std_string_unsigned_long_init};
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_bucket[] = {{call_std_unordered_map_std_string_unsigned_long_bucket, parameters_059021462e, 1, 1, bs::Overload::is_direct, "key"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_bucket, "bucket", 0,
+    "bucket($self, /, key)\n--\n\nbucket(key: str | bytes) -> int\n\nReturns the bucket index of a given element.\n__key: A key instance.\nReturns:  The key bucket index.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_bucket_coun_4a9298[] = {{call_std_unordered_map_std_string_unsigned_long_bucket_count, parameters_de494763b5, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_bucket_coun_4a9298, "bucket_count", 0,
+    "bucket_count($self, /)\n--\n\nbucket_count() -> int\n\nReturns the number of buckets of the unordered_map.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_bucket_size[] = {{call_std_unordered_map_std_string_unsigned_long_bucket_size, parameters_809b5ea88d, 1, 1, 0, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_bucket_size, "bucket_size", 0,
+    "bucket_size($self, /, n)\n--\n\nbucket_size(n: int) -> int\n\nReturns the number of elements in a given bucket.\n__n: A bucket index.\nReturns:  The number of elements in the bucket.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_load_factor[] = {{call_std_unordered_map_std_string_unsigned_long_load_factor, parameters_de494763b5, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_load_factor, "load_factor", 0,
+    "load_factor($self, /)\n--\n\nload_factor() -> float\n\nReturns the average number of elements per bucket.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_max_bucket_76d736[] = {{call_std_unordered_map_std_string_unsigned_long_max_bucket_c_583bcd, parameters_de494763b5, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_max_bucket_76d736, "max_bucket_count", 0,
+    "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_map.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_max_load_fa_e43066[] = {
+    {call_std_unordered_map_std_string_unsigned_long_max_load_fac_04c7ba, parameters_de494763b5, 0, 0, bs::Overload::is_direct, ""},
+    {call_std_unordered_map_std_string_unsigned_long_max_load_fac_e54e23, parameters_db193a5855, 1, 1, 0, "z"},
+};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_max_load_fa_e43066, "max_load_factor", 0,
+    "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_map tries to keep the\nload factor less than or equal to.\n\nChange the unordered_map maximum load factor.\n__z: The new maximum load factor.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_max_size[] = {{call_std_unordered_map_std_string_unsigned_long_max_size, parameters_de494763b5, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the maximum size of the unordered_map.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_rehash[] = {{call_std_unordered_map_std_string_unsigned_long_rehash, parameters_c83c0e7de4, 1, 1, 0, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_rehash, "rehash", 0,
+    "rehash($self, /, n)\n--\n\nrehash(n: int) -> None\n\nMay rehash the unordered_map.\n__n: The new number of buckets.\n\nRehash will occur only if the new number of buckets respect the\nunordered_map maximum load factor.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_reserve[] = {{call_std_unordered_map_std_string_unsigned_long_reserve, parameters_c83c0e7de4, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nPrepare the unordered_map for a specified number of\n        elements.\n__n: Number of elements required.\n\nSame as rehash(ceil(n / max_load_factor())).")
+alignas(void *) static bs::Overload overloads_class_std_unordered_map_std_string_unsigned_long_swap[] = {{call_std_unordered_map_std_string_unsigned_long_swap, parameters_713a568fa7, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_unordered_map_std_string_unsigned_long_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Mapping[str | bytes, int] = ...) -> StringULongUnorderedMap\n\nSwaps data with another unordered_map.\n__x: An unordered_map of the same element and allocator\ntypes.\n\nThis exchanges the elements between two unordered_map in constant\ntime.\nNote that the global std::swap() function is specialized such that\nstd::swap(m1,m2) will feed to this function.")
+static const bs::Function *const functions_class_std_unordered_map_std_string_unsigned_long[] = {
+    &function_class_std_unordered_map_std_string_unsigned_long_bucket,
+    &function_class_std_unordered_map_std_string_unsigned_long_bucket_coun_4a9298,
+    &function_class_std_unordered_map_std_string_unsigned_long_bucket_size,
+    &function_class_std_unordered_map_std_string_unsigned_long_load_factor,
+    &function_class_std_unordered_map_std_string_unsigned_long_max_bucket_76d736,
+    &function_class_std_unordered_map_std_string_unsigned_long_max_load_fa_e43066,
+    &function_class_std_unordered_map_std_string_unsigned_long_max_size,
+    &function_class_std_unordered_map_std_string_unsigned_long_rehash,
+    &function_class_std_unordered_map_std_string_unsigned_long_reserve,
+    &function_class_std_unordered_map_std_string_unsigned_long_swap,
+    nullptr};
+bs::Class class_std_unordered_map_std_string_unsigned_long{
+    {bs::Kind::object, bs::load_object, "StringULongUnorderedMap"},
+    "StringULongUnorderedMap",
+    "A standard container composed of unique keys (containing\n at most one of each key value) that associates values of another type\n with the keys.\n\n _Key: Type of key objects.\n _Tp: Type of mapped objects.\n _Hash: Hashing function object type, defaults to hash<_Value>.\n _Pred: Predicate function object type, defaults\n                  to equal_to<_Value>.\n _Alloc: Allocator type, defaults to\n                  std::allocator<std::pair<const _Key, _Tp>>.\n\n Meets the requirements of a container, and\n unordered associative container\n\nThe resulting value type of the container is std::pair<const _Key, _Tp>.\n\n Base is _Hashtable, dispatched at compile time via template\n alias __umap_hashtable.",
+    &typeid(::std::unordered_map<::std::string, unsigned long>), sizeof(::std::unordered_map<::std::string, unsigned long>), alignof(::std::unordered_map<::std::string, unsigned long>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::unordered_map<::std::string, unsigned long>>, bs::copy<::std::unordered_map<::std::string, unsigned long>>, bs::move<::std::unordered_map<::std::string, unsigned long>>, bs::assign<::std::unordered_map<::std::string, unsigned long>>},
+    nullptr,
+    &constructors_class_std_unordered_map_std_string_unsigned_long,
+    functions_class_std_unordered_map_std_string_unsigned_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_unordered_map_std_string_unsigned_long,
+    nullptr,
+    sizeof(::std::unordered_map<::std::string, unsigned long>) == 56 ? pointing_std_unordered_map_std_string_unsigned_long : nullptr};
+
 // std::vector<std::string>
 alignas(void *) static bs::Overload overloads_class_std_vector_std_string_init[] = {
     {new_empty_std_vector_std_string, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_std_string},
@@ -2164,6 +3234,66 @@ bs::Class class_std_vector_std_string{
     nullptr, nullptr, nullptr, &container_std_vector_std_string,
     nullptr,
     sizeof(::std::vector<::std::string>) == 24 ? pointing_std_vector_std_string : nullptr};
+
+// c10::List<c10::SymInt>
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_init[] = {
+    {call_c10_List_c10_SymInt_List, parameters_3ad0721665, 1, 1, 0, "initial_values", &class_c10_List_c10_SymInt},
+    {new_empty_c10_List_c10_SymInt, parameters_f43abb3290, 0, 0, 0, "", &class_c10_List_c10_SymInt},
+    {new_from_c10_List_c10_SymInt, parameters_c869a6de1a, 1, 1, 0, "values", &class_c10_List_c10_SymInt},
+    {new_values_c10_List_c10_SymInt, parameters_b3621ba071, 1, 0, bs::Overload::variadic, "values", &class_c10_List_c10_SymInt},
+};
+static const bs::Function constructors_class_c10_List_c10_SymInt{"__init__", nullptr, bs::fastcall, 4, 0, "SymIntList(*args, **kwargs)\n--\n\nSymIntList(initial_values: Sequence[SymInt] | SymInt) -> None\nSymIntList() -> None\nSymIntList(values: Sequence[SymInt]) -> None\nSymIntList(*values: SymInt) -> None\n\nConstructs an empty list.", overloads_class_c10_List_c10_SymInt_init};
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_copy[] = {{call_c10_List_c10_SymInt_copy, parameters_79bbc7020d, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_c10_SymInt_copy, "copy", 0,
+    "copy($self, /)\n--\n\ncopy() -> SymIntList\n\nCreate a new List pointing to a deep copy of the same data.\nThe List returned is a new list with separate storage.\nChanges in it are not reflected in the original list or vice versa.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_elementType[] = {{call_c10_List_c10_SymInt_elementType, parameters_79bbc7020d, 0, 0, bs::Overload::is_direct, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_List_c10_SymInt_elementType, "elementType", 0,
+    "elementType($self, /)\n--\n\nelementType() -> TypeTypeSingletonOrSharedTypePtr")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_extract[] = {{call_c10_List_c10_SymInt_extract, parameters_d2d5b18398, 1, 1, bs::Overload::is_direct, "pos", &class_c10_SymInt}};
+BINDSMITH_FUNCTION(class_c10_List_c10_SymInt_extract, "extract", 0,
+    "extract($self, /, pos)\n--\n\nextract(pos: int) -> SymInt\n\nMoves out the element at the specified location pos and returns it, with bounds checking.\nIf pos is not within the range of the container, an exception of type std::out_of_range is thrown.\nThe list contains an invalid element at position pos afterwards. Any operations\non it before re-setting it are invalid.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_is[] = {{call_c10_List_c10_SymInt_is, parameters_bb25e9b56d, 1, 1, 0, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_List_c10_SymInt_is, "is_", 0,
+    "is_($self, /, rhs)\n--\n\nis_(rhs: Sequence[SymInt]) -> bool\n\nIdentity comparison. Returns true if and only if `rhs` represents the same\nList object as `this`.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_reserve[] = {{call_c10_List_c10_SymInt_reserve, parameters_d2d5b18398, 1, 1, bs::Overload::is_direct | bs::Overload::may_allocate, "new_cap"}};
+BINDSMITH_FUNCTION(class_c10_List_c10_SymInt_reserve, "reserve", 0,
+    "reserve($self, /, new_cap)\n--\n\nreserve(new_cap: int) -> None\n\nIncrease the capacity of the vector to a value that's greater or equal to new_cap.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_set[] = {{call_c10_List_c10_SymInt_set, parameters_6013ff8fa8, 2, 2, bs::Overload::is_direct, "pos value"}};
+BINDSMITH_FUNCTION(class_c10_List_c10_SymInt_set, "set", 0,
+    "set($self, /, pos, value)\n--\n\nset(pos: int, value: SymInt) -> None\n\nAssigns a new value to the element at location pos.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_unsafeSetElementType[] = {{call_c10_List_c10_SymInt_unsafeSetElementType, parameters_202a85d395, 1, 1, 0, "t"}};
+BINDSMITH_FUNCTION(class_c10_List_c10_SymInt_unsafeSetElementType, "unsafeSetElementType", 0,
+    "unsafeSetElementType($self, /, t)\n--\n\nunsafeSetElementType(t: TypeTypeSingletonOrSharedTypePtr) -> None\n\nSee [unsafe set type] for why this exists.")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_use_count[] = {{call_c10_List_c10_SymInt_use_count, parameters_79bbc7020d, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_c10_SymInt_use_count, "use_count", 0,
+    "use_count($self, /)\n--\n\nuse_count() -> int\n\nReturns the number of Lists currently pointing to this same list.\nIf this is the only instance pointing to this list, returns 1.\n\nTODO Test use_count")
+alignas(void *) static bs::Overload overloads_class_c10_List_c10_SymInt_vec[] = {{call_c10_List_c10_SymInt_vec, parameters_79bbc7020d, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_List_c10_SymInt_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> SymIntVector")
+static const bs::Function *const functions_class_c10_List_c10_SymInt[] = {
+    &function_class_c10_List_c10_SymInt_copy,
+    &function_class_c10_List_c10_SymInt_elementType,
+    &function_class_c10_List_c10_SymInt_extract,
+    &function_class_c10_List_c10_SymInt_is,
+    &function_class_c10_List_c10_SymInt_reserve,
+    &function_class_c10_List_c10_SymInt_set,
+    &function_class_c10_List_c10_SymInt_unsafeSetElementType,
+    &function_class_c10_List_c10_SymInt_use_count,
+    &function_class_c10_List_c10_SymInt_vec,
+    nullptr};
+bs::Class class_c10_List_c10_SymInt{
+    {bs::Kind::object, bs::load_object, "SymIntList"},
+    "SymIntList",
+    "An object of this class stores a list of values of type T.\n\nThis is a pointer type. After a copy, both Lists\nwill share the same storage:\n\n> List<int> a;\n> List<int> b = a;\n> b.push_back(\"three\");\n> ASSERT(\"three\" == a.get(0));\n\nWe use this class in the PyTorch kernel API instead of\nstd::vector<T>, because that allows us to do optimizations\nand switch out the underlying list implementation without\nbreaking backwards compatibility for the kernel API.",
+    &typeid(::c10::List<::c10::SymInt>), sizeof(::c10::List<::c10::SymInt>), alignof(::c10::List<::c10::SymInt>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::final,
+    {bs::destruct<::c10::List<::c10::SymInt>>, bs::copy<::c10::List<::c10::SymInt>>, bs::move<::c10::List<::c10::SymInt>>, bs::assign<::c10::List<::c10::SymInt>>},
+    nullptr,
+    &constructors_class_c10_List_c10_SymInt,
+    functions_class_c10_List_c10_SymInt,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_List_c10_SymInt};
 
 // std::variant<c10::SmallVector<c10::SymInt, 5>, at::Tensor>
 alignas(void *) static bs::Overload overloads_class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor_ini_e69fbe[] = {
@@ -2264,6 +3394,33 @@ bs::Class class_std_tuple_double_long{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_tuple_double_long};
 
+// std::tuple<std::vector<at::Tensor>, std::vector<at::Tensor>, std::vector<at::Tensor>>
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_9b63b2[] = {
+    {new_empty_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_d72b85, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b},
+    {new_parts_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_80ac7d, parameters_db22d095d2, 3, 3, 0, "value0 value1 value2", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b},
+    {new_from_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_63761f, parameters_3c071e38ef, 1, 1, 0, "value", &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b},
+};
+static const bs::Function constructors_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_2e250a{"__init__", nullptr, bs::fastcall, 3, 0, "T_TensorVectorTensorVectorTensorVector_T(*args, **kwargs)\n--\n\nT_TensorVectorTensorVectorTensorVector_T() -> None\nT_TensorVectorTensorVectorTensorVector_T(value0: Sequence[torch.Tensor], value1: Sequence[torch.Tensor], value2: Sequence[torch.Tensor]) -> None\nT_TensorVectorTensorVectorTensorVector_T(value: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVector_T) -> None", overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_9b63b2};
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_00b3a9[] = {{call_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_std_8e3d0f, parameters_633a6e46e7, 1, 0, 0, "in_"}};
+BINDSMITH_FUNCTION(class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_00b3a9, "swap", 0,
+    "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[Sequence[torch.Tensor], Sequence[torch.Tensor], Sequence[torch.Tensor]] | T_TensorVectorTensorVectorTensorVector_T = ...) -> T_TensorVectorTensorVectorTensorVector_T\n\ntuple swap")
+static const bs::Function *const functions_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_2e250a[] = {
+    &function_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_00b3a9,
+    nullptr};
+bs::Class class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b{
+    {bs::Kind::object, bs::load_object, "T_TensorVectorTensorVectorTensorVector_T"},
+    "T_TensorVectorTensorVectorTensorVector_T",
+    "Primary class template, tuple",
+    &typeid(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), sizeof(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>), alignof(::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>, bs::copy<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>, bs::move<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>, bs::assign<::std::tuple<::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>, ::std::vector<::at::Tensor>>>},
+    nullptr,
+    &constructors_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_2e250a,
+    functions_class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_2e250a,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_std_vector_at_Tensor_std_vector_at_Tenso_d8bd1a};
+
 // std::vector<torch::headeronly::Tag>
 alignas(void *) static bs::Overload overloads_class_std_vector_torch_headeronly_Tag_init[] = {
     {new_empty_std_vector_torch_headeronly_Tag, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_torch_headeronly_Tag},
@@ -2315,20 +3472,122 @@ bs::Class class_std_vector_torch_headeronly_Tag{
     nullptr,
     sizeof(::std::vector<::torch::headeronly::Tag>) == 24 ? pointing_std_vector_torch_headeronly_Tag : nullptr};
 
+// c10::TupleType
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_init[] = {{call_c10_TupleType_TupleType, parameters_a968d9f5e2, 1, 1, bs::Overload::is_direct, "other", &class_c10_TupleType}};
+static const bs::Function constructors_class_c10_TupleType{"__init__", nullptr, bs::fastcall, 1, 0, "TupleType(other)\n--\n\nTupleType(other: TupleType) -> None", overloads_class_c10_TupleType_init};
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_annotation_str[] = {{call_c10_TupleType_annotation_str, parameters_8173f61fd1, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_annotation_str, "annotation_str", 0,
+    "annotation_str($self, /)\n--\n\nannotation_str() -> str")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_containedType[] = {{call_c10_TupleType_containedType, parameters_f0ca8c1740, 1, 1, bs::Overload::is_direct | bs::Overload::is_virtual, "i", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_TupleType_containedType, "containedType", 0,
+    "containedType($self, /, i)\n--\n\ncontainedType(i: int) -> TypeTypeSingletonOrSharedTypePtr")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_containedTypeSize[] = {{call_c10_TupleType_containedTypeSize, parameters_8173f61fd1, 0, 0, bs::Overload::is_direct | bs::Overload::is_virtual, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_containedTypeSize, "containedTypeSize", 0,
+    "containedTypeSize($self, /)\n--\n\ncontainedTypeSize() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_containedTypes[] = {{call_c10_TupleType_containedTypes, parameters_8173f61fd1, 0, 0, bs::Overload::is_virtual, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_containedTypes, "containedTypes", 0,
+    "containedTypes($self, /)\n--\n\ncontainedTypes() -> list[TypeTypeSingletonOrSharedTypePtr]")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_create[] = {
+    {call_c10_TupleType_create_227565, parameters_f43abb3290, 0, 0, bs::Overload::is_direct | bs::Overload::may_allocate, ""},
+    {call_c10_TupleType_create, parameters_87b5ea4708, 1, 1, bs::Overload::may_allocate, "types"},
+};
+BINDSMITH_FUNCTION(class_c10_TupleType_create, "create", bs::Function::is_static,
+    "create(*args, **kwargs)\n--\n\ncreate() -> TupleType | None\ncreate(types: Sequence[TypeTypeSingletonOrSharedTypePtr]) -> TupleType | None")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_createWithContained[] = {{call_c10_TupleType_createWithContained, parameters_1b6dc2d8a2, 1, 1, bs::Overload::is_virtual | bs::Overload::may_allocate, "contained_types", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_TupleType_createWithContained, "createWithContained", 0,
+    "createWithContained($self, /, contained_types)\n--\n\ncreateWithContained(contained_types: Sequence[TypeTypeSingletonOrSharedTypePtr]) -> TypeTypeSingletonOrSharedTypePtr")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_elements[] = {{call_c10_TupleType_elements, parameters_8173f61fd1, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_elements, "elements", 0,
+    "elements($self, /)\n--\n\nelements() -> list[TypeTypeSingletonOrSharedTypePtr]")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_hasFreeVariables[] = {{call_c10_TupleType_hasFreeVariables, parameters_89b31dcaa8, 0, 0, bs::Overload::is_direct | bs::Overload::is_virtual, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_hasFreeVariables, "hasFreeVariables", 0,
+    "hasFreeVariables($self, /)\n--\n\nhasFreeVariables() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_isUnionType[] = {{call_c10_TupleType_isUnionType, parameters_8173f61fd1, 0, 0, bs::Overload::is_direct | bs::Overload::is_virtual, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_isUnionType, "isUnionType", 0,
+    "isUnionType($self, /)\n--\n\nisUnionType() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_is_module[] = {{call_c10_TupleType_is_module, parameters_8173f61fd1, 0, 0, bs::Overload::is_direct | bs::Overload::is_virtual, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_is_module, "is_module", 0,
+    "is_module($self, /)\n--\n\nis_module() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_kind[] = {{call_c10_TupleType_kind, parameters_8173f61fd1, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_kind, "kind", 0,
+    "kind($self, /)\n--\n\nkind() -> TypeKind")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_names[] = {{call_c10_TupleType_names, parameters_6fabe57676, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_names, "names", 0,
+    "names($self, /)\n--\n\nnames() -> StringViewVector | None")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_repr_str[] = {{call_c10_TupleType_repr_str, parameters_8173f61fd1, 0, 0, bs::Overload::is_direct | bs::Overload::is_virtual, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_repr_str, "repr_str", 0,
+    "repr_str($self, /)\n--\n\nrepr_str() -> str\n\nReturns a human readable string that includes additional information like\n\"type is inferred rather than explicitly defined\" to help construct more\nuser-friendly messages.")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_requires_grad[] = {{call_c10_TupleType_requires_grad, parameters_8173f61fd1, 0, 0, bs::Overload::is_direct | bs::Overload::is_virtual, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_requires_grad, "requires_grad", 0,
+    "requires_grad($self, /)\n--\n\nrequires_grad() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_str[] = {{call_c10_TupleType_str, parameters_8173f61fd1, 0, 0, bs::Overload::is_direct | bs::Overload::is_virtual, ""}};
+BINDSMITH_FUNCTION(class_c10_TupleType_str, "str", 0,
+    "str($self, /)\n--\n\nstr() -> str")
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_withContained[] = {{call_c10_TupleType_withContained, parameters_ac49088b3a, 1, 1, 0, "contained_types", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_TupleType_withContained, "withContained", 0,
+    "withContained($self, /, contained_types)\n--\n\nwithContained(contained_types: Sequence[TypeTypeSingletonOrSharedTypePtr]) -> TypeTypeSingletonOrSharedTypePtr\n\ncreate a new version of this type, replacing its contained types with\ncontained_types")
+static const bs::Function *const functions_class_c10_TupleType[] = {
+    &function_class_c10_TupleType_annotation_str,
+    &function_class_c10_TupleType_containedType,
+    &function_class_c10_TupleType_containedTypeSize,
+    &function_class_c10_TupleType_containedTypes,
+    &function_class_c10_TupleType_create,
+    &function_class_c10_TupleType_createWithContained,
+    &function_class_c10_TupleType_elements,
+    &function_class_c10_TupleType_hasFreeVariables,
+    &function_class_c10_TupleType_isUnionType,
+    &function_class_c10_TupleType_is_module,
+    &function_class_c10_TupleType_kind,
+    &function_class_c10_TupleType_names,
+    &function_class_c10_TupleType_repr_str,
+    &function_class_c10_TupleType_requires_grad,
+    &function_class_c10_TupleType_str,
+    &function_class_c10_TupleType_withContained,
+    nullptr};
+alignas(void *) static bs::Overload overloads_class_c10_TupleType_Kind[] = {{get_c10_TupleType_Kind, parameters_f43abb3290, 0, 0, 0, ""}};
+alignas(void *) static const bs::Property properties_class_c10_TupleType[] = {
+    {"Kind", &overloads_class_c10_TupleType_Kind[0], nullptr, nullptr, bs::Property::constant | bs::Property::is_static, nullptr},
+    {}};
+static const bs::Base bases_class_c10_TupleType[] = {
+    {&class_c10_Type, bs::upcast<::c10::TupleType, ::c10::Type>, bs::downcast<::c10::TupleType, ::c10::Type>, bs::is_virtual_base<::c10::TupleType, ::c10::Type>},
+    {}};
+bs::Class class_c10_TupleType{
+    {bs::Kind::object, bs::load_object, "TupleType"},
+    "TupleType",
+    "This type represents a Tuple",
+    &typeid(::c10::TupleType), sizeof(::c10::TupleType), alignof(::c10::TupleType),
+    bs::Class::assignable | bs::Class::copies_share | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::polymorphic | bs::Class::virtual_destructor,
+    {bs::destruct<::c10::TupleType>, bs::copy<::c10::TupleType>, nullptr, bs::assign<::c10::TupleType>, bs::destroy<::c10::TupleType>},
+    bases_class_c10_TupleType,
+    &constructors_class_c10_TupleType,
+    functions_class_c10_TupleType,
+    nullptr,
+    properties_class_c10_TupleType,
+    nullptr, &bs::sharing<::c10::TupleType>, nullptr, nullptr,
+    &holdings_c10_TupleType,
+    sizeof(::c10::TupleType) == 208 ? pointing_c10_TupleType : nullptr};
+
 static bs::Class *const classes[] = {
+    &class_c10_BFloat16_from_bits_t,
     &class_std_array_bool_4,
+    &class_c10_List_bool,
     &class_std_optional_signed_char,
+    &class_std_optional_std_pair_const_char_ptr_const_char_ptr,
     &class_c10_ArrayRef_c10_complex_double,
     &class_c10_Half_from_bits_t,
     &class_c10_ArrayRef_c10_IValue,
     &class_c10_ArrayRef_std_variant_std_vector_long_std_vector_st_29de00,
     &class_std_optional_c10_Stream,
     &class_std_unordered_map_std_string_std_string,
+    &class_std_unordered_map_std_string_unsigned_long,
     &class_std_vector_std_string,
+    &class_c10_List_c10_SymInt,
     &class_std_variant_c10_SmallVector_c10_SymInt_5_at_Tensor,
     &class_std_optional_std_vector_c10_SymInt,
     &class_std_tuple_double_long,
+    &class_std_tuple_std_vector_at_Tensor_std_vector_at_Tensor_st_36ef6b,
     &class_std_vector_torch_headeronly_Tag,
+    &class_c10_TupleType,
     nullptr};
 static bs::Enum *const enums[] = {
     &enum_c10_DeviceType,

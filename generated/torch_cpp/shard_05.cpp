@@ -14,19 +14,38 @@ namespace bs = ::bindsmith;
 
 extern bs::Class class_c10_ArrayRef_c10_BFloat16;
 extern bs::Class class_c10_ArrayRef_float;
+extern bs::Class class_c10_ArrayRef_int;
 extern bs::Class class_c10_BFloat16;
+extern bs::Class class_c10_Dict_std_string_at_Tensor;
+extern bs::Class class_c10_SmallVector_long_6;
+extern bs::Class class_c10_Symbol;
+extern bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type;
 extern bs::Class class_std_map_std_string_std_string;
+extern bs::Class class_std_optional_at_Generator;
+extern bs::Class class_std_optional_at_Tensor;
 extern bs::Class class_std_optional_c10_Layout;
+extern bs::Class class_std_optional_c10_MemoryFormat;
 extern bs::Class class_std_optional_double;
 extern bs::Class class_std_optional_long;
 extern bs::Class class_std_optional_std_vector_at_Tensor;
 extern bs::Class class_std_optional_std_vector_bool;
+extern bs::Class class_std_optional_std_vector_std_string_view;
 extern bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor;
 extern bs::Class class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_dd7199;
+extern bs::Class class_std_unordered_set_c10_DeviceType;
+extern bs::Class class_std_unordered_set_c10_Symbol;
 extern bs::Class class_std_vector_at_Tensor;
 extern bs::Class class_std_vector_bool;
 extern bs::Class class_std_vector_c10_BFloat16;
 extern bs::Class class_std_vector_float;
+extern bs::Class class_std_vector_int;
+extern bs::Class class_std_vector_long;
+extern bs::Class class_std_vector_std_optional_long;
+extern bs::Class class_std_vector_std_string_view;
+extern bs::Class class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7;
+extern bs::Class class_std_vector_std_vector_long;
+extern bs::Class class_std_vector_unsigned_long;
+extern bs::Enum enum_c10_DeviceType;
 extern bs::Enum enum_c10_QEngine;
 
 // c10::QEngine
@@ -298,6 +317,178 @@ static const bs::Container container_std_optional_std_vector_bool{
     .comments = comments_b678a7e7,
 };
 
+// std::unordered_set<c10::DeviceType>()
+BINDSMITH_THUNK(new_empty_std_unordered_set_c10_DeviceType) {
+    ::new (place) ::std::unordered_set<::c10::DeviceType>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_std_unordered_set_c10_DeviceType{{bs::Kind::other, bs::load_set, "Collection[torch_cpp.DeviceType]"}, &enum_c10_DeviceType, nullptr, nullptr, &typeid(::std::unordered_set<::c10::DeviceType>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::unordered_set<::c10::DeviceType> make_std_unordered_set_c10_DeviceType(bs::Value &from, bs::Call &call) {
+    ::std::unordered_set<::c10::DeviceType> self;
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::DeviceType key = static_cast<::c10::DeviceType>(from.items[i].integer);
+        self.insert(bs::moved(key));
+    }
+    return self;
+}
+
+// std::unordered_set<c10::DeviceType>(values)
+BINDSMITH_THUNK(new_from_std_unordered_set_c10_DeviceType) {
+    ::new (place) ::std::unordered_set<::c10::DeviceType>(bs::copied<::std::unordered_set<::c10::DeviceType>>(bs::collected(a[1], call, *&any_iterable_std_unordered_set_c10_DeviceType), call, make_std_unordered_set_c10_DeviceType));
+    return nullptr;
+}
+
+// std::unordered_set<c10::DeviceType>::bucket(const c10::DeviceType &) const
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_bucket) { return bs::give_unsigned(static_cast<const ::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->bucket(static_cast<::c10::DeviceType>(a[1].integer))); }
+
+// std::unordered_set<c10::DeviceType>::bucket_count() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_bucket_count) { return bs::give_unsigned(static_cast<const ::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->bucket_count()); }
+
+// std::unordered_set<c10::DeviceType>::bucket_size(unsigned long) const
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_bucket_size) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) < self.bucket_count(); }(*static_cast<::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)), "bucket_size() needs n < bucket_count()");
+    return bs::give_unsigned([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->bucket_size(p0); }(static_cast<unsigned long>(a[1].integer)));
+}
+
+// std::unordered_set<c10::DeviceType>::load_factor() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_load_factor) { return bs::give_real(static_cast<const ::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->load_factor()); }
+
+// std::unordered_set<c10::DeviceType>::max_bucket_count() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_max_bucket_count) { return bs::give_unsigned(static_cast<const ::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->max_bucket_count()); }
+
+// std::unordered_set<c10::DeviceType>::max_load_factor() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_max_load_factor) { return bs::give_real(static_cast<const ::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->max_load_factor()); }
+
+// std::unordered_set<c10::DeviceType>::max_load_factor(float)
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_max_load_factor_d7b86f) {
+    bs::changing(a[0], sizeof(::std::unordered_set<::c10::DeviceType>));
+    [&](const float &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->max_load_factor(p0); }(static_cast<float>(a[1].real));
+    return bs::give_none();
+}
+
+// std::unordered_set<c10::DeviceType>::max_size() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_max_size) { return bs::give_unsigned(static_cast<const ::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->max_size()); }
+
+// std::unordered_set<c10::DeviceType>::rehash(unsigned long)
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_rehash) {
+    bs::changing(a[0], sizeof(::std::unordered_set<::c10::DeviceType>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->rehash(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::unordered_set<c10::DeviceType>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_reserve) {
+    bs::changing(a[0], sizeof(::std::unordered_set<::c10::DeviceType>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_unordered_set_c10_DeviceType{{bs::Kind::other, bs::load_set, "Collection[torch_cpp.DeviceType]"}, &enum_c10_DeviceType, nullptr, nullptr, &typeid(::std::unordered_set<::c10::DeviceType>), nullptr, -1, bs::Collection::changes};
+
+// std::unordered_set<c10::DeviceType>::swap(std::unordered_set<c10::DeviceType> &)
+BINDSMITH_THUNK(call_std_unordered_set_c10_DeviceType_swap) {
+    bs::changing(a[0], sizeof(::std::unordered_set<::c10::DeviceType>));
+    ::std::unordered_set<::c10::DeviceType> *v1 = &bs::changed<::std::unordered_set<::c10::DeviceType>>(a[1], call, make_std_unordered_set_c10_DeviceType);
+    [&](::std::unordered_set<::c10::DeviceType> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_set<::c10::DeviceType> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_unordered_set_c10_DeviceType, bs::pointer_to<::std::unordered_set<::c10::DeviceType>>(static_cast<::std::unordered_set<::c10::DeviceType> &&>(*v1))));
+}
+
+static bs::Object * give_element_c10_DeviceType(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::c10::DeviceType *>(element);
+    return bs::give_enum(enum_c10_DeviceType, static_cast<unsigned long long>(value));
+}
+
+static void place_c10_DeviceType(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::c10::DeviceType(static_cast<::c10::DeviceType>(from.integer));
+}
+
+static void default_c10_DeviceType(void *place) {
+    ::new (place) ::c10::DeviceType();
+}
+
+static const bs::Layout layout_c10_DeviceType{"b", sizeof(::c10::DeviceType), alignof(::c10::DeviceType)};
+
+static const bs::Element element_c10_DeviceType{
+    .type = &enum_c10_DeviceType,
+    .size = sizeof(::c10::DeviceType),
+    .align = alignof(::c10::DeviceType),
+    .cpp = &typeid(::c10::DeviceType),
+    .layout = &layout_c10_DeviceType,
+    .flags = bs::Element::trivial,
+    .give = give_element_c10_DeviceType,
+    .make = place_c10_DeviceType,
+    .make_default = default_c10_DeviceType,
+};
+
+static const bs::Element *const elements_std_unordered_set_c10_DeviceType[] = {
+    &element_c10_DeviceType,
+    nullptr,
+};
+
+static bs::Span span_std_unordered_set_c10_DeviceType(void *object) {
+    auto &self = *static_cast<::std::unordered_set<::c10::DeviceType> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static void each_std_unordered_set_c10_DeviceType(void *object, bs::Visitor &visit) {
+    auto &self = *static_cast<::std::unordered_set<::c10::DeviceType> *>(object);
+    for (auto &&entry : self) {
+        if (!visit(bs::pointer_to<::c10::DeviceType>(entry))) return;
+    }
+}
+
+static bs::Size count_std_unordered_set_c10_DeviceType(void *object, void *key) {
+    auto &self = *static_cast<::std::unordered_set<::c10::DeviceType> *>(object);
+    return self.count((*static_cast<const bs::Same<::c10::DeviceType> *>(key)));
+}
+
+static void add_std_unordered_set_c10_DeviceType(void *object, void *key, void *value) {
+    auto &self = *static_cast<::std::unordered_set<::c10::DeviceType> *>(object);
+    self.insert(bs::moved(*static_cast<::c10::DeviceType *>(key)));
+}
+
+static void remove_std_unordered_set_c10_DeviceType(void *object, void *key) {
+    auto &self = *static_cast<::std::unordered_set<::c10::DeviceType> *>(object);
+    (void)self.erase((*static_cast<const bs::Same<::c10::DeviceType> *>(key)));
+}
+
+static void clear_std_unordered_set_c10_DeviceType(void *object) {
+    auto &self = *static_cast<::std::unordered_set<::c10::DeviceType> *>(object);
+    self.clear();
+}
+
+static const bs::Comment comments_febfc1e2[] = {
+    {"size", "Returns the size of the unordered_set."},
+    {"empty", "Returns true if the unordered_set is empty."},
+    {"count", "Finds the number of elements.\n__x: Element to located.\nReturns:  Number of elements with specified key.\n\nThis function only makes sense for unordered_multisets; for\nunordered_set the result will either be 0 (not present) or 1\n(present)."},
+    {"contains", "Finds whether an element with the given key exists.\n__x: Key of elements to be located.\nReturns:  True if there is any element with the specified key."},
+    {"erase", "Erases an element from an unordered_set.\n__position: An iterator pointing to the element to be erased.\nReturns: An iterator pointing to the element immediately following\n        __position prior to the element being erased. If no such\n        element exists, end() is returned.\n\nThis function erases an element, pointed to by the given iterator,\nfrom an unordered_set.  Note that this function only erases the\nelement, and that if the element is itself a pointer, the pointed-to\nmemory is not touched in any way.  Managing the pointer is the user's\nresponsibility."},
+    {"clear", "Erases all elements in an unordered_set. Note that this function only\nerases the elements, and that if the elements themselves are pointers,\nthe pointed-to memory is not touched in any way. Managing the pointer\nis the user's responsibility."},
+    {"insert", "Attempts to insert an element into the unordered_set.\n__x: Element to be inserted.\nReturns:  A pair, of which the first element is an iterator that points\n         to the possibly inserted element, and the second is a bool\n         that is true if the element was actually inserted.\n\nThis function attempts to insert an element into the unordered_set.\nAn unordered_set relies on unique keys and thus an element is only\ninserted if it is not already present in the unordered_set.\n\nInsertion requires amortized constant time."},
+    {},
+};
+
+static const bs::Container container_std_unordered_set_c10_DeviceType{
+    .hooks = bs::set_hooks,
+    .elements = elements_std_unordered_set_c10_DeviceType,
+    .flags = 0,
+    .methods = "size empty count contains erase clear add discard remove insert pop update issubset issuperset union intersection difference symmetric_difference isdisjoint",
+    .comments = comments_febfc1e2,
+    .span = span_std_unordered_set_c10_DeviceType,
+    .each = each_std_unordered_set_c10_DeviceType,
+    .count = count_std_unordered_set_c10_DeviceType,
+    .add = add_std_unordered_set_c10_DeviceType,
+    .remove = remove_std_unordered_set_c10_DeviceType,
+    .clear = clear_std_unordered_set_c10_DeviceType,
+};
+
+static const bs::PointingMember pointing_std_unordered_set_c10_DeviceType[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::optional<double>()
 BINDSMITH_THUNK(new_empty_std_optional_double) {
     ::new (place) ::std::optional<double>();
@@ -503,6 +694,364 @@ static const bs::Container container_c10_ArrayRef_float{
     .methods = "size empty index count get at front back begin end cbegin cend data",
     .comments = comments_5e19ea1f,
     .span = span_c10_ArrayRef_float,
+};
+
+// std::optional<at::Generator>()
+BINDSMITH_THUNK(new_empty_std_optional_at_Generator) {
+    ::new (place) ::std::optional<::at::Generator>();
+    return nullptr;
+}
+
+static const bs::Type caster_at_Generator{bs::Kind::by_caster, bs::Converter<::at::Generator>::load, "torch.Generator"};
+
+static const bs::Type *const parts_std_optional_at_Generator[] = {
+    &caster_at_Generator,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_at_Generator{{bs::Kind::optional, bs::load_optional, "torch.Generator | None | torch_cpp.GeneratorOptional"}, parts_std_optional_at_Generator, 1, &typeid(::std::optional<::at::Generator>), 0};
+
+static ::std::optional<::at::Generator> make_std_optional_at_Generator(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::at::Generator>();
+    return ::std::optional<::at::Generator>(std::in_place, (*static_cast<::at::Generator *>(from.pointer)));
+}
+
+// std::optional<at::Generator>(value)
+BINDSMITH_THUNK(new_from_std_optional_at_Generator) {
+    ::new (place) ::std::optional<::at::Generator>(make_std_optional_at_Generator(a[1], call));
+    return nullptr;
+}
+
+// std::optional<at::Generator>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_at_Generator_bool) { return bs::give_bool(static_cast<const ::std::optional<::at::Generator> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<at::Generator>::has_value() const
+BINDSMITH_THUNK(call_std_optional_at_Generator_has_value) { return bs::give_bool(static_cast<const ::std::optional<::at::Generator> *>(a[0].pointer)->has_value()); }
+
+// std::optional<at::Generator>::reset()
+BINDSMITH_THUNK(call_std_optional_at_Generator_reset) {
+    static_cast<::std::optional<::at::Generator> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_at_Generator(bs::Call &call, const ::std::optional<::at::Generator> &given) {
+    auto &self = const_cast<::std::optional<::at::Generator> &>(given);
+    return (self.has_value()) ? bs::Converter<::at::Generator>::give(bs::Taken<::at::Generator>::from(*self)) : bs::give_none();
+}
+
+// std::optional<at::Generator>::swap(std::optional<at::Generator> &)
+BINDSMITH_THUNK(call_std_optional_at_Generator_swap) {
+    ::std::optional<::at::Generator> v1 = a[1].source ? make_std_optional_at_Generator(a[1], call) : bs::Same<::std::optional<::at::Generator>>();
+    [&](::std::optional<::at::Generator> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::at::Generator> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_at_Generator(call, static_cast<::std::optional<::at::Generator> &&>(v1));
+}
+
+static bs::Object * give_live_std_optional_at_Generator(bs::Call &call, const ::std::optional<::at::Generator> &given) {
+    auto &self = const_cast<::std::optional<::at::Generator> &>(given);
+    return (self.has_value()) ? bs::freeze(bs::Converter<::at::Generator>::give(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_at_Generator(bs::Call &call, const ::std::optional<::at::Generator> &given) {
+    auto &self = const_cast<::std::optional<::at::Generator> &>(given);
+    return (self.has_value()) ? bs::Converter<::at::Generator>::give(static_cast<const ::at::Generator &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_at_Generator(bs::Call &call, const ::std::optional<::at::Generator> &given) {
+    auto &self = const_cast<::std::optional<::at::Generator> &>(given);
+    return (self.has_value()) ? bs::Converter<::at::Generator>::give(static_cast<const ::at::Generator &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_at_Generator(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::at::Generator> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_at_Generator(call, bs::Taken<::std::optional<::at::Generator>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_at_Generator(call, static_cast<const ::std::optional<::at::Generator> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_at_Generator(call, static_cast<const ::std::optional<::at::Generator> &>(value));
+    return give_live_std_optional_at_Generator(call, value);
+}
+
+static void place_std_optional_at_Generator(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::at::Generator>(make_std_optional_at_Generator(from, call));
+}
+
+static void default_std_optional_at_Generator(void *place) {
+    ::new (place) ::std::optional<::at::Generator>();
+}
+
+static void move_std_optional_at_Generator(void *place, void *from) {
+    bs::move<::std::optional<::at::Generator>>(place, from);
+}
+
+static const bs::Element element_std_optional_at_Generator{
+    .type = &takes_std_optional_at_Generator,
+    .size = sizeof(::std::optional<::at::Generator>),
+    .align = alignof(::std::optional<::at::Generator>),
+    .cpp = &typeid(::std::optional<::at::Generator>),
+    .flags = 0,
+    .give = give_element_std_optional_at_Generator,
+    .make = place_std_optional_at_Generator,
+    .make_default = default_std_optional_at_Generator,
+    .move = move_std_optional_at_Generator,
+    .destruct = bs::destruct_all<::std::optional<::at::Generator>>,
+};
+
+static const bs::Element *const elements_std_optional_at_Generator[] = {
+    &element_std_optional_at_Generator,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_at_Generator{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_at_Generator,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// c10::ArrayRef<int>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_int) {
+    ::new (place) ::c10::ArrayRef<int>();
+    return nullptr;
+}
+
+static const bs::Layout layout_int{"i", sizeof(int), alignof(int)};
+
+static const bs::Collection any_iterable_c10_ArrayRef_int{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int32, nullptr, &layout_int, nullptr, &typeid(int), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static ::c10::ArrayRef<int> make_c10_ArrayRef_int(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<int *>(from.pointer);
+    return ::c10::ArrayRef<int>(data, from.size);
+}
+
+// c10::ArrayRef<int>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_int) {
+    ::new (place) ::c10::ArrayRef<int>(make_c10_ArrayRef_int(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_int), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_int{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int32, nullptr, &layout_int, nullptr, &typeid(int), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<int>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_int) {
+    ::new (place) ::c10::ArrayRef<int>(::c10::ArrayRef<int>(static_cast<int *>(a[1].pointer), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<int>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_int) {
+    ::new (place) ::c10::ArrayRef<int>(::c10::ArrayRef<int>(static_cast<int *>(a[1].pointer), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+struct python_std_function_bool_const_int {
+    bs::Callable callable;
+    bool operator()(const int & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Object *arguments[] = {bs::give_signed(p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<int>::allMatch(const std::function<bool(const int &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_int_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const int &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<int> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const int &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const int &)>>() : ::std::function<::bindsmith::Same<bool(const int &)>>(python_std_function_bool_const_int{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_int{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int32, nullptr, &layout_int, nullptr, &typeid(int), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<int> make_c10_HeaderOnlyArrayRef_int(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<int *>(from.pointer);
+    return ::c10::HeaderOnlyArrayRef<int>(data, from.size);
+}
+
+// c10::ArrayRef<int>::equals(c10::HeaderOnlyArrayRef<int>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_int_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<int> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_int(a[1], call))); }
+
+// c10::ArrayRef<int>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_int_slice_57a539) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<int> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_int, bs::pointer_to<::c10::ArrayRef<int>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<int> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<int>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_int_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<int> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_int, bs::pointer_to<::c10::ArrayRef<int>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<int> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<int>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_int_vec) { return bs::give_moved(call, class_std_vector_int, bs::pointer_to<::std::vector<int>>(static_cast<const ::c10::ArrayRef<int> *>(a[0].pointer)->vec())); }
+
+static const bs::Element element_int{
+    .type = &bs::int32,
+    .size = sizeof(int),
+    .align = alignof(int),
+    .cpp = &typeid(int),
+    .layout = &layout_int,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_int[] = {
+    &element_int,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_int(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<int> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_int{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_int,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_int,
+};
+
+// std::vector<int>()
+BINDSMITH_THUNK(new_empty_std_vector_int) {
+    ::new (place) ::std::vector<int>();
+    return nullptr;
+}
+
+static void * presize_std_vector_int(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<int>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_int{sizeof(::std::vector<int>), alignof(::std::vector<int>), presize_std_vector_int, bs::destruct<::std::vector<int>>};
+
+static const bs::Collection any_iterable_std_vector_int{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int32, nullptr, &layout_int, &typeid(::std::vector<int>), nullptr, -1, bs::Collection::packed | bs::Collection::any_iterable, &presized_std_vector_int};
+
+static ::std::vector<int> make_std_vector_int(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<int *>(from.pointer);
+    return ::std::vector<int>(data, data + from.size);
+}
+
+// std::vector<int>(values)
+BINDSMITH_THUNK(new_from_std_vector_int) {
+    ::new (place) ::std::vector<int>(bs::copied<::std::vector<int>>(bs::collected(a[1], call, *&any_iterable_std_vector_int), call, make_std_vector_int));
+    return nullptr;
+}
+
+// std::vector<int>(n)
+BINDSMITH_THUNK(new_sized_std_vector_int) { return bs::resized(bs::construct(a, call, class_std_vector_int, new ::std::vector<int>()), a[1], nullptr); }
+
+static const bs::Unread unread_bs_int32{{bs::Kind::other, bs::load_unread, "int"}, &bs::int32};
+
+// std::vector<int>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_int) { return bs::resized(bs::construct(a, call, class_std_vector_int, new ::std::vector<int>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_int{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int32, nullptr, &layout_int, &typeid(::std::vector<int>), nullptr, -1, bs::Collection::packed, &presized_std_vector_int};
+
+// std::vector<int>(values)
+BINDSMITH_THUNK(new_values_std_vector_int) {
+    ::new (place) ::std::vector<int>(bs::copied<::std::vector<int>>(a[1], call, make_std_vector_int));
+    return nullptr;
+}
+
+// std::vector<int>::assign(unsigned long, const int &)
+BINDSMITH_THUNK(call_std_vector_int_assign) {
+    bs::changing(a[0], sizeof(::std::vector<int>));
+    [&](const unsigned long &p0, const int &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<int> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<int>(a[2].integer));
+    return bs::give_none();
+}
+
+// std::vector<int>::capacity() const
+BINDSMITH_THUNK(call_std_vector_int_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<int> *>(a[0].pointer)->capacity()); }
+
+// std::vector<int>::max_size() const
+BINDSMITH_THUNK(call_std_vector_int_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<int> *>(a[0].pointer)->max_size()); }
+
+// std::vector<int>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_int_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<int>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<int> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<int>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_int_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<int>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<int> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_int{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int32, nullptr, &layout_int, &typeid(::std::vector<int>), nullptr, -1, bs::Collection::packed | bs::Collection::changes, &presized_std_vector_int};
+
+// std::vector<int>::swap(std::vector<int> &)
+BINDSMITH_THUNK(call_std_vector_int_swap) {
+    bs::changing(a[0], sizeof(::std::vector<int>));
+    ::std::vector<int> *v1 = &bs::changed<::std::vector<int>>(a[1], call, make_std_vector_int);
+    [&](::std::vector<int> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<int> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_int, bs::pointer_to<::std::vector<int>>(static_cast<::std::vector<int> &&>(*v1))));
+}
+
+static const bs::Element *const elements_std_vector_int[] = {
+    &element_int,
+    nullptr,
+};
+
+static bs::Span span_std_vector_int(void *object) {
+    auto &self = *static_cast<::std::vector<int> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_int(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<int> *>(object);
+    self.push_back(bs::moved(*static_cast<int *>(value)));
+}
+
+static void pop_std_vector_int(void *object) {
+    auto &self = *static_cast<::std::vector<int> *>(object);
+    self.pop_back();
+}
+
+static void resize_std_vector_int(void *object, bs::Size n) {
+    auto &self = *static_cast<::std::vector<int> *>(object);
+    self.resize(n);
+}
+
+static const bs::Comment comments_3b3c225c[] = {
+    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
+    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
+    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
+    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
+    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
+    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
+    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
+    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
+    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
+    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
+    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
+    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
+    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
+    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
+    {},
+};
+
+static const bs::Container container_std_vector_int{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_int,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_int,
+    .append = append_std_vector_int,
+    .pop = pop_std_vector_int,
+    .resize = resize_std_vector_int,
+};
+
+static const bs::PointingMember pointing_std_vector_int[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::optional<c10::Layout>()
@@ -713,6 +1262,612 @@ static const bs::Container container_std_optional_long{
     .comments = comments_b678a7e7,
 };
 
+// std::vector<std::optional<long>>()
+BINDSMITH_THUNK(new_empty_std_vector_std_optional_long) {
+    ::new (place) ::std::vector<::std::optional<long>>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_std_vector_std_optional_long{{bs::Kind::other, bs::load_sequence, "Sequence[int | None | torch_cpp.LongOptional]"}, &takes_std_optional_long, nullptr, nullptr, &typeid(::std::vector<::std::optional<long>>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::vector<::std::optional<long>> make_std_vector_std_optional_long(bs::Value &from, bs::Call &call) {
+    ::std::vector<::std::optional<long>> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::optional<long> value = make_std_optional_long(from.items[i], call);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// std::vector<std::optional<long>>(values)
+BINDSMITH_THUNK(new_from_std_vector_std_optional_long) {
+    ::new (place) ::std::vector<::std::optional<long>>(bs::copied<::std::vector<::std::optional<long>>>(bs::collected(a[1], call, *&any_iterable_std_vector_std_optional_long), call, make_std_vector_std_optional_long));
+    return nullptr;
+}
+
+// std::vector<std::optional<long>>(n)
+BINDSMITH_THUNK(new_sized_std_vector_std_optional_long) { return bs::resized(bs::construct(a, call, class_std_vector_std_optional_long, new ::std::vector<::std::optional<long>>()), a[1], nullptr); }
+
+static const bs::Unread unread_takes_std_optional_long{{bs::Kind::other, bs::load_unread, "int | None | torch_cpp.LongOptional"}, &takes_std_optional_long};
+
+// std::vector<std::optional<long>>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_std_optional_long) { return bs::resized(bs::construct(a, call, class_std_vector_std_optional_long, new ::std::vector<::std::optional<long>>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_std_optional_long{{bs::Kind::other, bs::load_sequence, "Sequence[int | None | torch_cpp.LongOptional]"}, &takes_std_optional_long, nullptr, nullptr, &typeid(::std::vector<::std::optional<long>>), nullptr, -1, 0};
+
+// std::vector<std::optional<long>>(values)
+BINDSMITH_THUNK(new_values_std_vector_std_optional_long) {
+    ::new (place) ::std::vector<::std::optional<long>>(bs::copied<::std::vector<::std::optional<long>>>(a[1], call, make_std_vector_std_optional_long));
+    return nullptr;
+}
+
+// std::vector<std::optional<long>>::assign(unsigned long, const std::optional<long> &)
+BINDSMITH_THUNK(call_std_vector_std_optional_long_assign) {
+    bs::changing(a[0], sizeof(::std::vector<::std::optional<long>>));
+    [&](const unsigned long &p0, const ::std::optional<long> &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::optional<long>> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<const ::std::optional<long> &>(make_std_optional_long(a[2], call)));
+    return bs::give_none();
+}
+
+// std::vector<std::optional<long>>::capacity() const
+BINDSMITH_THUNK(call_std_vector_std_optional_long_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<::std::optional<long>> *>(a[0].pointer)->capacity()); }
+
+// std::vector<std::optional<long>>::max_size() const
+BINDSMITH_THUNK(call_std_vector_std_optional_long_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<::std::optional<long>> *>(a[0].pointer)->max_size()); }
+
+// std::vector<std::optional<long>>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_std_optional_long_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<::std::optional<long>>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::optional<long>> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<std::optional<long>>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_std_optional_long_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<::std::optional<long>>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::optional<long>> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_std_optional_long{{bs::Kind::other, bs::load_sequence, "Sequence[int | None | torch_cpp.LongOptional]"}, &takes_std_optional_long, nullptr, nullptr, &typeid(::std::vector<::std::optional<long>>), nullptr, -1, bs::Collection::changes};
+
+// std::vector<std::optional<long>>::swap(std::vector<std::optional<long>> &)
+BINDSMITH_THUNK(call_std_vector_std_optional_long_swap) {
+    bs::changing(a[0], sizeof(::std::vector<::std::optional<long>>));
+    ::std::vector<::std::optional<long>> *v1 = &bs::changed<::std::vector<::std::optional<long>>>(a[1], call, make_std_vector_std_optional_long);
+    [&](::std::vector<::std::optional<long>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::optional<long>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_std_optional_long, bs::pointer_to<::std::vector<::std::optional<long>>>(static_cast<::std::vector<::std::optional<long>> &&>(*v1))));
+}
+
+static const bs::Element *const elements_std_vector_std_optional_long[] = {
+    &element_std_optional_long,
+    nullptr,
+};
+
+static bs::Span span_std_vector_std_optional_long(void *object) {
+    auto &self = *static_cast<::std::vector<::std::optional<long>> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_std_optional_long(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<::std::optional<long>> *>(object);
+    self.push_back(bs::moved(*static_cast<::std::optional<long> *>(value)));
+}
+
+static void pop_std_vector_std_optional_long(void *object) {
+    auto &self = *static_cast<::std::vector<::std::optional<long>> *>(object);
+    self.pop_back();
+}
+
+static const bs::Container container_std_vector_std_optional_long{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_std_optional_long,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_std_optional_long,
+    .append = append_std_vector_std_optional_long,
+    .pop = pop_std_vector_std_optional_long,
+};
+
+static const bs::PointingMember pointing_std_vector_std_optional_long[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
+// c10::SmallVector<long, 6>()
+BINDSMITH_THUNK(new_empty_c10_SmallVector_long_6) {
+    ::new (place) ::c10::SmallVector<long, 6>();
+    return nullptr;
+}
+
+static const bs::Layout layout_long{"l", sizeof(long), alignof(long)};
+
+static void * presize_c10_SmallVector_long_6(void *place, bs::Size n) {
+    auto &self = *::new (place) ::c10::SmallVector<long, 6>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_c10_SmallVector_long_6{sizeof(::c10::SmallVector<long, 6>), alignof(::c10::SmallVector<long, 6>), presize_c10_SmallVector_long_6, bs::destruct<::c10::SmallVector<long, 6>>};
+
+static const bs::Collection any_iterable_c10_SmallVector_long_6{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int64, nullptr, &layout_long, &typeid(::c10::SmallVector<long, 6>), nullptr, -1, bs::Collection::packed | bs::Collection::any_iterable, &presized_c10_SmallVector_long_6};
+
+static ::c10::SmallVector<long, 6> make_c10_SmallVector_long_6(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<long *>(from.pointer);
+    return ::c10::SmallVector<long, 6>(data, data + from.size);
+}
+
+// c10::SmallVector<long, 6>(values)
+BINDSMITH_THUNK(new_from_c10_SmallVector_long_6) {
+    ::new (place) ::c10::SmallVector<long, 6>(bs::copied<::c10::SmallVector<long, 6>>(bs::collected(a[1], call, *&any_iterable_c10_SmallVector_long_6), call, make_c10_SmallVector_long_6));
+    return nullptr;
+}
+
+// c10::SmallVector<long, 6>(n)
+BINDSMITH_THUNK(new_sized_c10_SmallVector_long_6) { return bs::resized(bs::construct(a, call, class_c10_SmallVector_long_6, new ::c10::SmallVector<long, 6>()), a[1], nullptr); }
+
+static const bs::Unread unread_bs_int64{{bs::Kind::other, bs::load_unread, "int"}, &bs::int64};
+
+// c10::SmallVector<long, 6>(n, value)
+BINDSMITH_THUNK(new_filled_c10_SmallVector_long_6) { return bs::resized(bs::construct(a, call, class_c10_SmallVector_long_6, new ::c10::SmallVector<long, 6>()), a[1], a[2].source); }
+
+static const bs::Collection takes_c10_SmallVector_long_6{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int64, nullptr, &layout_long, &typeid(::c10::SmallVector<long, 6>), nullptr, -1, bs::Collection::packed, &presized_c10_SmallVector_long_6};
+
+// c10::SmallVector<long, 6>(values)
+BINDSMITH_THUNK(new_values_c10_SmallVector_long_6) {
+    ::new (place) ::c10::SmallVector<long, 6>(bs::copied<::c10::SmallVector<long, 6>>(a[1], call, make_c10_SmallVector_long_6));
+    return nullptr;
+}
+
+// c10::SmallVector<long, 6>::assign(unsigned long, long)
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_assign) {
+    bs::changing(a[0], sizeof(::c10::SmallVector<long, 6>));
+    [&](const unsigned long &p0, const long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<long, 6> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<long>(a[2].integer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<long, 6>::capacity() const
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_capacity) { return bs::give_unsigned(static_cast<const ::c10::SmallVector<long, 6> *>(a[0].pointer)->capacity()); }
+
+// c10::SmallVector<long, 6>::capacity_in_bytes() const
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_capacity_in_bytes) { return bs::give_unsigned(static_cast<const ::c10::SmallVector<long, 6> *>(a[0].pointer)->capacity_in_bytes()); }
+
+// c10::SmallVector<long, 6>::max_size() const
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_max_size) { return bs::give_unsigned(static_cast<const ::c10::SmallVector<long, 6> *>(a[0].pointer)->max_size()); }
+
+// c10::SmallVector<long, 6>::pop_back_n(unsigned long)
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_pop_back_n) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size(); }(*static_cast<::c10::SmallVector<long, 6> *>(a[0].pointer)), "pop_back_n() needs NumItems <= size()");
+    bs::changing(a[0], sizeof(::c10::SmallVector<long, 6>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<long, 6> *>(a[0].pointer)->pop_back_n(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<long, 6>::pop_back_val()
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_pop_back_val) {
+    bs::require([&](auto &self) { return self.size() > 0; }(*static_cast<::c10::SmallVector<long, 6> *>(a[0].pointer)), "pop_back_val() needs size() > 0");
+    bs::changing(a[0], sizeof(::c10::SmallVector<long, 6>));
+    return bs::give_signed([&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<long, 6> *>(a[0].pointer)->pop_back_val(); }());
+}
+
+// c10::SmallVector<long, 6>::reserve(unsigned long)
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_reserve) {
+    bs::changing(a[0], sizeof(::c10::SmallVector<long, 6>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<long, 6> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<long, 6>::resize_for_overwrite(unsigned long)
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_resize_for_overwrite) {
+    bs::changing(a[0], sizeof(::c10::SmallVector<long, 6>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<long, 6> *>(a[0].pointer)->resize_for_overwrite(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<long, 6>::set_size(unsigned long)
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_set_size) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size(); }(*static_cast<::c10::SmallVector<long, 6> *>(a[0].pointer)), "set_size() needs N <= size()");
+    bs::changing(a[0], sizeof(::c10::SmallVector<long, 6>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<long, 6> *>(a[0].pointer)->set_size(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<long, 6>::size_in_bytes() const
+BINDSMITH_THUNK(call_c10_SmallVector_long_6_size_in_bytes) { return bs::give_unsigned(static_cast<const ::c10::SmallVector<long, 6> *>(a[0].pointer)->size_in_bytes()); }
+
+static const bs::Element element_long{
+    .type = &bs::int64,
+    .size = sizeof(long),
+    .align = alignof(long),
+    .cpp = &typeid(long),
+    .layout = &layout_long,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_c10_SmallVector_long_6[] = {
+    &element_long,
+    nullptr,
+};
+
+static bs::Span span_c10_SmallVector_long_6(void *object) {
+    auto &self = *static_cast<::c10::SmallVector<long, 6> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_c10_SmallVector_long_6(void *object, void *value) {
+    auto &self = *static_cast<::c10::SmallVector<long, 6> *>(object);
+    self.push_back(bs::moved(*static_cast<long *>(value)));
+}
+
+static void pop_c10_SmallVector_long_6(void *object) {
+    auto &self = *static_cast<::c10::SmallVector<long, 6> *>(object);
+    self.pop_back();
+}
+
+static void resize_c10_SmallVector_long_6(void *object, bs::Size n) {
+    auto &self = *static_cast<::c10::SmallVector<long, 6> *>(object);
+    self.resize(n);
+}
+
+static const bs::Comment comments_78df1cca[] = {
+    {"at", "SmallVector::at is NOT from LLVM."},
+    {"begin", "forward iterator creation methods."},
+    {"data", "Return a pointer to the vector's buffer, even if empty()."},
+    {"put", "note: The enable_if restricts Container to types that have a .begin() and\n.end() that return valid input iterators."},
+    {"append", "Append NumInputs copies of Elt to the end."},
+    {},
+};
+
+static const bs::Container container_c10_SmallVector_long_6{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_SmallVector_long_6,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_78df1cca,
+    .span = span_c10_SmallVector_long_6,
+    .append = append_c10_SmallVector_long_6,
+    .pop = pop_c10_SmallVector_long_6,
+    .resize = resize_c10_SmallVector_long_6,
+};
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>()
+BINDSMITH_THUNK(new_empty_std_vector_std_variant_std_vector_long_std_vector_8e6870) {
+    ::new (place) ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>();
+    return nullptr;
+}
+
+static void * presize_std_vector_long(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<long>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_long{sizeof(::std::vector<long>), alignof(::std::vector<long>), presize_std_vector_long, bs::destruct<::std::vector<long>>};
+
+static const bs::Collection takes_std_vector_long{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::int64, nullptr, &layout_long, &typeid(::std::vector<long>), nullptr, -1, bs::Collection::packed, &presized_std_vector_long};
+
+static ::std::vector<long> make_std_vector_long(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<long *>(from.pointer);
+    return ::std::vector<long>(data, data + from.size);
+}
+
+static const bs::Collection takes_std_vector_std_vector_long{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int]]"}, &takes_std_vector_long, nullptr, nullptr, &typeid(::std::vector<::std::vector<long>>), nullptr, -1, 0};
+
+static ::std::vector<::std::vector<long>> make_std_vector_std_vector_long(bs::Value &from, bs::Call &call) {
+    ::std::vector<::std::vector<long>> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::vector<long> value = bs::copied<::std::vector<long>>(from.items[i], call, make_std_vector_long);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+static const bs::Type *const parts_std_variant_std_vector_long_std_vector_std_vector_long[] = {
+    &takes_std_vector_long,
+    &takes_std_vector_std_vector_long,
+    nullptr,
+};
+
+static const bs::Composite takes_std_variant_std_vector_long_std_vector_std_vector_long{{bs::Kind::other, bs::load_variant, "Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant"}, parts_std_variant_std_vector_long_std_vector_std_vector_long, 2, &typeid(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>), 0};
+
+static ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> make_std_variant_std_vector_long_std_vector_std_vector_long(bs::Value &from, bs::Call &call) {
+    switch (from.size) {
+        case 0: return ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>(std::in_place_index<0>, bs::copied<::std::vector<long>>(from.items[0], call, make_std_vector_long));
+        default: return ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>(std::in_place_index<1>, bs::copied<::std::vector<::std::vector<long>>>(from.items[0], call, make_std_vector_std_vector_long));
+    }
+}
+
+static const bs::Collection any_iterable_std_vector_std_variant_std_vector_long_std_vect_95158c{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant]"}, &takes_std_variant_std_vector_long_std_vector_std_vector_long, nullptr, nullptr, &typeid(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> make_std_vector_std_variant_std_vector_long_std_vector_std_v_829ecf(bs::Value &from, bs::Call &call) {
+    ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> value = make_std_variant_std_vector_long_std_vector_std_vector_long(from.items[i], call);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>(values)
+BINDSMITH_THUNK(new_from_std_vector_std_variant_std_vector_long_std_vector_s_40183d) {
+    ::new (place) ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>(bs::copied<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>(bs::collected(a[1], call, *&any_iterable_std_vector_std_variant_std_vector_long_std_vect_95158c), call, make_std_vector_std_variant_std_vector_long_std_vector_std_v_829ecf));
+    return nullptr;
+}
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>(n)
+BINDSMITH_THUNK(new_sized_std_vector_std_variant_std_vector_long_std_vector_64d36a) { return bs::resized(bs::construct(a, call, class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7, new ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>()), a[1], nullptr); }
+
+static const bs::Unread unread_takes_std_variant_std_vector_long_std_vector_std_vect_70d211{{bs::Kind::other, bs::load_unread, "Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant"}, &takes_std_variant_std_vector_long_std_vector_std_vector_long};
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_std_variant_std_vector_long_std_vector_99d571) { return bs::resized(bs::construct(a, call, class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7, new ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_std_variant_std_vector_long_std_vector_std_c44c1b{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant]"}, &takes_std_variant_std_vector_long_std_vector_std_vector_long, nullptr, nullptr, &typeid(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>), nullptr, -1, 0};
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>(values)
+BINDSMITH_THUNK(new_values_std_vector_std_variant_std_vector_long_std_vector_a208a1) {
+    ::new (place) ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>(bs::copied<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>(a[1], call, make_std_vector_std_variant_std_vector_long_std_vector_std_v_829ecf));
+    return nullptr;
+}
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::assign(unsigned long, const std::variant<std::vector<long>, std::vector<std::vector<long>>> &)
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_4153c9) {
+    bs::changing(a[0], sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>));
+    [&](const unsigned long &p0, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(make_std_variant_std_vector_long_std_vector_std_vector_long(a[2], call)));
+    return bs::give_none();
+}
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::capacity() const
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_603800) { return bs::give_unsigned(static_cast<const ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->capacity()); }
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::max_size() const
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_eb1418) { return bs::give_unsigned(static_cast<const ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->max_size()); }
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_b8a27b) {
+    bs::changing(a[0], sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_815e8e) {
+    bs::changing(a[0], sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_std_variant_std_vector_long_std_vector_st_142abb{{bs::Kind::other, bs::load_sequence, "Sequence[Collection[int] | Sequence[Collection[int]] | torch_cpp.LongVectorLongVectorVectorVariant]"}, &takes_std_variant_std_vector_long_std_vector_std_vector_long, nullptr, nullptr, &typeid(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>), nullptr, -1, bs::Collection::changes};
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>::swap(std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>> &)
+BINDSMITH_THUNK(call_std_vector_std_variant_std_vector_long_std_vector_std_v_ce25ff) {
+    bs::changing(a[0], sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>));
+    ::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *v1 = &bs::changed<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>(a[1], call, make_std_vector_std_variant_std_vector_long_std_vector_std_v_829ecf);
+    [&](::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7, bs::pointer_to<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>(static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> &&>(*v1))));
+}
+
+static bs::Size state_std_variant_std_vector_long_std_vector_std_vector_long(const void *holder) {
+    auto &self = *static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(holder);
+    return self.index();
+}
+
+static bs::Object * give_live_std_variant_std_vector_long_std_vector_std_vector_09a9d8(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
+    auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
+    bs::Watch watch(call, &self, state_std_variant_std_vector_long_std_vector_std_vector_long);
+    switch (self.index()) {
+        case 0: return bs::give_borrowed(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(std::get<0>(self)));
+        default: return bs::give_borrowed(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(std::get<1>(self)));
+    }
+}
+
+static bs::Object * give_std_vector_long(bs::Call &call, const ::std::vector<long> &given) {
+    auto &self = const_cast<::std::vector<long> &>(given);
+    return bs::give_numbers(layout_long, self.data(), self.size());
+}
+
+static bs::Object * give_temporary_std_variant_std_vector_long_std_vector_std_ve_acccab(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
+    auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
+    switch (self.index()) {
+        case 0: return give_std_vector_long(call, bs::Taken<::std::vector<long>>::from(std::get<0>(self)));
+        default: return bs::give_moved(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(bs::Taken<::std::vector<::std::vector<long>>>::from(std::get<1>(self))));
+    }
+}
+
+static bs::Object * give_copy_std_variant_std_vector_long_std_vector_std_vector_8672e3(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
+    auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
+    switch (self.index()) {
+        case 0: return give_std_vector_long(call, static_cast<const ::std::vector<long> &>(std::get<0>(self)));
+        default: return bs::give_copy(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(static_cast<const ::std::vector<::std::vector<long>> &>(std::get<1>(self))));
+    }
+}
+
+static bs::Object * give_readonly_std_variant_std_vector_long_std_vector_std_vec_522ac3(bs::Call &call, const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &given) {
+    auto &self = const_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(given);
+    bs::Watch watch(call, &self, state_std_variant_std_vector_long_std_vector_std_vector_long);
+    switch (self.index()) {
+        case 0: return bs::give_readonly(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(static_cast<const ::std::vector<long> &>(std::get<0>(self))));
+        default: return bs::give_readonly(call, class_std_vector_std_vector_long, bs::pointer_to<::std::vector<::std::vector<long>>>(static_cast<const ::std::vector<::std::vector<long>> &>(std::get<1>(self))));
+    }
+}
+
+static bs::Object * give_element_std_variant_std_vector_long_std_vector_std_vect_9925e7(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_variant_std_vector_long_std_vector_std_ve_acccab(call, bs::Taken<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_variant_std_vector_long_std_vector_std_vector_8672e3(call, static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_variant_std_vector_long_std_vector_std_vec_522ac3(call, static_cast<const ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> &>(value));
+    return give_live_std_variant_std_vector_long_std_vector_std_vector_09a9d8(call, value);
+}
+
+static void place_std_variant_std_vector_long_std_vector_std_vector_long(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>(make_std_variant_std_vector_long_std_vector_std_vector_long(from, call));
+}
+
+static void default_std_variant_std_vector_long_std_vector_std_vector_lo_e60e10(void *place) {
+    ::new (place) ::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>();
+}
+
+static void move_std_variant_std_vector_long_std_vector_std_vector_long(void *place, void *from) {
+    bs::move<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>(place, from);
+}
+
+static const bs::Element element_std_variant_std_vector_long_std_vector_std_vector_lo_e24134{
+    .type = &takes_std_variant_std_vector_long_std_vector_std_vector_long,
+    .size = sizeof(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>),
+    .align = alignof(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>),
+    .cpp = &typeid(::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>),
+    .flags = 0,
+    .give = give_element_std_variant_std_vector_long_std_vector_std_vect_9925e7,
+    .make = place_std_variant_std_vector_long_std_vector_std_vector_long,
+    .make_default = default_std_variant_std_vector_long_std_vector_std_vector_lo_e60e10,
+    .move = move_std_variant_std_vector_long_std_vector_std_vector_long,
+    .destruct = bs::destruct_all<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>,
+};
+
+static const bs::Element *const elements_std_vector_std_variant_std_vector_long_std_vector_s_93f4a7[] = {
+    &element_std_variant_std_vector_long_std_vector_std_vector_lo_e24134,
+    nullptr,
+};
+
+static bs::Span span_std_vector_std_variant_std_vector_long_std_vector_std_v_390f0d(void *object) {
+    auto &self = *static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_std_variant_std_vector_long_std_vector_std_d28343(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(object);
+    self.push_back(bs::moved(*static_cast<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>> *>(value)));
+}
+
+static void pop_std_vector_std_variant_std_vector_long_std_vector_std_ve_c21001(void *object) {
+    auto &self = *static_cast<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>> *>(object);
+    self.pop_back();
+}
+
+static const bs::Container container_std_vector_std_variant_std_vector_long_std_vector_89e8b3{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_std_variant_std_vector_long_std_vector_s_93f4a7,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_std_variant_std_vector_long_std_vector_std_v_390f0d,
+    .append = append_std_vector_std_variant_std_vector_long_std_vector_std_d28343,
+    .pop = pop_std_vector_std_variant_std_vector_long_std_vector_std_ve_c21001,
+};
+
+static const bs::PointingMember pointing_std_vector_std_variant_std_vector_long_std_vector_s_80e253[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
+// std::optional<c10::MemoryFormat>()
+BINDSMITH_THUNK(new_empty_std_optional_c10_MemoryFormat) {
+    ::new (place) ::std::optional<::c10::MemoryFormat>();
+    return nullptr;
+}
+
+static const bs::Type caster_c10_MemoryFormat{bs::Kind::by_caster, bs::Converter<::c10::MemoryFormat>::load, "torch.memory_format"};
+
+static const bs::Type *const parts_std_optional_c10_MemoryFormat[] = {
+    &caster_c10_MemoryFormat,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_MemoryFormat{{bs::Kind::optional, bs::load_optional, "torch.memory_format | None | torch_cpp.MemoryFormatOptional"}, parts_std_optional_c10_MemoryFormat, 1, &typeid(::std::optional<::c10::MemoryFormat>), 0};
+
+static ::std::optional<::c10::MemoryFormat> make_std_optional_c10_MemoryFormat(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::MemoryFormat>();
+    return ::std::optional<::c10::MemoryFormat>(std::in_place, (*static_cast<::c10::MemoryFormat *>(from.pointer)));
+}
+
+// std::optional<c10::MemoryFormat>(value)
+BINDSMITH_THUNK(new_from_std_optional_c10_MemoryFormat) {
+    ::new (place) ::std::optional<::c10::MemoryFormat>(make_std_optional_c10_MemoryFormat(a[1], call));
+    return nullptr;
+}
+
+// std::optional<c10::MemoryFormat>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_c10_MemoryFormat_bool) { return bs::give_bool(static_cast<const ::std::optional<::c10::MemoryFormat> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<c10::MemoryFormat>::has_value() const
+BINDSMITH_THUNK(call_std_optional_c10_MemoryFormat_has_value) { return bs::give_bool(static_cast<const ::std::optional<::c10::MemoryFormat> *>(a[0].pointer)->has_value()); }
+
+// std::optional<c10::MemoryFormat>::reset()
+BINDSMITH_THUNK(call_std_optional_c10_MemoryFormat_reset) {
+    static_cast<::std::optional<::c10::MemoryFormat> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_MemoryFormat(bs::Call &call, const ::std::optional<::c10::MemoryFormat> &given) {
+    auto &self = const_cast<::std::optional<::c10::MemoryFormat> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::MemoryFormat>::give(bs::Taken<::c10::MemoryFormat>::from(*self)) : bs::give_none();
+}
+
+// std::optional<c10::MemoryFormat>::swap(std::optional<c10::MemoryFormat> &)
+BINDSMITH_THUNK(call_std_optional_c10_MemoryFormat_swap) {
+    ::std::optional<::c10::MemoryFormat> v1 = a[1].source ? make_std_optional_c10_MemoryFormat(a[1], call) : bs::Same<::std::optional<::c10::MemoryFormat>>();
+    [&](::std::optional<::c10::MemoryFormat> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::c10::MemoryFormat> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_c10_MemoryFormat(call, static_cast<::std::optional<::c10::MemoryFormat> &&>(v1));
+}
+
+static bs::Object * give_live_std_optional_c10_MemoryFormat(bs::Call &call, const ::std::optional<::c10::MemoryFormat> &given) {
+    auto &self = const_cast<::std::optional<::c10::MemoryFormat> &>(given);
+    return (self.has_value()) ? bs::freeze(bs::Converter<::c10::MemoryFormat>::give(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_MemoryFormat(bs::Call &call, const ::std::optional<::c10::MemoryFormat> &given) {
+    auto &self = const_cast<::std::optional<::c10::MemoryFormat> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::MemoryFormat>::give(static_cast<const ::c10::MemoryFormat &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_MemoryFormat(bs::Call &call, const ::std::optional<::c10::MemoryFormat> &given) {
+    auto &self = const_cast<::std::optional<::c10::MemoryFormat> &>(given);
+    return (self.has_value()) ? bs::Converter<::c10::MemoryFormat>::give(static_cast<const ::c10::MemoryFormat &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_MemoryFormat(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::MemoryFormat> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_MemoryFormat(call, bs::Taken<::std::optional<::c10::MemoryFormat>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_MemoryFormat(call, static_cast<const ::std::optional<::c10::MemoryFormat> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_MemoryFormat(call, static_cast<const ::std::optional<::c10::MemoryFormat> &>(value));
+    return give_live_std_optional_c10_MemoryFormat(call, value);
+}
+
+static void place_std_optional_c10_MemoryFormat(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::MemoryFormat>(make_std_optional_c10_MemoryFormat(from, call));
+}
+
+static void default_std_optional_c10_MemoryFormat(void *place) {
+    ::new (place) ::std::optional<::c10::MemoryFormat>();
+}
+
+static const bs::Element element_std_optional_c10_MemoryFormat{
+    .type = &takes_std_optional_c10_MemoryFormat,
+    .size = sizeof(::std::optional<::c10::MemoryFormat>),
+    .align = alignof(::std::optional<::c10::MemoryFormat>),
+    .cpp = &typeid(::std::optional<::c10::MemoryFormat>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_c10_MemoryFormat,
+    .make = place_std_optional_c10_MemoryFormat,
+    .make_default = default_std_optional_c10_MemoryFormat,
+};
+
+static const bs::Element *const elements_std_optional_c10_MemoryFormat[] = {
+    &element_std_optional_c10_MemoryFormat,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_c10_MemoryFormat{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_c10_MemoryFormat,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
 // std::map<std::string, std::string>()
 BINDSMITH_THUNK(new_empty_std_map_std_string_std_string) {
     ::new (place) ::std::map<::std::string, ::std::string>();
@@ -855,13 +2010,454 @@ static const bs::PointingMember pointing_std_map_std_string_std_string[] = {
     {},
 };
 
+// c10::Dict<std::string, at::Tensor>()
+BINDSMITH_THUNK(new_empty_c10_Dict_std_string_at_Tensor) {
+    ::new (place) ::c10::Dict<::std::string, ::at::Tensor>();
+    return nullptr;
+}
+
+static const bs::Type caster_at_Tensor{bs::Kind::by_caster, bs::Converter<::at::Tensor>::load, "torch.Tensor"};
+
+static const bs::Collection any_iterable_c10_Dict_std_string_at_Tensor{{bs::Kind::other, bs::load_mapping, "Mapping[str | bytes, torch.Tensor]"}, &bs::string, &caster_at_Tensor, nullptr, &typeid(::c10::Dict<::std::string, ::at::Tensor>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::c10::Dict<::std::string, ::at::Tensor> make_c10_Dict_std_string_at_Tensor(bs::Value &from, bs::Call &call) {
+    ::c10::Dict<::std::string, ::at::Tensor> self;
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::string key = bs::to_string(from.items[2 * i]);
+        ::at::Tensor value = (*static_cast<::at::Tensor *>(from.items[2 * i + 1].pointer));
+        self.insert_or_assign(bs::moved(key), bs::moved(value));
+    }
+    return self;
+}
+
+// c10::Dict<std::string, at::Tensor>(values)
+BINDSMITH_THUNK(new_from_c10_Dict_std_string_at_Tensor) {
+    ::new (place) ::c10::Dict<::std::string, ::at::Tensor>(bs::copied<::c10::Dict<::std::string, ::at::Tensor>>(bs::collected(a[1], call, *&any_iterable_c10_Dict_std_string_at_Tensor), call, make_c10_Dict_std_string_at_Tensor));
+    return nullptr;
+}
+
+// c10::Dict<std::string, at::Tensor>::copy() const
+BINDSMITH_THUNK(call_c10_Dict_std_string_at_Tensor_copy) { return bs::give_moved(call, class_c10_Dict_std_string_at_Tensor, bs::pointer_to<::c10::Dict<::std::string, ::at::Tensor>>(static_cast<const ::c10::Dict<::std::string, ::at::Tensor> *>(a[0].pointer)->copy())); }
+
+static const bs::Collection takes_c10_Dict_std_string_at_Tensor{{bs::Kind::other, bs::load_mapping, "Mapping[str | bytes, torch.Tensor]"}, &bs::string, &caster_at_Tensor, nullptr, &typeid(::c10::Dict<::std::string, ::at::Tensor>), nullptr, -1, 0};
+
+// c10::Dict<std::string, at::Tensor>::is(const c10::Dict<std::string, at::Tensor> &) const
+BINDSMITH_THUNK(call_c10_Dict_std_string_at_Tensor_is) { return bs::give_bool([&](const ::c10::Dict<::std::string, ::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::Dict<::std::string, ::at::Tensor> *>(a[0].pointer)->is(p0); }(static_cast<const ::c10::Dict<::std::string, ::at::Tensor> &>(bs::in_place<::c10::Dict<::std::string, ::at::Tensor>>(a[1], call, make_c10_Dict_std_string_at_Tensor)))); }
+
+// c10::Dict<std::string, at::Tensor>::keyType() const
+BINDSMITH_THUNK(call_c10_Dict_std_string_at_Tensor_keyType) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(static_cast<const ::c10::Dict<::std::string, ::at::Tensor> *>(a[0].pointer)->keyType());
+    return nullptr;
+}
+
+// c10::Dict<std::string, at::Tensor>::reserve(unsigned long) const
+BINDSMITH_THUNK(call_c10_Dict_std_string_at_Tensor_reserve) {
+    static_cast<const ::c10::Dict<::std::string, ::at::Tensor> *>(a[0].pointer)->reserve(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::Dict<std::string, at::Tensor>::unsafeSetKeyType(c10::Type::SingletonOrSharedTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_Dict_std_string_at_Tensor_unsafeSetKeyType) {
+    bs::changing(a[0], sizeof(::c10::Dict<::std::string, ::at::Tensor>));
+    [&](const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::Dict<::std::string, ::at::Tensor> *>(a[0].pointer)->unsafeSetKeyType(p0); }(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
+    return bs::give_none();
+}
+
+// c10::Dict<std::string, at::Tensor>::unsafeSetValueType(c10::Type::SingletonOrSharedTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_Dict_std_string_at_Tensor_unsafeSetValueType) {
+    bs::changing(a[0], sizeof(::c10::Dict<::std::string, ::at::Tensor>));
+    [&](const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::Dict<::std::string, ::at::Tensor> *>(a[0].pointer)->unsafeSetValueType(p0); }(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer));
+    return bs::give_none();
+}
+
+// c10::Dict<std::string, at::Tensor>::valueType() const
+BINDSMITH_THUNK(call_c10_Dict_std_string_at_Tensor_valueType) {
+    ::new (place) ::c10::Type::SingletonOrSharedTypePtr<::c10::Type>(static_cast<const ::c10::Dict<::std::string, ::at::Tensor> *>(a[0].pointer)->valueType());
+    return nullptr;
+}
+
+static bs::Object * give_element_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::at::Tensor *>(element);
+    if (giving == bs::Giving::moved) return bs::Converter<::at::Tensor>::give(bs::Taken<::at::Tensor>::from(value));
+    if (giving == bs::Giving::copy) return bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(value));
+    if (giving == bs::Giving::readonly) return bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(value));
+    return bs::freeze(bs::Converter<::at::Tensor>::give(value));
+}
+
+static void place_at_Tensor(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::at::Tensor((*static_cast<::at::Tensor *>(from.pointer)));
+}
+
+static void default_at_Tensor(void *place) {
+    ::new (place) ::at::Tensor();
+}
+
+static void move_at_Tensor(void *place, void *from) {
+    bs::move<::at::Tensor>(place, from);
+}
+
+static const bs::Element element_at_Tensor{
+    .type = &caster_at_Tensor,
+    .size = sizeof(::at::Tensor),
+    .align = alignof(::at::Tensor),
+    .cpp = &typeid(::at::Tensor),
+    .flags = 0,
+    .give = give_element_at_Tensor,
+    .make = place_at_Tensor,
+    .make_default = default_at_Tensor,
+    .move = move_at_Tensor,
+    .destruct = bs::destruct_all<::at::Tensor>,
+};
+
+static const bs::Element *const elements_c10_Dict_std_string_at_Tensor[] = {
+    &element_std_string,
+    &element_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_c10_Dict_std_string_at_Tensor(void *object) {
+    auto &self = *static_cast<::c10::Dict<::std::string, ::at::Tensor> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static void each_c10_Dict_std_string_at_Tensor(void *object, bs::Visitor &visit) {
+    auto &self = *static_cast<::c10::Dict<::std::string, ::at::Tensor> *>(object);
+    for (auto &&entry : self) {
+        if (!visit(bs::pointer_to<::std::string>(entry.key()), bs::pointer_to<::at::Tensor>(entry.value()))) return;
+    }
+}
+
+static bs::Size count_c10_Dict_std_string_at_Tensor(void *object, void *key) {
+    auto &self = *static_cast<::c10::Dict<::std::string, ::at::Tensor> *>(object);
+    return self.contains((*static_cast<const bs::Same<::std::string> *>(key)));
+}
+
+static bs::Reached find_c10_Dict_std_string_at_Tensor(void *object, void *key, void *place) {
+    auto &self = *static_cast<::c10::Dict<::std::string, ::at::Tensor> *>(object);
+    return bs::Finder<::at::Tensor>::of(self.at((*static_cast<const bs::Same<::std::string> *>(key))), place);
+}
+
+static void add_c10_Dict_std_string_at_Tensor(void *object, void *key, void *value) {
+    auto &self = *static_cast<::c10::Dict<::std::string, ::at::Tensor> *>(object);
+    self.insert_or_assign(bs::moved(*static_cast<::std::string *>(key)), bs::moved(*static_cast<::at::Tensor *>(value)));
+}
+
+static void remove_c10_Dict_std_string_at_Tensor(void *object, void *key) {
+    auto &self = *static_cast<::c10::Dict<::std::string, ::at::Tensor> *>(object);
+    (void)self.erase((*static_cast<const bs::Same<::std::string> *>(key)));
+}
+
+static void clear_c10_Dict_std_string_at_Tensor(void *object) {
+    auto &self = *static_cast<::c10::Dict<::std::string, ::at::Tensor> *>(object);
+    self.clear();
+}
+
+static const bs::Comment comments_dc52cee9[] = {
+    {"size", "Returns the number of elements in the container."},
+    {"empty", "Checks if the container has no elements."},
+    {"contains", "Checks if there is an element with key equivalent to key in the container.\n\nReturns: true if there is such an element, otherwise false."},
+    {"erase", "Removes the element pointed to by iter.\nMay invalidate any references, pointers, or iterators referring to contained elements.\nThe iterator iter must be valid and dereferenceable. Thus the end() iterator (which is valid, but is not dereferenceable) cannot be used as a value for iter."},
+    {"clear", "Erases all elements from the container. After this call, size() returns zero.\nInvalidates any references, pointers, or iterators referring to contained elements. May also invalidate past-the-end iterators."},
+    {"at", "Returns the mapped value of the element with key equivalent to key.\nIf no such element exists, an exception of type std::out_of_range is thrown."},
+    {"insert", "Inserts element(s) into the container, if the container doesn't already contain an element with an equivalent key.\nMay invalidate any references, pointers, or iterators referring to contained elements.\n\nReturns: A pair consisting of an iterator to the inserted element (or to the element that prevented the insertion) and a bool denoting whether the insertion took place."},
+    {},
+};
+
+static const bs::Container container_c10_Dict_std_string_at_Tensor{
+    .hooks = bs::map_hooks,
+    .elements = elements_c10_Dict_std_string_at_Tensor,
+    .flags = 0,
+    .methods = "size empty count contains erase clear at put insert get pop popitem setdefault update keys values items",
+    .comments = comments_dc52cee9,
+    .span = span_c10_Dict_std_string_at_Tensor,
+    .each = each_c10_Dict_std_string_at_Tensor,
+    .count = count_c10_Dict_std_string_at_Tensor,
+    .find = find_c10_Dict_std_string_at_Tensor,
+    .add = add_c10_Dict_std_string_at_Tensor,
+    .remove = remove_c10_Dict_std_string_at_Tensor,
+    .clear = clear_c10_Dict_std_string_at_Tensor,
+};
+
+// std::optional<std::vector<std::string_view>>()
+BINDSMITH_THUNK(new_empty_std_optional_std_vector_std_string_view) {
+    ::new (place) ::std::optional<::std::vector<::std::string_view>>();
+    return nullptr;
+}
+
+static const bs::Collection takes_std_vector_std_string_view{{bs::Kind::other, bs::load_sequence, "Sequence[str | bytes]"}, &bs::string, nullptr, nullptr, &typeid(::std::vector<::std::string_view>), nullptr, -1, bs::Collection::holds};
+
+static ::std::vector<::std::string_view> make_std_vector_std_string_view(bs::Value &from, bs::Call &call) {
+    ::std::vector<::std::string_view> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::string_view value = ::std::string_view(static_cast<const char *>(from.items[i].pointer), from.items[i].size);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+static const bs::Type *const parts_std_optional_std_vector_std_string_view[] = {
+    &takes_std_vector_std_string_view,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_std_vector_std_string_view{{bs::Kind::optional, bs::load_optional, "Sequence[str | bytes] | None | torch_cpp.StringViewVectorOptional"}, parts_std_optional_std_vector_std_string_view, 1, &typeid(::std::optional<::std::vector<::std::string_view>>), bs::Composite::holds};
+
+static ::std::optional<::std::vector<::std::string_view>> make_std_optional_std_vector_std_string_view(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::std::vector<::std::string_view>>();
+    return ::std::optional<::std::vector<::std::string_view>>(std::in_place, bs::copied<::std::vector<::std::string_view>>(from, call, make_std_vector_std_string_view));
+}
+
+// std::optional<std::vector<std::string_view>>(value)
+BINDSMITH_THUNK(new_from_std_optional_std_vector_std_string_view) {
+    ::new (place) ::std::optional<::std::vector<::std::string_view>>(make_std_optional_std_vector_std_string_view(a[1], call));
+    return nullptr;
+}
+
+// std::optional<std::vector<std::string_view>>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_std_vector_std_string_view_bool) { return bs::give_bool(static_cast<const ::std::optional<::std::vector<::std::string_view>> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<std::vector<std::string_view>>::has_value() const
+BINDSMITH_THUNK(call_std_optional_std_vector_std_string_view_has_value) { return bs::give_bool(static_cast<const ::std::optional<::std::vector<::std::string_view>> *>(a[0].pointer)->has_value()); }
+
+// std::optional<std::vector<std::string_view>>::reset()
+BINDSMITH_THUNK(call_std_optional_std_vector_std_string_view_reset) {
+    static_cast<::std::optional<::std::vector<::std::string_view>> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_std_vector_std_string_view(bs::Call &call, const ::std::optional<::std::vector<::std::string_view>> &given) {
+    auto &self = const_cast<::std::optional<::std::vector<::std::string_view>> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_std_vector_std_string_view, bs::pointer_to<::std::vector<::std::string_view>>(bs::Taken<::std::vector<::std::string_view>>::from(*self))) : bs::give_none();
+}
+
+// std::optional<std::vector<std::string_view>>::swap(std::optional<std::vector<std::string_view>> &)
+BINDSMITH_THUNK(call_std_optional_std_vector_std_string_view_swap) {
+    ::std::optional<::std::vector<::std::string_view>> v1 = a[1].source ? make_std_optional_std_vector_std_string_view(a[1], call) : bs::Same<::std::optional<::std::vector<::std::string_view>>>();
+    [&](::std::optional<::std::vector<::std::string_view>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::std::vector<::std::string_view>> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_std_vector_std_string_view(call, static_cast<::std::optional<::std::vector<::std::string_view>> &&>(v1));
+}
+
+static bs::Size state_std_optional_std_vector_std_string_view(const void *holder) {
+    auto &self = *static_cast<const ::std::optional<::std::vector<::std::string_view>> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_std_optional_std_vector_std_string_view(bs::Call &call, const ::std::optional<::std::vector<::std::string_view>> &given) {
+    auto &self = const_cast<::std::optional<::std::vector<::std::string_view>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_std_vector_std_string_view);
+    return (self.has_value()) ? bs::give_borrowed(call, class_std_vector_std_string_view, bs::pointer_to<::std::vector<::std::string_view>>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_std_vector_std_string_view(bs::Call &call, const ::std::optional<::std::vector<::std::string_view>> &given) {
+    auto &self = const_cast<::std::optional<::std::vector<::std::string_view>> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_std_vector_std_string_view, bs::pointer_to<::std::vector<::std::string_view>>(static_cast<const ::std::vector<::std::string_view> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_std_vector_std_string_view(bs::Call &call, const ::std::optional<::std::vector<::std::string_view>> &given) {
+    auto &self = const_cast<::std::optional<::std::vector<::std::string_view>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_std_vector_std_string_view);
+    return (self.has_value()) ? bs::give_readonly(call, class_std_vector_std_string_view, bs::pointer_to<::std::vector<::std::string_view>>(static_cast<const ::std::vector<::std::string_view> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_std_vector_std_string_view(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::std::vector<::std::string_view>> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_std_vector_std_string_view(call, bs::Taken<::std::optional<::std::vector<::std::string_view>>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_std_vector_std_string_view(call, static_cast<const ::std::optional<::std::vector<::std::string_view>> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_std_vector_std_string_view(call, static_cast<const ::std::optional<::std::vector<::std::string_view>> &>(value));
+    return give_live_std_optional_std_vector_std_string_view(call, value);
+}
+
+static void place_std_optional_std_vector_std_string_view(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::std::vector<::std::string_view>>(make_std_optional_std_vector_std_string_view(from, call));
+}
+
+static void default_std_optional_std_vector_std_string_view(void *place) {
+    ::new (place) ::std::optional<::std::vector<::std::string_view>>();
+}
+
+static void move_std_optional_std_vector_std_string_view(void *place, void *from) {
+    bs::move<::std::optional<::std::vector<::std::string_view>>>(place, from);
+}
+
+static const bs::Element element_std_optional_std_vector_std_string_view{
+    .type = &takes_std_optional_std_vector_std_string_view,
+    .size = sizeof(::std::optional<::std::vector<::std::string_view>>),
+    .align = alignof(::std::optional<::std::vector<::std::string_view>>),
+    .cpp = &typeid(::std::optional<::std::vector<::std::string_view>>),
+    .flags = bs::Element::holds,
+    .give = give_element_std_optional_std_vector_std_string_view,
+    .make = place_std_optional_std_vector_std_string_view,
+    .make_default = default_std_optional_std_vector_std_string_view,
+    .move = move_std_optional_std_vector_std_string_view,
+    .destruct = bs::destruct_all<::std::optional<::std::vector<::std::string_view>>>,
+};
+
+static const bs::Element *const elements_std_optional_std_vector_std_string_view[] = {
+    &element_std_optional_std_vector_std_string_view,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_std_vector_std_string_view{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_std_vector_std_string_view,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// std::unordered_set<c10::Symbol>()
+BINDSMITH_THUNK(new_empty_std_unordered_set_c10_Symbol) {
+    ::new (place) ::std::unordered_set<::c10::Symbol>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_std_unordered_set_c10_Symbol{{bs::Kind::other, bs::load_set, "Collection[torch_cpp.Symbol]"}, &class_c10_Symbol, nullptr, nullptr, &typeid(::std::unordered_set<::c10::Symbol>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::unordered_set<::c10::Symbol> make_std_unordered_set_c10_Symbol(bs::Value &from, bs::Call &call) {
+    ::std::unordered_set<::c10::Symbol> self;
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::Symbol key = *static_cast<const ::c10::Symbol *>(from.items[i].pointer);
+        self.insert(bs::moved(key));
+    }
+    return self;
+}
+
+// std::unordered_set<c10::Symbol>(values)
+BINDSMITH_THUNK(new_from_std_unordered_set_c10_Symbol) {
+    ::new (place) ::std::unordered_set<::c10::Symbol>(bs::copied<::std::unordered_set<::c10::Symbol>>(bs::collected(a[1], call, *&any_iterable_std_unordered_set_c10_Symbol), call, make_std_unordered_set_c10_Symbol));
+    return nullptr;
+}
+
+// std::unordered_set<c10::Symbol>::bucket(const c10::Symbol &) const
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_bucket) { return bs::give_unsigned(static_cast<const ::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->bucket(*static_cast<const ::c10::Symbol *>(a[1].pointer))); }
+
+// std::unordered_set<c10::Symbol>::bucket_count() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_bucket_count) { return bs::give_unsigned(static_cast<const ::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->bucket_count()); }
+
+// std::unordered_set<c10::Symbol>::bucket_size(unsigned long) const
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_bucket_size) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) < self.bucket_count(); }(*static_cast<::std::unordered_set<::c10::Symbol> *>(a[0].pointer)), "bucket_size() needs n < bucket_count()");
+    return bs::give_unsigned([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->bucket_size(p0); }(static_cast<unsigned long>(a[1].integer)));
+}
+
+// std::unordered_set<c10::Symbol>::load_factor() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_load_factor) { return bs::give_real(static_cast<const ::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->load_factor()); }
+
+// std::unordered_set<c10::Symbol>::max_bucket_count() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_max_bucket_count) { return bs::give_unsigned(static_cast<const ::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->max_bucket_count()); }
+
+// std::unordered_set<c10::Symbol>::max_load_factor() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_max_load_factor) { return bs::give_real(static_cast<const ::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->max_load_factor()); }
+
+// std::unordered_set<c10::Symbol>::max_load_factor(float)
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_max_load_factor_f16c0b) {
+    bs::changing(a[0], sizeof(::std::unordered_set<::c10::Symbol>));
+    [&](const float &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->max_load_factor(p0); }(static_cast<float>(a[1].real));
+    return bs::give_none();
+}
+
+// std::unordered_set<c10::Symbol>::max_size() const
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_max_size) { return bs::give_unsigned(static_cast<const ::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->max_size()); }
+
+// std::unordered_set<c10::Symbol>::rehash(unsigned long)
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_rehash) {
+    bs::changing(a[0], sizeof(::std::unordered_set<::c10::Symbol>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->rehash(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::unordered_set<c10::Symbol>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_reserve) {
+    bs::changing(a[0], sizeof(::std::unordered_set<::c10::Symbol>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_unordered_set_c10_Symbol{{bs::Kind::other, bs::load_set, "Collection[torch_cpp.Symbol]"}, &class_c10_Symbol, nullptr, nullptr, &typeid(::std::unordered_set<::c10::Symbol>), nullptr, -1, bs::Collection::changes};
+
+// std::unordered_set<c10::Symbol>::swap(std::unordered_set<c10::Symbol> &)
+BINDSMITH_THUNK(call_std_unordered_set_c10_Symbol_swap) {
+    bs::changing(a[0], sizeof(::std::unordered_set<::c10::Symbol>));
+    ::std::unordered_set<::c10::Symbol> *v1 = &bs::changed<::std::unordered_set<::c10::Symbol>>(a[1], call, make_std_unordered_set_c10_Symbol);
+    [&](::std::unordered_set<::c10::Symbol> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::unordered_set<::c10::Symbol> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_unordered_set_c10_Symbol, bs::pointer_to<::std::unordered_set<::c10::Symbol>>(static_cast<::std::unordered_set<::c10::Symbol> &&>(*v1))));
+}
+
+static void default_c10_Symbol(void *place) {
+    ::new (place) ::c10::Symbol();
+}
+
+static const bs::Element element_c10_Symbol{
+    .type = &class_c10_Symbol,
+    .size = sizeof(::c10::Symbol),
+    .align = alignof(::c10::Symbol),
+    .cpp = &typeid(::c10::Symbol),
+    .flags = bs::Element::trivial,
+    .make_default = default_c10_Symbol,
+};
+
+static const bs::Element *const elements_std_unordered_set_c10_Symbol[] = {
+    &element_c10_Symbol,
+    nullptr,
+};
+
+static bs::Span span_std_unordered_set_c10_Symbol(void *object) {
+    auto &self = *static_cast<::std::unordered_set<::c10::Symbol> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static void each_std_unordered_set_c10_Symbol(void *object, bs::Visitor &visit) {
+    auto &self = *static_cast<::std::unordered_set<::c10::Symbol> *>(object);
+    for (auto &&entry : self) {
+        if (!visit(bs::pointer_to<::c10::Symbol>(entry))) return;
+    }
+}
+
+static bs::Size count_std_unordered_set_c10_Symbol(void *object, void *key) {
+    auto &self = *static_cast<::std::unordered_set<::c10::Symbol> *>(object);
+    return self.count((*static_cast<const bs::Same<::c10::Symbol> *>(key)));
+}
+
+static void add_std_unordered_set_c10_Symbol(void *object, void *key, void *value) {
+    auto &self = *static_cast<::std::unordered_set<::c10::Symbol> *>(object);
+    self.insert(bs::moved(*static_cast<::c10::Symbol *>(key)));
+}
+
+static void remove_std_unordered_set_c10_Symbol(void *object, void *key) {
+    auto &self = *static_cast<::std::unordered_set<::c10::Symbol> *>(object);
+    (void)self.erase((*static_cast<const bs::Same<::c10::Symbol> *>(key)));
+}
+
+static void clear_std_unordered_set_c10_Symbol(void *object) {
+    auto &self = *static_cast<::std::unordered_set<::c10::Symbol> *>(object);
+    self.clear();
+}
+
+static const bs::Container container_std_unordered_set_c10_Symbol{
+    .hooks = bs::set_hooks,
+    .elements = elements_std_unordered_set_c10_Symbol,
+    .flags = 0,
+    .methods = "size empty count contains erase clear add discard remove insert pop update issubset issuperset union intersection difference symmetric_difference isdisjoint",
+    .comments = comments_febfc1e2,
+    .span = span_std_unordered_set_c10_Symbol,
+    .each = each_std_unordered_set_c10_Symbol,
+    .count = count_std_unordered_set_c10_Symbol,
+    .add = add_std_unordered_set_c10_Symbol,
+    .remove = remove_std_unordered_set_c10_Symbol,
+    .clear = clear_std_unordered_set_c10_Symbol,
+};
+
+static const bs::PointingMember pointing_std_unordered_set_c10_Symbol[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor>()
 BINDSMITH_THUNK(new_empty_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor) {
     ::new (place) ::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>();
     return nullptr;
 }
-
-static const bs::Type caster_at_Tensor{bs::Kind::by_caster, bs::Converter<::at::Tensor>::load, "torch.Tensor"};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor>(value0, value1, value2, value3)
 BINDSMITH_THUNK(new_parts_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor) {
@@ -897,39 +2493,6 @@ BINDSMITH_THUNK(call_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_swap) {
     [&](::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> *>(a[0].pointer)->swap(p0); }(*v1);
     return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor, bs::pointer_to<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor>>(static_cast<::std::tuple<::at::Tensor, ::at::Tensor, ::at::Tensor, ::at::Tensor> &&>(*v1))));
 }
-
-static bs::Object * give_element_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
-    auto &value = *static_cast<::at::Tensor *>(element);
-    if (giving == bs::Giving::moved) return bs::Converter<::at::Tensor>::give(bs::Taken<::at::Tensor>::from(value));
-    if (giving == bs::Giving::copy) return bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(value));
-    if (giving == bs::Giving::readonly) return bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(value));
-    return bs::freeze(bs::Converter<::at::Tensor>::give(value));
-}
-
-static void place_at_Tensor(void *place, bs::Value &from, bs::Call &call) {
-    ::new (place) ::at::Tensor((*static_cast<::at::Tensor *>(from.pointer)));
-}
-
-static void default_at_Tensor(void *place) {
-    ::new (place) ::at::Tensor();
-}
-
-static void move_at_Tensor(void *place, void *from) {
-    bs::move<::at::Tensor>(place, from);
-}
-
-static const bs::Element element_at_Tensor{
-    .type = &caster_at_Tensor,
-    .size = sizeof(::at::Tensor),
-    .align = alignof(::at::Tensor),
-    .cpp = &typeid(::at::Tensor),
-    .flags = 0,
-    .give = give_element_at_Tensor,
-    .make = place_at_Tensor,
-    .make_default = default_at_Tensor,
-    .move = move_at_Tensor,
-    .destruct = bs::destruct_all<::at::Tensor>,
-};
 
 static const bs::Element *const elements_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor[] = {
     &element_at_Tensor,
@@ -1094,6 +2657,115 @@ static const bs::Container container_std_tuple_at_Tensor_std_vector_at_Tensor_st
     .at = at_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_Te_3b4716,
 };
 
+// std::optional<at::Tensor>()
+BINDSMITH_THUNK(new_empty_std_optional_at_Tensor) {
+    ::new (place) ::std::optional<::at::Tensor>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_at_Tensor[] = {
+    &caster_at_Tensor,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_at_Tensor{{bs::Kind::optional, bs::load_optional, "torch.Tensor | None | torch_cpp.TensorOptional"}, parts_std_optional_at_Tensor, 1, &typeid(::std::optional<::at::Tensor>), 0};
+
+static ::std::optional<::at::Tensor> make_std_optional_at_Tensor(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::at::Tensor>();
+    return ::std::optional<::at::Tensor>(std::in_place, (*static_cast<::at::Tensor *>(from.pointer)));
+}
+
+// std::optional<at::Tensor>(value)
+BINDSMITH_THUNK(new_from_std_optional_at_Tensor) {
+    ::new (place) ::std::optional<::at::Tensor>(make_std_optional_at_Tensor(a[1], call));
+    return nullptr;
+}
+
+// std::optional<at::Tensor>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_at_Tensor_bool) { return bs::give_bool(static_cast<const ::std::optional<::at::Tensor> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<at::Tensor>::has_value() const
+BINDSMITH_THUNK(call_std_optional_at_Tensor_has_value) { return bs::give_bool(static_cast<const ::std::optional<::at::Tensor> *>(a[0].pointer)->has_value()); }
+
+// std::optional<at::Tensor>::reset()
+BINDSMITH_THUNK(call_std_optional_at_Tensor_reset) {
+    static_cast<::std::optional<::at::Tensor> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_at_Tensor(bs::Call &call, const ::std::optional<::at::Tensor> &given) {
+    auto &self = const_cast<::std::optional<::at::Tensor> &>(given);
+    return (self.has_value()) ? bs::Converter<::at::Tensor>::give(bs::Taken<::at::Tensor>::from(*self)) : bs::give_none();
+}
+
+// std::optional<at::Tensor>::swap(std::optional<at::Tensor> &)
+BINDSMITH_THUNK(call_std_optional_at_Tensor_swap) {
+    ::std::optional<::at::Tensor> v1 = a[1].source ? make_std_optional_at_Tensor(a[1], call) : bs::Same<::std::optional<::at::Tensor>>();
+    [&](::std::optional<::at::Tensor> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::at::Tensor> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_at_Tensor(call, static_cast<::std::optional<::at::Tensor> &&>(v1));
+}
+
+static bs::Object * give_live_std_optional_at_Tensor(bs::Call &call, const ::std::optional<::at::Tensor> &given) {
+    auto &self = const_cast<::std::optional<::at::Tensor> &>(given);
+    return (self.has_value()) ? bs::freeze(bs::Converter<::at::Tensor>::give(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_at_Tensor(bs::Call &call, const ::std::optional<::at::Tensor> &given) {
+    auto &self = const_cast<::std::optional<::at::Tensor> &>(given);
+    return (self.has_value()) ? bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_at_Tensor(bs::Call &call, const ::std::optional<::at::Tensor> &given) {
+    auto &self = const_cast<::std::optional<::at::Tensor> &>(given);
+    return (self.has_value()) ? bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::at::Tensor> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_at_Tensor(call, bs::Taken<::std::optional<::at::Tensor>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_at_Tensor(call, static_cast<const ::std::optional<::at::Tensor> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_at_Tensor(call, static_cast<const ::std::optional<::at::Tensor> &>(value));
+    return give_live_std_optional_at_Tensor(call, value);
+}
+
+static void place_std_optional_at_Tensor(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::at::Tensor>(make_std_optional_at_Tensor(from, call));
+}
+
+static void default_std_optional_at_Tensor(void *place) {
+    ::new (place) ::std::optional<::at::Tensor>();
+}
+
+static void move_std_optional_at_Tensor(void *place, void *from) {
+    bs::move<::std::optional<::at::Tensor>>(place, from);
+}
+
+static const bs::Element element_std_optional_at_Tensor{
+    .type = &takes_std_optional_at_Tensor,
+    .size = sizeof(::std::optional<::at::Tensor>),
+    .align = alignof(::std::optional<::at::Tensor>),
+    .cpp = &typeid(::std::optional<::at::Tensor>),
+    .flags = 0,
+    .give = give_element_std_optional_at_Tensor,
+    .make = place_std_optional_at_Tensor,
+    .make_default = default_std_optional_at_Tensor,
+    .move = move_std_optional_at_Tensor,
+    .destruct = bs::destruct_all<::std::optional<::at::Tensor>>,
+};
+
+static const bs::Element *const elements_std_optional_at_Tensor[] = {
+    &element_std_optional_at_Tensor,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_at_Tensor{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_at_Tensor,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
 // std::optional<std::vector<at::Tensor>>()
 BINDSMITH_THUNK(new_empty_std_optional_std_vector_at_Tensor) {
     ::new (place) ::std::optional<::std::vector<::at::Tensor>>();
@@ -1210,51 +2882,267 @@ static const bs::Container container_std_optional_std_vector_at_Tensor{
     .comments = comments_b678a7e7,
 };
 
+// std::vector<unsigned long>()
+BINDSMITH_THUNK(new_empty_std_vector_unsigned_long) {
+    ::new (place) ::std::vector<unsigned long>();
+    return nullptr;
+}
+
+static const bs::Layout layout_unsigned_long{"L", sizeof(unsigned long), alignof(unsigned long)};
+
+static void * presize_std_vector_unsigned_long(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<unsigned long>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_unsigned_long{sizeof(::std::vector<unsigned long>), alignof(::std::vector<unsigned long>), presize_std_vector_unsigned_long, bs::destruct<::std::vector<unsigned long>>};
+
+static const bs::Collection any_iterable_std_vector_unsigned_long{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::uint64, nullptr, &layout_unsigned_long, &typeid(::std::vector<unsigned long>), nullptr, -1, bs::Collection::packed | bs::Collection::any_iterable, &presized_std_vector_unsigned_long};
+
+static ::std::vector<unsigned long> make_std_vector_unsigned_long(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<unsigned long *>(from.pointer);
+    return ::std::vector<unsigned long>(data, data + from.size);
+}
+
+// std::vector<unsigned long>(values)
+BINDSMITH_THUNK(new_from_std_vector_unsigned_long) {
+    ::new (place) ::std::vector<unsigned long>(bs::copied<::std::vector<unsigned long>>(bs::collected(a[1], call, *&any_iterable_std_vector_unsigned_long), call, make_std_vector_unsigned_long));
+    return nullptr;
+}
+
+// std::vector<unsigned long>(n)
+BINDSMITH_THUNK(new_sized_std_vector_unsigned_long) { return bs::resized(bs::construct(a, call, class_std_vector_unsigned_long, new ::std::vector<unsigned long>()), a[1], nullptr); }
+
+static const bs::Unread unread_bs_uint64{{bs::Kind::other, bs::load_unread, "int"}, &bs::uint64};
+
+// std::vector<unsigned long>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_unsigned_long) { return bs::resized(bs::construct(a, call, class_std_vector_unsigned_long, new ::std::vector<unsigned long>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_unsigned_long{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::uint64, nullptr, &layout_unsigned_long, &typeid(::std::vector<unsigned long>), nullptr, -1, bs::Collection::packed, &presized_std_vector_unsigned_long};
+
+// std::vector<unsigned long>(values)
+BINDSMITH_THUNK(new_values_std_vector_unsigned_long) {
+    ::new (place) ::std::vector<unsigned long>(bs::copied<::std::vector<unsigned long>>(a[1], call, make_std_vector_unsigned_long));
+    return nullptr;
+}
+
+// std::vector<unsigned long>::assign(unsigned long, const unsigned long &)
+BINDSMITH_THUNK(call_std_vector_unsigned_long_assign) {
+    bs::changing(a[0], sizeof(::std::vector<unsigned long>));
+    [&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<unsigned long> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer));
+    return bs::give_none();
+}
+
+// std::vector<unsigned long>::capacity() const
+BINDSMITH_THUNK(call_std_vector_unsigned_long_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<unsigned long> *>(a[0].pointer)->capacity()); }
+
+// std::vector<unsigned long>::max_size() const
+BINDSMITH_THUNK(call_std_vector_unsigned_long_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<unsigned long> *>(a[0].pointer)->max_size()); }
+
+// std::vector<unsigned long>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_unsigned_long_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<unsigned long>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<unsigned long> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<unsigned long>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_unsigned_long_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<unsigned long>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<unsigned long> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_unsigned_long{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::uint64, nullptr, &layout_unsigned_long, &typeid(::std::vector<unsigned long>), nullptr, -1, bs::Collection::packed | bs::Collection::changes, &presized_std_vector_unsigned_long};
+
+// std::vector<unsigned long>::swap(std::vector<unsigned long> &)
+BINDSMITH_THUNK(call_std_vector_unsigned_long_swap) {
+    bs::changing(a[0], sizeof(::std::vector<unsigned long>));
+    ::std::vector<unsigned long> *v1 = &bs::changed<::std::vector<unsigned long>>(a[1], call, make_std_vector_unsigned_long);
+    [&](::std::vector<unsigned long> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<unsigned long> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_unsigned_long, bs::pointer_to<::std::vector<unsigned long>>(static_cast<::std::vector<unsigned long> &&>(*v1))));
+}
+
+static const bs::Element element_unsigned_long{
+    .type = &bs::uint64,
+    .size = sizeof(unsigned long),
+    .align = alignof(unsigned long),
+    .cpp = &typeid(unsigned long),
+    .layout = &layout_unsigned_long,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_std_vector_unsigned_long[] = {
+    &element_unsigned_long,
+    nullptr,
+};
+
+static bs::Span span_std_vector_unsigned_long(void *object) {
+    auto &self = *static_cast<::std::vector<unsigned long> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_unsigned_long(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<unsigned long> *>(object);
+    self.push_back(bs::moved(*static_cast<unsigned long *>(value)));
+}
+
+static void pop_std_vector_unsigned_long(void *object) {
+    auto &self = *static_cast<::std::vector<unsigned long> *>(object);
+    self.pop_back();
+}
+
+static void resize_std_vector_unsigned_long(void *object, bs::Size n) {
+    auto &self = *static_cast<::std::vector<unsigned long> *>(object);
+    self.resize(n);
+}
+
+static const bs::Container container_std_vector_unsigned_long{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_unsigned_long,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_unsigned_long,
+    .append = append_std_vector_unsigned_long,
+    .pop = pop_std_vector_unsigned_long,
+    .resize = resize_std_vector_unsigned_long,
+};
+
+static const bs::PointingMember pointing_std_vector_unsigned_long[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 alignas(void *) static const bs::Parameter parameters_000ab10436[] = {{}, {&takes_std_optional_c10_Layout}};
+alignas(void *) static const bs::Parameter parameters_0105fd7f73[] = {{&class_std_unordered_set_c10_Symbol, bs::Parameter::changes}, {&changes_std_unordered_set_c10_Symbol, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_02f3be77ef[] = {{&class_std_optional_long, bs::Parameter::changes}, {&takes_std_optional_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_03e66defac[] = {{&class_std_optional_at_Tensor, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_0568a14dc0[] = {{}, {&bs::element_count}, {&unread_takes_std_variant_std_vector_long_std_vector_std_vect_70d211}};
+alignas(void *) static const bs::Parameter parameters_05d2bbe8b4[] = {{}, {&any_iterable_c10_ArrayRef_int, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_060e27a2b6[] = {{&class_c10_ArrayRef_int}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_0b072b1d7f[] = {{}, {&any_iterable_std_vector_unsigned_long}};
 alignas(void *) static const bs::Parameter parameters_0b9cae95bf[] = {{}, {&takes_std_optional_double}};
 alignas(void *) static const bs::Parameter parameters_0ec97d78a7[] = {{&class_std_optional_std_vector_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_0f151c5389[] = {{&class_c10_ArrayRef_int}, {&takes_c10_HeaderOnlyArrayRef_int}};
 alignas(void *) static const bs::Parameter parameters_0fcd627f51[] = {{&class_std_optional_double, bs::Parameter::changes}, {&takes_std_optional_double, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_11461b25c7[] = {{&class_std_unordered_set_c10_DeviceType}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_16ae82a7e1[] = {{&class_c10_Dict_std_string_at_Tensor}, {&takes_c10_Dict_std_string_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_193591e9de[] = {{&class_std_optional_std_vector_std_string_view, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_19ae240bfa[] = {{}, {&takes_std_vector_std_optional_long}};
+alignas(void *) static const bs::Parameter parameters_1ac0197a64[] = {{&class_c10_ArrayRef_int}};
 alignas(void *) static const bs::Parameter parameters_1c674d6f92[] = {{&class_c10_ArrayRef_c10_BFloat16, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_1eec0d9b36[] = {{&class_std_unordered_set_c10_Symbol, bs::Parameter::changes}, {&bs::float32}};
+alignas(void *) static const bs::Parameter parameters_1fe5e6b2a4[] = {{&class_std_optional_std_vector_std_string_view}};
+alignas(void *) static const bs::Parameter parameters_2463a60a6b[] = {{&class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_284abfe5d6[] = {{}, {&any_iterable_std_vector_std_variant_std_vector_long_std_vect_95158c}};
+alignas(void *) static const bs::Parameter parameters_28c40b4867[] = {{&class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7, bs::Parameter::changes}, {&changes_std_vector_std_variant_std_vector_long_std_vector_st_142abb, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_29120cf3df[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_2a1b6f6fb8[] = {{&class_c10_SmallVector_long_6}};
+alignas(void *) static const bs::Parameter parameters_2a577a72e7[] = {{&class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7}};
 alignas(void *) static const bs::Parameter parameters_2c2317e3fa[] = {{&class_std_map_std_string_std_string}};
 alignas(void *) static const bs::Parameter parameters_2c659b5dbf[] = {{&class_c10_ArrayRef_c10_BFloat16}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_2cb9475c71[] = {{&class_std_optional_c10_Layout, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_2e0e33572b[] = {{}, {&any_iterable_std_vector_int}};
 alignas(void *) static const bs::Parameter parameters_2ed94e603f[] = {{&class_std_optional_std_vector_bool, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_3319c7d476[] = {{&class_std_vector_unsigned_long, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_33a063d18a[] = {{&class_std_optional_long}};
+alignas(void *) static const bs::Parameter parameters_33c24a3176[] = {{&class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7, bs::Parameter::changes}, {&bs::uint64}, {&takes_std_variant_std_vector_long_std_vector_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_342d52570d[] = {{&class_std_unordered_set_c10_Symbol}, {&class_c10_Symbol, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_358ee31f2e[] = {{&class_std_optional_at_Generator, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_387ebd35e5[] = {{&class_std_optional_at_Tensor, bs::Parameter::changes}, {&takes_std_optional_at_Tensor, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_3da4d03a07[] = {{}, {&takes_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_0c587a}};
 alignas(void *) static const bs::Parameter parameters_3dc2a8cd76[] = {{}, {&reads_c10_BFloat16, bs::Parameter::kept}, {&reads_c10_BFloat16, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_3fa0527ef7[] = {{&class_std_vector_std_optional_long}};
 alignas(void *) static const bs::Parameter parameters_3ff3a2480a[] = {{&class_c10_ArrayRef_float, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_413b1225ca[] = {{}, {&takes_std_vector_std_variant_std_vector_long_std_vector_std_c44c1b}};
 alignas(void *) static const bs::Parameter parameters_41e9df4d2c[] = {{&class_std_optional_std_vector_at_Tensor, bs::Parameter::changes}, {&takes_std_optional_std_vector_at_Tensor, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_4602bc1f70[] = {{&class_std_vector_std_optional_long, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_4ac9ac1b7a[] = {{&class_std_optional_std_vector_bool}};
+alignas(void *) static const bs::Parameter parameters_4c052502aa[] = {{&class_c10_Dict_std_string_at_Tensor, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+alignas(void *) static const bs::Parameter parameters_53e6a2a071[] = {{&class_std_unordered_set_c10_Symbol, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_594bf36fbc[] = {{&class_std_optional_c10_MemoryFormat}};
+alignas(void *) static const bs::Parameter parameters_5ef65b5e1c[] = {{&class_c10_Dict_std_string_at_Tensor}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_5fb2b112f7[] = {{}, {&any_iterable_std_map_std_string_std_string}};
+alignas(void *) static const bs::Parameter parameters_61f62b296f[] = {{}, {&takes_std_optional_at_Generator}};
+alignas(void *) static const bs::Parameter parameters_673ba09311[] = {{&class_std_vector_unsigned_long, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_6ab6e14ed2[] = {{&class_c10_ArrayRef_float, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_6c4b62ae02[] = {{}, {&any_iterable_std_unordered_set_c10_Symbol}};
+alignas(void *) static const bs::Parameter parameters_6cade6b40a[] = {{}, {&reads_int, bs::Parameter::kept}, {&reads_int, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_6d8b16dfae[] = {{&class_std_vector_unsigned_long, bs::Parameter::changes}, {&changes_std_vector_unsigned_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_6dac435740[] = {{}, {&bs::element_count}, {&unread_takes_std_optional_long}};
+alignas(void *) static const bs::Parameter parameters_6f82c0f1a4[] = {{}, {&bs::element_count}, {&unread_bs_int32}};
+alignas(void *) static const bs::Parameter parameters_718c6d7e28[] = {{&class_c10_ArrayRef_int, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_75d7162a39[] = {{&class_c10_SmallVector_long_6, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_7834d2c662[] = {{&class_c10_ArrayRef_c10_BFloat16, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_78df1e40dd[] = {{&class_std_vector_std_optional_long, bs::Parameter::changes}, {&changes_std_vector_std_optional_long, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_7faa691b50[] = {{}, {&any_iterable_c10_ArrayRef_c10_BFloat16, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_80c95a2cbc[] = {{&class_std_unordered_set_c10_DeviceType, bs::Parameter::changes}, {&changes_std_unordered_set_c10_DeviceType, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_82803a0316[] = {{&class_c10_ArrayRef_c10_BFloat16}};
 alignas(void *) static const bs::Parameter parameters_832e2bb6ec[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_84756b7bbd[] = {{&class_std_optional_c10_MemoryFormat, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_8484225618[] = {{&class_std_vector_int, bs::Parameter::changes}, {&changes_std_vector_int, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_8603a085d9[] = {{&class_c10_SmallVector_long_6, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_89ecfcdd1d[] = {{}, {&reads_float, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_8a51766b90[] = {{&class_std_optional_std_vector_std_string_view, bs::Parameter::changes | bs::Parameter::lends}, {&takes_std_optional_std_vector_std_string_view, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_8f6fde2a3e[] = {{&class_std_map_std_string_std_string, bs::Parameter::changes}, {&changes_std_map_std_string_std_string, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_90b29c57f2[] = {{&class_std_unordered_set_c10_DeviceType}, {&enum_c10_DeviceType}};
+alignas(void *) static const bs::Parameter parameters_91fcabb68b[] = {{&class_std_optional_c10_MemoryFormat, bs::Parameter::changes}, {&takes_std_optional_c10_MemoryFormat, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_93b5d9e044[] = {{}, {&bs::element_count}, {&unread_bs_uint64}};
+alignas(void *) static const bs::Parameter parameters_958141c185[] = {{&class_c10_Dict_std_string_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_98e5cc815e[] = {{&class_std_optional_std_vector_bool, bs::Parameter::changes}, {&takes_std_optional_std_vector_bool, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_99477c182c[] = {{&class_std_unordered_set_c10_DeviceType}};
+alignas(void *) static const bs::Parameter parameters_9951ba1ba0[] = {{}, {&any_iterable_c10_Dict_std_string_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_9c2efc6fd8[] = {{&class_c10_ArrayRef_float}};
+alignas(void *) static const bs::Parameter parameters_9cb211182a[] = {{&class_std_vector_int, bs::Parameter::changes}, {&bs::uint64}, {&bs::int32}};
+alignas(void *) static const bs::Parameter parameters_9fb9a0bb38[] = {{}, {&takes_std_optional_c10_MemoryFormat}};
 alignas(void *) static const bs::Parameter parameters_a34ccaba50[] = {{&class_std_optional_double, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_a530e81e58[] = {{&class_std_vector_int}};
 alignas(void *) static const bs::Parameter parameters_a58ee49ef5[] = {{}, {&takes_std_optional_long}};
 alignas(void *) static const bs::Parameter parameters_a68e6332be[] = {{&class_std_optional_double}};
+alignas(void *) static const bs::Parameter parameters_a72c70f073[] = {{&class_std_vector_int, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_a9d2b708b1[] = {{&class_std_vector_unsigned_long, bs::Parameter::changes}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_ae1d70ca63[] = {{&class_std_optional_at_Generator}};
+alignas(void *) static const bs::Parameter parameters_af7df149ba[] = {{&class_std_unordered_set_c10_DeviceType, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_b036727f56[] = {{&class_std_unordered_set_c10_Symbol}};
+alignas(void *) static const bs::Parameter parameters_b0dc3ceb35[] = {{&class_std_vector_unsigned_long}};
+alignas(void *) static const bs::Parameter parameters_b4acf3bfe2[] = {{}, {&any_iterable_std_vector_std_optional_long}};
+alignas(void *) static const bs::Parameter parameters_b7c8b51fa4[] = {{&class_std_unordered_set_c10_DeviceType, bs::Parameter::changes}, {&bs::float32}};
+alignas(void *) static const bs::Parameter parameters_b93e9bd3a0[] = {{}, {&any_iterable_c10_SmallVector_long_6}};
+alignas(void *) static const bs::Parameter parameters_b96b974e6e[] = {{&class_c10_SmallVector_long_6, bs::Parameter::changes}, {&bs::uint64}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_bc26534cd9[] = {{}, {&any_iterable_c10_ArrayRef_float, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_bc3fb55096[] = {{&class_std_optional_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_bdf81026b1[] = {{}, {&takes_c10_SmallVector_long_6}};
+alignas(void *) static const bs::Parameter parameters_bf2153c9d2[] = {{}, {&any_iterable_std_unordered_set_c10_DeviceType}};
 alignas(void *) static const bs::Parameter parameters_c362f10260[] = {{}, {&reads_c10_BFloat16, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_c3923c3f0a[] = {{}, {&caster_at_Tensor}, {&takes_std_vector_at_Tensor}, {&takes_std_vector_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_c6f0c4934c[] = {{&class_std_optional_at_Generator, bs::Parameter::changes}, {&takes_std_optional_at_Generator, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_c83a21d1f5[] = {{}, {&takes_std_optional_std_vector_bool}};
+alignas(void *) static const bs::Parameter parameters_cb932b48ee[] = {{}, {&takes_std_optional_std_vector_std_string_view, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_cc028c4199[] = {{}, {&takes_std_vector_unsigned_long}};
 alignas(void *) static const bs::Parameter parameters_ccaac3ee66[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_cd8e7b2880[] = {{&class_std_vector_std_optional_long, bs::Parameter::changes}, {&bs::uint64}, {&takes_std_optional_long}};
 alignas(void *) static const bs::Parameter parameters_ce30d161fc[] = {{&class_std_optional_std_vector_at_Tensor, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_cf5ff9f057[] = {{&class_c10_ArrayRef_float}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_cfb6b0ffae[] = {{}, {&reads_float, bs::Parameter::kept}, {&reads_float, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_de5fc54f73[] = {{}, {&reads_int, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_dfdcd04a23[] = {{&class_std_vector_int, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_e0e7571d43[] = {{&class_std_optional_long, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_e1555de15e[] = {{&class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_dd7199, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_104c24, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_e19ff49fe4[] = {{&class_std_optional_c10_Layout, bs::Parameter::changes}, {&takes_std_optional_c10_Layout, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_e20370744c[] = {{}, {&takes_std_vector_int}};
 alignas(void *) static const bs::Parameter parameters_e61a01caa5[] = {{&class_c10_ArrayRef_float}, {&takes_c10_HeaderOnlyArrayRef_float}};
+alignas(void *) static const bs::Parameter parameters_e846e70015[] = {{}, {&takes_std_optional_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_e8e55d862d[] = {{&class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_ea953172c2[] = {{}, {&bs::element_count}, {&unread_bs_int64}};
+alignas(void *) static const bs::Parameter parameters_eaa64a2fd4[] = {{&class_c10_ArrayRef_int, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_edd5345d5c[] = {{&class_std_optional_c10_Layout}};
 alignas(void *) static const bs::Parameter parameters_ee2bc70575[] = {{}, {&takes_std_optional_std_vector_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_f38cf3254b[] = {{&class_std_unordered_set_c10_Symbol}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
+alignas(void *) static const bs::Parameter parameters_fa126fa6db[] = {{&class_std_vector_std_optional_long, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_fc973d707f[] = {{&class_c10_ArrayRef_c10_BFloat16}, {&takes_c10_HeaderOnlyArrayRef_c10_BFloat16}};
 
 // c10::QEngine
@@ -1354,6 +3242,73 @@ bs::Class class_std_optional_std_vector_bool{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_std_vector_bool};
 
+// std::unordered_set<c10::DeviceType>
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_init[] = {
+    {new_empty_std_unordered_set_c10_DeviceType, parameters_f43abb3290, 0, 0, 0, "", &class_std_unordered_set_c10_DeviceType},
+    {new_from_std_unordered_set_c10_DeviceType, parameters_bf2153c9d2, 1, 1, 0, "values", &class_std_unordered_set_c10_DeviceType},
+};
+static const bs::Function constructors_class_std_unordered_set_c10_DeviceType{"__init__", nullptr, bs::fastcall, 2, 0, "DeviceTypeUnorderedSet(*args, **kwargs)\n--\n\nDeviceTypeUnorderedSet() -> None\nDeviceTypeUnorderedSet(values: Collection[DeviceType]) -> None\n\nDefault constructor.", overloads_class_std_unordered_set_c10_DeviceType_init};
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_bucket[] = {{call_std_unordered_set_c10_DeviceType_bucket, parameters_90b29c57f2, 1, 1, bs::Overload::is_direct, "key"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_bucket, "bucket", 0,
+    "bucket($self, /, key)\n--\n\nbucket(key: DeviceType) -> int\n\nReturns the bucket index of a given element.\n__key: A key instance.\nReturns:  The key bucket index.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_bucket_count[] = {{call_std_unordered_set_c10_DeviceType_bucket_count, parameters_99477c182c, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_bucket_count, "bucket_count", 0,
+    "bucket_count($self, /)\n--\n\nbucket_count() -> int\n\nReturns the number of buckets of the unordered_set.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_bucket_size[] = {{call_std_unordered_set_c10_DeviceType_bucket_size, parameters_11461b25c7, 1, 1, 0, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_bucket_size, "bucket_size", 0,
+    "bucket_size($self, /, n)\n--\n\nbucket_size(n: int) -> int\n\nReturns the number of elements in a given bucket.\n__n: A bucket index.\nReturns:  The number of elements in the bucket.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_load_factor[] = {{call_std_unordered_set_c10_DeviceType_load_factor, parameters_99477c182c, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_load_factor, "load_factor", 0,
+    "load_factor($self, /)\n--\n\nload_factor() -> float\n\nReturns the average number of elements per bucket.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_max_bucket_count[] = {{call_std_unordered_set_c10_DeviceType_max_bucket_count, parameters_99477c182c, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_max_bucket_count, "max_bucket_count", 0,
+    "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_set.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_max_load_factor[] = {
+    {call_std_unordered_set_c10_DeviceType_max_load_factor, parameters_99477c182c, 0, 0, bs::Overload::is_direct, ""},
+    {call_std_unordered_set_c10_DeviceType_max_load_factor_d7b86f, parameters_b7c8b51fa4, 1, 1, 0, "z"},
+};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_max_load_factor, "max_load_factor", 0,
+    "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_set tries to keep the\nload factor less than or equal to.\n\nChange the unordered_set maximum load factor.\n__z: The new maximum load factor.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_max_size[] = {{call_std_unordered_set_c10_DeviceType_max_size, parameters_99477c182c, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the maximum size of the unordered_set.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_rehash[] = {{call_std_unordered_set_c10_DeviceType_rehash, parameters_af7df149ba, 1, 1, 0, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_rehash, "rehash", 0,
+    "rehash($self, /, n)\n--\n\nrehash(n: int) -> None\n\nMay rehash the unordered_set.\n__n: The new number of buckets.\n\nRehash will occur only if the new number of buckets respect the\nunordered_set maximum load factor.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_reserve[] = {{call_std_unordered_set_c10_DeviceType_reserve, parameters_af7df149ba, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nPrepare the unordered_set for a specified number of\n        elements.\n__n: Number of elements required.\n\nSame as rehash(ceil(n / max_load_factor())).")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_DeviceType_swap[] = {{call_std_unordered_set_c10_DeviceType_swap, parameters_80c95a2cbc, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_DeviceType_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[DeviceType] = ...) -> DeviceTypeUnorderedSet\n\nSwaps data with another unordered_set.\n__x: An unordered_set of the same element and allocator\ntypes.\n\nThis exchanges the elements between two sets in constant time.\nNote that the global std::swap() function is specialized such that\nstd::swap(s1,s2) will feed to this function.")
+static const bs::Function *const functions_class_std_unordered_set_c10_DeviceType[] = {
+    &function_class_std_unordered_set_c10_DeviceType_bucket,
+    &function_class_std_unordered_set_c10_DeviceType_bucket_count,
+    &function_class_std_unordered_set_c10_DeviceType_bucket_size,
+    &function_class_std_unordered_set_c10_DeviceType_load_factor,
+    &function_class_std_unordered_set_c10_DeviceType_max_bucket_count,
+    &function_class_std_unordered_set_c10_DeviceType_max_load_factor,
+    &function_class_std_unordered_set_c10_DeviceType_max_size,
+    &function_class_std_unordered_set_c10_DeviceType_rehash,
+    &function_class_std_unordered_set_c10_DeviceType_reserve,
+    &function_class_std_unordered_set_c10_DeviceType_swap,
+    nullptr};
+bs::Class class_std_unordered_set_c10_DeviceType{
+    {bs::Kind::object, bs::load_object, "DeviceTypeUnorderedSet"},
+    "DeviceTypeUnorderedSet",
+    "A standard container composed of unique keys (containing\nat most one of each key value) in which the elements' keys are\nthe elements themselves.\n\n_Value: Type of key objects.\n_Hash: Hashing function object type, defaults to hash<_Value>.\n\n_Pred: Predicate function object type, defaults to\n              equal_to<_Value>.\n\n_Alloc: Allocator type, defaults to allocator<_Key>.\n\nMeets the requirements of a container, and\nunordered associative container\n\nBase is _Hashtable, dispatched at compile time via template\nalias __uset_hashtable.",
+    &typeid(::std::unordered_set<::c10::DeviceType>), sizeof(::std::unordered_set<::c10::DeviceType>), alignof(::std::unordered_set<::c10::DeviceType>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::unordered_set<::c10::DeviceType>>, bs::copy<::std::unordered_set<::c10::DeviceType>>, bs::move<::std::unordered_set<::c10::DeviceType>>, bs::assign<::std::unordered_set<::c10::DeviceType>>},
+    nullptr,
+    &constructors_class_std_unordered_set_c10_DeviceType,
+    functions_class_std_unordered_set_c10_DeviceType,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_unordered_set_c10_DeviceType,
+    nullptr,
+    sizeof(::std::unordered_set<::c10::DeviceType>) == 56 ? pointing_std_unordered_set_c10_DeviceType : nullptr};
+
 // std::optional<double>
 alignas(void *) static bs::Overload overloads_class_std_optional_double_init[] = {
     {new_empty_std_optional_double, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_double},
@@ -1435,6 +3390,138 @@ bs::Class class_c10_ArrayRef_float{
     nullptr,
     nullptr, nullptr, nullptr, &container_c10_ArrayRef_float};
 
+// std::optional<at::Generator>
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_init[] = {
+    {new_empty_std_optional_at_Generator, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_at_Generator},
+    {new_from_std_optional_at_Generator, parameters_61f62b296f, 1, 1, 0, "value", &class_std_optional_at_Generator},
+};
+static const bs::Function constructors_class_std_optional_at_Generator{"__init__", nullptr, bs::fastcall, 2, 0, "GeneratorOptional(*args, **kwargs)\n--\n\nGeneratorOptional() -> None\nGeneratorOptional(value: torch.Generator | None | GeneratorOptional) -> None", overloads_class_std_optional_at_Generator_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_bool[] = {{call_std_optional_at_Generator_bool, parameters_ae1d70ca63, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_at_Generator_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_has_value[] = {{call_std_optional_at_Generator_has_value, parameters_ae1d70ca63, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_at_Generator_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_reset[] = {{call_std_optional_at_Generator_reset, parameters_358ee31f2e, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_at_Generator_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Generator_swap[] = {{call_std_optional_at_Generator_swap, parameters_c6f0c4934c, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_at_Generator_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: torch.Generator | None | GeneratorOptional = ...) -> torch.Generator | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_at_Generator[] = {
+    &function_class_std_optional_at_Generator_bool,
+    &function_class_std_optional_at_Generator_has_value,
+    &function_class_std_optional_at_Generator_reset,
+    &function_class_std_optional_at_Generator_swap,
+    nullptr};
+bs::Class class_std_optional_at_Generator{
+    {bs::Kind::object, bs::load_object, "GeneratorOptional"},
+    "GeneratorOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::at::Generator>), sizeof(::std::optional<::at::Generator>), alignof(::std::optional<::at::Generator>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::optional<::at::Generator>>, bs::copy<::std::optional<::at::Generator>>, bs::move<::std::optional<::at::Generator>>, bs::assign<::std::optional<::at::Generator>>},
+    nullptr,
+    &constructors_class_std_optional_at_Generator,
+    functions_class_std_optional_at_Generator,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_at_Generator};
+
+// c10::ArrayRef<int>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_int_init[] = {
+    {new_empty_c10_ArrayRef_int, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_int},
+    {new_from_c10_ArrayRef_int, parameters_05d2bbe8b4, 1, 1, 0, "values", &class_c10_ArrayRef_int},
+    {new_counted_c10_ArrayRef_int, parameters_de5fc54f73, 2, 2, 0, "data length", &class_c10_ArrayRef_int},
+    {new_ranged_c10_ArrayRef_int, parameters_6cade6b40a, 2, 2, 0, "begin end", &class_c10_ArrayRef_int},
+};
+static const bs::Function constructors_class_c10_ArrayRef_int{"__init__", nullptr, bs::fastcall, 4, 0, "IntArrayRef(*args, **kwargs)\n--\n\nIntArrayRef() -> None\nIntArrayRef(values: Collection[int] | int) -> None\nIntArrayRef(data: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any], length: int) -> None\nIntArrayRef(begin: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any], end: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_int_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_int_allMatch[] = {{call_c10_ArrayRef_int_allMatch, parameters_060e27a2b6, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_int_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[int], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_int_equals[] = {{call_c10_ArrayRef_int_equals, parameters_0f151c5389, 1, 1, bs::Overload::is_direct, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_int_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_int_slice[] = {
+    {call_c10_ArrayRef_int_slice_57a539, parameters_eaa64a2fd4, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_int_slice, parameters_718c6d7e28, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_int_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> IntArrayRef\nslice(N: int, M: int) -> IntArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_int_vec[] = {{call_c10_ArrayRef_int_vec, parameters_1ac0197a64, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_int_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> IntVector")
+static const bs::Function *const functions_class_c10_ArrayRef_int[] = {
+    &function_class_c10_ArrayRef_int_allMatch,
+    &function_class_c10_ArrayRef_int_equals,
+    &function_class_c10_ArrayRef_int_slice,
+    &function_class_c10_ArrayRef_int_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_int{
+    {bs::Kind::object, bs::load_object, "IntArrayRef"},
+    "IntArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<int>), sizeof(::c10::ArrayRef<int>), alignof(::c10::ArrayRef<int>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_int,
+    functions_class_c10_ArrayRef_int,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_int};
+
+// std::vector<int>
+alignas(void *) static bs::Overload overloads_class_std_vector_int_init[] = {
+    {new_empty_std_vector_int, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_int},
+    {new_from_std_vector_int, parameters_2e0e33572b, 1, 1, 0, "values", &class_std_vector_int},
+    {new_sized_std_vector_int, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_int, parameters_6f82c0f1a4, 2, 2, 0, "n value"},
+    {new_values_std_vector_int, parameters_e20370744c, 1, 0, bs::Overload::variadic, "values", &class_std_vector_int},
+};
+static const bs::Function constructors_class_std_vector_int{"__init__", nullptr, bs::fastcall, 5, 0, "IntVector(*args, **kwargs)\n--\n\nIntVector() -> None\nIntVector(values: Collection[int]) -> None\nIntVector(n: int) -> None\nIntVector(n: int, value: int) -> None\nIntVector(*values: int) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_int_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_int_assign[] = {{call_std_vector_int_assign, parameters_9cb211182a, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_int_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: int) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_int_capacity[] = {{call_std_vector_int_capacity, parameters_a530e81e58, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_int_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_int_max_size[] = {{call_std_vector_int_max_size, parameters_a530e81e58, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_int_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_int_reserve[] = {{call_std_vector_int_reserve, parameters_a72c70f073, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_int_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_int_shrink_to_fit[] = {{call_std_vector_int_shrink_to_fit, parameters_dfdcd04a23, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_int_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_int_swap[] = {{call_std_vector_int_swap, parameters_8484225618, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_int_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[int] = ...) -> IntVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_int[] = {
+    &function_class_std_vector_int_assign,
+    &function_class_std_vector_int_capacity,
+    &function_class_std_vector_int_max_size,
+    &function_class_std_vector_int_reserve,
+    &function_class_std_vector_int_shrink_to_fit,
+    &function_class_std_vector_int_swap,
+    nullptr};
+bs::Class class_std_vector_int{
+    {bs::Kind::object, bs::load_object, "IntVector"},
+    "IntVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<int>), sizeof(::std::vector<int>), alignof(::std::vector<int>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::vector<int>>, bs::copy<::std::vector<int>>, bs::move<::std::vector<int>>, bs::assign<::std::vector<int>>},
+    nullptr,
+    &constructors_class_std_vector_int,
+    functions_class_std_vector_int,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_int,
+    nullptr,
+    sizeof(::std::vector<int>) == 24 ? pointing_std_vector_int : nullptr};
+
 // std::optional<c10::Layout>
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_Layout_init[] = {
     {new_empty_std_optional_c10_Layout, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_Layout},
@@ -1511,6 +3598,211 @@ bs::Class class_std_optional_long{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_long};
 
+// std::vector<std::optional<long>>
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_long_init[] = {
+    {new_empty_std_vector_std_optional_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_std_optional_long},
+    {new_from_std_vector_std_optional_long, parameters_b4acf3bfe2, 1, 1, 0, "values", &class_std_vector_std_optional_long},
+    {new_sized_std_vector_std_optional_long, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_std_optional_long, parameters_6dac435740, 2, 2, 0, "n value"},
+    {new_values_std_vector_std_optional_long, parameters_19ae240bfa, 1, 0, bs::Overload::variadic, "values", &class_std_vector_std_optional_long},
+};
+static const bs::Function constructors_class_std_vector_std_optional_long{"__init__", nullptr, bs::fastcall, 5, 0, "LongOptionalVector(*args, **kwargs)\n--\n\nLongOptionalVector() -> None\nLongOptionalVector(values: Sequence[int | None | LongOptional]) -> None\nLongOptionalVector(n: int) -> None\nLongOptionalVector(n: int, value: int | None | LongOptional) -> None\nLongOptionalVector(*values: int | None | LongOptional) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_std_optional_long_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_long_assign[] = {{call_std_vector_std_optional_long_assign, parameters_cd8e7b2880, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_long_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: int | None | LongOptional) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_long_capacity[] = {{call_std_vector_std_optional_long_capacity, parameters_3fa0527ef7, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_long_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_long_max_size[] = {{call_std_vector_std_optional_long_max_size, parameters_3fa0527ef7, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_long_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_long_reserve[] = {{call_std_vector_std_optional_long_reserve, parameters_fa126fa6db, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_long_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_long_shrink_to_fit[] = {{call_std_vector_std_optional_long_shrink_to_fit, parameters_4602bc1f70, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_long_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_optional_long_swap[] = {{call_std_vector_std_optional_long_swap, parameters_78df1e40dd, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_std_optional_long_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Sequence[int | None | LongOptional] = ...) -> LongOptionalVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_std_optional_long[] = {
+    &function_class_std_vector_std_optional_long_assign,
+    &function_class_std_vector_std_optional_long_capacity,
+    &function_class_std_vector_std_optional_long_max_size,
+    &function_class_std_vector_std_optional_long_reserve,
+    &function_class_std_vector_std_optional_long_shrink_to_fit,
+    &function_class_std_vector_std_optional_long_swap,
+    nullptr};
+bs::Class class_std_vector_std_optional_long{
+    {bs::Kind::object, bs::load_object, "LongOptionalVector"},
+    "LongOptionalVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<::std::optional<long>>), sizeof(::std::vector<::std::optional<long>>), alignof(::std::vector<::std::optional<long>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::vector<::std::optional<long>>>, bs::copy<::std::vector<::std::optional<long>>>, bs::move<::std::vector<::std::optional<long>>>, bs::assign<::std::vector<::std::optional<long>>>},
+    nullptr,
+    &constructors_class_std_vector_std_optional_long,
+    functions_class_std_vector_std_optional_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_std_optional_long,
+    nullptr,
+    sizeof(::std::vector<::std::optional<long>>) == 24 ? pointing_std_vector_std_optional_long : nullptr};
+
+// c10::SmallVector<long, 6>
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_init[] = {
+    {new_empty_c10_SmallVector_long_6, parameters_f43abb3290, 0, 0, 0, "", &class_c10_SmallVector_long_6},
+    {new_from_c10_SmallVector_long_6, parameters_b93e9bd3a0, 1, 1, 0, "values", &class_c10_SmallVector_long_6},
+    {new_sized_c10_SmallVector_long_6, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_c10_SmallVector_long_6, parameters_ea953172c2, 2, 2, 0, "n value"},
+    {new_values_c10_SmallVector_long_6, parameters_bdf81026b1, 1, 0, bs::Overload::variadic, "values", &class_c10_SmallVector_long_6},
+};
+static const bs::Function constructors_class_c10_SmallVector_long_6{"__init__", nullptr, bs::fastcall, 5, 0, "LongSmallVector6(*args, **kwargs)\n--\n\nLongSmallVector6() -> None\nLongSmallVector6(values: Collection[int]) -> None\nLongSmallVector6(n: int) -> None\nLongSmallVector6(n: int, value: int) -> None\nLongSmallVector6(*values: int) -> None", overloads_class_c10_SmallVector_long_6_init};
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_assign[] = {{call_c10_SmallVector_long_6_assign, parameters_b96b974e6e, 2, 2, 0, "NumElts Elt"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_assign, "assign", 0,
+    "assign($self, /, NumElts, Elt)\n--\n\nassign(NumElts: int, Elt: int) -> None")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_capacity[] = {{call_c10_SmallVector_long_6_capacity, parameters_2a1b6f6fb8, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_capacity_in_bytes[] = {{call_c10_SmallVector_long_6_capacity_in_bytes, parameters_2a1b6f6fb8, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_capacity_in_bytes, "capacity_in_bytes", 0,
+    "capacity_in_bytes($self, /)\n--\n\ncapacity_in_bytes() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_max_size[] = {{call_c10_SmallVector_long_6_max_size, parameters_2a1b6f6fb8, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_pop_back_n[] = {{call_c10_SmallVector_long_6_pop_back_n, parameters_8603a085d9, 1, 1, bs::Overload::lets_go, "NumItems"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_pop_back_n, "pop_back_n", 0,
+    "pop_back_n($self, /, NumItems)\n--\n\npop_back_n(NumItems: int) -> None")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_pop_back_val[] = {{call_c10_SmallVector_long_6_pop_back_val, parameters_75d7162a39, 0, 0, bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_pop_back_val, "pop_back_val", 0,
+    "pop_back_val($self, /)\n--\n\npop_back_val() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_reserve[] = {{call_c10_SmallVector_long_6_reserve, parameters_8603a085d9, 1, 1, bs::Overload::may_allocate, "N"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_reserve, "reserve", 0,
+    "reserve($self, /, N)\n--\n\nreserve(N: int) -> None")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_resize_for_overwrite[] = {{call_c10_SmallVector_long_6_resize_for_overwrite, parameters_8603a085d9, 1, 1, bs::Overload::may_allocate, "N"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_resize_for_overwrite, "resize_for_overwrite", 0,
+    "resize_for_overwrite($self, /, N)\n--\n\nresize_for_overwrite(N: int) -> None\n\nLike resize, but T is POD, the new values won't be initialized.")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_set_size[] = {{call_c10_SmallVector_long_6_set_size, parameters_8603a085d9, 1, 1, 0, "N"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_set_size, "set_size", 0,
+    "set_size($self, /, N)\n--\n\nset_size(N: int) -> None\n\nSet the array size to N, which the current array must have enough\ncapacity for.\n\nThis does not construct or destroy any elements in the vector.\n\nClients can use this in conjunction with capacity() to write past the end\nof the buffer when they know that more elements are available, and only\nupdate the size later. This avoids the cost of value initializing elements\nwhich will only be overwritten.")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_6_size_in_bytes[] = {{call_c10_SmallVector_long_6_size_in_bytes, parameters_2a1b6f6fb8, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_long_6_size_in_bytes, "size_in_bytes", 0,
+    "size_in_bytes($self, /)\n--\n\nsize_in_bytes() -> int")
+static const bs::Function *const functions_class_c10_SmallVector_long_6[] = {
+    &function_class_c10_SmallVector_long_6_assign,
+    &function_class_c10_SmallVector_long_6_capacity,
+    &function_class_c10_SmallVector_long_6_capacity_in_bytes,
+    &function_class_c10_SmallVector_long_6_max_size,
+    &function_class_c10_SmallVector_long_6_pop_back_n,
+    &function_class_c10_SmallVector_long_6_pop_back_val,
+    &function_class_c10_SmallVector_long_6_reserve,
+    &function_class_c10_SmallVector_long_6_resize_for_overwrite,
+    &function_class_c10_SmallVector_long_6_set_size,
+    &function_class_c10_SmallVector_long_6_size_in_bytes,
+    nullptr};
+bs::Class class_c10_SmallVector_long_6{
+    {bs::Kind::object, bs::load_object, "LongSmallVector6"},
+    "LongSmallVector6",
+    "This is a 'vector' (really, a variable-sized array), optimized\nfor the case when the array is small.  It contains some number of elements\nin-place, which allows it to avoid heap allocation when the actual number of\nelements is below that threshold.  This allows normal \"small\" cases to be\nfast without losing generality for large inputs.\n\nNote:\nIn the absence of a well-motivated choice for the number of inlined\nelements N, it is recommended to use SmallVector<T> (that is,\nomitting the N). This will choose a default number of inlined elements\nreasonable for allocation on the stack (for example, trying to keep \\c\nsizeof(SmallVector<T>) around 64 bytes).\n\nWarning: This does not attempt to be exception safe.\n\nSee: https://llvm.org/docs/ProgrammersManual.html#llvm-adt-smallvector-h",
+    &typeid(::c10::SmallVector<long, 6>), sizeof(::c10::SmallVector<long, 6>), alignof(::c10::SmallVector<long, 6>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::c10::SmallVector<long, 6>>, bs::copy<::c10::SmallVector<long, 6>>, bs::move<::c10::SmallVector<long, 6>>, bs::assign<::c10::SmallVector<long, 6>>},
+    nullptr,
+    &constructors_class_c10_SmallVector_long_6,
+    functions_class_c10_SmallVector_long_6,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_SmallVector_long_6};
+
+// std::vector<std::variant<std::vector<long>, std::vector<std::vector<long>>>>
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_f410c1[] = {
+    {new_empty_std_vector_std_variant_std_vector_long_std_vector_8e6870, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7},
+    {new_from_std_vector_std_variant_std_vector_long_std_vector_s_40183d, parameters_284abfe5d6, 1, 1, 0, "values", &class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7},
+    {new_sized_std_vector_std_variant_std_vector_long_std_vector_64d36a, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_std_variant_std_vector_long_std_vector_99d571, parameters_0568a14dc0, 2, 2, 0, "n value"},
+    {new_values_std_vector_std_variant_std_vector_long_std_vector_a208a1, parameters_413b1225ca, 1, 0, bs::Overload::variadic, "values", &class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7},
+};
+static const bs::Function constructors_class_std_vector_std_variant_std_vector_long_std_vector_std_92e4f8{"__init__", nullptr, bs::fastcall, 5, 0, "LongVectorLongVectorVectorVariantVector(*args, **kwargs)\n--\n\nLongVectorLongVectorVectorVariantVector() -> None\nLongVectorLongVectorVectorVariantVector(values: Sequence[Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant]) -> None\nLongVectorLongVectorVectorVariantVector(n: int) -> None\nLongVectorLongVectorVectorVariantVector(n: int, value: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> None\nLongVectorLongVectorVectorVariantVector(*values: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_f410c1};
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_d4418f[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_4153c9, parameters_33c24a3176, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_d4418f, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_ccfcdc[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_603800, parameters_2a577a72e7, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_ccfcdc, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_8909f0[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_eb1418, parameters_2a577a72e7, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_8909f0, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_be5003[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_b8a27b, parameters_e8e55d862d, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_be5003, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_dccbdf[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_815e8e, parameters_2463a60a6b, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_dccbdf, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_std_variant_std_vector_long_std_vector_std_803b6b[] = {{call_std_vector_std_variant_std_vector_long_std_vector_std_v_ce25ff, parameters_28c40b4867, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_std_variant_std_vector_long_std_vector_std_803b6b, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Sequence[Collection[int] | Sequence[Collection[int]] | LongVectorLongVectorVectorVariant] = ...) -> LongVectorLongVectorVectorVariantVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_std_variant_std_vector_long_std_vector_std_92e4f8[] = {
+    &function_class_std_vector_std_variant_std_vector_long_std_vector_std_d4418f,
+    &function_class_std_vector_std_variant_std_vector_long_std_vector_std_ccfcdc,
+    &function_class_std_vector_std_variant_std_vector_long_std_vector_std_8909f0,
+    &function_class_std_vector_std_variant_std_vector_long_std_vector_std_be5003,
+    &function_class_std_vector_std_variant_std_vector_long_std_vector_std_dccbdf,
+    &function_class_std_vector_std_variant_std_vector_long_std_vector_std_803b6b,
+    nullptr};
+bs::Class class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7{
+    {bs::Kind::object, bs::load_object, "LongVectorLongVectorVectorVariantVector"},
+    "LongVectorLongVectorVectorVariantVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>), sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>), alignof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>, bs::copy<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>, bs::move<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>, bs::assign<::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>>},
+    nullptr,
+    &constructors_class_std_vector_std_variant_std_vector_long_std_vector_std_92e4f8,
+    functions_class_std_vector_std_variant_std_vector_long_std_vector_std_92e4f8,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_std_variant_std_vector_long_std_vector_89e8b3,
+    nullptr,
+    sizeof(::std::vector<::std::variant<::std::vector<long>, ::std::vector<::std::vector<long>>>>) == 24 ? pointing_std_vector_std_variant_std_vector_long_std_vector_s_80e253 : nullptr};
+
+// std::optional<c10::MemoryFormat>
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_init[] = {
+    {new_empty_std_optional_c10_MemoryFormat, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_MemoryFormat},
+    {new_from_std_optional_c10_MemoryFormat, parameters_9fb9a0bb38, 1, 1, 0, "value", &class_std_optional_c10_MemoryFormat},
+};
+static const bs::Function constructors_class_std_optional_c10_MemoryFormat{"__init__", nullptr, bs::fastcall, 2, 0, "MemoryFormatOptional(*args, **kwargs)\n--\n\nMemoryFormatOptional() -> None\nMemoryFormatOptional(value: torch.memory_format | None | MemoryFormatOptional) -> None", overloads_class_std_optional_c10_MemoryFormat_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_bool[] = {{call_std_optional_c10_MemoryFormat_bool, parameters_594bf36fbc, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_MemoryFormat_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_has_value[] = {{call_std_optional_c10_MemoryFormat_has_value, parameters_594bf36fbc, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_MemoryFormat_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_reset[] = {{call_std_optional_c10_MemoryFormat_reset, parameters_84756b7bbd, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_MemoryFormat_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_MemoryFormat_swap[] = {{call_std_optional_c10_MemoryFormat_swap, parameters_91fcabb68b, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_c10_MemoryFormat_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: torch.memory_format | None | MemoryFormatOptional = ...) -> torch.memory_format | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_c10_MemoryFormat[] = {
+    &function_class_std_optional_c10_MemoryFormat_bool,
+    &function_class_std_optional_c10_MemoryFormat_has_value,
+    &function_class_std_optional_c10_MemoryFormat_reset,
+    &function_class_std_optional_c10_MemoryFormat_swap,
+    nullptr};
+bs::Class class_std_optional_c10_MemoryFormat{
+    {bs::Kind::object, bs::load_object, "MemoryFormatOptional"},
+    "MemoryFormatOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::c10::MemoryFormat>), sizeof(::std::optional<::c10::MemoryFormat>), alignof(::std::optional<::c10::MemoryFormat>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_std_optional_c10_MemoryFormat,
+    functions_class_std_optional_c10_MemoryFormat,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_c10_MemoryFormat};
+
 // std::map<std::string, std::string>
 alignas(void *) static bs::Overload overloads_class_std_map_std_string_std_string_init[] = {
     {new_empty_std_map_std_string_std_string, parameters_f43abb3290, 0, 0, 0, "", &class_std_map_std_string_std_string},
@@ -1542,6 +3834,161 @@ bs::Class class_std_map_std_string_std_string{
     nullptr, nullptr, nullptr, &container_std_map_std_string_std_string,
     nullptr,
     sizeof(::std::map<::std::string, ::std::string>) == 48 ? pointing_std_map_std_string_std_string : nullptr};
+
+// c10::Dict<std::string, at::Tensor>
+alignas(void *) static bs::Overload overloads_class_c10_Dict_std_string_at_Tensor_init[] = {
+    {new_empty_c10_Dict_std_string_at_Tensor, parameters_f43abb3290, 0, 0, 0, "", &class_c10_Dict_std_string_at_Tensor},
+    {new_from_c10_Dict_std_string_at_Tensor, parameters_9951ba1ba0, 1, 1, 0, "values", &class_c10_Dict_std_string_at_Tensor},
+};
+static const bs::Function constructors_class_c10_Dict_std_string_at_Tensor{"__init__", nullptr, bs::fastcall, 2, 0, "StringTensorDict(*args, **kwargs)\n--\n\nStringTensorDict() -> None\nStringTensorDict(values: Mapping[str | bytes, torch.Tensor]) -> None\n\nCreates an empty dict.", overloads_class_c10_Dict_std_string_at_Tensor_init};
+alignas(void *) static bs::Overload overloads_class_c10_Dict_std_string_at_Tensor_copy[] = {{call_c10_Dict_std_string_at_Tensor_copy, parameters_958141c185, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Dict_std_string_at_Tensor_copy, "copy", 0,
+    "copy($self, /)\n--\n\ncopy() -> StringTensorDict\n\nCreate a new Dict pointing to a deep copy of the same data.\nThe Dict returned is a new dict with separate storage.\nChanges in it are not reflected in the original dict or vice versa.")
+alignas(void *) static bs::Overload overloads_class_c10_Dict_std_string_at_Tensor_is[] = {{call_c10_Dict_std_string_at_Tensor_is, parameters_16ae82a7e1, 1, 1, 0, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_Dict_std_string_at_Tensor_is, "is_", 0,
+    "is_($self, /, rhs)\n--\n\nis_(rhs: Mapping[str | bytes, torch.Tensor]) -> bool\n\nIdentity comparison. Returns true if and only if `rhs` represents the same\nDict object as `this`.")
+alignas(void *) static bs::Overload overloads_class_c10_Dict_std_string_at_Tensor_keyType[] = {{call_c10_Dict_std_string_at_Tensor_keyType, parameters_958141c185, 0, 0, bs::Overload::is_direct, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_Dict_std_string_at_Tensor_keyType, "keyType", 0,
+    "keyType($self, /)\n--\n\nkeyType() -> TypeTypeSingletonOrSharedTypePtr\n\nprivate API for now because the return type will change to TypePtr\ninstead of std::optional<TypePtr> once types are mandatory.")
+alignas(void *) static bs::Overload overloads_class_c10_Dict_std_string_at_Tensor_reserve[] = {{call_c10_Dict_std_string_at_Tensor_reserve, parameters_5ef65b5e1c, 1, 1, bs::Overload::is_direct | bs::Overload::may_allocate, "count"}};
+BINDSMITH_FUNCTION(class_c10_Dict_std_string_at_Tensor_reserve, "reserve", 0,
+    "reserve($self, /, count)\n--\n\nreserve(count: int) -> None\n\nIncrease the capacity so that at least count elements can be stored without\nhaving to reallocate or rehash.")
+alignas(void *) static bs::Overload overloads_class_c10_Dict_std_string_at_Tensor_unsafeSetKeyType[] = {{call_c10_Dict_std_string_at_Tensor_unsafeSetKeyType, parameters_4c052502aa, 1, 1, 0, "t"}};
+BINDSMITH_FUNCTION(class_c10_Dict_std_string_at_Tensor_unsafeSetKeyType, "unsafeSetKeyType", 0,
+    "unsafeSetKeyType($self, /, t)\n--\n\nunsafeSetKeyType(t: TypeTypeSingletonOrSharedTypePtr) -> None\n\n[unsafe set type]\nThese functions mutate the tagged type of this dictionary in place.\nThere is no checking that the members of the dictionary are instances\nof the new types, nor is there a check that other IValues which\nhold references to this dictionary have the right static type.\nThis functionality is used only in the unpickler, where at\ncreation type the real type of the dictionary is unknown, but\nthen later recovered from the static type information of the\nunpickled object.")
+alignas(void *) static bs::Overload overloads_class_c10_Dict_std_string_at_Tensor_unsafeSetValueType[] = {{call_c10_Dict_std_string_at_Tensor_unsafeSetValueType, parameters_4c052502aa, 1, 1, 0, "t"}};
+BINDSMITH_FUNCTION(class_c10_Dict_std_string_at_Tensor_unsafeSetValueType, "unsafeSetValueType", 0,
+    "unsafeSetValueType($self, /, t)\n--\n\nunsafeSetValueType(t: TypeTypeSingletonOrSharedTypePtr) -> None")
+alignas(void *) static bs::Overload overloads_class_c10_Dict_std_string_at_Tensor_valueType[] = {{call_c10_Dict_std_string_at_Tensor_valueType, parameters_958141c185, 0, 0, bs::Overload::is_direct, "", &class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+BINDSMITH_FUNCTION(class_c10_Dict_std_string_at_Tensor_valueType, "valueType", 0,
+    "valueType($self, /)\n--\n\nvalueType() -> TypeTypeSingletonOrSharedTypePtr")
+static const bs::Function *const functions_class_c10_Dict_std_string_at_Tensor[] = {
+    &function_class_c10_Dict_std_string_at_Tensor_copy,
+    &function_class_c10_Dict_std_string_at_Tensor_is,
+    &function_class_c10_Dict_std_string_at_Tensor_keyType,
+    &function_class_c10_Dict_std_string_at_Tensor_reserve,
+    &function_class_c10_Dict_std_string_at_Tensor_unsafeSetKeyType,
+    &function_class_c10_Dict_std_string_at_Tensor_unsafeSetValueType,
+    &function_class_c10_Dict_std_string_at_Tensor_valueType,
+    nullptr};
+bs::Class class_c10_Dict_std_string_at_Tensor{
+    {bs::Kind::object, bs::load_object, "StringTensorDict"},
+    "StringTensorDict",
+    "An object of this class stores a map from Key to Value.\n\nThis is a pointer type. After a copy, both Dicts\nwill share the same storage:\n\n> Dict<int, string> a;\n> Dict<int, string> b = a;\n> b.insert(3, \"three\");\n> ASSERT(\"three\" == a.at(3));\n\nWe use this class in the PyTorch kernel API because that\nallows us to do optimizations and switch out the underlying\nmap implementation without breaking backwards compatibility\nfor the kernel API.",
+    &typeid(::c10::Dict<::std::string, ::at::Tensor>), sizeof(::c10::Dict<::std::string, ::at::Tensor>), alignof(::c10::Dict<::std::string, ::at::Tensor>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::final,
+    {bs::destruct<::c10::Dict<::std::string, ::at::Tensor>>, bs::copy<::c10::Dict<::std::string, ::at::Tensor>>, bs::move<::c10::Dict<::std::string, ::at::Tensor>>, bs::assign<::c10::Dict<::std::string, ::at::Tensor>>},
+    nullptr,
+    &constructors_class_c10_Dict_std_string_at_Tensor,
+    functions_class_c10_Dict_std_string_at_Tensor,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_Dict_std_string_at_Tensor};
+
+// std::optional<std::vector<std::string_view>>
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_view_init[] = {
+    {new_empty_std_optional_std_vector_std_string_view, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_std_vector_std_string_view},
+    {new_from_std_optional_std_vector_std_string_view, parameters_cb932b48ee, 1, 1, 0, "value", &class_std_optional_std_vector_std_string_view},
+};
+static const bs::Function constructors_class_std_optional_std_vector_std_string_view{"__init__", nullptr, bs::fastcall, 2, 0, "StringViewVectorOptional(*args, **kwargs)\n--\n\nStringViewVectorOptional() -> None\nStringViewVectorOptional(value: Sequence[str | bytes] | None | StringViewVectorOptional) -> None", overloads_class_std_optional_std_vector_std_string_view_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_view_bool[] = {{call_std_optional_std_vector_std_string_view_bool, parameters_1fe5e6b2a4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_view_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_view_has_value[] = {{call_std_optional_std_vector_std_string_view_has_value, parameters_1fe5e6b2a4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_view_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_view_reset[] = {{call_std_optional_std_vector_std_string_view_reset, parameters_193591e9de, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_view_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_view_swap[] = {{call_std_optional_std_vector_std_string_view_swap, parameters_8a51766b90, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_std_vector_std_string_view_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: Sequence[str | bytes] | None | StringViewVectorOptional = ...) -> StringViewVector | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_std_vector_std_string_view[] = {
+    &function_class_std_optional_std_vector_std_string_view_bool,
+    &function_class_std_optional_std_vector_std_string_view_has_value,
+    &function_class_std_optional_std_vector_std_string_view_reset,
+    &function_class_std_optional_std_vector_std_string_view_swap,
+    nullptr};
+bs::Class class_std_optional_std_vector_std_string_view{
+    {bs::Kind::object, bs::load_object, "StringViewVectorOptional"},
+    "StringViewVectorOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::std::vector<::std::string_view>>), sizeof(::std::optional<::std::vector<::std::string_view>>), alignof(::std::optional<::std::vector<::std::string_view>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers,
+    {bs::destruct<::std::optional<::std::vector<::std::string_view>>>, bs::copy<::std::optional<::std::vector<::std::string_view>>>, bs::move<::std::optional<::std::vector<::std::string_view>>>, bs::assign<::std::optional<::std::vector<::std::string_view>>>},
+    nullptr,
+    &constructors_class_std_optional_std_vector_std_string_view,
+    functions_class_std_optional_std_vector_std_string_view,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_std_vector_std_string_view};
+
+// std::unordered_set<c10::Symbol>
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_init[] = {
+    {new_empty_std_unordered_set_c10_Symbol, parameters_f43abb3290, 0, 0, 0, "", &class_std_unordered_set_c10_Symbol},
+    {new_from_std_unordered_set_c10_Symbol, parameters_6c4b62ae02, 1, 1, 0, "values", &class_std_unordered_set_c10_Symbol},
+};
+static const bs::Function constructors_class_std_unordered_set_c10_Symbol{"__init__", nullptr, bs::fastcall, 2, 0, "SymbolUnorderedSet(*args, **kwargs)\n--\n\nSymbolUnorderedSet() -> None\nSymbolUnorderedSet(values: Collection[Symbol]) -> None\n\nDefault constructor.", overloads_class_std_unordered_set_c10_Symbol_init};
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_bucket[] = {{call_std_unordered_set_c10_Symbol_bucket, parameters_342d52570d, 1, 1, bs::Overload::is_direct, "key"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_bucket, "bucket", 0,
+    "bucket($self, /, key)\n--\n\nbucket(key: Symbol) -> int\n\nReturns the bucket index of a given element.\n__key: A key instance.\nReturns:  The key bucket index.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_bucket_count[] = {{call_std_unordered_set_c10_Symbol_bucket_count, parameters_b036727f56, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_bucket_count, "bucket_count", 0,
+    "bucket_count($self, /)\n--\n\nbucket_count() -> int\n\nReturns the number of buckets of the unordered_set.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_bucket_size[] = {{call_std_unordered_set_c10_Symbol_bucket_size, parameters_f38cf3254b, 1, 1, 0, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_bucket_size, "bucket_size", 0,
+    "bucket_size($self, /, n)\n--\n\nbucket_size(n: int) -> int\n\nReturns the number of elements in a given bucket.\n__n: A bucket index.\nReturns:  The number of elements in the bucket.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_load_factor[] = {{call_std_unordered_set_c10_Symbol_load_factor, parameters_b036727f56, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_load_factor, "load_factor", 0,
+    "load_factor($self, /)\n--\n\nload_factor() -> float\n\nReturns the average number of elements per bucket.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_max_bucket_count[] = {{call_std_unordered_set_c10_Symbol_max_bucket_count, parameters_b036727f56, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_max_bucket_count, "max_bucket_count", 0,
+    "max_bucket_count($self, /)\n--\n\nmax_bucket_count() -> int\n\nReturns the maximum number of buckets of the unordered_set.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_max_load_factor[] = {
+    {call_std_unordered_set_c10_Symbol_max_load_factor, parameters_b036727f56, 0, 0, bs::Overload::is_direct, ""},
+    {call_std_unordered_set_c10_Symbol_max_load_factor_f16c0b, parameters_1eec0d9b36, 1, 1, 0, "z"},
+};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_max_load_factor, "max_load_factor", 0,
+    "max_load_factor($self, /, *args, **kwargs)\n--\n\nmax_load_factor() -> float\nmax_load_factor(z: float) -> None\n\nReturns a positive number that the unordered_set tries to keep the\nload factor less than or equal to.\n\nChange the unordered_set maximum load factor.\n__z: The new maximum load factor.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_max_size[] = {{call_std_unordered_set_c10_Symbol_max_size, parameters_b036727f56, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the maximum size of the unordered_set.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_rehash[] = {{call_std_unordered_set_c10_Symbol_rehash, parameters_53e6a2a071, 1, 1, 0, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_rehash, "rehash", 0,
+    "rehash($self, /, n)\n--\n\nrehash(n: int) -> None\n\nMay rehash the unordered_set.\n__n: The new number of buckets.\n\nRehash will occur only if the new number of buckets respect the\nunordered_set maximum load factor.")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_reserve[] = {{call_std_unordered_set_c10_Symbol_reserve, parameters_53e6a2a071, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nPrepare the unordered_set for a specified number of\n        elements.\n__n: Number of elements required.\n\nSame as rehash(ceil(n / max_load_factor())).")
+alignas(void *) static bs::Overload overloads_class_std_unordered_set_c10_Symbol_swap[] = {{call_std_unordered_set_c10_Symbol_swap, parameters_0105fd7f73, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_unordered_set_c10_Symbol_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[Symbol] = ...) -> SymbolUnorderedSet\n\nSwaps data with another unordered_set.\n__x: An unordered_set of the same element and allocator\ntypes.\n\nThis exchanges the elements between two sets in constant time.\nNote that the global std::swap() function is specialized such that\nstd::swap(s1,s2) will feed to this function.")
+static const bs::Function *const functions_class_std_unordered_set_c10_Symbol[] = {
+    &function_class_std_unordered_set_c10_Symbol_bucket,
+    &function_class_std_unordered_set_c10_Symbol_bucket_count,
+    &function_class_std_unordered_set_c10_Symbol_bucket_size,
+    &function_class_std_unordered_set_c10_Symbol_load_factor,
+    &function_class_std_unordered_set_c10_Symbol_max_bucket_count,
+    &function_class_std_unordered_set_c10_Symbol_max_load_factor,
+    &function_class_std_unordered_set_c10_Symbol_max_size,
+    &function_class_std_unordered_set_c10_Symbol_rehash,
+    &function_class_std_unordered_set_c10_Symbol_reserve,
+    &function_class_std_unordered_set_c10_Symbol_swap,
+    nullptr};
+bs::Class class_std_unordered_set_c10_Symbol{
+    {bs::Kind::object, bs::load_object, "SymbolUnorderedSet"},
+    "SymbolUnorderedSet",
+    "A standard container composed of unique keys (containing\nat most one of each key value) in which the elements' keys are\nthe elements themselves.\n\n_Value: Type of key objects.\n_Hash: Hashing function object type, defaults to hash<_Value>.\n\n_Pred: Predicate function object type, defaults to\n              equal_to<_Value>.\n\n_Alloc: Allocator type, defaults to allocator<_Key>.\n\nMeets the requirements of a container, and\nunordered associative container\n\nBase is _Hashtable, dispatched at compile time via template\nalias __uset_hashtable.",
+    &typeid(::std::unordered_set<::c10::Symbol>), sizeof(::std::unordered_set<::c10::Symbol>), alignof(::std::unordered_set<::c10::Symbol>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::unordered_set<::c10::Symbol>>, bs::copy<::std::unordered_set<::c10::Symbol>>, bs::move<::std::unordered_set<::c10::Symbol>>, bs::assign<::std::unordered_set<::c10::Symbol>>},
+    nullptr,
+    &constructors_class_std_unordered_set_c10_Symbol,
+    functions_class_std_unordered_set_c10_Symbol,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_unordered_set_c10_Symbol,
+    nullptr,
+    sizeof(::std::unordered_set<::c10::Symbol>) == 56 ? pointing_std_unordered_set_c10_Symbol : nullptr};
 
 // std::tuple<at::Tensor, at::Tensor, at::Tensor, at::Tensor>
 alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_init[] = {
@@ -1597,6 +4044,44 @@ bs::Class class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_dd7199{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_tuple_at_Tensor_std_vector_at_Tensor_std_vecto_f2742c};
 
+// std::optional<at::Tensor>
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_init[] = {
+    {new_empty_std_optional_at_Tensor, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_at_Tensor},
+    {new_from_std_optional_at_Tensor, parameters_e846e70015, 1, 1, 0, "value", &class_std_optional_at_Tensor},
+};
+static const bs::Function constructors_class_std_optional_at_Tensor{"__init__", nullptr, bs::fastcall, 2, 0, "TensorOptional(*args, **kwargs)\n--\n\nTensorOptional() -> None\nTensorOptional(value: torch.Tensor | None | TensorOptional) -> None", overloads_class_std_optional_at_Tensor_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_bool[] = {{call_std_optional_at_Tensor_bool, parameters_bc3fb55096, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_at_Tensor_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_has_value[] = {{call_std_optional_at_Tensor_has_value, parameters_bc3fb55096, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_at_Tensor_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_reset[] = {{call_std_optional_at_Tensor_reset, parameters_03e66defac, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_at_Tensor_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_at_Tensor_swap[] = {{call_std_optional_at_Tensor_swap, parameters_387ebd35e5, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_at_Tensor_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: torch.Tensor | None | TensorOptional = ...) -> torch.Tensor | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_at_Tensor[] = {
+    &function_class_std_optional_at_Tensor_bool,
+    &function_class_std_optional_at_Tensor_has_value,
+    &function_class_std_optional_at_Tensor_reset,
+    &function_class_std_optional_at_Tensor_swap,
+    nullptr};
+bs::Class class_std_optional_at_Tensor{
+    {bs::Kind::object, bs::load_object, "TensorOptional"},
+    "TensorOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::at::Tensor>), sizeof(::std::optional<::at::Tensor>), alignof(::std::optional<::at::Tensor>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::optional<::at::Tensor>>, bs::copy<::std::optional<::at::Tensor>>, bs::move<::std::optional<::at::Tensor>>, bs::assign<::std::optional<::at::Tensor>>},
+    nullptr,
+    &constructors_class_std_optional_at_Tensor,
+    functions_class_std_optional_at_Tensor,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_at_Tensor};
+
 // std::optional<std::vector<at::Tensor>>
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_at_Tensor_init[] = {
     {new_empty_std_optional_std_vector_at_Tensor, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_std_vector_at_Tensor},
@@ -1635,17 +4120,81 @@ bs::Class class_std_optional_std_vector_at_Tensor{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_std_vector_at_Tensor};
 
+// std::vector<unsigned long>
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_long_init[] = {
+    {new_empty_std_vector_unsigned_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_unsigned_long},
+    {new_from_std_vector_unsigned_long, parameters_0b072b1d7f, 1, 1, 0, "values", &class_std_vector_unsigned_long},
+    {new_sized_std_vector_unsigned_long, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_unsigned_long, parameters_93b5d9e044, 2, 2, 0, "n value"},
+    {new_values_std_vector_unsigned_long, parameters_cc028c4199, 1, 0, bs::Overload::variadic, "values", &class_std_vector_unsigned_long},
+};
+static const bs::Function constructors_class_std_vector_unsigned_long{"__init__", nullptr, bs::fastcall, 5, 0, "ULongVector(*args, **kwargs)\n--\n\nULongVector() -> None\nULongVector(values: Collection[int]) -> None\nULongVector(n: int) -> None\nULongVector(n: int, value: int) -> None\nULongVector(*values: int) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_unsigned_long_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_long_assign[] = {{call_std_vector_unsigned_long_assign, parameters_a9d2b708b1, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_long_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: int) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_long_capacity[] = {{call_std_vector_unsigned_long_capacity, parameters_b0dc3ceb35, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_long_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_long_max_size[] = {{call_std_vector_unsigned_long_max_size, parameters_b0dc3ceb35, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_long_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_long_reserve[] = {{call_std_vector_unsigned_long_reserve, parameters_673ba09311, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_long_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_long_shrink_to_fit[] = {{call_std_vector_unsigned_long_shrink_to_fit, parameters_3319c7d476, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_long_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_long_swap[] = {{call_std_vector_unsigned_long_swap, parameters_6d8b16dfae, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_long_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[int] = ...) -> ULongVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_unsigned_long[] = {
+    &function_class_std_vector_unsigned_long_assign,
+    &function_class_std_vector_unsigned_long_capacity,
+    &function_class_std_vector_unsigned_long_max_size,
+    &function_class_std_vector_unsigned_long_reserve,
+    &function_class_std_vector_unsigned_long_shrink_to_fit,
+    &function_class_std_vector_unsigned_long_swap,
+    nullptr};
+bs::Class class_std_vector_unsigned_long{
+    {bs::Kind::object, bs::load_object, "ULongVector"},
+    "ULongVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<unsigned long>), sizeof(::std::vector<unsigned long>), alignof(::std::vector<unsigned long>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::vector<unsigned long>>, bs::copy<::std::vector<unsigned long>>, bs::move<::std::vector<unsigned long>>, bs::assign<::std::vector<unsigned long>>},
+    nullptr,
+    &constructors_class_std_vector_unsigned_long,
+    functions_class_std_vector_unsigned_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_unsigned_long,
+    nullptr,
+    sizeof(::std::vector<unsigned long>) == 24 ? pointing_std_vector_unsigned_long : nullptr};
+
 static bs::Class *const classes[] = {
     &class_c10_ArrayRef_c10_BFloat16,
     &class_std_optional_std_vector_bool,
+    &class_std_unordered_set_c10_DeviceType,
     &class_std_optional_double,
     &class_c10_ArrayRef_float,
+    &class_std_optional_at_Generator,
+    &class_c10_ArrayRef_int,
+    &class_std_vector_int,
     &class_std_optional_c10_Layout,
     &class_std_optional_long,
+    &class_std_vector_std_optional_long,
+    &class_c10_SmallVector_long_6,
+    &class_std_vector_std_variant_std_vector_long_std_vector_std_9acbe7,
+    &class_std_optional_c10_MemoryFormat,
     &class_std_map_std_string_std_string,
+    &class_c10_Dict_std_string_at_Tensor,
+    &class_std_optional_std_vector_std_string_view,
+    &class_std_unordered_set_c10_Symbol,
     &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor,
     &class_std_tuple_at_Tensor_std_vector_at_Tensor_std_vector_at_dd7199,
+    &class_std_optional_at_Tensor,
     &class_std_optional_std_vector_at_Tensor,
+    &class_std_vector_unsigned_long,
     nullptr};
 static bs::Enum *const enums[] = {
     &enum_c10_QEngine,

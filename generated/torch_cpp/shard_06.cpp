@@ -15,14 +15,20 @@
 namespace bindsmith_generated {
 namespace bs = ::bindsmith;
 
+extern bs::Class class_c10_ArrayRef_c10_Stream;
+extern bs::Class class_c10_ArrayRef_c10_SymInt;
+extern bs::Class class_c10_ArrayRef_c10_Symbol;
 extern bs::Class class_c10_ArrayRef_c10_complex_float;
 extern bs::Class class_c10_ArrayRef_double;
+extern bs::Class class_c10_ArrayRef_signed_char;
 extern bs::Class class_c10_BFloat16;
 extern bs::Class class_c10_BFloat16_from_bits_t;
 extern bs::Class class_c10_IValue;
 extern bs::Class class_c10_IValue_Payload;
 extern bs::Class class_c10_IValue_Payload_TriviallyCopyablePayload;
+extern bs::Class class_c10_OptionalArrayRef_c10_SymInt;
 extern bs::Class class_c10_SymInt;
+extern bs::Class class_c10_Symbol;
 extern bs::Class class_c10_TupleType;
 extern bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type;
 extern bs::Class class_c10_intrusive_ptr_target;
@@ -30,13 +36,20 @@ extern bs::Class class_c10_ivalue_Tuple;
 extern bs::Class class_c10_ivalue_TupleElements;
 extern bs::Class class_std_deque_at_Tensor;
 extern bs::Class class_std_optional_c10_ArrayRef_double;
+extern bs::Class class_std_optional_c10_IValue;
 extern bs::Class class_std_optional_std_tuple_std_string_unsigned_long_unsign_fcf2b9;
 extern bs::Class class_std_pair_unsigned_long_int;
+extern bs::Class class_std_pair_unsigned_long_long_unsigned_long_long;
+extern bs::Class class_std_tuple_at_Tensor_at_Tensor;
 extern bs::Class class_std_tuple_double_at_Tensor;
 extern bs::Class class_std_tuple_std_string_unsigned_long_unsigned_long;
+extern bs::Class class_std_vector_at_Tensor;
 extern bs::Class class_std_vector_bool;
+extern bs::Class class_std_vector_c10_Device;
 extern bs::Class class_std_vector_c10_SymInt;
+extern bs::Class class_std_vector_c10_Symbol;
 extern bs::Class class_std_vector_c10_complex_float;
+extern bs::Class class_std_vector_signed_char;
 
 // c10::BFloat16::x
 static_assert(bs::is_same<decltype(::c10::BFloat16::x), unsigned short>, BINDSMITH_MISREAD);
@@ -49,6 +62,12 @@ static_assert(bs::is_same<decltype(::std::pair<unsigned long, int>::first), unsi
 
 // std::pair<unsigned long, int>::second
 static_assert(bs::is_same<decltype(::std::pair<unsigned long, int>::second), int>, BINDSMITH_MISREAD);
+
+// std::pair<unsigned long long, unsigned long long>::first
+static_assert(bs::is_same<decltype(::std::pair<unsigned long long, unsigned long long>::first), unsigned long long>, BINDSMITH_MISREAD);
+
+// std::pair<unsigned long long, unsigned long long>::second
+static_assert(bs::is_same<decltype(::std::pair<unsigned long long, unsigned long long>::second), unsigned long long>, BINDSMITH_MISREAD);
 
 // c10::BFloat16::BFloat16()
 BINDSMITH_THUNK(call_c10_BFloat16_BFloat16) {
@@ -472,6 +491,280 @@ static const bs::PointingMember pointing_std_vector_bool[] = {
     {},
 };
 
+// c10::ArrayRef<signed char>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_signed_char) {
+    ::new (place) ::c10::ArrayRef<signed char>();
+    return nullptr;
+}
+
+static const bs::Layout layout_signed_char{"b", sizeof(signed char), alignof(signed char)};
+
+static const bs::Collection any_iterable_c10_ArrayRef_signed_char{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int8, nullptr, &layout_signed_char, nullptr, &typeid(signed char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static ::c10::ArrayRef<signed char> make_c10_ArrayRef_signed_char(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<signed char *>(from.pointer);
+    return ::c10::ArrayRef<signed char>(data, from.size);
+}
+
+// c10::ArrayRef<signed char>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_signed_char) {
+    ::new (place) ::c10::ArrayRef<signed char>(make_c10_ArrayRef_signed_char(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_signed_char), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_signed_char{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int8, nullptr, &layout_signed_char, nullptr, &typeid(signed char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<signed char>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_signed_char) {
+    ::new (place) ::c10::ArrayRef<signed char>(::c10::ArrayRef<signed char>(static_cast<signed char *>(a[1].pointer), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<signed char>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_signed_char) {
+    ::new (place) ::c10::ArrayRef<signed char>(::c10::ArrayRef<signed char>(static_cast<signed char *>(a[1].pointer), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+static const bs::CallableType callable_of_1{{bs::Kind::callable, bs::load_callable, "a callable"}, 1};
+
+struct python_std_function_bool_const_signed_char {
+    bs::Callable callable;
+    bool operator()(const signed char & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Object *arguments[] = {bs::give_signed(p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<signed char>::allMatch(const std::function<bool(const signed char &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_signed_char_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const signed char &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<signed char> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const signed char &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const signed char &)>>() : ::std::function<::bindsmith::Same<bool(const signed char &)>>(python_std_function_bool_const_signed_char{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_signed_char{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int8, nullptr, &layout_signed_char, nullptr, &typeid(signed char), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<signed char> make_c10_HeaderOnlyArrayRef_signed_char(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<signed char *>(from.pointer);
+    return ::c10::HeaderOnlyArrayRef<signed char>(data, from.size);
+}
+
+// c10::ArrayRef<signed char>::equals(c10::HeaderOnlyArrayRef<signed char>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_signed_char_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<signed char> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_signed_char(a[1], call))); }
+
+// c10::ArrayRef<signed char>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_signed_char_slice_bcc176) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<signed char> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_signed_char, bs::pointer_to<::c10::ArrayRef<signed char>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<signed char> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<signed char>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_signed_char_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<signed char> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_signed_char, bs::pointer_to<::c10::ArrayRef<signed char>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<signed char> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<signed char>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_signed_char_vec) { return bs::give_moved(call, class_std_vector_signed_char, bs::pointer_to<::std::vector<signed char>>(static_cast<const ::c10::ArrayRef<signed char> *>(a[0].pointer)->vec())); }
+
+static const bs::Element element_signed_char{
+    .type = &bs::int8,
+    .size = sizeof(signed char),
+    .align = alignof(signed char),
+    .cpp = &typeid(signed char),
+    .layout = &layout_signed_char,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_signed_char[] = {
+    &element_signed_char,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_signed_char(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<signed char> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Comment comments_5e19ea1f[] = {
+    {"size", "size - Get the array size."},
+    {"empty", "empty - Check if the array is empty."},
+    {"at", "Vector compatibility\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"front", "front - Get the first element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"back", "back - Get the last element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"cbegin", "These are actually the same as iterator, since ArrayRef only\ngives you const iterators."},
+    {},
+};
+
+static const bs::Container container_c10_ArrayRef_signed_char{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_signed_char,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_signed_char,
+};
+
+// std::vector<c10::Device>()
+BINDSMITH_THUNK(new_empty_std_vector_c10_Device) {
+    ::new (place) ::std::vector<::c10::Device>();
+    return nullptr;
+}
+
+static const bs::Type caster_c10_Device{bs::Kind::by_caster, bs::Converter<::c10::Device>::load, "torch.device"};
+
+static const bs::Collection any_iterable_std_vector_c10_Device{{bs::Kind::other, bs::load_sequence, "Sequence[torch.device]"}, &caster_c10_Device, nullptr, nullptr, &typeid(::std::vector<::c10::Device>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::vector<::c10::Device> make_std_vector_c10_Device(bs::Value &from, bs::Call &call) {
+    ::std::vector<::c10::Device> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::Device value = (*static_cast<::c10::Device *>(from.items[i].pointer));
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// std::vector<c10::Device>(values)
+BINDSMITH_THUNK(new_from_std_vector_c10_Device) {
+    ::new (place) ::std::vector<::c10::Device>(bs::copied<::std::vector<::c10::Device>>(bs::collected(a[1], call, *&any_iterable_std_vector_c10_Device), call, make_std_vector_c10_Device));
+    return nullptr;
+}
+
+// std::vector<c10::Device>(n)
+BINDSMITH_THUNK(new_sized_std_vector_c10_Device) { return bs::resized(bs::construct(a, call, class_std_vector_c10_Device, new ::std::vector<::c10::Device>()), a[1], nullptr); }
+
+static const bs::Unread unread_caster_c10_Device{{bs::Kind::other, bs::load_unread, "torch.device"}, &caster_c10_Device};
+
+// std::vector<c10::Device>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_c10_Device) { return bs::resized(bs::construct(a, call, class_std_vector_c10_Device, new ::std::vector<::c10::Device>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_c10_Device{{bs::Kind::other, bs::load_sequence, "Sequence[torch.device]"}, &caster_c10_Device, nullptr, nullptr, &typeid(::std::vector<::c10::Device>), nullptr, -1, 0};
+
+// std::vector<c10::Device>(values)
+BINDSMITH_THUNK(new_values_std_vector_c10_Device) {
+    ::new (place) ::std::vector<::c10::Device>(bs::copied<::std::vector<::c10::Device>>(a[1], call, make_std_vector_c10_Device));
+    return nullptr;
+}
+
+// std::vector<c10::Device>::assign(unsigned long, const c10::Device &)
+BINDSMITH_THUNK(call_std_vector_c10_Device_assign) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::Device>));
+    [&](const unsigned long &p0, const ::c10::Device &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::Device> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<const ::c10::Device &>((*static_cast<::c10::Device *>(a[2].pointer))));
+    return bs::give_none();
+}
+
+// std::vector<c10::Device>::capacity() const
+BINDSMITH_THUNK(call_std_vector_c10_Device_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::Device> *>(a[0].pointer)->capacity()); }
+
+// std::vector<c10::Device>::max_size() const
+BINDSMITH_THUNK(call_std_vector_c10_Device_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::Device> *>(a[0].pointer)->max_size()); }
+
+// std::vector<c10::Device>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_c10_Device_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::Device>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::Device> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<c10::Device>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_c10_Device_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::Device>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::Device> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_c10_Device{{bs::Kind::other, bs::load_sequence, "Sequence[torch.device]"}, &caster_c10_Device, nullptr, nullptr, &typeid(::std::vector<::c10::Device>), nullptr, -1, bs::Collection::changes};
+
+// std::vector<c10::Device>::swap(std::vector<c10::Device> &)
+BINDSMITH_THUNK(call_std_vector_c10_Device_swap) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::Device>));
+    ::std::vector<::c10::Device> *v1 = &bs::changed<::std::vector<::c10::Device>>(a[1], call, make_std_vector_c10_Device);
+    [&](::std::vector<::c10::Device> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::Device> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_c10_Device, bs::pointer_to<::std::vector<::c10::Device>>(static_cast<::std::vector<::c10::Device> &&>(*v1))));
+}
+
+static bs::Object * give_element_c10_Device(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::c10::Device *>(element);
+    if (giving == bs::Giving::moved) return bs::Converter<::c10::Device>::give(bs::Taken<::c10::Device>::from(value));
+    if (giving == bs::Giving::copy) return bs::Converter<::c10::Device>::give(static_cast<const ::c10::Device &>(value));
+    if (giving == bs::Giving::readonly) return bs::Converter<::c10::Device>::give(static_cast<const ::c10::Device &>(value));
+    return bs::freeze(bs::Converter<::c10::Device>::give(value));
+}
+
+static void place_c10_Device(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::c10::Device((*static_cast<::c10::Device *>(from.pointer)));
+}
+
+static const bs::Element element_c10_Device{
+    .type = &caster_c10_Device,
+    .size = sizeof(::c10::Device),
+    .align = alignof(::c10::Device),
+    .cpp = &typeid(::c10::Device),
+    .flags = bs::Element::trivial,
+    .give = give_element_c10_Device,
+    .make = place_c10_Device,
+};
+
+static const bs::Element *const elements_std_vector_c10_Device[] = {
+    &element_c10_Device,
+    nullptr,
+};
+
+static bs::Span span_std_vector_c10_Device(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::Device> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_c10_Device(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<::c10::Device> *>(object);
+    self.push_back(bs::moved(*static_cast<::c10::Device *>(value)));
+}
+
+static void pop_std_vector_c10_Device(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::Device> *>(object);
+    self.pop_back();
+}
+
+static const bs::Comment comments_3b3c225c[] = {
+    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
+    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
+    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
+    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
+    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
+    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
+    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
+    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
+    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
+    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
+    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
+    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
+    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
+    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
+    {},
+};
+
+static const bs::Container container_std_vector_c10_Device{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_c10_Device,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_c10_Device,
+    .append = append_std_vector_c10_Device,
+    .pop = pop_std_vector_c10_Device,
+};
+
+static const bs::PointingMember pointing_std_vector_c10_Device[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::optional<c10::ArrayRef<double>>()
 BINDSMITH_THUNK(new_empty_std_optional_c10_ArrayRef_double) {
     ::new (place) ::std::optional<::c10::ArrayRef<double>>();
@@ -635,8 +928,6 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_c10_complex_float) {
     return nullptr;
 }
 
-static const bs::CallableType callable_of_1{{bs::Kind::callable, bs::load_callable, "a callable"}, 1};
-
 static bs::Object * give_c10_complex_float(bs::Call &call, const ::c10::complex<float> &self) {
     return bs::give_complex(self.real(), self.imag());
 }
@@ -702,16 +993,6 @@ static bs::Span span_c10_ArrayRef_c10_complex_float(void *object) {
     return {self.data(), bs::Size(self.size())};
 }
 
-static const bs::Comment comments_5e19ea1f[] = {
-    {"size", "size - Get the array size."},
-    {"empty", "empty - Check if the array is empty."},
-    {"at", "Vector compatibility\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"front", "front - Get the first element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"back", "back - Get the last element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"cbegin", "These are actually the same as iterator, since ArrayRef only\ngives you const iterators."},
-    {},
-};
-
 static const bs::Container container_c10_ArrayRef_c10_complex_float{
     .hooks = bs::sequence_hooks,
     .elements = elements_c10_ArrayRef_c10_complex_float,
@@ -738,6 +1019,122 @@ BINDSMITH_THUNK(set_c10_IValue_Payload_u) {
     [&](auto &&next) { bs::NativeSection section(call); static_cast<::c10::IValue::Payload *>(a[0].pointer)->u = static_cast<decltype(next) &&>(next); }(*static_cast<const ::c10::IValue::Payload::TriviallyCopyablePayload *>(a[1].pointer));
     return bs::give_none();
 }
+
+// std::optional<c10::IValue>()
+BINDSMITH_THUNK(new_empty_std_optional_c10_IValue) {
+    ::new (place) ::std::optional<::c10::IValue>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_c10_IValue[] = {
+    &class_c10_IValue,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_IValue{{bs::Kind::optional, bs::load_optional, "torch_cpp.IValue | None | torch_cpp.IValueOptional"}, parts_std_optional_c10_IValue, 1, &typeid(::std::optional<::c10::IValue>), bs::Composite::holds};
+
+static ::std::optional<::c10::IValue> make_std_optional_c10_IValue(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::IValue>();
+    return ::std::optional<::c10::IValue>(std::in_place, *static_cast<const ::c10::IValue *>(from.pointer));
+}
+
+// std::optional<c10::IValue>(value)
+BINDSMITH_THUNK(new_from_std_optional_c10_IValue) {
+    ::new (place) ::std::optional<::c10::IValue>(make_std_optional_c10_IValue(a[1], call));
+    return nullptr;
+}
+
+// std::optional<c10::IValue>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_c10_IValue_bool) { return bs::give_bool(static_cast<const ::std::optional<::c10::IValue> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<c10::IValue>::has_value() const
+BINDSMITH_THUNK(call_std_optional_c10_IValue_has_value) { return bs::give_bool(static_cast<const ::std::optional<::c10::IValue> *>(a[0].pointer)->has_value()); }
+
+// std::optional<c10::IValue>::reset()
+BINDSMITH_THUNK(call_std_optional_c10_IValue_reset) {
+    static_cast<::std::optional<::c10::IValue> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_IValue(bs::Call &call, const ::std::optional<::c10::IValue> &given) {
+    auto &self = const_cast<::std::optional<::c10::IValue> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_c10_IValue, bs::address_of(bs::Taken<::c10::IValue>::from(*self))) : bs::give_none();
+}
+
+// std::optional<c10::IValue>::swap(std::optional<c10::IValue> &)
+BINDSMITH_THUNK(call_std_optional_c10_IValue_swap) {
+    ::std::optional<::c10::IValue> v1 = a[1].source ? make_std_optional_c10_IValue(a[1], call) : bs::Same<::std::optional<::c10::IValue>>();
+    [&](::std::optional<::c10::IValue> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::c10::IValue> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_c10_IValue(call, static_cast<::std::optional<::c10::IValue> &&>(v1));
+}
+
+static bs::Size state_std_optional_c10_IValue(const void *holder) {
+    auto &self = *static_cast<const ::std::optional<::c10::IValue> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_std_optional_c10_IValue(bs::Call &call, const ::std::optional<::c10::IValue> &given) {
+    auto &self = const_cast<::std::optional<::c10::IValue> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_IValue);
+    return (self.has_value()) ? bs::give_borrowed(call, class_c10_IValue, __builtin_addressof(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_IValue(bs::Call &call, const ::std::optional<::c10::IValue> &given) {
+    auto &self = const_cast<::std::optional<::c10::IValue> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_IValue, bs::address_of(static_cast<const ::c10::IValue &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_IValue(bs::Call &call, const ::std::optional<::c10::IValue> &given) {
+    auto &self = const_cast<::std::optional<::c10::IValue> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_IValue);
+    return (self.has_value()) ? bs::give_readonly(call, class_c10_IValue, __builtin_addressof(static_cast<const ::c10::IValue &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_IValue(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::IValue> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_IValue(call, bs::Taken<::std::optional<::c10::IValue>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_IValue(call, static_cast<const ::std::optional<::c10::IValue> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_IValue(call, static_cast<const ::std::optional<::c10::IValue> &>(value));
+    return give_live_std_optional_c10_IValue(call, value);
+}
+
+static void place_std_optional_c10_IValue(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::IValue>(make_std_optional_c10_IValue(from, call));
+}
+
+static void default_std_optional_c10_IValue(void *place) {
+    ::new (place) ::std::optional<::c10::IValue>();
+}
+
+static void move_std_optional_c10_IValue(void *place, void *from) {
+    bs::move<::std::optional<::c10::IValue>>(place, from);
+}
+
+static const bs::Element element_std_optional_c10_IValue{
+    .type = &takes_std_optional_c10_IValue,
+    .size = sizeof(::std::optional<::c10::IValue>),
+    .align = alignof(::std::optional<::c10::IValue>),
+    .cpp = &typeid(::std::optional<::c10::IValue>),
+    .flags = bs::Element::holds,
+    .give = give_element_std_optional_c10_IValue,
+    .make = place_std_optional_c10_IValue,
+    .make_default = default_std_optional_c10_IValue,
+    .move = move_std_optional_c10_IValue,
+    .destruct = bs::destruct_all<::std::optional<::c10::IValue>>,
+};
+
+static const bs::Element *const elements_std_optional_c10_IValue[] = {
+    &element_std_optional_c10_IValue,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_c10_IValue{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_c10_IValue,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
 
 // c10::ivalue::Tuple::Tuple(const c10::ivalue::Tuple &)
 BINDSMITH_THUNK(call_c10_ivalue_Tuple_Tuple) { return bs::construct(a, call, class_c10_ivalue_Tuple, [](auto *self) { if (self) { c10::raw::intrusive_ptr::incref(self); } return self; }(new ::c10::ivalue::Tuple(*static_cast<const ::c10::ivalue::Tuple *>(a[1].pointer)))); }
@@ -936,6 +1333,259 @@ static const bs::PointingMember pointing_c10_ivalue_Tuple[] = {
     {},
 };
 
+// c10::OptionalArrayRef<c10::SymInt>()
+BINDSMITH_THUNK(new_empty_c10_OptionalArrayRef_c10_SymInt) {
+    ::new (place) ::c10::OptionalArrayRef<::c10::SymInt>();
+    return nullptr;
+}
+
+static const bs::Collection takes_c10_ArrayRef_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt] | torch_cpp.SymInt"}, &class_c10_SymInt, nullptr, nullptr, nullptr, &typeid(::c10::SymInt), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static void place_c10_SymInt(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::c10::SymInt(*static_cast<const ::c10::SymInt *>(from.pointer));
+}
+
+static ::c10::ArrayRef<::c10::SymInt> make_c10_ArrayRef_c10_SymInt(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::c10::SymInt>(from, call, place_c10_SymInt);
+    return ::c10::ArrayRef<::c10::SymInt>(data, from.size);
+}
+
+static const bs::Type *const parts_c10_OptionalArrayRef_c10_SymInt[] = {
+    &takes_c10_ArrayRef_c10_SymInt,
+    nullptr,
+};
+
+static const bs::Composite takes_c10_OptionalArrayRef_c10_SymInt{{bs::Kind::optional, bs::load_optional, "Sequence[torch_cpp.SymInt] | torch_cpp.SymInt | None | torch_cpp.OptionalSymIntArrayRef"}, parts_c10_OptionalArrayRef_c10_SymInt, 1, &typeid(::c10::OptionalArrayRef<::c10::SymInt>), bs::Composite::holds};
+
+static ::c10::OptionalArrayRef<::c10::SymInt> make_c10_OptionalArrayRef_c10_SymInt(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::c10::OptionalArrayRef<::c10::SymInt>();
+    return ::c10::OptionalArrayRef<::c10::SymInt>(std::in_place, make_c10_ArrayRef_c10_SymInt(from, call));
+}
+
+// c10::OptionalArrayRef<c10::SymInt>(value)
+BINDSMITH_THUNK(new_from_c10_OptionalArrayRef_c10_SymInt) {
+    ::new (place) ::c10::OptionalArrayRef<::c10::SymInt>(make_c10_OptionalArrayRef_c10_SymInt(a[1], call));
+    return nullptr;
+}
+
+// c10::OptionalArrayRef<c10::SymInt>::operator bool() const
+BINDSMITH_THUNK(call_c10_OptionalArrayRef_c10_SymInt_bool) { return bs::give_bool(static_cast<const ::c10::OptionalArrayRef<::c10::SymInt> *>(a[0].pointer)->operator bool()); }
+
+// c10::OptionalArrayRef<c10::SymInt>::has_value() const
+BINDSMITH_THUNK(call_c10_OptionalArrayRef_c10_SymInt_has_value) { return bs::give_bool(static_cast<const ::c10::OptionalArrayRef<::c10::SymInt> *>(a[0].pointer)->has_value()); }
+
+// c10::OptionalArrayRef<c10::SymInt>::reset()
+BINDSMITH_THUNK(call_c10_OptionalArrayRef_c10_SymInt_reset) {
+    static_cast<::c10::OptionalArrayRef<::c10::SymInt> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_c10_OptionalArrayRef_c10_SymInt(bs::Call &call, const ::c10::OptionalArrayRef<::c10::SymInt> &given) {
+    auto &self = const_cast<::c10::OptionalArrayRef<::c10::SymInt> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>(bs::Taken<::c10::ArrayRef<::c10::SymInt>>::from(*self))) : bs::give_none();
+}
+
+// c10::OptionalArrayRef<c10::SymInt>::swap(c10::OptionalArrayRef<c10::SymInt> &)
+BINDSMITH_THUNK(call_c10_OptionalArrayRef_c10_SymInt_swap) {
+    ::c10::OptionalArrayRef<::c10::SymInt> v1 = a[1].source ? make_c10_OptionalArrayRef_c10_SymInt(a[1], call) : bs::Same<::c10::OptionalArrayRef<::c10::SymInt>>();
+    [&](::c10::OptionalArrayRef<::c10::SymInt> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::OptionalArrayRef<::c10::SymInt> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_c10_OptionalArrayRef_c10_SymInt(call, static_cast<::c10::OptionalArrayRef<::c10::SymInt> &&>(v1));
+}
+
+static bs::Size state_c10_OptionalArrayRef_c10_SymInt(const void *holder) {
+    auto &self = *static_cast<const ::c10::OptionalArrayRef<::c10::SymInt> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_c10_OptionalArrayRef_c10_SymInt(bs::Call &call, const ::c10::OptionalArrayRef<::c10::SymInt> &given) {
+    auto &self = const_cast<::c10::OptionalArrayRef<::c10::SymInt> &>(given);
+    bs::Watch watch(call, &self, state_c10_OptionalArrayRef_c10_SymInt);
+    return (self.has_value()) ? bs::give_borrowed(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_c10_OptionalArrayRef_c10_SymInt(bs::Call &call, const ::c10::OptionalArrayRef<::c10::SymInt> &given) {
+    auto &self = const_cast<::c10::OptionalArrayRef<::c10::SymInt> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>(static_cast<const ::c10::ArrayRef<::c10::SymInt> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_c10_OptionalArrayRef_c10_SymInt(bs::Call &call, const ::c10::OptionalArrayRef<::c10::SymInt> &given) {
+    auto &self = const_cast<::c10::OptionalArrayRef<::c10::SymInt> &>(given);
+    bs::Watch watch(call, &self, state_c10_OptionalArrayRef_c10_SymInt);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>(static_cast<const ::c10::ArrayRef<::c10::SymInt> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_c10_OptionalArrayRef_c10_SymInt(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::c10::OptionalArrayRef<::c10::SymInt> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_c10_OptionalArrayRef_c10_SymInt(call, bs::Taken<::c10::OptionalArrayRef<::c10::SymInt>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_c10_OptionalArrayRef_c10_SymInt(call, static_cast<const ::c10::OptionalArrayRef<::c10::SymInt> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_c10_OptionalArrayRef_c10_SymInt(call, static_cast<const ::c10::OptionalArrayRef<::c10::SymInt> &>(value));
+    return give_live_c10_OptionalArrayRef_c10_SymInt(call, value);
+}
+
+static void place_c10_OptionalArrayRef_c10_SymInt(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::c10::OptionalArrayRef<::c10::SymInt>(make_c10_OptionalArrayRef_c10_SymInt(from, call));
+}
+
+static void default_c10_OptionalArrayRef_c10_SymInt(void *place) {
+    ::new (place) ::c10::OptionalArrayRef<::c10::SymInt>();
+}
+
+static const bs::Element element_c10_OptionalArrayRef_c10_SymInt{
+    .type = &takes_c10_OptionalArrayRef_c10_SymInt,
+    .size = sizeof(::c10::OptionalArrayRef<::c10::SymInt>),
+    .align = alignof(::c10::OptionalArrayRef<::c10::SymInt>),
+    .cpp = &typeid(::c10::OptionalArrayRef<::c10::SymInt>),
+    .flags = bs::Element::trivial | bs::Element::holds,
+    .give = give_element_c10_OptionalArrayRef_c10_SymInt,
+    .make = place_c10_OptionalArrayRef_c10_SymInt,
+    .make_default = default_c10_OptionalArrayRef_c10_SymInt,
+};
+
+static const bs::Element *const elements_c10_OptionalArrayRef_c10_SymInt[] = {
+    &element_c10_OptionalArrayRef_c10_SymInt,
+    nullptr,
+};
+
+static const bs::Comment comments_80d6ce6e[] = {
+    {"put", "Assignment"},
+    {},
+};
+
+static const bs::Container container_c10_OptionalArrayRef_c10_SymInt{
+    .hooks = bs::value_hooks,
+    .elements = elements_c10_OptionalArrayRef_c10_SymInt,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_80d6ce6e,
+};
+
+// c10::ArrayRef<c10::Stream>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_c10_Stream) {
+    ::new (place) ::c10::ArrayRef<::c10::Stream>();
+    return nullptr;
+}
+
+static const bs::Type caster_c10_Stream{bs::Kind::by_caster, bs::Converter<::c10::Stream>::load, "torch.Stream"};
+
+static const bs::Collection any_iterable_c10_ArrayRef_c10_Stream{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Stream] | torch.Stream"}, &caster_c10_Stream, nullptr, nullptr, nullptr, &typeid(::c10::Stream), -1, bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static void place_c10_Stream(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::c10::Stream((*static_cast<::c10::Stream *>(from.pointer)));
+}
+
+static ::c10::ArrayRef<::c10::Stream> make_c10_ArrayRef_c10_Stream(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::c10::Stream>(from, call, place_c10_Stream);
+    return ::c10::ArrayRef<::c10::Stream>(data, from.size);
+}
+
+// c10::ArrayRef<c10::Stream>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_Stream) {
+    ::new (place) ::c10::ArrayRef<::c10::Stream>(make_c10_ArrayRef_c10_Stream(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_c10_Stream), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_c10_Stream{{bs::Kind::other, bs::load_sequence, "Collection[torch.Stream] | torch_cpp.cxx.Pointer[Any]"}, &caster_c10_Stream, nullptr, nullptr, nullptr, &typeid(::c10::Stream), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<c10::Stream>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_Stream) {
+    ::new (place) ::c10::ArrayRef<::c10::Stream>(::c10::ArrayRef<::c10::Stream>(bs::stored<::c10::Stream>(a[1], call, place_c10_Stream), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<c10::Stream>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_c10_Stream) {
+    ::new (place) ::c10::ArrayRef<::c10::Stream>(::c10::ArrayRef<::c10::Stream>(bs::stored<::c10::Stream>(a[1], call, place_c10_Stream), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+struct python_std_function_bool_const_c10_Stream {
+    bs::Callable callable;
+    bool operator()(const ::c10::Stream & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Call &call = callback.call();
+        bs::Object *arguments[] = {bs::Converter<::c10::Stream>::give(p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<c10::Stream>::allMatch(const std::function<bool(const c10::Stream &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Stream_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const ::c10::Stream &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::c10::Stream &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::c10::Stream &)>>() : ::std::function<::bindsmith::Same<bool(const ::c10::Stream &)>>(python_std_function_bool_const_c10_Stream{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_c10_Stream{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Stream] | torch.Stream"}, &caster_c10_Stream, nullptr, nullptr, nullptr, &typeid(::c10::Stream), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<::c10::Stream> make_c10_HeaderOnlyArrayRef_c10_Stream(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::c10::Stream>(from, call, place_c10_Stream);
+    return ::c10::HeaderOnlyArrayRef<::c10::Stream>(data, from.size);
+}
+
+// c10::ArrayRef<c10::Stream>::equals(c10::HeaderOnlyArrayRef<c10::Stream>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Stream_equals) { return bs::give_bool([&](::c10::HeaderOnlyArrayRef<::c10::Stream> &&p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)->equals(static_cast<decltype(p0)>(p0)); }(make_c10_HeaderOnlyArrayRef_c10_Stream(a[1], call))); }
+
+// c10::ArrayRef<c10::Stream>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Stream_slice_587956) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_c10_Stream, bs::pointer_to<::c10::ArrayRef<::c10::Stream>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<c10::Stream>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Stream_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_c10_Stream, bs::pointer_to<::c10::ArrayRef<::c10::Stream>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+static bs::Object * give_std_vector_c10_Stream(bs::Call &call, const ::std::vector<::c10::Stream> &given) {
+    auto &self = const_cast<::std::vector<::c10::Stream> &>(given);
+    bs::Gathered items(self.size());
+    for (bs::Size i = 0, n = self.size(); i < n; ++i) {
+        items.add(bs::Converter<::c10::Stream>::give(static_cast<const ::c10::Stream &>(self[i])));
+    }
+    return items.sequence();
+}
+
+// c10::ArrayRef<c10::Stream>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Stream_vec) { return give_std_vector_c10_Stream(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Stream> *>(a[0].pointer)->vec(); }()); }
+
+static bs::Object * give_element_c10_Stream(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::c10::Stream *>(element);
+    if (giving == bs::Giving::moved) return bs::Converter<::c10::Stream>::give(bs::Taken<::c10::Stream>::from(value));
+    if (giving == bs::Giving::copy) return bs::Converter<::c10::Stream>::give(static_cast<const ::c10::Stream &>(value));
+    if (giving == bs::Giving::readonly) return bs::Converter<::c10::Stream>::give(static_cast<const ::c10::Stream &>(value));
+    return bs::freeze(bs::Converter<::c10::Stream>::give(value));
+}
+
+static const bs::Element element_c10_Stream{
+    .type = &caster_c10_Stream,
+    .size = sizeof(::c10::Stream),
+    .align = alignof(::c10::Stream),
+    .cpp = &typeid(::c10::Stream),
+    .flags = bs::Element::trivial,
+    .give = give_element_c10_Stream,
+    .make = place_c10_Stream,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_c10_Stream[] = {
+    &element_c10_Stream,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_c10_Stream(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<::c10::Stream> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_c10_Stream{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_c10_Stream,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_c10_Stream,
+};
+
 // std::vector<c10::SymInt>()
 BINDSMITH_THUNK(new_empty_std_vector_c10_SymInt) {
     ::new (place) ::std::vector<::c10::SymInt>();
@@ -1048,27 +1698,6 @@ static void pop_std_vector_c10_SymInt(void *object) {
     self.pop_back();
 }
 
-static const bs::Comment comments_3b3c225c[] = {
-    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
-    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
-    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
-    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
-    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
-    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
-    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
-    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
-    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
-    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
-    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
-    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
-    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
-    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
-    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
-    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
-    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
-    {},
-};
-
 static const bs::Container container_std_vector_c10_SymInt{
     .hooks = bs::sequence_hooks,
     .elements = elements_std_vector_c10_SymInt,
@@ -1083,6 +1712,117 @@ static const bs::Container container_std_vector_c10_SymInt{
 static const bs::PointingMember pointing_std_vector_c10_SymInt[] = {
     {0, bs::PointingMember::block},
     {},
+};
+
+// c10::ArrayRef<c10::Symbol>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_c10_Symbol) {
+    ::new (place) ::c10::ArrayRef<::c10::Symbol>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_ArrayRef_c10_Symbol{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.Symbol] | torch_cpp.Symbol"}, &class_c10_Symbol, nullptr, nullptr, nullptr, &typeid(::c10::Symbol), -1, bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static void place_c10_Symbol(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::c10::Symbol(*static_cast<const ::c10::Symbol *>(from.pointer));
+}
+
+static ::c10::ArrayRef<::c10::Symbol> make_c10_ArrayRef_c10_Symbol(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::c10::Symbol>(from, call, place_c10_Symbol);
+    return ::c10::ArrayRef<::c10::Symbol>(data, from.size);
+}
+
+// c10::ArrayRef<c10::Symbol>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_c10_Symbol) {
+    ::new (place) ::c10::ArrayRef<::c10::Symbol>(make_c10_ArrayRef_c10_Symbol(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_c10_Symbol), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_c10_Symbol{{bs::Kind::other, bs::load_sequence, "Collection[torch_cpp.Symbol] | torch_cpp.cxx.Pointer[Any] | torch_cpp.Symbol"}, &class_c10_Symbol, nullptr, nullptr, nullptr, &typeid(::c10::Symbol), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<c10::Symbol>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_c10_Symbol) {
+    ::new (place) ::c10::ArrayRef<::c10::Symbol>(::c10::ArrayRef<::c10::Symbol>(bs::stored<::c10::Symbol>(a[1], call, place_c10_Symbol), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<c10::Symbol>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_c10_Symbol) {
+    ::new (place) ::c10::ArrayRef<::c10::Symbol>(::c10::ArrayRef<::c10::Symbol>(bs::stored<::c10::Symbol>(a[1], call, place_c10_Symbol), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+struct python_std_function_bool_const_c10_Symbol {
+    bs::Callable callable;
+    bool operator()(const ::c10::Symbol & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Call &call = callback.call();
+        bs::Object *arguments[] = {bs::give_copy(call, class_c10_Symbol, bs::address_of(p0))};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<c10::Symbol>::allMatch(const std::function<bool(const c10::Symbol &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Symbol_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const ::c10::Symbol &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::c10::Symbol &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::c10::Symbol &)>>() : ::std::function<::bindsmith::Same<bool(const ::c10::Symbol &)>>(python_std_function_bool_const_c10_Symbol{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_c10_Symbol{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.Symbol] | torch_cpp.Symbol"}, &class_c10_Symbol, nullptr, nullptr, nullptr, &typeid(::c10::Symbol), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<::c10::Symbol> make_c10_HeaderOnlyArrayRef_c10_Symbol(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::c10::Symbol>(from, call, place_c10_Symbol);
+    return ::c10::HeaderOnlyArrayRef<::c10::Symbol>(data, from.size);
+}
+
+// c10::ArrayRef<c10::Symbol>::equals(c10::HeaderOnlyArrayRef<c10::Symbol>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Symbol_equals) { return bs::give_bool([&](::c10::HeaderOnlyArrayRef<::c10::Symbol> &&p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)->equals(static_cast<decltype(p0)>(p0)); }(make_c10_HeaderOnlyArrayRef_c10_Symbol(a[1], call))); }
+
+// c10::ArrayRef<c10::Symbol>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Symbol_slice_666e3f) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_c10_Symbol, bs::pointer_to<::c10::ArrayRef<::c10::Symbol>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<c10::Symbol>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Symbol_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_c10_Symbol, bs::pointer_to<::c10::ArrayRef<::c10::Symbol>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<c10::Symbol>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_c10_Symbol_vec) { return bs::give_moved(call, class_std_vector_c10_Symbol, bs::pointer_to<::std::vector<::c10::Symbol>>(static_cast<const ::c10::ArrayRef<::c10::Symbol> *>(a[0].pointer)->vec())); }
+
+static void default_c10_Symbol(void *place) {
+    ::new (place) ::c10::Symbol();
+}
+
+static const bs::Element element_c10_Symbol{
+    .type = &class_c10_Symbol,
+    .size = sizeof(::c10::Symbol),
+    .align = alignof(::c10::Symbol),
+    .cpp = &typeid(::c10::Symbol),
+    .flags = bs::Element::trivial,
+    .make_default = default_c10_Symbol,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_c10_Symbol[] = {
+    &element_c10_Symbol,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_c10_Symbol(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<::c10::Symbol> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_c10_Symbol{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_c10_Symbol,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_c10_Symbol,
 };
 
 // std::tuple<double, at::Tensor>()
@@ -1331,6 +2071,34 @@ static const bs::Container container_std_optional_std_tuple_std_string_unsigned_
     .comments = comments_b678a7e7,
 };
 
+static const bs::Element *const elements_std_tuple_at_Tensor_at_Tensor[] = {
+    &element_at_Tensor,
+    &element_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_at_Tensor_at_Tensor(void *object) {
+    auto &self = *static_cast<::std::tuple<::at::Tensor, ::at::Tensor> *>(object);
+    return {nullptr, 2};
+}
+
+static bs::Reached at_std_tuple_at_Tensor_at_Tensor(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<::at::Tensor, ::at::Tensor> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::at::Tensor>::of(std::get<0>(self), place);
+        default: return bs::Finder<::at::Tensor>::of(std::get<1>(self), place);
+    }
+}
+
+static const bs::Container container_std_tuple_at_Tensor_at_Tensor{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_at_Tensor_at_Tensor,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .span = span_std_tuple_at_Tensor_at_Tensor,
+    .at = at_std_tuple_at_Tensor_at_Tensor,
+};
+
 // std::deque<at::Tensor>()
 BINDSMITH_THUNK(new_empty_std_deque_at_Tensor) {
     ::new (place) ::std::deque<::at::Tensor>();
@@ -1478,6 +2246,41 @@ static const bs::PointingMember pointing_std_deque_at_Tensor[] = {
     {},
 };
 
+static const bs::Element *const elements_std_vector_at_Tensor[] = {
+    &element_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_std_vector_at_Tensor(void *object) {
+    auto &self = *static_cast<::std::vector<::at::Tensor> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_at_Tensor(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<::at::Tensor> *>(object);
+    self.push_back(bs::moved(*static_cast<::at::Tensor *>(value)));
+}
+
+static void pop_std_vector_at_Tensor(void *object) {
+    auto &self = *static_cast<::std::vector<::at::Tensor> *>(object);
+    self.pop_back();
+}
+
+static const bs::Container container_std_vector_at_Tensor{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_at_Tensor,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .span = span_std_vector_at_Tensor,
+    .append = append_std_vector_at_Tensor,
+    .pop = pop_std_vector_at_Tensor,
+};
+
+static const bs::PointingMember pointing_std_vector_at_Tensor[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // std::pair<unsigned long, int>()
 BINDSMITH_THUNK(new_empty_std_pair_unsigned_long_int) {
     ::new (place) ::std::pair<unsigned long, int>();
@@ -1574,8 +2377,89 @@ static const bs::Container container_std_pair_unsigned_long_int{
     .at = at_std_pair_unsigned_long_int,
 };
 
+// std::pair<unsigned long long, unsigned long long>()
+BINDSMITH_THUNK(new_empty_std_pair_unsigned_long_long_unsigned_long_long) {
+    ::new (place) ::std::pair<unsigned long long, unsigned long long>();
+    return nullptr;
+}
+
+// std::pair<unsigned long long, unsigned long long>(value0, value1)
+BINDSMITH_THUNK(new_parts_std_pair_unsigned_long_long_unsigned_long_long) {
+    ::new (place) ::std::pair<unsigned long long, unsigned long long>(::std::pair<unsigned long long, unsigned long long>(static_cast<unsigned long long>(a[1].integer), static_cast<unsigned long long>(a[2].integer)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_pair_unsigned_long_long_unsigned_long_long[] = {
+    &bs::uint64,
+    &bs::uint64,
+    nullptr,
+};
+
+static const bs::Composite takes_std_pair_unsigned_long_long_unsigned_long_long{{bs::Kind::other, bs::load_tuple, "tuple[int, int] | torch_cpp.ULongLongULongLongPair"}, parts_std_pair_unsigned_long_long_unsigned_long_long, 2, &typeid(::std::pair<unsigned long long, unsigned long long>), 0};
+
+static ::std::pair<unsigned long long, unsigned long long> make_std_pair_unsigned_long_long_unsigned_long_long(bs::Value &from, bs::Call &call) {
+    return ::std::pair<unsigned long long, unsigned long long>(static_cast<unsigned long long>(from.items[0].integer), static_cast<unsigned long long>(from.items[1].integer));
+}
+
+// std::pair<unsigned long long, unsigned long long>(value)
+BINDSMITH_THUNK(new_from_std_pair_unsigned_long_long_unsigned_long_long) {
+    ::new (place) ::std::pair<unsigned long long, unsigned long long>(bs::copied<::std::pair<unsigned long long, unsigned long long>>(a[1], call, make_std_pair_unsigned_long_long_unsigned_long_long));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_pair_unsigned_long_long_unsigned_long_long{{bs::Kind::other, bs::load_tuple, "tuple[int, int] | torch_cpp.ULongLongULongLongPair"}, parts_std_pair_unsigned_long_long_unsigned_long_long, 2, &typeid(::std::pair<unsigned long long, unsigned long long>), bs::Composite::changes};
+
+// std::pair<unsigned long long, unsigned long long>::swap(std::pair<unsigned long long, unsigned long long> &)
+BINDSMITH_THUNK(call_std_pair_unsigned_long_long_unsigned_long_long_swap) {
+    ::std::pair<unsigned long long, unsigned long long> *v1 = &bs::changed<::std::pair<unsigned long long, unsigned long long>>(a[1], call, make_std_pair_unsigned_long_long_unsigned_long_long);
+    [&](::std::pair<unsigned long long, unsigned long long> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::pair<unsigned long long, unsigned long long> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_pair_unsigned_long_long_unsigned_long_long, bs::pointer_to<::std::pair<unsigned long long, unsigned long long>>(static_cast<::std::pair<unsigned long long, unsigned long long> &&>(*v1))));
+}
+
+static const bs::Layout layout_unsigned_long_long{"L", sizeof(unsigned long long), alignof(unsigned long long)};
+
+static const bs::Element element_unsigned_long_long{
+    .type = &bs::uint64,
+    .size = sizeof(unsigned long long),
+    .align = alignof(unsigned long long),
+    .cpp = &typeid(unsigned long long),
+    .layout = &layout_unsigned_long_long,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_std_pair_unsigned_long_long_unsigned_long_long[] = {
+    &element_unsigned_long_long,
+    &element_unsigned_long_long,
+    nullptr,
+};
+
+static bs::Span span_std_pair_unsigned_long_long_unsigned_long_long(void *object) {
+    auto &self = *static_cast<::std::pair<unsigned long long, unsigned long long> *>(object);
+    return {nullptr, 2};
+}
+
+static bs::Reached at_std_pair_unsigned_long_long_unsigned_long_long(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::pair<unsigned long long, unsigned long long> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<unsigned long long>::of(std::get<0>(self), place);
+        default: return bs::Finder<unsigned long long>::of(std::get<1>(self), place);
+    }
+}
+
+static const bs::Container container_std_pair_unsigned_long_long_unsigned_long_long{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_pair_unsigned_long_long_unsigned_long_long,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_caf3a0de,
+    .names = "first second",
+    .span = span_std_pair_unsigned_long_long_unsigned_long_long,
+    .at = at_std_pair_unsigned_long_long_unsigned_long_long,
+};
+
 alignas(void *) static const bs::Parameter parameters_0121d6634b[] = {{&class_c10_IValue_Payload, bs::Parameter::changes}, {&class_c10_IValue_Payload_TriviallyCopyablePayload, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_03d7c1a269[] = {{}, {&class_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_042ec05cb1[] = {{&class_std_vector_c10_Device, bs::Parameter::changes}, {&bs::uint64}, {&caster_c10_Device}};
 alignas(void *) static const bs::Parameter parameters_04617a4679[] = {{}, {&bs::string, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_07882993a8[] = {{}, {&bs::element_count}, {&unread_class_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_0d20beb35f[] = {{}, {&any_iterable_c10_ArrayRef_c10_complex_float, bs::Parameter::kept}};
@@ -1586,31 +2470,44 @@ alignas(void *) static const bs::Parameter parameters_15dd11b894[] = {{}, {&bs::
 alignas(void *) static const bs::Parameter parameters_16124439e6[] = {{}, {&bs::float64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_1f483e276a[] = {{}, {&bs::int64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_204c303aa1[] = {{}, {&bs::float32}};
+alignas(void *) static const bs::Parameter parameters_21c3eed768[] = {{&class_c10_ArrayRef_signed_char, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_22796c77db[] = {{&class_std_optional_std_tuple_std_string_unsigned_long_unsign_fcf2b9}};
 alignas(void *) static const bs::Parameter parameters_241e7ca181[] = {{&class_std_vector_c10_SymInt, bs::Parameter::changes}, {&bs::uint64}, {&class_c10_SymInt, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_2738c805a5[] = {{&class_std_optional_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_293cfee198[] = {{}, {&bs::float64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_2b3b3e2cba[] = {{&class_c10_ivalue_Tuple, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_2d5893225f[] = {{}, {&bs::boolean, bs::Parameter::consumed}, {&bs::boolean, bs::Parameter::consumed}};
+alignas(void *) static const bs::Parameter parameters_308afba884[] = {{}, {&reads_c10_Symbol, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_3364310175[] = {{&class_c10_BFloat16, bs::Parameter::changes}, {&class_c10_BFloat16}};
 alignas(void *) static const bs::Parameter parameters_39d037f589[] = {{}, {&bs::string, bs::Parameter::consumed}, {&bs::boolean, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_39ef742a4c[] = {{&class_c10_BFloat16}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_3b3965d744[] = {{&class_std_deque_at_Tensor, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_3b5b3d2a1d[] = {{&class_c10_ArrayRef_c10_Stream, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_3b8558ad64[] = {{}, {&takes_std_vector_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_3dafffa410[] = {{}, {&takes_std_optional_c10_IValue, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_3db7180c15[] = {{}, {&takes_std_pair_unsigned_long_int}};
 alignas(void *) static const bs::Parameter parameters_3e7b3f8662[] = {{}, {&any_iterable_std_vector_bool}};
 alignas(void *) static const bs::Parameter parameters_40ec0e601e[] = {{&class_c10_BFloat16}, {&bs::float64}};
 alignas(void *) static const bs::Parameter parameters_423cc17740[] = {{&class_c10_ArrayRef_c10_complex_float, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_427c696408[] = {{&class_std_optional_c10_ArrayRef_double}};
+alignas(void *) static const bs::Parameter parameters_42feffe7bc[] = {{&class_c10_ArrayRef_c10_Stream}, {&takes_c10_HeaderOnlyArrayRef_c10_Stream}};
+alignas(void *) static const bs::Parameter parameters_43d206b3c4[] = {{}, {&reads_signed_char, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_4468ad93f2[] = {{}, {&any_iterable_c10_ArrayRef_c10_Stream, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_4521886987[] = {{&class_c10_IValue_Payload, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_45915825ca[] = {{&class_c10_ivalue_Tuple}, {&class_c10_ivalue_Tuple, bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_4c3ef4fe14[] = {{&class_c10_ArrayRef_c10_complex_float, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_4cef9b494e[] = {{&class_c10_ArrayRef_c10_Symbol, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_4d0f8bde99[] = {{&class_c10_ivalue_Tuple, bs::Parameter::changes}, {&class_c10_ivalue_TupleElements, bs::Parameter::consumed | bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_4dfb70b3ab[] = {{&class_std_vector_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_4dfd864bba[] = {{&class_c10_BFloat16, bs::Parameter::changes}, {&class_c10_BFloat16, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_50601c999e[] = {{&class_std_optional_std_tuple_std_string_unsigned_long_unsign_fcf2b9, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_506a7cf3c0[] = {{&class_c10_ArrayRef_c10_complex_float}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_506b238f15[] = {{}, {&reads_signed_char, bs::Parameter::kept}, {&reads_signed_char, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_51f71335ef[] = {{}, {&bs::float64, bs::Parameter::consumed}, {&bs::boolean, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_5379125d12[] = {{&class_c10_ivalue_Tuple}};
+alignas(void *) static const bs::Parameter parameters_5b5cd0018d[] = {{}, {&reads_c10_Stream, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_5c823f5d05[] = {{&class_c10_ArrayRef_c10_Symbol}};
+alignas(void *) static const bs::Parameter parameters_5e8a6fda22[] = {{&class_c10_ArrayRef_c10_Stream}};
 alignas(void *) static const bs::Parameter parameters_5ec999da52[] = {{}, {&takes_std_vector_bool}};
 alignas(void *) static const bs::Parameter parameters_60cc3c3e5c[] = {{}, {&bs::boolean, bs::Parameter::consumed}, {&bs::string, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_637137294d[] = {{}, {&bs::string, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}};
@@ -1618,34 +2515,52 @@ alignas(void *) static const bs::Parameter parameters_64ddf2a4b7[] = {{&class_st
 alignas(void *) static const bs::Parameter parameters_67df5709c6[] = {{&class_c10_BFloat16, bs::Parameter::lends}, {&class_c10_BFloat16, bs::Parameter::changes | bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_682d4257ed[] = {{}, {&bs::uint64}, {&bs::int32}};
 alignas(void *) static const bs::Parameter parameters_68e535a29d[] = {{}, {&takes_std_optional_std_tuple_std_string_unsigned_long_unsign_9d7dee}};
+alignas(void *) static const bs::Parameter parameters_69959b5440[] = {{}, {&reads_c10_Symbol, bs::Parameter::kept}, {&reads_c10_Symbol, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_6ed86c4a29[] = {{}, {&class_c10_IValue}, {&class_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_6f9340d4ee[] = {{&class_c10_BFloat16}, {&bs::int32}};
+alignas(void *) static const bs::Parameter parameters_7047c2d6a9[] = {{&class_std_vector_c10_Device, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_70ed501b9d[] = {{&class_std_vector_bool, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_71ee7a41fb[] = {{&class_std_optional_std_tuple_std_string_unsigned_long_unsign_fcf2b9, bs::Parameter::changes}, {&takes_std_optional_std_tuple_std_string_unsigned_long_unsign_9d7dee, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_7485760f68[] = {{&class_c10_ivalue_Tuple, bs::Parameter::changes}, {&takes_std_vector_c10_IValue, bs::Parameter::consumed | bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_76725910e9[] = {{}, {&class_c10_ivalue_Tuple, bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_7979c4bf64[] = {{}, {&takes_std_deque_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_7cac37f862[] = {{}, {&any_iterable_std_vector_c10_Device}};
 alignas(void *) static const bs::Parameter parameters_7d012531e6[] = {{&class_std_vector_bool, bs::Parameter::changes}, {&changes_std_vector_bool, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_7eb5bbfdb5[] = {{&class_std_vector_c10_SymInt, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_830e9901ab[] = {{&class_c10_BFloat16, bs::Parameter::changes | bs::Parameter::lends}, {&class_c10_BFloat16, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_887bc8cf98[] = {{}, {&takes_std_vector_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_89e8f49244[] = {{&class_c10_ArrayRef_c10_Stream}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_8b76558577[] = {{&class_c10_ArrayRef_signed_char}};
 alignas(void *) static const bs::Parameter parameters_8ba1572f2b[] = {{&class_std_vector_bool, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_8c8dd846dc[] = {{}, {&takes_std_pair_unsigned_long_long_unsigned_long_long}};
 alignas(void *) static const bs::Parameter parameters_8dcde9cc41[] = {{}, {&any_iterable_std_vector_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_8e0f26a615[] = {{&class_std_pair_unsigned_long_long_unsigned_long_long, bs::Parameter::changes}, {&changes_std_pair_unsigned_long_long_unsigned_long_long, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_94349405c8[] = {{&class_std_deque_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_95ae6ad502[] = {{}, {&bs::float64}, {&caster_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_971b4fa0d9[] = {{}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_9816e831bf[] = {{}, {&bs::string, bs::Parameter::consumed}, {&bs::string, bs::Parameter::consumed}, {&bs::string, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_982373e723[] = {{&class_std_tuple_double_at_Tensor, bs::Parameter::changes}, {&changes_std_tuple_double_at_Tensor, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_982a5a9e98[] = {{}, {&any_iterable_c10_ArrayRef_c10_Symbol, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_994d1b77af[] = {{&class_c10_BFloat16}};
 alignas(void *) static const bs::Parameter parameters_9be4730efa[] = {{}, {&class_c10_ivalue_TupleElements}, {&class_c10_TupleType}};
 alignas(void *) static const bs::Parameter parameters_a02d125acd[] = {{&class_std_vector_c10_SymInt, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_a0a9b10ad7[] = {{&class_c10_OptionalArrayRef_c10_SymInt, bs::Parameter::changes | bs::Parameter::lends}, {&takes_c10_OptionalArrayRef_c10_SymInt, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_a299c2f35e[] = {{}, {&takes_std_initializer_list_c10_IValue}, {&class_c10_TupleType}};
+alignas(void *) static const bs::Parameter parameters_a5a0804857[] = {{}, {&takes_c10_OptionalArrayRef_c10_SymInt, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_a605957c66[] = {{&class_c10_ivalue_Tuple, bs::Parameter::changes | bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_a813b67324[] = {{&class_std_deque_at_Tensor, bs::Parameter::changes}, {&changes_std_deque_at_Tensor, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_a8fa04772e[] = {{}, {&takes_std_initializer_list_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_ac13b6d265[] = {{}, {&bs::element_count}, {&unread_caster_c10_Device}};
+alignas(void *) static const bs::Parameter parameters_ad5de7012b[] = {{&class_c10_ArrayRef_c10_Symbol}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_af19e90574[] = {{&class_std_vector_c10_Device}};
 alignas(void *) static const bs::Parameter parameters_b12a9dee87[] = {{}, {&takes_c10_ArrayRef_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_b3294f5d15[] = {{}, {&bs::string, bs::Parameter::consumed}, {&bs::string, bs::Parameter::consumed}};
+alignas(void *) static const bs::Parameter parameters_b47b1b6d17[] = {{}, {&reads_c10_Stream, bs::Parameter::kept}, {&reads_c10_Stream, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_b5ac3eded1[] = {{&class_c10_OptionalArrayRef_c10_SymInt, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_b6a5cc2393[] = {{}, {&takes_std_vector_c10_IValue}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+alignas(void *) static const bs::Parameter parameters_b9a673baf4[] = {{&class_c10_ArrayRef_signed_char}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_bb1af298a6[] = {{&class_std_vector_bool}};
+alignas(void *) static const bs::Parameter parameters_bfdc2689ee[] = {{&class_std_vector_c10_Device, bs::Parameter::changes}, {&changes_std_vector_c10_Device, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_c17f134d0f[] = {{&class_c10_ivalue_Tuple, bs::Parameter::changes}, {&bs::uint64}, {&class_c10_IValue, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_c21200fb61[] = {{}, {&bs::int64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
@@ -1653,18 +2568,23 @@ alignas(void *) static const bs::Parameter parameters_c7f66f3952[] = {{}, {&bs::
 alignas(void *) static const bs::Parameter parameters_ca9621438c[] = {{}, {&bs::int64, bs::Parameter::consumed}, {&bs::string, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_cd2c3ed0b5[] = {{&class_c10_ivalue_Tuple, bs::Parameter::lends | bs::Parameter::lends_to_share}};
 alignas(void *) static const bs::Parameter parameters_cee1d3bda7[] = {{}, {&bs::boolean, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}};
+alignas(void *) static const bs::Parameter parameters_cfccbaa116[] = {{&class_std_vector_c10_Device, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_d06709c261[] = {{}, {&bs::uint16}, {&class_c10_BFloat16_from_bits_t}};
+alignas(void *) static const bs::Parameter parameters_d0f8bd2d1d[] = {{&class_c10_ArrayRef_c10_Symbol}, {&takes_c10_HeaderOnlyArrayRef_c10_Symbol}};
 alignas(void *) static const bs::Parameter parameters_d426fa7676[] = {{}, {&class_c10_BFloat16}};
 alignas(void *) static const bs::Parameter parameters_d4ed60b338[] = {{}, {&bs::float64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_d554bbe90e[] = {{&class_c10_ArrayRef_c10_complex_float}, {&takes_c10_HeaderOnlyArrayRef_c10_complex_float}};
 alignas(void *) static const bs::Parameter parameters_d59d96130c[] = {{&class_std_vector_bool, bs::Parameter::changes}, {&bs::uint64}, {&bs::boolean}};
 alignas(void *) static const bs::Parameter parameters_d67a8c97b1[] = {{}, {&class_c10_ivalue_TupleElements}};
+alignas(void *) static const bs::Parameter parameters_d6d3a1f26a[] = {{&class_c10_ArrayRef_c10_Stream, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_d8923102ec[] = {{}, {&reads_c10_complex_float, bs::Parameter::kept}, {&reads_c10_complex_float, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_db9cecc4b2[] = {{&class_std_optional_c10_IValue, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_dc5a4cd717[] = {{}, {&class_c10_ivalue_Tuple, bs::Parameter::shares_links | bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_dcc071a80f[] = {{}, {&bs::float64, bs::Parameter::consumed}, {&bs::string, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_dda93ed1be[] = {{&class_std_optional_c10_ArrayRef_double, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_dee87c519a[] = {{}, {&bs::int64, bs::Parameter::consumed}, {&bs::boolean, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_e114578290[] = {{}, {&bs::int64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}};
+alignas(void *) static const bs::Parameter parameters_e136b014c8[] = {{&class_c10_ArrayRef_c10_Symbol, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_e13fa1f7aa[] = {{&class_c10_BFloat16}, {&bs::float32}};
 alignas(void *) static const bs::Parameter parameters_e1f23cc296[] = {{&class_std_deque_at_Tensor, bs::Parameter::changes}, {&caster_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_e6ff150122[] = {{}, {&bs::boolean, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}};
@@ -1676,8 +2596,14 @@ alignas(void *) static const bs::Parameter parameters_ef2fc30907[] = {{&class_st
 alignas(void *) static const bs::Parameter parameters_f1c30635f3[] = {{}, {&bs::boolean, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_f1dc150989[] = {{}, {&any_iterable_std_deque_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
+alignas(void *) static const bs::Parameter parameters_f464e6932d[] = {{&class_c10_OptionalArrayRef_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_f584f379e2[] = {{}, {&takes_std_vector_c10_Device}};
 alignas(void *) static const bs::Parameter parameters_f64ccc71d9[] = {{}, {&takes_std_tuple_double_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_f71987fe54[] = {{&class_std_optional_c10_IValue, bs::Parameter::changes | bs::Parameter::lends}, {&takes_std_optional_c10_IValue, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_f83c2eac5f[] = {{&class_c10_ArrayRef_signed_char}, {&takes_c10_HeaderOnlyArrayRef_signed_char}};
 alignas(void *) static const bs::Parameter parameters_f90f4de941[] = {{}, {&bs::float64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}};
+alignas(void *) static const bs::Parameter parameters_f923d5ec8b[] = {{}, {&any_iterable_c10_ArrayRef_signed_char, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_fbe1de12d6[] = {{&class_c10_ArrayRef_signed_char, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_fe341e6c72[] = {{}, {&reads_c10_complex_float, bs::Parameter::kept}, {&bs::element_count}};
 
 // c10::BFloat16
@@ -1904,6 +2830,100 @@ bs::Class class_std_vector_bool{
     nullptr,
     sizeof(::std::vector<bool>) == 40 ? pointing_std_vector_bool : nullptr};
 
+// c10::ArrayRef<signed char>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_signed_char_init[] = {
+    {new_empty_c10_ArrayRef_signed_char, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_signed_char},
+    {new_from_c10_ArrayRef_signed_char, parameters_f923d5ec8b, 1, 1, 0, "values", &class_c10_ArrayRef_signed_char},
+    {new_counted_c10_ArrayRef_signed_char, parameters_43d206b3c4, 2, 2, 0, "data length", &class_c10_ArrayRef_signed_char},
+    {new_ranged_c10_ArrayRef_signed_char, parameters_506b238f15, 2, 2, 0, "begin end", &class_c10_ArrayRef_signed_char},
+};
+static const bs::Function constructors_class_c10_ArrayRef_signed_char{"__init__", nullptr, bs::fastcall, 4, 0, "ByteArrayRef(*args, **kwargs)\n--\n\nByteArrayRef() -> None\nByteArrayRef(values: Collection[int] | int) -> None\nByteArrayRef(data: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any], length: int) -> None\nByteArrayRef(begin: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any], end: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_signed_char_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_signed_char_allMatch[] = {{call_c10_ArrayRef_signed_char_allMatch, parameters_b9a673baf4, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_signed_char_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[int], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_signed_char_equals[] = {{call_c10_ArrayRef_signed_char_equals, parameters_f83c2eac5f, 1, 1, bs::Overload::is_direct, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_signed_char_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_signed_char_slice[] = {
+    {call_c10_ArrayRef_signed_char_slice_bcc176, parameters_fbe1de12d6, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_signed_char_slice, parameters_21c3eed768, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_signed_char_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> ByteArrayRef\nslice(N: int, M: int) -> ByteArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_signed_char_vec[] = {{call_c10_ArrayRef_signed_char_vec, parameters_8b76558577, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_signed_char_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> ByteVector")
+static const bs::Function *const functions_class_c10_ArrayRef_signed_char[] = {
+    &function_class_c10_ArrayRef_signed_char_allMatch,
+    &function_class_c10_ArrayRef_signed_char_equals,
+    &function_class_c10_ArrayRef_signed_char_slice,
+    &function_class_c10_ArrayRef_signed_char_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_signed_char{
+    {bs::Kind::object, bs::load_object, "ByteArrayRef"},
+    "ByteArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<signed char>), sizeof(::c10::ArrayRef<signed char>), alignof(::c10::ArrayRef<signed char>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_signed_char,
+    functions_class_c10_ArrayRef_signed_char,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_signed_char};
+
+// std::vector<c10::Device>
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Device_init[] = {
+    {new_empty_std_vector_c10_Device, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_c10_Device},
+    {new_from_std_vector_c10_Device, parameters_7cac37f862, 1, 1, 0, "values", &class_std_vector_c10_Device},
+    {new_sized_std_vector_c10_Device, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_c10_Device, parameters_ac13b6d265, 2, 2, 0, "n value"},
+    {new_values_std_vector_c10_Device, parameters_f584f379e2, 1, 0, bs::Overload::variadic, "values", &class_std_vector_c10_Device},
+};
+static const bs::Function constructors_class_std_vector_c10_Device{"__init__", nullptr, bs::fastcall, 5, 0, "DeviceVector(*args, **kwargs)\n--\n\nDeviceVector() -> None\nDeviceVector(values: Sequence[torch.device]) -> None\nDeviceVector(n: int) -> None\nDeviceVector(n: int, value: torch.device) -> None\nDeviceVector(*values: torch.device) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_c10_Device_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Device_assign[] = {{call_std_vector_c10_Device_assign, parameters_042ec05cb1, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Device_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: torch.device) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Device_capacity[] = {{call_std_vector_c10_Device_capacity, parameters_af19e90574, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Device_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Device_max_size[] = {{call_std_vector_c10_Device_max_size, parameters_af19e90574, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Device_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Device_reserve[] = {{call_std_vector_c10_Device_reserve, parameters_cfccbaa116, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Device_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Device_shrink_to_fit[] = {{call_std_vector_c10_Device_shrink_to_fit, parameters_7047c2d6a9, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Device_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Device_swap[] = {{call_std_vector_c10_Device_swap, parameters_bfdc2689ee, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Device_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Sequence[torch.device] = ...) -> DeviceVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_c10_Device[] = {
+    &function_class_std_vector_c10_Device_assign,
+    &function_class_std_vector_c10_Device_capacity,
+    &function_class_std_vector_c10_Device_max_size,
+    &function_class_std_vector_c10_Device_reserve,
+    &function_class_std_vector_c10_Device_shrink_to_fit,
+    &function_class_std_vector_c10_Device_swap,
+    nullptr};
+bs::Class class_std_vector_c10_Device{
+    {bs::Kind::object, bs::load_object, "DeviceVector"},
+    "DeviceVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<::c10::Device>), sizeof(::std::vector<::c10::Device>), alignof(::std::vector<::c10::Device>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::vector<::c10::Device>>, bs::copy<::std::vector<::c10::Device>>, bs::move<::std::vector<::c10::Device>>, bs::assign<::std::vector<::c10::Device>>},
+    nullptr,
+    &constructors_class_std_vector_c10_Device,
+    functions_class_std_vector_c10_Device,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_c10_Device,
+    nullptr,
+    sizeof(::std::vector<::c10::Device>) == 24 ? pointing_std_vector_c10_Device : nullptr};
+
 // std::optional<c10::ArrayRef<double>>
 alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_double_init[] = {
     {new_empty_std_optional_c10_ArrayRef_double, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_ArrayRef_double},
@@ -2010,6 +3030,44 @@ bs::Class class_c10_IValue_Payload{
     properties_class_c10_IValue_Payload,
     nullptr, nullptr, nullptr, nullptr};
 
+// std::optional<c10::IValue>
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_init[] = {
+    {new_empty_std_optional_c10_IValue, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_IValue},
+    {new_from_std_optional_c10_IValue, parameters_3dafffa410, 1, 1, 0, "value", &class_std_optional_c10_IValue},
+};
+static const bs::Function constructors_class_std_optional_c10_IValue{"__init__", nullptr, bs::fastcall, 2, 0, "IValueOptional(*args, **kwargs)\n--\n\nIValueOptional() -> None\nIValueOptional(value: IValue | None | IValueOptional) -> None", overloads_class_std_optional_c10_IValue_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_bool[] = {{call_std_optional_c10_IValue_bool, parameters_2738c805a5, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_IValue_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_has_value[] = {{call_std_optional_c10_IValue_has_value, parameters_2738c805a5, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_IValue_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_reset[] = {{call_std_optional_c10_IValue_reset, parameters_db9cecc4b2, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_IValue_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_IValue_swap[] = {{call_std_optional_c10_IValue_swap, parameters_f71987fe54, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_c10_IValue_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: IValue | None | IValueOptional = ...) -> IValue | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_c10_IValue[] = {
+    &function_class_std_optional_c10_IValue_bool,
+    &function_class_std_optional_c10_IValue_has_value,
+    &function_class_std_optional_c10_IValue_reset,
+    &function_class_std_optional_c10_IValue_swap,
+    nullptr};
+bs::Class class_std_optional_c10_IValue{
+    {bs::Kind::object, bs::load_object, "IValueOptional"},
+    "IValueOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::c10::IValue>), sizeof(::std::optional<::c10::IValue>), alignof(::std::optional<::c10::IValue>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers,
+    {bs::destruct<::std::optional<::c10::IValue>>, bs::copy<::std::optional<::c10::IValue>>, bs::move<::std::optional<::c10::IValue>>, bs::assign<::std::optional<::c10::IValue>>},
+    nullptr,
+    &constructors_class_std_optional_c10_IValue,
+    functions_class_std_optional_c10_IValue,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_c10_IValue};
+
 // c10::ivalue::Tuple
 alignas(void *) static bs::Overload overloads_class_c10_ivalue_Tuple_init[] = {{call_c10_ivalue_Tuple_Tuple, parameters_dc5a4cd717, 1, 1, bs::Overload::is_direct, "other"}};
 static const bs::Function constructors_class_c10_ivalue_Tuple{"__init__", nullptr, bs::fastcall, 1, 0, "IValueTuple(other)\n--\n\nIValueTuple(other: IValueTuple) -> None", overloads_class_c10_ivalue_Tuple_init};
@@ -2113,6 +3171,87 @@ bs::Class class_c10_ivalue_Tuple{
     &holdings_c10_ivalue_Tuple,
     sizeof(::c10::ivalue::Tuple) == 88 ? pointing_c10_ivalue_Tuple : nullptr};
 
+// c10::OptionalArrayRef<c10::SymInt>
+alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_c10_SymInt_init[] = {
+    {new_empty_c10_OptionalArrayRef_c10_SymInt, parameters_f43abb3290, 0, 0, 0, "", &class_c10_OptionalArrayRef_c10_SymInt},
+    {new_from_c10_OptionalArrayRef_c10_SymInt, parameters_a5a0804857, 1, 1, 0, "value", &class_c10_OptionalArrayRef_c10_SymInt},
+};
+static const bs::Function constructors_class_c10_OptionalArrayRef_c10_SymInt{"__init__", nullptr, bs::fastcall, 2, 0, "OptionalSymIntArrayRef(*args, **kwargs)\n--\n\nOptionalSymIntArrayRef() -> None\nOptionalSymIntArrayRef(value: Sequence[SymInt] | SymInt | None | OptionalSymIntArrayRef) -> None\n\nConstructors", overloads_class_c10_OptionalArrayRef_c10_SymInt_init};
+alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_c10_SymInt_bool[] = {{call_c10_OptionalArrayRef_c10_SymInt_bool, parameters_f464e6932d, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_c10_SymInt_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_c10_SymInt_has_value[] = {{call_c10_OptionalArrayRef_c10_SymInt_has_value, parameters_f464e6932d, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_c10_SymInt_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_c10_SymInt_reset[] = {{call_c10_OptionalArrayRef_c10_SymInt_reset, parameters_b5ac3eded1, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_c10_SymInt_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_c10_OptionalArrayRef_c10_SymInt_swap[] = {{call_c10_OptionalArrayRef_c10_SymInt_swap, parameters_a0a9b10ad7, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_c10_OptionalArrayRef_c10_SymInt_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: Sequence[SymInt] | SymInt | None | OptionalSymIntArrayRef = ...) -> SymIntArrayRef | None\n\nModifiers")
+static const bs::Function *const functions_class_c10_OptionalArrayRef_c10_SymInt[] = {
+    &function_class_c10_OptionalArrayRef_c10_SymInt_bool,
+    &function_class_c10_OptionalArrayRef_c10_SymInt_has_value,
+    &function_class_c10_OptionalArrayRef_c10_SymInt_reset,
+    &function_class_c10_OptionalArrayRef_c10_SymInt_swap,
+    nullptr};
+bs::Class class_c10_OptionalArrayRef_c10_SymInt{
+    {bs::Kind::object, bs::load_object, "OptionalSymIntArrayRef"},
+    "OptionalSymIntArrayRef",
+    nullptr,
+    &typeid(::c10::OptionalArrayRef<::c10::SymInt>), sizeof(::c10::OptionalArrayRef<::c10::SymInt>), alignof(::c10::OptionalArrayRef<::c10::SymInt>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::final | bs::Class::holds_pointers | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_OptionalArrayRef_c10_SymInt,
+    functions_class_c10_OptionalArrayRef_c10_SymInt,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_OptionalArrayRef_c10_SymInt};
+
+// c10::ArrayRef<c10::Stream>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Stream_init[] = {
+    {new_empty_c10_ArrayRef_c10_Stream, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_c10_Stream},
+    {new_from_c10_ArrayRef_c10_Stream, parameters_4468ad93f2, 1, 1, 0, "values", &class_c10_ArrayRef_c10_Stream},
+    {new_counted_c10_ArrayRef_c10_Stream, parameters_5b5cd0018d, 2, 2, 0, "data length", &class_c10_ArrayRef_c10_Stream},
+    {new_ranged_c10_ArrayRef_c10_Stream, parameters_b47b1b6d17, 2, 2, 0, "begin end", &class_c10_ArrayRef_c10_Stream},
+};
+static const bs::Function constructors_class_c10_ArrayRef_c10_Stream{"__init__", nullptr, bs::fastcall, 4, 0, "StreamArrayRef(*args, **kwargs)\n--\n\nStreamArrayRef() -> None\nStreamArrayRef(values: Sequence[torch.Stream] | torch.Stream) -> None\nStreamArrayRef(data: Collection[torch.Stream] | cxx.Pointer[Any], length: int) -> None\nStreamArrayRef(begin: Collection[torch.Stream] | cxx.Pointer[Any], end: Collection[torch.Stream] | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_c10_Stream_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Stream_allMatch[] = {{call_c10_ArrayRef_c10_Stream_allMatch, parameters_89e8f49244, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Stream_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[torch.Stream], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Stream_equals[] = {{call_c10_ArrayRef_c10_Stream_equals, parameters_42feffe7bc, 1, 1, 0, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Stream_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[torch.Stream] | torch.Stream) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Stream_slice[] = {
+    {call_c10_ArrayRef_c10_Stream_slice_587956, parameters_d6d3a1f26a, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_Stream_slice, parameters_3b5b3d2a1d, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Stream_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> StreamArrayRef\nslice(N: int, M: int) -> StreamArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Stream_vec[] = {{call_c10_ArrayRef_c10_Stream_vec, parameters_5e8a6fda22, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Stream_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> list[torch.Stream]")
+static const bs::Function *const functions_class_c10_ArrayRef_c10_Stream[] = {
+    &function_class_c10_ArrayRef_c10_Stream_allMatch,
+    &function_class_c10_ArrayRef_c10_Stream_equals,
+    &function_class_c10_ArrayRef_c10_Stream_slice,
+    &function_class_c10_ArrayRef_c10_Stream_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_c10_Stream{
+    {bs::Kind::object, bs::load_object, "StreamArrayRef"},
+    "StreamArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<::c10::Stream>), sizeof(::c10::ArrayRef<::c10::Stream>), alignof(::c10::ArrayRef<::c10::Stream>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_c10_Stream,
+    functions_class_c10_ArrayRef_c10_Stream,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_c10_Stream};
+
 // std::vector<c10::SymInt>
 alignas(void *) static bs::Overload overloads_class_std_vector_c10_SymInt_init[] = {
     {new_empty_std_vector_c10_SymInt, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_c10_SymInt},
@@ -2163,6 +3302,49 @@ bs::Class class_std_vector_c10_SymInt{
     nullptr, nullptr, nullptr, &container_std_vector_c10_SymInt,
     nullptr,
     sizeof(::std::vector<::c10::SymInt>) == 24 ? pointing_std_vector_c10_SymInt : nullptr};
+
+// c10::ArrayRef<c10::Symbol>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Symbol_init[] = {
+    {new_empty_c10_ArrayRef_c10_Symbol, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_c10_Symbol},
+    {new_from_c10_ArrayRef_c10_Symbol, parameters_982a5a9e98, 1, 1, 0, "values", &class_c10_ArrayRef_c10_Symbol},
+    {new_counted_c10_ArrayRef_c10_Symbol, parameters_308afba884, 2, 2, 0, "data length", &class_c10_ArrayRef_c10_Symbol},
+    {new_ranged_c10_ArrayRef_c10_Symbol, parameters_69959b5440, 2, 2, 0, "begin end", &class_c10_ArrayRef_c10_Symbol},
+};
+static const bs::Function constructors_class_c10_ArrayRef_c10_Symbol{"__init__", nullptr, bs::fastcall, 4, 0, "SymbolArrayRef(*args, **kwargs)\n--\n\nSymbolArrayRef() -> None\nSymbolArrayRef(values: Sequence[Symbol] | Symbol) -> None\nSymbolArrayRef(data: Collection[Symbol] | cxx.Pointer[Any] | Symbol, length: int) -> None\nSymbolArrayRef(begin: Collection[Symbol] | cxx.Pointer[Any] | Symbol, end: Collection[Symbol] | cxx.Pointer[Any] | Symbol) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_c10_Symbol_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Symbol_allMatch[] = {{call_c10_ArrayRef_c10_Symbol_allMatch, parameters_ad5de7012b, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Symbol_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[Symbol], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Symbol_equals[] = {{call_c10_ArrayRef_c10_Symbol_equals, parameters_d0f8bd2d1d, 1, 1, 0, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Symbol_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Sequence[Symbol] | Symbol) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Symbol_slice[] = {
+    {call_c10_ArrayRef_c10_Symbol_slice_666e3f, parameters_e136b014c8, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_c10_Symbol_slice, parameters_4cef9b494e, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Symbol_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> SymbolArrayRef\nslice(N: int, M: int) -> SymbolArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_c10_Symbol_vec[] = {{call_c10_ArrayRef_c10_Symbol_vec, parameters_5c823f5d05, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_c10_Symbol_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> SymbolVector")
+static const bs::Function *const functions_class_c10_ArrayRef_c10_Symbol[] = {
+    &function_class_c10_ArrayRef_c10_Symbol_allMatch,
+    &function_class_c10_ArrayRef_c10_Symbol_equals,
+    &function_class_c10_ArrayRef_c10_Symbol_slice,
+    &function_class_c10_ArrayRef_c10_Symbol_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_c10_Symbol{
+    {bs::Kind::object, bs::load_object, "SymbolArrayRef"},
+    "SymbolArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<::c10::Symbol>), sizeof(::c10::ArrayRef<::c10::Symbol>), alignof(::c10::ArrayRef<::c10::Symbol>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_c10_Symbol,
+    functions_class_c10_ArrayRef_c10_Symbol,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_c10_Symbol};
 
 // std::tuple<double, at::Tensor>
 alignas(void *) static bs::Overload overloads_class_std_tuple_double_at_Tensor_init[] = {
@@ -2229,6 +3411,21 @@ bs::Class class_std_optional_std_tuple_std_string_unsigned_long_unsign_fcf2b9{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_std_tuple_std_string_unsigned_long_un_b5725e};
 
+// std::tuple<at::Tensor, at::Tensor>
+bs::Class class_std_tuple_at_Tensor_at_Tensor{
+    {bs::Kind::object, bs::load_object, "T_TensorTensor_T"},
+    "T_TensorTensor_T",
+    nullptr,
+    &typeid(::std::tuple<::at::Tensor, ::at::Tensor>), sizeof(::std::tuple<::at::Tensor, ::at::Tensor>), alignof(::std::tuple<::at::Tensor, ::at::Tensor>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::unnamed,
+    {bs::destruct<::std::tuple<::at::Tensor, ::at::Tensor>>, bs::copy<::std::tuple<::at::Tensor, ::at::Tensor>>, bs::move<::std::tuple<::at::Tensor, ::at::Tensor>>, bs::assign<::std::tuple<::at::Tensor, ::at::Tensor>>},
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_at_Tensor_at_Tensor};
+
 // std::deque<at::Tensor>
 alignas(void *) static bs::Overload overloads_class_std_deque_at_Tensor_init[] = {
     {new_empty_std_deque_at_Tensor, parameters_f43abb3290, 0, 0, 0, "", &class_std_deque_at_Tensor},
@@ -2278,6 +3475,23 @@ bs::Class class_std_deque_at_Tensor{
     nullptr,
     sizeof(::std::deque<::at::Tensor>) == 80 ? pointing_std_deque_at_Tensor : nullptr};
 
+// std::vector<at::Tensor>
+bs::Class class_std_vector_at_Tensor{
+    {bs::Kind::object, bs::load_object, "TensorVector"},
+    "TensorVector",
+    nullptr,
+    &typeid(::std::vector<::at::Tensor>), sizeof(::std::vector<::at::Tensor>), alignof(::std::vector<::at::Tensor>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::unnamed,
+    {bs::destruct<::std::vector<::at::Tensor>>, bs::copy<::std::vector<::at::Tensor>>, bs::move<::std::vector<::at::Tensor>>, bs::assign<::std::vector<::at::Tensor>>},
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_at_Tensor,
+    nullptr,
+    sizeof(::std::vector<::at::Tensor>) == 24 ? pointing_std_vector_at_Tensor : nullptr};
+
 // std::pair<unsigned long, int>
 alignas(void *) static bs::Overload overloads_class_std_pair_unsigned_long_int_init[] = {
     {new_empty_std_pair_unsigned_long_int, parameters_f43abb3290, 0, 0, 0, "", &class_std_pair_unsigned_long_int},
@@ -2309,18 +3523,58 @@ bs::Class class_std_pair_unsigned_long_int{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_pair_unsigned_long_int};
 
+// std::pair<unsigned long long, unsigned long long>
+alignas(void *) static bs::Overload overloads_class_std_pair_unsigned_long_long_unsigned_long_long_init[] = {
+    {new_empty_std_pair_unsigned_long_long_unsigned_long_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_pair_unsigned_long_long_unsigned_long_long},
+    {new_parts_std_pair_unsigned_long_long_unsigned_long_long, parameters_971b4fa0d9, 2, 2, 0, "value0 value1", &class_std_pair_unsigned_long_long_unsigned_long_long},
+    {new_from_std_pair_unsigned_long_long_unsigned_long_long, parameters_8c8dd846dc, 1, 1, 0, "value", &class_std_pair_unsigned_long_long_unsigned_long_long},
+};
+static const bs::Function constructors_class_std_pair_unsigned_long_long_unsigned_long_long{"__init__", nullptr, bs::fastcall, 3, 0, "ULongLongULongLongPair(*args, **kwargs)\n--\n\nULongLongULongLongPair() -> None\nULongLongULongLongPair(value0: int, value1: int) -> None\nULongLongULongLongPair(value: tuple[int, int] | ULongLongULongLongPair) -> None\n\nDefault constructor", overloads_class_std_pair_unsigned_long_long_unsigned_long_long_init};
+alignas(void *) static bs::Overload overloads_class_std_pair_unsigned_long_long_unsigned_long_long_swap[] = {{call_std_pair_unsigned_long_long_unsigned_long_long_swap, parameters_8e0f26a615, 1, 0, 0, "p"}};
+BINDSMITH_FUNCTION(class_std_pair_unsigned_long_long_unsigned_long_long_swap, "swap", 0,
+    "swap($self, /, p=...)\n--\n\nswap(p: tuple[int, int] | ULongLongULongLongPair = ...) -> ULongLongULongLongPair\n\nSwap the first members and then the second members.")
+static const bs::Function *const functions_class_std_pair_unsigned_long_long_unsigned_long_long[] = {
+    &function_class_std_pair_unsigned_long_long_unsigned_long_long_swap,
+    nullptr};
+alignas(void *) static const bs::Field fields_class_std_pair_unsigned_long_long_unsigned_long_long[] = {
+    {"first", &bs::uint64, __builtin_offsetof(::std::pair<unsigned long long, unsigned long long>, first), false, "The first member"},
+    {"second", &bs::uint64, __builtin_offsetof(::std::pair<unsigned long long, unsigned long long>, second), false, "The second member"},
+    {}};
+bs::Class class_std_pair_unsigned_long_long_unsigned_long_long{
+    {bs::Kind::object, bs::load_object, "ULongLongULongLongPair"},
+    "ULongLongULongLongPair",
+    "Struct holding two objects of arbitrary type.\n\n_T1: Type of first object.\n_T2: Type of second object.\n\n<https://gcc.gnu.org/onlinedocs/libstdc++/manual/utilities.html>",
+    &typeid(::std::pair<unsigned long long, unsigned long long>), sizeof(::std::pair<unsigned long long, unsigned long long>), alignof(::std::pair<unsigned long long, unsigned long long>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {nullptr, bs::copy<::std::pair<unsigned long long, unsigned long long>>, bs::move<::std::pair<unsigned long long, unsigned long long>>, bs::assign<::std::pair<unsigned long long, unsigned long long>>},
+    nullptr,
+    &constructors_class_std_pair_unsigned_long_long_unsigned_long_long,
+    functions_class_std_pair_unsigned_long_long_unsigned_long_long,
+    fields_class_std_pair_unsigned_long_long_unsigned_long_long,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_pair_unsigned_long_long_unsigned_long_long};
+
 static bs::Class *const classes[] = {
     &class_c10_BFloat16,
     &class_std_vector_bool,
+    &class_c10_ArrayRef_signed_char,
+    &class_std_vector_c10_Device,
     &class_std_optional_c10_ArrayRef_double,
     &class_c10_ArrayRef_c10_complex_float,
     &class_c10_IValue_Payload,
+    &class_std_optional_c10_IValue,
     &class_c10_ivalue_Tuple,
+    &class_c10_OptionalArrayRef_c10_SymInt,
+    &class_c10_ArrayRef_c10_Stream,
     &class_std_vector_c10_SymInt,
+    &class_c10_ArrayRef_c10_Symbol,
     &class_std_tuple_double_at_Tensor,
     &class_std_optional_std_tuple_std_string_unsigned_long_unsign_fcf2b9,
+    &class_std_tuple_at_Tensor_at_Tensor,
     &class_std_deque_at_Tensor,
+    &class_std_vector_at_Tensor,
     &class_std_pair_unsigned_long_int,
+    &class_std_pair_unsigned_long_long_unsigned_long_long,
     nullptr};
 static bs::Enum *const enums[] = {
     nullptr};

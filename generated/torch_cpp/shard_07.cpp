@@ -6,6 +6,7 @@
 #include <bindsmith/composites.hpp>
 #include <bindsmith/containers.hpp>
 #include <bindsmith/converters.hpp>
+#include <bindsmith/shared.hpp>
 #include <bindsmith/streams.hpp>
 #include <bindsmith/strings.hpp>
 #include <sstream>
@@ -16,29 +17,50 @@ namespace bs = ::bindsmith;
 
 extern bs::Class class_c10_ArrayRef_at_Tensor;
 extern bs::Class class_c10_ArrayRef_c10_IValue;
+extern bs::Class class_c10_ArrayRef_c10_SymInt;
+extern bs::Class class_c10_ArrayRef_double;
+extern bs::Class class_c10_ArrayRef_long;
+extern bs::Class class_c10_ArrayRef_std_optional_at_Tensor;
+extern bs::Class class_c10_Half;
+extern bs::Class class_c10_Half_from_bits_t;
 extern bs::Class class_c10_IValue;
 extern bs::Class class_c10_List_double;
+extern bs::Class class_c10_Scalar;
+extern bs::Class class_c10_SingletonTypePtr_c10_Type;
+extern bs::Class class_c10_SmallVector_c10_SymInt_5;
 extern bs::Class class_c10_SmallVector_long_5;
+extern bs::Class class_c10_SymInt;
+extern bs::Class class_c10_Symbol;
 extern bs::Class class_c10_Type;
 extern bs::Class class_c10_Type_SingletonOrSharedTypePtr_c10_Type;
 extern bs::Class class_c10_ivalue_TupleElements;
 extern bs::Class class_std_array_bool_3;
 extern bs::Class class_std_function_std_optional_std_string_const_c10_Type;
 extern bs::Class class_std_optional_c10_ArrayRef_at_Tensor;
+extern bs::Class class_std_optional_c10_ArrayRef_c10_SymInt;
+extern bs::Class class_std_optional_c10_DispatchKey;
+extern bs::Class class_std_optional_c10_Scalar;
+extern bs::Class class_std_optional_float;
 extern bs::Class class_std_optional_int;
 extern bs::Class class_std_optional_std_tuple_at_Tensor_at_Tensor;
 extern bs::Class class_std_optional_std_vector_std_string;
 extern bs::Class class_std_pair_bool_std_variant_int_std_vector_int;
+extern bs::Class class_std_set_std_string;
 extern bs::Class class_std_tuple_at_Tensor_at_Tensor;
 extern bs::Class class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_long;
 extern bs::Class class_std_tuple_at_Tensor_std_optional_std_vector_long_std_o_2c04d5;
 extern bs::Class class_std_tuple_at_Tensor_std_tuple_at_Tensor_at_Tensor;
+extern bs::Class class_std_tuple_long_long;
+extern bs::Class class_std_tuple_std_vector_long_std_vector_long;
 extern bs::Class class_std_tuple_unsigned_long_std_optional_unsigned_long_std_bab802;
 extern bs::Class class_std_vector_c10_IValue;
+extern bs::Class class_std_vector_c10_Symbol;
 extern bs::Class class_std_vector_double;
 extern bs::Class class_std_vector_int;
 extern bs::Class class_std_vector_long;
+extern bs::Class class_std_vector_std_optional_at_Tensor;
 extern bs::Class class_std_vector_std_string;
+extern bs::Class class_std_vector_unsigned_char;
 extern bs::Class class_std_vector_unsigned_long;
 extern bs::Enum enum_c10_DispatchKey;
 extern bs::Enum enum_c10_TypeKind;
@@ -51,6 +73,9 @@ static_assert(bs::is_same<decltype(::std::pair<bool, ::std::variant<int, ::std::
 
 // std::pair<bool, std::variant<int, std::vector<int>>>::second
 static_assert(bs::is_same<decltype(::std::pair<bool, ::std::variant<int, ::std::vector<int>>>::second), ::std::variant<int, ::std::vector<int>>>, BINDSMITH_MISREAD);
+
+// c10::Half::x
+static_assert(bs::is_same<decltype(::c10::Half::x), unsigned short>, BINDSMITH_MISREAD);
 
 // c10::DispatchKey
 static_assert((unsigned long long)::c10::DispatchKey::Undefined == 0ULL, BINDSMITH_MISREAD);
@@ -531,14 +556,231 @@ static const bs::Container container_std_pair_bool_std_variant_int_std_vector_in
     .at = at_std_pair_bool_std_variant_int_std_vector_int,
 };
 
+// std::optional<c10::DispatchKey>()
+BINDSMITH_THUNK(new_empty_std_optional_c10_DispatchKey) {
+    ::new (place) ::std::optional<::c10::DispatchKey>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_c10_DispatchKey[] = {
+    &enum_c10_DispatchKey,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_DispatchKey{{bs::Kind::optional, bs::load_optional, "torch_cpp.DispatchKey | None | torch_cpp.DispatchKeyOptional"}, parts_std_optional_c10_DispatchKey, 1, &typeid(::std::optional<::c10::DispatchKey>), 0};
+
+static ::std::optional<::c10::DispatchKey> make_std_optional_c10_DispatchKey(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::DispatchKey>();
+    return ::std::optional<::c10::DispatchKey>(std::in_place, static_cast<::c10::DispatchKey>(from.integer));
+}
+
+// std::optional<c10::DispatchKey>(value)
+BINDSMITH_THUNK(new_from_std_optional_c10_DispatchKey) {
+    ::new (place) ::std::optional<::c10::DispatchKey>(make_std_optional_c10_DispatchKey(a[1], call));
+    return nullptr;
+}
+
+// std::optional<c10::DispatchKey>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_c10_DispatchKey_bool) { return bs::give_bool(static_cast<const ::std::optional<::c10::DispatchKey> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<c10::DispatchKey>::has_value() const
+BINDSMITH_THUNK(call_std_optional_c10_DispatchKey_has_value) { return bs::give_bool(static_cast<const ::std::optional<::c10::DispatchKey> *>(a[0].pointer)->has_value()); }
+
+// std::optional<c10::DispatchKey>::reset()
+BINDSMITH_THUNK(call_std_optional_c10_DispatchKey_reset) {
+    static_cast<::std::optional<::c10::DispatchKey> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_DispatchKey(bs::Call &call, const ::std::optional<::c10::DispatchKey> &given) {
+    auto &self = const_cast<::std::optional<::c10::DispatchKey> &>(given);
+    return (self.has_value()) ? bs::give_enum(enum_c10_DispatchKey, static_cast<unsigned long long>(bs::Taken<::c10::DispatchKey>::from(*self))) : bs::give_none();
+}
+
+// std::optional<c10::DispatchKey>::swap(std::optional<c10::DispatchKey> &)
+BINDSMITH_THUNK(call_std_optional_c10_DispatchKey_swap) {
+    ::std::optional<::c10::DispatchKey> v1 = a[1].source ? make_std_optional_c10_DispatchKey(a[1], call) : bs::Same<::std::optional<::c10::DispatchKey>>();
+    [&](::std::optional<::c10::DispatchKey> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::c10::DispatchKey> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_c10_DispatchKey(call, static_cast<::std::optional<::c10::DispatchKey> &&>(v1));
+}
+
+static bs::Object * give_live_std_optional_c10_DispatchKey(bs::Call &call, const ::std::optional<::c10::DispatchKey> &given) {
+    auto &self = const_cast<::std::optional<::c10::DispatchKey> &>(given);
+    return (self.has_value()) ? bs::give_enum(enum_c10_DispatchKey, static_cast<unsigned long long>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_DispatchKey(bs::Call &call, const ::std::optional<::c10::DispatchKey> &given) {
+    auto &self = const_cast<::std::optional<::c10::DispatchKey> &>(given);
+    return (self.has_value()) ? bs::give_enum(enum_c10_DispatchKey, static_cast<unsigned long long>(static_cast<const ::c10::DispatchKey &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_DispatchKey(bs::Call &call, const ::std::optional<::c10::DispatchKey> &given) {
+    auto &self = const_cast<::std::optional<::c10::DispatchKey> &>(given);
+    return (self.has_value()) ? bs::give_enum(enum_c10_DispatchKey, static_cast<unsigned long long>(static_cast<const ::c10::DispatchKey &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_DispatchKey(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::DispatchKey> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_DispatchKey(call, bs::Taken<::std::optional<::c10::DispatchKey>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_DispatchKey(call, static_cast<const ::std::optional<::c10::DispatchKey> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_DispatchKey(call, static_cast<const ::std::optional<::c10::DispatchKey> &>(value));
+    return give_live_std_optional_c10_DispatchKey(call, value);
+}
+
+static void place_std_optional_c10_DispatchKey(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::DispatchKey>(make_std_optional_c10_DispatchKey(from, call));
+}
+
+static void default_std_optional_c10_DispatchKey(void *place) {
+    ::new (place) ::std::optional<::c10::DispatchKey>();
+}
+
+static const bs::Element element_std_optional_c10_DispatchKey{
+    .type = &takes_std_optional_c10_DispatchKey,
+    .size = sizeof(::std::optional<::c10::DispatchKey>),
+    .align = alignof(::std::optional<::c10::DispatchKey>),
+    .cpp = &typeid(::std::optional<::c10::DispatchKey>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_c10_DispatchKey,
+    .make = place_std_optional_c10_DispatchKey,
+    .make_default = default_std_optional_c10_DispatchKey,
+};
+
+static const bs::Element *const elements_std_optional_c10_DispatchKey[] = {
+    &element_std_optional_c10_DispatchKey,
+    nullptr,
+};
+
+static const bs::Comment comments_b678a7e7[] = {
+    {"put", "Assignment operators."},
+    {},
+};
+
+static const bs::Container container_std_optional_c10_DispatchKey{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_c10_DispatchKey,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// c10::ArrayRef<double>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_double) {
+    ::new (place) ::c10::ArrayRef<double>();
+    return nullptr;
+}
+
 static const bs::Layout layout_double{"d", sizeof(double), alignof(double)};
 
-static const bs::Collection takes_c10_ArrayRef_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | float"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+static const bs::Collection any_iterable_c10_ArrayRef_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | float"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
 
 static ::c10::ArrayRef<double> make_c10_ArrayRef_double(bs::Value &from, bs::Call &call) {
     auto *data = static_cast<double *>(from.pointer);
     return ::c10::ArrayRef<double>(data, from.size);
 }
+
+// c10::ArrayRef<double>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_double) {
+    ::new (place) ::c10::ArrayRef<double>(make_c10_ArrayRef_double(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_double), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<double>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_double) {
+    ::new (place) ::c10::ArrayRef<double>(::c10::ArrayRef<double>(static_cast<double *>(a[1].pointer), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<double>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_double) {
+    ::new (place) ::c10::ArrayRef<double>(::c10::ArrayRef<double>(static_cast<double *>(a[1].pointer), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+static const bs::CallableType callable_of_1{{bs::Kind::callable, bs::load_callable, "a callable"}, 1};
+
+struct python_std_function_bool_const_double {
+    bs::Callable callable;
+    bool operator()(const double & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Object *arguments[] = {bs::give_real(p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<double>::allMatch(const std::function<bool(const double &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_double_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const double &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<double> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const double &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const double &)>>() : ::std::function<::bindsmith::Same<bool(const double &)>>(python_std_function_bool_const_double{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | float"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<double> make_c10_HeaderOnlyArrayRef_double(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<double *>(from.pointer);
+    return ::c10::HeaderOnlyArrayRef<double>(data, from.size);
+}
+
+// c10::ArrayRef<double>::equals(c10::HeaderOnlyArrayRef<double>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_double_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<double> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_double(a[1], call))); }
+
+// c10::ArrayRef<double>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_double_slice_c9c042) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<double> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_double, bs::pointer_to<::c10::ArrayRef<double>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<double> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<double>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_double_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<double> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_double, bs::pointer_to<::c10::ArrayRef<double>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<double> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<double>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_double_vec) { return bs::give_moved(call, class_std_vector_double, bs::pointer_to<::std::vector<double>>(static_cast<const ::c10::ArrayRef<double> *>(a[0].pointer)->vec())); }
+
+static const bs::Element element_double{
+    .type = &bs::float64,
+    .size = sizeof(double),
+    .align = alignof(double),
+    .cpp = &typeid(double),
+    .layout = &layout_double,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_double[] = {
+    &element_double,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_double(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<double> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Comment comments_5e19ea1f[] = {
+    {"size", "size - Get the array size."},
+    {"empty", "empty - Check if the array is empty."},
+    {"at", "Vector compatibility\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"front", "front - Get the first element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"back", "back - Get the last element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
+    {"cbegin", "These are actually the same as iterator, since ArrayRef only\ngives you const iterators."},
+    {},
+};
+
+static const bs::Container container_c10_ArrayRef_double{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_double,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_double,
+};
+
+static const bs::Collection takes_c10_ArrayRef_double{{bs::Kind::other, bs::load_sequence, "Collection[float] | float"}, &bs::float64, nullptr, &layout_double, nullptr, &typeid(double), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
 
 // c10::List<double>::List(c10::ArrayRef<double>)
 BINDSMITH_THUNK(call_c10_List_double_List) {
@@ -618,15 +860,6 @@ BINDSMITH_THUNK(call_c10_List_double_use_count) { return bs::give_unsigned(stati
 // c10::List<double>::vec() const
 BINDSMITH_THUNK(call_c10_List_double_vec) { return bs::give_moved(call, class_std_vector_double, bs::pointer_to<::std::vector<double>>(static_cast<const ::c10::List<double> *>(a[0].pointer)->vec())); }
 
-static const bs::Element element_double{
-    .type = &bs::float64,
-    .size = sizeof(double),
-    .align = alignof(double),
-    .cpp = &typeid(double),
-    .layout = &layout_double,
-    .flags = bs::Element::trivial,
-};
-
 static const bs::Element *const elements_c10_List_double[] = {
     &element_double,
     nullptr,
@@ -684,6 +917,503 @@ static const bs::Container container_c10_List_double{
     .set = set_c10_List_double,
     .append = append_c10_List_double,
     .pop = pop_c10_List_double,
+};
+
+// std::optional<float>()
+BINDSMITH_THUNK(new_empty_std_optional_float) {
+    ::new (place) ::std::optional<float>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_float[] = {
+    &bs::float32,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_float{{bs::Kind::optional, bs::load_optional, "float | None | torch_cpp.FloatOptional"}, parts_std_optional_float, 1, &typeid(::std::optional<float>), 0};
+
+static ::std::optional<float> make_std_optional_float(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<float>();
+    return ::std::optional<float>(std::in_place, static_cast<float>(from.real));
+}
+
+// std::optional<float>(value)
+BINDSMITH_THUNK(new_from_std_optional_float) {
+    ::new (place) ::std::optional<float>(make_std_optional_float(a[1], call));
+    return nullptr;
+}
+
+// std::optional<float>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_float_bool) { return bs::give_bool(static_cast<const ::std::optional<float> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<float>::has_value() const
+BINDSMITH_THUNK(call_std_optional_float_has_value) { return bs::give_bool(static_cast<const ::std::optional<float> *>(a[0].pointer)->has_value()); }
+
+// std::optional<float>::reset()
+BINDSMITH_THUNK(call_std_optional_float_reset) {
+    static_cast<::std::optional<float> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_float(bs::Call &call, const ::std::optional<float> &given) {
+    auto &self = const_cast<::std::optional<float> &>(given);
+    return (self.has_value()) ? bs::give_real(bs::Taken<float>::from(*self)) : bs::give_none();
+}
+
+// std::optional<float>::swap(std::optional<float> &)
+BINDSMITH_THUNK(call_std_optional_float_swap) {
+    ::std::optional<float> v1 = a[1].source ? make_std_optional_float(a[1], call) : bs::Same<::std::optional<float>>();
+    [&](::std::optional<float> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<float> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_float(call, static_cast<::std::optional<float> &&>(v1));
+}
+
+static bs::Object * give_live_std_optional_float(bs::Call &call, const ::std::optional<float> &given) {
+    auto &self = const_cast<::std::optional<float> &>(given);
+    return (self.has_value()) ? bs::give_real(*self) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_float(bs::Call &call, const ::std::optional<float> &given) {
+    auto &self = const_cast<::std::optional<float> &>(given);
+    return (self.has_value()) ? bs::give_real(static_cast<const float &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_float(bs::Call &call, const ::std::optional<float> &given) {
+    auto &self = const_cast<::std::optional<float> &>(given);
+    return (self.has_value()) ? bs::give_real(static_cast<const float &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_float(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<float> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_float(call, bs::Taken<::std::optional<float>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_float(call, static_cast<const ::std::optional<float> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_float(call, static_cast<const ::std::optional<float> &>(value));
+    return give_live_std_optional_float(call, value);
+}
+
+static void place_std_optional_float(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<float>(make_std_optional_float(from, call));
+}
+
+static void default_std_optional_float(void *place) {
+    ::new (place) ::std::optional<float>();
+}
+
+static const bs::Element element_std_optional_float{
+    .type = &takes_std_optional_float,
+    .size = sizeof(::std::optional<float>),
+    .align = alignof(::std::optional<float>),
+    .cpp = &typeid(::std::optional<float>),
+    .flags = bs::Element::trivial,
+    .give = give_element_std_optional_float,
+    .make = place_std_optional_float,
+    .make_default = default_std_optional_float,
+};
+
+static const bs::Element *const elements_std_optional_float[] = {
+    &element_std_optional_float,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_float{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_float,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// c10::Half::Half()
+BINDSMITH_THUNK(call_c10_Half_Half) {
+    ::new (place) ::c10::Half();
+    return nullptr;
+}
+
+// c10::Half::Half(unsigned short, c10::Half::from_bits_t)
+BINDSMITH_THUNK(call_c10_Half_Half_af3209) {
+    ::new (place) ::c10::Half(static_cast<unsigned short>(a[1].integer), *static_cast<const ::c10::Half::from_bits_t *>(a[2].pointer));
+    return nullptr;
+}
+
+// c10::Half::Half(float)
+BINDSMITH_THUNK(call_c10_Half_Half_616c41) {
+    ::new (place) ::c10::Half(static_cast<float>(a[1].real));
+    return nullptr;
+}
+
+// c10::Half::Half(const c10::Half &)
+BINDSMITH_THUNK(call_c10_Half_Half_80c4e5) {
+    ::new (place) ::c10::Half(*static_cast<const ::c10::Half *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::operator+(c10::Half, int)
+BINDSMITH_THUNK(call_c10_add_010fe4) {
+    ::new (place) ::c10::Half(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator+(c10::Half, long)
+BINDSMITH_THUNK(call_c10_add_d18c2d) {
+    ::new (place) ::c10::Half(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator+(c10::Half, double)
+BINDSMITH_THUNK(call_c10_add_7ff4b0) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator+(c10::Half, float)
+BINDSMITH_THUNK(call_c10_add_422c39) { return bs::give_real(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::operator+(const c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_add_7e3291) {
+    ::new (place) ::c10::Half(::c10::operator+((*static_cast<const ::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::Half::operator float() const
+BINDSMITH_THUNK(call_c10_Half_float) { return bs::give_real(static_cast<const ::c10::Half *>(a[0].pointer)->operator float()); }
+
+// c10::operator+=(c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_iadd_9ec115) {
+    ::c10::operator+=((*static_cast<::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+// c10::operator*=(c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_imul_232884) {
+    ::c10::operator*=((*static_cast<::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+// c10::operator-=(c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_isub_a5ca02) {
+    ::c10::operator-=((*static_cast<::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+// c10::operator/=(c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_itruediv_900382) {
+    ::c10::operator/=((*static_cast<::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer));
+    return bs::give_again(a[0].source);
+}
+
+// c10::operator*(c10::Half, int)
+BINDSMITH_THUNK(call_c10_mul_addd7a) {
+    ::new (place) ::c10::Half(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator*(c10::Half, long)
+BINDSMITH_THUNK(call_c10_mul_6f8392) {
+    ::new (place) ::c10::Half(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator*(c10::Half, double)
+BINDSMITH_THUNK(call_c10_mul_2e2400) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator*(c10::Half, float)
+BINDSMITH_THUNK(call_c10_mul_5881ee) { return bs::give_real(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::operator*(const c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_mul_e2501c) {
+    ::new (place) ::c10::Half(::c10::operator*((*static_cast<const ::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::operator-(const c10::Half &)
+BINDSMITH_THUNK(call_c10_neg_a88a15) {
+    ::new (place) ::c10::Half(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator+(int, c10::Half)
+BINDSMITH_THUNK(call_c10_radd_ea2728) {
+    ::new (place) ::c10::Half(::c10::operator+(static_cast<int>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator+(long, c10::Half)
+BINDSMITH_THUNK(call_c10_radd_4c7c29) {
+    ::new (place) ::c10::Half(::c10::operator+(static_cast<long>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator+(double, c10::Half)
+BINDSMITH_THUNK(call_c10_radd_301052) { return bs::give_real(::c10::operator+(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+
+// c10::operator+(float, c10::Half)
+BINDSMITH_THUNK(call_c10_radd_4b4fd6) { return bs::give_real(::c10::operator+(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+
+// c10::operator+(const c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_radd_746f59) {
+    ::new (place) ::c10::Half(::c10::operator+(*static_cast<const ::c10::Half *>(a[1].pointer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator*(int, c10::Half)
+BINDSMITH_THUNK(call_c10_rmul_81d08c) {
+    ::new (place) ::c10::Half(::c10::operator*(static_cast<int>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator*(long, c10::Half)
+BINDSMITH_THUNK(call_c10_rmul_50ad81) {
+    ::new (place) ::c10::Half(::c10::operator*(static_cast<long>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator*(double, c10::Half)
+BINDSMITH_THUNK(call_c10_rmul_1f81ea) { return bs::give_real(::c10::operator*(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+
+// c10::operator*(float, c10::Half)
+BINDSMITH_THUNK(call_c10_rmul_0e526f) { return bs::give_real(::c10::operator*(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+
+// c10::operator*(const c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_rmul_854bc4) {
+    ::new (place) ::c10::Half(::c10::operator*(*static_cast<const ::c10::Half *>(a[1].pointer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator-(int, c10::Half)
+BINDSMITH_THUNK(call_c10_rsub_ac657b) {
+    ::new (place) ::c10::Half(::c10::operator-(static_cast<int>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator-(long, c10::Half)
+BINDSMITH_THUNK(call_c10_rsub_8afdaf) {
+    ::new (place) ::c10::Half(::c10::operator-(static_cast<long>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator-(double, c10::Half)
+BINDSMITH_THUNK(call_c10_rsub_abe4f0) { return bs::give_real(::c10::operator-(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+
+// c10::operator-(float, c10::Half)
+BINDSMITH_THUNK(call_c10_rsub_5146c0) { return bs::give_real(::c10::operator-(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+
+// c10::operator-(const c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_rsub_6eba5e) {
+    ::new (place) ::c10::Half(::c10::operator-(*static_cast<const ::c10::Half *>(a[1].pointer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator/(int, c10::Half)
+BINDSMITH_THUNK(call_c10_rtruediv_98a39c) {
+    ::new (place) ::c10::Half(::c10::operator/(static_cast<int>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator/(long, c10::Half)
+BINDSMITH_THUNK(call_c10_rtruediv_16fcc8) {
+    ::new (place) ::c10::Half(::c10::operator/(static_cast<long>(a[1].integer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator/(double, c10::Half)
+BINDSMITH_THUNK(call_c10_rtruediv_2b990e) { return bs::give_real(::c10::operator/(a[1].real, (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+
+// c10::operator/(float, c10::Half)
+BINDSMITH_THUNK(call_c10_rtruediv_75ad0a) { return bs::give_real(::c10::operator/(static_cast<float>(a[1].real), (*static_cast<const ::c10::Half *>(a[0].pointer)))); }
+
+// c10::operator/(const c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_rtruediv_a80fb7) {
+    ::new (place) ::c10::Half(::c10::operator/(*static_cast<const ::c10::Half *>(a[1].pointer), (*static_cast<const ::c10::Half *>(a[0].pointer))));
+    return nullptr;
+}
+
+// c10::operator<<(std::basic_ostream<char> &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_str_c85103) { return bs::give_string([&] { ::std::ostringstream out; ::c10::operator<<(static_cast<::std::ostream &>(out), (*static_cast<const ::c10::Half *>(a[0].pointer))); return out.str(); }()); }
+
+// c10::operator-(c10::Half, int)
+BINDSMITH_THUNK(call_c10_sub_811fa2) {
+    ::new (place) ::c10::Half(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator-(c10::Half, long)
+BINDSMITH_THUNK(call_c10_sub_881eb9) {
+    ::new (place) ::c10::Half(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator-(c10::Half, double)
+BINDSMITH_THUNK(call_c10_sub_b00080) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator-(c10::Half, float)
+BINDSMITH_THUNK(call_c10_sub_ab4345) { return bs::give_real(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::operator-(const c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_sub_e961d7) {
+    ::new (place) ::c10::Half(::c10::operator-((*static_cast<const ::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::operator/(c10::Half, int)
+BINDSMITH_THUNK(call_c10_truediv_7a8f10) {
+    ::new (place) ::c10::Half(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<int>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator/(c10::Half, long)
+BINDSMITH_THUNK(call_c10_truediv_259ba3) {
+    ::new (place) ::c10::Half(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<long>(a[1].integer)));
+    return nullptr;
+}
+
+// c10::operator/(c10::Half, double)
+BINDSMITH_THUNK(call_c10_truediv_232f3a) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), a[1].real)); }
+
+// c10::operator/(c10::Half, float)
+BINDSMITH_THUNK(call_c10_truediv_090b0a) { return bs::give_real(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), static_cast<float>(a[1].real))); }
+
+// c10::operator/(const c10::Half &, const c10::Half &)
+BINDSMITH_THUNK(call_c10_truediv_e7d7b5) {
+    ::new (place) ::c10::Half(::c10::operator/((*static_cast<const ::c10::Half *>(a[0].pointer)), *static_cast<const ::c10::Half *>(a[1].pointer)));
+    return nullptr;
+}
+
+// c10::Half::from_bits()
+BINDSMITH_THUNK(call_c10_Half_from_bits) {
+    ::new (place) ::c10::Half::from_bits_t(::c10::Half::from_bits());
+    return nullptr;
+}
+
+// std::vector<c10::IValue>()
+BINDSMITH_THUNK(new_empty_std_vector_c10_IValue) {
+    ::new (place) ::std::vector<::c10::IValue>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_std_vector_c10_IValue{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.IValue]"}, &class_c10_IValue, nullptr, nullptr, &typeid(::std::vector<::c10::IValue>), nullptr, -1, bs::Collection::holds | bs::Collection::any_iterable};
+
+static ::std::vector<::c10::IValue> make_std_vector_c10_IValue(bs::Value &from, bs::Call &call) {
+    ::std::vector<::c10::IValue> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::IValue value = *static_cast<const ::c10::IValue *>(from.items[i].pointer);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+static const bs::Unread unread_any_iterable_std_vector_c10_IValue{{bs::Kind::other, bs::load_unread, "Sequence[torch_cpp.IValue]"}, &any_iterable_std_vector_c10_IValue};
+
+// std::vector<c10::IValue>(values)
+BINDSMITH_THUNK(new_from_std_vector_c10_IValue) { return bs::extended(bs::construct(a, call, class_std_vector_c10_IValue, new ::std::vector<::c10::IValue>()), a[1].source); }
+
+// std::vector<c10::IValue>(n)
+BINDSMITH_THUNK(new_sized_std_vector_c10_IValue) { return bs::resized(bs::construct(a, call, class_std_vector_c10_IValue, new ::std::vector<::c10::IValue>()), a[1], nullptr); }
+
+static const bs::Unread unread_class_c10_IValue{{bs::Kind::other, bs::load_unread, "torch_cpp.IValue"}, &class_c10_IValue};
+
+// std::vector<c10::IValue>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_c10_IValue) { return bs::resized(bs::construct(a, call, class_std_vector_c10_IValue, new ::std::vector<::c10::IValue>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_c10_IValue{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.IValue]"}, &class_c10_IValue, nullptr, nullptr, &typeid(::std::vector<::c10::IValue>), nullptr, -1, bs::Collection::holds};
+
+static const bs::Unread unread_takes_std_vector_c10_IValue{{bs::Kind::other, bs::load_unread, "Sequence[torch_cpp.IValue]"}, &takes_std_vector_c10_IValue};
+
+// std::vector<c10::IValue>(values)
+BINDSMITH_THUNK(new_values_std_vector_c10_IValue) { return bs::extended(bs::construct(a, call, class_std_vector_c10_IValue, new ::std::vector<::c10::IValue>()), a[1].source); }
+
+// std::vector<c10::IValue>::assign(unsigned long, const c10::IValue &)
+BINDSMITH_THUNK(call_std_vector_c10_IValue_assign) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::IValue>));
+    [&](const unsigned long &p0, const ::c10::IValue &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::IValue> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), *static_cast<const ::c10::IValue *>(a[2].pointer));
+    return bs::give_none();
+}
+
+// std::vector<c10::IValue>::capacity() const
+BINDSMITH_THUNK(call_std_vector_c10_IValue_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::IValue> *>(a[0].pointer)->capacity()); }
+
+// std::vector<c10::IValue>::max_size() const
+BINDSMITH_THUNK(call_std_vector_c10_IValue_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::IValue> *>(a[0].pointer)->max_size()); }
+
+// std::vector<c10::IValue>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_c10_IValue_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::IValue>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::IValue> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<c10::IValue>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_c10_IValue_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::IValue>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::IValue> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static void default_c10_IValue(void *place) {
+    ::new (place) ::c10::IValue();
+}
+
+static const bs::Element element_c10_IValue{
+    .type = &class_c10_IValue,
+    .size = sizeof(::c10::IValue),
+    .align = alignof(::c10::IValue),
+    .cpp = &typeid(::c10::IValue),
+    .flags = bs::Element::holds,
+    .make_default = default_c10_IValue,
+    .move = bs::safe_move<::c10::IValue>(),
+};
+
+static const bs::Element *const elements_std_vector_c10_IValue[] = {
+    &element_c10_IValue,
+    nullptr,
+};
+
+static bs::Span span_std_vector_c10_IValue(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::IValue> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_c10_IValue(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<::c10::IValue> *>(object);
+    self.push_back(bs::moved(*static_cast<::c10::IValue *>(value)));
+}
+
+static void pop_std_vector_c10_IValue(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::IValue> *>(object);
+    self.pop_back();
+}
+
+static const bs::Comment comments_3b3c225c[] = {
+    {"size", "[23.2.4.2] capacity\nReturns the number of elements in the vector."},
+    {"empty", "Returns true if the vector is empty.  (Thus begin() would\nequal end().)"},
+    {"get", "element access\n\nSubscript access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\n\nThis operator allows for easy, array-style, data access.\nNote that data access with this operator is unchecked and\nout_of_range lookups are not defined. (For checked lookups\nsee at().)"},
+    {"at", "Provides access to the data contained in the vector.\n__n: The index of the element for which data should be\naccessed.\nReturns:  Read/write reference to data.\nThrows:  std::out_of_range  If __n is an invalid index.\n\nThis function provides for safer data access.  The parameter\nis first checked that it is in the range of the vector.  The\nfunction throws out_of_range if the check fails."},
+    {"front", "Returns a read/write reference to the data at the first\nelement of the vector."},
+    {"back", "Returns a read/write reference to the data at the last\nelement of the vector."},
+    {"begin", "iterators\n\nReturns a read/write iterator that points to the first\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"end", "Returns a read/write iterator that points one past the last\nelement in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cbegin", "Returns a read-only (constant) iterator that points to the\nfirst element in the vector.  Iteration is done in ordinary\nelement order."},
+    {"cend", "Returns a read-only (constant) iterator that points one past\nthe last element in the vector.  Iteration is done in\nordinary element order."},
+    {"data", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 464. Suggestion for new member functions in standard containers.\ndata access\n\n  Returns a pointer such that [data(), data() + size()) is a valid\n  range.  For a non-empty vector, data() == &front()."},
+    {"put", "Vector assignment operator.\n__x: A vector of identical element and allocator types.\n\nAll the elements of __x are copied, but any unused capacity in\n__x will not be copied.\n\nWhether the allocator is copied depends on the allocator traits."},
+    {"push_back", "[23.2.4.3] modifiers\n\nAdd data to the end of the vector.\n__x: Data to be added.\n\nThis is a typical stack operation.  The function creates an\nelement at the end of the vector and assigns the given data\nto it.  Due to the nature of a vector this operation can be\ndone in constant time if the vector has preallocated space\navailable."},
+    {"insert", "Inserts given value into vector before specified iterator.\n__position: A const_iterator into the vector.\n__x: Data to be inserted.\nReturns:  An iterator that points to the inserted data.\n\nThis function will insert a copy of the given value before\nthe specified location.  Note that this kind of operation\ncould be expensive for a vector and if it is frequently\nused the user should consider using std::list."},
+    {"clear", "Erases all the elements.  Note that this function only erases the\nelements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
+    {"pop_back", "Removes last element.\n\nThis is a typical stack operation. It shrinks the vector by one.\n\nNote that no data is returned, and if the last element's\ndata is needed, it should be retrieved before pop_back() is\ncalled."},
+    {"resize", "Resizes the vector to the specified number of elements.\n__new_size: Number of elements the vector should contain.\n\nThis function will resize the vector to the specified\nnumber of elements.  If the number is smaller than the\nvector's current size the vector is truncated, otherwise\ndefault constructed elements are appended."},
+    {},
+};
+
+static const bs::Container container_std_vector_c10_IValue{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_c10_IValue,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_c10_IValue,
+    .append = append_std_vector_c10_IValue,
+    .pop = pop_std_vector_c10_IValue,
+};
+
+static const bs::PointingMember pointing_std_vector_c10_IValue[] = {
+    {0, bs::PointingMember::block},
+    {},
 };
 
 // std::optional<int>()
@@ -781,11 +1511,6 @@ static const bs::Element *const elements_std_optional_int[] = {
     nullptr,
 };
 
-static const bs::Comment comments_b678a7e7[] = {
-    {"put", "Assignment operators."},
-    {},
-};
-
 static const bs::Container container_std_optional_int{
     .hooks = bs::value_hooks,
     .elements = elements_std_optional_int,
@@ -794,13 +1519,120 @@ static const bs::Container container_std_optional_int{
     .comments = comments_b678a7e7,
 };
 
+// c10::ArrayRef<long>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_long) {
+    ::new (place) ::c10::ArrayRef<long>();
+    return nullptr;
+}
+
+static const bs::Layout layout_long{"l", sizeof(long), alignof(long)};
+
+static const bs::Collection any_iterable_c10_ArrayRef_long{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int64, nullptr, &layout_long, nullptr, &typeid(long), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static ::c10::ArrayRef<long> make_c10_ArrayRef_long(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<long *>(from.pointer);
+    return ::c10::ArrayRef<long>(data, from.size);
+}
+
+// c10::ArrayRef<long>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_long) {
+    ::new (place) ::c10::ArrayRef<long>(make_c10_ArrayRef_long(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_long), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_long{{bs::Kind::other, bs::load_sequence, "Collection[int] | typing_extensions.Buffer | torch_cpp.cxx.Pointer[Any]"}, &bs::int64, nullptr, &layout_long, nullptr, &typeid(long), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<long>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_long) {
+    ::new (place) ::c10::ArrayRef<long>(::c10::ArrayRef<long>(static_cast<long *>(a[1].pointer), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<long>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_long) {
+    ::new (place) ::c10::ArrayRef<long>(::c10::ArrayRef<long>(static_cast<long *>(a[1].pointer), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+struct python_std_function_bool_const_long {
+    bs::Callable callable;
+    bool operator()(const long & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Object *arguments[] = {bs::give_signed(p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<long>::allMatch(const std::function<bool(const long &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_long_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const long &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<long> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const long &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const long &)>>() : ::std::function<::bindsmith::Same<bool(const long &)>>(python_std_function_bool_const_long{bs::Callable(a[1])}))))); }
+
+static const bs::Collection takes_c10_HeaderOnlyArrayRef_long{{bs::Kind::other, bs::load_sequence, "Collection[int] | int"}, &bs::int64, nullptr, &layout_long, nullptr, &typeid(long), -1, bs::Collection::packed | bs::Collection::borrows | bs::Collection::lone};
+
+static ::c10::HeaderOnlyArrayRef<long> make_c10_HeaderOnlyArrayRef_long(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<long *>(from.pointer);
+    return ::c10::HeaderOnlyArrayRef<long>(data, from.size);
+}
+
+// c10::ArrayRef<long>::equals(c10::HeaderOnlyArrayRef<long>) const
+BINDSMITH_THUNK(call_c10_ArrayRef_long_equals) { return bs::give_bool(static_cast<const ::c10::ArrayRef<long> *>(a[0].pointer)->equals(make_c10_HeaderOnlyArrayRef_long(a[1], call))); }
+
+// c10::ArrayRef<long>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_long_slice_690b3a) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<long> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_long, bs::pointer_to<::c10::ArrayRef<long>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<long> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<long>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_long_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<long> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_long, bs::pointer_to<::c10::ArrayRef<long>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<long> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+static bs::Object * give_std_vector_long(bs::Call &call, const ::std::vector<long> &given) {
+    auto &self = const_cast<::std::vector<long> &>(given);
+    return bs::give_numbers(layout_long, self.data(), self.size());
+}
+
+// c10::ArrayRef<long>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_long_vec) { return give_std_vector_long(call, [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<long> *>(a[0].pointer)->vec(); }()); }
+
+static const bs::Element element_long{
+    .type = &bs::int64,
+    .size = sizeof(long),
+    .align = alignof(long),
+    .cpp = &typeid(long),
+    .layout = &layout_long,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_long[] = {
+    &element_long,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_long(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<long> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_long{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_long,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_long,
+};
+
 // c10::SmallVector<long, 5>()
 BINDSMITH_THUNK(new_empty_c10_SmallVector_long_5) {
     ::new (place) ::c10::SmallVector<long, 5>();
     return nullptr;
 }
-
-static const bs::Layout layout_long{"l", sizeof(long), alignof(long)};
 
 static void * presize_c10_SmallVector_long_5(void *place, bs::Size n) {
     auto &self = *::new (place) ::c10::SmallVector<long, 5>;
@@ -895,15 +1727,6 @@ BINDSMITH_THUNK(call_c10_SmallVector_long_5_set_size) {
 // c10::SmallVector<long, 5>::size_in_bytes() const
 BINDSMITH_THUNK(call_c10_SmallVector_long_5_size_in_bytes) { return bs::give_unsigned(static_cast<const ::c10::SmallVector<long, 5> *>(a[0].pointer)->size_in_bytes()); }
 
-static const bs::Element element_long{
-    .type = &bs::int64,
-    .size = sizeof(long),
-    .align = alignof(long),
-    .cpp = &typeid(long),
-    .layout = &layout_long,
-    .flags = bs::Element::trivial,
-};
-
 static const bs::Element *const elements_c10_SmallVector_long_5[] = {
     &element_long,
     nullptr,
@@ -948,6 +1771,255 @@ static const bs::Container container_c10_SmallVector_long_5{
     .append = append_c10_SmallVector_long_5,
     .pop = pop_c10_SmallVector_long_5,
     .resize = resize_c10_SmallVector_long_5,
+};
+
+// std::optional<c10::Scalar>()
+BINDSMITH_THUNK(new_empty_std_optional_c10_Scalar) {
+    ::new (place) ::std::optional<::c10::Scalar>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_c10_Scalar[] = {
+    &class_c10_Scalar,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_Scalar{{bs::Kind::optional, bs::load_optional, "torch_cpp.Scalar | None | torch_cpp.ScalarOptional"}, parts_std_optional_c10_Scalar, 1, &typeid(::std::optional<::c10::Scalar>), bs::Composite::holds};
+
+static ::std::optional<::c10::Scalar> make_std_optional_c10_Scalar(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::Scalar>();
+    return ::std::optional<::c10::Scalar>(std::in_place, *static_cast<const ::c10::Scalar *>(from.pointer));
+}
+
+// std::optional<c10::Scalar>(value)
+BINDSMITH_THUNK(new_from_std_optional_c10_Scalar) {
+    ::new (place) ::std::optional<::c10::Scalar>(make_std_optional_c10_Scalar(a[1], call));
+    return nullptr;
+}
+
+// std::optional<c10::Scalar>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_c10_Scalar_bool) { return bs::give_bool(static_cast<const ::std::optional<::c10::Scalar> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<c10::Scalar>::has_value() const
+BINDSMITH_THUNK(call_std_optional_c10_Scalar_has_value) { return bs::give_bool(static_cast<const ::std::optional<::c10::Scalar> *>(a[0].pointer)->has_value()); }
+
+// std::optional<c10::Scalar>::reset()
+BINDSMITH_THUNK(call_std_optional_c10_Scalar_reset) {
+    static_cast<::std::optional<::c10::Scalar> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_Scalar(bs::Call &call, const ::std::optional<::c10::Scalar> &given) {
+    auto &self = const_cast<::std::optional<::c10::Scalar> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_c10_Scalar, bs::address_of(bs::Taken<::c10::Scalar>::from(*self))) : bs::give_none();
+}
+
+// std::optional<c10::Scalar>::swap(std::optional<c10::Scalar> &)
+BINDSMITH_THUNK(call_std_optional_c10_Scalar_swap) {
+    ::std::optional<::c10::Scalar> v1 = a[1].source ? make_std_optional_c10_Scalar(a[1], call) : bs::Same<::std::optional<::c10::Scalar>>();
+    [&](::std::optional<::c10::Scalar> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::c10::Scalar> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_c10_Scalar(call, static_cast<::std::optional<::c10::Scalar> &&>(v1));
+}
+
+static bs::Size state_std_optional_c10_Scalar(const void *holder) {
+    auto &self = *static_cast<const ::std::optional<::c10::Scalar> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_std_optional_c10_Scalar(bs::Call &call, const ::std::optional<::c10::Scalar> &given) {
+    auto &self = const_cast<::std::optional<::c10::Scalar> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_Scalar);
+    return (self.has_value()) ? bs::give_borrowed(call, class_c10_Scalar, __builtin_addressof(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_Scalar(bs::Call &call, const ::std::optional<::c10::Scalar> &given) {
+    auto &self = const_cast<::std::optional<::c10::Scalar> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_Scalar, bs::address_of(static_cast<const ::c10::Scalar &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_Scalar(bs::Call &call, const ::std::optional<::c10::Scalar> &given) {
+    auto &self = const_cast<::std::optional<::c10::Scalar> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_Scalar);
+    return (self.has_value()) ? bs::give_readonly(call, class_c10_Scalar, __builtin_addressof(static_cast<const ::c10::Scalar &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_Scalar(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::Scalar> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_Scalar(call, bs::Taken<::std::optional<::c10::Scalar>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_Scalar(call, static_cast<const ::std::optional<::c10::Scalar> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_Scalar(call, static_cast<const ::std::optional<::c10::Scalar> &>(value));
+    return give_live_std_optional_c10_Scalar(call, value);
+}
+
+static void place_std_optional_c10_Scalar(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::Scalar>(make_std_optional_c10_Scalar(from, call));
+}
+
+static void default_std_optional_c10_Scalar(void *place) {
+    ::new (place) ::std::optional<::c10::Scalar>();
+}
+
+static void move_std_optional_c10_Scalar(void *place, void *from) {
+    bs::move<::std::optional<::c10::Scalar>>(place, from);
+}
+
+static const bs::Element element_std_optional_c10_Scalar{
+    .type = &takes_std_optional_c10_Scalar,
+    .size = sizeof(::std::optional<::c10::Scalar>),
+    .align = alignof(::std::optional<::c10::Scalar>),
+    .cpp = &typeid(::std::optional<::c10::Scalar>),
+    .flags = bs::Element::holds,
+    .give = give_element_std_optional_c10_Scalar,
+    .make = place_std_optional_c10_Scalar,
+    .make_default = default_std_optional_c10_Scalar,
+    .move = move_std_optional_c10_Scalar,
+    .destruct = bs::destruct_all<::std::optional<::c10::Scalar>>,
+};
+
+static const bs::Element *const elements_std_optional_c10_Scalar[] = {
+    &element_std_optional_c10_Scalar,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_c10_Scalar{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_c10_Scalar,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// std::set<std::string>()
+BINDSMITH_THUNK(new_empty_std_set_std_string) {
+    ::new (place) ::std::set<::std::string>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_std_set_std_string{{bs::Kind::other, bs::load_set, "Collection[str | bytes]"}, &bs::string, nullptr, nullptr, &typeid(::std::set<::std::string>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::set<::std::string> make_std_set_std_string(bs::Value &from, bs::Call &call) {
+    ::std::set<::std::string> self;
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::std::string key = bs::to_string(from.items[i]);
+        self.insert(bs::moved(key));
+    }
+    return self;
+}
+
+// std::set<std::string>(values)
+BINDSMITH_THUNK(new_from_std_set_std_string) {
+    ::new (place) ::std::set<::std::string>(bs::copied<::std::set<::std::string>>(bs::collected(a[1], call, *&any_iterable_std_set_std_string), call, make_std_set_std_string));
+    return nullptr;
+}
+
+// std::set<std::string>::max_size() const
+BINDSMITH_THUNK(call_std_set_std_string_max_size) { return bs::give_unsigned(static_cast<const ::std::set<::std::string> *>(a[0].pointer)->max_size()); }
+
+static const bs::Collection changes_std_set_std_string{{bs::Kind::other, bs::load_set, "Collection[str | bytes]"}, &bs::string, nullptr, nullptr, &typeid(::std::set<::std::string>), nullptr, -1, bs::Collection::changes};
+
+// std::set<std::string>::swap(std::set<std::string> &)
+BINDSMITH_THUNK(call_std_set_std_string_swap) {
+    bs::changing(a[0], sizeof(::std::set<::std::string>));
+    ::std::set<::std::string> *v1 = &bs::changed<::std::set<::std::string>>(a[1], call, make_std_set_std_string);
+    [&](::std::set<::std::string> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::set<::std::string> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_set_std_string, bs::pointer_to<::std::set<::std::string>>(static_cast<::std::set<::std::string> &&>(*v1))));
+}
+
+static bs::Object * give_element_std_string(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::string *>(element);
+    return bs::give_string(value);
+}
+
+static void place_std_string(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::string(bs::to_string(from));
+}
+
+static void default_std_string(void *place) {
+    ::new (place) ::std::string();
+}
+
+static void move_std_string(void *place, void *from) {
+    bs::move<::std::string>(place, from);
+}
+
+static const bs::Element element_std_string{
+    .type = &bs::string,
+    .size = sizeof(::std::string),
+    .align = alignof(::std::string),
+    .cpp = &typeid(::std::string),
+    .flags = 0,
+    .give = give_element_std_string,
+    .make = place_std_string,
+    .make_default = default_std_string,
+    .move = move_std_string,
+    .destruct = bs::destruct_all<::std::string>,
+};
+
+static const bs::Element *const elements_std_set_std_string[] = {
+    &element_std_string,
+    nullptr,
+};
+
+static bs::Span span_std_set_std_string(void *object) {
+    auto &self = *static_cast<::std::set<::std::string> *>(object);
+    return {nullptr, bs::Size(self.size())};
+}
+
+static void each_std_set_std_string(void *object, bs::Visitor &visit) {
+    auto &self = *static_cast<::std::set<::std::string> *>(object);
+    for (auto &&entry : self) {
+        if (!visit(bs::pointer_to<::std::string>(entry))) return;
+    }
+}
+
+static bs::Size count_std_set_std_string(void *object, void *key) {
+    auto &self = *static_cast<::std::set<::std::string> *>(object);
+    return self.count((*static_cast<const bs::Same<::std::string> *>(key)));
+}
+
+static void add_std_set_std_string(void *object, void *key, void *value) {
+    auto &self = *static_cast<::std::set<::std::string> *>(object);
+    self.insert(bs::moved(*static_cast<::std::string *>(key)));
+}
+
+static void remove_std_set_std_string(void *object, void *key) {
+    auto &self = *static_cast<::std::set<::std::string> *>(object);
+    (void)self.erase((*static_cast<const bs::Same<::std::string> *>(key)));
+}
+
+static void clear_std_set_std_string(void *object) {
+    auto &self = *static_cast<::std::set<::std::string> *>(object);
+    self.clear();
+}
+
+static const bs::Comment comments_efde6ce7[] = {
+    {"size", "Returns the size of the set."},
+    {"empty", "Returns true if the set is empty."},
+    {"count", "Finds the number of elements.\n__x: Element to located.\nReturns:  Number of elements with specified key.\n\nThis function only makes sense for multisets; for set the result will\neither be 0 (not present) or 1 (present)."},
+    {"contains", "Finds whether an element with the given key exists.\n__x: Key of elements to be located.\nReturns:  True if there is an element with the specified key."},
+    {"erase", "_GLIBCXX_RESOLVE_LIB_DEFECTS\nDR 130. Associative erase should return an iterator.\n\n Erases an element from a set.\n __position: An iterator pointing to the element to be erased.\n Returns: An iterator pointing to the element immediately following\n         __position prior to the element being erased. If no such\n         element exists, end() is returned.\n\n This function erases an element, pointed to by the given iterator,\n from a set.  Note that this function only erases the element, and\n that if the element is itself a pointer, the pointed-to memory is not\n touched in any way.  Managing the pointer is the user's\n responsibility."},
+    {"clear", "Erases all elements in a set.  Note that this function only erases\nthe elements, and that if the elements themselves are pointers, the\npointed-to memory is not touched in any way.  Managing the pointer is\nthe user's responsibility."},
+    {"insert", "Attempts to insert an element into the set.\n__x: Element to be inserted.\nReturns:  A pair, of which the first element is an iterator that points\n         to the possibly inserted element, and the second is a bool\n         that is true if the element was actually inserted.\n\nThis function attempts to insert an element into the set.  A set\nrelies on unique keys and thus an element is only inserted if it is\nnot already present in the set.\n\nInsertion requires logarithmic time."},
+    {},
+};
+
+static const bs::Container container_std_set_std_string{
+    .hooks = bs::set_hooks,
+    .elements = elements_std_set_std_string,
+    .flags = 0,
+    .methods = "size empty count contains erase clear add discard remove insert pop update issubset issuperset union intersection difference symmetric_difference isdisjoint",
+    .comments = comments_efde6ce7,
+    .span = span_std_set_std_string,
+    .each = each_std_set_std_string,
+    .count = count_std_set_std_string,
+    .add = add_std_set_std_string,
+    .remove = remove_std_set_std_string,
+    .clear = clear_std_set_std_string,
+};
+
+static const bs::PointingMember pointing_std_set_std_string[] = {
+    {0, bs::PointingMember::tree},
+    {},
 };
 
 // std::optional<std::vector<std::string>>()
@@ -1078,13 +2150,605 @@ static const bs::Container container_std_optional_std_vector_std_string{
     .comments = comments_b678a7e7,
 };
 
-// std::tuple<at::Tensor, std::optional<std::vector<long>>, std::optional<std::vector<double>>, std::optional<bool>>()
-BINDSMITH_THUNK(new_empty_std_tuple_at_Tensor_std_optional_std_vector_long_s_4387d3) {
-    ::new (place) ::std::tuple<::at::Tensor, ::std::optional<::std::vector<long>>, ::std::optional<::std::vector<double>>, ::std::optional<bool>>();
+// std::optional<c10::ArrayRef<c10::SymInt>>()
+BINDSMITH_THUNK(new_empty_std_optional_c10_ArrayRef_c10_SymInt) {
+    ::new (place) ::std::optional<::c10::ArrayRef<::c10::SymInt>>();
     return nullptr;
 }
 
-static const bs::Type caster_at_Tensor{bs::Kind::by_caster, bs::Converter<::at::Tensor>::load, "torch.Tensor"};
+static const bs::Collection takes_c10_ArrayRef_c10_SymInt{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt] | torch_cpp.SymInt"}, &class_c10_SymInt, nullptr, nullptr, nullptr, &typeid(::c10::SymInt), -1, bs::Collection::borrows | bs::Collection::lone};
+
+static void place_c10_SymInt(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::c10::SymInt(*static_cast<const ::c10::SymInt *>(from.pointer));
+}
+
+static ::c10::ArrayRef<::c10::SymInt> make_c10_ArrayRef_c10_SymInt(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::c10::SymInt>(from, call, place_c10_SymInt);
+    return ::c10::ArrayRef<::c10::SymInt>(data, from.size);
+}
+
+static const bs::Type *const parts_std_optional_c10_ArrayRef_c10_SymInt[] = {
+    &takes_c10_ArrayRef_c10_SymInt,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_c10_ArrayRef_c10_SymInt{{bs::Kind::optional, bs::load_optional, "Sequence[torch_cpp.SymInt] | torch_cpp.SymInt | None | torch_cpp.SymIntArrayRefOptional"}, parts_std_optional_c10_ArrayRef_c10_SymInt, 1, &typeid(::std::optional<::c10::ArrayRef<::c10::SymInt>>), bs::Composite::holds};
+
+static ::std::optional<::c10::ArrayRef<::c10::SymInt>> make_std_optional_c10_ArrayRef_c10_SymInt(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::c10::ArrayRef<::c10::SymInt>>();
+    return ::std::optional<::c10::ArrayRef<::c10::SymInt>>(std::in_place, make_c10_ArrayRef_c10_SymInt(from, call));
+}
+
+// std::optional<c10::ArrayRef<c10::SymInt>>(value)
+BINDSMITH_THUNK(new_from_std_optional_c10_ArrayRef_c10_SymInt) {
+    ::new (place) ::std::optional<::c10::ArrayRef<::c10::SymInt>>(make_std_optional_c10_ArrayRef_c10_SymInt(a[1], call));
+    return nullptr;
+}
+
+// std::optional<c10::ArrayRef<c10::SymInt>>::operator bool() const
+BINDSMITH_THUNK(call_std_optional_c10_ArrayRef_c10_SymInt_bool) { return bs::give_bool(static_cast<const ::std::optional<::c10::ArrayRef<::c10::SymInt>> *>(a[0].pointer)->operator bool()); }
+
+// std::optional<c10::ArrayRef<c10::SymInt>>::has_value() const
+BINDSMITH_THUNK(call_std_optional_c10_ArrayRef_c10_SymInt_has_value) { return bs::give_bool(static_cast<const ::std::optional<::c10::ArrayRef<::c10::SymInt>> *>(a[0].pointer)->has_value()); }
+
+// std::optional<c10::ArrayRef<c10::SymInt>>::reset()
+BINDSMITH_THUNK(call_std_optional_c10_ArrayRef_c10_SymInt_reset) {
+    static_cast<::std::optional<::c10::ArrayRef<::c10::SymInt>> *>(a[0].pointer)->reset();
+    return bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_c10_ArrayRef_c10_SymInt(bs::Call &call, const ::std::optional<::c10::ArrayRef<::c10::SymInt>> &given) {
+    auto &self = const_cast<::std::optional<::c10::ArrayRef<::c10::SymInt>> &>(given);
+    return (self.has_value()) ? bs::give_moved(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>(bs::Taken<::c10::ArrayRef<::c10::SymInt>>::from(*self))) : bs::give_none();
+}
+
+// std::optional<c10::ArrayRef<c10::SymInt>>::swap(std::optional<c10::ArrayRef<c10::SymInt>> &)
+BINDSMITH_THUNK(call_std_optional_c10_ArrayRef_c10_SymInt_swap) {
+    ::std::optional<::c10::ArrayRef<::c10::SymInt>> v1 = a[1].source ? make_std_optional_c10_ArrayRef_c10_SymInt(a[1], call) : bs::Same<::std::optional<::c10::ArrayRef<::c10::SymInt>>>();
+    [&](::std::optional<::c10::ArrayRef<::c10::SymInt>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::optional<::c10::ArrayRef<::c10::SymInt>> *>(a[0].pointer)->swap(p0); }(v1);
+    return give_temporary_std_optional_c10_ArrayRef_c10_SymInt(call, static_cast<::std::optional<::c10::ArrayRef<::c10::SymInt>> &&>(v1));
+}
+
+static bs::Size state_std_optional_c10_ArrayRef_c10_SymInt(const void *holder) {
+    auto &self = *static_cast<const ::std::optional<::c10::ArrayRef<::c10::SymInt>> *>(holder);
+    return self.has_value();
+}
+
+static bs::Object * give_live_std_optional_c10_ArrayRef_c10_SymInt(bs::Call &call, const ::std::optional<::c10::ArrayRef<::c10::SymInt>> &given) {
+    auto &self = const_cast<::std::optional<::c10::ArrayRef<::c10::SymInt>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_ArrayRef_c10_SymInt);
+    return (self.has_value()) ? bs::give_borrowed(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_c10_ArrayRef_c10_SymInt(bs::Call &call, const ::std::optional<::c10::ArrayRef<::c10::SymInt>> &given) {
+    auto &self = const_cast<::std::optional<::c10::ArrayRef<::c10::SymInt>> &>(given);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>(static_cast<const ::c10::ArrayRef<::c10::SymInt> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_readonly_std_optional_c10_ArrayRef_c10_SymInt(bs::Call &call, const ::std::optional<::c10::ArrayRef<::c10::SymInt>> &given) {
+    auto &self = const_cast<::std::optional<::c10::ArrayRef<::c10::SymInt>> &>(given);
+    bs::Watch watch(call, &self, state_std_optional_c10_ArrayRef_c10_SymInt);
+    return (self.has_value()) ? bs::give_copy(call, class_c10_ArrayRef_c10_SymInt, bs::pointer_to<::c10::ArrayRef<::c10::SymInt>>(static_cast<const ::c10::ArrayRef<::c10::SymInt> &>(*self))) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_c10_ArrayRef_c10_SymInt(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::c10::ArrayRef<::c10::SymInt>> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_c10_ArrayRef_c10_SymInt(call, bs::Taken<::std::optional<::c10::ArrayRef<::c10::SymInt>>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_c10_ArrayRef_c10_SymInt(call, static_cast<const ::std::optional<::c10::ArrayRef<::c10::SymInt>> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_c10_ArrayRef_c10_SymInt(call, static_cast<const ::std::optional<::c10::ArrayRef<::c10::SymInt>> &>(value));
+    return give_live_std_optional_c10_ArrayRef_c10_SymInt(call, value);
+}
+
+static void place_std_optional_c10_ArrayRef_c10_SymInt(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::c10::ArrayRef<::c10::SymInt>>(make_std_optional_c10_ArrayRef_c10_SymInt(from, call));
+}
+
+static void default_std_optional_c10_ArrayRef_c10_SymInt(void *place) {
+    ::new (place) ::std::optional<::c10::ArrayRef<::c10::SymInt>>();
+}
+
+static const bs::Element element_std_optional_c10_ArrayRef_c10_SymInt{
+    .type = &takes_std_optional_c10_ArrayRef_c10_SymInt,
+    .size = sizeof(::std::optional<::c10::ArrayRef<::c10::SymInt>>),
+    .align = alignof(::std::optional<::c10::ArrayRef<::c10::SymInt>>),
+    .cpp = &typeid(::std::optional<::c10::ArrayRef<::c10::SymInt>>),
+    .flags = bs::Element::trivial | bs::Element::holds,
+    .give = give_element_std_optional_c10_ArrayRef_c10_SymInt,
+    .make = place_std_optional_c10_ArrayRef_c10_SymInt,
+    .make_default = default_std_optional_c10_ArrayRef_c10_SymInt,
+};
+
+static const bs::Element *const elements_std_optional_c10_ArrayRef_c10_SymInt[] = {
+    &element_std_optional_c10_ArrayRef_c10_SymInt,
+    nullptr,
+};
+
+static const bs::Container container_std_optional_c10_ArrayRef_c10_SymInt{
+    .hooks = bs::value_hooks,
+    .elements = elements_std_optional_c10_ArrayRef_c10_SymInt,
+    .flags = 0,
+    .methods = "get value put",
+    .comments = comments_b678a7e7,
+};
+
+// c10::SmallVector<c10::SymInt, 5>()
+BINDSMITH_THUNK(new_empty_c10_SmallVector_c10_SymInt_5) {
+    ::new (place) ::c10::SmallVector<::c10::SymInt, 5>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_c10_SmallVector_c10_SymInt_5{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt]"}, &class_c10_SymInt, nullptr, nullptr, &typeid(::c10::SmallVector<::c10::SymInt, 5>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::c10::SmallVector<::c10::SymInt, 5> make_c10_SmallVector_c10_SymInt_5(bs::Value &from, bs::Call &call) {
+    ::c10::SmallVector<::c10::SymInt, 5> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::SymInt value = *static_cast<const ::c10::SymInt *>(from.items[i].pointer);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// c10::SmallVector<c10::SymInt, 5>(values)
+BINDSMITH_THUNK(new_from_c10_SmallVector_c10_SymInt_5) {
+    ::new (place) ::c10::SmallVector<::c10::SymInt, 5>(bs::copied<::c10::SmallVector<::c10::SymInt, 5>>(bs::collected(a[1], call, *&any_iterable_c10_SmallVector_c10_SymInt_5), call, make_c10_SmallVector_c10_SymInt_5));
+    return nullptr;
+}
+
+// c10::SmallVector<c10::SymInt, 5>(n)
+BINDSMITH_THUNK(new_sized_c10_SmallVector_c10_SymInt_5) { return bs::resized(bs::construct(a, call, class_c10_SmallVector_c10_SymInt_5, new ::c10::SmallVector<::c10::SymInt, 5>()), a[1], nullptr); }
+
+static const bs::Unread unread_class_c10_SymInt{{bs::Kind::other, bs::load_unread, "torch_cpp.SymInt"}, &class_c10_SymInt};
+
+// c10::SmallVector<c10::SymInt, 5>(n, value)
+BINDSMITH_THUNK(new_filled_c10_SmallVector_c10_SymInt_5) { return bs::resized(bs::construct(a, call, class_c10_SmallVector_c10_SymInt_5, new ::c10::SmallVector<::c10::SymInt, 5>()), a[1], a[2].source); }
+
+static const bs::Collection takes_c10_SmallVector_c10_SymInt_5{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.SymInt]"}, &class_c10_SymInt, nullptr, nullptr, &typeid(::c10::SmallVector<::c10::SymInt, 5>), nullptr, -1, 0};
+
+// c10::SmallVector<c10::SymInt, 5>(values)
+BINDSMITH_THUNK(new_values_c10_SmallVector_c10_SymInt_5) {
+    ::new (place) ::c10::SmallVector<::c10::SymInt, 5>(bs::copied<::c10::SmallVector<::c10::SymInt, 5>>(a[1], call, make_c10_SmallVector_c10_SymInt_5));
+    return nullptr;
+}
+
+// c10::SmallVector<c10::SymInt, 5>::assign(unsigned long, const c10::SymInt &)
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_assign) {
+    bs::changing(a[0], sizeof(::c10::SmallVector<::c10::SymInt, 5>));
+    [&](const unsigned long &p0, const ::c10::SymInt &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), *static_cast<const ::c10::SymInt *>(a[2].pointer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<c10::SymInt, 5>::capacity() const
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_capacity) { return bs::give_unsigned(static_cast<const ::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->capacity()); }
+
+// c10::SmallVector<c10::SymInt, 5>::capacity_in_bytes() const
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_capacity_in_bytes) { return bs::give_unsigned(static_cast<const ::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->capacity_in_bytes()); }
+
+// c10::SmallVector<c10::SymInt, 5>::max_size() const
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_max_size) { return bs::give_unsigned(static_cast<const ::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->max_size()); }
+
+// c10::SmallVector<c10::SymInt, 5>::pop_back_n(unsigned long)
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_pop_back_n) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size(); }(*static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)), "pop_back_n() needs NumItems <= size()");
+    bs::changing(a[0], sizeof(::c10::SmallVector<::c10::SymInt, 5>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->pop_back_n(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<c10::SymInt, 5>::pop_back_val()
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_pop_back_val) {
+    bs::require([&](auto &self) { return self.size() > 0; }(*static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)), "pop_back_val() needs size() > 0");
+    bs::changing(a[0], sizeof(::c10::SmallVector<::c10::SymInt, 5>));
+    ::new (place) ::c10::SymInt([&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->pop_back_val(); }());
+    return nullptr;
+}
+
+// c10::SmallVector<c10::SymInt, 5>::reserve(unsigned long)
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_reserve) {
+    bs::changing(a[0], sizeof(::c10::SmallVector<::c10::SymInt, 5>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<c10::SymInt, 5>::resize_for_overwrite(unsigned long)
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_resize_for_overwrite) {
+    bs::changing(a[0], sizeof(::c10::SmallVector<::c10::SymInt, 5>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->resize_for_overwrite(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<c10::SymInt, 5>::set_size(unsigned long)
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_set_size) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size(); }(*static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)), "set_size() needs N <= size()");
+    bs::changing(a[0], sizeof(::c10::SmallVector<::c10::SymInt, 5>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->set_size(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// c10::SmallVector<c10::SymInt, 5>::size_in_bytes() const
+BINDSMITH_THUNK(call_c10_SmallVector_c10_SymInt_5_size_in_bytes) { return bs::give_unsigned(static_cast<const ::c10::SmallVector<::c10::SymInt, 5> *>(a[0].pointer)->size_in_bytes()); }
+
+static void default_c10_SymInt(void *place) {
+    ::new (place) ::c10::SymInt();
+}
+
+static const bs::Element element_c10_SymInt{
+    .type = &class_c10_SymInt,
+    .size = sizeof(::c10::SymInt),
+    .align = alignof(::c10::SymInt),
+    .cpp = &typeid(::c10::SymInt),
+    .flags = 0,
+    .make_default = default_c10_SymInt,
+    .move = bs::safe_move<::c10::SymInt>(),
+};
+
+static const bs::Element *const elements_c10_SmallVector_c10_SymInt_5[] = {
+    &element_c10_SymInt,
+    nullptr,
+};
+
+static bs::Span span_c10_SmallVector_c10_SymInt_5(void *object) {
+    auto &self = *static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_c10_SmallVector_c10_SymInt_5(void *object, void *value) {
+    auto &self = *static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(object);
+    self.push_back(bs::moved(*static_cast<::c10::SymInt *>(value)));
+}
+
+static void pop_c10_SmallVector_c10_SymInt_5(void *object) {
+    auto &self = *static_cast<::c10::SmallVector<::c10::SymInt, 5> *>(object);
+    self.pop_back();
+}
+
+static const bs::Container container_c10_SmallVector_c10_SymInt_5{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_SmallVector_c10_SymInt_5,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_78df1cca,
+    .span = span_c10_SmallVector_c10_SymInt_5,
+    .append = append_c10_SmallVector_c10_SymInt_5,
+    .pop = pop_c10_SmallVector_c10_SymInt_5,
+};
+
+// c10::Symbol::Symbol()
+BINDSMITH_THUNK(call_c10_Symbol_Symbol) {
+    ::new (place) ::c10::Symbol();
+    return nullptr;
+}
+
+// c10::Symbol::Symbol(unsigned int)
+BINDSMITH_THUNK(call_c10_Symbol_Symbol_f15aed) {
+    ::new (place) ::c10::Symbol(static_cast<unsigned int>(a[1].integer));
+    return nullptr;
+}
+
+// c10::Symbol::Symbol(const c10::Symbol &)
+BINDSMITH_THUNK(call_c10_Symbol_Symbol_4fab87) {
+    ::new (place) ::c10::Symbol(*static_cast<const ::c10::Symbol *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::operator==(c10::Symbol, c10::Symbol)
+BINDSMITH_THUNK(call_c10_eq_e522f5) { return bs::give_bool(::c10::operator==((*static_cast<const ::c10::Symbol *>(a[0].pointer)), *static_cast<const ::c10::Symbol *>(a[1].pointer))); }
+
+// c10::Symbol::hash() const
+BINDSMITH_THUNK(call_c10_Symbol_hash) { return bs::give_unsigned(::std::hash<::c10::Symbol>()((*static_cast<const ::c10::Symbol *>(a[0].pointer)))); }
+
+// c10::Symbol::operator unsigned int() const
+BINDSMITH_THUNK(call_c10_Symbol_int) { return bs::give_unsigned(static_cast<const ::c10::Symbol *>(a[0].pointer)->operator unsigned int()); }
+
+// c10::Symbol::aten(const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_aten) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::aten(static_cast<const ::std::string &>(bs::to_string(a[1]))));
+    return nullptr;
+}
+
+// c10::Symbol::attr(const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_attr) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::attr(static_cast<const ::std::string &>(bs::to_string(a[1]))));
+    return nullptr;
+}
+
+// c10::Symbol::caffe2(const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_caffe2) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::caffe2(static_cast<const ::std::string &>(bs::to_string(a[1]))));
+    return nullptr;
+}
+
+// c10::Symbol::cuda(const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_cuda) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::cuda(static_cast<const ::std::string &>(bs::to_string(a[1]))));
+    return nullptr;
+}
+
+// c10::Symbol::domainString() const
+BINDSMITH_THUNK(call_c10_Symbol_domainString) { return bs::give_string(static_cast<const ::c10::Symbol *>(a[0].pointer)->domainString()); }
+
+// c10::Symbol::fromDomainAndUnqualString(const std::string &, const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_fromDomainAndUnqualString) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::fromDomainAndUnqualString(static_cast<const ::std::string &>(bs::to_string(a[1])), static_cast<const ::std::string &>(bs::to_string(a[2]))));
+    return nullptr;
+}
+
+// c10::Symbol::fromQualString(const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_fromQualString) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::fromQualString(static_cast<const ::std::string &>(bs::to_string(a[1]))));
+    return nullptr;
+}
+
+// c10::Symbol::is_aten() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_is_aten) { return bs::give_bool(static_cast<const ::c10::Symbol *>(a[0].pointer)->is_aten()); }
+
+// c10::Symbol::is_attr() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_is_attr) { return bs::give_bool(static_cast<const ::c10::Symbol *>(a[0].pointer)->is_attr()); }
+
+// c10::Symbol::is_caffe2() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_is_caffe2) { return bs::give_bool(static_cast<const ::c10::Symbol *>(a[0].pointer)->is_caffe2()); }
+
+// c10::Symbol::is_cuda() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_is_cuda) { return bs::give_bool(static_cast<const ::c10::Symbol *>(a[0].pointer)->is_cuda()); }
+
+// c10::Symbol::is_nvprims() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_is_nvprims) { return bs::give_bool(static_cast<const ::c10::Symbol *>(a[0].pointer)->is_nvprims()); }
+
+// c10::Symbol::is_onnx() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_is_onnx) { return bs::give_bool(static_cast<const ::c10::Symbol *>(a[0].pointer)->is_onnx()); }
+
+// c10::Symbol::is_prim() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_is_prim) { return bs::give_bool(static_cast<const ::c10::Symbol *>(a[0].pointer)->is_prim()); }
+
+// c10::Symbol::is_prims() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_is_prims) { return bs::give_bool(static_cast<const ::c10::Symbol *>(a[0].pointer)->is_prims()); }
+
+// c10::Symbol::is_user() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_is_user) { return bs::give_bool(static_cast<const ::c10::Symbol *>(a[0].pointer)->is_user()); }
+
+// c10::Symbol::ns() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_ns) {
+    ::new (place) ::c10::Symbol(static_cast<const ::c10::Symbol *>(a[0].pointer)->ns());
+    return nullptr;
+}
+
+// c10::Symbol::onnx(const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_onnx) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::onnx(static_cast<const ::std::string &>(bs::to_string(a[1]))));
+    return nullptr;
+}
+
+// c10::Symbol::prim(const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_prim) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::prim(static_cast<const ::std::string &>(bs::to_string(a[1]))));
+    return nullptr;
+}
+
+// c10::Symbol::scope(const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_scope) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::scope(static_cast<const ::std::string &>(bs::to_string(a[1]))));
+    return nullptr;
+}
+
+// c10::Symbol::toDisplayString() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_toDisplayString) { return bs::give_c_string(static_cast<const ::c10::Symbol *>(a[0].pointer)->toDisplayString()); }
+
+// c10::Symbol::toQualString() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_toQualString) { return bs::give_c_string(static_cast<const ::c10::Symbol *>(a[0].pointer)->toQualString()); }
+
+// c10::Symbol::toUnqualString() const
+BINDSMITH_GLUE_THUNK(call_c10_Symbol_toUnqualString) { return bs::give_c_string(static_cast<const ::c10::Symbol *>(a[0].pointer)->toUnqualString()); }
+
+// c10::Symbol::user(const std::string &)
+BINDSMITH_THUNK(call_c10_Symbol_user) {
+    ::new (place) ::c10::Symbol(::c10::Symbol::user(static_cast<const ::std::string &>(bs::to_string(a[1]))));
+    return nullptr;
+}
+
+// std::vector<c10::Symbol>()
+BINDSMITH_THUNK(new_empty_std_vector_c10_Symbol) {
+    ::new (place) ::std::vector<::c10::Symbol>();
+    return nullptr;
+}
+
+static const bs::Collection any_iterable_std_vector_c10_Symbol{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.Symbol]"}, &class_c10_Symbol, nullptr, nullptr, &typeid(::std::vector<::c10::Symbol>), nullptr, -1, bs::Collection::any_iterable};
+
+static ::std::vector<::c10::Symbol> make_std_vector_c10_Symbol(bs::Value &from, bs::Call &call) {
+    ::std::vector<::c10::Symbol> self;
+    self.reserve(from.size);
+    for (bs::Size i = 0; i < from.size; ++i) {
+        ::c10::Symbol value = *static_cast<const ::c10::Symbol *>(from.items[i].pointer);
+        self.push_back(bs::moved(value));
+    }
+    return self;
+}
+
+// std::vector<c10::Symbol>(values)
+BINDSMITH_THUNK(new_from_std_vector_c10_Symbol) {
+    ::new (place) ::std::vector<::c10::Symbol>(bs::copied<::std::vector<::c10::Symbol>>(bs::collected(a[1], call, *&any_iterable_std_vector_c10_Symbol), call, make_std_vector_c10_Symbol));
+    return nullptr;
+}
+
+// std::vector<c10::Symbol>(n)
+BINDSMITH_THUNK(new_sized_std_vector_c10_Symbol) { return bs::resized(bs::construct(a, call, class_std_vector_c10_Symbol, new ::std::vector<::c10::Symbol>()), a[1], nullptr); }
+
+static const bs::Unread unread_class_c10_Symbol{{bs::Kind::other, bs::load_unread, "torch_cpp.Symbol"}, &class_c10_Symbol};
+
+// std::vector<c10::Symbol>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_c10_Symbol) { return bs::resized(bs::construct(a, call, class_std_vector_c10_Symbol, new ::std::vector<::c10::Symbol>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_c10_Symbol{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.Symbol]"}, &class_c10_Symbol, nullptr, nullptr, &typeid(::std::vector<::c10::Symbol>), nullptr, -1, 0};
+
+// std::vector<c10::Symbol>(values)
+BINDSMITH_THUNK(new_values_std_vector_c10_Symbol) {
+    ::new (place) ::std::vector<::c10::Symbol>(bs::copied<::std::vector<::c10::Symbol>>(a[1], call, make_std_vector_c10_Symbol));
+    return nullptr;
+}
+
+// std::vector<c10::Symbol>::assign(unsigned long, const c10::Symbol &)
+BINDSMITH_THUNK(call_std_vector_c10_Symbol_assign) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::Symbol>));
+    [&](const unsigned long &p0, const ::c10::Symbol &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::Symbol> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), *static_cast<const ::c10::Symbol *>(a[2].pointer));
+    return bs::give_none();
+}
+
+// std::vector<c10::Symbol>::capacity() const
+BINDSMITH_THUNK(call_std_vector_c10_Symbol_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::Symbol> *>(a[0].pointer)->capacity()); }
+
+// std::vector<c10::Symbol>::max_size() const
+BINDSMITH_THUNK(call_std_vector_c10_Symbol_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<::c10::Symbol> *>(a[0].pointer)->max_size()); }
+
+// std::vector<c10::Symbol>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_c10_Symbol_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::Symbol>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::Symbol> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<c10::Symbol>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_c10_Symbol_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::Symbol>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::Symbol> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_c10_Symbol{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.Symbol]"}, &class_c10_Symbol, nullptr, nullptr, &typeid(::std::vector<::c10::Symbol>), nullptr, -1, bs::Collection::changes};
+
+// std::vector<c10::Symbol>::swap(std::vector<c10::Symbol> &)
+BINDSMITH_THUNK(call_std_vector_c10_Symbol_swap) {
+    bs::changing(a[0], sizeof(::std::vector<::c10::Symbol>));
+    ::std::vector<::c10::Symbol> *v1 = &bs::changed<::std::vector<::c10::Symbol>>(a[1], call, make_std_vector_c10_Symbol);
+    [&](::std::vector<::c10::Symbol> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::Symbol> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_c10_Symbol, bs::pointer_to<::std::vector<::c10::Symbol>>(static_cast<::std::vector<::c10::Symbol> &&>(*v1))));
+}
+
+static void default_c10_Symbol(void *place) {
+    ::new (place) ::c10::Symbol();
+}
+
+static const bs::Element element_c10_Symbol{
+    .type = &class_c10_Symbol,
+    .size = sizeof(::c10::Symbol),
+    .align = alignof(::c10::Symbol),
+    .cpp = &typeid(::c10::Symbol),
+    .flags = bs::Element::trivial,
+    .make_default = default_c10_Symbol,
+};
+
+static const bs::Element *const elements_std_vector_c10_Symbol[] = {
+    &element_c10_Symbol,
+    nullptr,
+};
+
+static bs::Span span_std_vector_c10_Symbol(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::Symbol> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_c10_Symbol(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<::c10::Symbol> *>(object);
+    self.push_back(bs::moved(*static_cast<::c10::Symbol *>(value)));
+}
+
+static void pop_std_vector_c10_Symbol(void *object) {
+    auto &self = *static_cast<::std::vector<::c10::Symbol> *>(object);
+    self.pop_back();
+}
+
+static const bs::Container container_std_vector_c10_Symbol{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_c10_Symbol,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_c10_Symbol,
+    .append = append_std_vector_c10_Symbol,
+    .pop = pop_std_vector_c10_Symbol,
+};
+
+static const bs::PointingMember pointing_std_vector_c10_Symbol[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
+// std::tuple<long, long>()
+BINDSMITH_THUNK(new_empty_std_tuple_long_long) {
+    ::new (place) ::std::tuple<long, long>();
+    return nullptr;
+}
+
+// std::tuple<long, long>(value0, value1)
+BINDSMITH_THUNK(new_parts_std_tuple_long_long) {
+    ::new (place) ::std::tuple<long, long>(::std::tuple<long, long>(static_cast<long>(a[1].integer), static_cast<long>(a[2].integer)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_long_long[] = {
+    &bs::int64,
+    &bs::int64,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_long_long{{bs::Kind::other, bs::load_tuple, "tuple[int, int] | torch_cpp.T_LongLong_T"}, parts_std_tuple_long_long, 2, &typeid(::std::tuple<long, long>), 0};
+
+static ::std::tuple<long, long> make_std_tuple_long_long(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<long, long>(static_cast<long>(from.items[0].integer), static_cast<long>(from.items[1].integer));
+}
+
+// std::tuple<long, long>(value)
+BINDSMITH_THUNK(new_from_std_tuple_long_long) {
+    ::new (place) ::std::tuple<long, long>(bs::copied<::std::tuple<long, long>>(a[1], call, make_std_tuple_long_long));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_tuple_long_long{{bs::Kind::other, bs::load_tuple, "tuple[int, int] | torch_cpp.T_LongLong_T"}, parts_std_tuple_long_long, 2, &typeid(::std::tuple<long, long>), bs::Composite::changes};
+
+// std::tuple<long, long>::swap(std::tuple<long, long> &)
+BINDSMITH_THUNK(call_std_tuple_long_long_swap) {
+    ::std::tuple<long, long> *v1 = &bs::changed<::std::tuple<long, long>>(a[1], call, make_std_tuple_long_long);
+    [&](::std::tuple<long, long> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<long, long> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_long_long, bs::pointer_to<::std::tuple<long, long>>(static_cast<::std::tuple<long, long> &&>(*v1))));
+}
+
+static const bs::Element *const elements_std_tuple_long_long[] = {
+    &element_long,
+    &element_long,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_long_long(void *object) {
+    auto &self = *static_cast<::std::tuple<long, long> *>(object);
+    return {nullptr, 2};
+}
+
+static bs::Reached at_std_tuple_long_long(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<long, long> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<long>::of(std::get<0>(self), place);
+        default: return bs::Finder<long>::of(std::get<1>(self), place);
+    }
+}
+
+static const bs::Comment comments_6ea8ccab[] = {
+    {"put", "Tuple assignment."},
+    {},
+};
+
+static const bs::Container container_std_tuple_long_long{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_long_long,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_6ea8ccab,
+    .span = span_std_tuple_long_long,
+    .at = at_std_tuple_long_long,
+};
+
+// std::tuple<std::vector<long>, std::vector<long>>()
+BINDSMITH_THUNK(new_empty_std_tuple_std_vector_long_std_vector_long) {
+    ::new (place) ::std::tuple<::std::vector<long>, ::std::vector<long>>();
+    return nullptr;
+}
 
 static void * presize_std_vector_long(void *place, bs::Size n) {
     auto &self = *::new (place) ::std::vector<long>;
@@ -1100,6 +2764,109 @@ static ::std::vector<long> make_std_vector_long(bs::Value &from, bs::Call &call)
     auto *data = static_cast<long *>(from.pointer);
     return ::std::vector<long>(data, data + from.size);
 }
+
+// std::tuple<std::vector<long>, std::vector<long>>(value0, value1)
+BINDSMITH_THUNK(new_parts_std_tuple_std_vector_long_std_vector_long) {
+    ::new (place) ::std::tuple<::std::vector<long>, ::std::vector<long>>(::std::tuple<::std::vector<long>, ::std::vector<long>>(bs::copied<::std::vector<long>>(a[1], call, make_std_vector_long), bs::copied<::std::vector<long>>(a[2], call, make_std_vector_long)));
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_tuple_std_vector_long_std_vector_long[] = {
+    &takes_std_vector_long,
+    &takes_std_vector_long,
+    nullptr,
+};
+
+static const bs::Composite takes_std_tuple_std_vector_long_std_vector_long{{bs::Kind::other, bs::load_tuple, "tuple[Collection[int], Collection[int]] | torch_cpp.T_LongVectorLongVector_T"}, parts_std_tuple_std_vector_long_std_vector_long, 2, &typeid(::std::tuple<::std::vector<long>, ::std::vector<long>>), 0};
+
+static ::std::tuple<::std::vector<long>, ::std::vector<long>> make_std_tuple_std_vector_long_std_vector_long(bs::Value &from, bs::Call &call) {
+    return ::std::tuple<::std::vector<long>, ::std::vector<long>>(bs::copied<::std::vector<long>>(from.items[0], call, make_std_vector_long), bs::copied<::std::vector<long>>(from.items[1], call, make_std_vector_long));
+}
+
+// std::tuple<std::vector<long>, std::vector<long>>(value)
+BINDSMITH_THUNK(new_from_std_tuple_std_vector_long_std_vector_long) {
+    ::new (place) ::std::tuple<::std::vector<long>, ::std::vector<long>>(bs::copied<::std::tuple<::std::vector<long>, ::std::vector<long>>>(a[1], call, make_std_tuple_std_vector_long_std_vector_long));
+    return nullptr;
+}
+
+static const bs::Composite changes_std_tuple_std_vector_long_std_vector_long{{bs::Kind::other, bs::load_tuple, "tuple[Collection[int], Collection[int]] | torch_cpp.T_LongVectorLongVector_T"}, parts_std_tuple_std_vector_long_std_vector_long, 2, &typeid(::std::tuple<::std::vector<long>, ::std::vector<long>>), bs::Composite::changes};
+
+// std::tuple<std::vector<long>, std::vector<long>>::swap(std::tuple<std::vector<long>, std::vector<long>> &)
+BINDSMITH_THUNK(call_std_tuple_std_vector_long_std_vector_long_swap) {
+    ::std::tuple<::std::vector<long>, ::std::vector<long>> *v1 = &bs::changed<::std::tuple<::std::vector<long>, ::std::vector<long>>>(a[1], call, make_std_tuple_std_vector_long_std_vector_long);
+    [&](::std::tuple<::std::vector<long>, ::std::vector<long>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::tuple<::std::vector<long>, ::std::vector<long>> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_tuple_std_vector_long_std_vector_long, bs::pointer_to<::std::tuple<::std::vector<long>, ::std::vector<long>>>(static_cast<::std::tuple<::std::vector<long>, ::std::vector<long>> &&>(*v1))));
+}
+
+static bs::Object * give_element_std_vector_long(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::vector<long> *>(element);
+    if (giving == bs::Giving::moved) return give_std_vector_long(call, bs::Taken<::std::vector<long>>::from(value));
+    if (giving == bs::Giving::copy) return give_std_vector_long(call, static_cast<const ::std::vector<long> &>(value));
+    if (giving == bs::Giving::readonly) return bs::give_readonly(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(static_cast<const ::std::vector<long> &>(value)));
+    return bs::give_borrowed(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(value));
+}
+
+static void place_std_vector_long(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::vector<long>(bs::copied<::std::vector<long>>(from, call, make_std_vector_long));
+}
+
+static void default_std_vector_long(void *place) {
+    ::new (place) ::std::vector<long>();
+}
+
+static void move_std_vector_long(void *place, void *from) {
+    bs::move<::std::vector<long>>(place, from);
+}
+
+static const bs::Element element_std_vector_long{
+    .type = &takes_std_vector_long,
+    .size = sizeof(::std::vector<long>),
+    .align = alignof(::std::vector<long>),
+    .cpp = &typeid(::std::vector<long>),
+    .flags = 0,
+    .give = give_element_std_vector_long,
+    .make = place_std_vector_long,
+    .make_default = default_std_vector_long,
+    .move = move_std_vector_long,
+    .destruct = bs::destruct_all<::std::vector<long>>,
+};
+
+static const bs::Element *const elements_std_tuple_std_vector_long_std_vector_long[] = {
+    &element_std_vector_long,
+    &element_std_vector_long,
+    nullptr,
+};
+
+static bs::Span span_std_tuple_std_vector_long_std_vector_long(void *object) {
+    auto &self = *static_cast<::std::tuple<::std::vector<long>, ::std::vector<long>> *>(object);
+    return {nullptr, 2};
+}
+
+static bs::Reached at_std_tuple_std_vector_long_std_vector_long(void *object, bs::Size i, void *place) {
+    auto &self = *static_cast<::std::tuple<::std::vector<long>, ::std::vector<long>> *>(object);
+    switch (i) {
+        case 0: return bs::Finder<::std::vector<long>>::of(std::get<0>(self), place);
+        default: return bs::Finder<::std::vector<long>>::of(std::get<1>(self), place);
+    }
+}
+
+static const bs::Container container_std_tuple_std_vector_long_std_vector_long{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_tuple_std_vector_long_std_vector_long,
+    .flags = bs::Container::tuple | bs::Container::fixed,
+    .methods = "index count put",
+    .comments = comments_6ea8ccab,
+    .span = span_std_tuple_std_vector_long_std_vector_long,
+    .at = at_std_tuple_std_vector_long_std_vector_long,
+};
+
+// std::tuple<at::Tensor, std::optional<std::vector<long>>, std::optional<std::vector<double>>, std::optional<bool>>()
+BINDSMITH_THUNK(new_empty_std_tuple_at_Tensor_std_optional_std_vector_long_s_4387d3) {
+    ::new (place) ::std::tuple<::at::Tensor, ::std::optional<::std::vector<long>>, ::std::optional<::std::vector<double>>, ::std::optional<bool>>();
+    return nullptr;
+}
+
+static const bs::Type caster_at_Tensor{bs::Kind::by_caster, bs::Converter<::at::Tensor>::load, "torch.Tensor"};
 
 static const bs::Type *const parts_std_optional_std_vector_long[] = {
     &takes_std_vector_long,
@@ -1229,11 +2996,6 @@ static bs::Object * give_live_std_optional_std_vector_long(bs::Call &call, const
     auto &self = const_cast<::std::optional<::std::vector<long>> &>(given);
     bs::Watch watch(call, &self, state_std_optional_std_vector_long);
     return (self.has_value()) ? bs::give_borrowed(call, class_std_vector_long, bs::pointer_to<::std::vector<long>>(*self)) : bs::give_none();
-}
-
-static bs::Object * give_std_vector_long(bs::Call &call, const ::std::vector<long> &given) {
-    auto &self = const_cast<::std::vector<long> &>(given);
-    return bs::give_numbers(layout_long, self.data(), self.size());
 }
 
 static bs::Object * give_temporary_std_optional_std_vector_long(bs::Call &call, const ::std::optional<::std::vector<long>> &given) {
@@ -1556,11 +3318,6 @@ static bs::Reached at_std_tuple_at_Tensor_std_tuple_at_Tensor_at_Tensor(void *ob
         default: return bs::Finder<::std::tuple<::at::Tensor, ::at::Tensor>>::of(std::get<1>(self), place);
     }
 }
-
-static const bs::Comment comments_6ea8ccab[] = {
-    {"put", "Tuple assignment."},
-    {},
-};
 
 static const bs::Container container_std_tuple_at_Tensor_std_tuple_at_Tensor_at_Tensor{
     .hooks = bs::sequence_hooks,
@@ -1986,8 +3743,6 @@ BINDSMITH_THUNK(new_ranged_c10_ArrayRef_at_Tensor) {
     return nullptr;
 }
 
-static const bs::CallableType callable_of_1{{bs::Kind::callable, bs::load_callable, "a callable"}, 1};
-
 struct python_std_function_bool_const_at_Tensor {
     bs::Callable callable;
     bool operator()(const ::at::Tensor & p0) const try {
@@ -2038,16 +3793,6 @@ static bs::Span span_c10_ArrayRef_at_Tensor(void *object) {
     auto &self = *static_cast<::c10::ArrayRef<::at::Tensor> *>(object);
     return {self.data(), bs::Size(self.size())};
 }
-
-static const bs::Comment comments_5e19ea1f[] = {
-    {"size", "size - Get the array size."},
-    {"empty", "empty - Check if the array is empty."},
-    {"at", "Vector compatibility\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"front", "front - Get the first element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"back", "back - Get the last element.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK"},
-    {"cbegin", "These are actually the same as iterator, since ArrayRef only\ngives you const iterators."},
-    {},
-};
 
 static const bs::Container container_c10_ArrayRef_at_Tensor{
     .hooks = bs::sequence_hooks,
@@ -2168,6 +3913,155 @@ static const bs::Container container_std_optional_c10_ArrayRef_at_Tensor{
     .flags = 0,
     .methods = "get value put",
     .comments = comments_b678a7e7,
+};
+
+// c10::ArrayRef<std::optional<at::Tensor>>()
+BINDSMITH_THUNK(new_empty_c10_ArrayRef_std_optional_at_Tensor) {
+    ::new (place) ::c10::ArrayRef<::std::optional<::at::Tensor>>();
+    return nullptr;
+}
+
+static const bs::Type *const parts_std_optional_at_Tensor[] = {
+    &caster_at_Tensor,
+    nullptr,
+};
+
+static const bs::Composite takes_std_optional_at_Tensor{{bs::Kind::optional, bs::load_optional, "torch.Tensor | None | torch_cpp.TensorOptional"}, parts_std_optional_at_Tensor, 1, &typeid(::std::optional<::at::Tensor>), 0};
+
+static ::std::optional<::at::Tensor> make_std_optional_at_Tensor(bs::Value &from, bs::Call &call) {
+    if (bs::is_absent(from)) return ::std::optional<::at::Tensor>();
+    return ::std::optional<::at::Tensor>(std::in_place, (*static_cast<::at::Tensor *>(from.pointer)));
+}
+
+static const bs::Collection any_iterable_c10_ArrayRef_std_optional_at_Tensor{{bs::Kind::other, bs::load_sequence, "Sequence[torch.Tensor | None | torch_cpp.TensorOptional] | torch.Tensor | None | torch_cpp.TensorOptional"}, &takes_std_optional_at_Tensor, nullptr, nullptr, nullptr, &typeid(::std::optional<::at::Tensor>), -1, bs::Collection::borrows | bs::Collection::lone | bs::Collection::any_iterable};
+
+static void place_std_optional_at_Tensor(void *place, bs::Value &from, bs::Call &call) {
+    ::new (place) ::std::optional<::at::Tensor>(make_std_optional_at_Tensor(from, call));
+}
+
+static ::c10::ArrayRef<::std::optional<::at::Tensor>> make_c10_ArrayRef_std_optional_at_Tensor(bs::Value &from, bs::Call &call) {
+    auto *data = bs::stored<::std::optional<::at::Tensor>>(from, call, place_std_optional_at_Tensor);
+    return ::c10::ArrayRef<::std::optional<::at::Tensor>>(data, from.size);
+}
+
+// c10::ArrayRef<std::optional<at::Tensor>>(values)
+BINDSMITH_THUNK(new_from_c10_ArrayRef_std_optional_at_Tensor) {
+    ::new (place) ::c10::ArrayRef<::std::optional<::at::Tensor>>(make_c10_ArrayRef_std_optional_at_Tensor(bs::collected(a[1], call, *&any_iterable_c10_ArrayRef_std_optional_at_Tensor), call));
+    return nullptr;
+}
+
+static const bs::Collection reads_std_optional_at_Tensor{{bs::Kind::other, bs::load_sequence, "Collection[torch.Tensor | None | torch_cpp.TensorOptional] | torch_cpp.cxx.Pointer[Any]"}, &takes_std_optional_at_Tensor, nullptr, nullptr, nullptr, &typeid(::std::optional<::at::Tensor>), -1, bs::Collection::borrows | bs::Collection::raw_pointer};
+
+// c10::ArrayRef<std::optional<at::Tensor>>(data, length)
+BINDSMITH_THUNK(new_counted_c10_ArrayRef_std_optional_at_Tensor) {
+    ::new (place) ::c10::ArrayRef<::std::optional<::at::Tensor>>(::c10::ArrayRef<::std::optional<::at::Tensor>>(bs::stored<::std::optional<::at::Tensor>>(a[1], call, place_std_optional_at_Tensor), bs::checked_count(a[1], a[2])));
+    return nullptr;
+}
+
+// c10::ArrayRef<std::optional<at::Tensor>>(begin, end)
+BINDSMITH_THUNK(new_ranged_c10_ArrayRef_std_optional_at_Tensor) {
+    ::new (place) ::c10::ArrayRef<::std::optional<::at::Tensor>>(::c10::ArrayRef<::std::optional<::at::Tensor>>(bs::stored<::std::optional<::at::Tensor>>(a[1], call, place_std_optional_at_Tensor), bs::range_size(a[1], a[2])));
+    return nullptr;
+}
+
+static bs::Object * give_readonly_std_optional_at_Tensor(bs::Call &call, const ::std::optional<::at::Tensor> &given) {
+    auto &self = const_cast<::std::optional<::at::Tensor> &>(given);
+    return (self.has_value()) ? bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(*self)) : bs::give_none();
+}
+
+struct python_std_function_bool_const_std_optional_at_Tensor {
+    bs::Callable callable;
+    bool operator()(const ::std::optional<::at::Tensor> & p0) const try {
+        bs::Callback callback(callable);
+        if (!callback) return callback.missing<bool>();
+        bs::Call &call = callback.call();
+        bs::Object *arguments[] = {give_readonly_std_optional_at_Tensor(call, p0)};
+        bs::Value *values = &callback.invoke(arguments, 1, &bs::boolean);
+        return static_cast<bool>(values[0].integer);
+    } catch (...) {
+        return bs::recover<bool>();
+    }
+};
+
+// c10::ArrayRef<std::optional<at::Tensor>>::allMatch(const std::function<bool(const std::optional<at::Tensor> &)> &) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_at_Tensor_allMatch) { return bs::give_bool([&](const ::std::function<::bindsmith::Same<bool(const ::std::optional<::at::Tensor> &)>> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::optional<::at::Tensor>> *>(a[0].pointer)->allMatch(p0); }(static_cast<const ::std::function<::bindsmith::Same<bool(const ::std::optional<::at::Tensor> &)>> &>((bs::is_none(a[1]) ? ::std::function<::bindsmith::Same<bool(const ::std::optional<::at::Tensor> &)>>() : ::std::function<::bindsmith::Same<bool(const ::std::optional<::at::Tensor> &)>>(python_std_function_bool_const_std_optional_at_Tensor{bs::Callable(a[1])}))))); }
+
+// c10::ArrayRef<std::optional<at::Tensor>>::slice(unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_at_Tensor_slice_f5c3df) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::optional<::at::Tensor>> *>(a[0].pointer)), "slice() needs N <= size() && 0 <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_std_optional_at_Tensor, bs::pointer_to<::c10::ArrayRef<::std::optional<::at::Tensor>>>([&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::optional<::at::Tensor>> *>(a[0].pointer)->slice(p0); }(static_cast<unsigned long>(a[1].integer))));
+}
+
+// c10::ArrayRef<std::optional<at::Tensor>>::slice(unsigned long, unsigned long) const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_at_Tensor_slice) {
+    bs::require([&](auto &self) { return bs::Size(a[1].source ? a[1].integer : 0) <= self.size() && bs::Size(a[2].source ? a[2].integer : 0) <= self.size() - bs::Size(a[1].source ? a[1].integer : 0); }(*static_cast<::c10::ArrayRef<::std::optional<::at::Tensor>> *>(a[0].pointer)), "slice() needs N <= size() && M <= size() - N");
+    return bs::give_moved(call, class_c10_ArrayRef_std_optional_at_Tensor, bs::pointer_to<::c10::ArrayRef<::std::optional<::at::Tensor>>>([&](const unsigned long &p0, const unsigned long &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<const ::c10::ArrayRef<::std::optional<::at::Tensor>> *>(a[0].pointer)->slice(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned long>(a[2].integer))));
+}
+
+// c10::ArrayRef<std::optional<at::Tensor>>::vec() const
+BINDSMITH_THUNK(call_c10_ArrayRef_std_optional_at_Tensor_vec) { return bs::give_moved(call, class_std_vector_std_optional_at_Tensor, bs::pointer_to<::std::vector<::std::optional<::at::Tensor>>>(static_cast<const ::c10::ArrayRef<::std::optional<::at::Tensor>> *>(a[0].pointer)->vec())); }
+
+static bs::Object * give_live_std_optional_at_Tensor(bs::Call &call, const ::std::optional<::at::Tensor> &given) {
+    auto &self = const_cast<::std::optional<::at::Tensor> &>(given);
+    return (self.has_value()) ? bs::freeze(bs::Converter<::at::Tensor>::give(*self)) : bs::give_none();
+}
+
+static bs::Object * give_temporary_std_optional_at_Tensor(bs::Call &call, const ::std::optional<::at::Tensor> &given) {
+    auto &self = const_cast<::std::optional<::at::Tensor> &>(given);
+    return (self.has_value()) ? bs::Converter<::at::Tensor>::give(bs::Taken<::at::Tensor>::from(*self)) : bs::give_none();
+}
+
+static bs::Object * give_copy_std_optional_at_Tensor(bs::Call &call, const ::std::optional<::at::Tensor> &given) {
+    auto &self = const_cast<::std::optional<::at::Tensor> &>(given);
+    return (self.has_value()) ? bs::Converter<::at::Tensor>::give(static_cast<const ::at::Tensor &>(*self)) : bs::give_none();
+}
+
+static bs::Object * give_element_std_optional_at_Tensor(bs::Call &call, void *element, bs::Giving giving) {
+    auto &value = *static_cast<::std::optional<::at::Tensor> *>(element);
+    if (giving == bs::Giving::moved) return give_temporary_std_optional_at_Tensor(call, bs::Taken<::std::optional<::at::Tensor>>::from(value));
+    if (giving == bs::Giving::copy) return give_copy_std_optional_at_Tensor(call, static_cast<const ::std::optional<::at::Tensor> &>(value));
+    if (giving == bs::Giving::readonly) return give_readonly_std_optional_at_Tensor(call, static_cast<const ::std::optional<::at::Tensor> &>(value));
+    return give_live_std_optional_at_Tensor(call, value);
+}
+
+static void default_std_optional_at_Tensor(void *place) {
+    ::new (place) ::std::optional<::at::Tensor>();
+}
+
+static void move_std_optional_at_Tensor(void *place, void *from) {
+    bs::move<::std::optional<::at::Tensor>>(place, from);
+}
+
+static const bs::Element element_std_optional_at_Tensor{
+    .type = &takes_std_optional_at_Tensor,
+    .size = sizeof(::std::optional<::at::Tensor>),
+    .align = alignof(::std::optional<::at::Tensor>),
+    .cpp = &typeid(::std::optional<::at::Tensor>),
+    .flags = 0,
+    .give = give_element_std_optional_at_Tensor,
+    .make = place_std_optional_at_Tensor,
+    .make_default = default_std_optional_at_Tensor,
+    .move = move_std_optional_at_Tensor,
+    .destruct = bs::destruct_all<::std::optional<::at::Tensor>>,
+};
+
+static const bs::Element *const elements_c10_ArrayRef_std_optional_at_Tensor[] = {
+    &element_std_optional_at_Tensor,
+    nullptr,
+};
+
+static bs::Span span_c10_ArrayRef_std_optional_at_Tensor(void *object) {
+    auto &self = *static_cast<::c10::ArrayRef<::std::optional<::at::Tensor>> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static const bs::Container container_c10_ArrayRef_std_optional_at_Tensor{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_c10_ArrayRef_std_optional_at_Tensor,
+    .flags = bs::Container::view | bs::Container::contiguous | bs::Container::constant | bs::Container::fixed,
+    .methods = "size empty index count get at front back begin end cbegin cend data",
+    .comments = comments_5e19ea1f,
+    .span = span_c10_ArrayRef_std_optional_at_Tensor,
 };
 
 static const bs::Type *const parts_std_optional_std_string[] = {
@@ -2539,6 +4433,177 @@ BINDSMITH_THUNK(call_c10_Type_withContained) {
     return nullptr;
 }
 
+// c10::SingletonTypePtr<c10::Type>::SingletonTypePtr(std::shared_ptr<c10::Type>)
+BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_ef010f) {
+    [&](::std::shared_ptr<::c10::Type> &&p0) -> decltype(auto) { bs::NativeSection section(call); return ::new (place) ::c10::SingletonTypePtr<::c10::Type>(static_cast<decltype(p0)>(p0)); }(::std::shared_ptr<::c10::Type>(bs::shared<::c10::Type>(a[1])));
+    return nullptr;
+}
+
+// c10::SingletonTypePtr<c10::Type>::SingletonTypePtr(c10::Type *)
+BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr) {
+    ::new (place) ::c10::SingletonTypePtr<::c10::Type>(static_cast<::c10::Type *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::SingletonTypePtr<c10::Type>::SingletonTypePtr(const c10::SingletonTypePtr<c10::Type> &)
+BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_57d48d) {
+    ::new (place) ::c10::SingletonTypePtr<::c10::Type>(*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer));
+    return nullptr;
+}
+
+// c10::SingletonTypePtr<c10::Type>::operator bool() const
+BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_bool) { return bs::give_bool(static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)->operator bool()); }
+
+// c10::operator==(c10::SingletonTypePtr<c10::Type>, c10::SingletonTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_eq_a5070e) { return bs::give_bool(operator==((*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer))); }
+
+// c10::operator!=(c10::SingletonTypePtr<c10::Type>, c10::SingletonTypePtr<c10::Type>)
+BINDSMITH_THUNK(call_c10_ne_ed0eb1) { return bs::give_bool(operator!=((*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer))); }
+
+// c10::SingletonTypePtr<c10::Type>::operator->() const
+BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_access) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)->operator->()); }
+
+// c10::SingletonTypePtr<c10::Type>::get() const
+BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_get) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)->get()); }
+
+static const bs::PointingMember pointing_c10_SingletonTypePtr_c10_Type[] = {
+    {0, bs::PointingMember::pointer},
+    {},
+};
+
+// std::vector<unsigned char>()
+BINDSMITH_THUNK(new_empty_std_vector_unsigned_char) {
+    ::new (place) ::std::vector<unsigned char>();
+    return nullptr;
+}
+
+static const bs::Layout layout_unsigned_char{"B", sizeof(unsigned char), alignof(unsigned char)};
+
+static void * presize_std_vector_unsigned_char(void *place, bs::Size n) {
+    auto &self = *::new (place) ::std::vector<unsigned char>;
+    self.resize(n);
+    return self.data();
+}
+
+static const bs::Presized presized_std_vector_unsigned_char{sizeof(::std::vector<unsigned char>), alignof(::std::vector<unsigned char>), presize_std_vector_unsigned_char, bs::destruct<::std::vector<unsigned char>>};
+
+static const bs::Collection any_iterable_std_vector_unsigned_char{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::uint8, nullptr, &layout_unsigned_char, &typeid(::std::vector<unsigned char>), nullptr, -1, bs::Collection::packed | bs::Collection::any_iterable, &presized_std_vector_unsigned_char};
+
+static ::std::vector<unsigned char> make_std_vector_unsigned_char(bs::Value &from, bs::Call &call) {
+    auto *data = static_cast<unsigned char *>(from.pointer);
+    return ::std::vector<unsigned char>(data, data + from.size);
+}
+
+// std::vector<unsigned char>(values)
+BINDSMITH_THUNK(new_from_std_vector_unsigned_char) {
+    ::new (place) ::std::vector<unsigned char>(bs::copied<::std::vector<unsigned char>>(bs::collected(a[1], call, *&any_iterable_std_vector_unsigned_char), call, make_std_vector_unsigned_char));
+    return nullptr;
+}
+
+// std::vector<unsigned char>(n)
+BINDSMITH_THUNK(new_sized_std_vector_unsigned_char) { return bs::resized(bs::construct(a, call, class_std_vector_unsigned_char, new ::std::vector<unsigned char>()), a[1], nullptr); }
+
+static const bs::Unread unread_bs_uint8{{bs::Kind::other, bs::load_unread, "int"}, &bs::uint8};
+
+// std::vector<unsigned char>(n, value)
+BINDSMITH_THUNK(new_filled_std_vector_unsigned_char) { return bs::resized(bs::construct(a, call, class_std_vector_unsigned_char, new ::std::vector<unsigned char>()), a[1], a[2].source); }
+
+static const bs::Collection takes_std_vector_unsigned_char{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::uint8, nullptr, &layout_unsigned_char, &typeid(::std::vector<unsigned char>), nullptr, -1, bs::Collection::packed, &presized_std_vector_unsigned_char};
+
+// std::vector<unsigned char>(values)
+BINDSMITH_THUNK(new_values_std_vector_unsigned_char) {
+    ::new (place) ::std::vector<unsigned char>(bs::copied<::std::vector<unsigned char>>(a[1], call, make_std_vector_unsigned_char));
+    return nullptr;
+}
+
+// std::vector<unsigned char>::assign(unsigned long, const unsigned char &)
+BINDSMITH_THUNK(call_std_vector_unsigned_char_assign) {
+    bs::changing(a[0], sizeof(::std::vector<unsigned char>));
+    [&](const unsigned long &p0, const unsigned char &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<unsigned char> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), static_cast<unsigned char>(a[2].integer));
+    return bs::give_none();
+}
+
+// std::vector<unsigned char>::capacity() const
+BINDSMITH_THUNK(call_std_vector_unsigned_char_capacity) { return bs::give_unsigned(static_cast<const ::std::vector<unsigned char> *>(a[0].pointer)->capacity()); }
+
+// std::vector<unsigned char>::max_size() const
+BINDSMITH_THUNK(call_std_vector_unsigned_char_max_size) { return bs::give_unsigned(static_cast<const ::std::vector<unsigned char> *>(a[0].pointer)->max_size()); }
+
+// std::vector<unsigned char>::reserve(unsigned long)
+BINDSMITH_THUNK(call_std_vector_unsigned_char_reserve) {
+    bs::changing(a[0], sizeof(::std::vector<unsigned char>));
+    [&](const unsigned long &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<unsigned char> *>(a[0].pointer)->reserve(p0); }(static_cast<unsigned long>(a[1].integer));
+    return bs::give_none();
+}
+
+// std::vector<unsigned char>::shrink_to_fit()
+BINDSMITH_THUNK(call_std_vector_unsigned_char_shrink_to_fit) {
+    bs::changing(a[0], sizeof(::std::vector<unsigned char>));
+    [&]() -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<unsigned char> *>(a[0].pointer)->shrink_to_fit(); }();
+    return bs::give_none();
+}
+
+static const bs::Collection changes_std_vector_unsigned_char{{bs::Kind::other, bs::load_sequence, "Collection[int]"}, &bs::uint8, nullptr, &layout_unsigned_char, &typeid(::std::vector<unsigned char>), nullptr, -1, bs::Collection::packed | bs::Collection::changes, &presized_std_vector_unsigned_char};
+
+// std::vector<unsigned char>::swap(std::vector<unsigned char> &)
+BINDSMITH_THUNK(call_std_vector_unsigned_char_swap) {
+    bs::changing(a[0], sizeof(::std::vector<unsigned char>));
+    ::std::vector<unsigned char> *v1 = &bs::changed<::std::vector<unsigned char>>(a[1], call, make_std_vector_unsigned_char);
+    [&](::std::vector<unsigned char> &p0) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<unsigned char> *>(a[0].pointer)->swap(p0); }(*v1);
+    return (bs::is_bound(a[1]) ? bs::give_again(a[1].source) : bs::give_moved(call, class_std_vector_unsigned_char, bs::pointer_to<::std::vector<unsigned char>>(static_cast<::std::vector<unsigned char> &&>(*v1))));
+}
+
+static const bs::Element element_unsigned_char{
+    .type = &bs::uint8,
+    .size = sizeof(unsigned char),
+    .align = alignof(unsigned char),
+    .cpp = &typeid(unsigned char),
+    .layout = &layout_unsigned_char,
+    .flags = bs::Element::trivial,
+};
+
+static const bs::Element *const elements_std_vector_unsigned_char[] = {
+    &element_unsigned_char,
+    nullptr,
+};
+
+static bs::Span span_std_vector_unsigned_char(void *object) {
+    auto &self = *static_cast<::std::vector<unsigned char> *>(object);
+    return {self.data(), bs::Size(self.size())};
+}
+
+static void append_std_vector_unsigned_char(void *object, void *value) {
+    auto &self = *static_cast<::std::vector<unsigned char> *>(object);
+    self.push_back(bs::moved(*static_cast<unsigned char *>(value)));
+}
+
+static void pop_std_vector_unsigned_char(void *object) {
+    auto &self = *static_cast<::std::vector<unsigned char> *>(object);
+    self.pop_back();
+}
+
+static void resize_std_vector_unsigned_char(void *object, bs::Size n) {
+    auto &self = *static_cast<::std::vector<unsigned char> *>(object);
+    self.resize(n);
+}
+
+static const bs::Container container_std_vector_unsigned_char{
+    .hooks = bs::sequence_hooks,
+    .elements = elements_std_vector_unsigned_char,
+    .flags = bs::Container::contiguous,
+    .methods = "size empty index count get at front back begin end cbegin cend data put reverse sort append extend push_back insert pop remove clear pop_back resize erase",
+    .comments = comments_3b3c225c,
+    .span = span_std_vector_unsigned_char,
+    .append = append_std_vector_unsigned_char,
+    .pop = pop_std_vector_unsigned_char,
+    .resize = resize_std_vector_unsigned_char,
+};
+
+static const bs::PointingMember pointing_std_vector_unsigned_char[] = {
+    {0, bs::PointingMember::block},
+    {},
+};
+
 // c10::ivalue::TupleElements::TupleElements()
 BINDSMITH_THUNK(call_c10_ivalue_TupleElements_TupleElements) {
     ::new (place) ::c10::ivalue::TupleElements();
@@ -2567,18 +4632,6 @@ BINDSMITH_THUNK(call_c10_ivalue_TupleElements_TupleElements_f0539b) {
 BINDSMITH_THUNK(call_c10_ivalue_TupleElements_TupleElements_974706) {
     ::new (place) ::c10::ivalue::TupleElements(::c10::IValue(*static_cast<const ::c10::IValue *>(a[1].pointer)), ::c10::IValue(*static_cast<const ::c10::IValue *>(a[2].pointer)), ::c10::IValue(*static_cast<const ::c10::IValue *>(a[3].pointer)));
     return nullptr;
-}
-
-static const bs::Collection takes_std_vector_c10_IValue{{bs::Kind::other, bs::load_sequence, "Sequence[torch_cpp.IValue]"}, &class_c10_IValue, nullptr, nullptr, &typeid(::std::vector<::c10::IValue>), nullptr, -1, bs::Collection::holds};
-
-static ::std::vector<::c10::IValue> make_std_vector_c10_IValue(bs::Value &from, bs::Call &call) {
-    ::std::vector<::c10::IValue> self;
-    self.reserve(from.size);
-    for (bs::Size i = 0; i < from.size; ++i) {
-        ::c10::IValue value = *static_cast<const ::c10::IValue *>(from.items[i].pointer);
-        self.push_back(bs::moved(value));
-    }
-    return self;
 }
 
 // c10::ivalue::TupleElements::TupleElements(std::vector<c10::IValue>)
@@ -2691,20 +4744,6 @@ BINDSMITH_THUNK(call_c10_ivalue_TupleElements_vec_e7276e) {
     return bs::give_moved(call, class_std_vector_c10_IValue, bs::pointer_to<::std::vector<::c10::IValue>>(static_cast<decltype(copy) &&>(copy).vec()));
 }
 
-static void default_c10_IValue(void *place) {
-    ::new (place) ::c10::IValue();
-}
-
-static const bs::Element element_c10_IValue{
-    .type = &class_c10_IValue,
-    .size = sizeof(::c10::IValue),
-    .align = alignof(::c10::IValue),
-    .cpp = &typeid(::c10::IValue),
-    .flags = bs::Element::holds,
-    .make_default = default_c10_IValue,
-    .move = bs::safe_move<::c10::IValue>(),
-};
-
 static const bs::Element *const elements_c10_ivalue_TupleElements[] = {
     &element_c10_IValue,
     nullptr,
@@ -2740,98 +4779,198 @@ static const bs::Container container_c10_ivalue_TupleElements{
     .stores = stores_c10_ivalue_TupleElements,
 };
 
+alignas(void *) static const bs::Parameter parameters_0070ae16c4[] = {{}, {&unread_any_iterable_std_vector_c10_IValue}};
+alignas(void *) static const bs::Parameter parameters_00b115ad4a[] = {{}, {&bs::element_count}, {&unread_bs_uint8}};
+alignas(void *) static const bs::Parameter parameters_0376f03da6[] = {{}, {&any_iterable_c10_SmallVector_c10_SymInt_5}};
+alignas(void *) static const bs::Parameter parameters_05af462ca9[] = {{&class_std_vector_unsigned_char, bs::Parameter::changes}, {&changes_std_vector_unsigned_char, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_07882993a8[] = {{}, {&bs::element_count}, {&unread_class_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_09ab2758f0[] = {{&class_c10_Type, bs::Parameter::changes}, {&takes_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
+alignas(void *) static const bs::Parameter parameters_09bb80c0b5[] = {{&class_c10_Half}, {&bs::float32}};
 alignas(void *) static const bs::Parameter parameters_09f5a37f2b[] = {{}, {&class_c10_ivalue_TupleElements, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_0afda654a5[] = {{}, {&takes_std_vector_c10_Symbol}};
 alignas(void *) static const bs::Parameter parameters_0cc1677ab4[] = {{}, {&takes_std_array_bool_3}};
+alignas(void *) static const bs::Parameter parameters_0d4d0268ef[] = {{&class_c10_Half}, {&bs::float64}};
 alignas(void *) static const bs::Parameter parameters_0d86d09852[] = {{}, {&caster_at_Tensor}, {&takes_std_tuple_at_Tensor_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_0e9e9c2a0c[] = {{&class_c10_ArrayRef_long}};
 alignas(void *) static const bs::Parameter parameters_0f7f017898[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::lends | bs::Parameter::addressed_receiver}};
 alignas(void *) static const bs::Parameter parameters_122574f45a[] = {{&class_c10_Type}, {&takes_std_vector_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_1248cd14a4[] = {{&class_std_optional_std_tuple_at_Tensor_at_Tensor, bs::Parameter::changes}, {&takes_std_optional_std_tuple_at_Tensor_at_Tensor, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_12fb91f83e[] = {{&class_c10_SingletonTypePtr_c10_Type, bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_1404c2dc80[] = {{&class_c10_Half, bs::Parameter::changes}, {&class_c10_Half}};
+alignas(void *) static const bs::Parameter parameters_14407dcefd[] = {{&class_c10_SingletonTypePtr_c10_Type}, {&class_c10_SingletonTypePtr_c10_Type}};
+alignas(void *) static const bs::Parameter parameters_14d904355a[] = {{}, {&bs::element_count}, {&unread_class_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_157f74b5c0[] = {{&class_std_optional_std_tuple_at_Tensor_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_1647778be1[] = {{}, {&takes_std_vector_c10_IValue, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_19fc88f7de[] = {{&class_c10_Symbol}};
+alignas(void *) static const bs::Parameter parameters_1a260518d1[] = {{&class_std_optional_float, bs::Parameter::changes}, {&takes_std_optional_float, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_1c3ce4bcbf[] = {{&class_c10_SmallVector_c10_SymInt_5}};
+alignas(void *) static const bs::Parameter parameters_1d20c01447[] = {{&class_std_vector_c10_IValue, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_1d92d6ed2d[] = {{&class_c10_ArrayRef_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_1f18ddbdb3[] = {{}, {&any_iterable_c10_ArrayRef_std_optional_at_Tensor, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_1f6f1cf530[] = {{&class_std_optional_c10_DispatchKey}};
 alignas(void *) static const bs::Parameter parameters_1fa8ef0344[] = {{&class_c10_Type}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_204c303aa1[] = {{}, {&bs::float32}};
 alignas(void *) static const bs::Parameter parameters_20d7179254[] = {{}, {&takes_std_optional_std_tuple_at_Tensor_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_21c996afc8[] = {{}, {&class_c10_ivalue_TupleElements, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_2478a5a328[] = {{}, {&takes_c10_List_double}};
 alignas(void *) static const bs::Parameter parameters_25a6b79a64[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_264a7de439[] = {{&class_std_vector_c10_Symbol, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_284b8fe5e7[] = {{&class_std_tuple_at_Tensor_std_optional_std_vector_long_std_o_2c04d5, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_std_optional_std_vector_long_std_fec65c, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_2af35af430[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::changes | bs::Parameter::lends}};
+alignas(void *) static const bs::Parameter parameters_2d03717d30[] = {{}, {&bs::string}, {&bs::string}};
+alignas(void *) static const bs::Parameter parameters_2f98a704a7[] = {{&class_c10_SmallVector_c10_SymInt_5, bs::Parameter::changes}, {&bs::uint64}, {&class_c10_SymInt, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_2ff16e5c80[] = {{&class_std_optional_c10_DispatchKey, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_300871a1cc[] = {{&class_std_optional_c10_ArrayRef_at_Tensor, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_30baf284e6[] = {{}, {&class_c10_Type, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_3156316ac2[] = {{&class_c10_Half}, {&class_c10_Half}};
 alignas(void *) static const bs::Parameter parameters_32c0d9c5db[] = {{}, {&reads_at_Tensor, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_32c6afa629[] = {{}, {&takes_std_pair_bool_std_variant_int_std_vector_int}};
 alignas(void *) static const bs::Parameter parameters_33f18d5b0a[] = {{&class_c10_SmallVector_long_5, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_3417d020a3[] = {{&class_std_optional_c10_Scalar, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_37d14b5047[] = {{}, {&any_iterable_std_vector_unsigned_char}};
+alignas(void *) static const bs::Parameter parameters_3a4a308a8e[] = {{&class_std_optional_c10_ArrayRef_c10_SymInt, bs::Parameter::changes | bs::Parameter::lends}, {&takes_std_optional_c10_ArrayRef_c10_SymInt, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_3c89e37af0[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::changes}, {&takes_std_vector_c10_IValue, bs::Parameter::consumed | bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_3d02c9a7ba[] = {{&class_std_optional_int}};
 alignas(void *) static const bs::Parameter parameters_3f19d09b11[] = {{}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&caster_at_Tensor}, {&bs::int64}};
+alignas(void *) static const bs::Parameter parameters_3f53168144[] = {{&class_std_vector_c10_Symbol, bs::Parameter::changes}, {&bs::uint64}, {&class_c10_Symbol, bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_40b6b43ebd[] = {{}, {&class_c10_Symbol}};
 alignas(void *) static const bs::Parameter parameters_43107c85ff[] = {{}, {&takes_std_tuple_unsigned_long_std_optional_unsigned_long_std_3cc935}};
+alignas(void *) static const bs::Parameter parameters_43ad8bf2fd[] = {{}, {&class_c10_SingletonTypePtr_c10_Type, bs::Parameter::shares_links}};
+alignas(void *) static const bs::Parameter parameters_43c850ce0a[] = {{}, {&any_iterable_std_set_std_string}};
+alignas(void *) static const bs::Parameter parameters_455acd2e53[] = {{}, {&takes_std_optional_c10_Scalar, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_45e2a8e9ea[] = {{&class_c10_ArrayRef_long, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_473807afe8[] = {{&class_std_optional_std_tuple_at_Tensor_at_Tensor, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_4824fe38d0[] = {{&class_c10_SingletonTypePtr_c10_Type}};
+alignas(void *) static const bs::Parameter parameters_49d2092363[] = {{&class_c10_ArrayRef_std_optional_at_Tensor, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_4a1daaea2e[] = {{&class_c10_ArrayRef_std_optional_at_Tensor}, {&callable_of_1}};
 alignas(void *) static const bs::Parameter parameters_4c371a47e3[] = {{&class_c10_List_double, bs::Parameter::changes}, {&class_c10_Type_SingletonOrSharedTypePtr_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_4d44d5280b[] = {{&class_c10_SmallVector_long_5, bs::Parameter::changes}, {&bs::uint64}, {&bs::int64}};
+alignas(void *) static const bs::Parameter parameters_507749f125[] = {{}, {&class_c10_Half}};
+alignas(void *) static const bs::Parameter parameters_52d54a2cb3[] = {{}, {&bs::string}};
+alignas(void *) static const bs::Parameter parameters_5436b0a208[] = {{}, {&reads_long, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_56e16e109b[] = {{&class_std_vector_unsigned_char, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_5734e36481[] = {{&class_c10_ArrayRef_double, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_57542ad6f1[] = {{&class_c10_List_double}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_597c3050f4[] = {{}, {&any_iterable_c10_SmallVector_long_5}};
 alignas(void *) static const bs::Parameter parameters_5a5e82acf3[] = {{}, {&class_c10_IValue, bs::Parameter::consumed | bs::Parameter::shares_links}, {&class_c10_IValue, bs::Parameter::consumed | bs::Parameter::shares_links}, {&class_c10_IValue, bs::Parameter::consumed | bs::Parameter::shares_links}};
+alignas(void *) static const bs::Parameter parameters_5d4f7f0c01[] = {{&class_std_optional_c10_Scalar}};
+alignas(void *) static const bs::Parameter parameters_613ae665d0[] = {{}, {&unread_takes_std_vector_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_63fec52d2d[] = {{&class_std_optional_c10_ArrayRef_at_Tensor, bs::Parameter::changes | bs::Parameter::lends}, {&takes_std_optional_c10_ArrayRef_at_Tensor, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_643a12de0d[] = {{&class_std_array_bool_3, bs::Parameter::changes}, {&changes_std_array_bool_3, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_659d8a6ecb[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_6634cb5336[] = {{}, {&takes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_long}};
+alignas(void *) static const bs::Parameter parameters_6877108efe[] = {{}, {&takes_std_tuple_std_vector_long_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_68dbd6d793[] = {{}, {&reads_double, bs::Parameter::kept}, {&bs::element_count}};
 alignas(void *) static const bs::Parameter parameters_6a8ec3d33a[] = {{}, {&any_iterable_std_array_bool_3}};
+alignas(void *) static const bs::Parameter parameters_6bd969e508[] = {{&class_std_optional_c10_Scalar, bs::Parameter::changes | bs::Parameter::lends}, {&takes_std_optional_c10_Scalar, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_6c2a8109d6[] = {{}, {&reads_long, bs::Parameter::kept}, {&reads_long, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_6c8691987d[] = {{&class_c10_ArrayRef_long}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_6d37933658[] = {{}, {&bs::uint16}, {&class_c10_Half_from_bits_t}};
 alignas(void *) static const bs::Parameter parameters_6edc8c930a[] = {{&class_std_optional_std_vector_std_string}};
+alignas(void *) static const bs::Parameter parameters_6f7a2ee921[] = {{}, {&takes_std_tuple_long_long}};
+alignas(void *) static const bs::Parameter parameters_735d460b1b[] = {{&class_std_vector_unsigned_char, bs::Parameter::changes}, {&bs::uint64}, {&bs::uint8}};
 alignas(void *) static const bs::Parameter parameters_73cfc0501b[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::changes}, {&bs::int64}, {&class_c10_IValue, bs::Parameter::shares_links}};
+alignas(void *) static const bs::Parameter parameters_76c4fe89ae[] = {{}, {&reads_std_optional_at_Tensor, bs::Parameter::kept}, {&reads_std_optional_at_Tensor, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_76e0eb1d48[] = {{&class_std_vector_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_77d08f7ebe[] = {{}, {&takes_std_tuple_at_Tensor_std_optional_std_vector_long_std_o_286832}};
+alignas(void *) static const bs::Parameter parameters_77fee3194d[] = {{&class_c10_ArrayRef_long}, {&takes_c10_HeaderOnlyArrayRef_long}};
+alignas(void *) static const bs::Parameter parameters_7eae76020f[] = {{}, {&reads_std_optional_at_Tensor, bs::Parameter::kept}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_7ebd6948dd[] = {{&class_c10_SmallVector_c10_SymInt_5, bs::Parameter::changes}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_7f2f551c6b[] = {{&class_std_tuple_long_long, bs::Parameter::changes}, {&changes_std_tuple_long_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_7f39ac87d7[] = {{}, {&class_c10_Type}};
+alignas(void *) static const bs::Parameter parameters_7f99bd3172[] = {{}, {&takes_std_vector_unsigned_char}};
+alignas(void *) static const bs::Parameter parameters_80694fef0f[] = {{&class_std_optional_c10_DispatchKey, bs::Parameter::changes}, {&takes_std_optional_c10_DispatchKey, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_8298aa1433[] = {{}, {&bs::int64}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_829ea44ee2[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::changes}, {&class_c10_ivalue_TupleElements, bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_82d104dd92[] = {{&class_c10_ArrayRef_at_Tensor, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_8367a7ce84[] = {{&class_std_optional_float, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_84b69dfd68[] = {{&class_std_array_bool_3}};
 alignas(void *) static const bs::Parameter parameters_86a6378ec7[] = {{}, {&reads_at_Tensor, bs::Parameter::kept}, {&reads_at_Tensor, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_878cb1db1f[] = {{}, {&takes_c10_SmallVector_long_5}};
 alignas(void *) static const bs::Parameter parameters_87c2316b39[] = {{&class_std_array_bool_3, bs::Parameter::changes}, {&bs::boolean}};
 alignas(void *) static const bs::Parameter parameters_888d075eb1[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::changes | bs::Parameter::lends}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_88e8e0084f[] = {{}, {&takes_std_optional_c10_ArrayRef_at_Tensor, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_8943f2be44[] = {{&class_std_optional_float}};
 alignas(void *) static const bs::Parameter parameters_89a501e5b9[] = {{&class_c10_Type}};
 alignas(void *) static const bs::Parameter parameters_89ed80a454[] = {{}, {&bs::uint64}, {&takes_std_optional_unsigned_long}, {&takes_std_vector_unsigned_long}};
+alignas(void *) static const bs::Parameter parameters_89ede497bf[] = {{&class_std_vector_c10_Symbol}};
+alignas(void *) static const bs::Parameter parameters_8b6fba3d8d[] = {{}, {&takes_std_vector_long}, {&takes_std_vector_long}};
+alignas(void *) static const bs::Parameter parameters_8dbf14838a[] = {{&class_std_vector_c10_Symbol, bs::Parameter::changes}, {&changes_std_vector_c10_Symbol, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_8e6839c099[] = {{&class_c10_Type, bs::Parameter::may_be_deleted}};
+alignas(void *) static const bs::Parameter parameters_8f2d59932a[] = {{&class_c10_SmallVector_c10_SymInt_5, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_937f410caf[] = {{&class_std_vector_unsigned_char, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_93d726ff69[] = {{&class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_long, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_lo_1fe5b9, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_96f40dad22[] = {{&class_std_vector_c10_IValue, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_98bc15b8a6[] = {{&class_std_optional_int, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_9b6b437190[] = {{&class_c10_List_double}, {&bs::uint64}, {&bs::float64}};
+alignas(void *) static const bs::Parameter parameters_9c4ac51ab6[] = {{&class_std_vector_c10_IValue, bs::Parameter::changes}, {&bs::uint64}, {&class_c10_IValue, bs::Parameter::shares_links | bs::Parameter::addressed}};
+alignas(void *) static const bs::Parameter parameters_9dee01c417[] = {{&class_c10_Half}, {&bs::int32}};
+alignas(void *) static const bs::Parameter parameters_a0def4888f[] = {{&class_c10_ArrayRef_std_optional_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_a156bcd6c4[] = {{&class_c10_Half}};
 alignas(void *) static const bs::Parameter parameters_a372e10dd1[] = {{}, {&any_iterable_c10_List_double}};
 alignas(void *) static const bs::Parameter parameters_a4e26c8e17[] = {{&class_std_optional_std_vector_std_string, bs::Parameter::changes}, {&takes_std_optional_std_vector_std_string, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_a7dfe0d79c[] = {{}, {&takes_c10_ArrayRef_double}};
 alignas(void *) static const bs::Parameter parameters_a888179c1c[] = {{&class_std_tuple_at_Tensor_std_tuple_at_Tensor_at_Tensor, bs::Parameter::changes}, {&changes_std_tuple_at_Tensor_std_tuple_at_Tensor_at_Tensor, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_abb433383a[] = {{&class_c10_List_double}, {&takes_c10_List_double}};
+alignas(void *) static const bs::Parameter parameters_abd96ca12f[] = {{&class_c10_Symbol}, {&class_c10_Symbol}};
 alignas(void *) static const bs::Parameter parameters_ad5204508c[] = {{}, {&caster_at_Tensor}, {&takes_std_optional_std_vector_long}, {&takes_std_optional_std_vector_double}, {&takes_std_optional_bool}};
 alignas(void *) static const bs::Parameter parameters_adc1d7c4f7[] = {{}, {&takes_std_optional_std_vector_std_string}};
+alignas(void *) static const bs::Parameter parameters_af18a3d057[] = {{}, {&takes_std_optional_float}};
+alignas(void *) static const bs::Parameter parameters_af6eee44ff[] = {{&class_c10_ArrayRef_double, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_afcafdeb4d[] = {{&class_std_array_bool_3, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_afdb37bc32[] = {{&class_std_optional_std_vector_std_string, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_aff6a0f84a[] = {{&class_std_optional_int, bs::Parameter::changes}, {&takes_std_optional_int, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_b39843e5d9[] = {{}, {&takes_std_optional_c10_DispatchKey}};
 alignas(void *) static const bs::Parameter parameters_b3b3519053[] = {{}, {&bs::boolean}, {&takes_std_variant_int_std_vector_int}};
+alignas(void *) static const bs::Parameter parameters_b40b744822[] = {{&class_c10_ArrayRef_double}, {&takes_c10_HeaderOnlyArrayRef_double}};
+alignas(void *) static const bs::Parameter parameters_b43061431d[] = {{}, {&takes_c10_SmallVector_c10_SymInt_5}};
 alignas(void *) static const bs::Parameter parameters_b7d130208b[] = {{&class_std_optional_c10_ArrayRef_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_b91048532b[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::changes | bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_b9cc9ccd6b[] = {{&class_c10_Type}, {&class_c10_Type, bs::Parameter::addressed}};
 alignas(void *) static const bs::Parameter parameters_c12485f88c[] = {{&class_std_pair_bool_std_variant_int_std_vector_int, bs::Parameter::changes}, {&takes_std_variant_int_std_vector_int}};
 alignas(void *) static const bs::Parameter parameters_c146d29874[] = {{&class_std_array_bool_3, bs::Parameter::changes}, {&takes_bool_3}};
+alignas(void *) static const bs::Parameter parameters_c2403f933c[] = {{&class_c10_ArrayRef_std_optional_at_Tensor, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_c2cebbcc37[] = {{&class_std_pair_bool_std_variant_int_std_vector_int, bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_c3483e172e[] = {{}, {&any_iterable_c10_ArrayRef_at_Tensor, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_c3ee86ca91[] = {{&class_c10_List_double}};
 alignas(void *) static const bs::Parameter parameters_c4870d5f72[] = {{}, {&bs::element_count}};
+alignas(void *) static const bs::Parameter parameters_c5352829fe[] = {{&class_c10_Half}, {&bs::int64}};
 alignas(void *) static const bs::Parameter parameters_c7b914972f[] = {{&class_std_tuple_unsigned_long_std_optional_unsigned_long_std_bab802, bs::Parameter::changes}, {&changes_std_tuple_unsigned_long_std_optional_unsigned_long_s_39c0b9, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_c97cf71147[] = {{&class_c10_ArrayRef_double}};
+alignas(void *) static const bs::Parameter parameters_c9f53055be[] = {{&class_std_vector_unsigned_char}};
 alignas(void *) static const bs::Parameter parameters_ca29a2a804[] = {{}, {&takes_c10_ArrayRef_c10_IValue, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_caa66bad86[] = {{&class_c10_ArrayRef_double}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_cae51c1742[] = {{&class_std_set_std_string}};
 alignas(void *) static const bs::Parameter parameters_cfdb220120[] = {{&class_c10_SmallVector_long_5}};
 alignas(void *) static const bs::Parameter parameters_d29422dd3d[] = {{&class_std_pair_bool_std_variant_int_std_vector_int, bs::Parameter::changes}, {&changes_std_pair_bool_std_variant_int_std_vector_int, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_d4afc9cb20[] = {{}, {&takes_std_tuple_at_Tensor_std_tuple_at_Tensor_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_d55cacdf43[] = {{&class_std_tuple_std_vector_long_std_vector_long, bs::Parameter::changes}, {&changes_std_tuple_std_vector_long_std_vector_long, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_d6ade0da9a[] = {{&class_c10_Type}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_d6c37bf80b[] = {{&class_c10_SmallVector_long_5, bs::Parameter::changes}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_d81432a79b[] = {{&class_c10_ArrayRef_at_Tensor}, {&callable_of_1}};
+alignas(void *) static const bs::Parameter parameters_d89cbe013c[] = {{}, {&takes_std_optional_c10_ArrayRef_c10_SymInt, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_dac47130dd[] = {{}, {&any_iterable_std_vector_c10_Symbol}};
+alignas(void *) static const bs::Parameter parameters_e15d766bc8[] = {{&class_c10_ArrayRef_long, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_e58950dc73[] = {{&class_c10_Type}, {&class_c10_Type, bs::Parameter::addressed}, {&bs::output_stream}};
+alignas(void *) static const bs::Parameter parameters_e7eded189c[] = {{&class_std_vector_c10_Symbol, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_e87f89e7db[] = {{}, {&enum_c10_TypeKind}};
 alignas(void *) static const bs::Parameter parameters_ea953172c2[] = {{}, {&bs::element_count}, {&unread_bs_int64}};
+alignas(void *) static const bs::Parameter parameters_ed56c00f5a[] = {{}, {&reads_double, bs::Parameter::kept}, {&reads_double, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_eed26fd54b[] = {{}, {&class_c10_Type, bs::Parameter::changes | bs::Parameter::kept, 941410532u}};
 alignas(void *) static const bs::Parameter parameters_f3eeff1d6e[] = {{}, {&takes_std_optional_int}};
 alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
+alignas(void *) static const bs::Parameter parameters_f52d9bfdcc[] = {{}, {&any_iterable_c10_ArrayRef_long, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_f557df2c4f[] = {{}, {&class_c10_IValue, bs::Parameter::consumed | bs::Parameter::shares_links}, {&class_c10_IValue, bs::Parameter::consumed | bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_f71c5281cf[] = {{&class_c10_ArrayRef_at_Tensor, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_f8eac0504b[] = {{}, {&any_iterable_c10_ArrayRef_double, bs::Parameter::kept}};
+alignas(void *) static const bs::Parameter parameters_f9c5be15c8[] = {{&class_std_set_std_string, bs::Parameter::changes}, {&changes_std_set_std_string, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_f9e55a0279[] = {{&class_std_optional_c10_ArrayRef_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_fb37ab2ed6[] = {{}, {&class_c10_IValue, bs::Parameter::consumed | bs::Parameter::shares_links}};
 alignas(void *) static const bs::Parameter parameters_fba88257d3[] = {{&class_c10_ivalue_TupleElements, bs::Parameter::lends}, {&bs::int64}};
+alignas(void *) static const bs::Parameter parameters_fbe93d713c[] = {{}, {&bs::element_count}, {&unread_class_c10_Symbol}};
 alignas(void *) static const bs::Parameter parameters_fcdd0e66a0[] = {{&class_c10_ivalue_TupleElements}};
+alignas(void *) static const bs::Parameter parameters_feaf2c2297[] = {{&class_std_optional_c10_ArrayRef_c10_SymInt, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_ff9885a74b[] = {{}, {&bs::uint32}};
 
 // c10::DispatchKey
 static const bs::Enumerator enumerators_enum_c10_DispatchKey[] = {
@@ -3098,6 +5237,87 @@ bs::Class class_std_pair_bool_std_variant_int_std_vector_int{
     properties_class_std_pair_bool_std_variant_int_std_vector_int,
     nullptr, nullptr, nullptr, &container_std_pair_bool_std_variant_int_std_vector_int};
 
+// std::optional<c10::DispatchKey>
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DispatchKey_init[] = {
+    {new_empty_std_optional_c10_DispatchKey, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_DispatchKey},
+    {new_from_std_optional_c10_DispatchKey, parameters_b39843e5d9, 1, 1, 0, "value", &class_std_optional_c10_DispatchKey},
+};
+static const bs::Function constructors_class_std_optional_c10_DispatchKey{"__init__", nullptr, bs::fastcall, 2, 0, "DispatchKeyOptional(*args, **kwargs)\n--\n\nDispatchKeyOptional() -> None\nDispatchKeyOptional(value: DispatchKey | None | DispatchKeyOptional) -> None", overloads_class_std_optional_c10_DispatchKey_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DispatchKey_bool[] = {{call_std_optional_c10_DispatchKey_bool, parameters_1f6f1cf530, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_DispatchKey_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DispatchKey_has_value[] = {{call_std_optional_c10_DispatchKey_has_value, parameters_1f6f1cf530, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_DispatchKey_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DispatchKey_reset[] = {{call_std_optional_c10_DispatchKey_reset, parameters_2ff16e5c80, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_DispatchKey_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_DispatchKey_swap[] = {{call_std_optional_c10_DispatchKey_swap, parameters_80694fef0f, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_c10_DispatchKey_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: DispatchKey | None | DispatchKeyOptional = ...) -> DispatchKey | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_c10_DispatchKey[] = {
+    &function_class_std_optional_c10_DispatchKey_bool,
+    &function_class_std_optional_c10_DispatchKey_has_value,
+    &function_class_std_optional_c10_DispatchKey_reset,
+    &function_class_std_optional_c10_DispatchKey_swap,
+    nullptr};
+bs::Class class_std_optional_c10_DispatchKey{
+    {bs::Kind::object, bs::load_object, "DispatchKeyOptional"},
+    "DispatchKeyOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::c10::DispatchKey>), sizeof(::std::optional<::c10::DispatchKey>), alignof(::std::optional<::c10::DispatchKey>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_std_optional_c10_DispatchKey,
+    functions_class_std_optional_c10_DispatchKey,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_c10_DispatchKey};
+
+// c10::ArrayRef<double>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_double_init[] = {
+    {new_empty_c10_ArrayRef_double, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_double},
+    {new_from_c10_ArrayRef_double, parameters_f8eac0504b, 1, 1, 0, "values", &class_c10_ArrayRef_double},
+    {new_counted_c10_ArrayRef_double, parameters_68dbd6d793, 2, 2, 0, "data length", &class_c10_ArrayRef_double},
+    {new_ranged_c10_ArrayRef_double, parameters_ed56c00f5a, 2, 2, 0, "begin end", &class_c10_ArrayRef_double},
+};
+static const bs::Function constructors_class_c10_ArrayRef_double{"__init__", nullptr, bs::fastcall, 4, 0, "DoubleArrayRef(*args, **kwargs)\n--\n\nDoubleArrayRef() -> None\nDoubleArrayRef(values: Collection[float] | float) -> None\nDoubleArrayRef(data: Collection[float] | typing_extensions.Buffer | cxx.Pointer[Any], length: int) -> None\nDoubleArrayRef(begin: Collection[float] | typing_extensions.Buffer | cxx.Pointer[Any], end: Collection[float] | typing_extensions.Buffer | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_double_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_double_allMatch[] = {{call_c10_ArrayRef_double_allMatch, parameters_caa66bad86, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_double_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[float], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_double_equals[] = {{call_c10_ArrayRef_double_equals, parameters_b40b744822, 1, 1, bs::Overload::is_direct, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_double_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[float] | float) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_double_slice[] = {
+    {call_c10_ArrayRef_double_slice_c9c042, parameters_5734e36481, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_double_slice, parameters_af6eee44ff, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_double_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> DoubleArrayRef\nslice(N: int, M: int) -> DoubleArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_double_vec[] = {{call_c10_ArrayRef_double_vec, parameters_c97cf71147, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_double_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> DoubleVector")
+static const bs::Function *const functions_class_c10_ArrayRef_double[] = {
+    &function_class_c10_ArrayRef_double_allMatch,
+    &function_class_c10_ArrayRef_double_equals,
+    &function_class_c10_ArrayRef_double_slice,
+    &function_class_c10_ArrayRef_double_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_double{
+    {bs::Kind::object, bs::load_object, "DoubleArrayRef"},
+    "DoubleArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<double>), sizeof(::c10::ArrayRef<double>), alignof(::c10::ArrayRef<double>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_double,
+    functions_class_c10_ArrayRef_double,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_double};
+
 // c10::List<double>
 alignas(void *) static bs::Overload overloads_class_c10_List_double_init[] = {
     {call_c10_List_double_List, parameters_a7dfe0d79c, 1, 1, bs::Overload::is_direct, "initial_values", &class_c10_List_double},
@@ -3158,6 +5378,230 @@ bs::Class class_c10_List_double{
     nullptr,
     nullptr, nullptr, nullptr, &container_c10_List_double};
 
+// std::optional<float>
+alignas(void *) static bs::Overload overloads_class_std_optional_float_init[] = {
+    {new_empty_std_optional_float, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_float},
+    {new_from_std_optional_float, parameters_af18a3d057, 1, 1, 0, "value", &class_std_optional_float},
+};
+static const bs::Function constructors_class_std_optional_float{"__init__", nullptr, bs::fastcall, 2, 0, "FloatOptional(*args, **kwargs)\n--\n\nFloatOptional() -> None\nFloatOptional(value: float | None | FloatOptional) -> None", overloads_class_std_optional_float_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_float_bool[] = {{call_std_optional_float_bool, parameters_8943f2be44, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_float_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_float_has_value[] = {{call_std_optional_float_has_value, parameters_8943f2be44, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_float_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_float_reset[] = {{call_std_optional_float_reset, parameters_8367a7ce84, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_float_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_float_swap[] = {{call_std_optional_float_swap, parameters_1a260518d1, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_float_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: float | None | FloatOptional = ...) -> float | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_float[] = {
+    &function_class_std_optional_float_bool,
+    &function_class_std_optional_float_has_value,
+    &function_class_std_optional_float_reset,
+    &function_class_std_optional_float_swap,
+    nullptr};
+bs::Class class_std_optional_float{
+    {bs::Kind::object, bs::load_object, "FloatOptional"},
+    "FloatOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<float>), sizeof(::std::optional<float>), alignof(::std::optional<float>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_std_optional_float,
+    functions_class_std_optional_float,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_float};
+
+// c10::Half
+alignas(void *) static bs::Overload overloads_class_c10_Half_init[] = {
+    {call_c10_Half_Half, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, "", &class_c10_Half},
+    {call_c10_Half_Half_af3209, parameters_6d37933658, 2, 2, bs::Overload::is_direct | bs::Overload::takes_tuple, "bits arg2", &class_c10_Half},
+    {call_c10_Half_Half_616c41, parameters_204c303aa1, 1, 1, bs::Overload::implicit | bs::Overload::is_direct | bs::Overload::takes_tuple, "value", &class_c10_Half},
+    {call_c10_Half_Half_80c4e5, parameters_507749f125, 1, 1, bs::Overload::is_direct, "other", &class_c10_Half},
+};
+static const bs::Function constructors_class_c10_Half{"__init__", nullptr, bs::fastcall, 4, 0, "Half(*args, **kwargs)\n--\n\nHalf() -> None\nHalf(bits: int, arg2: Half.from_bits_t) -> None\nHalf(value: float) -> None\nHalf(other: Half) -> None", overloads_class_c10_Half_init};
+alignas(void *) static bs::Overload overloads_class_c10_Half_add[] = {
+    {call_c10_add_010fe4, parameters_9dee01c417, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+    {call_c10_add_d18c2d, parameters_c5352829fe, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+    {call_c10_add_7ff4b0, parameters_0d4d0268ef, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_add_422c39, parameters_09bb80c0b5, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_add_7e3291, parameters_3156316ac2, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+};
+BINDSMITH_FUNCTION(class_c10_Half_add, "__add__", bs::Function::is_operator,
+    "__add__($self, /, b)\n--\n\n__add__(b: int) -> Half\n__add__(b: float) -> float\n__add__(b: Half) -> Half\n\nArithmetic with ints\n\nArithmetic with int64_t\n\nArithmetic with doubles\n\nArithmetic with floats\n\nArithmetic")
+alignas(void *) static bs::Overload overloads_class_c10_Half_float[] = {{call_c10_Half_float, parameters_a156bcd6c4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Half_float, "__float__", 0,
+    "__float__($self, /)\n--\n\n__float__() -> float\n\nImplicit conversions")
+alignas(void *) static bs::Overload overloads_class_c10_Half_iadd[] = {{call_c10_iadd_9ec115, parameters_1404c2dc80, 1, 1, bs::Overload::is_direct, "b"}};
+BINDSMITH_FUNCTION(class_c10_Half_iadd, "__iadd__", bs::Function::is_operator,
+    "__iadd__($self, /, b)\n--\n\n__iadd__(b: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_imul[] = {{call_c10_imul_232884, parameters_1404c2dc80, 1, 1, bs::Overload::is_direct, "b"}};
+BINDSMITH_FUNCTION(class_c10_Half_imul, "__imul__", bs::Function::is_operator,
+    "__imul__($self, /, b)\n--\n\n__imul__(b: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_isub[] = {{call_c10_isub_a5ca02, parameters_1404c2dc80, 1, 1, bs::Overload::is_direct, "b"}};
+BINDSMITH_FUNCTION(class_c10_Half_isub, "__isub__", bs::Function::is_operator,
+    "__isub__($self, /, b)\n--\n\n__isub__(b: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_itruediv[] = {{call_c10_itruediv_900382, parameters_1404c2dc80, 1, 1, bs::Overload::is_direct, "b"}};
+BINDSMITH_FUNCTION(class_c10_Half_itruediv, "__itruediv__", bs::Function::is_operator,
+    "__itruediv__($self, /, b)\n--\n\n__itruediv__(b: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_mul[] = {
+    {call_c10_mul_addd7a, parameters_9dee01c417, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+    {call_c10_mul_6f8392, parameters_c5352829fe, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+    {call_c10_mul_2e2400, parameters_0d4d0268ef, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_mul_5881ee, parameters_09bb80c0b5, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_mul_e2501c, parameters_3156316ac2, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+};
+BINDSMITH_FUNCTION(class_c10_Half_mul, "__mul__", bs::Function::is_operator,
+    "__mul__($self, /, b)\n--\n\n__mul__(b: int) -> Half\n__mul__(b: float) -> float\n__mul__(b: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_neg[] = {{call_c10_neg_a88a15, parameters_a156bcd6c4, 0, 0, bs::Overload::is_direct, "", &class_c10_Half}};
+BINDSMITH_FUNCTION(class_c10_Half_neg, "__neg__", 0,
+    "__neg__($self, /)\n--\n\n__neg__() -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_radd[] = {
+    {call_c10_radd_ea2728, parameters_9dee01c417, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+    {call_c10_radd_4c7c29, parameters_c5352829fe, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+    {call_c10_radd_301052, parameters_0d4d0268ef, 1, 1, bs::Overload::is_direct, "a"},
+    {call_c10_radd_4b4fd6, parameters_09bb80c0b5, 1, 1, bs::Overload::is_direct, "a"},
+    {call_c10_radd_746f59, parameters_3156316ac2, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+};
+BINDSMITH_FUNCTION(class_c10_Half_radd, "__radd__", bs::Function::is_operator,
+    "__radd__($self, /, a)\n--\n\n__radd__(a: int) -> Half\n__radd__(a: float) -> float\n__radd__(a: Half) -> Half\n\nArithmetic")
+alignas(void *) static bs::Overload overloads_class_c10_Half_rmul[] = {
+    {call_c10_rmul_81d08c, parameters_9dee01c417, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+    {call_c10_rmul_50ad81, parameters_c5352829fe, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+    {call_c10_rmul_1f81ea, parameters_0d4d0268ef, 1, 1, bs::Overload::is_direct, "a"},
+    {call_c10_rmul_0e526f, parameters_09bb80c0b5, 1, 1, bs::Overload::is_direct, "a"},
+    {call_c10_rmul_854bc4, parameters_3156316ac2, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+};
+BINDSMITH_FUNCTION(class_c10_Half_rmul, "__rmul__", bs::Function::is_operator,
+    "__rmul__($self, /, a)\n--\n\n__rmul__(a: int) -> Half\n__rmul__(a: float) -> float\n__rmul__(a: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_rsub[] = {
+    {call_c10_rsub_ac657b, parameters_9dee01c417, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+    {call_c10_rsub_8afdaf, parameters_c5352829fe, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+    {call_c10_rsub_abe4f0, parameters_0d4d0268ef, 1, 1, bs::Overload::is_direct, "a"},
+    {call_c10_rsub_5146c0, parameters_09bb80c0b5, 1, 1, bs::Overload::is_direct, "a"},
+    {call_c10_rsub_6eba5e, parameters_3156316ac2, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+};
+BINDSMITH_FUNCTION(class_c10_Half_rsub, "__rsub__", bs::Function::is_operator,
+    "__rsub__($self, /, a)\n--\n\n__rsub__(a: int) -> Half\n__rsub__(a: float) -> float\n__rsub__(a: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_rtruediv[] = {
+    {call_c10_rtruediv_98a39c, parameters_9dee01c417, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+    {call_c10_rtruediv_16fcc8, parameters_c5352829fe, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+    {call_c10_rtruediv_2b990e, parameters_0d4d0268ef, 1, 1, bs::Overload::is_direct, "a"},
+    {call_c10_rtruediv_75ad0a, parameters_09bb80c0b5, 1, 1, bs::Overload::is_direct, "a"},
+    {call_c10_rtruediv_a80fb7, parameters_3156316ac2, 1, 1, bs::Overload::is_direct, "a", &class_c10_Half},
+};
+BINDSMITH_FUNCTION(class_c10_Half_rtruediv, "__rtruediv__", bs::Function::is_operator,
+    "__rtruediv__($self, /, a)\n--\n\n__rtruediv__(a: int) -> Half\n__rtruediv__(a: float) -> float\n__rtruediv__(a: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_str[] = {{call_c10_str_c85103, parameters_a156bcd6c4, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Half_str, "__str__", 0,
+    "__str__($self, /)\n--\n\n__str__() -> str")
+alignas(void *) static bs::Overload overloads_class_c10_Half_sub[] = {
+    {call_c10_sub_811fa2, parameters_9dee01c417, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+    {call_c10_sub_881eb9, parameters_c5352829fe, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+    {call_c10_sub_b00080, parameters_0d4d0268ef, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_sub_ab4345, parameters_09bb80c0b5, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_sub_e961d7, parameters_3156316ac2, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+};
+BINDSMITH_FUNCTION(class_c10_Half_sub, "__sub__", bs::Function::is_operator,
+    "__sub__($self, /, b)\n--\n\n__sub__(b: int) -> Half\n__sub__(b: float) -> float\n__sub__(b: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_truediv[] = {
+    {call_c10_truediv_7a8f10, parameters_9dee01c417, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+    {call_c10_truediv_259ba3, parameters_c5352829fe, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+    {call_c10_truediv_232f3a, parameters_0d4d0268ef, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_truediv_090b0a, parameters_09bb80c0b5, 1, 1, bs::Overload::is_direct, "b"},
+    {call_c10_truediv_e7d7b5, parameters_3156316ac2, 1, 1, bs::Overload::is_direct, "b", &class_c10_Half},
+};
+BINDSMITH_FUNCTION(class_c10_Half_truediv, "__truediv__", bs::Function::is_operator,
+    "__truediv__($self, /, b)\n--\n\n__truediv__(b: int) -> Half\n__truediv__(b: float) -> float\n__truediv__(b: Half) -> Half")
+alignas(void *) static bs::Overload overloads_class_c10_Half_from_bits[] = {{call_c10_Half_from_bits, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, "", &class_c10_Half_from_bits_t}};
+BINDSMITH_FUNCTION(class_c10_Half_from_bits, "from_bits", bs::Function::is_static,
+    "from_bits()\n--\n\nfrom_bits() -> Half.from_bits_t")
+static const bs::Function *const functions_class_c10_Half[] = {
+    &function_class_c10_Half_add,
+    &function_class_c10_Half_float,
+    &function_class_c10_Half_iadd,
+    &function_class_c10_Half_imul,
+    &function_class_c10_Half_isub,
+    &function_class_c10_Half_itruediv,
+    &function_class_c10_Half_mul,
+    &function_class_c10_Half_neg,
+    &function_class_c10_Half_radd,
+    &function_class_c10_Half_rmul,
+    &function_class_c10_Half_rsub,
+    &function_class_c10_Half_rtruediv,
+    &function_class_c10_Half_str,
+    &function_class_c10_Half_sub,
+    &function_class_c10_Half_truediv,
+    &function_class_c10_Half_from_bits,
+    nullptr};
+alignas(void *) static const bs::Field fields_class_c10_Half[] = {
+    {"x", &bs::uint16, __builtin_offsetof(::c10::Half, x), false},
+    {}};
+bs::Class class_c10_Half{
+    {bs::Kind::object, bs::load_object, "Half"},
+    "Half",
+    nullptr,
+    &typeid(::c10::Half), sizeof(::c10::Half), alignof(::c10::Half),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_Half,
+    functions_class_c10_Half,
+    fields_class_c10_Half,
+    nullptr,
+    nullptr, nullptr, nullptr, nullptr};
+
+// std::vector<c10::IValue>
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_IValue_init[] = {
+    {new_empty_std_vector_c10_IValue, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_c10_IValue},
+    {new_from_std_vector_c10_IValue, parameters_0070ae16c4, 1, 1, 0, "values"},
+    {new_sized_std_vector_c10_IValue, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_c10_IValue, parameters_14d904355a, 2, 2, 0, "n value"},
+    {new_values_std_vector_c10_IValue, parameters_613ae665d0, 1, 0, bs::Overload::variadic, "values"},
+};
+static const bs::Function constructors_class_std_vector_c10_IValue{"__init__", nullptr, bs::fastcall, 5, 0, "IValueVector(*args, **kwargs)\n--\n\nIValueVector() -> None\nIValueVector(values: Sequence[IValue]) -> None\nIValueVector(n: int) -> None\nIValueVector(n: int, value: IValue) -> None\nIValueVector(*values: IValue) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_c10_IValue_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_IValue_assign[] = {{call_std_vector_c10_IValue_assign, parameters_9c4ac51ab6, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_IValue_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: IValue) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_IValue_capacity[] = {{call_std_vector_c10_IValue_capacity, parameters_76e0eb1d48, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_IValue_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_IValue_max_size[] = {{call_std_vector_c10_IValue_max_size, parameters_76e0eb1d48, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_IValue_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_IValue_reserve[] = {{call_std_vector_c10_IValue_reserve, parameters_1d20c01447, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_IValue_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_IValue_shrink_to_fit[] = {{call_std_vector_c10_IValue_shrink_to_fit, parameters_96f40dad22, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_IValue_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+static const bs::Function *const functions_class_std_vector_c10_IValue[] = {
+    &function_class_std_vector_c10_IValue_assign,
+    &function_class_std_vector_c10_IValue_capacity,
+    &function_class_std_vector_c10_IValue_max_size,
+    &function_class_std_vector_c10_IValue_reserve,
+    &function_class_std_vector_c10_IValue_shrink_to_fit,
+    nullptr};
+bs::Class class_std_vector_c10_IValue{
+    {bs::Kind::object, bs::load_object, "IValueVector"},
+    "IValueVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<::c10::IValue>), sizeof(::std::vector<::c10::IValue>), alignof(::std::vector<::c10::IValue>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers,
+    {bs::destruct<::std::vector<::c10::IValue>>, bs::copy<::std::vector<::c10::IValue>>, bs::move<::std::vector<::c10::IValue>>, bs::assign<::std::vector<::c10::IValue>>},
+    nullptr,
+    &constructors_class_std_vector_c10_IValue,
+    functions_class_std_vector_c10_IValue,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_c10_IValue,
+    nullptr,
+    sizeof(::std::vector<::c10::IValue>) == 24 ? pointing_std_vector_c10_IValue : nullptr};
+
 // std::optional<int>
 alignas(void *) static bs::Overload overloads_class_std_optional_int_init[] = {
     {new_empty_std_optional_int, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_int},
@@ -3195,6 +5639,49 @@ bs::Class class_std_optional_int{
     nullptr,
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_int};
+
+// c10::ArrayRef<long>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_long_init[] = {
+    {new_empty_c10_ArrayRef_long, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_long},
+    {new_from_c10_ArrayRef_long, parameters_f52d9bfdcc, 1, 1, 0, "values", &class_c10_ArrayRef_long},
+    {new_counted_c10_ArrayRef_long, parameters_5436b0a208, 2, 2, 0, "data length", &class_c10_ArrayRef_long},
+    {new_ranged_c10_ArrayRef_long, parameters_6c2a8109d6, 2, 2, 0, "begin end", &class_c10_ArrayRef_long},
+};
+static const bs::Function constructors_class_c10_ArrayRef_long{"__init__", nullptr, bs::fastcall, 4, 0, "LongArrayRef(*args, **kwargs)\n--\n\nLongArrayRef() -> None\nLongArrayRef(values: Collection[int] | int) -> None\nLongArrayRef(data: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any], length: int) -> None\nLongArrayRef(begin: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any], end: Collection[int] | typing_extensions.Buffer | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_long_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_long_allMatch[] = {{call_c10_ArrayRef_long_allMatch, parameters_6c8691987d, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_long_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[int], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_long_equals[] = {{call_c10_ArrayRef_long_equals, parameters_77fee3194d, 1, 1, bs::Overload::is_direct, "RHS"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_long_equals, "equals", 0,
+    "equals($self, /, RHS)\n--\n\nequals(RHS: Collection[int] | int) -> bool\n\nequals - Check for element-wise equality.")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_long_slice[] = {
+    {call_c10_ArrayRef_long_slice_690b3a, parameters_e15d766bc8, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_long_slice, parameters_45e2a8e9ea, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_long_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> LongArrayRef\nslice(N: int, M: int) -> LongArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_long_vec[] = {{call_c10_ArrayRef_long_vec, parameters_0e9e9c2a0c, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_long_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> list[int]")
+static const bs::Function *const functions_class_c10_ArrayRef_long[] = {
+    &function_class_c10_ArrayRef_long_allMatch,
+    &function_class_c10_ArrayRef_long_equals,
+    &function_class_c10_ArrayRef_long_slice,
+    &function_class_c10_ArrayRef_long_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_long{
+    {bs::Kind::object, bs::load_object, "LongArrayRef"},
+    "LongArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<long>), sizeof(::c10::ArrayRef<long>), alignof(::c10::ArrayRef<long>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_long,
+    functions_class_c10_ArrayRef_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_long};
 
 // c10::SmallVector<long, 5>
 alignas(void *) static bs::Overload overloads_class_c10_SmallVector_long_5_init[] = {
@@ -3261,6 +5748,76 @@ bs::Class class_c10_SmallVector_long_5{
     nullptr,
     nullptr, nullptr, nullptr, &container_c10_SmallVector_long_5};
 
+// std::optional<c10::Scalar>
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Scalar_init[] = {
+    {new_empty_std_optional_c10_Scalar, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_Scalar},
+    {new_from_std_optional_c10_Scalar, parameters_455acd2e53, 1, 1, 0, "value", &class_std_optional_c10_Scalar},
+};
+static const bs::Function constructors_class_std_optional_c10_Scalar{"__init__", nullptr, bs::fastcall, 2, 0, "ScalarOptional(*args, **kwargs)\n--\n\nScalarOptional() -> None\nScalarOptional(value: Scalar | None | ScalarOptional) -> None", overloads_class_std_optional_c10_Scalar_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Scalar_bool[] = {{call_std_optional_c10_Scalar_bool, parameters_5d4f7f0c01, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_Scalar_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Scalar_has_value[] = {{call_std_optional_c10_Scalar_has_value, parameters_5d4f7f0c01, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_Scalar_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Scalar_reset[] = {{call_std_optional_c10_Scalar_reset, parameters_3417d020a3, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_Scalar_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_Scalar_swap[] = {{call_std_optional_c10_Scalar_swap, parameters_6bd969e508, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_c10_Scalar_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: Scalar | None | ScalarOptional = ...) -> Scalar | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_c10_Scalar[] = {
+    &function_class_std_optional_c10_Scalar_bool,
+    &function_class_std_optional_c10_Scalar_has_value,
+    &function_class_std_optional_c10_Scalar_reset,
+    &function_class_std_optional_c10_Scalar_swap,
+    nullptr};
+bs::Class class_std_optional_c10_Scalar{
+    {bs::Kind::object, bs::load_object, "ScalarOptional"},
+    "ScalarOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::c10::Scalar>), sizeof(::std::optional<::c10::Scalar>), alignof(::std::optional<::c10::Scalar>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers,
+    {bs::destruct<::std::optional<::c10::Scalar>>, bs::copy<::std::optional<::c10::Scalar>>, bs::move<::std::optional<::c10::Scalar>>, bs::assign<::std::optional<::c10::Scalar>>},
+    nullptr,
+    &constructors_class_std_optional_c10_Scalar,
+    functions_class_std_optional_c10_Scalar,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_c10_Scalar};
+
+// std::set<std::string>
+alignas(void *) static bs::Overload overloads_class_std_set_std_string_init[] = {
+    {new_empty_std_set_std_string, parameters_f43abb3290, 0, 0, 0, "", &class_std_set_std_string},
+    {new_from_std_set_std_string, parameters_43c850ce0a, 1, 1, 0, "values", &class_std_set_std_string},
+};
+static const bs::Function constructors_class_std_set_std_string{"__init__", nullptr, bs::fastcall, 2, 0, "StringSet(*args, **kwargs)\n--\n\nStringSet() -> None\nStringSet(values: Collection[str | bytes]) -> None", overloads_class_std_set_std_string_init};
+alignas(void *) static bs::Overload overloads_class_std_set_std_string_max_size[] = {{call_std_set_std_string_max_size, parameters_cae51c1742, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_set_std_string_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the maximum size of the set.")
+alignas(void *) static bs::Overload overloads_class_std_set_std_string_swap[] = {{call_std_set_std_string_swap, parameters_f9c5be15c8, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_set_std_string_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[str | bytes] = ...) -> StringSet\n\nSwaps data with another set.\n__x: A set of the same element and allocator types.\n\nThis exchanges the elements between two sets in constant\ntime.  (It is only swapping a pointer, an integer, and an\ninstance of the Compare type (which itself is often\nstateless and empty), so it should be quite fast.)  Note\nthat the global std::swap() function is specialized such\nthat std::swap(s1,s2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_set_std_string[] = {
+    &function_class_std_set_std_string_max_size,
+    &function_class_std_set_std_string_swap,
+    nullptr};
+bs::Class class_std_set_std_string{
+    {bs::Kind::object, bs::load_object, "StringSet"},
+    "StringSet",
+    "A standard container made up of unique keys, which can be\nretrieved in logarithmic time.\n\n_Key: Type of key objects.\n_Compare: Comparison function object type, defaults to less<_Key>.\n_Alloc: Allocator type, defaults to allocator<_Key>.\n\nMeets the requirements of a container, a\nreversible container, and an\nassociative container (using unique keys).\n\nSets support bidirectional iterators.\n\nThe private tree data is declared exactly the same way for set and\nmultiset; the distinction is made entirely in how the tree functions are\ncalled (*_unique versus *_equal, same as the standard).",
+    &typeid(::std::set<::std::string>), sizeof(::std::set<::std::string>), alignof(::std::set<::std::string>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::set<::std::string>>, bs::copy<::std::set<::std::string>>, bs::move<::std::set<::std::string>>, bs::assign<::std::set<::std::string>>},
+    nullptr,
+    &constructors_class_std_set_std_string,
+    functions_class_std_set_std_string,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_set_std_string,
+    nullptr,
+    sizeof(::std::set<::std::string>) == 48 ? pointing_std_set_std_string : nullptr};
+
 // std::optional<std::vector<std::string>>
 alignas(void *) static bs::Overload overloads_class_std_optional_std_vector_std_string_init[] = {
     {new_empty_std_optional_std_vector_std_string, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_std_vector_std_string},
@@ -3298,6 +5855,345 @@ bs::Class class_std_optional_std_vector_std_string{
     nullptr,
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_std_vector_std_string};
+
+// std::optional<c10::ArrayRef<c10::SymInt>>
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_init[] = {
+    {new_empty_std_optional_c10_ArrayRef_c10_SymInt, parameters_f43abb3290, 0, 0, 0, "", &class_std_optional_c10_ArrayRef_c10_SymInt},
+    {new_from_std_optional_c10_ArrayRef_c10_SymInt, parameters_d89cbe013c, 1, 1, 0, "value", &class_std_optional_c10_ArrayRef_c10_SymInt},
+};
+static const bs::Function constructors_class_std_optional_c10_ArrayRef_c10_SymInt{"__init__", nullptr, bs::fastcall, 2, 0, "SymIntArrayRefOptional(*args, **kwargs)\n--\n\nSymIntArrayRefOptional() -> None\nSymIntArrayRefOptional(value: Sequence[SymInt] | SymInt | None | SymIntArrayRefOptional) -> None", overloads_class_std_optional_c10_ArrayRef_c10_SymInt_init};
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_bool[] = {{call_std_optional_c10_ArrayRef_c10_SymInt_bool, parameters_f9e55a0279, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_c10_SymInt_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_has_value[] = {{call_std_optional_c10_ArrayRef_c10_SymInt_has_value, parameters_f9e55a0279, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_c10_SymInt_has_value, "has_value", 0,
+    "has_value($self, /)\n--\n\nhas_value() -> bool")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_reset[] = {{call_std_optional_c10_ArrayRef_c10_SymInt_reset, parameters_feaf2c2297, 0, 0, bs::Overload::is_direct | bs::Overload::lets_go, ""}};
+BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_c10_SymInt_reset, "reset", 0,
+    "reset($self, /)\n--\n\nreset() -> None")
+alignas(void *) static bs::Overload overloads_class_std_optional_c10_ArrayRef_c10_SymInt_swap[] = {{call_std_optional_c10_ArrayRef_c10_SymInt_swap, parameters_3a4a308a8e, 1, 0, 0, "other"}};
+BINDSMITH_FUNCTION(class_std_optional_c10_ArrayRef_c10_SymInt_swap, "swap", 0,
+    "swap($self, /, other=...)\n--\n\nswap(other: Sequence[SymInt] | SymInt | None | SymIntArrayRefOptional = ...) -> SymIntArrayRef | None\n\nSwap.")
+static const bs::Function *const functions_class_std_optional_c10_ArrayRef_c10_SymInt[] = {
+    &function_class_std_optional_c10_ArrayRef_c10_SymInt_bool,
+    &function_class_std_optional_c10_ArrayRef_c10_SymInt_has_value,
+    &function_class_std_optional_c10_ArrayRef_c10_SymInt_reset,
+    &function_class_std_optional_c10_ArrayRef_c10_SymInt_swap,
+    nullptr};
+bs::Class class_std_optional_c10_ArrayRef_c10_SymInt{
+    {bs::Kind::object, bs::load_object, "SymIntArrayRefOptional"},
+    "SymIntArrayRefOptional",
+    "Class template for optional values.",
+    &typeid(::std::optional<::c10::ArrayRef<::c10::SymInt>>), sizeof(::std::optional<::c10::ArrayRef<::c10::SymInt>>), alignof(::std::optional<::c10::ArrayRef<::c10::SymInt>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_std_optional_c10_ArrayRef_c10_SymInt,
+    functions_class_std_optional_c10_ArrayRef_c10_SymInt,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_optional_c10_ArrayRef_c10_SymInt};
+
+// c10::SmallVector<c10::SymInt, 5>
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_init[] = {
+    {new_empty_c10_SmallVector_c10_SymInt_5, parameters_f43abb3290, 0, 0, 0, "", &class_c10_SmallVector_c10_SymInt_5},
+    {new_from_c10_SmallVector_c10_SymInt_5, parameters_0376f03da6, 1, 1, 0, "values", &class_c10_SmallVector_c10_SymInt_5},
+    {new_sized_c10_SmallVector_c10_SymInt_5, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_c10_SmallVector_c10_SymInt_5, parameters_07882993a8, 2, 2, 0, "n value"},
+    {new_values_c10_SmallVector_c10_SymInt_5, parameters_b43061431d, 1, 0, bs::Overload::variadic, "values", &class_c10_SmallVector_c10_SymInt_5},
+};
+static const bs::Function constructors_class_c10_SmallVector_c10_SymInt_5{"__init__", nullptr, bs::fastcall, 5, 0, "SymIntSmallVector5(*args, **kwargs)\n--\n\nSymIntSmallVector5() -> None\nSymIntSmallVector5(values: Sequence[SymInt]) -> None\nSymIntSmallVector5(n: int) -> None\nSymIntSmallVector5(n: int, value: SymInt) -> None\nSymIntSmallVector5(*values: SymInt) -> None", overloads_class_c10_SmallVector_c10_SymInt_5_init};
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_assign[] = {{call_c10_SmallVector_c10_SymInt_5_assign, parameters_2f98a704a7, 2, 2, 0, "NumElts Elt"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_assign, "assign", 0,
+    "assign($self, /, NumElts, Elt)\n--\n\nassign(NumElts: int, Elt: SymInt) -> None")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_capacity[] = {{call_c10_SmallVector_c10_SymInt_5_capacity, parameters_1c3ce4bcbf, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_capacity_in_bytes[] = {{call_c10_SmallVector_c10_SymInt_5_capacity_in_bytes, parameters_1c3ce4bcbf, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_capacity_in_bytes, "capacity_in_bytes", 0,
+    "capacity_in_bytes($self, /)\n--\n\ncapacity_in_bytes() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_max_size[] = {{call_c10_SmallVector_c10_SymInt_5_max_size, parameters_1c3ce4bcbf, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_pop_back_n[] = {{call_c10_SmallVector_c10_SymInt_5_pop_back_n, parameters_7ebd6948dd, 1, 1, bs::Overload::lets_go, "NumItems"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_pop_back_n, "pop_back_n", 0,
+    "pop_back_n($self, /, NumItems)\n--\n\npop_back_n(NumItems: int) -> None")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_pop_back_val[] = {{call_c10_SmallVector_c10_SymInt_5_pop_back_val, parameters_8f2d59932a, 0, 0, bs::Overload::lets_go, "", &class_c10_SymInt}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_pop_back_val, "pop_back_val", 0,
+    "pop_back_val($self, /)\n--\n\npop_back_val() -> SymInt")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_reserve[] = {{call_c10_SmallVector_c10_SymInt_5_reserve, parameters_7ebd6948dd, 1, 1, bs::Overload::may_allocate, "N"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_reserve, "reserve", 0,
+    "reserve($self, /, N)\n--\n\nreserve(N: int) -> None")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_resize_for_overwrite[] = {{call_c10_SmallVector_c10_SymInt_5_resize_for_overwrite, parameters_7ebd6948dd, 1, 1, bs::Overload::may_allocate, "N"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_resize_for_overwrite, "resize_for_overwrite", 0,
+    "resize_for_overwrite($self, /, N)\n--\n\nresize_for_overwrite(N: int) -> None\n\nLike resize, but T is POD, the new values won't be initialized.")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_set_size[] = {{call_c10_SmallVector_c10_SymInt_5_set_size, parameters_7ebd6948dd, 1, 1, 0, "N"}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_set_size, "set_size", 0,
+    "set_size($self, /, N)\n--\n\nset_size(N: int) -> None\n\nSet the array size to N, which the current array must have enough\ncapacity for.\n\nThis does not construct or destroy any elements in the vector.\n\nClients can use this in conjunction with capacity() to write past the end\nof the buffer when they know that more elements are available, and only\nupdate the size later. This avoids the cost of value initializing elements\nwhich will only be overwritten.")
+alignas(void *) static bs::Overload overloads_class_c10_SmallVector_c10_SymInt_5_size_in_bytes[] = {{call_c10_SmallVector_c10_SymInt_5_size_in_bytes, parameters_1c3ce4bcbf, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SmallVector_c10_SymInt_5_size_in_bytes, "size_in_bytes", 0,
+    "size_in_bytes($self, /)\n--\n\nsize_in_bytes() -> int")
+static const bs::Function *const functions_class_c10_SmallVector_c10_SymInt_5[] = {
+    &function_class_c10_SmallVector_c10_SymInt_5_assign,
+    &function_class_c10_SmallVector_c10_SymInt_5_capacity,
+    &function_class_c10_SmallVector_c10_SymInt_5_capacity_in_bytes,
+    &function_class_c10_SmallVector_c10_SymInt_5_max_size,
+    &function_class_c10_SmallVector_c10_SymInt_5_pop_back_n,
+    &function_class_c10_SmallVector_c10_SymInt_5_pop_back_val,
+    &function_class_c10_SmallVector_c10_SymInt_5_reserve,
+    &function_class_c10_SmallVector_c10_SymInt_5_resize_for_overwrite,
+    &function_class_c10_SmallVector_c10_SymInt_5_set_size,
+    &function_class_c10_SmallVector_c10_SymInt_5_size_in_bytes,
+    nullptr};
+bs::Class class_c10_SmallVector_c10_SymInt_5{
+    {bs::Kind::object, bs::load_object, "SymIntSmallVector5"},
+    "SymIntSmallVector5",
+    "This is a 'vector' (really, a variable-sized array), optimized\nfor the case when the array is small.  It contains some number of elements\nin-place, which allows it to avoid heap allocation when the actual number of\nelements is below that threshold.  This allows normal \"small\" cases to be\nfast without losing generality for large inputs.\n\nNote:\nIn the absence of a well-motivated choice for the number of inlined\nelements N, it is recommended to use SmallVector<T> (that is,\nomitting the N). This will choose a default number of inlined elements\nreasonable for allocation on the stack (for example, trying to keep \\c\nsizeof(SmallVector<T>) around 64 bytes).\n\nWarning: This does not attempt to be exception safe.\n\nSee: https://llvm.org/docs/ProgrammersManual.html#llvm-adt-smallvector-h",
+    &typeid(::c10::SmallVector<::c10::SymInt, 5>), sizeof(::c10::SmallVector<::c10::SymInt, 5>), alignof(::c10::SmallVector<::c10::SymInt, 5>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::c10::SmallVector<::c10::SymInt, 5>>, bs::copy<::c10::SmallVector<::c10::SymInt, 5>>, bs::move<::c10::SmallVector<::c10::SymInt, 5>>, bs::assign<::c10::SmallVector<::c10::SymInt, 5>>},
+    nullptr,
+    &constructors_class_c10_SmallVector_c10_SymInt_5,
+    functions_class_c10_SmallVector_c10_SymInt_5,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_SmallVector_c10_SymInt_5};
+
+// c10::Symbol
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_init[] = {
+    {call_c10_Symbol_Symbol, parameters_f43abb3290, 0, 0, bs::Overload::is_direct, "", &class_c10_Symbol},
+    {call_c10_Symbol_Symbol_f15aed, parameters_ff9885a74b, 1, 1, bs::Overload::is_direct | bs::Overload::takes_tuple, "uniq", &class_c10_Symbol},
+    {call_c10_Symbol_Symbol_4fab87, parameters_40b6b43ebd, 1, 1, bs::Overload::is_direct, "other", &class_c10_Symbol},
+};
+static const bs::Function constructors_class_c10_Symbol{"__init__", nullptr, bs::fastcall, 3, 0, "Symbol(*args, **kwargs)\n--\n\nSymbol() -> None\nSymbol(uniq: int) -> None\nSymbol(other: Symbol) -> None", overloads_class_c10_Symbol_init};
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_eq[] = {{call_c10_eq_e522f5, parameters_abd96ca12f, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_Symbol_eq, "__eq__", bs::Function::is_operator,
+    "__eq__($self, /, rhs)\n--\n\n__eq__(rhs: Symbol) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_hash[] = {{call_c10_Symbol_hash, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_hash, "__hash__", 0,
+    "__hash__($self, /)\n--\n\n__hash__() -> int")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_int[] = {{call_c10_Symbol_int, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_int, "__int__", 0,
+    "__int__($self, /)\n--\n\n__int__() -> int\n\nSo we can switch on this")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_aten[] = {{call_c10_Symbol_aten, parameters_52d54a2cb3, 1, 1, bs::Overload::is_direct, "s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_aten, "aten", bs::Function::is_static,
+    "aten(s)\n--\n\naten(s: str | bytes) -> Symbol")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_attr[] = {{call_c10_Symbol_attr, parameters_52d54a2cb3, 1, 1, bs::Overload::is_direct, "s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_attr, "attr", bs::Function::is_static,
+    "attr(s)\n--\n\nattr(s: str | bytes) -> Symbol\n\nConstructors for our various namespaced strings.  This will construct\nthe appropriate namespaced string, e.g., \"attr::foo\" for the\nargument \"foo\", and then attempt to intern it.  DO NOT USE THIS\nwith a string literal; attr::foo should be available in that case\n(and if it's not, you should add it to the built-ins list above.)")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_caffe2[] = {{call_c10_Symbol_caffe2, parameters_52d54a2cb3, 1, 1, bs::Overload::is_direct, "s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_caffe2, "caffe2", bs::Function::is_static,
+    "caffe2(s)\n--\n\ncaffe2(s: str | bytes) -> Symbol")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_cuda[] = {{call_c10_Symbol_cuda, parameters_52d54a2cb3, 1, 1, bs::Overload::is_direct, "s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_cuda, "cuda", bs::Function::is_static,
+    "cuda(s)\n--\n\ncuda(s: str | bytes) -> Symbol")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_domainString[] = {{call_c10_Symbol_domainString, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_domainString, "domainString", 0,
+    "domainString($self, /)\n--\n\ndomainString() -> str\n\nGive a string corresponding to the domain name for the symbol,\ne.g., \"org.pytorch.aten\".")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_fromDomainAndUnqualString[] = {{call_c10_Symbol_fromDomainAndUnqualString, parameters_2d03717d30, 2, 2, bs::Overload::is_direct, "d s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_fromDomainAndUnqualString, "fromDomainAndUnqualString", bs::Function::is_static,
+    "fromDomainAndUnqualString(d, s)\n--\n\nfromDomainAndUnqualString(d: str | bytes, s: str | bytes) -> Symbol\n\nGet a Symbol from a domain and an unqualified string like \"org.pytorch.attr\" and \"bar\"")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_fromQualString[] = {{call_c10_Symbol_fromQualString, parameters_52d54a2cb3, 1, 1, bs::Overload::is_direct, "s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_fromQualString, "fromQualString", bs::Function::is_static,
+    "fromQualString(s)\n--\n\nfromQualString(s: str | bytes) -> Symbol\n\nGet a Symbol for a qualified string like \"attr::bar\"")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_is_aten[] = {{call_c10_Symbol_is_aten, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_is_aten, "is_aten", 0,
+    "is_aten($self, /)\n--\n\nis_aten() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_is_attr[] = {{call_c10_Symbol_is_attr, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_is_attr, "is_attr", 0,
+    "is_attr($self, /)\n--\n\nis_attr() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_is_caffe2[] = {{call_c10_Symbol_is_caffe2, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_is_caffe2, "is_caffe2", 0,
+    "is_caffe2($self, /)\n--\n\nis_caffe2() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_is_cuda[] = {{call_c10_Symbol_is_cuda, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_is_cuda, "is_cuda", 0,
+    "is_cuda($self, /)\n--\n\nis_cuda() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_is_nvprims[] = {{call_c10_Symbol_is_nvprims, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_is_nvprims, "is_nvprims", 0,
+    "is_nvprims($self, /)\n--\n\nis_nvprims() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_is_onnx[] = {{call_c10_Symbol_is_onnx, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_is_onnx, "is_onnx", 0,
+    "is_onnx($self, /)\n--\n\nis_onnx() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_is_prim[] = {{call_c10_Symbol_is_prim, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_is_prim, "is_prim", 0,
+    "is_prim($self, /)\n--\n\nis_prim() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_is_prims[] = {{call_c10_Symbol_is_prims, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_is_prims, "is_prims", 0,
+    "is_prims($self, /)\n--\n\nis_prims() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_is_user[] = {{call_c10_Symbol_is_user, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_is_user, "is_user", 0,
+    "is_user($self, /)\n--\n\nis_user() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_ns[] = {{call_c10_Symbol_ns, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, "", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_ns, "ns", 0,
+    "ns($self, /)\n--\n\nns() -> Symbol")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_onnx[] = {{call_c10_Symbol_onnx, parameters_52d54a2cb3, 1, 1, bs::Overload::is_direct, "s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_onnx, "onnx", bs::Function::is_static,
+    "onnx(s)\n--\n\nonnx(s: str | bytes) -> Symbol")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_prim[] = {{call_c10_Symbol_prim, parameters_52d54a2cb3, 1, 1, bs::Overload::is_direct, "s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_prim, "prim", bs::Function::is_static,
+    "prim(s)\n--\n\nprim(s: str | bytes) -> Symbol")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_scope[] = {{call_c10_Symbol_scope, parameters_52d54a2cb3, 1, 1, bs::Overload::is_direct, "s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_scope, "scope", bs::Function::is_static,
+    "scope(s)\n--\n\nscope(s: str | bytes) -> Symbol\n\nTODO: eliminate me")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_toDisplayString[] = {{call_c10_Symbol_toDisplayString, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_toDisplayString, "toDisplayString", 0,
+    "toDisplayString($self, /)\n--\n\ntoDisplayString() -> str | None\n\nThis describes a symbol in a case where humans read it.  At the moment it's\nthe same as toQualString.  This has to be a const char* returned because\na lot of printf style macros use it.")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_toQualString[] = {{call_c10_Symbol_toQualString, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_toQualString, "toQualString", 0,
+    "toQualString($self, /)\n--\n\ntoQualString() -> str | None\n\nGive a string corresponding to the qualified version of this name,\ne.g., \"aten::mm\".  This string format is made available to Python bindings\n(so we know how to parse it.)")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_toUnqualString[] = {{call_c10_Symbol_toUnqualString, parameters_19fc88f7de, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_Symbol_toUnqualString, "toUnqualString", 0,
+    "toUnqualString($self, /)\n--\n\ntoUnqualString() -> str | None\n\nGive a string corresponding to the unqualified version of this name, e.g.,\n\"mm\". Use this in a context where the intended namespace of the string is\nobvious; this is a *lossy* conversion.")
+alignas(void *) static bs::Overload overloads_class_c10_Symbol_user[] = {{call_c10_Symbol_user, parameters_52d54a2cb3, 1, 1, bs::Overload::is_direct, "s", &class_c10_Symbol}};
+BINDSMITH_FUNCTION(class_c10_Symbol_user, "user", bs::Function::is_static,
+    "user(s)\n--\n\nuser(s: str | bytes) -> Symbol")
+static const bs::Function *const functions_class_c10_Symbol[] = {
+    &function_class_c10_Symbol_eq,
+    &function_class_c10_Symbol_hash,
+    &function_class_c10_Symbol_int,
+    &function_class_c10_Symbol_aten,
+    &function_class_c10_Symbol_attr,
+    &function_class_c10_Symbol_caffe2,
+    &function_class_c10_Symbol_cuda,
+    &function_class_c10_Symbol_domainString,
+    &function_class_c10_Symbol_fromDomainAndUnqualString,
+    &function_class_c10_Symbol_fromQualString,
+    &function_class_c10_Symbol_is_aten,
+    &function_class_c10_Symbol_is_attr,
+    &function_class_c10_Symbol_is_caffe2,
+    &function_class_c10_Symbol_is_cuda,
+    &function_class_c10_Symbol_is_nvprims,
+    &function_class_c10_Symbol_is_onnx,
+    &function_class_c10_Symbol_is_prim,
+    &function_class_c10_Symbol_is_prims,
+    &function_class_c10_Symbol_is_user,
+    &function_class_c10_Symbol_ns,
+    &function_class_c10_Symbol_onnx,
+    &function_class_c10_Symbol_prim,
+    &function_class_c10_Symbol_scope,
+    &function_class_c10_Symbol_toDisplayString,
+    &function_class_c10_Symbol_toQualString,
+    &function_class_c10_Symbol_toUnqualString,
+    &function_class_c10_Symbol_user,
+    nullptr};
+bs::Class class_c10_Symbol{
+    {bs::Kind::object, bs::load_object, "Symbol"},
+    "Symbol",
+    "A Symbol is like an interned string, but with a little extra\nstructure; it is namespaced via SymbolNamespace and the resulting\nintern pointers support efficient namespace testing.",
+    &typeid(::c10::Symbol), sizeof(::c10::Symbol), alignof(::c10::Symbol),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_Symbol,
+    functions_class_c10_Symbol,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, nullptr};
+
+// std::vector<c10::Symbol>
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Symbol_init[] = {
+    {new_empty_std_vector_c10_Symbol, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_c10_Symbol},
+    {new_from_std_vector_c10_Symbol, parameters_dac47130dd, 1, 1, 0, "values", &class_std_vector_c10_Symbol},
+    {new_sized_std_vector_c10_Symbol, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_c10_Symbol, parameters_fbe93d713c, 2, 2, 0, "n value"},
+    {new_values_std_vector_c10_Symbol, parameters_0afda654a5, 1, 0, bs::Overload::variadic, "values", &class_std_vector_c10_Symbol},
+};
+static const bs::Function constructors_class_std_vector_c10_Symbol{"__init__", nullptr, bs::fastcall, 5, 0, "SymbolVector(*args, **kwargs)\n--\n\nSymbolVector() -> None\nSymbolVector(values: Sequence[Symbol]) -> None\nSymbolVector(n: int) -> None\nSymbolVector(n: int, value: Symbol) -> None\nSymbolVector(*values: Symbol) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_c10_Symbol_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Symbol_assign[] = {{call_std_vector_c10_Symbol_assign, parameters_3f53168144, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Symbol_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: Symbol) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Symbol_capacity[] = {{call_std_vector_c10_Symbol_capacity, parameters_89ede497bf, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Symbol_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Symbol_max_size[] = {{call_std_vector_c10_Symbol_max_size, parameters_89ede497bf, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Symbol_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Symbol_reserve[] = {{call_std_vector_c10_Symbol_reserve, parameters_264a7de439, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Symbol_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Symbol_shrink_to_fit[] = {{call_std_vector_c10_Symbol_shrink_to_fit, parameters_e7eded189c, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Symbol_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_c10_Symbol_swap[] = {{call_std_vector_c10_Symbol_swap, parameters_8dbf14838a, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_c10_Symbol_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Sequence[Symbol] = ...) -> SymbolVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_c10_Symbol[] = {
+    &function_class_std_vector_c10_Symbol_assign,
+    &function_class_std_vector_c10_Symbol_capacity,
+    &function_class_std_vector_c10_Symbol_max_size,
+    &function_class_std_vector_c10_Symbol_reserve,
+    &function_class_std_vector_c10_Symbol_shrink_to_fit,
+    &function_class_std_vector_c10_Symbol_swap,
+    nullptr};
+bs::Class class_std_vector_c10_Symbol{
+    {bs::Kind::object, bs::load_object, "SymbolVector"},
+    "SymbolVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<::c10::Symbol>), sizeof(::std::vector<::c10::Symbol>), alignof(::std::vector<::c10::Symbol>),
+    bs::Class::assignable | bs::Class::copyable,
+    {bs::destruct<::std::vector<::c10::Symbol>>, bs::copy<::std::vector<::c10::Symbol>>, bs::move<::std::vector<::c10::Symbol>>, bs::assign<::std::vector<::c10::Symbol>>},
+    nullptr,
+    &constructors_class_std_vector_c10_Symbol,
+    functions_class_std_vector_c10_Symbol,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_c10_Symbol,
+    nullptr,
+    sizeof(::std::vector<::c10::Symbol>) == 24 ? pointing_std_vector_c10_Symbol : nullptr};
+
+// std::tuple<long, long>
+alignas(void *) static bs::Overload overloads_class_std_tuple_long_long_init[] = {
+    {new_empty_std_tuple_long_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_long_long},
+    {new_parts_std_tuple_long_long, parameters_8298aa1433, 2, 2, 0, "value0 value1", &class_std_tuple_long_long},
+    {new_from_std_tuple_long_long, parameters_6f7a2ee921, 1, 1, 0, "value", &class_std_tuple_long_long},
+};
+static const bs::Function constructors_class_std_tuple_long_long{"__init__", nullptr, bs::fastcall, 3, 0, "T_LongLong_T(*args, **kwargs)\n--\n\nT_LongLong_T() -> None\nT_LongLong_T(value0: int, value1: int) -> None\nT_LongLong_T(value: tuple[int, int] | T_LongLong_T) -> None", overloads_class_std_tuple_long_long_init};
+alignas(void *) static bs::Overload overloads_class_std_tuple_long_long_swap[] = {{call_std_tuple_long_long_swap, parameters_7f2f551c6b, 1, 0, 0, "in_"}};
+BINDSMITH_FUNCTION(class_std_tuple_long_long_swap, "swap", 0,
+    "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[int, int] | T_LongLong_T = ...) -> T_LongLong_T")
+static const bs::Function *const functions_class_std_tuple_long_long[] = {
+    &function_class_std_tuple_long_long_swap,
+    nullptr};
+bs::Class class_std_tuple_long_long{
+    {bs::Kind::object, bs::load_object, "T_LongLong_T"},
+    "T_LongLong_T",
+    "Partial specialization, 2-element tuple.\nIncludes construction and assignment from a pair.",
+    &typeid(::std::tuple<long, long>), sizeof(::std::tuple<long, long>), alignof(::std::tuple<long, long>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {nullptr, bs::copy<::std::tuple<long, long>>, bs::move<::std::tuple<long, long>>, bs::assign<::std::tuple<long, long>>},
+    nullptr,
+    &constructors_class_std_tuple_long_long,
+    functions_class_std_tuple_long_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_long_long};
+
+// std::tuple<std::vector<long>, std::vector<long>>
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_long_std_vector_long_init[] = {
+    {new_empty_std_tuple_std_vector_long_std_vector_long, parameters_f43abb3290, 0, 0, 0, "", &class_std_tuple_std_vector_long_std_vector_long},
+    {new_parts_std_tuple_std_vector_long_std_vector_long, parameters_8b6fba3d8d, 2, 2, 0, "value0 value1", &class_std_tuple_std_vector_long_std_vector_long},
+    {new_from_std_tuple_std_vector_long_std_vector_long, parameters_6877108efe, 1, 1, 0, "value", &class_std_tuple_std_vector_long_std_vector_long},
+};
+static const bs::Function constructors_class_std_tuple_std_vector_long_std_vector_long{"__init__", nullptr, bs::fastcall, 3, 0, "T_LongVectorLongVector_T(*args, **kwargs)\n--\n\nT_LongVectorLongVector_T() -> None\nT_LongVectorLongVector_T(value0: Collection[int], value1: Collection[int]) -> None\nT_LongVectorLongVector_T(value: tuple[Collection[int], Collection[int]] | T_LongVectorLongVector_T) -> None", overloads_class_std_tuple_std_vector_long_std_vector_long_init};
+alignas(void *) static bs::Overload overloads_class_std_tuple_std_vector_long_std_vector_long_swap[] = {{call_std_tuple_std_vector_long_std_vector_long_swap, parameters_d55cacdf43, 1, 0, 0, "in_"}};
+BINDSMITH_FUNCTION(class_std_tuple_std_vector_long_std_vector_long_swap, "swap", 0,
+    "swap($self, /, in_=...)\n--\n\nswap(in_: tuple[Collection[int], Collection[int]] | T_LongVectorLongVector_T = ...) -> T_LongVectorLongVector_T")
+static const bs::Function *const functions_class_std_tuple_std_vector_long_std_vector_long[] = {
+    &function_class_std_tuple_std_vector_long_std_vector_long_swap,
+    nullptr};
+bs::Class class_std_tuple_std_vector_long_std_vector_long{
+    {bs::Kind::object, bs::load_object, "T_LongVectorLongVector_T"},
+    "T_LongVectorLongVector_T",
+    "Partial specialization, 2-element tuple.\nIncludes construction and assignment from a pair.",
+    &typeid(::std::tuple<::std::vector<long>, ::std::vector<long>>), sizeof(::std::tuple<::std::vector<long>, ::std::vector<long>>), alignof(::std::tuple<::std::vector<long>, ::std::vector<long>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::tuple<::std::vector<long>, ::std::vector<long>>>, bs::copy<::std::tuple<::std::vector<long>, ::std::vector<long>>>, bs::move<::std::tuple<::std::vector<long>, ::std::vector<long>>>, bs::assign<::std::tuple<::std::vector<long>, ::std::vector<long>>>},
+    nullptr,
+    &constructors_class_std_tuple_std_vector_long_std_vector_long,
+    functions_class_std_tuple_std_vector_long_std_vector_long,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_tuple_std_vector_long_std_vector_long};
 
 // std::tuple<at::Tensor, std::optional<std::vector<long>>, std::optional<std::vector<double>>, std::optional<bool>>
 alignas(void *) static bs::Overload overloads_class_std_tuple_at_Tensor_std_optional_std_vector_long_std_o_f9d151[] = {
@@ -3522,6 +6418,45 @@ bs::Class class_std_optional_c10_ArrayRef_at_Tensor{
     nullptr,
     nullptr, nullptr, nullptr, &container_std_optional_c10_ArrayRef_at_Tensor};
 
+// c10::ArrayRef<std::optional<at::Tensor>>
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_optional_at_Tensor_init[] = {
+    {new_empty_c10_ArrayRef_std_optional_at_Tensor, parameters_f43abb3290, 0, 0, 0, "", &class_c10_ArrayRef_std_optional_at_Tensor},
+    {new_from_c10_ArrayRef_std_optional_at_Tensor, parameters_1f18ddbdb3, 1, 1, 0, "values", &class_c10_ArrayRef_std_optional_at_Tensor},
+    {new_counted_c10_ArrayRef_std_optional_at_Tensor, parameters_7eae76020f, 2, 2, 0, "data length", &class_c10_ArrayRef_std_optional_at_Tensor},
+    {new_ranged_c10_ArrayRef_std_optional_at_Tensor, parameters_76c4fe89ae, 2, 2, 0, "begin end", &class_c10_ArrayRef_std_optional_at_Tensor},
+};
+static const bs::Function constructors_class_c10_ArrayRef_std_optional_at_Tensor{"__init__", nullptr, bs::fastcall, 4, 0, "TensorOptionalArrayRef(*args, **kwargs)\n--\n\nTensorOptionalArrayRef() -> None\nTensorOptionalArrayRef(values: Sequence[torch.Tensor | None | TensorOptional] | torch.Tensor | None | TensorOptional) -> None\nTensorOptionalArrayRef(data: Collection[torch.Tensor | None | TensorOptional] | cxx.Pointer[Any], length: int) -> None\nTensorOptionalArrayRef(begin: Collection[torch.Tensor | None | TensorOptional] | cxx.Pointer[Any], end: Collection[torch.Tensor | None | TensorOptional] | cxx.Pointer[Any]) -> None\n\nConstruct an empty HeaderOnlyArrayRef.\nimplicit\n\nConstruct a HeaderOnlyArrayRef from a pointer and length.\n\nConstruct a HeaderOnlyArrayRef from a range.", overloads_class_c10_ArrayRef_std_optional_at_Tensor_init};
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_optional_at_Tensor_allMatch[] = {{call_c10_ArrayRef_std_optional_at_Tensor_allMatch, parameters_4a1daaea2e, 1, 1, bs::Overload::is_nearly_direct, "pred"}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_optional_at_Tensor_allMatch, "allMatch", 0,
+    "allMatch($self, /, pred)\n--\n\nallMatch(pred: Callable[[torch.Tensor | None], bool]) -> bool\n\nCheck if all elements in the array satisfy the given expression")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_optional_at_Tensor_slice[] = {
+    {call_c10_ArrayRef_std_optional_at_Tensor_slice_f5c3df, parameters_49d2092363, 1, 1, 0, "N"},
+    {call_c10_ArrayRef_std_optional_at_Tensor_slice, parameters_c2403f933c, 2, 2, 0, "N M"},
+};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_optional_at_Tensor_slice, "slice", 0,
+    "slice($self, /, *args, **kwargs)\n--\n\nslice(N: int) -> TensorOptionalArrayRef\nslice(N: int, M: int) -> TensorOptionalArrayRef\n\nslice(n) - Chop off the first N elements of the array.\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK\n\nslice(n, m) - Take M elements of the array starting at element N\nWe deviate from HeaderOnlyArrayRef by using TORCH_CHECK instead of\nSTD_TORCH_CHECK")
+alignas(void *) static bs::Overload overloads_class_c10_ArrayRef_std_optional_at_Tensor_vec[] = {{call_c10_ArrayRef_std_optional_at_Tensor_vec, parameters_a0def4888f, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_ArrayRef_std_optional_at_Tensor_vec, "vec", 0,
+    "vec($self, /)\n--\n\nvec() -> TensorOptionalVector")
+static const bs::Function *const functions_class_c10_ArrayRef_std_optional_at_Tensor[] = {
+    &function_class_c10_ArrayRef_std_optional_at_Tensor_allMatch,
+    &function_class_c10_ArrayRef_std_optional_at_Tensor_slice,
+    &function_class_c10_ArrayRef_std_optional_at_Tensor_vec,
+    nullptr};
+bs::Class class_c10_ArrayRef_std_optional_at_Tensor{
+    {bs::Kind::object, bs::load_object, "TensorOptionalArrayRef"},
+    "TensorOptionalArrayRef",
+    "ArrayRef - Represent a constant reference to an array (0 or more elements\nconsecutively in memory), i.e. a start pointer and a length.  It allows\nvarious APIs to take consecutive elements easily and conveniently.\n\nThis class does not own the underlying data, it is expected to be used in\nsituations where the data resides in some other buffer, whose lifetime\nextends past that of the ArrayRef. For this reason, it is not in general\nsafe to store an ArrayRef.\n\nThis is intended to be trivially copyable, so it should be passed by\nvalue.\n\nNOTE: We have refactored out the headeronly parts of the ArrayRef struct\ninto HeaderOnlyArrayRef. As adding `virtual` would change the performance of\nthe underlying constexpr calls, we rely on apparent-type dispatch for\ninheritance. This should be fine because their memory format is the same,\nand it is never incorrect for ArrayRef to call HeaderOnlyArrayRef methods.\nHowever, you should prefer to use ArrayRef when possible, because its use\nof TORCH_CHECK will lead to better user-facing error messages.",
+    &typeid(::c10::ArrayRef<::std::optional<::at::Tensor>>), sizeof(::c10::ArrayRef<::std::optional<::at::Tensor>>), alignof(::c10::ArrayRef<::std::optional<::at::Tensor>>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_ArrayRef_std_optional_at_Tensor,
+    functions_class_c10_ArrayRef_std_optional_at_Tensor,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_c10_ArrayRef_std_optional_at_Tensor};
+
 // c10::Type
 alignas(void *) static bs::Overload overloads_class_c10_Type_init[] = {
     {call_c10_Type_Type, parameters_e87f89e7db, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "kind"},
@@ -3630,6 +6565,105 @@ bs::Class class_c10_Type{
     nullptr,
     nullptr,
     &typeid(Python_c10_Type), nullptr, nullptr, nullptr};
+
+// c10::SingletonTypePtr<c10::Type>
+alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_init[] = {
+    {call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_ef010f, parameters_7f39ac87d7, 1, 1, 0, "arg1", &class_c10_SingletonTypePtr_c10_Type},
+    {call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr, parameters_eed26fd54b, 1, 1, bs::Overload::implicit | bs::Overload::is_direct, "p", &class_c10_SingletonTypePtr_c10_Type},
+    {call_c10_SingletonTypePtr_c10_Type_SingletonTypePtr_57d48d, parameters_43ad8bf2fd, 1, 1, bs::Overload::is_direct, "other", &class_c10_SingletonTypePtr_c10_Type},
+};
+static const bs::Function constructors_class_c10_SingletonTypePtr_c10_Type{"__init__", nullptr, bs::fastcall, 3, 0, "TypeSingletonTypePtr(*args, **kwargs)\n--\n\nTypeSingletonTypePtr(arg1: Type) -> None\nTypeSingletonTypePtr(p: Type) -> None\nTypeSingletonTypePtr(other: TypeSingletonTypePtr) -> None\n\nWe need this to satisfy Pybind11, but it shouldn't be hit.\n\nimplicit", overloads_class_c10_SingletonTypePtr_c10_Type_init};
+alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_bool[] = {{call_c10_SingletonTypePtr_c10_Type_bool, parameters_4824fe38d0, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SingletonTypePtr_c10_Type_bool, "__bool__", 0,
+    "__bool__($self, /)\n--\n\n__bool__() -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_eq[] = {{call_c10_eq_a5070e, parameters_14407dcefd, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_SingletonTypePtr_c10_Type_eq, "__eq__", bs::Function::is_operator,
+    "__eq__($self, /, rhs)\n--\n\n__eq__(rhs: TypeSingletonTypePtr) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_ne[] = {{call_c10_ne_ed0eb1, parameters_14407dcefd, 1, 1, bs::Overload::is_direct, "rhs"}};
+BINDSMITH_FUNCTION(class_c10_SingletonTypePtr_c10_Type_ne, "__ne__", bs::Function::is_operator,
+    "__ne__($self, /, rhs)\n--\n\n__ne__(rhs: TypeSingletonTypePtr) -> bool")
+alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_access[] = {{call_c10_SingletonTypePtr_c10_Type_access, parameters_12fb91f83e, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SingletonTypePtr_c10_Type_access, "access", 0,
+    "access($self, /)\n--\n\naccess() -> Type | None")
+alignas(void *) static bs::Overload overloads_class_c10_SingletonTypePtr_c10_Type_get[] = {{call_c10_SingletonTypePtr_c10_Type_get, parameters_12fb91f83e, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_c10_SingletonTypePtr_c10_Type_get, "get", 0,
+    "get($self, /)\n--\n\nget() -> Type | None")
+static const bs::Function *const functions_class_c10_SingletonTypePtr_c10_Type[] = {
+    &function_class_c10_SingletonTypePtr_c10_Type_bool,
+    &function_class_c10_SingletonTypePtr_c10_Type_eq,
+    &function_class_c10_SingletonTypePtr_c10_Type_ne,
+    &function_class_c10_SingletonTypePtr_c10_Type_access,
+    &function_class_c10_SingletonTypePtr_c10_Type_get,
+    nullptr};
+bs::Class class_c10_SingletonTypePtr_c10_Type{
+    {bs::Kind::object, bs::load_object, "TypeSingletonTypePtr"},
+    "TypeSingletonTypePtr",
+    "Compatibility wrapper around a raw pointer so that existing code\nwritten to deal with a shared_ptr can keep working.",
+    &typeid(::c10::SingletonTypePtr<::c10::Type>), sizeof(::c10::SingletonTypePtr<::c10::Type>), alignof(::c10::SingletonTypePtr<::c10::Type>),
+    bs::Class::assignable | bs::Class::copies_may_share | bs::Class::copyable | bs::Class::holds_pointers | bs::Class::wraps_pointer | bs::Class::trivial,
+    {},
+    nullptr,
+    &constructors_class_c10_SingletonTypePtr_c10_Type,
+    functions_class_c10_SingletonTypePtr_c10_Type,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, nullptr,
+    nullptr,
+    sizeof(::c10::SingletonTypePtr<::c10::Type>) == 8 ? pointing_c10_SingletonTypePtr_c10_Type : nullptr,
+    nullptr,
+    nullptr,
+    &class_c10_Type};
+
+// std::vector<unsigned char>
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_char_init[] = {
+    {new_empty_std_vector_unsigned_char, parameters_f43abb3290, 0, 0, 0, "", &class_std_vector_unsigned_char},
+    {new_from_std_vector_unsigned_char, parameters_37d14b5047, 1, 1, 0, "values", &class_std_vector_unsigned_char},
+    {new_sized_std_vector_unsigned_char, parameters_c4870d5f72, 1, 1, 0, "n"},
+    {new_filled_std_vector_unsigned_char, parameters_00b115ad4a, 2, 2, 0, "n value"},
+    {new_values_std_vector_unsigned_char, parameters_7f99bd3172, 1, 0, bs::Overload::variadic, "values", &class_std_vector_unsigned_char},
+};
+static const bs::Function constructors_class_std_vector_unsigned_char{"__init__", nullptr, bs::fastcall, 5, 0, "UByteVector(*args, **kwargs)\n--\n\nUByteVector() -> None\nUByteVector(values: Collection[int]) -> None\nUByteVector(n: int) -> None\nUByteVector(n: int, value: int) -> None\nUByteVector(*values: int) -> None\n\nCreates a vector with default constructed elements.\n__n: The number of elements to initially create.\n__a: An allocator.\n\nThis constructor fills the vector with __n default\nconstructed elements.", overloads_class_std_vector_unsigned_char_init};
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_char_assign[] = {{call_std_vector_unsigned_char_assign, parameters_735d460b1b, 2, 2, 0, "n val"}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_char_assign, "assign", 0,
+    "assign($self, /, n, val)\n--\n\nassign(n: int, val: int) -> None\n\nAssigns a given value to a vector.\n__n: Number of elements to be assigned.\n__val: Value to be assigned.\n\nThis function fills a vector with __n copies of the given\nvalue.  Note that the assignment completely changes the\nvector and that the resulting vector's size is the same as\nthe number of elements assigned.")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_char_capacity[] = {{call_std_vector_unsigned_char_capacity, parameters_c9f53055be, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_char_capacity, "capacity", 0,
+    "capacity($self, /)\n--\n\ncapacity() -> int\n\nReturns the total number of elements that the vector can\nhold before needing to allocate more memory.")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_char_max_size[] = {{call_std_vector_unsigned_char_max_size, parameters_c9f53055be, 0, 0, bs::Overload::is_direct, ""}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_char_max_size, "max_size", 0,
+    "max_size($self, /)\n--\n\nmax_size() -> int\n\nReturns the size() of the largest possible vector.")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_char_reserve[] = {{call_std_vector_unsigned_char_reserve, parameters_56e16e109b, 1, 1, bs::Overload::may_allocate, "n"}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_char_reserve, "reserve", 0,
+    "reserve($self, /, n)\n--\n\nreserve(n: int) -> None\n\nAttempt to preallocate enough memory for specified number of\n        elements.\n__n: Number of elements required.\nThrows:  std::length_error  If n exceeds max_size().\n\nThis function attempts to reserve enough memory for the\nvector to hold the specified number of elements.  If the\nnumber requested is more than max_size(), length_error is\nthrown.\n\nThe advantage of this function is that if optimal code is a\nnecessity and the user can determine the number of elements\nthat will be required, the user can reserve the memory in\nadvance, and thus prevent a possible reallocation of memory\nand copying of vector data.")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_char_shrink_to_fit[] = {{call_std_vector_unsigned_char_shrink_to_fit, parameters_937f410caf, 0, 0, 0, ""}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_char_shrink_to_fit, "shrink_to_fit", 0,
+    "shrink_to_fit($self, /)\n--\n\nshrink_to_fit() -> None\n\nA non-binding request to reduce capacity() to size().")
+alignas(void *) static bs::Overload overloads_class_std_vector_unsigned_char_swap[] = {{call_std_vector_unsigned_char_swap, parameters_05af462ca9, 1, 0, 0, "x"}};
+BINDSMITH_FUNCTION(class_std_vector_unsigned_char_swap, "swap", 0,
+    "swap($self, /, x=...)\n--\n\nswap(x: Collection[int] = ...) -> UByteVector\n\nSwaps data with another vector.\n__x: A vector of the same element and allocator types.\n\nThis exchanges the elements between two vectors in constant time.\n(Three pointers, so it should be quite fast.)\nNote that the global std::swap() function is specialized such that\nstd::swap(v1,v2) will feed to this function.\n\nWhether the allocators are swapped depends on the allocator traits.")
+static const bs::Function *const functions_class_std_vector_unsigned_char[] = {
+    &function_class_std_vector_unsigned_char_assign,
+    &function_class_std_vector_unsigned_char_capacity,
+    &function_class_std_vector_unsigned_char_max_size,
+    &function_class_std_vector_unsigned_char_reserve,
+    &function_class_std_vector_unsigned_char_shrink_to_fit,
+    &function_class_std_vector_unsigned_char_swap,
+    nullptr};
+bs::Class class_std_vector_unsigned_char{
+    {bs::Kind::object, bs::load_object, "UByteVector"},
+    "UByteVector",
+    "A standard container which offers fixed time access to\nindividual elements in any order.\n\n_Tp: Type of element.\n_Alloc: Allocator type, defaults to allocator<_Tp>.\n\nMeets the requirements of a container, a\nreversible container, and a\nsequence, including the\noptional sequence requirements with the\nexception of push_front and pop_front.\n\nIn some terminology a vector can be described as a dynamic\nC-style array, it offers fast and efficient access to individual\nelements in any order and saves the user from worrying about\nmemory and size allocation.  Subscripting ( [] ) access is\nalso provided as with C-style arrays.",
+    &typeid(::std::vector<unsigned char>), sizeof(::std::vector<unsigned char>), alignof(::std::vector<unsigned char>),
+    bs::Class::assignable | bs::Class::copyable | bs::Class::plain_data,
+    {bs::destruct<::std::vector<unsigned char>>, bs::copy<::std::vector<unsigned char>>, bs::move<::std::vector<unsigned char>>, bs::assign<::std::vector<unsigned char>>},
+    nullptr,
+    &constructors_class_std_vector_unsigned_char,
+    functions_class_std_vector_unsigned_char,
+    nullptr,
+    nullptr,
+    nullptr, nullptr, nullptr, &container_std_vector_unsigned_char,
+    nullptr,
+    sizeof(::std::vector<unsigned char>) == 24 ? pointing_std_vector_unsigned_char : nullptr};
 
 // c10::ivalue::TupleElements
 alignas(void *) static bs::Overload overloads_class_c10_ivalue_TupleElements_init[] = {
@@ -3750,10 +6784,24 @@ bs::Class class_c10_ivalue_TupleElements{
 static bs::Class *const classes[] = {
     &class_std_array_bool_3,
     &class_std_pair_bool_std_variant_int_std_vector_int,
+    &class_std_optional_c10_DispatchKey,
+    &class_c10_ArrayRef_double,
     &class_c10_List_double,
+    &class_std_optional_float,
+    &class_c10_Half,
+    &class_std_vector_c10_IValue,
     &class_std_optional_int,
+    &class_c10_ArrayRef_long,
     &class_c10_SmallVector_long_5,
+    &class_std_optional_c10_Scalar,
+    &class_std_set_std_string,
     &class_std_optional_std_vector_std_string,
+    &class_std_optional_c10_ArrayRef_c10_SymInt,
+    &class_c10_SmallVector_c10_SymInt_5,
+    &class_c10_Symbol,
+    &class_std_vector_c10_Symbol,
+    &class_std_tuple_long_long,
+    &class_std_tuple_std_vector_long_std_vector_long,
     &class_std_tuple_at_Tensor_std_optional_std_vector_long_std_o_2c04d5,
     &class_std_tuple_at_Tensor_std_tuple_at_Tensor_at_Tensor,
     &class_std_tuple_at_Tensor_at_Tensor_at_Tensor_at_Tensor_long,
@@ -3761,7 +6809,10 @@ static bs::Class *const classes[] = {
     &class_std_tuple_unsigned_long_std_optional_unsigned_long_std_bab802,
     &class_c10_ArrayRef_at_Tensor,
     &class_std_optional_c10_ArrayRef_at_Tensor,
+    &class_c10_ArrayRef_std_optional_at_Tensor,
     &class_c10_Type,
+    &class_c10_SingletonTypePtr_c10_Type,
+    &class_std_vector_unsigned_char,
     &class_c10_ivalue_TupleElements,
     nullptr};
 static bs::Enum *const enums[] = {

@@ -74,8 +74,10 @@ def test_collections_have_a_length_and_shapes_a_hash(occ):
 
 def test_a_builder_fills_a_null_shape_but_adds_to_none(occ):
     builder, whole, box = occ.BRep_Builder(), occ.TopoDS_Compound(), occ.BRepPrimAPI_MakeBox(1, 1, 1).Shape()
-    with pytest.raises(ValueError, match=r"requires `!arg1.IsNull\(\)`"):
+    with pytest.raises(ValueError, match="does not meet"):
         builder.Add(whole, box)
+    with pytest.raises(ValueError, match="does not meet"):
+        occ.BRepLib.OrientClosedSolid(occ.TopoDS_Solid())
     builder.MakeCompound(whole)
     builder.Add(whole, box)
     assert whole.NbChildren() == 1

@@ -76,6 +76,7 @@ private:
 struct Refund : Receipt { using Receipt::Receipt; };
 inline int amountOf(const Refund &refund) { return refund.read(); }
 inline bool isBlank(Receipt receipt) { return receipt.isNull(); }
+inline void renew(Receipt &receipt) { receipt = Receipt(receipt.read() + 1); }
 inline void issue(Receipt &receipt) { receipt = Receipt(7); }
 
 struct Extent { int width = 3, height = 4; };

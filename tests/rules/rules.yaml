@@ -32,5 +32,5 @@ rules:
   shop::Idea: {abstract: true}
   shop::Receipt: {requires: "!self.isNull()", hash: "self.isNull() ? 0 : self.read()"}
   shop::Receipt::read: {requires: "!self.isNull()"}
-  shop::isBlank: {nullable: receipt}
+  shop::{isBlank,issue}: {nullable: receipt}
   shop::areaOf: {nullable: extent}

@@ -127,6 +127,8 @@ def test_requirements(m):
         m.amount_of(refund)
     with pytest.raises(ValueError, match=r"the call requires `!self.isNull\(\)`"):
         refund.read()
+    with pytest.raises(ValueError, match=r"`receipt` does not meet"):
+        m.renew(refund)
     assert m.is_blank(refund) and refund == m.Receipt(refund)
     m.issue(refund)
     assert (m.amount_of(refund), hash(refund), {refund: 1}[m.Receipt(refund)]) == (7, 7, 1)

@@ -36,6 +36,20 @@ struct Garage {
     const EngineBox &view() const { return box; }
     EngineBox operator->() const { return box; }
 };
+struct Shelf {
+    std::vector<int> items{4, 5};
+    int &operator[](size_t index) { return items[index]; }
+    int operator()(int by) const { return items[0] * by; }
+    size_t size() const { return items.size(); }
+    auto begin() const { return items.begin(); }
+    auto end() const { return items.end(); }
+};
+using ShelfBox = Box<Shelf>;
+struct ShelfCursor {
+    Shelf shelf;
+    Shelf *operator->() { return &shelf; }
+    int operator[](int) const { return -1; }
+};
 struct Loop { Loop *operator->() { return this; } int laps = 3; };
 inline int power_of(const Engine &engine) { return engine.power; }
 inline void tune(Engine *engine) { engine->power = 99; }

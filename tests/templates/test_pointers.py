@@ -14,6 +14,17 @@ def test_an_arrow_forwards_fields_and_methods(m):
     assert m.TurboBox.boost(box, by=1) == 22
 
 
+def test_an_arrow_forwards_calls_and_items(m):
+    box, cursor = m.ShelfBox(), m.ShelfCursor()
+    box[0] = 3
+    assert (box[-1], box(2), list(box), len(box), 5 in box) == (5, 6, [3, 5], 2, True)
+    assert (cursor[0], cursor(2), hasattr(cursor, "__len__")) == (-1, 8, False)
+    assert not callable(m.EngineBox())
+    box.reset()
+    with pytest.raises(ValueError, match="points at nothing"):
+        box[0]
+
+
 def test_its_own_members_go_first(m):
     assert m.EngineBox().size() == 1
 

@@ -15,7 +15,7 @@ class Requirement:
 
 
 def requirements_of(facts: Facts, rules: Rules, call: Call, uses: Sequence[Use]) -> Iterator[Requirement]:
-    """An object that the call may change is often one for it to fill, and a default is often the null one."""
+    """A default is often the null object. Nothing tells an output from an object that is changed, so it takes a rule."""
     if not rules.names_requirements:
         return
     if call.rule.requires:
@@ -24,8 +24,8 @@ def requirements_of(facts: Facts, rules: Rules, call: Call, uses: Sequence[Use])
     own = facts.types.ancestors(call.owner) if call.owner else ()
     for index, use in enumerate(uses):
         class_ = (use.parameter.type.inner or use.parameter.type).plain
-        is_read = use.role in (Simple.VALUE, Simple.READ) and facts.types.is_class(class_)
-        if is_read and not use.parameter.has_default:
+        is_object = use.role in (Simple.VALUE, Simple.READ, Simple.CHANGED) and facts.types.is_class(class_)
+        if is_object and not use.parameter.has_default:
             for base in (each for each in facts.types.ancestors(class_, public=True) if each not in own):
                 condition = rules.of(facts.compiler.name_of(base)).requires
                 if condition and index in exempt:

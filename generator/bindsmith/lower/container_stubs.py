@@ -134,7 +134,7 @@ def unset(name: str) -> Added:
 def exports_buffer(bound: Class) -> bool:
     if isinstance(bound.protocol, Table):
         return Feature.BUFFER in bound.protocol.features
-    return bool(bound.protocol and bound.protocol.exports)
+    return bool(bound.protocol and bound.protocol.exports and bound.protocol.type == bound.type)  # not its pointee's
 
 
 def abstract_base(bound: Class) -> Hint | None:

@@ -8,10 +8,14 @@ from bindsmith.model.types import Type
 from bindsmith.plan import hints
 from bindsmith.plan.bindings import Class, Field, Function, Members, Plan, Property
 from bindsmith.plan.bodies import CallBody, PythonParameter
+from bindsmith.plan.containers.protocols import RangeTable
 from bindsmith.plan.flags import OverloadFlag
 from bindsmith.plan.values.conversions import Builtin
 
 _MOST_OVERLOADS = 16
+# The special methods that are forwarded: each group whole, to a class that has none of it.
+_OF_ITEMS = frozenset({"__getitem__", "__setitem__", "__delitem__", "__contains__", "__iter__", "__len__"})
+_SPECIALS = (frozenset({"__call__"}), _OF_ITEMS)
 
 
 def pointee_of(facts: Facts, members: Members) -> Type | None:
@@ -28,14 +32,16 @@ def with_forwarded_members(plan: Plan) -> Iterator[Class]:
     """For the stubs; the runtime adds them itself."""
     classes = {each.type: each for each in plan.classes}
     for bound in plan.classes:
-        taken = (
-            {member.name for each in _family(classes, bound.type) for member in _members(each)}
-            if bound.pointee
-            else set()
-        )
+        family = list(_family(classes, bound.type)) if bound.pointee else []
+        taken = {member.name for each in family for member in _members(each)}
+        taken |= _OF_ITEMS if any(each.protocol for each in family) else set()
+        special = {name for group in _SPECIALS if group.isdisjoint(taken) for name in group}
         for target in _targets(classes, bound):
-            new = {member.name for member in _members(target) if not member.name.startswith("_")} - taken
+            names = {member.name for member in _members(target)}
+            new = {name for name in names if not name.startswith("_") or name in special} - taken
             taken |= new
+            if special >= _OF_ITEMS and isinstance(target.protocol, RangeTable) and not bound.protocol:
+                bound = replace(bound, protocol=target.protocol)
             members = Members(
                 bound.members.constructors,
                 (*bound.members.functions, *(_abridged(each) for each in target.members.functions if each.name in new)),

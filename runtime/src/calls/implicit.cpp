@@ -46,6 +46,9 @@ Arguments spread(Object *tuple) { return {nullptr, &PyTuple_GET_ITEM(tuple, 0), 
 [[gnu::noinline]] Choice choose_constructor(const Function &constructors, Object *source, Object *&items, Call &call) {
     Converting converting(call, source);
     Choice best = choose(constructors, {nullptr, &source, 1, nullptr}, Overload::implicit, call);
+    // After an overload that takes it as a container of such objects.
+    bool is_listed = PyList_Check(source) || PyTuple_Check(source);
+    if (best.overload && is_listed) best.cost += cost::conversion + cost::slight;
     if (!best.overload && (items = as_short_tuple(source, call))) {
         best = choose(constructors, spread(items), Overload::takes_tuple, call);
         best.cost += cost::constructor + cost::slight;  // after any overload that takes it as it is
@@ -53,8 +56,8 @@ Arguments spread(Object *tuple) { return {nullptr, &PyTuple_GET_ITEM(tuple, 0), 
     // What C++ wrote through the new object would go into a temporary.
     bool loses_writes = best.overload && best.overload->parameters[1].flags & Parameter::output && !wrapper_of(source);
     // A list of numbers means more than its bytes, and C++ itself converts no pointer with its count.
-    bool loses_meaning = best.overload && !items && best.overload->parameters[1].flags & Parameter::counted_bytes &&
-                         (PyList_Check(source) || PyTuple_Check(source));
+    bool loses_meaning =
+        best.overload && !items && is_listed && best.overload->parameters[1].flags & Parameter::counted_bytes;
     return loses_writes || loses_meaning ? Choice() : best;
 }
 

@@ -56,6 +56,23 @@ bool is_forwarded(Object *name, Object *member) {
     return PyUnicode_READ_CHAR(name, 0) != '_' && Py_TYPE(member)->tp_descr_get;
 }
 
+Object *find_special(const Class &type, const char *name) {
+    return _PyType_Lookup(type.python, checked(PyUnicode_InternFromString(name)));
+}
+
+// All or none: an iterator's own `[]` does not go with the length of what it points at.
+void forward_specials(Class &type, const Class &target, std::initializer_list<const char *> names) {
+    for (const char *name : names)
+        if (find_special(type, name)) return;
+    type.python->tp_flags &= ~Py_TPFLAGS_IMMUTABLETYPE;
+    for (const char *name : names)
+        if (Object *member = find_special(target, name))
+            set_member(type.python, name,
+                       member == Py_None ? Ref(give_none())
+                                         : make_forwarder(checked(PyUnicode_InternFromString(name)), member));
+    type.python->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+}
+
 }  // namespace
 
 void add_forwarders(Class &type) {
@@ -63,6 +80,9 @@ void add_forwarders(Class &type) {
     for (const Class *target = type.pointee; target; target = target->pointee) {
         if (std::count(seen.begin(), seen.end(), target->record)) break;
         seen.push_back(target->record);
+        forward_specials(type, *target, {"__call__"});
+        forward_specials(type, *target,
+                         {"__getitem__", "__setitem__", "__delitem__", "__contains__", "__iter__", "__len__"});
         Object *order = target->python->tp_mro, *name, *member;
         for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(order); ++i) {
             PyTypeObject *base = as_type(PyTuple_GET_ITEM(order, i));
