@@ -41,6 +41,7 @@ rules:
   torch::nn::ModuleHolder: {flatten: true}
   # Python derives from Module itself.
   torch::nn::*Impl: {overridable: false}
+  torch::nn::*::forward: {callable: true}
   torch::jit::*: {deduce: false}
   torch::nn::{ModuleDict,ModuleList,ParameterList}Impl::*: {deduce: false}
   torch::nn::*::operator(): {deduce: false}

@@ -66,3 +66,7 @@ if sysconfig.get_config_var("Py_GIL_DISABLED"):  # the row that has the newest g
             text = "long enough to be on the heap"
             self.assertEqual(list(portable.repeated(text, 2)), [text] * 2)
             self.assertEqual(next(portable.repeated(text, 2**30)), text)
+
+        def test_a_generator_may_not_point_at_its_own_variables(self):
+            self.assertFalse(hasattr(portable, "passing_clouds"))
+            self.assertEqual(list(portable.twice(cloud := portable.Cloud())), [cloud] * 2)

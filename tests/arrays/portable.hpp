@@ -28,4 +28,12 @@ struct Board {
 inline std::generator<std::string> repeated(const std::string &text, int times) {
     while (times--) co_yield text;
 }
+inline std::generator<Cloud *> passing_clouds() {
+    Cloud cloud;
+    co_yield &cloud;
+}
+inline std::generator<Cloud *> twice(Cloud &cloud) {
+    co_yield &cloud;
+    co_yield &cloud;
+}
 #endif

@@ -126,7 +126,7 @@ def test_a_sequence_shares_its_modules(lt):
     layers.push_back(linear)
     layers.push_back("last", lt.nn.ReLUImpl())
     linear.bias.detach().fill_(5)
-    torch.testing.assert_close(layers.forward(sample(ROWS)), linear.forward(sample(ROWS)).relu())
+    torch.testing.assert_close(layers(sample(ROWS)), linear(sample(ROWS)).relu())
     assert list(layers.named_children().keys()) == ["0", "last"]
 
 

@@ -13,5 +13,7 @@ containers:
   ref: {shape: pointer, templates: lib::Ref, at: self.get(), make: $Self($value)}
 rules:
   lib::not_deduced: {deduce: false}
+  lib::Team::like_new: {returns: borrowed}
+  lib::Turbo::pressure: {callable: true}
   lib::Trouble: {exception: true, message: explain}
   lib::NoException: {exception: false}

@@ -19,7 +19,7 @@ def test_an_arrow_forwards_calls_and_items(m):
     box[0] = 3
     assert (box[-1], box(2), list(box), len(box), 5 in box) == (5, 6, [3, 5], 2, True)
     assert (cursor[0], cursor(2), hasattr(cursor, "__len__")) == (-1, 8, False)
-    assert not callable(m.EngineBox())
+    assert (m.Turbo()(), m.TurboBox()(), callable(m.EngineBox())) == (2, 2, False)  # by the rule `callable`
     box.reset()
     with pytest.raises(ValueError, match="points at nothing"):
         box[0]

@@ -89,3 +89,11 @@ def test_an_iterator_notices_that_a_container_has_moved(m):
     scores.clear()
     with pytest.raises(RuntimeError, match="has moved its elements"):
         next(cycled)
+
+
+def test_a_generator_may_not_point_at_its_own_variables(m, reasons):
+    team = m.Team()
+    for items in (team.each(), team.each_again(), team.values()):
+        assert [player.name for player in list(items)] == ["ann", "bob"]
+    assert [player.name for player in team.like_new()] == ["ann"]
+    assert {reasons[f"lib::Team::{name}()"] for name in ("copies", "copies_again", "ranked")} == {"fleeting-items"}

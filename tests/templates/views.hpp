@@ -1,9 +1,11 @@
 #pragma once
+#include <coroutine>
 #include <map>
 #include <memory>
 #include <ranges>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace lib {
@@ -51,6 +53,43 @@ struct Stream {
     };
     Iterator begin() const { return {std::make_shared<Player>()}; }
     Iterator end() const { return {}; }
+};
+
+template <class T> class Yielding {
+public:
+    struct promise_type {
+        T current;
+        Yielding get_return_object() { return Yielding(*this); }
+        std::suspend_always initial_suspend() { return {}; }
+        std::suspend_always final_suspend() noexcept { return {}; }
+        std::suspend_always yield_value(T value) { return current = value, std::suspend_always(); }
+        void return_void() {}
+        void unhandled_exception() { throw; }
+    };
+    struct iterator {
+        std::coroutine_handle<promise_type> handle;
+        T operator*() const { return handle.promise().current; }
+        iterator &operator++() { return handle.resume(), *this; }
+        bool operator==(std::default_sentinel_t) const { return handle.done(); }
+    };
+    Yielding(Yielding &&other) : handle(std::exchange(other.handle, {})) {}
+    ~Yielding() { if (handle) handle.destroy(); }
+    iterator begin() { return handle.resume(), iterator{handle}; }
+    std::default_sentinel_t end() { return {}; }
+
+private:
+    explicit Yielding(promise_type &promise) : handle(std::coroutine_handle<promise_type>::from_promise(promise)) {}
+    std::coroutine_handle<promise_type> handle;
+};
+struct Team {
+    std::vector<Player> players{{"ann", 1}, {"bob", 5}};
+    Yielding<Player *> each() { for (Player &player : players) co_yield &player; }
+    Yielding<Player *> each_again() { for (Player *player : each()) co_yield player; }
+    Yielding<Player *> copies() { for (Player player : players) co_yield &player; }
+    Yielding<Player *> copies_again() { for (Player *player : copies()) co_yield player; }
+    Yielding<std::pair<int, const Player *>> ranked() { auto sorted = players; co_yield {1, &sorted[0]}; }
+    Yielding<Player *> like_new() { Player fresh; co_yield &players[fresh.score]; }
+    Yielding<Player> values() { for (Player player : players) co_yield player; }
 };
 
 inline int sum_of(std::ranges::subrange<int *> numbers) { return numbers.size(); }

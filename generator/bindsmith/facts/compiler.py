@@ -90,6 +90,9 @@ class Compiler(Protocol):
     def extents(self, function: Function) -> Mapping[int, Extent]:
         """Of its pointer parameters, by index, if its body is in sight."""
 
+    def frame(self, function: Function) -> tuple[Type, ...] | None:
+        """The objects that a generator makes as it runs, or None if its body is out of sight."""
+
     def shaped_first(self, function: Function) -> frozenset[int]:
         """The parameters whose first use in its visible body assigns or resizes them."""
 

@@ -102,6 +102,11 @@ class Pointers:
         targets = {place.target.plain for place in self.places(holder) if place.target.const and not place.owned}
         return bool(targets) and not targets.isdisjoint(self._pieces(whole) - {whole.plain})
 
+    def contains(self, whole: Type, target: Type) -> bool:
+        """Whether such an object may be it, a member of it or an element, at any depth."""
+        pieces = (piece.plain for piece in self._pieces(whole) if piece.kind is Kind.RECORD)
+        return any(self._types.derives(piece, target) for piece in pieces)
+
     def _step_pieces(self, type_: Type, pieces_of: Callable[[Type], frozenset[Type]]) -> frozenset[Type]:
         parts = [type_.type_arguments[0]] if self._types.form(type_) is Form.STRING else self._parts(type_)
         return frozenset({type_}).union(*map(pieces_of, parts))

@@ -97,6 +97,7 @@ class ClangCompiler(Expressions):
         self._slot = cache(lambda origin: bodies.slots.slot(self._reader.cursors[origin]))
         self._writes = cache(lambda origin: bodies.slots.writes(self._reader.cursors[origin]))
         self._extents = cache(lambda origin: bodies.extents(self._reader.cursors[origin]))
+        self._frame = cache(lambda origin: bodies.frame(self._reader.cursors[origin]))
         self._shaped_first = cache(lambda origin: bodies.shaped_first(self._reader.cursors[origin]))
 
     @property
@@ -197,6 +198,9 @@ class ClangCompiler(Expressions):
 
     def extents(self, function: Function) -> Mapping[int, Extent]:
         return {} if function.origin is None else self._extents(function.origin)
+
+    def frame(self, function: Function) -> tuple[Type, ...] | None:
+        return None if function.origin is None else self._frame(function.origin)
 
     def shaped_first(self, function: Function) -> frozenset[int]:
         return frozenset() if function.origin is None else self._shaped_first(function.origin)

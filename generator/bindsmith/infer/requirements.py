@@ -15,7 +15,7 @@ class Requirement:
 
 
 def requirements_of(facts: Facts, rules: Rules, call: Call, uses: Sequence[Use]) -> Iterator[Requirement]:
-    """A default is often the null object. Nothing tells an output from an object that is changed, so it takes a rule."""
+    """A default is often the null object. Only a rule tells an output from an object that is changed."""
     if not rules.names_requirements:
         return
     if call.rule.requires:

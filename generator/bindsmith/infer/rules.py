@@ -19,7 +19,7 @@ from bindsmith.preset.signatures import split_signature
 
 NO_RULE = Rule()
 _PLACES = {"return": RESULT, "static": GLOBAL}
-_OF_CALLS = {"empty", "returns", "keeps", "stores", "needs", "outputs", "takes", "destroys"}
+_OF_CALLS = {"callable", "empty", "returns", "keeps", "stores", "needs", "outputs", "takes", "destroys"}
 _OF_CALLS |= {"defaults", "signed_counts", "freed_by", "format", "variadic", "on_error", "row_lengths", "deduce"}
 _OF_FIELDS_TOO = {"nullable", "lengths", "not_counts", "text", "bytes"}
 _OF_CLASSES = {"abstract", "exception", "flatten", "hash", "unpacks"}

@@ -9,6 +9,7 @@ from bindsmith.infer.contract import BY_OUT_POINTER, RECEIVER, Call, Contract, G
 from bindsmith.infer.effects import contract_of, writes_through
 from bindsmith.infer.endings import lets_go, may_delete
 from bindsmith.infer.fields import may_allocate
+from bindsmith.infer.generators import fleeting_target
 from bindsmith.infer.requirements import requirements_of
 from bindsmith.infer.roles import readings
 from bindsmith.infer.rules import Rules
@@ -79,6 +80,8 @@ class CallPlanner:
         call = Call(with_ruled_defaults(self.rules, called, rule), site.owner, rule)
         if self.facts.types.is_class(called.result.referent):  # inferring its role would instantiate it
             self.convert.require(called.result.referent.plain)
+        if fleeting := fleeting_target(self.facts, call):
+            raise Unbindable(Reason.FLEETING_ITEMS, f"an item may point at a {fleeting.display} of the generator's own")
         forms = [self._form(call, roles) for roles in readings(self.facts, self.rules, call)]
         forms += [(c, r, implied) for c, r, given in forms if (implied := with_implied_lengths(given)) != given]
         variants: dict[Defaults, list[Overload]] = {}

@@ -130,6 +130,9 @@ class MemberPlanner:
         for candidate in candidates:
             self._note(candidate.binds)
             self._draft.candidates.append(candidate)
+            declared = candidate.declaration
+            if isinstance(declared, Function) and declared.role is Role.METHOD and self._rules.of(declared).callable:
+                self._draft.candidates.append(replace(candidate, name="__call__", declaration=None))
 
     def _report_unreachable(self) -> None:
         compiler = self._facts.compiler

@@ -30,6 +30,7 @@ class Reason(Enum):
     REPLACED_BY_PROTOCOL = "use the container's Python methods, or wrap it in an inline function"
     NOT_CONSTRUCTIBLE = "get the object from a function that returns one"
     NOT_COPYABLE = "if a copy of the class does no harm, list it under `copyable`"
+    FLEETING_ITEMS = "if what its items point at outlives each step, give it the rule `returns: borrowed`"
     NAME_TAKEN = "give it another `name` under `rules`"
     BUG = "please report it, with the declaration"
 

@@ -28,6 +28,8 @@ class Rule(Section):
 
     name: str | None = None
     """The Python name."""
+    callable: bool = False
+    """Calling the object calls this method too."""
     readonly: bool = False
     """The field or variable, or every field of the class, cannot be assigned."""
     nullable: tuple[str, ...] = ()
@@ -53,7 +55,7 @@ class Rule(Section):
     """When a null result that has a length is empty, and not `None`: a C++ condition over the parameters."""
     requires: str | None = None
     """A C++ condition without which the call raises `ValueError`, over its parameters and `self`. On a class, it is
-    over `self`, and holds for each object that another class's or a free function reads, unless that is `nullable`."""
+    over `self`, and holds for each object that another class's or a free function gets, unless that is `nullable`."""
     row_lengths: dict[str, str] = {}
     """Array of pointers to numbers: how many each must point to, as such an expression."""
     not_counts: tuple[str, ...] = ()

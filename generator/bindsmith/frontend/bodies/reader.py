@@ -12,6 +12,7 @@ from bindsmith.frontend.bodies.array_calls import ArrayCalls
 from bindsmith.frontend.bodies.calls import Summary, memory_of, unseen
 from bindsmith.frontend.bodies.extents import read_extents
 from bindsmith.frontend.bodies.flows import FlowReader
+from bindsmith.frontend.bodies.frames import frame_of
 from bindsmith.frontend.bodies.pimpls import behind_pimpls
 from bindsmith.frontend.bodies.regions import LOCAL, Region, is_standard
 from bindsmith.frontend.bodies.releases import releases_field
@@ -38,6 +39,7 @@ from bindsmith.frontend.syntax import children, is_statement, type_of
 from bindsmith.frontend.types import TypeReader
 from bindsmith.model.bodies import BEYOND, GLOBAL, RESULT, THIS, UNSEEN, Body, Concealed, Depth, Flow
 from bindsmith.model.lengths import Extent
+from bindsmith.model.types import Type
 
 _DEEPEST_CALL = 8  # a function that is further from a bound one counts as unseen
 _MOST_READINGS = 4  # of a recursive function; after that, its own call counts as unseen
@@ -125,6 +127,10 @@ class BodyReader:
         if _is_overridable(function):  # an overrider may go further
             return {index: Extent(extent.bounds, extent.is_indexed) for index, extent in self._extents[key].items()}
         return self._extents[key]
+
+    def frame(self, function: Cursor) -> tuple[Type, ...] | None:
+        found = frame_of(self._instantiated(function), self.definition)
+        return None if found is None else tuple(map(self._types.read, found))
 
     def shaped_first(self, function: Cursor) -> frozenset[int]:
         definition = None if _is_overridable(function) else self.definition(self._instantiated(function))
