@@ -1321,6 +1321,7 @@ BINDSMITH_THUNK(new_values_std_vector_c10_IValue) { return bs::extended(bs::cons
 // std::vector<c10::IValue>::assign(unsigned long, const c10::IValue &)
 BINDSMITH_THUNK(call_std_vector_c10_IValue_assign) {
     bs::changing(a[0], sizeof(::std::vector<::c10::IValue>));
+    bs::copy_if_held(a[2], class_c10_IValue, call);
     [&](const unsigned long &p0, const ::c10::IValue &p1) -> decltype(auto) { bs::NativeSection section(call); return static_cast<::std::vector<::c10::IValue> *>(a[0].pointer)->assign(p0, p1); }(static_cast<unsigned long>(a[1].integer), *static_cast<const ::c10::IValue *>(a[2].pointer));
     return bs::give_none();
 }
