@@ -41,6 +41,19 @@ def test_subscripts(m):
         iter(m.Squares())
 
 
+def test_calling_an_instance(m, monkeypatch):
+    class Cubes(m.Squares):
+        def __call__(self, a, b):
+            return super().__call__(a, b) * b
+
+    assert Cubes()(2, 3) == 18
+    assert m.Squares()(2, b=3) == 6
+    with pytest.raises(TypeError, match="missing argument 2"):
+        m.Squares()(2)
+    monkeypatch.setattr(m.Squares, "__call__", lambda self: "replaced")
+    assert m.Squares()() == "replaced"
+
+
 def test_iteration(m, skipped):
     assert list(m.Bag()) == ["a", "b"]
     assert "lib::Bag::begin() const" not in skipped

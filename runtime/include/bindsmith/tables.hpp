@@ -76,6 +76,7 @@ struct Overload {
         may_allocate = 32768,     // an array for a null field, whose count is then a request
         is_deduced = 1 << 16,     // an instantiation of a template, which would take any number as it is
         interrupts = 1 << 17,     // another thread's call on its object, and so does not wait long for its turn
+        constructs = 1 << 18,     // set by the runtime
     };
 
     Thunk thunk;

@@ -160,9 +160,13 @@ public:
     explicit NativeSection(Call &);
     NativeSection(const Value *objects, Size count);  // for what is no call
     NativeSection(const NativeSection &) = delete;
-    ~NativeSection();
+    [[gnu::always_inline]] ~NativeSection() {
+        if (section) end();
+    }
 
 private:
+    void start(Call &);
+    void end() noexcept;
     Section *section = nullptr;
 };
 void regain_for_result();  // in a thunk that `is_direct`, before it uses Python's API

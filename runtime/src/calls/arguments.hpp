@@ -94,7 +94,8 @@ enum class Fit { exact, inexact, unknown, refused };
     }
     if (type.kind <= Kind::uint64) {
         if (actual != &PyLong_Type) return Fit::inexact;
-        if (!read_small_int(source, out.integer)) return Fit::unknown;
+        if (BINDSMITH_UNLIKELY(!read_small_int(source, out.integer)))
+            return read_wider_int(source, out.integer) && holds(type.kind, out.integer) ? Fit::exact : Fit::unknown;
         return type.kind == Kind::int32 || type.kind == Kind::int64 || holds(type.kind, out.integer) ? Fit::exact
                                                                                                      : Fit::inexact;
     }
@@ -113,11 +114,16 @@ enum class Fit { exact, inexact, unknown, refused };
                                                                                                          : Fit::unknown;
 }
 
+inline const Type &unless_null(const Type &type) {
+    return type.load == load_nullable ? *static_cast<const Nullable &>(type).inner : type;
+}
+
 // As `load`, for one of many: an element or a part.
 [[gnu::always_inline]] inline Cost load_part(const Type &type, Object *source, Value *out, Call &call) {
     Value rated;
-    bool may_skip_turn = type.kind != Kind::object || !takes_turns();
-    if (type.kind < Kind::other && may_skip_turn && load_exactly({&type}, source, out ? *out : rated) == Fit::exact)
+    const Type &inner = unless_null(type);
+    if (inner.kind < Kind::other && (inner.kind != Kind::object || has_every_turn()) &&
+        load_exactly({&inner}, source, out ? *out : rated) == Fit::exact)
         return cost::exact;
     return load(type, source, out, call);
 }

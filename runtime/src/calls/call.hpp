@@ -44,14 +44,21 @@ public:
         return *made;
     }
 
-    Errand *errand;  // set by invoke, and then by the section
-    Thread *thread;  // only if it `avoids_lock`
-    Object *lender = nullptr;
-    Object *converting = nullptr;  // what an implicit constructor is being tried on
-    bool is_callback = false;      // the wrappers that it lends expire with it
+    // The flags are together, so that one store clears them.
+    bool is_callback = false;  // the wrappers that it lends expire with it
     bool skips_turn = false;
     bool avoids_lock = false;
     bool is_transient = false;  // nothing will point into the argument that is being loaded, once the call has ended
+
+private:
+    bool has_block = false;  // on the heap
+    unsigned short used = 0;
+
+public:
+    Errand *errand;  // set by run_thunk, and then by the section
+    Thread *thread;  // only if it `avoids_lock`
+    Object *lender = nullptr;
+    Object *converting = nullptr;  // what an implicit constructor is being tried on
 
 private:
     struct Cleanup {
@@ -62,8 +69,6 @@ private:
     void *allocate_on_heap(Size size, Size align);
     void clean_up() noexcept;
 
-    unsigned short used = 0;
-    bool has_block = false;  // on the heap
     Cleanup *cleanups = nullptr;
     void *next_in_block;
     Size left_in_block;

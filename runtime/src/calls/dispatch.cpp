@@ -95,14 +95,14 @@ inline bool makes_plainly(const Function &function, const Class &made, const Val
                                                   Value *values, Call &call) {
     call.overload = &overload;
     call.values = values;
-    if (takes_turns()) return invoke(function, overload, values, call);
     if (BINDSMITH_UNLIKELY(flags & (Effects::all_flags | Parameter::may_be_deleted))) {
         if (flags & Effects::all_flags) return invoke(function, overload, values, call);
         watch_arguments(overload, values);
     }
+    if (takes_turns()) return run_thunk(function, overload, values, call);
     if (!overload.makes) return overload.thunk(values, call, nullptr);
     const Class &made = *overload.makes;
-    if (BINDSMITH_UNLIKELY(!makes_plainly(function, made, values))) return invoke(function, overload, values, call);
+    if (BINDSMITH_UNLIKELY(!makes_plainly(function, made, values))) return run_thunk(function, overload, values, call);
     Fresh fresh(made);
     if (!function.entry) std::memset(fresh.place(), 0, made.size);  // a constructor may leave members unset
     overload.thunk(values, call, fresh.place());
@@ -246,7 +246,8 @@ template <bool plain, Lock lock>
         if (parameter.type->kind == Kind::object && is_doubtful(source)) flags |= Effects::all_flags;
         has_converted = true;
     }
-    if (lock == Lock::taken && has_converted) require_still_usable(overload, values);
+    if (lock == Lock::taken && has_converted && (parameters->type || given > 1 || globals->has_pending_work))
+        require_still_usable(overload, values);
     return Fit::exact;
 }
 
@@ -303,7 +304,8 @@ template <Lock lock> [[gnu::always_inline]] inline Object *call(Thread &thread, 
         Call call;
         thread.call = &call;
         if (lock == Lock::avoided) call.thread = &thread, call.avoids_lock = true;
-        if (lock == Lock::taken && takes_turns()) await_turn(function, {self, arguments, count, keywords}, call);
+        if (lock == Lock::taken && takes_turns() && (!is_alone(thread) || thread.offered))
+            await_turn(function, {self, arguments, count, keywords}, call);
         result = BINDSMITH_UNLIKELY(keywords)
                      ? call_in_full<lock>(arguments, count, keywords, function, values, call)
                      : call_first_fit<true, lock>(arguments, count, nullptr, function, values, call);

@@ -40,6 +40,7 @@ Object *refuse_call(const Function &, const Arguments &);  // NotImplemented fro
 void await_turn(const Function &, const Arguments &, Call &);
 
 Object *invoke(const Function &, const Overload &, Value *values, Call &);
+Object *run_thunk(const Function &, const Overload &, Value *values, Call &);  // the same, if its row asks for nothing
 // The library's exception that is being raised may point into what the call was given, and so keeps that.
 [[gnu::cold]] void link_exception(const Arguments &);
 // recovery.cpp. Comes before a Python error is thrown, since an exception remembers the terminate handler of that time.

@@ -49,9 +49,7 @@ private:
     return Py_NewRef(wrapper.self);
 }
 
-Object *make_result(const Function &function, const Overload &overload, Value *values, Call &call) {
-    Bypass bypass(function, overload, *values);
-    if (!overload.makes) return check(call_thunk(overload, values, call, nullptr));
+[[gnu::noinline]] Object *make_object(const Function &function, const Overload &overload, Value *values, Call &call) {
     if (is_constructor(function) && values->source) return initialize_in_place(overload, values, call);
     Fresh fresh(*overload.makes);
     call_thunk(overload, values, call, std::memset(fresh.place(), 0, overload.makes->size));
@@ -60,21 +58,21 @@ Object *make_result(const Function &function, const Overload &overload, Value *v
     return overload.makes->throwable && !is_constructor(function) ? wrap_in_exception(made) : made.release();
 }
 
-Object *run_thunk(const Function &function, const Overload &overload, Value *values, Call &call) {
-    call.errand = nullptr;
-    Object *result = make_result(function, overload, values, call);
-    Wrapper *made = globals->has_groups && result ? wrapper_of(result) : nullptr;
-    if (!made) return result;
-    if (call.errand && (!call.errand->has_objects || is_constructor(function))) call.errand->join(group_of(*made));
-    for (unsigned i = 0; made->type().flags & shares_with_copies && i <= overload.arity; ++i)
-        join_groups(result, values[i].source);
-    return result;
+[[gnu::noinline]] void join_relatives(Wrapper &made, const Function &function, const Call &call) {
+    if (call.errand && (!call.errand->has_objects || is_constructor(function))) call.errand->join(group_of(made));
+    for (unsigned i = 0; made.type().flags & shares_with_copies && i <= call.overload->arity; ++i)
+        join_groups(made.self, call.values[i].source);
+}
+
+Object *run_past_override(const Function &function, const Overload &overload, Value *values, Call &call) {
+    Bypass bypass(function, overload, *values);
+    return run_thunk(function, overload, values, call);
 }
 
 template <class Action>
 Ref run_or(const Function &function, const Overload &overload, Value *values, Call &call, const Action &on_failure) {
     try {
-        return Ref(run_thunk(function, overload, values, call));
+        return Ref(run_past_override(function, overload, values, call));
     } catch (CallBoundary) {
         return {};
     } catch (...) {
@@ -123,6 +121,14 @@ void keep_presumed(const Overload &overload, const Value *values) {
 
 }  // namespace
 
+[[gnu::noinline]] Object *run_thunk(const Function &function, const Overload &overload, Value *values, Call &call) {
+    call.errand = nullptr;
+    Object *result = overload.makes ? make_object(function, overload, values, call)
+                                    : check(call_thunk(overload, values, call, nullptr));
+    if (Wrapper *made = globals->has_groups ? wrapper_of(result) : nullptr) join_relatives(*made, function, call);
+    return result;
+}
+
 Object *invoke(const Function &function, const Overload &overload, Value *values, Call &call) {
     call.overload = &overload;
     call.values = values;
@@ -131,7 +137,7 @@ Object *invoke(const Function &function, const Overload &overload, Value *values
     if (graph->has_doubts && !(function.flags & is_accessor)) require_no_dangling(overload, values);
     if (flags & Parameter::addressed_receiver) prefer_origin(*values, *overload.parameters, call);
     if (flags & Parameter::may_be_deleted) watch_arguments(overload, values);
-    if (!(flags & Effects::all_flags)) return run_thunk(function, overload, values, call);
+    if (!(flags & Effects::all_flags)) return run_past_override(function, overload, values, call);
 
     if (function.entry && only_presumes(overload, values, flags)) {
         Ref result = run_or(function, overload, values, call, [&] { keep_presumed(overload, values); });

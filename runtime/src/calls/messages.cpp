@@ -22,43 +22,46 @@ bool is_out_of_range(const Type &type, Object *source) {
     return is_integer && PyIndex_Check(source) && !enum_of(as_object(Py_TYPE(source))) && !PySequence_Check(source);
 }
 
-Ref describe_mismatch(const Type &type, Object *source, Object *what) {
+std::string text_of(Object *text) { return check(PyUnicode_AsUTF8(text)); }
+
+std::string describe_mismatch(const Type &type, Object *source, std::string what) {
     if (Refusal refusal = explain_refusal(type, source); refusal.reason) {
-        Ref said = checked(PyUnicode_Concat(what, refusal.reason));
-        return refusal.type ? describe_mismatch(*refusal.type, refusal.element, said) : std::move(said);
+        what += text_of(refusal.reason);
+        return refusal.type ? describe_mismatch(*refusal.type, refusal.element, what) : what;
     }
-    if (is_out_of_range(type, source))
-        return checked(PyUnicode_FromFormat("%U is out of range for %s", what, type.name));
+    if (is_out_of_range(type, source)) return what.append(" is out of range for ").append(type.name);
     const char *actual = source == Py_None ? "None" : Py_TYPE(source)->tp_name;
     if (is_readonly(source) && type.python && PyObject_TypeCheck(source, type.python))
-        return checked(PyUnicode_FromFormat("%U is a read-only view of a %s", what, actual));
-    return checked(PyUnicode_FromFormat("%U must be %s, not %s", what, type.name, actual));
+        return what.append(" is a read-only view of a ").append(actual);
+    return what.append(" must be ").append(type.name).append(", not ").append(actual);
 }
 
-Ref name_parameter(Overload &overload, unsigned index) {
-    if (!index) return checked(PyUnicode_FromString("self"));
+std::string name_parameter(Overload &overload, unsigned index) {
+    if (!index) return "self";
+    std::string named = "argument " + std::to_string(index);
     Object *name = keywords_of(overload)[index - 1];
-    return checked(name ? PyUnicode_FromFormat("argument %u (%R)", index, name)
-                        : PyUnicode_FromFormat("argument %u", index));
+    return name ? named.append(" ('").append(text_of(name)).append("')") : named;
 }
 
-Ref describe(Overload &overload, const Misfit &misfit, const Arguments &arguments) {
-    Ref parameter = name_parameter(overload, misfit.index);
+std::string describe(Overload &overload, const Misfit &misfit, const Arguments &arguments) {
+    std::string parameter = name_parameter(overload, misfit.index);
     switch (misfit.reason) {
     case Misfit::too_many:
-        return checked(PyUnicode_FromFormat("takes at most %u arguments, not %ld", overload.arity, arguments.count));
+        return text_of(
+            checked(PyUnicode_FromFormat("takes at most %u arguments, not %ld", overload.arity, arguments.count)));
     case Misfit::unknown_keyword:
-        return checked(PyUnicode_FromFormat("unexpected keyword argument %R", misfit.culprit));
-    case Misfit::repeated: return checked(PyUnicode_FromFormat("multiple values for %U", parameter.get()));
-    case Misfit::missing: return checked(PyUnicode_FromFormat("missing %U", parameter.get()));
-    case Misfit::gap: return checked(PyUnicode_FromFormat("%U must be given when a later one is", parameter.get()));
+        return "unexpected keyword argument " + text_of(checked(PyObject_Repr(misfit.culprit)));
+    case Misfit::repeated: return "multiple values for " + parameter;
+    case Misfit::missing: return "missing " + parameter;
+    case Misfit::gap: return parameter + " must be given when a later one is";
     default: break;
     }
     const Type &type = *overload.parameters[misfit.index].type;
-    Ref mismatch = describe_mismatch(type, misfit.culprit, parameter);
+    std::string mismatch = describe_mismatch(type, misfit.culprit, std::move(parameter));
     bool may_be_pointer = misfit.index && (type.kind == Kind::c_string || type.kind == Kind::object || type.kind == Kind::other);
-    if (misfit.culprit != Py_None || !may_be_pointer) return mismatch;
-    return checked(PyUnicode_FromFormat("%U (a pointer that may be null needs the rule `nullable`)", mismatch.get()));
+    if (misfit.culprit == Py_None && may_be_pointer)
+        mismatch += " (a pointer that may be null needs the rule `nullable`)";
+    return mismatch;
 }
 
 // The lines of a docstring between the text signature and the comments.
@@ -74,8 +77,8 @@ std::string list_signatures(const Function &function) {
 }  // namespace
 
 void reject(const Type &type, Object *source, const char *what) {
-    Ref message = describe_mismatch(type, source, checked(PyUnicode_FromString(what)));
-    fail(is_out_of_range(type, source) ? range_error() : PyExc_TypeError, "%U", message.get());
+    std::string message = describe_mismatch(type, source, what);
+    fail(is_out_of_range(type, source) ? range_error() : PyExc_TypeError, "%s", message.c_str());
 }
 
 void warn_deprecated(const char *message) { check(PyErr_WarnEx(PyExc_DeprecationWarning, message, 1)); }
@@ -112,8 +115,12 @@ Object *set_mismatch_error(const Function &function, const Arguments &arguments)
     if (!closest) return PyErr_Format(PyExc_TypeError, "%s(): no overload takes these arguments", function.name);
     if (function.flags & is_accessor && reason.reason == Misfit::wrong_type)
         reject(*closest->parameters[reason.index].type, reason.culprit, reason.index ? function.name : "self");
-    return PyErr_Format(is_range ? range_error() : PyExc_TypeError, "%s(): %U. It takes:%s", function.name,
-                        describe(*closest, reason, arguments).get(), list_signatures(function).c_str());
+    std::string message = function.name;
+    message.append("(): ")
+        .append(describe(*closest, reason, arguments))
+        .append(". It takes:")
+        .append(list_signatures(function));
+    return PyErr_SetString(is_range ? range_error() : PyExc_TypeError, message.c_str()), nullptr;
 }
 
 }  // namespace bindsmith

@@ -114,7 +114,7 @@ Cost load_argument(const Parameter &parameter, Object *source, Value *out, Call 
     const Type &type = *parameter.type;
     if (type.kind < Kind::other) {
         Value rated;
-        bool may_be_plain = (type.kind != Kind::object || !takes_turns()) && !(parameter.flags & Parameter::consumed);
+        bool may_be_plain = (type.kind != Kind::object || has_every_turn()) && !(parameter.flags & Parameter::consumed);
         if (may_be_plain && load_exactly(parameter, source, out ? *out : rated) == Fit::exact) return cost::exact;
         return load_parameter(parameter, source, out, call);
     }

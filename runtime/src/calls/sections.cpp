@@ -52,22 +52,38 @@ void await_turn(const Function &function, const Arguments &arguments, Call &call
     return &section;
 }
 
-// A call that avoids the lock is in its section already, and the giving of its result ends that.
+// With no other thread, there is no turn to wait for.
+[[gnu::always_inline]] static inline Section *start_alone(Thread &thread, Call &call) {
+    Section &section = next_section(thread, library, Section::Gil::when_armed, true);
+    section.claims.unlisted = &call;
+    thread.innermost = &section;
+    return run_section(thread, section), &section;
+}
+
+static constexpr unsigned about_gil = Overload::releases_gil | Overload::may_wait | Overload::holds_gil;
+
 NativeSection::NativeSection(Call &call) {
-    constexpr unsigned about_gil = Overload::releases_gil | Overload::may_wait | Overload::holds_gil;
+    if (takes_turns() || BINDSMITH_UNLIKELY(call.overload->flags & about_gil)) start(call);
+}
+
+// A call that avoids the lock is in its section already, and the giving of its result ends that.
+[[gnu::noinline]] void NativeSection::start(Call &call) {
     if (is_free_threaded && call.avoids_lock) {
         if (library.is_armed()) release_gil(*call.thread, *call.thread->innermost);
-    } else if (takes_turns() || BINDSMITH_UNLIKELY(call.overload->flags & about_gil)) {
-        section = start_with(call.values, call.overload->arity + 1, &call);
+        return;
     }
+    Thread &thread = this_thread();
+    bool is_plain = !(call.overload->flags & about_gil) && is_alone(thread) && !thread.offered;
+    if (is_free_threaded && is_plain && library.runs_unseen()) return;
+    if (is_plain && !is_free_threaded) section = start_alone(thread, call);
+    else section = start_with(call.values, call.overload->arity + 1, &call);
 }
 
 NativeSection::NativeSection(const Value *objects, Size count) {
-    if (takes_turns()) section = start_with(objects, count, nullptr);
+    if (takes_turns() && !(is_free_threaded && library.runs_unseen())) section = start_with(objects, count, nullptr);
 }
 
-NativeSection::~NativeSection() {
-    if (BINDSMITH_LIKELY(!section)) return;
+[[gnu::noinline]] void NativeSection::end() noexcept {
     Thread &thread = this_thread();
     end_section(thread, *section);
     if (is_free_threaded || section->gil != Section::Gil::lent || thread.innermost) return;

@@ -43,8 +43,10 @@ struct ClassRecord {
     ReadFreely<bool> is_simple = false;         // a new object needs nothing but its constructor
     bool converts = false;             // a constructor of its is implicit, or takes a tuple
     bool has_plain_base = false;       // a base at another address, from which RTTI cannot lead back
+    bool is_of_shared_library = false;  // itself or a base
     const Class *container = nullptr;  // itself or a base
     Object *initializer = nullptr;     // the `__init__` that it was given
+    const Function *call = nullptr;    // its own `operator()`
     Object *exception = nullptr;       // the class that Python sees, if it is Throwable
     std::vector<Ancestor> ancestors;   // the nearest first
     std::vector<Descendant> children;

@@ -98,6 +98,7 @@ public:
 
 private:
     void reserve(Size capacity);
+    void destruct_all();
     char *data;
 };
 

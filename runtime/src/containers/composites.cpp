@@ -12,13 +12,16 @@ Object *unwrapped(const Composite &row, Object *source, Call &call) {
     return call.hold(PyObject_CallMethod(source, "get", nullptr));
 }
 
-Cost load_parts(const Composite &row, Object *tuple, Value *out, Call &call) {
+[[gnu::always_inline]] inline Cost load_parts(const Composite &row, Object *tuple, Value *out, Call &call) {
     if (Size(PyTuple_GET_SIZE(tuple)) != row.count) return mismatch;
     Parts parts(row.flags, tuple, row.count, out, call);
     if (out) out->size = row.count;
     Cost total = cost::exact;
-    for (Size i = 0; i < row.count && total != mismatch; ++i)
-        total = plus(total, parts.load(i, *row.parts[i], PyTuple_GET_ITEM(tuple, i)));
+    for (Size i = 0, count = row.count; i < count; ++i) {
+        Cost found = parts.load(i, *row.parts[i], PyTuple_GET_ITEM(tuple, i));
+        if (found == mismatch) return mismatch;
+        total += found;
+    }
     return total;
 }
 
@@ -37,7 +40,7 @@ Cost load_parts(const Composite &row, Object *tuple, Value *out, Call &call) {
     }
     if (PyObject_Size(source) != Py_ssize_t(row.count)) return PyErr_Clear(), mismatch;
     Ref parts(PySequence_Tuple(source));
-    return parts ? plus(base, load_parts(row, parts, out, call)) : (PyErr_Clear(), mismatch);
+    return parts ? plus(base, load_tuple(row, parts, out, call)) : (PyErr_Clear(), mismatch);
 }
 
 // The first that needs no conversion, or else the cheapest.
@@ -74,7 +77,7 @@ bool is_absent(const Value &optional) { return !optional.source || optional.sour
 
 Cost load_variant(const Type &type, Object *source, Value *out, Call &call) {
     auto &row = static_cast<const Composite &>(type);
-    source = unwrapped(row, source, call);
+    if (wrapper_of(source)) source = unwrapped(row, source, call);
     Size chosen;
     Cost best = choose_alternative(row, source, chosen, call);
     if (best == mismatch || !out) return best;

@@ -146,7 +146,10 @@ Batch::Batch(const Element &element, Object *iterable) : Batch(element, Size{0})
 }
 
 Batch::~Batch() {
-    if (element.flags & Element::trivial || !size) return;
+    if (size && !(element.flags & Element::trivial)) destruct_all();
+}
+
+[[gnu::noinline]] void Batch::destruct_all() {
     Group alone;  // a destructor may wait for a thread that needs the GIL
     std::optional<ObjectSection> section;
     if (library.is_armed()) section.emplace(library, alone);
@@ -162,6 +165,8 @@ Batch::~Batch() {
 // Each element has a Call of its own, since pybind11's casters need theirs to end in the reverse order of their start.
 bool Batch::try_add(Object *source) {
     if (!element.type) fail(PyExc_TypeError, "Python cannot supply the elements of this container");
+    if (is_number(element) && element.layout && element.layout->code && pack_one(*element.layout, place(), source))
+        return ++size, true;
     Call loading;
     loading.is_transient = !(element.flags & (Element::holds | Element::consumes));
     Value value;

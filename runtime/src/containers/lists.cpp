@@ -26,11 +26,19 @@ char *packing_place(const Collection &row, Size count, Value &out, Call &call) {
     return static_cast<char *>(out.pointer = aligned(storage.tail<char>(), layout.align));
 }
 
+// Most structures are a few numbers, for which a call of memcpy would take longer than the copying.
+[[gnu::always_inline]] inline void copy_small(char *to, const void *from, Size size) {
+    if (size < 8 || size > 16) return void(std::memcpy(to, from, size));
+    write_as(to, read_as<Size>(from));
+    write_as(to + size - 8, read_as<Size>(static_cast<const char *>(from) + size - 8));
+}
+
 // As pack_plain, for instances of exactly the elements' class.
 Size pack_structures(const Collection &row, char *array, Object *const *items, Size first, Size count) {
     Size i = first, size = row.layout->size;
-    for (void *object; !takes_turns() && i < count && (object = ready_object(items[i], *row.element, false)); ++i)
-        if (array) std::memcpy(array + i * size, object, size);
+    if (!has_every_turn()) return i;
+    for (void *object; i < count && (object = ready_object(items[i], *row.element, false)); ++i)
+        if (array) copy_small(array + i * size, object, size);
     return i;
 }
 
@@ -74,7 +82,7 @@ Ref entries_of(Object *dict) {
 void *ready_whole(const Collection &row, Object *source) {
     Wrapper *wrapper = wrapper_of(source);
     if (!wrapper || !row.cpp || wrapper->type().cpp != row.cpp || row.flags & Collection::holds) return nullptr;
-    return takes_turns() ? nullptr : wrapper->ready_object(row.flags & Collection::changes);
+    return has_every_turn() ? wrapper->ready_object(row.flags & Collection::changes) : nullptr;
 }
 
 bool is_number_or_none(Object *source) {
@@ -90,8 +98,13 @@ Cost load_items(const Collection &row, Object *items, Value *out, Call &call) {
     if (parts.storage) parts.storage->has_items = true, parts.storage->is_borrowed = row.flags & Collection::borrows;
     const Type *types[] = {row.element, row.mapped ? row.mapped : row.element};
     Cost worst = cost::exact;
-    for (Size i = 0; i < count && worst != mismatch; ++i)
-        worst = std::max(worst, parts.load(i, *types[i % 2], PyTuple_GET_ITEM(items, i)));
+    const Type &element = unless_null(*row.element);
+    bool has_instances = !row.mapped && element.kind == Kind::object;
+    Object *const *sources = &PyTuple_GET_ITEM(items, 0);
+    for (Size i = 0; i < count && worst != mismatch; ++i) {
+        if (has_instances && has_every_turn() && (i = parts.load_instances(i, count, element, sources)) == count) break;
+        worst = std::max(worst, parts.load(i, *types[i % 2], sources[i]));
+    }
     return worst;
 }
 

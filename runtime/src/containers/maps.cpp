@@ -25,6 +25,7 @@ Object *look_up(Object *self, Object *given, bool is_leaving = false) {
     if (!map.table.find) fail(PyExc_TypeError, "the values of %s cannot be reached", map.type.name);
     Batch copy(map.mapped(), 1);
     Reached found = map.table.find(map.object, key[0], copy.place());
+    if (is_number(map.mapped())) return give_element(key.call, map.mapped(), found.element, Giving::copy);
     Giving giving = copy.adopt(found) ? Giving::moved : giving_for(map.mapped(), found.readonly, map.is_readonly());
     if (is_leaving && leaves_as_copy(map.mapped())) giving = Giving::copy;
     return lend_element(map, map.mapped(), found.element, giving, reinterpret_cast<Size>(key[0]), &key);
@@ -61,6 +62,7 @@ void assign(Object *self, Object *given_key, Object *given_value) {
     if (dropped.adopt(found) && map.table.add)
         return link_element(self, map.object, value, 0), map.table.add(map.object, key[0], value[0]);
     if (found.readonly || dropped.size) fail(PyExc_TypeError, "the values of %s are read-only", map.type.name);
+    if (is_number(type)) return overwrite(type, found.element, value[0], dropped), note_change(map, 1);
     before_resize(found.element, type.size);
     release_element(map, type, found.element);
     link_element(self, map.object, value, 0);

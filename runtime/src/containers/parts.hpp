@@ -34,17 +34,29 @@ public:
 
     [[gnu::always_inline]] Cost load(Size index, const Type &type, Object *source) const {
         Cost found = load_part(type, source, values ? values + index : nullptr, call);
-        if (holds && values && found != mismatch) hold(values[index]);
+        if (holds && values && found != mismatch) hold(values[index], source);
         return found;
+    }
+
+    // As `load`, from `first` for as long as they are instances of exactly the class. Returns where it stopped.
+    [[gnu::always_inline]] Size load_instances(Size first, Size count, const Type &type, Object *const *sources) const {
+        Size i = first;
+        for (void *object; i < count && Py_TYPE(sources[i]) == type.python; ++i) {
+            Wrapper &wrapper = only_wrapper(sources[i]);
+            if (!(object = wrapper.ready_argument(false)) || (holds && (storage || !wrapper.watches_object()))) break;
+            if (values) values[i].pointer = object, values[i].source = sources[i];
+        }
+        return i;
     }
 
     Storage *storage = nullptr;
 
 private:
-    void hold(const Value &part) const {
-        if (storage) return hold_target(*storage, part);
+    [[gnu::always_inline]] void hold(const Value &part, Object *given) const {
         Wrapper *target = wrapper_of(part.source);
-        if (target && !target->watches_object()) target->watch_for_delete();
+        // Whatever points into a borrowed Storage keeps it, and so the very objects that were given.
+        if (storage && (target || !storage->is_borrowed || part.source != given)) hold_target(*storage, part);
+        else if (target && !target->watches_object()) target->watch_for_delete();
     }
 
     Call &call;

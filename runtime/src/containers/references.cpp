@@ -167,6 +167,7 @@ Object *get_item(const Access &container, const Span &span, Size index, bool is_
     Batch copy(type, Size(container.table.at != nullptr));
     Reached found = container.at(span, index, copy.place());
     if (!found.element) fail(PyExc_IndexError, "%s index out of range", container.type.name);
+    if (is_number(type)) return give_element(copy.call, type, found.element, Giving::copy);
     if (container.table.at && copy.adopt(found))
         return lend_element(container, type, found.element, Giving::moved, index);
     notice_resizing(container, span.size);

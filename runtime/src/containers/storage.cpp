@@ -102,13 +102,17 @@ void hold_target(Storage &storage, const Value &part) {
 
 namespace bindsmith {
 
-void *room(Value &value, Call &call, Size size, Size align) {
-    if (value.source && !containers::storage_of(value.source)) return call.allocate(size, align);
+[[gnu::noinline]] static void *room_in_storage(Value &value, Call &call, Size size, Size align) {
     containers::Storage &storage =
         value.source ? *containers::storage_of(value.source) : containers::new_storage(value, call, 0);
     if (size <= sizeof storage.small_room && align <= 16) return storage.room = storage.small_room;
     storage.allocation = ::operator new(size + align);
     return storage.room = containers::aligned(storage.allocation, align);
+}
+
+void *room(Value &value, Call &call, Size size, Size align) {
+    bool is_transient = value.source && !containers::storage_of(value.source);
+    return is_transient ? call.allocate(size, align) : room_in_storage(value, call, size, align);
 }
 
 void occupy(Value &value, Call &call, void *object, void (*destruct)(void *)) {

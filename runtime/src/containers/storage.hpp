@@ -134,7 +134,9 @@ template <class T> inline bool read_plain(Object *item, T &number) {
         return sizeof(T) == sizeof(double) || !std::isinf(number);
     } else {
         long long integer;
-        if (!PyLong_CheckExact(item) || !read_small_int(item, integer)) return false;
+        if (!PyLong_CheckExact(item) ||
+            !(BINDSMITH_LIKELY(read_small_int(item, integer)) || read_wider_int(item, integer)))
+            return false;
         number = static_cast<T>(integer);
         return static_cast<long long>(number) == integer && (std::is_signed_v<T> || integer >= 0);
     }

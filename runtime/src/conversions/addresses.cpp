@@ -80,6 +80,9 @@ Object *give_block(void *address, OwnedBlock block) {
 }
 
 void *retain_storage(Value &value, Call &call, void *storage, void (*destroy)(void *)) {
+    Size index = call.overload ? offset_in(call.values, &value) / sizeof value : ~Size{0};
+    if (call.overload && index <= call.overload->arity && !may_outlive_call(call.overload->parameters[index]))
+        return call.at_end(destroy, storage), storage;
     Object *owner = call.hold(give_block(storage, {storage, destroy, 0}));
     // The storage may point into what it was converted from.
     if (value.source) wrapper_of(value.source) ? share_links(owner, value.source) : link(owner, value.source);

@@ -42,11 +42,12 @@ Cost load_integer(const Type &type, Object *source, Value *out, Call &) {
     }
     int overflow = 0;
     long long value;
-    if (!read_small_int(source, value)) value = PyLong_AsLongLongAndOverflow(source, &overflow);
-    if (overflow > 0 && type.kind == Kind::uint64) {
-        value = PyLong_AsUnsignedLongLong(source);
-        if (PyErr_Occurred()) return refuse_conversion();
-    } else if (overflow || !holds(type.kind, value)) {
+    if (read_small_int(source, value)) {
+        if (!holds(type.kind, value)) return mismatch;
+    } else if (type.kind == Kind::uint64) {
+        value = PyLong_AsUnsignedLong(source);
+        if (value == -1 && PyErr_Occurred()) return refuse_conversion();
+    } else if (value = PyLong_AsLongLongAndOverflow(source, &overflow); overflow || !holds(type.kind, value)) {
         return mismatch;
     }
     if (out) out->integer = value;

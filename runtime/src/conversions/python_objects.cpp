@@ -18,7 +18,7 @@ Object *give_tuple(Object *const *stolen, Size count) {
 
 Cost load_nullable(const Type &type, Object *source, Value *out, Call &call) {
     auto &row = static_cast<const Nullable &>(type);
-    if (Value rated; row.inner->kind == Kind::object && !takes_turns() &&
+    if (Value rated; row.inner->kind == Kind::object && has_every_turn() &&
                      load_exactly({row.inner}, source, out ? *out : rated) == Fit::exact)
         return cost::exact;
     unsigned flags = row.is_addressed ? Parameter::nullable | Parameter::addressed : Parameter::nullable;

@@ -120,7 +120,9 @@ bool borrows_from(Object *object, const Node &owner) {
 
 bool any_word_points_into(const void *start, Size size, const Wrapper &target) {
     bool found = false;
-    for_each_word(start, size, [&](const void *word) { found |= word == target.object() || target.contains(word); });
+    const void *object = target.object();
+    Size extent = std::max<Size>(target.type().size, 1);
+    for_each_word(start, size, [&](const void *word) { found |= offset_in(object, word) < extent; });
     return found;
 }
 

@@ -11,7 +11,8 @@ void borrow_again(Wrapper &borrower, Object *lender);  // for an existing wrappe
 void borrow_like(Wrapper &copy, Wrapper &original);    // gives a copy the same owners and guard
 bool borrows_from(Object *, const Node &owner);        // directly or not
 // An object's pointers are not known one by one, so any word of it that looks like one counts.
-template <class Visit> void for_each_word(const void *object, Size size, const Visit &visit) {
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_word(const void *object, Size size, const Visit &visit) {
     for (Size offset = 0; offset + sizeof(void *) <= size; offset += sizeof(void *)) {
         const void *word;
         std::memcpy(&word, static_cast<const char *>(object) + offset, sizeof word);

@@ -99,6 +99,14 @@ void require_no_dependents(Wrapper &wrapper) {
     });
 }
 
+[[gnu::cold]] bool has_root_of(const Wrapper &child, Object *keeper) {
+    bool found = false;
+    for_each_root(keeper, [&](Object *root) {
+        if (Wrapper *owner = wrapper_of(root)) found |= borrows_from(child.self, *owner);
+    });
+    return found;
+}
+
 // C++ owns the object now, somewhere under `keeper`.
 [[gnu::cold]] void reparent(Wrapper &wrapper, Object *keeper) {
     if (wrapper.is_root() || (keeper && borrows_from(keeper, wrapper))) return;
@@ -187,15 +195,16 @@ void Effects::keep(unsigned index, bool succeeded) const {
     // The call may only have used its argument, and left the field as it was.
     Object *source = arguments[index].source;
     Object *former = number ? linked(keeper.source, keeper.pointer, number) : nullptr;
+    bool is_seen = number && keeper_points_at(source);
     if (former && former != source && keeper_points_at(former)) {
-        if (keeper_points_at(source)) link(keeper.source, former);
+        if (is_seen) link(keeper.source, former);
         else if (wrapper_of(source) || source == Py_None) return;
         else number = 0;
-    } else if (former && keeper.source && !wrapper_of(former) && !keeper_points_at(source)) {
+    } else if (former && keeper.source && !wrapper_of(former) && !is_seen) {
         if (!keeper_points_into(index)) number = 0;
     }
     if (!number) return keep_besides(keeper.source, index);
-    link(keeper.source, source, keeper.pointer, number, keeper_points_at(source) ? Basis::seen : Basis::firm);
+    link(keeper.source, source, keeper.pointer, number, is_seen ? Basis::seen : Basis::firm);
 }
 
 // The overload's address numbers the link. A call that failed has a number of its own.
@@ -295,20 +304,18 @@ void Effects::link_product(Object *product) const {
 }
 
 // As by `remove(child)`. Nothing can point at it now, and the keeper has all along kept what it pointed at.
-bool Effects::is_freed_child(unsigned index) const {
+[[gnu::always_inline]] inline bool Effects::is_freed_child(unsigned index) const {
     Wrapper *child = index && keeper.source ? wrapper_of(arguments[index].source) : nullptr;
-    if (!child || child->is_root() || !child->watches_object() || !child->was_freed()) return false;
-    bool is_under_keeper = false;
-    for_each_root(keeper.source, [&](Object *root) {
-        if (Wrapper *owner = wrapper_of(root)) is_under_keeper |= borrows_from(child->self, *owner);
-    });
-    return is_under_keeper;
+    return child && BINDSMITH_UNLIKELY(child->was_freed()) && !child->is_root() && child->watches_object() &&
+           has_root_of(*child, keeper.source);
 }
 
 void Effects::apply(bool succeeded, Wrapper *made) {
     if (made && !keeper.source) keeper = {{.pointer = made->object()}, made->type().size, made->self};
+    unsigned of_any = 0;
     for (unsigned i = 0; i <= overload.arity; ++i) {
         const Parameter &parameter = overload.parameters[i];
+        of_any |= parameter.flags;
         if (Wrapper *taken = argument(i, Parameter::handed_over)) reparent(*taken, i ? keeper.source : nullptr);
         Object *source = arguments[i].source;
         if (!i || !source || is_freed_child(i)) continue;
@@ -324,6 +331,12 @@ void Effects::apply(bool succeeded, Wrapper *made) {
         if (parameter.flags & Parameter::shares_links && !(is_kept && keeper_points_at(source)))
             share_links(keeper.source, source);
     }
+    constexpr unsigned others = Parameter::kept_for_good | Parameter::kept_by_exception | Parameter::kept_beyond |
+                                Parameter::other_keeper | Parameter::keeps_new_object | Parameter::destroyed;
+    if (of_any & others) apply_to_others(succeeded, made);
+}
+
+[[gnu::noinline]] void Effects::apply_to_others(bool succeeded, Wrapper *made) const {
     for (unsigned i = 0; i <= overload.arity; ++i) {
         unsigned flags = arguments[i].source && !is_freed_child(i) ? overload.parameters[i].flags : 0;
         if (flags & Parameter::kept_for_good) keep_besides(nullptr, i);

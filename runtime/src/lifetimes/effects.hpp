@@ -23,6 +23,7 @@ public:
 
 private:
     Wrapper *argument(unsigned index, unsigned wanted_flags) const;
+    void apply_to_others(bool succeeded, Wrapper *made) const;  // than the keeper
     bool is_freed_child(unsigned index) const;
     bool keeper_points_at(Object *target) const;
     bool keeper_points_into(unsigned index) const;

@@ -5,7 +5,7 @@
 
 namespace bindsmith {
 
-Wrapper *StoredElements::element_argument(unsigned index) const {
+[[gnu::always_inline]] inline Wrapper *StoredElements::element_argument(unsigned index) const {
     const Parameter &parameter = overload.parameters[index];
     bool fills_field = parameter.flags & Parameter::kept && parameter.link && arguments[index].source;
     Wrapper *wrapper = fills_field ? wrapper_of(arguments[index].source) : nullptr;
@@ -15,11 +15,13 @@ Wrapper *StoredElements::element_argument(unsigned index) const {
 StoredElements::StoredElements(const Overload &overload, const Value *arguments)
     : overload(overload), arguments(arguments) {
     if (!overload.parameters->type) return;
+    bool has_element = false;
+    for (unsigned i = 1; i <= overload.arity; ++i) has_element |= element_argument(i) != nullptr;
+    if (Wrapper *own = wrapper_of(arguments->source); !has_element && own && own->is_root() && !own->extras) return;
     for_each_root(arguments->source, [&](Object *self) {
         if (Wrapper *found = wrapper_of(self); found && found->contains(arguments->pointer)) root = found;
     });
-    bool is_needed = root && root->extras && root->extras->has_following_links;
-    for (unsigned i = 1; root && i <= overload.arity; ++i) is_needed |= element_argument(i) != nullptr;
+    bool is_needed = root && (has_element || (root->extras && root->extras->has_following_links));
     if (!is_needed || reinterpret_cast<Size>(arguments->pointer) % alignof(void *)) return;
     auto **words = static_cast<void **>(arguments->pointer);
     before.assign(words, words + static_cast<const Class *>(overload.parameters->type)->size / sizeof(void *));

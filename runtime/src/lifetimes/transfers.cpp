@@ -55,11 +55,21 @@ void Graph::orphan(const Node &node, const void *object, std::weak_ptr<void> sha
     orphans.push_back({std::move(share), &copy_edges(node, *new Node)});
 }
 
+static void relate(Object *receiver, Object *given) {
+    if (!receiver || !wrapper_of(receiver)) return;
+    join_groups(receiver, given);
+    share_started_thread(receiver, *wrapper_of(given));
+}
+
 void Graph::note_transfer(const Value &argument, const Node &node, Passing passing) {
     bool is_moved = passing == Passing::moved;
     bool has_edges = passing != Passing::with_instance && (node.owners() || (is_moved && node.link_count()));
     if (!has_edges && !globals->has_groups) return;
     if (!this_thread().calls) return is_moved ? orphan(node, argument.pointer) : void();
+    // Only a constructor's receiver is not known yet.
+    if (const RunningCall *call = this_thread().call; !has_edges && call && call->overload &&
+                                                       !(call->overload->flags & Overload::constructs))
+        return relate(call->values->source, argument.source);
     Transfer &transfer = transfers.emplace_back(Transfer{&argument, Py_NewRef(argument.source)});
     transfer.is_shared = passing == Passing::shared;
     if (is_moved && has_edges) {
@@ -80,10 +90,7 @@ void Graph::finish_transfers(const Value *arguments, Object *receiver) {
             transfers.push_back(transfer);
             continue;
         }
-        if (is_of_this_call && receiver && globals->has_groups) {
-            join_groups(receiver, transfer.instance);
-            share_started_thread(receiver, *wrapper_of(transfer.instance));
-        }
+        if (is_of_this_call && globals->has_groups) relate(receiver, transfer.instance);
         if (std::unique_ptr<UntilFreed> moved{transfer.moved}) {
             bool was_declined = wrapper_of(transfer.instance)->is_root();
             if (was_declined) move_links(moved->links, transfer.instance);

@@ -92,10 +92,8 @@ void Wrapper::watch_object() {
     unsigned flags = type().flags;
     if (!(flags & (Class::virtual_destructor | Class::may_delete_itself)) || overrider() || type().lifecycle.retain)
         return;
-    bool is_prebuilt = flags & Class::may_delete_itself || is_in_another_image(type().cpp);
-    for (const Ancestor &ancestor : record->ancestors)
-        is_prebuilt = is_prebuilt || is_in_another_image(ancestor.record->type->cpp);
-    if (is_prebuilt) watchpoint.set(object(), Watchpoint::Role::wrapper);
+    if (flags & Class::may_delete_itself || record->is_of_shared_library)
+        watchpoint.set(object(), Watchpoint::Role::wrapper);
 }
 
 [[gnu::noinline]] void Wrapper::watch_target() {

@@ -13,7 +13,7 @@ std::shared_ptr<Errand> *offer_errand() {
 // A callback within a callback serves whom the outer one does.
 void note_worker_errand(Object *callee, const std::shared_ptr<Errand> *errand) {
     Thread &thread = this_thread();
-    if (!thread.is_worker() || thread.visits > 1) return;
+    if (thread.visits > 1) return;
     thread.callee = callee;
     thread.errand = errand ? *errand : nullptr;
     if (Wrapper *wrapper = errand ? nullptr : wrapper_of(callee))

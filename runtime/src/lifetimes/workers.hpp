@@ -10,7 +10,7 @@ std::shared_ptr<Errand> *offer_errand();  // a new reference to that of this thr
 // A callback begins. Without an `errand`, that of an object with overrides is its own group.
 void note_worker_errand(Object *callee, const std::shared_ptr<Errand> *errand);
 [[gnu::always_inline]] inline void note_errand(Object *callee, const std::shared_ptr<Errand> *errand) {
-    if (BINDSMITH_UNLIKELY(library.is_armed())) note_worker_errand(callee, errand);
+    if (BINDSMITH_UNLIKELY(library.is_armed()) && this_thread().is_worker()) note_worker_errand(callee, errand);
 }
 
 // As a call returns, the thread that it started goes to its receiver and its result. Either may be null.

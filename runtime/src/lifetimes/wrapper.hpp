@@ -355,7 +355,7 @@ void join_groups(Object *, Object *);  // claims.cpp; unless one is no instance
 // Any object, or null. An iterator waits before it reads its own state, which another thread may change meanwhile.
 void await_turn_of_any(Object *);
 [[gnu::always_inline]] inline void await_turn_of(Object *object) {
-    if (takes_turns()) await_turn_of_any(object);
+    if (!has_every_turn()) await_turn_of_any(object);
 }
 unsigned calls_using(const Node &);  // claims.cpp; all that are in progress, for a node on its own
 

@@ -55,7 +55,7 @@ template <class Use> [[gnu::always_inline]] inline bool use_if_ready(Object *sel
         return object != nullptr;
     };
     if constexpr (is_free_threaded) return use_at_home(self, [&](Wrapper &) { return use_object(); });
-    else return !takes_turns() && use_object();
+    else return has_every_turn() && use_object();
 }
 
 Object *get_field(Object *self, void *closure) {

@@ -3,17 +3,20 @@
 #include "lifetimes/handles.hpp"
 #include "module/module.hpp"
 #include "objects/pool.hpp"
+#include "platform/addresses.hpp"
 
 namespace bindsmith {
 namespace {
 
 void trace_ancestors(ClassRecord &record) {
+    record.is_of_shared_library = is_in_another_image(record.type->cpp);
     auto add = [&](Ancestor ancestor) {
         auto place = record.ancestors.begin();
         while (place != record.ancestors.end() && place->depth <= ancestor.depth)
             if (place++->record == ancestor.record) return;
         record.ancestors.insert(place, ancestor);
         record.has_plain_base |= ancestor.offset && !(ancestor.record->type->flags & Class::polymorphic);
+        record.is_of_shared_library |= is_in_another_image(ancestor.record->type->cpp);
         if (!record.container) record.container = ancestor.record->container;
         ancestor.record->located.clear();
     };
@@ -91,9 +94,10 @@ void create_class(Class &type, const Naming &naming) {
     ClassRecord &record = *(type.record = new ClassRecord);
     record.type = &type;
     if (type.container) record.container = &type;
-    for (unsigned i = 0; type.constructors && i < type.constructors->count; ++i)
-        record.converts |= type.constructors->overloads[i].flags & (Overload::implicit | Overload::takes_tuple) &&
-                           !(type.flags & Class::abstract);
+    for (unsigned i = 0; type.constructors && i < type.constructors->count; ++i) {
+        unsigned flags = type.constructors->overloads[i].flags |= Overload::constructs;
+        record.converts |= flags & (Overload::implicit | Overload::takes_tuple) && !(type.flags & Class::abstract);
+    }
     trace_ancestors(record);
     type.python = make_class(type, naming);
     record.info = register_class(type, sizeof(Wrapper));

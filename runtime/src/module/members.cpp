@@ -96,6 +96,14 @@ Ref make_method(const Class &type, const Function *function) {
     return Ref(as_object(method));
 }
 
+// Python's own slot would look `__call__` up, and copy the arguments. Assigning to that attribute restores it.
+ternaryfunc call_by_name;
+Object *call_instance(Object *self, Object *arguments, Object *keywords) {
+    const ClassRecord *record = bound_type(Py_TYPE(self)).record;
+    if (keywords || !record || !record->call) return call_by_name(self, arguments, keywords);
+    return record->call->entry(self, &PyTuple_GET_ITEM(arguments, 0), PyTuple_GET_SIZE(arguments), nullptr);
+}
+
 // ---- Static members and variables ----
 
 struct StaticProperty {
@@ -175,6 +183,9 @@ void add_methods(Class &type) {
             set_member(type.python, method->name, make_static_method(*method, static_owner));
         } else if (is_special(method->name)) {
             set_member(type.python, method->name, checked(PyDescr_NewMethod(type.python, as_definition(*method))));
+            if (std::strcmp(method->name, "__call__")) continue;
+            type.record->call = method;
+            call_by_name = std::exchange(type.python->tp_call, call_instance);
         } else {
             add_slotless_method(type.python, as_definition(*method));
         }

@@ -16,7 +16,10 @@ void find_shared_state() {
     if (!shared_graph) shared_graph = new Graph;
     graph = static_cast<Graph *>(shared_graph);
     globals = shared_globals ? static_cast<Globals *>(shared_globals) : new Globals;
-    if (!importer) importer = &find_this_thread(), importer_id = importer->id;
+    if (!importer) {
+        importer = &find_this_thread(), importer_id = importer->id;
+        if (is_main_thread()) importer_state = PyGILState_GetThisThreadState();
+    }
     if (shared_globals) return;
     globals->exports = check(PyDict_New());
     create_metaclass();

@@ -87,6 +87,10 @@ bool recycle_owner(Wrapper &wrapper) {
     graph->untrack(wrapper);
     if (pooled.instance.has_weak_references()) PyObject_ClearWeakRefs(wrapper.self);
     const Class &type = wrapper.type();
+    // A reference to an element has extras for its guard, which needs no tearing down.
+    if (wrapper.guard() && wrapper.state() == Wrapper::State::borrowed && !wrapper.has_had_keeper() &&
+        wrapper.extras->base_addresses.empty() && !wrapper.extras->thread && !wrapper.has_origin())
+        delete std::exchange(wrapper.extras, nullptr);
     bool is_plain = wrapper.is_open() && !wrapper.extras && !wrapper.links() && !wrapper.is_finalized() &&
                     !wrapper.was_deleted() && !(type.flags & Class::releases_gil_to_destroy) &&
                     !(wrapper.is_root() && needs_section(wrapper));

@@ -16,6 +16,7 @@ template <class T> using ReadFreely = std::conditional_t<is_free_threaded, Publi
 struct Globals {
     // No lock guards these.
     Published<Thread *> threads, thread_buckets[256];  // lists that only grow
+    Thread *first_thread = nullptr;                    // is set by the first import
     Published<bool> has_pending_work;                  // the next call to return must run finish_pending_work
     Published<bool> is_closed;                         // to the libraries' threads, at exit
     Published<bool> has_answered_worker;               // with a callback's result, since the exit last looked

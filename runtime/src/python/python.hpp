@@ -104,6 +104,21 @@ inline bool read_small_int(Object *number, long long &out) {
     return true;
 }
 
+// The same for one of two digits, such as a time or an id.
+inline bool read_wider_int(Object *number, long long &out) {
+    auto *digits = reinterpret_cast<PyLongObject *>(number);
+#if PY_VERSION_HEX >= 0x030C0000
+    std::uintptr_t tag = digits->long_value.lv_tag;
+    Py_ssize_t signed_count = (1 - Py_ssize_t(tag & _PyLong_SIGN_MASK)) * Py_ssize_t(tag >> _PyLong_NON_SIZE_BITS);
+    const digit *first = digits->long_value.ob_digit;
+#else
+    Py_ssize_t signed_count = Py_SIZE(number);
+    const digit *first = digits->ob_digit;
+#endif
+    if (signed_count != 2 && signed_count != -2) return false;
+    return out = signed_count / 2 * (static_cast<long long>(first[1]) << PyLong_SHIFT | first[0]), true;
+}
+
 // Python's own shared ints, which spare a call. They are found at import.
 constexpr long long least_small_int = -5;
 inline Object *small_ints[262];

@@ -5,7 +5,8 @@ namespace bindsmith {
 
 [[gnu::always_inline]] bool is_attached() {
     if constexpr (PY_VERSION_HEX >= 0x030C0000) return _PyThreadState_UncheckedGet();  // which is then this thread's
-    PyThreadState *own = PyGILState_GetThisThreadState();
+    PyThreadState *own =
+        thread_id() == importer_id && importer_state ? importer_state : PyGILState_GetThisThreadState();
     return own && own == _PyThreadState_UncheckedGet();
 }
 

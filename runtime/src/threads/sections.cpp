@@ -93,8 +93,8 @@ void regain_gil(Thread &thread, Section &section) {
 void end_current_section() {
     if (!globals) return;
     Thread &thread = this_thread();
-    if (!thread.innermost) return;
-    if (Section *section = current_section(thread, is_attached())) end_section(thread, *section);
+    Section *innermost = thread.innermost;
+    if (innermost && current_section(thread, !innermost->released || is_attached())) end_section(thread, *innermost);
 }
 
 void attach_in_section() {
@@ -112,6 +112,8 @@ void ObjectSection::start(Library &bound, Group &object, Section::Gil gil) {
 unsigned calls_using(Group &object) {
     Thread &own = this_thread();
     unsigned calls = own.calls;
+    if (is_alone(own)) return calls;
+    list_claims();
     find_other_thread(own, [&](Thread &other) {
         unsigned seen = 0;
         for (Section *section = other.innermost; section; section = section->outer)

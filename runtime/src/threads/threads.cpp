@@ -62,13 +62,20 @@ Thread &find_this_thread() {
     while (!globals->threads.replace(made->next, made));
     do made->next_in_bucket = bucket_of(id);
     while (!bucket_of(id).replace(made->next_in_bucket, made));
-    if (!made->next) after_fork(forget_other_threads);
+    if (!made->next) globals->first_thread = made, after_fork(forget_other_threads);
     return *made;
 }
 
 // Without a GIL, another thread could free its state while this one looks.
 bool has_other_python_threads() {
     return is_free_threaded || PyThreadState_Next(PyInterpreterState_ThreadHead(PyInterpreterState_Get()));
+}
+
+// Only the first thread can have been alone.
+void list_claims() {
+    if (is_free_threaded) return;
+    for (Section *section = globals->first_thread->innermost; section; section = section->outer)
+        if (const RunningCall *call = std::exchange(section->claims.unlisted, nullptr)) section->claims.add(*call);
 }
 
 unsigned calls_in_progress() {

@@ -21,6 +21,8 @@ public:
     void note_callable() {  // C++ has been given something that takes the GIL
         if (BINDSMITH_UNLIKELY(!has_callable)) has_callable = true, share_with_relatives();
     }
+    // Without a GIL: whether its code may keep the runtime lock, since it could neither meet nor start a Python thread.
+    bool runs_unseen() const { return is_only_thread() && !has_callable; }
     // Without a GIL: whether one more takes no lock. The first arms the library, and workers need an Errand.
     bool takes_callables_freely() const { return has_callable && concurrency() != Concurrency::threads; }
     void set_waiting(bool);  // a call has lent the GIL to other Python threads
@@ -53,31 +55,33 @@ struct Started {
     Published<bool> is_running = true;
 };
 
+// As much of a Call as other threads, or a wait inside it, need.
+struct RunningCall {
+    Value *values;
+    const Overload *overload = nullptr;  // null while the arguments are being loaded
+    Library *library = &bindsmith::library;
+    bool has_slept = false;
+};
+
 // The objects that some C++ code uses.
 struct Claims {
     std::vector<Group *> objects;
     const void *function = nullptr;  // of a call with no objects, which may have variables of its own
     Object *callable = nullptr;      // one of those that it was given, or an object with overrides
     Errand *errand = nullptr;        // of the callables that were made for it
+    const RunningCall *unlisted = nullptr;  // whose objects list_claims is yet to add; only with a GIL
     bool awaits_callers = false;     // as in Overload
     bool is_unknown = false;         // it may use any object
     bool is_polling = false;         // and has been for long enough that it seems to wait
 
     void clear() {
-        objects.clear(), function = callable = nullptr, errand = nullptr;
+        objects.clear(), function = callable = nullptr, errand = nullptr, unlisted = nullptr;
         awaits_callers = is_unknown = is_polling = false;
     }
     // Defined by lifetimes/claims.cpp.
     void add(Object *argument);
     void add(const Value *, Size count, const Overload *);  // null for what is no call
-};
-
-// As much of a Call as a wait inside it needs.
-struct RunningCall {
-    Value *values;
-    const Overload *overload = nullptr;  // null while the arguments are being loaded
-    double first_sleep = 0;
-    Library *library = &bindsmith::library;
+    void add(const RunningCall &call) { add(call.values, call.overload->arity + 1, call.overload); }
 };
 
 // A stretch of a call or a destructor in which only the library's code runs. turns.hpp starts and ends it.
@@ -156,6 +160,7 @@ struct alignas(128) Thread {
     // No other thread reads these.
     Section first_section;
     RunningCall *call = nullptr;  // the innermost; null once a call that is nested in it has returned
+    double first_sleep = 0;       // of that call
     std::vector<std::pair<Thread *, Size>> overtaken;  // the stretches that it need not wait for
     std::pair<Thread *, Size> starter;                 // the stretch that started it, if any did
     std::shared_ptr<Started> started;                  // by a call that is yet to return
@@ -186,6 +191,7 @@ Thread &find_this_thread();
 // The thread that imported the module is most often the only one.
 inline std::uintptr_t importer_id;
 inline Thread *importer;
+inline PyThreadState *importer_state;  // only of the main thread, which keeps its own to the end
 [[gnu::always_inline]] inline Thread &this_thread() {
     std::uintptr_t id = thread_id();
     if (BINDSMITH_LIKELY(id == importer_id)) return *importer;
@@ -210,6 +216,7 @@ template <class Action> [[gnu::always_inline]] inline auto without_lock(const Ac
     return result;
 }
 
+void list_claims();  // comes before looking at those of any section
 bool has_other_python_threads();
 unsigned calls_in_progress();  // on all threads
 // Those of this thread, and whatever on the others may be using the object.

@@ -118,6 +118,7 @@ void let_waiters_go_first(Thread &own, const Claims &claims) {
 bool await(Thread &own, const Claims &claims, Signals signals, double deadline = INFINITY) {
     if (are_at_home(claims, own)) return true;
     for (;;) {
+        list_claims();
         Tie tie;
         bool overtakes = false;
         Size progress;
@@ -186,6 +187,7 @@ bool serves(const Thread &worker, const Claims &claims) {
 Thread *find_waiting_thread() {
     using namespace turns;
     Thread &own = this_thread();
+    list_claims();
     Thread *sender = find_other_thread(own, [&](Thread &other) {
         Section *section = stage_of(other.progress) == Progress::loading ? nullptr : +other.innermost;
         while (section && !was_sent_by(own, section->claims)) section = section->outer;

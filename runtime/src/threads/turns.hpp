@@ -9,6 +9,9 @@ namespace bindsmith {
     return is_free_threaded || BINDSMITH_UNLIKELY(bound.is_armed());
 }
 
+// Under the runtime lock: whether any object may be read or written at once, by what runs no code of the library's.
+[[gnu::always_inline]] inline bool has_every_turn() { return !takes_turns() || is_alone(this_thread()); }
+
 // Without a GIL: whether no other thread has used the group since this one did.
 [[gnu::always_inline]] inline bool is_at_home([[maybe_unused]] Group &object, [[maybe_unused]] const Thread &thread) {
 #ifdef Py_GIL_DISABLED

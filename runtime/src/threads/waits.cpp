@@ -16,7 +16,7 @@ Section &start_late_section(Thread &thread, bool is_polling) {
         if (!call && each->concurrency() > bound->concurrency()) bound = each;
     }
     Section &section = next_section(thread, *bound, Section::Gil::lent, false);
-    if (call) section.claims.add(call->values, call->overload->arity + 1, call->overload);
+    if (call) section.claims.add(*call);
     else section.claims.is_unknown = true;
     section.claims.is_polling = is_polling;
     start_section(thread, section);
@@ -25,12 +25,12 @@ Section &start_late_section(Thread &thread, bool is_polling) {
 
 // One sleep ends by itself, however long it is. A call that has lost its record has made callbacks, as a main loop
 // does.
-bool is_polling(RunningCall *call) {
+bool is_polling(Thread &thread) {
     constexpr double patience = 0.1;  // in seconds
-    if (!call) return true;
+    if (!thread.call) return true;
     double now = seconds_now();
-    if (!call->first_sleep) call->first_sleep = now;
-    return now - call->first_sleep > patience;
+    if (!std::exchange(thread.call->has_slept, true)) thread.first_sleep = now;
+    return now - thread.first_sleep > patience;
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ long block_in_library(const BlockingCall &wait) {
     if (!is_in_library || !has_other_python_threads()) return wait.make();
     int error = errno;
     bool sleeps = wait.waits == BlockingCall::Waits::for_time, is_late = !section;
-    if (!(sleeps ? is_polling(thread.call) : wait.may_block())) return errno = error, wait.make();
+    if (!(sleeps ? is_polling(thread) : wait.may_block())) return errno = error, wait.make();
     if (is_late) section = &start_late_section(thread, sleeps);
     else release_gil(thread, *section);
     errno = error;

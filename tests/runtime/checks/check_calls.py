@@ -53,6 +53,16 @@ class Overloads(Case):
         for function, value in (lab.small, 1.0), (lab.flag, 2), (lab.flag, None), (lab.small, lab.Color.red):
             self.assertRaisesRegex(TypeError, r"must be (bool|int \(int8\)), not", function, value)
 
+    def test_integers_on_each_side_of_a_digit(self):
+        for value in (
+            sign * (2**bits + step) for bits in (30, 31, 32, 60, 62) for step in (-1, 0, 1) for sign in (1, -1)
+        ):
+            self.assertEqual(lab.kind(value), "int" if -(2**31) <= value < 2**31 else "long")
+            if value > 0:
+                self.assertEqual(lab.huge(value), value)
+            else:
+                self.assertRaisesRegex(OverflowError, "is out of range for", lab.huge, value)
+
     def test_no_byte_is_lost(self):
         self.assertEqual(lab.echo(lab.echo(b"\xff\0\xc3\xa9")), "\udcff\0é")
         self.assertEqual([echo("\ufeff😀\0") for echo in (lab.echo16, lab.echo32)], ["\ufeff😀\0"] * 2)

@@ -88,6 +88,27 @@ class Turns(ThreadCase):
     def test_a_call_goes_on_after_its_callback_only_in_its_turn(self):
         self.assert_goes_on_in_its_turn(crew.Tally.visit)
 
+    def test_so_does_the_call_whose_callback_starts_the_second_thread(self):
+        script = """
+            tally = crew.Tally()
+            second = threading.Thread(target=tally.add_on_worker, args=(200_000,))
+            tally.visit(lambda: second.start() or time.sleep(0.05))
+            second.join()
+            print(tally.count)
+        """
+        self.assert_prints(script, "2")
+
+    def test_the_second_thread_waits_for_a_call_that_began_alone(self):
+        script = """
+            tally = crew.Tally()
+            crew.subscribe(int)
+            (second := threading.Timer(0.05, tally.add)).start()
+            tally.add_on_worker(300_000)
+            second.join()
+            print(tally.count)
+        """
+        self.assert_prints(script, "2")
+
     def test_so_does_a_call_that_holds_the_gil(self):
         self.assert_goes_on_in_its_turn(crew.Tally.visit_with_gil)
 

@@ -170,7 +170,7 @@ static void place_const_char_ptr(void *place, bs::Value &from, bs::Call &call) {
 // A program's arguments, as C has them: writable, and ended by a null.
 struct Argv {
     Argv(const char *const *given, bs::Size count) {
-        texts.reserve(count);
+        texts.reserve(count), pointers.reserve(count + 1);
         for (bs::Size i = 0; i < count; ++i) pointers.push_back(given[i] ? texts.emplace_back(given[i]).data() : nullptr);
         pointers.push_back(nullptr);
     }
