@@ -134,6 +134,30 @@ def test_a_call_that_waits_for_its_own_worker_keeps_its_turn(build, parent, libr
     assert run(build.folder(parent), script, libraries["THREADS"]) == "61"
 
 
+@pytest.mark.parametrize("kind", ["PLAIN", "THREADS"])
+def test_a_failed_assertion_raises(build, parent, libraries, kind):
+    script = """
+        import depot
+        depot.subscribe(int)
+        try:
+            depot.half(3)
+        except AssertionError as error:
+            print(str(error).partition(": ")[2], depot.half(4))
+    """
+    assert run(build.folder(parent), script, libraries[kind]) == "assert(even % 2 == 0) failed 2"
+
+
+def test_a_worker_that_asserts_on_a_default_result_ends_alone(build, parent, libraries):
+    script = """
+        import depot, queue, sys
+        errors = queue.Queue()
+        sys.unraisablehook = lambda info: errors.put(info.exc_type.__name__)
+        depot.insist_on_worker(lambda: time.sleep(0.05) or 1 // 0)
+        print(errors.get(), errors.get())
+    """
+    assert run(build.folder(parent), script, libraries["THREADS"]) == "ZeroDivisionError AssertionError"
+
+
 def test_a_callable_given_to_an_heir_counts_for_its_parent(build, parent, libraries):
     header = """#include "depot.hpp"
         namespace branch { inline void join(std::function<void()> listener) { depot::subscribe(listener); } }

@@ -94,6 +94,7 @@ inline int give_back(Lease given) { return given ? given->id : -1; }
 inline int peek(const Lease &given) { return given->id * given.get_deleter().weight; }
 inline bool take_if_even(Lease &&given) { return given->id % 2 == 0 && Lease(std::move(given)); }
 inline int give_all_back(std::vector<Lease> given) { return given.size(); }
+inline void discard_if_odd(Slot *slot) { if (slot->id % 2) delete slot; }
 struct Tenant { Lease held; };
 
 using Borrowed = std::unique_ptr<Slot, void (*)(Slot *)>;

@@ -113,6 +113,15 @@ def test_a_result_keeps_its_deleter(m, returned):
     assert returned() == 10
 
 
+def test_the_deleter_spares_an_object_that_cpp_has_deleted(m, returned):
+    slot = m.lease(3)
+    m.discard_if_odd(slot)
+    with pytest.raises(ValueError, match="no longer valid"):
+        slot.id  # noqa: B018
+    del slot
+    assert returned() == 0
+
+
 @pytest.mark.parametrize(("make", "take", "weight"), [("lease", "give_back", 10), ("borrow", "end_borrowing", 1)])
 def test_the_deleter_goes_back_with_its_object(m, returned, make, take, weight):
     slot = getattr(m, make)(4)

@@ -34,6 +34,11 @@ def test_a_glob_on_the_include_path_sees_a_new_header(sandbox):
     assert "def d(" in (sandbox / "generated/m/__init__.pyi").read_text()
 
 
+def test_a_header_that_a_link_leads_back_to_is_included_once(sandbox):
+    (sandbox.write(FILES) / "lib/here").symlink_to(".")
+    assert included(sandbox, '["lib/**/*.h", "!lib/win.h"]') == ["a", "b", "io/c"]
+
+
 def test_a_glob_without_a_match_is_an_error(sandbox):
     said = sandbox.write({"m.yaml": "module: m\nheaders: lob/*.h\n"}).bindsmith("generate", "m.yaml", status=2)
     assert "m.yaml:2: no header matches `lob/*.h`" in said

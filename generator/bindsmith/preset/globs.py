@@ -20,11 +20,17 @@ def alternatives(name: str) -> list[str]:
 
 
 def matching(pattern: str, folder: Path) -> dict[Path, str]:
-    """The files, each with its name from the folder: by alternative, and then in order of their names."""
+    """The files, each with its name from the folder: by alternative, and then in order of their names.
+
+    Where links give a file several names, the shortest serves.
+    """
     names = (
         name for each in alternatives(pattern) for name in sorted(glob.glob(each, root_dir=folder, recursive=True))
     )
-    return {path: name for name in names if (path := absolute(folder, name)).is_file()}
+    files = {path: name for name in names if (path := absolute(folder, name)).is_file()}
+    shortest = {path.resolve(): path for path in sorted(files, key=lambda path: len(path.parts), reverse=True)}
+    kept = set(shortest.values())
+    return {path: name for path, name in files.items() if path in kept}
 
 
 def searched_folders(pattern: str, folder: Path) -> set[Path]:

@@ -3,6 +3,7 @@
 
 #include "calls/dispatch.hpp"
 #include "platform/abi.hpp"
+#include "platform/unwinding.hpp"
 
 namespace bindsmith {
 namespace {
@@ -49,6 +50,11 @@ void on_termination() {
     previous_handler();
 }
 
+[[noreturn]] void abort_for(const char *condition, const char *file, int line) {
+    std::fprintf(stderr, "%s:%d: assert(%s) failed\n", file, line, condition);
+    std::abort();
+}
+
 // For `catch (...)`. This returns if rethrowing would end the process.
 void rethrow_if_allowed() {
     std::exception_ptr thrown = std::current_exception();
@@ -83,8 +89,13 @@ void fail_assertion(const char *condition, const char *file, int line) {
     } catch (...) {
         if (globals && Py_IsInitialized()) rethrow_if_allowed(), abandon_call();
     }
-    std::fprintf(stderr, "%s:%d: assert(%s) failed\n", file, line, condition);
-    std::abort();
+    abort_for(condition, file, line);
+}
+
+// A thread that has had nothing to do with Python may be another program's, whose caller would wait for it in vain.
+void fail_library_assertion(const char *condition, const char *file, unsigned line) {
+    if (PyGILState_GetThisThreadState() || this_thread().is_foreign) fail_assertion(condition, file, line);
+    abort_for(condition, file, line);
 }
 
 }  // namespace bindsmith

@@ -81,7 +81,8 @@ void Wrapper::watch_object() {
 
 [[gnu::noinline]] void Wrapper::watch_for_delete() {
     if (watches_object()) return;
-    bool is_from_new = how == Disposal::in_storage || how == Disposal::by_delete || how == Disposal::control_block;
+    bool is_from_new = how == Disposal::in_storage || how == Disposal::by_delete || how == Disposal::control_block ||
+                       how == Disposal::share;
     // A trampoline's destructor tells of its own end.
     if ((is_from_new || is_owned_handle(*this)) && !was_deleted() && !overrider() && !type().lifecycle.retain)
         watch_object();

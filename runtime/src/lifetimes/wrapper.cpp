@@ -142,6 +142,8 @@ void Wrapper::hand_over() {
 void Wrapper::abandon() {
     if (!is_root()) return;
     disarm();
+    // C++'s own deleter cannot be disarmed, so it must never run.
+    if (how == Disposal::share && was_deleted()) new Shared(pointer());
     exchange_pointer(Shared(Shared(), object()));
     change_owner(State::borrowed, Disposal::none);
 }

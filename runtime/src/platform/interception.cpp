@@ -1,5 +1,5 @@
 // Points the free, realloc and operator delete entries of a module, its libraries and their plugins at the hooks.
-// Their entries that load a plugin, start a thread, wait or jump are replaced too.
+// Their entries that load a plugin, start a thread, wait, jump or fail an assertion are replaced too.
 //
 // A static library is part of the module, and so are its entries. No relocation type is read, so this is the same for
 // every 64-bit processor.
@@ -10,6 +10,7 @@
 #include "platform/compiler.hpp"
 #include "platform/images.hpp"
 #include "platform/jumps.hpp"
+#include "platform/unwinding.hpp"
 #include "platform/watchpoints.hpp"
 
 namespace bindsmith::interception {
@@ -25,7 +26,7 @@ constexpr char hooked_names[][36] = {
     "_ZdaPvRKSt9nothrow_t", "_ZdaPvSt11align_val_tRKSt9nothrow_t",
     "free", "realloc", "reallocarray", "dlopen", "dlsym",
     "pthread_create", "pthread_join", "pthread_cond_destroy",
-    "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk",
+    "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "__assert_fail",
 };
 
 template <class Test> bool any_hooked_name(const Test &test) {
@@ -181,6 +182,7 @@ private:
         if (!std::strcmp(name, "pthread_create")) return reinterpret_cast<void *>(start_thread);
         if (!std::strcmp(name, "pthread_join")) return reinterpret_cast<void *>(join_thread);
         if (!std::strcmp(name, "pthread_cond_destroy")) return reinterpret_cast<void *>(destroy_condition);
+        if (!std::strcmp(name, "__assert_fail")) return reinterpret_cast<void *>(fail_library_assertion);
         if (is_blocking(name)) return hook_for_blocking(name);
         if (std::strstr(name, "longjmp")) return hook_for_jump();
         return std::strcmp(name, "dlsym") ? nullptr : reinterpret_cast<void *>(find_in_plugin);

@@ -20,6 +20,9 @@ void end_thread_at_once();
 // the frames beyond. If so, this goes on in `next`, which takes the helper's place on the stack and must not return.
 void leave_clang_helper(void (*next)());
 
+// The libraries' calls of __assert_fail lead here. Defined by calls/recovery.cpp.
+[[noreturn]] void fail_library_assertion(const char *condition, const char *file, unsigned line);
+
 // What the two ends of a `catch` block do. The first takes the address of an object that is being thrown.
 void enter_handler(void *thrown);
 void leave_handler();

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cassert>
 #include <condition_variable>
 #include <mutex>
 #include <string>
@@ -142,6 +143,18 @@ void notify() {
     std::thread(subscriber).join();
 #else
     subscriber();
+#endif
+}
+
+int half(int even) {
+    std::string needs_destructor(100, ' ');
+    assert(even % 2 == 0);
+    return even / 2;
+}
+
+void insist_on_worker(const std::function<int()> &answer) {
+#ifdef THREADS
+    std::thread([answer] { assert(answer()); }).detach();
 #endif
 }
 

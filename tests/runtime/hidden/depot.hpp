@@ -67,6 +67,8 @@ int channel_pop(Channel *);
 
 void subscribe(std::function<void()> listener);
 void notify();  // from a thread, if the library was compiled with any
+int half(int even);  // asserts that
+void insist_on_worker(const std::function<int()> &answer);  // asserts that it is not zero, and does not wait
 bool holds_gil();
 
 }  // namespace depot
