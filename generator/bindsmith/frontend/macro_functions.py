@@ -38,7 +38,8 @@ class Expansion:
         """The parameter list and the body of a function. Its parameters are const, so that no write is lost."""
         types = [each.type.spelling if each else open_type for each in self.parameters]
         declared = ", ".join(f"::bindsmith::Same<{type_}> const p{index}" for index, type_ in enumerate(types))
-        given = (f"::bindsmith::divisor(p{i})" if i in divisors else f"p{i}" for i in range(len(types)))
+        every = "".join(f", p{index}" for index in range(len(types)))
+        given = (f"::bindsmith::divisor(p{i}{every})" if i in divisors else f"p{i}" for i in range(len(types)))
         use = self.name if self.definition.parameters is None else f"{self.name}({', '.join(given)})"
         if self.definition.is_statement:
             return f"({declared}) {{ {use}; }}"

@@ -35,7 +35,7 @@ from bindsmith.infer.function_pointers import callback_uses
 from bindsmith.infer.handles import cleanup_of, freed_class, handle_in, handles_of
 from bindsmith.infer.lengths import measures_output
 from bindsmith.infer.rules import Rules, names_in_rules
-from bindsmith.infer.statuses import failure_of
+from bindsmith.infer.statuses import failure_of, failure_to_close
 from bindsmith.infer.words import words_of
 from bindsmith.model.bodies import RESULT
 from bindsmith.model.declarations import Function, Parameter, Role
@@ -230,7 +230,8 @@ class _Reading:
             free = handles_of(facts, self._rules).named.get(name.removeprefix("::"), name)
             return copied, Cleanup(free, BY_RULE) if handle or is_copied else None
         if handle and self._rules.names_frees:
-            return None, cleanup_of(facts, handles_of(facts, self._rules), self._call, place, handle)
+            cleanup = cleanup_of(facts, handles_of(facts, self._rules), self._call, place, handle)
+            return None, cleanup and replace(cleanup, fails=failure_to_close(self._rules, cleanup.function))
         return copied, None
 
     def _measure_outputs(self) -> None:
@@ -245,8 +246,22 @@ class _Reading:
             pointer = use.parameter
             if use.role is following.role is Simple.IN_OUT and vocabulary.is_out_pointer(pointer.type):
                 constant = pointer.type.target.target.with_const(True).pointer()
-                if index + 1 not in no_counts and self._is_length(constant, pointer.name, following.parameter):
+                is_counted = self._is_length(constant, pointer.name, following.parameter)
+                if index + 1 not in no_counts and (is_counted or self._is_list(pointer, following.parameter)):
                     uses[index] = replace(use, role=OutArray(index + 1), evidence=_BY_NEIGHBOURS)
+
+    def _is_list(self, pointer: Parameter, count: Parameter) -> bool:
+        """Of structs or texts, as in `get_points(point **points, size_t *count)`."""
+        element, stem = pointer.type.target.target, vocabulary.count_stem(count)
+        is_count = stem is not None and vocabulary.is_out_integer(count.type) and not vocabulary.is_named_as_size(count)
+        if not (is_count and vocabulary.is_plural(replace(pointer, type=pointer.type.target))):
+            return False
+        is_struct = element.kind is Kind.RECORD and self._facts.types.is_class(element)
+        is_struct = (
+            is_struct and self._facts.compiler.layout(element).complete and self._facts.abilities.is_trivial(element)
+        )
+        is_own = not stem or vocabulary.is_related(stem, vocabulary.letters_in(pointer))
+        return is_own and (is_struct or element.points_to(Kind.CHAR))
 
     @staticmethod
     def _is_length(pointer: Type, name: str, length: Parameter) -> bool:

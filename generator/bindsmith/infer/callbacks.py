@@ -6,10 +6,10 @@ from bindsmith.facts.facts import Facts
 from bindsmith.facts.forms import is_byte
 from bindsmith.infer.contract import Array, Count, Format, Role, Simple, UserData
 from bindsmith.infer.counts import find_arrays
-from bindsmith.infer.vocabulary import count_stem, is_count_of, is_plural, last_word
+from bindsmith.infer.vocabulary import count_stem, is_count_of, is_plural, last_word, may_be_many
 from bindsmith.infer.words import words_of
 from bindsmith.model.declarations import Parameter
-from bindsmith.model.types import SIZE, VA_LIST, Kind, Type
+from bindsmith.model.types import NUMBERS, SIZE, VA_LIST, Kind, Type
 
 _USER_DATA = frozenset(
     words_of("app arg baton client closure context cookie ctx opaque priv private refcon ud udata user userdata")
@@ -134,9 +134,18 @@ def callback_roles(facts: Facts, parameters: Sequence[Parameter], user_data: int
         if index in lengths:
             return Array(factors=lengths[index])
         is_lone = index not in arrays and parameter.array_length is None
+        is_lone = is_lone and not _is_other_half(parameter, parameters)
         return Simple.IN_OUT if is_lone and _is_output(facts, parameter.type) else Simple.VALUE
 
     return [role(index, parameter) for index, parameter in enumerate(parameters)]
+
+
+def _is_other_half(pointer: Parameter, parameters: Sequence[Parameter]) -> bool:
+    """As `out` is in `(const float *in, float *out, size_t frames)`, where it is no one number."""
+    if not pointer.type.points_to(*NUMBERS) or not may_be_many(pointer):
+        return False
+    has_input = any(each.type == pointer.type.target.with_const(True).pointer() for each in parameters)
+    return has_input and any(each.type.kind is Kind.INTEGER for each in parameters)
 
 
 def _is_output(facts: Facts, type_: Type) -> bool:

@@ -143,6 +143,7 @@ class Cleanup:
     function: Function | str  # one that the library does not declare, such as `free`, has only its name
     evidence: Evidence
     is_sure: bool = True  # else it may be a handle that Python has already
+    fails: str = ""  # a condition over the `result` of a function that may fail to write what it closes
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Pairs the pointer fields of a class with the fields that count their elements."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bindsmith.errors import UserError
 from bindsmith.facts.facts import Facts
@@ -10,7 +10,7 @@ from bindsmith.infer.contract import Copied
 from bindsmith.infer.counts import can_be_array
 from bindsmith.infer.rules import Rules
 from bindsmith.infer.vocabulary import SIZES
-from bindsmith.infer.words import words_of
+from bindsmith.infer.words import letters_of, words_of
 from bindsmith.model.declarations import Access, Field, Function
 from bindsmith.model.types import Kind, Type
 
@@ -24,6 +24,7 @@ _NOT_ARRAYS = frozenset(words_of("context ctx next opaque parent prev priv priva
 _LEFT = frozenset(words_of("avail available left remain remaining"))
 _POSITIONS = frozenset(words_of("buf buffer cur cursor next p pos ptr"))
 _ALLOCATES = frozenset(words_of("alloc allocate create init initialize make new open reserve resize setup"))
+_CAPACITIES = frozenset(words_of("alloc allocated alloced cap capacity max nalloc reserved"))
 TERMINATED = ""  # the length of a text that ends at its NUL
 
 
@@ -35,13 +36,15 @@ class FieldLength:
     copied: Copied | None = None
     is_cursor: bool = False  # the library moves the pointer on, and counts down
     may_be_null: bool = False  # whatever the count
+    capacity: Field | None = None  # how far the library would fill the array before it makes a larger one
+    is_flexible: bool = False  # the elements follow the struct, in its own block
 
 
 def field_lengths(facts: Facts, rules: Rules, owner: Type) -> dict[str, FieldLength]:
     """By the pointers' names."""
-    fields = [
-        each for each in facts.compiler.layout(owner).fields if each.access is Access.PUBLIC and not each.in_union
-    ]
+    own = [each for each in facts.compiler.layout(owner).fields if each.access is Access.PUBLIC and not each.in_union]
+    fields = list(map(as_pointer, own))
+    flexible = {each.name for each in own if each not in fields}
     pointers = [each for each in fields if _may_be_measured(facts, each.type) and not each.points_to_volatile]
     declared = facts.compiler.name_of(owner)
     rule, integers = rules.of(declared), {f.name: f for f in fields if f.type.kind is Kind.INTEGER and not f.bits}
@@ -70,10 +73,32 @@ def field_lengths(facts: Facts, rules: Rules, owner: Type) -> dict[str, FieldLen
     rules.note(declared, "bytes", Copied.BYTES in copied.values())
     for field in fields:
         rules.note(field, "lengths", field.name in ruled)
+    spare = [each for each in counts if each not in found.values() and not each.type.const]
     return {
-        name: FieldLength(length, copied.get(name), cursors.get(name) == length, name in rule.nullable)
+        name: FieldLength(
+            length,
+            copied.get(name),
+            cursors.get(name) == length,
+            name in rule.nullable,
+            next((each for each in spare if _is_capacity(each, name, is_alone=len(set(found.values())) == 1)), None),
+            name in flexible,
+        )
         for name, length in found.items()
     }
+
+
+def as_pointer(field: Field) -> Field:
+    """A flexible array is measured as a pointer that cannot be assigned is."""
+    is_flexible = field.type.kind is Kind.ARRAY and field.type.size <= 0
+    return replace(field, type=field.type.target.pointer()) if is_flexible else field
+
+
+def _is_capacity(number: Field, pointer: str, *, is_alone: bool) -> bool:
+    """As `capacity` is, or `items_allocated`. A bare `max` may be one of the values."""
+    words = [word for word in words_of(number.name) if word not in SIZES | _NUMBERS]
+    others = "".join(word for word in words if word not in _CAPACITIES)
+    is_named = not _CAPACITIES.isdisjoint(words) and words_of(number.name) not in (("max",), ("reserved",))
+    return is_named and (others in _spellings(letters_of(pointer)) if others else is_alone)
 
 
 def may_allocate(function: Function) -> bool:
@@ -82,7 +107,9 @@ def may_allocate(function: Function) -> bool:
 
 
 def is_input(field: Field) -> bool:
-    """A mutable pointer to bytes that is named as if C only read through it."""
+    """A mutable pointer to bytes that is named as if C only read through it, or to texts, as `argv` is."""
+    if field.type.points_to(Kind.POINTER) and field.type.target.bare == "char *" and not field.in_union:
+        return _is_named_as_array(field) or letters_of(field.name).endswith(("argv", "env", "envp"))
     is_bytes = field.type.kind is Kind.POINTER and is_byte(field.type.target) and not field.type.target.const
     return is_bytes and not (field.in_union or field.points_to_volatile or _INPUTS.isdisjoint(words_of(field.name)))
 

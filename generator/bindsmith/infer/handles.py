@@ -31,7 +31,7 @@ _MAKES = _COPIES | frozenset(
 _MAKES_TOO = re.compile(r".open|load(?:[bfs]|fd)|v?pack|(?:de|un)serialize")  # as `fopen` and `loads` do
 _LOOKS_UP = frozenset(words_of("current find first get last next old owner parent peek prev previous value"))
 _SURE_FREES = ("free", "destroy", "finalize")
-_UNCOUNTS = ("decref", "unref")  # beside one of these, no other function is for callers
+_UNCOUNTS = ("decref", "unref")  # beside one of these, only a `free` is for callers too
 _FREES = (
     *_UNCOUNTS,
     *_SURE_FREES,
@@ -43,6 +43,7 @@ _FREES = (
     "finish",
     "abort",
 )  # the likeliest first
+_ENDS_IN_PLACE = ("close", "cleanup", "done", "finish")
 _COUNTS = frozenset({"incref", "ref", "reference", "retain"})
 _NOT_TO_FREE = re.compile(r"\b(?:not|never|n't)\b[^.]{0,30}\bfree|\bowned by\b(?! the (?:caller|user))", re.IGNORECASE)
 _BY_NAME = Evidence(Source.NAME, "the function's name")
@@ -129,7 +130,11 @@ class Handles:
         best = min((rank for rank, _ in ranked), default=0)
         found = sorted((each for rank, each in ranked if rank == best), key=lambda each: len(each.name))
         commits = (each for each in self._takers.get(handle, ()) if words_of(each.name)[-1:] == ("commit",))
-        return [*found, *(commits if _FREES[best] == "abort" else ())]
+        frees = (each for rank, each in ranked if _FREES[rank] == "free" and _FREES[best] in _UNCOUNTS)
+        is_in_place = self._facts.types.is_class(handle) and self._facts.compiler.layout(handle).complete
+        if is_in_place and _FREES[best] in _ENDS_IN_PLACE and any(map(_initializes, self._takers.get(handle, ()))):
+            return []
+        return [*found, *frees, *(commits if _FREES[best] == "abort" else ())]
 
     def is_counted(self, handle: Type) -> bool:
         takers = (each for each in self._takers.get(handle, ()) if len(each.parameters) == 1)
@@ -155,6 +160,11 @@ def own_words(function: Function, handle: Type) -> list[str]:
         if word in words:
             words.remove(word)
     return words
+
+
+def _initializes(function: Function) -> bool:
+    """As `loop_init(loop *)` does, for a struct of the caller's, which `loop_close` then does not free."""
+    return words_of(function.name)[-1:] == ("init",) and function.parameters[0].type.points_to(Kind.RECORD)
 
 
 def _rank(function: Function, handle: Type) -> int | None:

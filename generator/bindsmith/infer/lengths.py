@@ -1,21 +1,24 @@
 """Settles how long each array must be: a rule beats the body, and the body beats the names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import mul
 
 from bindsmith.facts.facts import Facts
-from bindsmith.facts.forms import is_c_string
+from bindsmith.facts.forms import is_byte, is_c_string
 from bindsmith.infer.contract import BY_BODY, BY_RULE, Call
 from bindsmith.infer.counts import Arrays, can_be_array, find_arrays, may_be_looked_up, may_not_share
 from bindsmith.infer.geometry import is_one_of_the_sides, is_smaller_than_image, reach_of_rows
 from bindsmith.infer.rules import Rules, names_in_rules
 from bindsmith.infer.vocabulary import is_argv, is_named_as_maximum, is_out_integer, is_out_pointer
+from bindsmith.infer.words import words_of
 from bindsmith.model.bodies import RESULT
 from bindsmith.model.declarations import Function, Parameter
 from bindsmith.model.lengths import Argument, Bound, Certainty, Extent, Polynomial
 from bindsmith.model.types import NUMBERS, Kind
+
+_TRANSFERS = frozenset({"read", "recv", "send", "write"})
 
 
 def measure_arrays(facts: Facts, rules: Rules, call: Call, extents: dict[int, Extent], taken: frozenset[int]) -> Arrays:
@@ -29,7 +32,9 @@ def measure_arrays(facts: Facts, rules: Rules, call: Call, extents: dict[int, Ex
     no_counts = rules.parameters(function, call.rule.not_counts)
     extents = {index: extent for index, extent in extents.items() if index not in {*taken, *ruled}}
     terminated = {i for i, extent in extents.items() if extent.goes_alone and is_c_string(parameters[i].type)}
-    named = [replace(parameter, name="") if i in no_counts else parameter for i, parameter in enumerate(parameters)]
+    named = [
+        replace(each, name="") if i in no_counts else each for i, each in enumerate(_with_sizes(function, extents))
+    ]
     lone = frozenset(index for index, extent in extents.items() if extent.is_single and extent.is_used)
     arrays = find_arrays(facts, named, taken | terminated | ruled.keys(), lone)
     if no_counts:
@@ -55,6 +60,18 @@ def measure_arrays(facts: Facts, rules: Rules, call: Call, extents: dict[int, Ex
         if index not in ruled and _may_end_early(function, index, count, extents.get(index, Extent())):
             arrays.lengths_of[index] = (*arrays.lengths_of.get(index, ()), _doubted(count))
     return arrays
+
+
+def _with_sizes(function: Function, extents: dict[int, Extent]) -> Iterator[Parameter]:
+    """Where a header names no parameters, an integer after a buffer is its size: a wide one, or any of a transfer."""
+    transfers = any(word.removeprefix("f") in _TRANSFERS for word in words_of(function.name))
+    for index, each in enumerate(function.parameters):
+        before = function.parameters[index - 1] if index and index - 1 not in extents else None
+        is_buffer = before and not before.name and before.type.points_to(Kind.VOID, *NUMBERS)
+        is_buffer = before and is_buffer and (before.type.target.kind is Kind.VOID or is_byte(before.type.target))
+        is_wide = each.type.size == 8 and not each.type.signed and not (before and is_c_string(before.type))
+        is_size = each.type.kind is Kind.INTEGER and not each.name and (is_wide or (transfers and index > 1))
+        yield replace(each, name="size") if is_buffer and is_size else each
 
 
 def measures_output(function: Function, index: int, length: str) -> bool:

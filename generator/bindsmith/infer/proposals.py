@@ -18,7 +18,9 @@ from bindsmith.model.declarations import Function, Variable
 from bindsmith.model.types import Kind, Type
 
 _SUCCESS = re.compile(r"(?:^|_)(?:OK|SUCCESS|NO_?ERROR)$", re.IGNORECASE)
-_MESSAGE = re.compile(r"strerror|errmsg|errstr|err(?:or)?(?:last|message|msg|string|text)|lasterror|status(?:to)?str")
+_MESSAGE = re.compile(
+    r"(?<!gai)strerror|errmsg|errstr|err(?:or)?(?:last|message|msg|string|text)|lasterror|status(?:to)?str"
+)
 _LENGTHS = ("bytes", "size", "len", "length")
 _ALLOCATES = re.compile("dump|dup|escape|print", re.IGNORECASE)
 _MAY_BE_NULL = re.compile(r"\b(?:(?:may|can) be|or|pass|if) `?NULL\b(?!-)|\boptional\b", re.IGNORECASE)

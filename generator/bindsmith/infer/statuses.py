@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from bindsmith.facts.facts import Facts
+from bindsmith.facts.forms import is_c_string
 from bindsmith.infer.contract import BY_RULE, Call, Evidence, Failure, MessageCall, Source, Supplied
 from bindsmith.infer.handles import handles_given, handles_of, own_words
 from bindsmith.infer.rules import Rules, names_in_rules
@@ -56,6 +57,14 @@ def failure_of(facts: Facts, rules: Rules, call: Call, freed: Type | None) -> Fa
     return Failure(condition, code, tuple(filter(None, messages)), is_only_status, why)
 
 
+def failure_to_close(rules: Rules, free: Function | str) -> str:
+    """Other free functions repeat an earlier call's status, but `close` may be what writes the data."""
+    if isinstance(free, str) or "close" not in words_of(free.name) or free.result.kind not in (Kind.INTEGER, Kind.ENUM):
+        return ""
+    words = set(re.findall(r"\w+", condition := rules.of(free).fails or ""))
+    return condition if "result" in words and words.isdisjoint([*names_in_rules(free), "NULL", "nullptr"]) else ""
+
+
 def _rule_of_result(facts: Facts, rules: Rules, function: Function) -> Rule:
     """That of its enum or typedef. A glob is meant for functions, although it may match their types too."""
     *scope, alias = function.result_alias.split("::")
@@ -91,6 +100,13 @@ def _is_only_status(function: Function, condition: str) -> tuple[bool, Evidence]
     said = _RETURNS.search(function.doc)
     if (text := (said[1] or said[2] or "") if said else "") and (_SAYS_MORE.search(text) or _SAYS_ZERO.search(text)):
         return not _SAYS_MORE.search(text), Evidence(Source.NAME, "the function's comment")
+    takes_path = any(is_c_string(each.type) for each in function.parameters)
+    if (
+        "open" in words_of(function.name)
+        and takes_path
+        and not any(is_out_pointer(p.type) for p in function.parameters)
+    ):
+        return False, Evidence(Source.NAME, "the function's name")  # it may give a descriptor
     return is_named_as_command(function), Evidence(Source.NAME, "the function's name")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bindsmith.infer.fields import TERMINATED, FieldLength
 from bindsmith.lower import fragments as cpp
@@ -35,6 +36,8 @@ def counted_field_thunk(lower: Lower, body: CountedFieldBody) -> Fragment:
 
 
 def _length(body: CountedFieldBody) -> str:
+    if body.is_flexible:
+        return f"(bs::is_bare_struct(a[0]) ? 0 : {_length(replace(body, is_flexible=False))})"
     if isinstance(body.length, Field):
         return f"self.{body.length.name}"
     if body.length == TERMINATED:
@@ -76,3 +79,4 @@ def _assignment(body: CountedFieldBody, given: str) -> Iterator[str]:
         yield f"self.{field.name} = array;"
     if isinstance(length, Field):
         yield f"self.{length.name} = count;"
+        yield from [f"self.{body.capacity.name} = count;"] if body.capacity else ()

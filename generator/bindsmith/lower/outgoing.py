@@ -100,7 +100,7 @@ def outgoing_code(lower: Lower, value: Outgoing) -> Code:
         case FunctionPointer():
             return given_pointer(lower, type_, how)
         case OwnedHandle(cleanup):
-            rest = f"{free_function(cleanup.function, type_)}, {cpp.boolean(cleanup.is_sure)}"
+            rest = f"{free_function(cleanup.function, type_, cleanup.fails)}, {cpp.boolean(cleanup.is_sure)}"
             if type_.points_to(Kind.VOID):
                 return Code(lambda v: f"bs::give_untyped_handle(call, {v}, {rest})", (cpp.C_LIBRARY,), uses_call=True)
             return _object(lower, "handle", type_.target, lambda v: f"{v}, {rest}", cpp.C_LIBRARY)

@@ -280,6 +280,8 @@ class CountedFieldBody:
     value: CopiedArray | CountedArray | Incoming
     sharers: tuple[tuple[Field, FieldLength], ...] = ()  # the other pointers that must be as long as the new count
     cursor: FieldLength | None = None  # of a pointer that is assigned without its count
+    capacity: Field | None = None  # which an assigned array's count limits too
+    is_flexible: bool = False
 
 
 @dataclass(frozen=True, eq=False)

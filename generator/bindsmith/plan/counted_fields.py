@@ -6,7 +6,7 @@ from dataclasses import replace
 from bindsmith.facts.forms import is_byte
 from bindsmith.infer.contract import Copied
 from bindsmith.infer.effects import effect_of_assignment
-from bindsmith.infer.fields import TERMINATED, FieldLength, is_input
+from bindsmith.infer.fields import TERMINATED, FieldLength, as_pointer, is_input
 from bindsmith.model.declarations import Field
 from bindsmith.model.types import Kind, Type
 from bindsmith.plan import hints
@@ -23,16 +23,16 @@ from bindsmith.plan.values.converter import Converter
 class CountedFields:
     def __init__(self, convert: Converter, owner: Type, lengths: Mapping[str, FieldLength]) -> None:
         self._convert, self._owner, self._lengths = convert, owner, lengths
-        self._fields = {field.name: field for field in convert.facts.compiler.layout(owner).fields}
+        self._fields = {field.name: as_pointer(field) for field in convert.facts.compiler.layout(owner).fields}
         self._names = frozenset(self._fields)
 
     def involves(self, field: Field) -> bool:
-        is_own = self._fields.get(field.name) == field
+        is_own = self._fields.get(field.name) == as_pointer(field)
         return is_own and (field.name in self._lengths or bool(self._counted_by(field)) or is_input(field))
 
     def revised(self, field: Field, usual: list[Candidate]) -> list[Candidate]:
         """`usual` are the accessors that it would have on its own."""
-        found = []
+        found, field = [], as_pointer(field)
         for candidate in usual:
             overload: Overload | None = candidate.variants[0][0]
             own = self._lengths.get(field.name)
@@ -60,7 +60,7 @@ class CountedFields:
         is_copy = isinstance(value, CopiedArray)
         hint = hints.or_none(value.hint) if is_copy else value.hint
         return Overload(
-            CountedFieldBody(purpose, self._owner, field, own.length, self._names, value),
+            CountedFieldBody(purpose, self._owner, field, own.length, self._names, value, is_flexible=own.is_flexible),
             receiver_of(self._owner, ParameterFlag.NONE if is_copy else ParameterFlag.LENDS),
             (),
             hints.tuple_of(hint, hints.Written("...")) if is_table else hint,
@@ -72,7 +72,11 @@ class CountedFields:
         own = self._lengths.get(field.name)
         cursor = own if own and own.is_cursor else None
         length = own.length if own and not cursor else TERMINATED
-        if field.type.kind is Kind.ARRAY or (isinstance(length, Field) and length.type.const):
+        if (
+            (own and own.is_flexible)
+            or field.type.kind is Kind.ARRAY
+            or (isinstance(length, Field) and length.type.const)
+        ):
             return None
         is_output = cursor and not is_input(field)  # a copy would lose what the library writes
         value = self._convert.array(field.type.target if is_output else constant_elements(field.type.target), 0)
@@ -80,7 +84,9 @@ class CountedFields:
         effect = effect_of_assignment(self._convert.facts, field)
         others = tuple(each for each in self._counted_by(length) if each[0].name != field.name)
         return Overload(
-            CountedFieldBody(Purpose.SET, self._owner, field, length, self._names, value, others, cursor),
+            CountedFieldBody(
+                Purpose.SET, self._owner, field, length, self._names, value, others, cursor, own and own.capacity
+            ),
             receiver_of(self._owner, ParameterFlag.CHANGES),
             (with_effect(python, effect) if effect else python,),
             hints.NONE,

@@ -81,8 +81,11 @@ private:
     Size bytes;
 };
 
+[[noreturn]] void fail_to_free(const char *function, long long status);  // where no call could return that
+
 // A cxx.Array of a field of the receiver, or of what the call returns.
 Object *give_counted(Call &, const Element &, const void *, Wide count, bool readonly);
+bool is_bare_struct(const Value &);  // Python has made or copied it, so no flexible array follows it
 // Readies the new value of a field. What C++ could write to, and Python's object does not allow, is copied.
 // A library may free or reallocate the array, and the texts in it, as if it had made them.
 enum class Writes { nothing, elements, text };

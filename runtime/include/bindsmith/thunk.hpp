@@ -148,7 +148,14 @@ void assign_char_array(char *to, Size capacity, const Value &text);     // Value
 long long checked_bits(const Value &, unsigned width, bool is_signed);  // OverflowError unless a bit-field holds it
 Size checked_index(const Value &, Size size);                           // from the end if negative; else IndexError
 [[noreturn, gnu::cold]] void fail_division();
-template <class T> T divisor(T value) { return value ? value : (fail_division(), value); }  // of a macro
+[[noreturn, gnu::cold]] void fail_quotient();
+// Of a macro. The processor traps on the lowest integer over -1 as well, and any huge argument may lead to that.
+template <class T> constexpr bool is_huge(const T &) { return false; }
+constexpr bool is_huge(long long value) { return value < -(1LL << 62) || value > 1LL << 62; }
+template <class T, class... Others> T divisor(T value, const Others &...others) {
+    if (value == T(-1) && (is_huge(others) || ...)) fail_quotient();
+    return value ? value : (fail_division(), value);
+}
 [[noreturn, gnu::cold]] void fail_requirement(const char *condition, const char *parameter = nullptr);  // of a rule
 void warn_deprecated(const char *message);
 [[noreturn, gnu::cold]] void fail_assertion(const char *condition, const char *file, int line);  // see ../assert.h

@@ -78,6 +78,11 @@ Object *give_counted(Call &call, const Element &element, const void *data, Wide 
     return new_pointer(common->array, token, data ? const_cast<void *>(data) : &nothing, element, 0, size, readonly);
 }
 
+bool is_bare_struct(const Value &value) {
+    Wrapper *wrapper = wrapper_of(value.source);
+    return wrapper && wrapper->disposal() == Wrapper::Disposal::in_storage;
+}
+
 Size assigned_count(const Value &array, Wide present, bool was_null, unsigned long long maximum) {
     if (is_none(array)) return 0;
     bool stands = array.size == unknown || (was_null && present > 0 && present <= array.size);

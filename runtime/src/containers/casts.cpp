@@ -140,12 +140,30 @@ Object *array(Object *, Arguments given) {
     fail(PyExc_TypeError, "cannot cast this %s to %s: %s", Py_TYPE(source)->tp_name, to.type->name, why);
 }
 
+// C derives one struct from another by repeating its fields.
+bool starts_as(const Class &whole, const Class &start) {
+    if (!(whole.flags & start.flags & Class::trivial) || whole.size < start.size) return false;
+    if (find_ancestor(*whole.record, start.record)) return false;
+    Size shared = 0;
+    for (const Field *field = start.fields; field && field->name; ++field, ++shared) {
+        const Field *same = whole.fields;
+        while (same && same->name && std::strcmp(same->name, field->name)) ++same;
+        if (!same || !same->name || same->offset != field->offset) return false;
+        bool are_objects = same->type->kind == Kind::object && field->type->kind == Kind::object;  // as unnamed unions
+        if (same->type != field->type && !are_objects) return false;
+    }
+    return shared && start.flags & Class::holds_pointers;
+}
+
 // Without RTTI a cast to a derived class cannot be checked, so the caller is trusted, unless Python made the object.
 Object *cast_object(Object *source, const Element &to) {
     Wrapper &wrapper = *wrapper_of(source);
     auto &type = const_cast<Class &>(*class_of(to));
     if (PyObject_TypeCheck(source, type.python)) return Py_NewRef(source);
     const Class &actual = wrapper.type();
+    // One that Python has made is no larger than its class.
+    if (starts_as(actual, type) || (!wrapper.is_root() && starts_as(type, actual)))
+        return give_part(source, type, wrapper.object(), false);
     if (actual.flags & Class::polymorphic || wrapper.is_root() || !find_ancestor(*type.record, wrapper.record))
         refuse(source, to, "it is not one");
     void *derived =

@@ -1,4 +1,6 @@
 // The module's Error, which a failing status code raises.
+#include <stdexcept>
+
 #include "bindsmith/c_library.hpp"
 #include "module/module.hpp"
 
@@ -10,6 +12,10 @@ Object *make_status_error(const char *name) {
     return check(PyErr_NewExceptionWithDoc(check(PyUnicode_AsUTF8(full_name)),
                                            "A call of the library has failed. `code` is its status.",
                                            PyExc_RuntimeError, members));
+}
+
+void fail_to_free(const char *function, long long status) {
+    throw std::runtime_error(std::string(function) + " failed with status " + std::to_string(status));
 }
 
 Failure::Failure(long long code) : code(code) { regain_runtime(); }

@@ -48,6 +48,22 @@ def test_frees_statuses_and_texts(proposed):
     }
 
 
+def test_a_free_beside_a_count_and_a_close_beside_an_init(proposed):
+    more = """
+void lib_node_free(lib_node *);
+typedef struct lib_loop { int state; } lib_loop;
+lib_loop *lib_default_loop(void);
+int lib_loop_init(lib_loop *);
+int lib_loop_close(lib_loop *);
+"""
+    assert proposed(HEADER + more)["frees"][1:] == [
+        "lib_node_decref",
+        "lib_node_free",
+        "lib_txn_abort",
+        "lib_txn_commit",
+    ]
+
+
 def test_a_typedef_of_statuses(proposed):
     rules = proposed(HEADER.replace("lib_int", "lib_status"))["rules"]
     assert rules["lib_status"] == {"fails": "result != 0", "message": ["lib_strerror"]}

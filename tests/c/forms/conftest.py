@@ -7,7 +7,10 @@ HERE = Path(__file__).parent
 PRESET = """\
 headers: [forms.h, io.h, macros.h, visible.hpp]
 libraries: ./libforms.so
+frees: volume_close
 rules:
+  volume_close: {fails: result < 0}
+  text_new: {freed_by: free}
   bus_free: {destroys: bus}
   combine_with: {variadic: "combine, int"}
   write_through: {variadic: item_writer}

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <setjmp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 struct journal {
@@ -135,3 +136,40 @@ note *note_referring_to(const char *text) {
 }
 void note_add_reference(note *self, const char *text) { self->text = (char *)text; }
 void memory_free(void *memory) { free(memory); }
+long journal_fread(journal *self, void *buffer, size_t size) { return memset(buffer, 'j', size), size; }
+void numbers_push(numbers *self, int value) {
+    if (self->count == self->capacity) self->values = realloc(self->values, (self->capacity = 2 * self->count + 1) * sizeof value);
+    self->values[self->count++] = value;
+}
+run *run_of(size_t len) {
+    run *made = calloc(1, sizeof *made + len * sizeof(int));
+    return made->items[len - 1] = 7, made->len = len, made;
+}
+const char *command_last(const command *self) {
+    char **each = self->args;
+    while (each[1]) ++each;
+    return *each;
+}
+void pairs_get(pair **pairs, size_t *count) {
+    static pair all[] = {{1, 2}, {3, 4}};
+    *pairs = all, *count = 2;
+}
+void names_get(char ***names, int *count) {
+    static char *all[] = {"a", "b"};
+    *names = all, *count = 2;
+}
+float mix(void (*process)(const float *, float *, size_t)) {
+    float in[] = {1, 2}, out[2] = {0};
+    return process(in, out, 2), out[1];
+}
+int watcher_kind(watcher *self) { return self->kind; }
+struct volume { int status; };
+volume *volume_open(int status) {
+    volume *made = malloc(sizeof *made);
+    return made->status = status, made;
+}
+int volume_close(volume *self) {
+    int status = self->status;
+    return free(self), status;
+}
+char *text_new(void) { return strdup("new"); }

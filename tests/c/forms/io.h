@@ -35,6 +35,23 @@ typedef struct { char *text; } note;
 note *note_referring_to(const char *text);
 void note_add_reference(note *, const char *text);
 void memory_free(void *memory);
+long journal_fread(journal *, void *, size_t);
+typedef struct { int *values; size_t count, capacity; } numbers;
+void numbers_push(numbers *, int value);
+typedef struct { size_t len; int items[]; } run;
+run *run_of(size_t len);
+typedef struct { char **args; } command;
+const char *command_last(const command *);
+void pairs_get(pair **pairs, size_t *count);
+void names_get(char ***names, int *count);
+float mix(void (*process)(const float *in, float *out, size_t frames));
+typedef struct { void *data; int kind; } watcher;
+typedef struct { void *data; int kind; long timeout; } timer_watcher;
+int watcher_kind(watcher *);
+typedef struct volume volume;
+volume *volume_open(int status);
+int volume_close(volume *);
+char *text_new(void);
 
 #define DIAL_LONG 0
 #define DIAL_STRINGPOINT 100
