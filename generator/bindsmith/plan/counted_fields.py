@@ -85,7 +85,15 @@ class CountedFields:
         others = tuple(each for each in self._counted_by(length) if each[0].name != field.name)
         return Overload(
             CountedFieldBody(
-                Purpose.SET, self._owner, field, length, self._names, value, others, cursor, own and own.capacity
+                Purpose.SET,
+                self._owner,
+                field,
+                length,
+                self._names,
+                value,
+                others,
+                cursor,
+                own.capacity if own else None,
             ),
             receiver_of(self._owner, ParameterFlag.CHANGES),
             (with_effect(python, effect) if effect else python,),

@@ -161,6 +161,6 @@ Size checked_index(const Value &value, Size size) {
 }
 
 void fail_division() { fail(PyExc_ZeroDivisionError, "division by zero"); }
-void fail_quotient() { fail(PyExc_OverflowError, "the quotient does not fit in 64 bits"); }
+void fail_quotient() { fail(PyExc_OverflowError, "the quotient may not fit in 64 bits"); }
 
 }  // namespace bindsmith

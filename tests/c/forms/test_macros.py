@@ -26,7 +26,7 @@ def test_a_macro_that_computes(m):
     assert (m.ZIP_ABS(-2.5), m.ZIP_ROUND(2.6), m.ZIP_LOW(0x1234)) == (2.5, 3, 0x34)
     with pytest.raises(ZeroDivisionError, match="division by zero"):
         m.ZIP_ROUND_UP(9, 0)
-    with pytest.raises(OverflowError, match="does not fit"):
+    with pytest.raises(OverflowError, match="may not fit"):
         m.ZIP_ROUND_UP(-(2**63), -1)
 
 

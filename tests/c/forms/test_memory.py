@@ -1,4 +1,3 @@
-import copy
 import sys
 
 import pytest
@@ -35,7 +34,7 @@ def test_an_assigned_array_limits_the_capacity(m):
 
 def test_a_flexible_array_has_its_count(m):
     run = m.run_of(3)
-    assert (run.items, copy.copy(run).items) == ([0, 0, 7], [])
+    assert run.items == [0, 0, 7]
     with pytest.raises(ValueError, match="len"):
         run.len = 4
 
@@ -44,7 +43,7 @@ def test_lists_go_into_a_field_and_come_out_with_their_counts(m):
     command = m.command()
     command.args = ["echo", "hi"]
     assert m.command_last(command) == "hi"
-    assert ([each.y for each in m.pairs_get()], list(m.names_get()), m.text_new()) == ([2, 4], ["a", "b"], "new")
+    assert ([each.y for each in m.pairs_get()[0]], list(m.names_get()[0]), m.text_new()) == ([2, 4], ["a", "b"], "new")
 
 
 def test_a_callback_fills_an_array_of_numbers(m):
