@@ -20,6 +20,7 @@ from bindsmith.infer.vocabulary import (
     is_range,
     is_related,
     is_source,
+    is_untyped_handle,
     last_word,
     letters_in,
     may_be_many,
@@ -125,6 +126,7 @@ def _sharers(
         is_number = type_.target.kind in NUMBERS and not is_c_string(type_)
         is_twin = type_.points_to(Kind.RECORD, Kind.VOID) and type_.target.plain in counted
         is_twin = is_twin and abs(index - counts[0]) <= len(free)
+        is_twin = is_twin and not (index == 0 and is_untyped_handle(parameters[0], parameters[1]))
         is_list = type_.points_to(Kind.RECORD) and index + 1 in count_of and is_plural(parameters[index])
         has_own_length = (parameters[index].array_length or 0) > 0
         if (

@@ -26,6 +26,7 @@ _TABLES = frozenset(
 _SECRETS = frozenset(words_of("checksum digest hash iv key mac md nonce salt tag"))  # as bytes
 _GROUPS = MESHES | frozenset(words_of("bgr bgra complex frames interleaved pixels rgb rgba stereo xy xyz"))
 _CONTEXTS = frozenset(words_of("context ctx decoder encoder parser reader self session state stream strm writer"))
+_HANDLES = frozenset(words_of("conn connection file h handle opaque s sock socket user"))
 _STEM = 3  # letters that `vertices` and `vertexCount` must share
 
 
@@ -83,7 +84,7 @@ def is_plural(pointer: Parameter) -> bool:
 
 
 def _is_named_in_the_plural(target: Type) -> bool:
-    return bool(target.kind is Kind.RECORD and target.tag and target.tag.name.removesuffix("_t").endswith("s"))
+    return bool(target.kind is Kind.RECORD and target.tag and re.sub("_[st]$", "", target.tag.name).endswith("s"))
 
 
 def _is_context(pointer: Parameter) -> bool:
@@ -91,6 +92,12 @@ def _is_context(pointer: Parameter) -> bool:
     tag = pointer.type.target.tag
     type_words = words_of(tag.name.removesuffix("_t")) if tag and letters_in(pointer) not in _MANY else ()
     return last_word(pointer) in _CONTEXTS or not _CONTEXTS.isdisjoint(type_words[-1:])
+
+
+def is_untyped_handle(first: Parameter, second: Parameter) -> bool:
+    """As `s` is in `send(void *s, const void *buf, size_t len)`, and is not in `compare(s1, s2, n)`."""
+    is_named = last_word(first) in _CONTEXTS | _HANDLES and last_word(first) != last_word(second)
+    return first.type.points_to(Kind.VOID) and is_named and is_source(second)
 
 
 def is_buffer(pointer: Parameter) -> bool:
