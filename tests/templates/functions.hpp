@@ -52,6 +52,8 @@ template <class T> std::string shape(T) { return "one"; }
 template <class T> std::string shape(T, T) { return "two"; }
 template <class T> std::string shape(T, T, T) = delete;
 
+template <class T> requires std::same_as<T, int> || std::same_as<T, float> T narrowly(T value) { return value; }
+
 template <class T> T declared_later(T);
 template <class T> T declared_later(T value) { return value; }
 

@@ -1,7 +1,9 @@
 #pragma once
 #include <cstdlib>
+#include <cstring>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,6 +52,12 @@ struct ShelfCursor {
     Shelf *operator->() { return &shelf; }
     int operator[](int) const { return -1; }
 };
+struct MaybeEngine {
+    std::optional<Engine> held;
+    Engine *operator->() { return &*held; }
+    Engine &operator*() { return *held; }
+    explicit operator bool() const { return held.has_value(); }
+};
 struct Loop { Loop *operator->() { return this; } int laps = 3; };
 inline int power_of(const Engine &engine) { return engine.power; }
 inline void tune(Engine *engine) { engine->power = 99; }
@@ -58,6 +66,12 @@ struct Car {
     int power() const { return engine->power; }
     std::shared_ptr<Engine> engine;
 };
+
+// ---- To text and bytes ----
+inline std::unique_ptr<char, void (*)(void *)> duplicate(const char *text) { return {*text ? strdup(text) : nullptr, free}; }
+inline std::unique_ptr<float, void (*)(void *)> samples() { return {static_cast<float *>(calloc(4, 4)), free}; }
+inline std::shared_ptr<char> shared_bytes() { return {strdup("abc"), free}; }
+inline std::unique_ptr<char> one_letter() { return std::make_unique<char>('a'); }
 
 // ---- Derived from shared_ptr ----
 struct Filter {

@@ -3,6 +3,7 @@
 import gc
 from array import array
 
+import numpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -158,3 +159,22 @@ def test_an_integer_past_long_is_not_rounded(m):
     with pytest.raises(OverflowError, match="too large for the overload that takes integers; pass a float"):
         m.twice(2**64 + 1)
     assert m.twice(float(2**64)) == 2.0**65
+
+
+def test_nor_is_one_in_a_container_or_from_numpy(m):
+    wide = 2**63 + 1
+    for call, *arguments in (
+        (m.total, [wide, -(2**63)]),
+        (m.total, numpy.array([wide, 1], numpy.uint64)),
+        (m.look_up, {"a": wide}, "a"),
+        (m.add, numpy.uint64(wide), numpy.uint64(1)),
+        (m.narrowly, 2**40 + 1),
+    ):
+        with pytest.raises(OverflowError):
+            call(*arguments)
+    assert (m.total([2**60, 1]), m.total(numpy.array([2**60, 1], numpy.uint64))) == (2**60 + 1, 2**60 + 1)
+    assert (m.add(2**40, 0.5), m.narrowly(3)) == (2**40 + 0.5, 3)
+
+
+def test_a_pack_of_three_keeps_its_integers(m):
+    assert m.joined(1234567, 2, 2.5) == "1234567;2;2.5;"

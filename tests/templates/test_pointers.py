@@ -43,6 +43,20 @@ def test_an_empty_one_raises(m):
         m.power_of(box)
 
 
+def test_one_that_is_false_is_not_followed(m):
+    maybe = m.MaybeEngine()
+    for use in (lambda: maybe.boost(1), maybe.access, maybe.dereference, lambda: m.power_of(maybe)):
+        with pytest.raises(ValueError, match=r"requires `bool\(self\)`"):
+            use()
+    maybe.held = m.Engine()
+    assert (maybe.boost(1), maybe.dereference().power) == (11, 11)
+
+
+def test_a_smart_pointer_to_characters_is_not_cut_to_its_first(m, reasons):
+    assert (m.duplicate("hi"), m.duplicate(""), m.one_letter()) == ("hi", None, "a")
+    assert reasons["lib::samples()"] == reasons["lib::shared_bytes()"] == "unknown-length"
+
+
 def test_a_const_one_refuses_writes(m):
     with pytest.raises(TypeError, match="read-only"):
         m.Garage().view().power = 1

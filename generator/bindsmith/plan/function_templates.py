@@ -34,7 +34,9 @@ _LONG, _INT, _UNSIGNED = (Type(Kind.INTEGER, name) for name in ("long", "int", "
 _DOUBLE, _FLOAT = Type(Kind.REAL, "double"), Type(Kind.REAL, "float")
 _UNRELATED = Type(Kind.RECORD, "::bindsmith::Unrelated")  # what takes it has no constraint
 _PACKED = (BOOL, _LONG, _DOUBLE, STRING)
-_PACKS = (*(pack for count in range(3) for pack in product(_PACKED, repeat=count)), *((each,) * 3 for each in _PACKED))
+# Three doubles would take integers too, so each mixture of the two is there.
+_TRIPLES = ((BOOL,) * 3, *product((_LONG, _DOUBLE), repeat=3), (STRING,) * 3)
+_PACKS = (*(pack for count in range(3) for pack in product(_PACKED, repeat=count)), *_TRIPLES)
 
 _Types = tuple[Type, ...]  # one, unless they are a pack
 # A placeholder's index, or a use of one of the library's class templates: the types that it stands for in one call.

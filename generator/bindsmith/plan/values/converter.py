@@ -11,6 +11,7 @@ from bindsmith.facts.forms import (
     WEAK,
     Form,
     deletes_plainly,
+    is_byte,
     is_c_file,
     is_c_string,
     is_nullable,
@@ -19,7 +20,7 @@ from bindsmith.facts.forms import (
 from bindsmith.facts.passing import Passing, view_of
 from bindsmith.facts.shapes import NdArray
 from bindsmith.infer.deleters import just_deletes
-from bindsmith.model.types import Kind, Type
+from bindsmith.model.types import NUMBERS, Kind, Type
 from bindsmith.plan import hints
 from bindsmith.plan.flags import CollectionFlag
 from bindsmith.plan.skips import Reason, Unbindable
@@ -282,6 +283,11 @@ class Converter:
             return Outgoing(type_, Give.SHARED_ADDRESS, hints.ANY)
         if target.kind in (Kind.ARRAY, Kind.VOID):
             raise Unbindable(Reason.UNKNOWN_LENGTH, f"a {type_.display} does not say what it holds")
+        has_deleter = type_.template == UNIQUE and not deletes_plainly(type_)
+        if has_deleter and (text := simple.outgoing_text(target.pointer())):  # as around `strdup`
+            return unwrapped(type_, Unwrapping.GET, text)
+        if (has_deleter and target.kind in NUMBERS) or (type_.template != UNIQUE and is_byte(target)):
+            raise Unbindable(Reason.UNKNOWN_LENGTH, f"a {type_.display} does not say how many it holds")
         if array := self._types.numeric(target):
             if type_.template != UNIQUE and isinstance(array, NdArray):
                 return numeric.outgoing_share(type_, array, view_of(target))
