@@ -181,7 +181,8 @@ class Rules:
         for name in written:
             entries = tuple(pattern.entry for pattern in self._matching("rules", name_of(function), function))
             meant = _parameters_named(function, name)
-            self._asked[entries, name] = None
+            if entries:  # an inherited member has the rules of its declaration, which is asked under its own name
+                self._asked[entries, name] = None
             self._found.update((entry, name) for entry in entries if meant)
             found.update(meant)
         return frozenset(found)
