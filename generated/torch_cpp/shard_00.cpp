@@ -2304,7 +2304,10 @@ BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_ne) { return bs:
 BINDSMITH_THUNK(call_c10_ne_ab28ae) { return bs::give_bool(operator!=((*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[1].pointer))); }
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>::operator->() const
-BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_access) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator->()); }
+BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_access) {
+    if (![](auto &&self) { return static_cast<bool>(bool(self)); }(*static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer))) bs::fail_requirement("bool(self)");
+    return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->operator->());
+}
 
 // c10::Type::SingletonOrSharedTypePtr<c10::Type>::get() const
 BINDSMITH_THUNK(call_c10_Type_SingletonOrSharedTypePtr_c10_Type_get) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::Type::SingletonOrSharedTypePtr<::c10::Type> *>(a[0].pointer)->get()); }

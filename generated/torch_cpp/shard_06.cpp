@@ -1179,8 +1179,17 @@ BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_9e3a04) { return give_c10_intrusive
 // c10::ivalue::Tuple::create(long &&, long &&, long &&)
 BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_4a83e2) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](long &&p0, long &&p1, long &&p2) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1), static_cast<decltype(p2)>(p2)); }(static_cast<long &&>(static_cast<long>(a[1].integer)), static_cast<long &&>(static_cast<long>(a[2].integer)), static_cast<long &&>(static_cast<long>(a[3].integer)))); }
 
+// c10::ivalue::Tuple::create(long &&, long &&, double &&)
+BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_710009) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](long &&p0, long &&p1, double &&p2) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1), static_cast<decltype(p2)>(p2)); }(static_cast<long &&>(static_cast<long>(a[1].integer)), static_cast<long &&>(static_cast<long>(a[2].integer)), static_cast<double &&>(a[3].real))); }
+
 // c10::ivalue::Tuple::create(long &&, double &&)
 BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_ccf4f8) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](long &&p0, double &&p1) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1)); }(static_cast<long &&>(static_cast<long>(a[1].integer)), static_cast<double &&>(a[2].real))); }
+
+// c10::ivalue::Tuple::create(long &&, double &&, long &&)
+BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_c135a2) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](long &&p0, double &&p1, long &&p2) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1), static_cast<decltype(p2)>(p2)); }(static_cast<long &&>(static_cast<long>(a[1].integer)), static_cast<double &&>(a[2].real), static_cast<long &&>(static_cast<long>(a[3].integer)))); }
+
+// c10::ivalue::Tuple::create(long &&, double &&, double &&)
+BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_0f9da5) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](long &&p0, double &&p1, double &&p2) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1), static_cast<decltype(p2)>(p2)); }(static_cast<long &&>(static_cast<long>(a[1].integer)), static_cast<double &&>(a[2].real), static_cast<double &&>(a[3].real))); }
 
 // c10::ivalue::Tuple::create(long &&, std::string &&)
 BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_82757a) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](long &&p0, ::std::string &&p1) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1)); }(static_cast<long &&>(static_cast<long>(a[1].integer)), bs::to_string(a[2]))); }
@@ -1194,8 +1203,17 @@ BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_2c5470) { return give_c10_intrusive
 // c10::ivalue::Tuple::create(double &&, long &&)
 BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_cd7a88) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](double &&p0, long &&p1) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1)); }(static_cast<double &&>(a[1].real), static_cast<long &&>(static_cast<long>(a[2].integer)))); }
 
+// c10::ivalue::Tuple::create(double &&, long &&, long &&)
+BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_de82df) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](double &&p0, long &&p1, long &&p2) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1), static_cast<decltype(p2)>(p2)); }(static_cast<double &&>(a[1].real), static_cast<long &&>(static_cast<long>(a[2].integer)), static_cast<long &&>(static_cast<long>(a[3].integer)))); }
+
+// c10::ivalue::Tuple::create(double &&, long &&, double &&)
+BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_528cfd) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](double &&p0, long &&p1, double &&p2) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1), static_cast<decltype(p2)>(p2)); }(static_cast<double &&>(a[1].real), static_cast<long &&>(static_cast<long>(a[2].integer)), static_cast<double &&>(a[3].real))); }
+
 // c10::ivalue::Tuple::create(double &&, double &&)
 BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_0416c5) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](double &&p0, double &&p1) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1)); }(static_cast<double &&>(a[1].real), static_cast<double &&>(a[2].real))); }
+
+// c10::ivalue::Tuple::create(double &&, double &&, long &&)
+BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_ea77d7) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](double &&p0, double &&p1, long &&p2) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1), static_cast<decltype(p2)>(p2)); }(static_cast<double &&>(a[1].real), static_cast<double &&>(a[2].real), static_cast<long &&>(static_cast<long>(a[3].integer)))); }
 
 // c10::ivalue::Tuple::create(double &&, double &&, double &&)
 BINDSMITH_THUNK(call_c10_ivalue_Tuple_create_398260) { return give_c10_intrusive_ptr_c10_ivalue_Tuple(call, [&](double &&p0, double &&p1, double &&p2) -> decltype(auto) { bs::NativeSection section(call); return ::c10::ivalue::Tuple::create(static_cast<decltype(p0)>(p0), static_cast<decltype(p1)>(p1), static_cast<decltype(p2)>(p2)); }(static_cast<double &&>(a[1].real), static_cast<double &&>(a[2].real), static_cast<double &&>(a[3].real))); }
@@ -2484,6 +2502,7 @@ alignas(void *) static const bs::Parameter parameters_39ef742a4c[] = {{&class_c1
 alignas(void *) static const bs::Parameter parameters_3b3965d744[] = {{&class_std_deque_at_Tensor, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_3b5b3d2a1d[] = {{&class_c10_ArrayRef_c10_Stream, bs::Parameter::lends}, {&bs::uint64}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_3b8558ad64[] = {{}, {&takes_std_vector_c10_SymInt}};
+alignas(void *) static const bs::Parameter parameters_3d8dd790ce[] = {{}, {&bs::int64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_3dafffa410[] = {{}, {&takes_std_optional_c10_IValue, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_3db7180c15[] = {{}, {&takes_std_pair_unsigned_long_int}};
 alignas(void *) static const bs::Parameter parameters_3e7b3f8662[] = {{}, {&any_iterable_std_vector_bool}};
@@ -2520,6 +2539,7 @@ alignas(void *) static const bs::Parameter parameters_6ed86c4a29[] = {{}, {&clas
 alignas(void *) static const bs::Parameter parameters_6f9340d4ee[] = {{&class_c10_BFloat16}, {&bs::int32}};
 alignas(void *) static const bs::Parameter parameters_7047c2d6a9[] = {{&class_std_vector_c10_Device, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_70ed501b9d[] = {{&class_std_vector_bool, bs::Parameter::changes}};
+alignas(void *) static const bs::Parameter parameters_7178409847[] = {{}, {&bs::float64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_71ee7a41fb[] = {{&class_std_optional_std_tuple_std_string_unsigned_long_unsign_fcf2b9, bs::Parameter::changes}, {&takes_std_optional_std_tuple_std_string_unsigned_long_unsign_9d7dee, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_7485760f68[] = {{&class_c10_ivalue_Tuple, bs::Parameter::changes}, {&takes_std_vector_c10_IValue, bs::Parameter::consumed | bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_76725910e9[] = {{}, {&class_c10_ivalue_Tuple, bs::Parameter::addressed}};
@@ -2535,6 +2555,7 @@ alignas(void *) static const bs::Parameter parameters_8ba1572f2b[] = {{&class_st
 alignas(void *) static const bs::Parameter parameters_8c8dd846dc[] = {{}, {&takes_std_pair_unsigned_long_long_unsigned_long_long}};
 alignas(void *) static const bs::Parameter parameters_8dcde9cc41[] = {{}, {&any_iterable_std_vector_c10_SymInt}};
 alignas(void *) static const bs::Parameter parameters_8e0f26a615[] = {{&class_std_pair_unsigned_long_long_unsigned_long_long, bs::Parameter::changes}, {&changes_std_pair_unsigned_long_long_unsigned_long_long, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_92fdf48180[] = {{}, {&bs::float64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_94349405c8[] = {{&class_std_deque_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_95ae6ad502[] = {{}, {&bs::float64}, {&caster_at_Tensor}};
 alignas(void *) static const bs::Parameter parameters_971b4fa0d9[] = {{}, {&bs::uint64}, {&bs::uint64}};
@@ -2549,6 +2570,7 @@ alignas(void *) static const bs::Parameter parameters_a299c2f35e[] = {{}, {&take
 alignas(void *) static const bs::Parameter parameters_a5a0804857[] = {{}, {&takes_c10_OptionalArrayRef_c10_SymInt, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_a605957c66[] = {{&class_c10_ivalue_Tuple, bs::Parameter::changes | bs::Parameter::lends}};
 alignas(void *) static const bs::Parameter parameters_a813b67324[] = {{&class_std_deque_at_Tensor, bs::Parameter::changes}, {&changes_std_deque_at_Tensor, bs::Parameter::output}};
+alignas(void *) static const bs::Parameter parameters_a813dd7ab2[] = {{}, {&bs::float64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_a8fa04772e[] = {{}, {&takes_std_initializer_list_c10_IValue}};
 alignas(void *) static const bs::Parameter parameters_ac13b6d265[] = {{}, {&bs::element_count}, {&unread_caster_c10_Device}};
 alignas(void *) static const bs::Parameter parameters_ad5de7012b[] = {{&class_c10_ArrayRef_c10_Symbol}, {&callable_of_1}};
@@ -2577,6 +2599,7 @@ alignas(void *) static const bs::Parameter parameters_d554bbe90e[] = {{&class_c1
 alignas(void *) static const bs::Parameter parameters_d59d96130c[] = {{&class_std_vector_bool, bs::Parameter::changes}, {&bs::uint64}, {&bs::boolean}};
 alignas(void *) static const bs::Parameter parameters_d67a8c97b1[] = {{}, {&class_c10_ivalue_TupleElements}};
 alignas(void *) static const bs::Parameter parameters_d6d3a1f26a[] = {{&class_c10_ArrayRef_c10_Stream, bs::Parameter::lends}, {&bs::uint64}};
+alignas(void *) static const bs::Parameter parameters_d8034b3d54[] = {{}, {&bs::int64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_d8923102ec[] = {{}, {&reads_c10_complex_float, bs::Parameter::kept}, {&reads_c10_complex_float, bs::Parameter::kept}};
 alignas(void *) static const bs::Parameter parameters_db9cecc4b2[] = {{&class_std_optional_c10_IValue, bs::Parameter::changes}};
 alignas(void *) static const bs::Parameter parameters_dc5a4cd717[] = {{}, {&class_c10_ivalue_Tuple, bs::Parameter::shares_links | bs::Parameter::addressed}};
@@ -2587,6 +2610,7 @@ alignas(void *) static const bs::Parameter parameters_e114578290[] = {{}, {&bs::
 alignas(void *) static const bs::Parameter parameters_e136b014c8[] = {{&class_c10_ArrayRef_c10_Symbol, bs::Parameter::lends}, {&bs::uint64}};
 alignas(void *) static const bs::Parameter parameters_e13fa1f7aa[] = {{&class_c10_BFloat16}, {&bs::float32}};
 alignas(void *) static const bs::Parameter parameters_e1f23cc296[] = {{&class_std_deque_at_Tensor, bs::Parameter::changes}, {&caster_at_Tensor}};
+alignas(void *) static const bs::Parameter parameters_e2eb1803c9[] = {{}, {&bs::int64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}, {&bs::float64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_e6ff150122[] = {{}, {&bs::boolean, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}};
 alignas(void *) static const bs::Parameter parameters_e79feb175a[] = {{&class_std_pair_unsigned_long_int, bs::Parameter::changes}, {&changes_std_pair_unsigned_long_int, bs::Parameter::output}};
 alignas(void *) static const bs::Parameter parameters_ed870bea73[] = {{}, {&bs::int64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}, {&bs::int64, bs::Parameter::consumed}};
@@ -3086,12 +3110,18 @@ alignas(void *) static bs::Overload overloads_class_c10_ivalue_Tuple_create[] = 
     {call_c10_ivalue_Tuple_create_7a8190, parameters_dee87c519a, 2, 2, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2"},
     {call_c10_ivalue_Tuple_create_9e3a04, parameters_e114578290, 2, 2, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2"},
     {call_c10_ivalue_Tuple_create_4a83e2, parameters_ed870bea73, 3, 3, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2 elements_3"},
+    {call_c10_ivalue_Tuple_create_710009, parameters_d8034b3d54, 3, 3, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2 elements_3"},
     {call_c10_ivalue_Tuple_create_ccf4f8, parameters_1f483e276a, 2, 2, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2"},
+    {call_c10_ivalue_Tuple_create_c135a2, parameters_3d8dd790ce, 3, 3, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2 elements_3"},
+    {call_c10_ivalue_Tuple_create_0f9da5, parameters_e2eb1803c9, 3, 3, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2 elements_3"},
     {call_c10_ivalue_Tuple_create_82757a, parameters_ca9621438c, 2, 2, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2"},
     {call_c10_ivalue_Tuple_create_228ca7, parameters_16124439e6, 1, 1, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_"},
     {call_c10_ivalue_Tuple_create_2c5470, parameters_51f71335ef, 2, 2, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2"},
     {call_c10_ivalue_Tuple_create_cd7a88, parameters_f90f4de941, 2, 2, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2"},
+    {call_c10_ivalue_Tuple_create_de82df, parameters_7178409847, 3, 3, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2 elements_3"},
+    {call_c10_ivalue_Tuple_create_528cfd, parameters_92fdf48180, 3, 3, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2 elements_3"},
     {call_c10_ivalue_Tuple_create_0416c5, parameters_d4ed60b338, 2, 2, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2"},
+    {call_c10_ivalue_Tuple_create_ea77d7, parameters_a813dd7ab2, 3, 3, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2 elements_3"},
     {call_c10_ivalue_Tuple_create_398260, parameters_293cfee198, 3, 3, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2 elements_3"},
     {call_c10_ivalue_Tuple_create_4e4f6b, parameters_dcc071a80f, 2, 2, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_1 elements_2"},
     {call_c10_ivalue_Tuple_create_a07eae, parameters_15dd11b894, 1, 1, bs::Overload::is_deduced | bs::Overload::may_allocate, "elements_"},
@@ -3109,7 +3139,7 @@ alignas(void *) static bs::Overload overloads_class_c10_ivalue_Tuple_create[] = 
     {call_c10_ivalue_Tuple_create_215a76, parameters_b12a9dee87, 1, 1, bs::Overload::may_allocate, "elements_"},
 };
 BINDSMITH_FUNCTION(class_c10_ivalue_Tuple_create, "create", bs::Function::is_static,
-    "create(*args, **kwargs)\n--\n\ncreate() -> IValueTuple | None\ncreate(elements_: bool) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: bool) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: bool, elements_3: bool) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: int) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: float) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: str | bytes) -> IValueTuple | None\ncreate(elements_: int) -> IValueTuple | None\ncreate(elements_1: int, elements_2: bool) -> IValueTuple | None\ncreate(elements_1: int, elements_2: int) -> IValueTuple | None\ncreate(elements_1: int, elements_2: int, elements_3: int) -> IValueTuple | None\ncreate(elements_1: int, elements_2: float) -> IValueTuple | None\ncreate(elements_1: int, elements_2: str | bytes) -> IValueTuple | None\ncreate(elements_: float) -> IValueTuple | None\ncreate(elements_1: float, elements_2: bool) -> IValueTuple | None\ncreate(elements_1: float, elements_2: int) -> IValueTuple | None\ncreate(elements_1: float, elements_2: float) -> IValueTuple | None\ncreate(elements_1: float, elements_2: float, elements_3: float) -> IValueTuple | None\ncreate(elements_1: float, elements_2: str | bytes) -> IValueTuple | None\ncreate(elements_: str | bytes) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: bool) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: int) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: float) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: str | bytes) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: str | bytes, elements_3: str | bytes) -> IValueTuple | None\ncreate(elements_: ivalue.TupleElements) -> IValueTuple | None\ncreate(e1: IValue) -> IValueTuple | None\ncreate(e1: IValue, e2: IValue) -> IValueTuple | None\ncreate(e1: IValue, e2: IValue, e3: IValue) -> IValueTuple | None\ncreate(elements_: Sequence[IValue]) -> IValueTuple | None\ncreate(elements_: Sequence[IValue] | IValue) -> IValueTuple | None\n\nMSVC apparently can't disambiguate the other two overloads of\ncreate when passed an initializer_list without this.")
+    "create(*args, **kwargs)\n--\n\ncreate() -> IValueTuple | None\ncreate(elements_: bool) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: bool) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: bool, elements_3: bool) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: int) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: float) -> IValueTuple | None\ncreate(elements_1: bool, elements_2: str | bytes) -> IValueTuple | None\ncreate(elements_: int) -> IValueTuple | None\ncreate(elements_1: int, elements_2: bool) -> IValueTuple | None\ncreate(elements_1: int, elements_2: int) -> IValueTuple | None\ncreate(elements_1: int, elements_2: int, elements_3: int) -> IValueTuple | None\ncreate(elements_1: int, elements_2: int, elements_3: float) -> IValueTuple | None\ncreate(elements_1: int, elements_2: float) -> IValueTuple | None\ncreate(elements_1: int, elements_2: float, elements_3: int) -> IValueTuple | None\ncreate(elements_1: int, elements_2: float, elements_3: float) -> IValueTuple | None\ncreate(elements_1: int, elements_2: str | bytes) -> IValueTuple | None\ncreate(elements_: float) -> IValueTuple | None\ncreate(elements_1: float, elements_2: bool) -> IValueTuple | None\ncreate(elements_1: float, elements_2: int) -> IValueTuple | None\ncreate(elements_1: float, elements_2: int, elements_3: int) -> IValueTuple | None\ncreate(elements_1: float, elements_2: int, elements_3: float) -> IValueTuple | None\ncreate(elements_1: float, elements_2: float) -> IValueTuple | None\ncreate(elements_1: float, elements_2: float, elements_3: int) -> IValueTuple | None\ncreate(elements_1: float, elements_2: float, elements_3: float) -> IValueTuple | None\ncreate(elements_1: float, elements_2: str | bytes) -> IValueTuple | None\ncreate(elements_: str | bytes) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: bool) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: int) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: float) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: str | bytes) -> IValueTuple | None\ncreate(elements_1: str | bytes, elements_2: str | bytes, elements_3: str | bytes) -> IValueTuple | None\ncreate(elements_: ivalue.TupleElements) -> IValueTuple | None\ncreate(e1: IValue) -> IValueTuple | None\ncreate(e1: IValue, e2: IValue) -> IValueTuple | None\ncreate(e1: IValue, e2: IValue, e3: IValue) -> IValueTuple | None\ncreate(elements_: Sequence[IValue]) -> IValueTuple | None\ncreate(elements_: Sequence[IValue] | IValue) -> IValueTuple | None\n\nMSVC apparently can't disambiguate the other two overloads of\ncreate when passed an initializer_list without this.")
 alignas(void *) static bs::Overload overloads_class_c10_ivalue_Tuple_createNamed[] = {
     {call_c10_ivalue_Tuple_createNamed_948533, parameters_9be4730efa, 2, 2, bs::Overload::may_allocate, "elements_ type_"},
     {call_c10_ivalue_Tuple_createNamed_38233b, parameters_a299c2f35e, 2, 2, bs::Overload::may_allocate, "elements_ type_"},

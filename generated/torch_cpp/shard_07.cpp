@@ -4462,7 +4462,10 @@ BINDSMITH_THUNK(call_c10_eq_a5070e) { return bs::give_bool(operator==((*static_c
 BINDSMITH_THUNK(call_c10_ne_ed0eb1) { return bs::give_bool(operator!=((*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)), *static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[1].pointer))); }
 
 // c10::SingletonTypePtr<c10::Type>::operator->() const
-BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_access) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)->operator->()); }
+BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_access) {
+    if (![](auto &&self) { return static_cast<bool>(bool(self)); }(*static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer))) bs::fail_requirement("bool(self)");
+    return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)->operator->());
+}
 
 // c10::SingletonTypePtr<c10::Type>::get() const
 BINDSMITH_THUNK(call_c10_SingletonTypePtr_c10_Type_get) { return bs::give_borrowed(call, class_c10_Type, static_cast<const ::c10::SingletonTypePtr<::c10::Type> *>(a[0].pointer)->get()); }

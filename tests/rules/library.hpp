@@ -46,7 +46,7 @@ public:
 };
 inline char *describe() { return strdup("shop"); }
 
-struct Mixin { int mixed() const { return 5; } };
+struct Mixin { int mixed() const { return 5; } bool has(const Item *item) const { return item; } };
 struct Concrete : Mixin { virtual ~Concrete() = default; virtual int fixed() { return 1; } };
 inline int call_fixed(Concrete &c) { return c.fixed(); }
 struct Idea { static int count() { return 0; } };

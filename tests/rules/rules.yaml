@@ -28,6 +28,7 @@ rules:
   shop::Shop::priceOf: {nullable: 1}
   shop::describe: {returns: owned}
   shop::Mixin: {flatten: true}
+  shop::Mixin::has: {nullable: item}
   shop::Concrete::fixed: {overridable: false}
   shop::Idea: {abstract: true}
   shop::Receipt: {requires: "!self.isNull()", hash: "self.isNull() ? 0 : self.read()"}

@@ -100,6 +100,7 @@ def test_class_rules(m):
     assert m.Concrete().mixed() == 5
     assert hasattr(m, "Mixin") is False
     assert m.call_fixed(Mine()) == 1
+    assert Mine().has(None) is False  # the rule of its declaration
     assert m.Idea.count() == 0
     with pytest.raises(TypeError, match=r"cannot create a ruled.Idea"):
         m.Idea()

@@ -18,8 +18,8 @@ class Requirement:
 
 def requirements_of(facts: Facts, rules: Rules, call: Call, uses: Sequence[Use]) -> Iterator[Requirement]:
     """A default is often the null object. Only a rule tells an output from an object that is changed."""
-    if condition := call.rule.requires or _for_dereferencing(facts, call):
-        yield Requirement(condition)
+    if of_the_call := call.rule.requires or _for_dereferencing(facts, call):
+        yield Requirement(of_the_call)
     if not rules.names_requirements:
         return
     exempt = rules.parameters(call.function, call.rule.nullable)

@@ -28,7 +28,8 @@ bool is_array_of_unsigned(Object *object) {
 // In a new list, since another thread may change the container. Null for anything else.
 Ref parts_of(Object *object) {
     if (PyDict_Check(object)) return checked(PyDict_Items(object));
-    bool has_parts = PyList_Check(object) || PyTuple_Check(object) || PyAnySet_Check(object) || is_array_of_unsigned(object);
+    bool has_parts =
+        PyList_Check(object) || PyTuple_Check(object) || PyAnySet_Check(object) || is_array_of_unsigned(object);
     return has_parts ? checked(PySequence_List(object)) : Ref();
 }
 
@@ -67,7 +68,8 @@ void refuse_wide_integers(const Function &function, const Arguments &arguments, 
         return choose_with(function, arguments, total, checked(stand_in), call).overload == &chosen;
     };
     // One that takes any object rounds nothing.
-    if (!is_chosen_with(PyLong_FromLong(2)) && is_chosen_with(PyFloat_FromDouble(2)) && !is_chosen_with(Py_NewRef(Py_Ellipsis)))
+    if (!is_chosen_with(PyLong_FromLong(2)) && is_chosen_with(PyFloat_FromDouble(2)) &&
+        !is_chosen_with(Py_NewRef(Py_Ellipsis)))
         fail(PyExc_OverflowError, "%s(): an integer is too large for the overload that takes integers; pass a float to "
              "have it rounded", function.name);
 }
