@@ -98,6 +98,16 @@ def test_a_pipe_waits_for_another_python_thread(build, parent, libraries, kind):
     assert run(build.folder(parent), script, libraries[kind]).split() == ["97", "97", str(1 << 20)]
 
 
+def test_two_threads_wait_in_one_function_for_each_other(build, parent, libraries):
+    script = """
+        import depot, socket
+        here, there = socket.socketpair()
+        threading.Thread(target=lambda: [there.send(bytes([depot.byte_from(there.fileno())])) for _ in range(9)]).start()
+        print(bytes(here.send(bytes([each])) and depot.byte_from(here.fileno()) for each in b"ping pong").decode())
+    """
+    assert run(build.folder(parent), script, libraries["LOCKS"]) == "ping pong"
+
+
 def test_that_thread_may_use_other_objects_of_the_library(build, parent, libraries):
     script = """
         import depot, os
@@ -107,6 +117,36 @@ def test_that_thread_may_use_other_objects_of_the_library(build, parent, librari
         print(chr(reader.byte()))
     """
     assert run(build.folder(parent), script, libraries["LOCKS"]) == "x"
+
+
+@pytest.mark.parametrize("kind", ["PLAIN", "LOCKS", "THREADS"])
+def test_another_thread_may_use_the_object_of_an_idle_event_loop(build, parent, libraries, kind):
+    script = """
+        import depot
+        pipe, seen = depot.Pipe(), []
+        threading.Timer(0.05, lambda: [pipe.post(each) for each in "abq"]).start()
+        print(pipe.dispatch(seen.append), seen)
+    """
+    assert run(build.folder(parent), script, libraries[kind]) == "2 [97, 98]"
+
+
+@pytest.mark.parametrize("kind", ["PLAIN", "THREADS"])
+@pytest.mark.parametrize(
+    "interrupt", ["signal.setitimer(signal.ITIMER_REAL, 0.05)", "signal.raise_signal(signal.SIGALRM)"]
+)
+def test_an_event_loop_shows_errors_at_once_and_ends_at_ctrl_c(build, parent, libraries, kind, interrupt):
+    script = f"""
+        import depot, signal, sys
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        sys.unraisablehook = lambda info: print(info.exc_type.__name__)
+        pipe = depot.Pipe()
+        pipe.post("a"), pipe.post("b")
+        try:
+            pipe.dispatch(lambda byte: {interrupt} if byte == ord("b") else 1 // 0)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    assert run(build.folder(parent), script, libraries[kind]).split() == ["ZeroDivisionError", "interrupted"]
 
 
 @pytest.mark.parametrize("kind", ["PLAIN", "THREADS"])
@@ -123,13 +163,35 @@ def test_a_call_that_polls_is_cancelled_but_otherwise_keeps_its_turn(build, pare
     assert run(build.folder(parent), script, libraries[kind]) == "3"
 
 
-def test_a_call_that_waits_for_its_own_worker_keeps_its_turn(build, parent, libraries):
+def test_an_unrelated_thread_with_a_time_limit_only_delays_a_queue(build, parent, libraries):
+    script = """
+        import depot, faulthandler
+        faulthandler.dump_traceback_later(100)
+        threading.Timer(0.05, (box := depot.Mailbox()).post, [7]).start()
+        print(box.next_letter())
+    """
+    assert run(build.folder(parent), script, libraries["THREADS"]) == "7"
+
+
+def test_a_mutex_that_is_held_between_calls(build, parent, libraries):
     script = """
         import depot
         box = depot.Mailbox()
-        threads = [threading.Thread(target=lambda: [box.count_post() for _ in range(20)]) for _ in range(3)]
+        box.hold()
+        (reader := threading.Thread(target=lambda: print(box.peek()))).start()
+        time.sleep(0.1), box.let_go(), reader.join()
+    """
+    assert run(build.folder(parent), script, libraries["LOCKS"]) == "0"
+
+
+@pytest.mark.parametrize("count", ["box.count_post", "box.count_after_pause"])
+def test_a_call_whose_wait_ends_by_itself_keeps_its_turn(build, parent, libraries, count):
+    script = f"""
+        import depot
+        box = depot.Mailbox()
+        threads = [threading.Thread(target=lambda: [{count}() for _ in range(20)]) for _ in range(3)]
         [each.start() for each in threads], [each.join() for each in threads]
-        print(box.count_post())
+        print({count}())
     """
     assert run(build.folder(parent), script, libraries["THREADS"]) == "61"
 

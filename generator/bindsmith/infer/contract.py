@@ -300,6 +300,7 @@ class Gil(Enum):
     RELEASED = auto()
     LENT = auto()  # released if another Python thread could use it, though calls still take turns
     LENT_TO_WAKERS = auto()  # the same, but while it is blocked, any other call may go ahead
+    LOOPING = auto()  # lent, and any other call may go ahead while it waits for events on several files
     INTERRUPTING = auto()  # it may be what another thread's call is waiting for, and so goes ahead of a long one
     HELD = auto()
 

@@ -47,6 +47,7 @@ _GIL = {
     Gil.RELEASED: "Other Python threads run during the call, and may use its objects",
     Gil.LENT: "Other Python threads run during the call, and wait their turn for its objects",
     Gil.LENT_TO_WAKERS: "Other Python threads run during the call, and may use its objects while it is blocked",
+    Gil.LOOPING: "Other Python threads run during the call, and may use its objects while it waits for events",
     Gil.INTERRUPTING: "The call waits at most a second for another thread's call on its object",
     Gil.HELD: "The call always holds the GIL",
 }

@@ -16,8 +16,10 @@ _LOCKS = (
 )
 _CONDITIONS = ("condition_variable", "condition_variable_any", "pthread_cond_t", "sem_t", "counting_semaphore", "latch")
 _WAITS = frozenset(words_of("acquire await dequeue enqueue join pop pull push put receive recv send take wait"))
-_RUNS = frozenset(words_of("accept exec execute listen loop run search serve solve spin work"))
-_STOPS = frozenset(words_of("abort cancel halt interrupt quit stop"))
+_LOOPS = frozenset(words_of("dispatch listen loop mainloop run serve spin"))
+_RUNS = _LOOPS | frozenset(words_of("accept exec execute search solve work"))
+_STOPS = frozenset(words_of("abort cancel exit halt interrupt quit shutdown stop terminate"))
+_STATES = frozenset(words_of("canceled cancelled done finished running started stopped"))
 _QUESTIONS = frozenset(words_of("can get has is should"))
 _ATOMICS = ("atomic", "atomic_bool", "atomic_flag")
 _PYTHON = ("PyObject", "pybind11")
@@ -47,6 +49,9 @@ def gil_of_call(facts: Facts, call: Call) -> GilUse | None:
         return GilUse(Gil.HELD, Evidence(Source.TYPE, "a Python object in its signature"))
     if call.owner and _stores_python(facts, call.owner):
         return GilUse(Gil.HELD, Evidence(Source.TYPE, "a Python object among the class's fields"))
+    is_loop = call.function.role is not Role.CONSTRUCTOR and not _LOOPS.isdisjoint(words_of(call.function.name)[-1:])
+    if is_loop and not (call.function.inline or (call.owner and _has_field_of(facts, call.owner, _CONDITIONS))):
+        return GilUse(Gil.LOOPING, Evidence(Source.NAME, "the function's name"))
     if not call.owner or call.function.role is not Role.METHOD:
         first = call.function.parameters[0].type if call.function.parameters else None
         handle = first.target.plain if first and first.points_to(Kind.RECORD) else None
@@ -62,7 +67,7 @@ def gil_of_call(facts: Facts, call: Call) -> GilUse | None:
 
 def _if_named_as_waiting(facts: Facts, call: Call, subject: Type) -> GilUse | None:
     words = words_of(call.function.name)
-    if not _RUNS.isdisjoint(words):
+    if not _RUNS.isdisjoint(words[-1:]):
         return _if_it_may_have_a_flag(facts, call, subject, Gil.LENT)
     is_named_so = not _WAITS.isdisjoint(words) or words[-1:] in (("get",), ("read",), ("write",))
     return _if_hidden(facts, call, subject, Gil.LENT) if is_named_so else None
@@ -71,7 +76,8 @@ def _if_named_as_waiting(facts: Facts, call: Call, subject: Type) -> GilUse | No
 def _if_named_as_stopping(facts: Facts, call: Call, subject: Type, own_parameters: int = 0) -> GilUse | None:
     function, words = call.function, words_of(call.function.name)
     is_named_so = not _STOPS.isdisjoint(words[-1:]) and _QUESTIONS.isdisjoint(words)
-    if not is_named_so or len(function.parameters) > own_parameters:
+    asks_state = function.const and function.result.kind is Kind.BOOL and not _STATES.isdisjoint(words[-1:])
+    if not (is_named_so or asks_state) or len(function.parameters) > own_parameters:
         return None
     return _if_it_may_have_a_flag(facts, call, subject, Gil.INTERRUPTING)
 

@@ -67,7 +67,7 @@ class DataPlanner:
         setter = part_of(datum, "setter")
         if not readonly and self._is_assignable(datum):
             with self._ledger.attempt(setter):
-                overloads[Purpose.SET] = self._setter(datum)
+                overloads[Purpose.SET] = self._setter(datum, is_atomic)
         flags, offset = self._flags(datum), self._offset(datum)
         return [
             Candidate(
@@ -125,11 +125,11 @@ class DataPlanner:
         borrows = self._facts.passings.lends_whole(datum.type.referent, passing)
         receiver = self._receiver(datum, chosen({ParameterFlag.LENDS: borrows}))
         is_part = borrows and receiver and datum.type.kind in (Kind.RECORD, Kind.ARRAY)
-        flags = chosen({OverloadFlag.RETURNS_PART: is_part})
+        flags = chosen({OverloadFlag.RETURNS_PART: is_part, OverloadFlag.INTERRUPTS: is_atomic})
         body = AccessorBody(purpose, datum, self._owner, value, is_atomic)
         return Overload(body, receiver, (), value.hint, value.binds, flags, doc=datum.doc)
 
-    def _setter(self, datum: Datum) -> Overload:
+    def _setter(self, datum: Datum, is_atomic: bool) -> Overload:
         assignment = self.assignment(datum)
         return Overload(
             AccessorBody(Purpose.SET, datum, self._owner, assignment, is_atomic=False),
@@ -137,6 +137,7 @@ class DataPlanner:
             (self.parameter("value", assignment, ParameterFlag.NONE),),
             hints.NONE,
             binds_of([assignment.value, assignment.old_value]),
+            chosen({OverloadFlag.INTERRUPTS: is_atomic}),
         )
 
     def _receiver(self, datum: Datum, flags: ParameterFlag) -> PythonParameter | None:

@@ -59,6 +59,7 @@ class OverloadFlag(Flag):
     IS_DIRECT = auto()
     IS_NEARLY_DIRECT = auto()
     IS_DEDUCED = auto()
+    IS_LOOP = auto()
     IS_VIRTUAL = auto()
     LETS_GO = auto()
     MAY_ALLOCATE = auto()

@@ -43,6 +43,7 @@ _BY_GIL = {
     Gil.HELD: Section.MARKED,  # so that it takes its turn again after a callback
     Gil.LENT: Section.MARKED,
     Gil.LENT_TO_WAKERS: Section.MARKED,
+    Gil.LOOPING: Section.MARKED,
     Gil.INTERRUPTING: Section.MARKED,
     Gil.RELEASED: Section.RELEASED,
 }

@@ -58,25 +58,27 @@ struct Parameter {
 
 struct Overload {
     enum Flags : unsigned {
-        is_virtual = 1,     // super().f() must reach C++ and not the Python override again
-        implicit = 2,       // a constructor that converts its first argument
-        no_gaps = 4,        // an argument may be omitted only if all after it are
-        returns_part = 8,   // the result dies with the receiver, even a borrowed one
-        variadic = 16,      // the last parameter takes the remaining arguments as one tuple
-        interned = 32,      // set by the runtime, when `keywords` replaces `names`
-        lets_go = 64,       // it may be called on an object whose pointers dangle, to be rid of them
-        is_direct = 128,    // its thunk can start without the GIL, since only the giving of its result needs that
-        releases_gil = 256,  // always, and takes no turn
-        may_wait = 512,      // for another Python thread, which therefore gets the GIL
-        awaits_callers = 1024,  // if it blocks, since its class has no thread of its own
+        is_virtual = 1,           // super().f() must reach C++ and not the Python override again
+        implicit = 2,             // a constructor that converts its first argument
+        no_gaps = 4,              // an argument may be omitted only if all after it are
+        returns_part = 8,         // the result dies with the receiver, even a borrowed one
+        variadic = 16,            // the last parameter takes the remaining arguments as one tuple
+        interned = 32,            // set by the runtime, when `keywords` replaces `names`
+        lets_go = 64,             // it may be called on an object whose pointers dangle, to be rid of them
+        is_direct = 128,          // its thunk can start without the GIL, since only the giving of its result needs that
+        releases_gil = 256,       // always, and takes no turn
+        may_wait = 512,           // for another Python thread, which therefore gets the GIL
+        awaits_callers = 1024,    // if it blocks, since its class has no thread of its own
         is_nearly_direct = 2048,  // but for its callables, which it makes before a NativeSection releases the GIL
         holds_gil = 4096,         // always
         takes_tuple = 8192,       // a constructor that converts a tuple or a list of its arguments
         takes_all = 16384,        // which must then have one for each parameter
         may_allocate = 32768,     // an array for a null field, whose count is then a request
         is_deduced = 1 << 16,     // an instantiation of a template, which would take any number as it is
-        interrupts = 1 << 17,     // another thread's call on its object, and so does not wait long for its turn
-        constructs = 1 << 18,     // set by the runtime
+        interrupts = 1
+            << 17,          // a call on its object: it waits only briefly for its turn; an atomic's accessor not at all
+        is_loop = 1 << 18,  // it serves events until it is told to stop
+        constructs = 1 << 19,  // set by the runtime
     };
 
     Thunk thunk;

@@ -46,9 +46,14 @@ void defer_exception(Reporting reporting) noexcept {
     Ref pending = take_error();
     set_python_error();
     Ref exception = take_error();
-    if (reporting == Reporting::at_once_too) report_unraisable(Ref(Py_NewRef(exception)));
     Thread &own = this_thread();
+    // A loop may never return, to raise it.
+    bool is_in_loop = own.innermost && own.innermost->claims.is_loop;
+    if (is_in_loop && PyErr_GivenExceptionMatches(exception, PyExc_Exception)) reporting = Reporting::at_once_too;
+    if (reporting == Reporting::at_once_too) report_unraisable(Ref(Py_NewRef(exception)));
     Thread *raiser = own.calls ? &own : own.is_worker() ? find_waiting_thread() : nullptr;
+    // A loop's earlier error has been reported already, and must not keep Ctrl-C from ending it.
+    if (raiser == &own && own.deferred && is_in_loop && reporting != Reporting::at_once_too) Py_CLEAR(own.deferred);
     if (raiser && !raiser->deferred) {
         raiser->deferred = exception.release();
         raiser->deferred_calls = raiser->calls;
@@ -58,6 +63,15 @@ void defer_exception(Reporting reporting) noexcept {
         if (raiser != &own || !Py_IS_TYPE(exception.get(), Py_TYPE(own.deferred))) report_unraisable(std::move(exception));
     }
     restore_error(std::move(pending));
+}
+
+void raise_interruption() {
+    Thread &own = this_thread();
+    bool was_met = own.deferred && !PyErr_GivenExceptionMatches(own.deferred, PyExc_Exception);
+    if (!was_met && without_lock(PyErr_CheckSignals) == 0) return;
+    Ref deferred(std::exchange(own.deferred, nullptr));  // any other has been reported
+    if (was_met) restore_error(std::move(deferred));
+    throw_python_error();
 }
 
 void report_deferred_exceptions() {

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "calls/dispatch.hpp"
+#include "threads/stalls.hpp"
 
 namespace bindsmith {
 
@@ -16,8 +17,8 @@ void await_turn(const Function &function, const Arguments &arguments, Call &call
         ~NotBegun() { ++thread.calls; }
     } not_begun;
     Size count = arguments.count + (arguments.keywords ? PyTuple_GET_SIZE(arguments.keywords) : 0);
-    constexpr double patience = 1;  // in seconds
-    double limit = function.overloads->flags & Overload::interrupts ? patience : INFINITY;
+    bool is_atomic = function.flags & is_accessor;  // if it interrupts
+    double limit = !(function.overloads->flags & Overload::interrupts) ? INFINITY : is_atomic ? 0 : Observer::patience;
     call.skips_turn = !await_turn_to_call(arguments.self, arguments.items, count, limit);
 }
 
@@ -40,7 +41,8 @@ void await_turn(const Function &function, const Arguments &arguments, Call &call
 [[gnu::noinline]] static Section *start_with(const Value *values, Size count, Call *call) {
     const Overload *overload = call ? call->overload : nullptr;
     Section::Gil gil = gil_of(call);
-    if (gil == Section::Gil::when_armed && !takes_turns()) return nullptr;
+    if (gil == Section::Gil::when_armed && !takes_turns() && !(overload && overload->flags & Overload::is_loop))
+        return nullptr;
     if (gil == Section::Gil::lent && !is_free_threaded) library.set_waiting(true);
     Thread &thread = this_thread();
     Section &section = next_section(thread, library, gil, overload);

@@ -45,6 +45,7 @@ void Claims::add(const Value *values, Size count, const Overload *overload) {
         if (Object *source = values[i].source) add(source);
     if (overload && !overload->makes && objects.empty()) function = overload;
     awaits_callers = overload && overload->flags & Overload::awaits_callers;
+    is_loop = overload && overload->flags & Overload::is_loop;
     is_unknown = !globals->has_groups;
 }
 

@@ -32,6 +32,7 @@ static void give_thread(Object *root, const std::shared_ptr<Started> &started) {
 void assign_started_thread(Thread &thread, Object *receiver, Object *result) {
     if (!thread.started || thread.calls >= thread.started_calls) return;
     std::shared_ptr<Started> started = std::move(thread.started);
+    thread.has_started_thread = false;
     for (Object *each : {receiver, result})
         if (Wrapper *wrapper = each ? wrapper_of(each) : nullptr; wrapper && wrapper->type().flags & Class::hides_state)
             for_each_root(each, [&](Object *root) { give_thread(root, started); });

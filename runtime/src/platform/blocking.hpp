@@ -11,10 +11,12 @@ struct BlockingCall {
         on_condition,    // and unlocks its second argument meanwhile
         on_semaphore,
         for_input,       // from its first argument
+        for_message,     // the same; its fourth may say to wait for all of it
         for_output,      // of as many bytes as its third says
         for_any_output,
         for_events,      // on several files
         for_time,
+        for_anything,
         if_futex,        // `syscall`
     };
     using Function = long (*)(long, long, long, long, long, long, long);
@@ -24,6 +26,7 @@ struct BlockingCall {
     long arguments[7];
 
     long make() const;
+    bool is_on_file() const { return waits >= Waits::for_input && waits <= Waits::for_events; }
     bool may_block() const;          // false if it plainly would return at once; it may change errno
     pthread_mutex_t *mutex() const;  // that it returns with; null if there is none
 };
@@ -35,6 +38,6 @@ template <class Function> Function *unhooked(Function &, const char *name) {
 }
 
 bool is_blocking(const char *name);
-void *hook_for_blocking(const char *name);  // null for any other function
+void *hook_for_blocking(const char *name);  // of such a function
 
 }  // namespace bindsmith

@@ -6,7 +6,7 @@ namespace bindsmith {
 
 // A loop that polls or spins looks like work, so it gets more patience than a thread that is blocked.
 bool Observer::seems_to_wait() {
-    constexpr double when_blocked = 200e-6, when_sleeping = 0.1;
+    constexpr double when_blocked = 200e-6;
     double now = seconds_now();
     if (now - start < when_blocked / 2) return false;
     Activity activity = activity_of(observed.system_id);
@@ -16,9 +16,9 @@ bool Observer::seems_to_wait() {
     running = spent.running - before->running;
     resting = now - start - running - (spent.ready - before->ready);
     if (has_lost_patience()) return true;
-    if (activity == Activity::sleeping) return resting > when_sleeping;
-    double patience = activity == Activity::locking ? when_sleeping : when_blocked / 2;
-    return activity != Activity::running && now - since > patience;
+    if (activity == Activity::sleeping && !observed.awaits_file) return resting > when_sleeping;
+    double limit = activity == Activity::locking ? when_sleeping : when_blocked / 2;
+    return activity != Activity::running && now - since > limit;
 }
 
 // threading.enumerate() would run signal handlers, which may raise, and a destructor waits for its turn too.
@@ -67,8 +67,7 @@ Stall stall_of(Thread &thread, const Library &bound) {
             Activity activity = activity_of(id);
             auto is_calling_back = [&](Thread &other) { return other.system_id == id && other.visits; };
             if (activity == Activity::running && !find_other_thread(thread, is_calling_back)) return Stall::none;
-            bool is_stuck = id == thread.system_id ? is_blocked(activity) : activity == Activity::blocked;
-            if (!is_stuck) found = Stall::idle;
+            if (activity != Activity::blocked) found = Stall::idle;
         }
     }
     return run_times[0] == run_times[1] ? found : Stall::idle;

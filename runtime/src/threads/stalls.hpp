@@ -12,7 +12,8 @@ public:
     Activity activity() const { return latest; }
     // Up to the latest look. The time that it waited for a processor is left out, so a busy machine gives no false sign.
     double seconds() const { return running + resting; }
-    bool has_lost_patience() const { return seconds() > 1; }  // even with a thread that is running
+    bool has_lost_patience() const { return seconds() > patience; }  // even with a thread that is running
+    static constexpr double when_sleeping = 0.1, patience = 1;
 
 private:
     const Thread &observed;
@@ -27,7 +28,7 @@ private:
 enum class Stall {
     none,
     idle,      // none is running, but in a callback
-    deadlock,  // all are blocked, and none but the section has a time limit
+    deadlock,  // all are blocked with no time limit
 };
 Stall stall_of(Thread &, const Library &);
 

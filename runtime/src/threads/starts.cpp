@@ -26,7 +26,7 @@ int start_thread(pthread_t *made, const pthread_attr_t *attributes, void *(*run)
     auto *start = new ThreadStart{{&thread, thread.progress}, run, argument, std::make_shared<Started>()};
     if (!thread.started || !thread.started->is_running)
         thread.started = start->started, thread.started_calls = thread.calls;
-    thread.has_pending_work = true;
+    thread.has_pending_work = true, thread.has_started_thread = true;
     int error = real_pthread_create(made, attributes, run_started, start);
     if (error) delete start;
     return error;

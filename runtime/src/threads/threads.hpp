@@ -60,7 +60,7 @@ struct RunningCall {
     Value *values;
     const Overload *overload = nullptr;  // null while the arguments are being loaded
     Library *library = &bindsmith::library;
-    bool has_slept = false;
+    bool has_waited = false;
 };
 
 // The objects that some C++ code uses.
@@ -71,12 +71,13 @@ struct Claims {
     Errand *errand = nullptr;        // of the callables that were made for it
     const RunningCall *unlisted = nullptr;  // whose objects list_claims is yet to add; only with a GIL
     bool awaits_callers = false;     // as in Overload
+    bool is_loop = false;            // likewise
     bool is_unknown = false;         // it may use any object
-    bool is_polling = false;         // and has been for long enough that it seems to wait
+    double seconds_waited = 0;       // in the call's earlier sections, if each lasts for one wait
 
     void clear() {
         objects.clear(), function = callable = nullptr, errand = nullptr, unlisted = nullptr;
-        awaits_callers = is_unknown = is_polling = false;
+        awaits_callers = is_loop = is_unknown = false, seconds_waited = 0;
     }
     // Defined by lifetimes/claims.cpp.
     void add(Object *argument);
@@ -144,6 +145,8 @@ struct alignas(128) Thread {
     Published<Size> progress;
     Published<Section *> innermost;
     Published<int> system_id;    // as of the last time that it released the GIL or visited
+    Published<bool> has_started_thread;  // in a call that is yet to return
+    Published<bool> awaits_file;         // in the library's code, without the GIL
     Published<bool> is_foreign;  // Python did not start it; known while it visits
 
     // The runtime lock guards these.
@@ -160,7 +163,7 @@ struct alignas(128) Thread {
     // No other thread reads these.
     Section first_section;
     RunningCall *call = nullptr;  // the innermost; null once a call that is nested in it has returned
-    double first_sleep = 0;       // of that call
+    double first_wait = 0;        // of that call
     std::vector<std::pair<Thread *, Size>> overtaken;  // the stretches that it need not wait for
     std::pair<Thread *, Size> starter;                 // the stretch that started it, if any did
     std::shared_ptr<Started> started;                  // by a call that is yet to return

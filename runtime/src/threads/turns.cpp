@@ -62,7 +62,9 @@ enum class Tie {
 };
 
 Tie tie_between(Thread &own, const Section &section, bool shares) {
-    if (!section.library->is_armed() && section.gil != Section::Gil::lent) return Tie::none;
+    const Library &bound = *section.library;
+    bool may_wait = bound.is_armed() || (is_free_threaded && bound.concurrency() != Concurrency::none);
+    if (!may_wait && section.gil != Section::Gil::lent) return Tie::none;
     if (!shares || (own.is_worker() && serves(own, section.claims))) return Tie::awaited;
     for (Section *each = own.visits ? +own.innermost : nullptr; each; each = each->outer)
         if (each->has_run && overlap(each->claims, section.claims)) return Tie::holder;
@@ -73,10 +75,14 @@ Tie tie_between(Thread &own, const Section &section, bool shares) {
 bool may_overtake(Thread &own, Thread &blocker, const Section &section, Tie tie, const Observer &observer) {
     if (tie == Tie::awaited || observer.activity() == Activity::locked_out) return true;
     if (section.claims.awaits_callers && is_blocked(observer.activity())) return true;
+    if (blocker.awaits_file && section.claims.function && !section.claims.is_unknown) return true;
     if (tie == Tie::holder && observer.activity() == Activity::running && observer.has_lost_patience()) return true;
     Stall stall = stall_of(blocker, *section.library);
     if (stall != Stall::idle) return stall == Stall::deadlock;
-    if (tie != Tie::caller && observer.has_lost_patience()) return true;
+    bool has_waited_long = observer.has_lost_patience() || section.claims.seconds_waited > Observer::patience;
+    // What has waited so long on a condition, and not for a thread of its own, is most likely a queue.
+    if (has_waited_long && (tie != Tie::caller || (is_blocked(observer.activity()) && !blocker.has_started_thread)))
+        return true;
     constexpr double long_callback = 0.1;  // in seconds
     auto is_calling_back = [&](Thread &other) { return other.is_worker() && serves(other, section.claims); };
     return observer.seconds() > long_callback && find_other_thread(own, is_calling_back);
@@ -128,15 +134,16 @@ bool await(Thread &own, const Claims &claims, Signals signals, double deadline =
             bool shares = overlap(claims, section->claims);
             if (is_free_threaded && !shares) return false;
             tie = tie_between(own, *section, shares);
-            bool is_overtaken = tie == Tie::awaited
-                                    ? other.seen_waiting == progress || section->claims.is_polling
-                                    : std::count(own.overtaken.begin(), own.overtaken.end(), std::pair(&other, progress));
+            bool is_overtaken =
+                tie == Tie::awaited
+                    ? other.seen_waiting == progress || section->claims.seconds_waited > Observer::when_sleeping
+                    : std::count(own.overtaken.begin(), own.overtaken.end(), std::pair(&other, progress));
             overtakes |= is_overtaken;
             return !is_overtaken;
         });
         if (!blocker || globals->is_closed) return set_home(claims, overtakes ? nullptr : &own), true;
         set_home(claims, nullptr);
-        if (seconds_now() > deadline) return false;
+        if (seconds_now() >= deadline) return false;
         if (wait_for(own, {claims, *blocker, progress, deadline}, tie, signals) && tie != Tie::awaited)
             own.overtaken.emplace_back(blocker, progress);
     }

@@ -75,6 +75,9 @@ void release_gil(Thread &, Section &);
 void regain_gil(Thread &, Section &);  // and the section goes on
 void stop_lending_if_idle(Thread &);   // waits.cpp; the thread's own section that lent the GIL has ended
 
+// Defined by calls/pending.cpp. Throws what a signal handler raises, or an exit or a Ctrl-C that a callback has met.
+void raise_interruption();
+
 // The section whose code has called the runtime; null if there is none.
 Section *current_section(Thread &, bool is_attached);
 void suspend_section(Thread &, Section &);  // takes the GIL back; the runtime lock and the turn stay as they are

@@ -156,6 +156,19 @@ class Turns(ThreadCase):
         script = "miner = crew.Miner(); threading.Timer(0.05, miner.stop).start(); miner.run(); print('stopped')"
         self.assert_prints(script, "stopped")
 
+    def test_so_do_its_atomic_fields_and_a_question_of_its_state(self):
+        script = """
+            miner = crew.Miner()
+            threading.Thread(target=miner.run).start()
+            while not miner.has_begun: pass
+            print(miner.is_running())
+            miner.is_stopped = True
+        """
+        self.assert_prints(script, "True")
+
+    def test_a_queue_that_shows_nothing_waits_for_another_caller(self):
+        self.assert_prints("g = crew.Gate(); threading.Timer(0.05, g.lift).start(); g.enter(); print('in')", "in")
+
     def test_closing_does_not_wait_for_a_call_on_another_object(self):
         pool, go, before = crew.Pool(), threading.Event(), self.alive()
         pool.submit(go.wait)

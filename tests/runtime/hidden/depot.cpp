@@ -81,7 +81,22 @@ int Mailbox::look_often() {
 #ifdef PLAIN
 void Mailbox::ring() {}
 void Mailbox::doze() {}
+void Mailbox::hold() {}
+void Mailbox::let_go() {}
+int Mailbox::peek() { return 0; }
+int Mailbox::count_after_pause() { return 0; }
 #else
+void Mailbox::hold() { state->mutex.lock(); }
+void Mailbox::let_go() { state->mutex.unlock(); }
+int Mailbox::peek() { return std::lock_guard(state->mutex), state->letter; }
+
+int Mailbox::count_after_pause() {
+    int before = state->count;
+    std::unique_lock held(state->mutex);
+    state->has_letter.wait_for(held, std::chrono::milliseconds(20));
+    return state->count = before + 1;
+}
+
 void Mailbox::ring() { sem_post(&state->bell); }
 void Mailbox::doze() { sem_wait(&state->bell); }
 #endif
@@ -98,16 +113,30 @@ int Mailbox::count_post() {
 
 Pipe::Pipe() { pipe(files); }
 
-int Pipe::byte() {
+int byte_from(int file) {
     char got;
-    return read(files[0], &got, 1) == 1 ? got : -1;
+    return read(file, &got, 1) == 1 ? got : -1;
 }
+
+int Pipe::byte() { return byte_from(files[0]); }
 
 int Pipe::byte_when_ready() {
     pollfd wanted{files[0], POLLIN, 0};
     while (poll(&wanted, 1, 5) < 1) continue;
     return byte();
 }
+
+int Pipe::dispatch(void (*handle)(int) noexcept) {
+    int count = 0;
+    for (pollfd wanted{files[0], POLLIN, 0};; ++count) {
+        while (poll(&wanted, 1, -1) < 1) continue;
+        int got = byte();
+        if (got == 'q') return count;
+        handle(got);
+    }
+}
+
+void Pipe::post(char byte) { write(files[1], &byte, 1); }
 
 long Pipe::flood(long bytes) { return write(files[1], std::string(bytes, 'x').data(), bytes); }
 

@@ -27,6 +27,10 @@ public:
     int look_often();   // the same, in waits with a time limit
     void ring();
     void doze();       // until then, on a semaphore
+    void hold();       // its mutex, until the next
+    void let_go();
+    int peek();
+    int count_after_pause();  // unguarded, around a short wait that nothing ends
     int count_post();  // unguarded, around a wait for its own worker
 
 private:
@@ -41,11 +45,15 @@ public:
     int output() const { return files[0]; }
     int byte();              // blocks in read
     int byte_when_ready();   // blocks in poll
+    int dispatch(void (*handle)(int) noexcept);  // calls back with each byte, until a 'q'; returns how many there were
     long flood(long bytes);  // blocks in write
+    void post(char byte);
 
 private:
     int files[2];
 };
+
+int byte_from(int file);
 
 class Engine {
 public:

@@ -235,6 +235,15 @@ private:
     std::vector<int> letters;
 };
 
+class Gate {
+public:
+    void enter() { static_cast<Latch *>(hidden.get())->wait(); }
+    void lift() { static_cast<Latch *>(hidden.get())->open(); }
+
+private:
+    std::shared_ptr<void> hidden = std::make_shared<Latch>();
+};
+
 // It has a thread, but no lock.
 class Courier {
 public:
@@ -265,12 +274,12 @@ private:
 class Miner {
 public:
     void run() {
-        while (!is_stopped) continue;
+        while (!is_stopped) has_begun = true;
     }
     void stop() { is_stopped = true; }
+    bool is_running() const { return has_begun && !is_stopped; }
 
-private:
-    std::atomic<bool> is_stopped{false};
+    std::atomic<bool> has_begun{false}, is_stopped{false};
 };
 
 // ---- No lock of their own ----

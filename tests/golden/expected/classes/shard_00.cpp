@@ -238,8 +238,8 @@ alignas(void *) static const bs::Parameter parameters_f43abb3290[] = {{}};
 alignas(void *) static bs::Overload overloads_class_lib_Circle_init[] = {{call_lib_Circle_Circle, parameters_3db3e7d9dc, 1, 0, bs::Overload::implicit | bs::Overload::is_direct, "radius", &class_lib_Circle}};
 static const bs::Function constructors_class_lib_Circle{"__init__", nullptr, bs::fastcall, 1, 0, "Circle(radius=1.0)\n--\n\nCircle(radius: float = 1.0) -> None", overloads_class_lib_Circle_init};
 alignas(void *) static bs::Overload overloads_class_lib_Circle_users[] = {
-    {get_lib_Circle_users, parameters_347d3416e0, 0, 0, 0, ""},
-    {set_lib_Circle_users, parameters_7d6cc99d97, 1, 1, 0, "value"},
+    {get_lib_Circle_users, parameters_347d3416e0, 0, 0, bs::Overload::interrupts, ""},
+    {set_lib_Circle_users, parameters_7d6cc99d97, 1, 1, bs::Overload::interrupts, "value"},
 };
 alignas(void *) static const bs::Property properties_class_lib_Circle[] = {
     {"users", &overloads_class_lib_Circle_users[0], nullptr, &overloads_class_lib_Circle_users[1], bs::Property::shown, nullptr},
