@@ -102,7 +102,8 @@ def test_two_threads_wait_in_one_function_for_each_other(build, parent, librarie
     script = """
         import depot, socket
         here, there = socket.socketpair()
-        threading.Thread(target=lambda: [there.send(bytes([depot.byte_from(there.fileno())])) for _ in range(9)]).start()
+        echo = lambda: [there.send(bytes([depot.byte_from(there.fileno())])) for _ in range(9)]
+        threading.Thread(target=echo).start()
         print(bytes(here.send(bytes([each])) and depot.byte_from(here.fileno()) for each in b"ping pong").decode())
     """
     assert run(build.folder(parent), script, libraries["LOCKS"]) == "ping pong"
