@@ -9,6 +9,7 @@ from bindsmith.model.types import Kind
 
 _REGISTERS = frozenset({"add", "attach", "install", "register"})
 _INSTALLS = _REGISTERS | {"set"}
+_READS_TEXT = frozenset(words_of("contains erase eval exec execute find has print puts remove send write"))
 _COPIES_IN = frozenset({"append", "assign", "fill", "push", "refill", "reset", "resize"})
 BY_FUNCTION_NAME = Evidence(Source.NAME, "the function's name")
 _BY_GLOBAL = Evidence(Source.TYPE, "the library's global state")
@@ -35,10 +36,11 @@ def installs(function: Function) -> bool:
     return _has_word(function, _INSTALLS)
 
 
-def sets_one_thing(setting: Setting) -> bool:
-    """As `set_name(name)` does, so that each call replaces what the last one stored."""
+def may_collect_texts(setting: Setting) -> bool:
+    """Not so `set_name(name)`, whose call replaces what the last one stored, or what only reads its text."""
+    words = words_of(setting.function.name)
     is_alone = len(setting.arguments) == 1 + (setting.keeper is Keeper.FIRST_ARGUMENT)
-    return is_alone and "set" in words_of(setting.function.name)
+    return not (is_alone and "set" in words) and _READS_TEXT.isdisjoint(words)
 
 
 def stores_a_value(function: Function) -> bool:

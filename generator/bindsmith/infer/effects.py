@@ -23,7 +23,7 @@ from bindsmith.infer.contract import (
     Simple,
     Source,
 )
-from bindsmith.infer.conventions import is_command, sets_one_thing, stores_a_value
+from bindsmith.infer.conventions import is_command, may_collect_texts, stores_a_value
 from bindsmith.infer.deleters import is_adopted_by_a_handle, may_point_back
 from bindsmith.infer.function_pointers import may_hide_address, only_visits, sets_up
 from bindsmith.infer.handles import why_it_is_freed
@@ -154,7 +154,7 @@ class _Inference:
         found = {i for i in guessed if self._arguments[i].is_buffer or self._arguments[i].is_raw_text}
         # What is kept as the latest goes on as such a guess once it has been replaced.
         latest = {each.parameter for each in effects if each.is_latest and not each.replaces} - known
-        is_earlier_kept = latest and not sets_one_thing(self._setting)
+        is_earlier_kept = latest and may_collect_texts(self._setting)
         return frozenset(found | {i for i in latest if is_earlier_kept and self._arguments[i].is_raw_text})
 
     def _presumed_callbacks(self, effects: list[Effect]) -> frozenset[int]:

@@ -25,7 +25,8 @@ class CallbackCode:
     rows: list[str]  # of the result, if there is one, and then of each out-parameter
     keep: bool
     write_backs: list[str]  # statements, from `values`, what Python returned
-    returned: str  # likewise an expression; empty for void
+    checks: list[str]  # statements
+    returned: str  # from `values`, an expression; empty for void
     uses_call: bool  # or needs the runtime's lock, which comes with the bs::Call
     needs: tuple[Fragment, ...]
 
@@ -43,7 +44,7 @@ def callback_code(lower: Lower, callback: Callback) -> CallbackCode:
     elif values:
         returned = values[0].of("values[0]") if callback.result.is_reference else values[0].value_of("values[0]")
     given: list[tuple[Code, str]] = []
-    setup, write_backs = [], []
+    setup, write_backs, checks = [], [], []
     for index, parameter in enumerate(callback.parameters):
         name, role = f"p{index}", parameter.role
         if isinstance(role, Array):
@@ -53,6 +54,7 @@ def callback_code(lower: Lower, callback: Callback) -> CallbackCode:
                 given.append((copied_array(lower, parameter.given, length), name))
             else:
                 setup.append(f"{_LENT_BYTES.name} bytes{index}{{{name}, long({length})}};")
+                checks.append(f"bytes{index}.check();")
                 given.append((Code(lambda v: f"{v}.give()", (_LENT_BYTES,)), f"bytes{index}"))
         elif isinstance(role, Format):
             if role.values is None:
@@ -80,6 +82,7 @@ def callback_code(lower: Lower, callback: Callback) -> CallbackCode:
         rows=[value.row for value in values],
         keep=callback.keeps_result,
         write_backs=write_backs,
+        checks=checks,
         returned=returned,
         uses_call=not gives_plain_values(callback) or any(code.uses_call for code in codes),
         needs=(cpp.CALLBACKS, cpp.ARGUMENTS, *needs_of(codes)),

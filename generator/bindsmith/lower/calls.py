@@ -1,5 +1,6 @@
 """The thunk that calls one C++ function."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -31,7 +32,9 @@ from bindsmith.plan.bodies import (
 )
 from bindsmith.plan.glue import is_glue
 from bindsmith.plan.names import is_operator
-from bindsmith.plan.values.conversions import AsInstance, CopiedArray, Numbers, Outgoing, Take
+from bindsmith.plan.values.conversions import INSTANCES, AsInstance, CopiedArray, Numbers, Outgoing, Take
+
+_ONE_CONSTRUCTION = re.compile(r"(?!.*[)}]\s*(?:\.|->))[\w:<>, ]*[({].*[)}]")  # no member is taken of it
 
 
 def call_thunk(lower: Lower, body: CallBody, trampoline: Callable[[Trampoline], Fragment]) -> Fragment:
@@ -240,9 +243,7 @@ class _Thunk:
         if type_.is_reference or type_.kind is Kind.RECORD or text.startswith("{"):
             convert = f"bs::implicitly<{type_.spelling}>"
             if given and argument.outlives_call and type_.kind is Kind.LVALUE_REFERENCE and type_.target.const:
-                made = f"bs::Same<{type_.target.bare}>{text}" if text.startswith("{") else f"({text})"
-                make = f"[&]() -> decltype(auto) {{ return {made}; }}"
-                text = f"bs::retained_default<{type_.target.bare}>({self._values[index]}, call, {make})"
+                text = _retained_default(argument, self._values[index], text)
             is_converted = not given or argument.use.parameter.proxy
             given, default = given if is_converted else f"{convert}({given})", f"{convert}({text})"
         else:
@@ -329,6 +330,15 @@ class _Thunk:
         )
         body = f"bs::NativeSection section(call); return {made};"
         return f"[&]({declared}) -> decltype(auto) {{ {body} }}({', '.join(expressions)})"
+
+
+def _retained_default(argument: Argument, value: str, text: str) -> str:
+    """A longer expression may refer to its own temporaries, which would not outlast a lambda."""
+    bare = argument.use.parameter.declared_type.target.bare
+    if not (argument.value and argument.value.how in INSTANCES and _ONE_CONSTRUCTION.fullmatch(text)):
+        return f"bs::retained_default<{bare}>({value}, call, {text})"
+    made = f"bs::Same<{bare}>{text}" if text.startswith("{") else text
+    return f"bs::made_default<{bare}>({value}, call, [&]() -> decltype(auto) {{ return {made}; }})"
 
 
 def _is_view(result: Outgoing | CopiedArray | None) -> bool:

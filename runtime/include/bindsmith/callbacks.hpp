@@ -121,5 +121,7 @@ template <class Result> Result recover_quietly() {
     else rethrow_or_abandon();
 }
 
+[[noreturn, gnu::cold]] void fail_overfilled(long size, long filled);  // of the bytearray that a callback was to fill
+
 }  // namespace bindsmith
 #pragma GCC visibility pop

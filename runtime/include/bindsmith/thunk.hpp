@@ -123,24 +123,22 @@ template <class T> T &retained(Value &value, Call &call, T made) {
     return *static_cast<T *>(retain_storage(value, call, new T(static_cast<T &&>(made)), destroy));
 }
 
-// What the default of a `const T &` needs on the heap, if its expression is a `Given`: void for what lasts anyway.
-template <class T, class Given, bool is_derived = __is_base_of(T, Given)> struct DefaultObject { using Type = T; };
-template <class T, class Given> struct DefaultObject<T, Given, true> { using Type = Given; };
-template <class T, class Given> struct DefaultObject<T, Given &, false> {
-    static void *test(const T *);
-    static T *test(...);
-    template <class Made> static Made target(Made *);
-    using Type = decltype(target(test(static_cast<Given *>(nullptr))));
-};
-// A default argument that something will point to. A temporary is made in its place, since it may be unable to move.
-template <class T, class Make> const T &retained_default(Value &value, Call &call, Make make) {
-    using Made = typename DefaultObject<T, decltype(make())>::Type;
-    if constexpr (__is_same(Made, void)) {
-        return make();
+// A default argument that something will point to. Only a temporary needs keeping.
+template <class T> const T &retained_default(Value &, Call &, const T &lasting) { return lasting; }
+template <class T> const T &retained_default(Value &value, Call &call, T &&temporary) {
+    return retained<T>(value, call, static_cast<T &&>(temporary));
+}
+// The same where it may be unable to move, or of a derived class: a temporary is made in its place.
+template <class T, class Make> const T &made_default(Value &value, Call &call, Make make) {
+    using Given = decltype(make());
+    if constexpr (!__is_class(Given) && !__is_union(Given)) {
+        return retained_default<T>(value, call, make());
+    } else if constexpr (!__is_base_of(T, Given)) {
+        return retained<T>(value, call, make());
     } else {
-        struct Holder { Made made; };  // which has no operator new of its own
+        struct Holder { Given made; };  // which has no operator new of its own
         auto destroy = [](void *storage) { delete static_cast<Holder *>(storage); };
-        return static_cast<Holder *>(retain_storage(value, call, new Holder{static_cast<Made>(make())}, destroy))->made;
+        return static_cast<Holder *>(retain_storage(value, call, new Holder{make()}, destroy))->made;
     }
 }
 

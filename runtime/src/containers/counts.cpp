@@ -1,4 +1,5 @@
 // Checks the counts that come with pointers and containers.
+#include "bindsmith/callbacks.hpp"
 #include "containers/access.hpp"
 
 namespace bindsmith {
@@ -41,6 +42,11 @@ Size checked_count(const Value &array, const Value &count) { return check_count(
 
 Size checked_guess(const Value &array, const Value &count) {
     return check_count(array, count, "; if it is no count, say so with the rule `not_counts`");
+}
+
+void fail_overfilled(long size, long filled) {
+    regain_runtime();
+    fail(PyExc_ValueError, "the callback put %ld bytes in a buffer of %ld", filled, size);
 }
 
 void fail_length(const Value &array, Wide needed, const char *parameter, bool is_before_start) {

@@ -244,6 +244,8 @@ def test_a_buffer_to_fill(m):
 
     out = bytearray(4)
     assert (m.fill_through(read, out), out) == (2, b"hi\0\0")
+    with pytest.raises(ValueError, match="put 7 bytes in a buffer of 4"):
+        m.fill_through(lambda buffer: buffer.extend(b"abc") or 7, out)
 
 
 def test_a_pointer_that_comes_back_is_callable(m):

@@ -1,4 +1,5 @@
 import gc
+from array import array
 
 import pytest
 
@@ -124,6 +125,14 @@ def test_a_commit_hook_may_refuse(s):
     s.sqlite3_commit_hook(db, lambda: 1)
     with pytest.raises(s.Error, match="constraint failed"):
         s.sqlite3_exec(db, "create table t (x)")
+
+
+def test_the_options_of_a_connection_have_their_types(s):
+    db, enabled = s.sqlite3_open(":memory:"), array("i", [0])
+    s.sqlite3_db_config(db, s.SQLITE_DBCONFIG_ENABLE_FKEY, 1, enabled)
+    assert enabled[0] == 1
+    with pytest.raises(TypeError, match=r"argument 2 of `\.\.\.` must be a bound object or a buffer, not int"):
+        s.sqlite3_db_config(db, s.SQLITE_DBCONFIG_ENABLE_FKEY, 1, 1)
 
 
 def test_a_format(s):

@@ -507,6 +507,7 @@ def test_so_does_a_private_one_that_is_given_a_list(visible):
 
 def test_a_stored_default_is_made_in_its_place(visible):
     assert list(visible.Governed().limits()) == [5, 6, 1, 7]
+    assert visible.last_term() == 4
 
 
 def test_an_array_that_the_library_frees(visible):

@@ -382,6 +382,14 @@ struct Governed {
         : one(one), other(other), lasting(lasting), braced(braced) {}
     std::vector<int> limits() const { return {one.get(), other.get(), &lasting == &usual_policy, braced.get()}; }
 };
+struct Terms {
+    std::vector<int> limits{1};
+    Terms &with(int limit) { return limits.push_back(limit), *this; }
+};
+inline const int &last_term(const Terms &terms = Terms().with(4)) {
+    static int last;
+    return terms.limits.size() > 2 ? terms.limits[2] : last = terms.limits.back();
+}
 struct Adopter {
     char *data = nullptr;
     void adopt(char *bytes, std::size_t size) { std::free(data), data = size ? bytes : nullptr; }
