@@ -19,12 +19,15 @@ char *PyByteArray_AsString(bs::Object *);
 long PyByteArray_Size(bs::Object *);
 }
 #pragma GCC visibility pop
-// Python fills a copy, which it may keep or resize without harm.
+// Python fills a copy, which it may keep or shorten without harm.
 struct LentBytes {
     void *data;
     long size;
     bs::Object *copy = data ? PyByteArray_FromStringAndSize(static_cast<char *>(data), size) : bs::give_none();
     bs::Object *give() const { return copy ? bs::give_again(copy) : nullptr; }
+    void check() const {
+        if (data && PyByteArray_Size(copy) > size) bs::fail_overfilled(size, PyByteArray_Size(copy));
+    }
     ~LentBytes() {
         if (data && copy) {
             long filled = PyByteArray_Size(copy);
@@ -51,6 +54,7 @@ struct Python_lib_Reader final : ::lib::Reader, bs::Overrider {
             LentBytes bytes0{p0, long((p1 > 0 ? bs::Size(p1) : 0))};
             bs::Object *arguments[] = {bytes0.give()};
             bs::Value *values = &callback.invoke(arguments, 1, &bs::int32);
+            bytes0.check();
             return static_cast<int>(values[0].integer);
         } catch (...) {
             return bs::recover<int>();
