@@ -10,7 +10,6 @@ from bindsmith.model.declarations import Function
 from bindsmith.model.types import Kind
 from bindsmith.model.variadics import UNKNOWN, Constant, Order, Reads, Takes
 
-_GIVES_OUT = re.compile("get|query")
 _SCANS = frozenset({"scan", "unpack"})
 _KEYS = re.compile("attr|column|field|key|opt|prop|tag")  # which values of any type follow
 # By a part of the name of a constant that an option is made of. The first that fits counts.
@@ -44,10 +43,10 @@ def _options(facts: Facts, function: Function) -> dict[int, Order]:
     if kind not in (Kind.ENUM, Kind.INTEGER):
         return {}
     found: dict[int, Order] = {}
-    own = letters_of(function.name)
+    own, gives_out = letters_of(function.name), any(w.startswith(("get", "query")) for w in words_of(function.name))
     for constant in facts.compiler.constants_before_rest(function):
         if kind is Kind.ENUM or letters_of(constant.name).startswith(own):
-            order = _listed_types(constant.comment) or _named_type(constant, gives_out=bool(_GIVES_OUT.search(own)))
+            order = _listed_types(constant.comment) or _named_type(constant, gives_out=gives_out)
             if order:
                 both = zip_longest(order, found.get(constant.value, order), fillvalue=Takes.ANY)
                 found[constant.value] = tuple(one | other for one, other in both)

@@ -43,10 +43,10 @@ char *guarded_copy(Storage &storage, const void *original, Size bytes, Size elem
     return add_block(storage, start, ended, FieldBlock::Use::copied, memory), start;
 }
 
-Size first_word_of(const FieldBlock &block) {
-    bool has_one =
-        block.use == FieldBlock::Use::copied || (block.use == FieldBlock::Use::shared && block.bytes >= sizeof(Size));
-    return has_one ? read_as<Size>(block.address()) : 1;
+// One, where the block has no such word to look at.
+Size word_of(const FieldBlock &block, Size index) {
+    bool is_shared = block.use == FieldBlock::Use::shared && block.bytes >= (index + 1) * sizeof(Size);
+    return is_shared || block.use == FieldBlock::Use::copied ? read_as<Size>(block.address(), index) : 1;
 }
 
 }  // namespace
@@ -54,16 +54,17 @@ Size first_word_of(const FieldBlock &block) {
 // In front of what Python shares, only the first two words are certain to start no block of the library's.
 FieldBlock::FieldBlock(const void *start, Size bytes, Use use, Ref owner)
     : ForeignBlock(start, bytes, use == Use::copied ? largest_header : 2 * sizeof(void *)), use(use),
-      owner(std::move(owner)), first_word(~first_word_of(*this)) {}
+      owner(std::move(owner)), words{~word_of(*this, 0), ~word_of(*this, 1)} {}
 
 // A pool chains its free blocks through their headers or their first words.
 bool FieldBlock::may_be_in_pool() const {
     if (use == Use::read || is_tripped() || was_freed()) return false;
     auto *start = static_cast<const char *>(address());
     if (use == Use::copied && std::count(start - header, start, 0) != Py_ssize_t(header)) return true;
-    Size word = first_word_of(*this);
-    if (!word) return use == Use::copied || ~first_word;  // the end of a chain
-    return word != ~first_word && word % alignof(void *) == 0 && is_mapped_address(word);
+    Size word = word_of(*this, 0), next = word_of(*this, 1);
+    // The end of a chain. An output of zeros goes on, and its buffer must not lose the right to be resized.
+    if (!word) return use == Use::copied || (~words[0] && next && next == ~words[1]);
+    return word != ~words[0] && word % alignof(void *) == 0 && is_mapped_address(word);
 }
 
 FieldBlock::~FieldBlock() {

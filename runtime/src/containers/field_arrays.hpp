@@ -13,7 +13,7 @@ struct FieldBlock : ForeignBlock {
 
     Use use;
     Ref owner;        // of the memory
-    Size first_word;  // as it was assigned; inverted, or it could pass for a pointer
+    Size words[2];    // its first, as they were assigned; inverted, or they could pass for pointers
 
 private:
     bool may_be_in_pool() const;

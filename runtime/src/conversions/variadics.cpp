@@ -142,7 +142,8 @@ Object *Rest::next_for(const Conversion &conversion) {
 void Rest::add_formatted(const Conversion &conversion, FormatCheck check) {
     for (int star = 0; star < conversion.stars; ++star)
         add_word(conversion.converted(int32, next_for(conversion), call).integer);
-    if (conversion.is_in("%m")) return;
+    // To another library than the C library, `%m` may well take an argument.
+    if (conversion.letter == '%' || (conversion.letter == 'm' && check == FormatCheck::standard)) return;
     if (conversion.is_in("diouxX")) {  // an unsigned one also shows the bits of a negative number
         Object *next = next_for(conversion);
         Value value;

@@ -173,6 +173,14 @@ def test_what_has_gone_to_a_pool_is_kept(m):
     assert (m.pool_drain(), any(map(any, others))) == (20_000, False)
 
 
+def test_an_output_of_zeros_is_in_no_pool(m):
+    block, data = m.block(), bytearray(b"x" * 32)
+    block.data = data
+    data[:] = bytes(32)
+    block.data = None
+    data.clear()
+
+
 def test_a_library_frees_texts_that_python_assigned(m):
     names, book, title = m.strarray(), m.book(), bytearray(b"Emma\0")
     names.strings, book.title = ["ab", "c"], title

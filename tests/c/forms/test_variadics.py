@@ -51,6 +51,8 @@ def test_a_library_may_have_conversions_of_its_own(m):
     assert (m.quote_printf("%q", "a"), m.quote_printf("%q", None)) == ("'a'", "'nothing'")
     with pytest.raises(TypeError, match="the argument for `%q`"):
         m.quote_printf("%q", 1)
+    with pytest.raises(TypeError, match="no argument for `%m`"):
+        m.quote_printf("%m")
 
 
 def test_after_a_class_by_value_only_the_registers_take_floats(m):
