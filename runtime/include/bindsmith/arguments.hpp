@@ -95,7 +95,7 @@ public:
 
     // Around a callback, which must see what C++ has written so far, and may write to the originals in turn.
     struct Copy;
-    static inline Size copy_count = 0;  // of all threads
+    static inline Size copy_count = 0;  // of all threads; written under the runtime lock, and read without
     static Copy *suspend_all();
     static void resume_all(Copy *);
 

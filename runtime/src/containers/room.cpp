@@ -128,7 +128,7 @@ struct Room::Copy {
         place = block + front_bytes + offset_in(block, original) % kept_alignment;
         std::copy_n(original, bytes, place);
         outer = std::exchange(innermost, this);
-        __atomic_add_fetch(&copy_count, 1, __ATOMIC_RELAXED);
+        __atomic_store_n(&copy_count, copy_count + 1, __ATOMIC_RELAXED);
     }
     ~Copy() { end(); }
 
@@ -159,7 +159,7 @@ struct Room::Copy {
     bool was_underrun() const { return marked && !are_all(place - marked_bytes, marked_bytes, mark); }
     void end() {
         if (!block) return;
-        __atomic_sub_fetch(&copy_count, 1, __ATOMIC_RELAXED);
+        __atomic_store_n(&copy_count, copy_count - 1, __ATOMIC_RELAXED);
         innermost = outer;
         for (Size i = 0; i < array_count; ++i) arrays[i]->pointer = original + offset_in(place, arrays[i]->pointer);
         copy_back();

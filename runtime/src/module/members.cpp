@@ -108,9 +108,15 @@ Object *call_instance(Object *self, Object *arguments, Object *keywords) {
 
 struct StaticProperty {
     PyObject_HEAD Property *row;
+    Published<Object *> number;  // a constant's, once it has been read
 };
 Object *get_static(Object *self, Object *, Object *) {
-    return get_property(nullptr, reinterpret_cast<StaticProperty *>(self)->row);
+    auto &property = *reinterpret_cast<StaticProperty *>(self);
+    if (Object *known = property.number) return Py_NewRef(known);
+    Object *value = get_property(nullptr, property.row);
+    bool is_number = value && (PyLong_Check(value) || PyFloat_Check(value));
+    if (is_number && property.row->flags & Property::constant && property.number.replace(nullptr, value)) Py_INCREF(value);
+    return value;
 }
 int set_static(Object *self, Object *, Object *value) {
     return set_property(nullptr, value, reinterpret_cast<StaticProperty *>(self)->row);
@@ -162,7 +168,7 @@ Ref make_function(const Function &function, Object *module) {
 
 Ref make_static_property(const Property &property) {
     StaticProperty *made = check(PyObject_New(StaticProperty, globals->static_property_type));
-    made->row = const_cast<Property *>(&property);
+    made->row = const_cast<Property *>(&property), made->number = nullptr;
     return Ref(as_object(made));
 }
 
