@@ -88,15 +88,19 @@ def test_a_run_that_comes_back_with_its_length_is_whole(c):
 def test_an_override_fills_bytes_within_their_count(c):
     class Echo(c.Channel):
         def read(self, buffer):
-            buffer[:] = b"abcdef"
+            buffer[:] = self.data
             return 3
 
         def write(self, data, size, count):
             self.written = data, size, count
 
     echo = Echo()
+    echo.data = b"abc"
     assert c.relay(echo) == "abc-"
     assert echo.written == (b"abc-", 2, 2)
+    echo.data = b"abcdef"
+    with pytest.raises(ValueError, match="put 6 bytes in a buffer of 3"):
+        c.relay(echo)
 
 
 def test_a_default_in_nested_braces(c):
