@@ -197,6 +197,24 @@ def test_torchscript(lt, tmp_path):
     torch.testing.assert_close(lt.jit.load(str(tmp_path / "model.pt")).forward([x]).toTensor(), model(x))
 
 
+class Gathering(torch.nn.Module):
+    def forward(self, pair: tuple[torch.Tensor, int], others: list[torch.Tensor], shape: list[int]):
+        return (pair[0] * pair[1] + torch.stack(others).sum(0)).reshape(shape)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+def test_a_script_takes_lists_and_tuples(lt, tmp_path):
+    torch.jit.script(Gathering()).save(tmp_path / "model.pt")
+    x = torch.ones(2)
+    assert lt.jit.load(str(tmp_path / "model.pt")).forward([(x, 3), [x, x], [2, 1]]).toTensor().tolist() == [[5], [5]]
+
+
+def test_a_holder_has_the_items_of_its_module(lt):
+    layers = lt.nn.ModuleList()
+    layers.push_back(linear := lt.nn.Linear(4, 2))
+    assert (len(layers), layers[0], list(layers)) == (1, linear.get(), [linear.get()])
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 def test_a_tuple_from_torchscript(lt, tmp_path):
     model, x = torch.nn.GRU(8, 2), sample(LINES)

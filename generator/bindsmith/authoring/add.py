@@ -46,7 +46,7 @@ def _name_if_new(layer: Layer, cpp: str, chosen: str | None, machine: Machine) -
     located = locate(layer, machine)
     present = [(member, entry) for member in layer.lineage() for entry in member.instantiations()]
     host, _ = describe_host(located, machine)
-    (canonical, default), *named = name_entries(located.project, host, [cpp, *(entry.cpp for _, entry in present)])
+    (canonical, default), *named = name_entries(located.project, host, cpp, [entry.cpp for _, entry in present])
     name = chosen or default
     for (member, entry), (old_canonical, old_default) in zip(present, named, strict=True):
         if old_canonical == canonical:

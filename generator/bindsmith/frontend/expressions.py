@@ -1,7 +1,7 @@
 """Answers the questions that take a C++ expression to ask: which operator a call finds, and what a preset names."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -87,11 +87,14 @@ class Expressions(ABC):
         found = self._types_of([f"::std::hash<{type_.bare}>()({_lvalue(type_.with_const(True))})" for type_ in types])
         return [type_ for type_, result in zip(types, found, strict=True) if result]
 
-    def resolve_entries(self, entries: Sequence[tuple[str, str]]) -> list[Instantiated]:
-        """Each kind of question is put once for all of them, since the answers keep its translation unit alive."""
+    def resolve_entries(self, entries: Sequence[tuple[str, str]], trusted: Container[str] = ()) -> list[Instantiated]:
+        """Each kind of question is put once for all of them, since the answers keep its translation unit alive.
+
+        A class among `trusted` is only named, which is far quicker than to instantiate it.
+        """
         cpps = [cpp for cpp, _ in entries]
         types = dict(zip(cpps, self.resolve_types(cpps), strict=True))
-        self.prepare(type_ for type_ in types.values() if isinstance(type_, Type))
+        self.prepare(type_ for cpp, type_ in types.items() if isinstance(type_, Type) and cpp not in trusted)
         named = {cpp: _NamedFunction.of(cpp) for cpp, type_ in types.items() if isinstance(type_, str)}
         scopes = [each.scope for each in named.values() if each.scope]
         classes = {scope: type_ for scope, type_ in self._types_among(scopes).items() if type_.kind is Kind.RECORD}
@@ -99,7 +102,7 @@ class Expressions(ABC):
         functions = dict(zip(named, self.resolve_functions(expressions), strict=True))
         arguments = self._types_among([text for cpp in named for text in named[cpp].arguments_of(functions[cpp]) or ()])
         return [
-            self._class(cpp, where, type_)
+            self._class(cpp, where, type_, is_trusted=cpp in trusted)
             if isinstance(type_ := types[cpp], Type)
             else self._function(cpp, where, classes.get(named[cpp].scope), functions[cpp], arguments)
             for cpp, where in entries
@@ -113,10 +116,10 @@ class Expressions(ABC):
         found = self.resolve_types([f"decltype({expression})" for expression in expressions])
         return [type_ if isinstance(type_, Type) else None for type_ in found]
 
-    def _class(self, cpp: str, where: str, type_: Type) -> Instantiated:
+    def _class(self, cpp: str, where: str, type_: Type, *, is_trusted: bool) -> Instantiated:
         if type_.kind not in (Kind.RECORD, Kind.ENUM):
             raise UserError(f"`{cpp}` is not a class, an enum or a function", where=where, fix="remove it")
-        if type_.template and not self.layout(type_).complete:
+        if type_.template and not is_trusted and not self.layout(type_).complete:
             why = self.resolve_types([f"char[sizeof({type_.bare})]"])[0]
             fix = "correct its arguments, or add the header that defines it to `headers`"
             raise UserError(f"`{cpp}` cannot be instantiated: {why}", where=where, fix=fix)

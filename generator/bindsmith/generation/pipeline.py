@@ -89,7 +89,8 @@ def propose_lines(project: Project, host: Host) -> Proposals:
     return propose(facts, Rules(project, compiler))
 
 
-def name_entries(project: Project, host: Host, cpps: Sequence[str]) -> list[tuple[str, str]]:
+def name_entries(project: Project, host: Host, new: str, present: Sequence[str]) -> list[tuple[str, str]]:
     """Each as an entry of `instantiate`: what all its spellings have in common, and its default Python name."""
     compiler = ClangCompiler(project, host, partial(render_prelude, project))
-    return [(entry.canonical, default_name(entry)) for entry in compiler.resolve_entries([(cpp, "") for cpp in cpps])]
+    entries = compiler.resolve_entries([(cpp, "") for cpp in (new, *present)], trusted=present)
+    return [(entry.canonical, default_name(entry)) for entry in entries]
