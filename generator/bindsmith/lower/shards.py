@@ -9,7 +9,7 @@ from bindsmith.model.types import Type
 from bindsmith.plan.bindings import Enumeration, Members, Plan, Scope, Template
 
 # Each shard reads the headers again, and instantiates the templates that they use. So their number grows more slowly
-# than the module: twofold for four times the thunks, or the containers, which are slow to compile.
+# than the module: fourfold for eight times the thunks, or the containers, which are slow to compile.
 _THUNKS_IN_ONE_SHARD = 700
 _CONTAINERS_IN_ONE_SHARD = 16
 _ENTRIES_A_SHARD = 32  # of `instantiate`; they are added one at a time, and each recompiles a shard
@@ -60,4 +60,4 @@ def _count(plan: Plan, classes: Sequence[ClassCode], entries: int) -> int:
     thunks = sum(len(set(code.needs)) for code in classes) + sum(1 for s in plan.scopes for _ in s.members.overloads())
     containers = sum(bool(code.container) and not plan.locations[code.bound.type].unnamed for code in classes)
     doublings = max(thunks // _THUNKS_IN_ONE_SHARD, containers // _CONTAINERS_IN_ONE_SHARD).bit_length()
-    return 1 << max((doublings + 1) // 2, (entries // _ENTRIES_A_SHARD).bit_length())
+    return 1 << max((2 * doublings + 1) // 3, (entries // _ENTRIES_A_SHARD).bit_length())
