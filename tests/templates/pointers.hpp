@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -204,6 +205,10 @@ inline std::shared_ptr<void> guard() {
     return {new int, [](void *given) { returned += 100; delete static_cast<int *>(given); }};
 }
 inline std::shared_ptr<void> no_guard() { return {}; }
+inline std::unique_ptr<std::FILE, int (*)(std::FILE *)> scratch_file() {
+    return {std::tmpfile(), [](std::FILE *file) { return returned += 7, std::fclose(file); }};
+}
+inline long write_dot(std::FILE *file) { return std::fputc('.', file), std::ftell(file); }
 struct Context {
     void attach(std::shared_ptr<void> given) { data = given; }
     std::shared_ptr<void> attached() const { return data; }

@@ -127,6 +127,13 @@ def test_a_result_keeps_its_deleter(m, returned):
     assert returned() == 10
 
 
+def test_a_file_is_closed_by_its_deleter(m, returned):
+    m.scratch_file()
+    assert returned() == 7
+    file = m.scratch_file()
+    assert [m.write_dot(file), m.write_dot(file)] == [1, 2]
+
+
 def test_the_deleter_spares_an_object_that_cpp_has_deleted(m, returned):
     slot = m.lease(3)
     m.discard_if_odd(slot)

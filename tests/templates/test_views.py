@@ -45,6 +45,12 @@ def test_a_view_with_no_end_is_an_iterator(m):
     assert (next(squares), next(squares), list(islice(squares, 2))) == (1, 4, [9, 16])
 
 
+def test_a_view_too_long_for_a_list_is_refused_at_once(m):
+    with pytest.raises(MemoryError):
+        m.squares_upto(10**17)
+    assert m.squares_upto(3) == [0, 1, 4]
+
+
 def test_counting_is_lazy(m):
     assert next(m.upto(10**15)) == 0
     counting = m.upto(2)

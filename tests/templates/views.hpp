@@ -32,6 +32,7 @@ public:
 };
 
 inline auto upto(long n) { return std::views::iota(0L, n); }
+inline auto squares_upto(long n) { return upto(n) | std::views::transform([](long x) { return x * x; }); }
 inline auto squares() { return std::views::iota(1) | std::views::transform([](int x) { return x * x; }); }
 inline auto first_squares(int n) { return squares() | std::views::take(n); }
 inline auto newcomers() { return std::vector<Player>{{"cy", 0}} | std::views::take(5); }

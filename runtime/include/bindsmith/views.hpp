@@ -8,12 +8,16 @@
 #pragma GCC visibility push(hidden)
 namespace bindsmith {
 
-Object *hold_new_list(Call &);  // not a new reference
+Object *hold_new_list(Call &, Size room);  // not a new reference
 void append_item(Object *list, Object *stolen);
 
 // A list of all its items. `give(call, item)` converts one.
 template <class Range, class Give> Object *give_items(Call &call, Range &&range, Give give) {
-    Object *list = hold_new_list(call);
+    Size known_size = 0;  // so that too long a view is refused before it has filled the memory
+#ifdef __cpp_concepts
+    if constexpr (requires { range.size(); }) known_size = Size(range.size());
+#endif
+    Object *list = hold_new_list(call, known_size);
     for (auto &&item : range) append_item(list, give(call, item));
     return give_again(list);
 }

@@ -59,7 +59,10 @@ Object *next(Object *self) {
 
 namespace bindsmith {
 
-Object *hold_new_list(Call &call) { return call.hold(PyList_New(0)); }
+Object *hold_new_list(Call &call, Size room) {
+    Object *list = call.hold(room > PY_SSIZE_T_MAX ? PyErr_NoMemory() : PyList_New(room));
+    return Py_SET_SIZE(list, 0), list;
+}
 
 void append_item(Object *list, Object *stolen) { check(PyList_Append(list, checked(stolen))); }
 

@@ -115,7 +115,8 @@ Object *get_static(Object *self, Object *, Object *) {
     if (Object *known = property.number) return Py_NewRef(known);
     Object *value = get_property(nullptr, property.row);
     bool is_number = value && (PyLong_Check(value) || PyFloat_Check(value));
-    if (is_number && property.row->flags & Property::constant && property.number.replace(nullptr, value)) Py_INCREF(value);
+    if (is_number && property.row->flags & Property::constant && property.number.replace(nullptr, value))
+        Py_INCREF(value);
     return value;
 }
 int set_static(Object *self, Object *, Object *value) {

@@ -279,7 +279,8 @@ class Converter:
 
     def _outgoing_smart_pointer(self, type_: Type, passing: Passing) -> Outgoing:
         target = type_.type_arguments[0]
-        if target.kind is Kind.VOID and (type_.template != UNIQUE or passing is Passing.TEMPORARY):
+        is_opaque = target.kind is Kind.VOID or (is_c_file(target) and not self._types.is_class(target))
+        if is_opaque and (type_.template != UNIQUE or passing is Passing.TEMPORARY):
             return Outgoing(type_, Give.SHARED_ADDRESS, hints.ANY)
         if target.kind in (Kind.ARRAY, Kind.VOID):
             raise Unbindable(Reason.UNKNOWN_LENGTH, f"a {type_.display} does not say what it holds")
