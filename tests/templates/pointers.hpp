@@ -48,6 +48,11 @@ struct Shelf {
     auto end() const { return items.end(); }
 };
 using ShelfBox = Box<Shelf>;
+struct Cupboard {
+    ShelfBox operator->() const { return {}; }
+};
+inline std::string taken_as(const std::vector<int> &) { return "vector"; }
+inline std::string taken_as(const Shelf &) { return "shelf"; }
 struct ShelfCursor {
     Shelf shelf;
     Shelf *operator->() { return &shelf; }

@@ -25,6 +25,18 @@ def test_an_arrow_forwards_calls_and_items(m):
         box[0]
 
 
+def test_forwarded_items_do_not_make_a_handle_a_sequence(m):
+    box = m.ShelfBox()
+    assert m.taken_as(box) == "shelf"
+    box.reset()
+    assert box
+
+
+def test_items_are_not_forwarded_through_a_proxy(m):
+    assert m.Cupboard()(2) == 8
+    assert not hasattr(m.Cupboard, "__iter__")
+
+
 def test_its_own_members_go_first(m):
     assert m.EngineBox().size() == 1
 

@@ -34,7 +34,8 @@ def with_forwarded_members(plan: Plan) -> Iterator[Class]:
     for bound in plan.classes:
         family = list(_family(classes, bound.type)) if bound.pointee else []
         taken = {member.name for each in family for member in _members(each)}
-        taken |= _OF_ITEMS if any(each.protocol for each in family) else set()
+        gives_proxy = any(target.pointee for target in _targets(classes, bound))
+        taken |= _OF_ITEMS if gives_proxy or any(each.protocol for each in family) else set()
         special = {name for group in _SPECIALS if group.isdisjoint(taken) for name in group}
         for target in _targets(classes, bound):
             names = {member.name for member in _members(target)}

@@ -75,10 +75,9 @@ struct Overload {
         takes_all = 16384,        // which must then have one for each parameter
         may_allocate = 32768,     // an array for a null field, whose count is then a request
         is_deduced = 1 << 16,     // an instantiation of a template, which would take any number as it is
-        interrupts = 1
-            << 17,          // a call on its object: it waits only briefly for its turn; an atomic's accessor not at all
-        is_loop = 1 << 18,  // it serves events until it is told to stop
-        constructs = 1 << 19,  // set by the runtime
+        interrupts = 1 << 17,     // it waits only briefly for its turn, and an atomic's accessor not at all
+        is_loop = 1 << 18,        // it serves events until it is told to stop
+        constructs = 1 << 19,     // set by the runtime
     };
 
     Thunk thunk;

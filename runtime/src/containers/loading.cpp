@@ -157,7 +157,10 @@ struct Loader {
         bool is_set = PyAnySet_Check(source) || container_class(source, Family::set);
         bool is_same = row.cpp && find_bound(source, *row.cpp, nullptr, false) != mismatch;
         if (is_same && has(Collection::changes)) return mismatch;  // it is read-only
-        return take_elements(read_other(), is_same ? cost::exact : is_set ? of_set : cost::promotion);
+        Wrapper *wrapper = wrapper_of(source);
+        Cost of_other =
+            cost::promotion + (wrapper && wrapper->type().pointee ? cost::constructor : 0);  // after its target
+        return take_elements(read_other(), is_same ? cost::exact : is_set ? of_set : of_other);
     }
 
     Cost take_sequence() const {

@@ -64,6 +64,7 @@ Object *find_special(const Class &type, const char *name) {
 void forward_specials(Class &type, const Class &target, std::initializer_list<const char *> names) {
     for (const char *name : names)
         if (find_special(type, name)) return;
+    bool had_length = find_special(type, "__len__");
     type.python->tp_flags &= ~Py_TPFLAGS_IMMUTABLETYPE;
     for (const char *name : names)
         if (Object *member = find_special(target, name))
@@ -71,6 +72,9 @@ void forward_specials(Class &type, const Class &target, std::initializer_list<co
                        member == Py_None ? Ref(give_none())
                                          : make_forwarder(checked(PyUnicode_InternFromString(name)), member));
     type.python->tp_flags |= Py_TPFLAGS_IMMUTABLETYPE;
+    // A handle is not false because what it points at is empty.
+    if (inquiry &truth = type.python->tp_as_number->nb_bool; !truth && !had_length && find_special(type, "__len__"))
+        truth = [](Object *) { return 1; };
 }
 
 }  // namespace
@@ -81,8 +85,10 @@ void add_forwarders(Class &type) {
         if (std::count(seen.begin(), seen.end(), target->record)) break;
         seen.push_back(target->record);
         forward_specials(type, *target, {"__call__"});
-        forward_specials(type, *target,
-                         {"__getitem__", "__setitem__", "__delitem__", "__contains__", "__iter__", "__len__"});
+        // An iterator would hold on to a proxy between two arrows, and so to any lock of that.
+        if (!type.pointee->pointee)
+            forward_specials(type, *target,
+                             {"__getitem__", "__setitem__", "__delitem__", "__contains__", "__iter__", "__len__"});
         Object *order = target->python->tp_mro, *name, *member;
         for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(order); ++i) {
             PyTypeObject *base = as_type(PyTuple_GET_ITEM(order, i));

@@ -21,6 +21,7 @@ public:
     void note_callable() {  // C++ has been given something that takes the GIL
         if (BINDSMITH_UNLIKELY(!has_callable)) has_callable = true, share_with_relatives();
     }
+    bool has_any_callable() const { return has_callable; }
     // Without a GIL: whether its code may keep the runtime lock, since it could neither meet nor start a Python thread.
     bool runs_unseen() const { return is_only_thread() && !has_callable; }
     // Without a GIL: whether one more takes no lock. The first arms the library, and workers need an Errand.

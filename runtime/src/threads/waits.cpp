@@ -86,7 +86,9 @@ long block_in_library(const BlockingCall &wait) {
     Thread &thread = this_thread();
     bool has_gil = is_attached();
     Section *section = current_section(thread, has_gil);
-    if (section && section->claims.is_loop && awaits_events) return await_events(wait);
+    // A loop is of no use without a callable, and a query may have such a name too.
+    if (section && section->claims.is_loop && awaits_events && section->library->has_any_callable())
+        return await_events(wait);
     if (!has_gil) return make_known(thread, wait);
     bool is_running = thread.calls && (!thread.call || thread.call->overload);
     bool is_in_library =
