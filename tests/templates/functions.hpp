@@ -21,6 +21,11 @@ template <class T> T zero() { return T(); }
 
 // ---- Numbers and text ----
 template <class T> T add(T a, T b) { return a + b; }
+struct Anything {
+    template <class T> Anything(T value) : size(sizeof value) {}
+    int size;
+};
+inline int size_held(const Anything &given) { return given.size; }
 template <class T> T halve(T value) { return value / 2; }
 template <class A, class B> auto multiply(const A &a, B &&b) { return a * b; }
 template <class T> void bump(T &value) { value += 1; }

@@ -115,6 +115,17 @@ inline int peek(const Lease &given) { return given->id * given.get_deleter().wei
 inline bool take_if_even(Lease &&given) { return given->id % 2 == 0 && Lease(std::move(given)); }
 inline int give_all_back(std::vector<Lease> given) { return given.size(); }
 inline void discard_if_odd(Slot *slot) { if (slot->id % 2) delete slot; }
+struct Rack {
+    struct Return {
+        Rack *rack;
+        void operator()(Slot *) const { --rack->out; }
+    };
+    std::unique_ptr<Slot, Return> take() { return {&slots[out++], Return{this}}; }
+    void put(std::unique_ptr<Slot, Return>) {}
+
+    Slot slots[2];
+    int out = 0;
+};
 struct Tenant { Lease held; };
 
 using Borrowed = std::unique_ptr<Slot, void (*)(Slot *)>;

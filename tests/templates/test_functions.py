@@ -165,6 +165,7 @@ def test_nor_is_one_in_a_container_or_from_numpy(m):
     wide = 2**63 + 1
     for call, *arguments in (
         (m.total, [wide, -(2**63)]),
+        (m.size_held, wide),
         (m.total, numpy.array([wide, 1], numpy.uint64)),
         (m.look_up, {"a": wide}, "a"),
         (m.add, numpy.uint64(wide), numpy.uint64(1)),

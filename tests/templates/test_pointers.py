@@ -139,6 +139,12 @@ def test_a_result_keeps_its_deleter(m, returned):
     assert returned() == 10
 
 
+def test_a_pool_takes_back_an_object_that_lies_in_it(m):
+    rack = m.Rack()
+    rack.put(rack.take())
+    assert rack.out == 0
+
+
 def test_a_file_is_closed_by_its_deleter(m, returned):
     m.scratch_file()
     assert returned() == 7

@@ -92,9 +92,8 @@ void *checked_object(Object *source, const Class &type, bool changes) {
 
 void require_still_usable(const Value &value, Loaded loaded) {
     if (!value.source) return;
-    Wrapper *wrapper = wrapper_holding(value);
-    if (!wrapper && has_freed_blocks()) require_all_usable(value.source);
-    if (wrapper && (wrapper->is_open() || wrapper->was_freed() || loaded == Loaded::only)) require_usable(*wrapper);
+    if (Wrapper *wrapper = wrapper_holding(value)) require_still_usable(*wrapper, loaded);
+    else if (has_freed_blocks()) require_all_usable(value.source, loaded);
 }
 
 Size offset_of_base(const ClassRecord &record, const ClassRecord &base, Object *subject) {

@@ -3,6 +3,7 @@
 #include <cfloat>
 
 #include "calls/call.hpp"
+#include "lifetimes/borrowing.hpp"
 #include "lifetimes/effects.hpp"
 
 namespace bindsmith {
@@ -45,8 +46,6 @@ Refusal explain_refusal(const Type &, Object *source);  // defined by the contai
 void note_element_in_use(const Wrapper &, Call &);
 
 // Python code that converts an argument, or a thread that has its turn first, may end an object that is loaded already.
-// Once the thunk has begun, a wrapper may be empty only because its object has been moved for this call.
-enum class Loaded { only, and_taken };
 void require_still_usable(const Value &, Loaded);
 [[gnu::always_inline]] inline void require_still_usable(const Overload &overload, const Value *values) {
     for (unsigned i = !overload.parameters->type; i <= overload.arity; ++i) {

@@ -86,6 +86,8 @@ Cost convert_implicitly(const Class &type, Object *source, Value *out, Call &cal
         // The outer call owns the temporaries, since the new object may point into them.
         auto *values = static_cast<Value *>(call.allocate((best.overload->arity + 1) * sizeof(Value)));
         Arguments arguments = items ? spread(items) : Arguments{nullptr, &source, 1, nullptr};
+        if (BINDSMITH_UNLIKELY(best.overload->flags & Overload::is_deduced) && best.cost >= cost::conversion)
+            refuse_wide_integers(*type.constructors, arguments, *best.overload, call);
         Call inner;
         Object *made = call_chosen(*type.constructors, *best.overload, arguments, values, call, inner);
         if (!made) return mismatch;

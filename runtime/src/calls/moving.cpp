@@ -42,7 +42,10 @@ void require_passed_once(const Value &value, const Call &call) {
         const Type *type = call.overload->parameters[i].type;
         const Value &other = call.values[i];
         if (&other == &value || !type || !other.source) continue;
-        if (other.source == value.source || (type->kind == Kind::object && wrapper->contains(other.pointer)))
+        // What is larger is no part of it, but a pool that starts with it.
+        bool is_part = type->kind == Kind::object && wrapper->contains(other.pointer) &&
+                       static_cast<const Class *>(type)->size <= wrapper->type().size;
+        if (other.source == value.source || is_part)
             fail(PyExc_ValueError, "cannot move this %s: the call is also given it, or a part of it, to use",
                  Py_TYPE(value.source)->tp_name);
     }

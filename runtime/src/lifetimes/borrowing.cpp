@@ -161,6 +161,10 @@ void require_usable(Wrapper &wrapper) {
              Py_TYPE(wrapper.self)->tp_name);
 }
 
+void require_still_usable(Wrapper &wrapper, Loaded loaded) {
+    if (wrapper.is_open() || wrapper.was_freed() || loaded == Loaded::only) require_usable(wrapper);
+}
+
 void relocate(Wrapper &wrapper, void *to) {
     if (to == wrapper.object() && !wrapper.has_lost_memory()) return;
     auto moved = [&](void *address) { return static_cast<char *>(to) + offset_in(wrapper.object(), address); };

@@ -35,7 +35,11 @@ void release_freed_blocks(Object *caller = nullptr);          // unless a call i
 
 bool is_usable(Wrapper &);       // asks the guards and watchpoints, and expires what they find stale
 void require_usable(Wrapper &);  // ValueError
-void require_all_usable(Object *argument, unsigned depth = 0);  // claims.cpp; the objects in a collection too
+// For an argument that a call has loaded. Once its thunk has begun, a wrapper may be empty only because the object has
+// been moved for that call.
+enum class Loaded { only, and_taken };
+void require_still_usable(Wrapper &, Loaded);
+void require_all_usable(Object *collection, Loaded, unsigned depth = 0);  // claims.cpp
 // A borrowed object has moved. Its parts move with it, and other borrowers expire unless they have a guard to ask.
 void relocate(Wrapper &, void *to);
 // A borrowed object is about to be overwritten or destroyed: the wrapper moves the value out and owns it.

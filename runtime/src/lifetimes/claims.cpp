@@ -49,8 +49,8 @@ void Claims::add(const Value *values, Size count, const Overload *overload) {
     is_unknown = !globals->has_groups;
 }
 
-void require_all_usable(Object *argument, unsigned depth) {
-    if (Wrapper *wrapper = wrapper_of(argument)) return require_usable(*wrapper);
+void require_all_usable(Object *argument, Loaded loaded, unsigned depth) {
+    if (Wrapper *wrapper = wrapper_of(argument)) return require_still_usable(*wrapper, loaded);
     bool is_collection = PyTuple_Check(argument) || PyList_Check(argument) || PyDict_Check(argument) ||
                          PyAnySet_Check(argument) || is_holder(argument);
     if (!is_collection || depth == ClaimFinder::deepest) return;
@@ -59,7 +59,7 @@ void require_all_usable(Object *argument, unsigned depth) {
         return static_cast<std::vector<Ref> *>(all)->emplace_back(Py_NewRef(part)), 0;
     };
     ObjectLock{argument}, Py_TYPE(argument)->tp_traverse(argument, gather, &parts);
-    for (Object *part : parts) require_all_usable(part, depth + 1);
+    for (Object *part : parts) require_all_usable(part, loaded, depth + 1);
 }
 
 void join_groups(Object *one, Object *other) {
