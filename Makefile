@@ -5,14 +5,18 @@ SHIPPED := torch torch_cuda tensorflow
 PRESETS ?= aten libtorch occt
 OCCT_PACKAGES := $(patsubst %,libocct-%-dev,foundation modeling-data modeling-algorithms visualization)
 
-.PHONY: demo test large matrix lint generated golden check bench
+.PHONY: demo test sanitized large matrix lint generated golden check bench
 
 demo: $(VENV)/.has-bindsmith
 	$(BIN)/bindsmith build examples/demo/stats.yaml --out build/demo
 	PYTHONPATH=build/demo $(BIN)/python examples/demo/use.py
 
 test: $(VENV)/.has-tests
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(BIN)/pytest --numprocesses auto --dist loadfile --ignore-glob '*_sanitized.py'
+
+# Many of those tests again, with their modules built under ASan and UBSan.
+sanitized: $(VENV)/.has-tests
+	$(BIN)/pytest --numprocesses auto $(shell find tests -name '*_sanitized.py')
 
 # The presets that take minutes to build, or those named: make large PRESETS="aten occt"
 large: $(VENV)/.has-tests
